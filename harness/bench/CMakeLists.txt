@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS micro/*.cpp)
+if(sources)
+  add_executable(micro_benchmarks ${sources})
+  target_link_libraries(micro_benchmarks PRIVATE warpcheck_cli benchmark::benchmark_main)
+endif()

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include <filesystem>
+#include <functional>
+
+#include "model/config.hpp"
+
+namespace warpcheck {
+
+enum class ExitCode { ok = 0, failed = 1, bad_input = 2, incomplete = 3 };
+
+// The flags that every command takes.
+struct CommonOptions {
+  std::filesystem::path config_file;
+  std::filesystem::path database;
+  bool json = false;
+
+  // The config, with --db applied.
+  Config config() const;
+};
+
+// A command is a function that adds its flags to the parser and returns what to do once they are read.
+using Action = std::function<ExitCode(const CommonOptions&)>;
+
+// --toolkit, --arch, --device, --exclude-device, --tag and --exclude-tag.
+void add_selection_flags(CLI::App& command, Selection& selection);
+
+}  // namespace warpcheck

@@ -1,0 +1,71 @@
+#include "cli/program.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "support/build_info.hpp"
+#include "support/errors.hpp"
+#include "support/interrupt.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+void refuse_unknown_command(std::string_view word) {
+  std::vector<std::string> names;
+  for (const CommandEntry& entry : all_commands()) {
+    if (word == entry.name) return;
+    if (*entry.summary != '\0') names.emplace_back(entry.name);
+  }
+  throw InputError(fmt::format("there is no command '{}'{}", word, did_you_mean(word, names)));
+}
+
+ExitCode dispatch(int argc, char** argv) {
+  CLI::App app("Finds out which CUDA toolkit, driver or GPU broke a kernel.", "warpcheck");
+  app.set_version_flag("--version", fmt::format("warpcheck {}", warpcheck_version()));
+  app.footer("Exit codes: 0 nothing failed, 1 a result failed, 2 bad input, 3 the run is incomplete.");
+  app.require_subcommand(1);
+  if (argc > 1 && argv[1][0] != '-') refuse_unknown_command(argv[1]);
+
+  CommonOptions common;
+  std::map<const CLI::App*, Action> actions;
+  for (const CommandEntry& entry : all_commands()) {
+    CLI::App* command = app.add_subcommand(entry.name, entry.summary);
+    command->group(*entry.summary == '\0' ? "" : "Commands")->footer(fmt::format("Example: {}", entry.example));
+    actions[command] = entry.define(*command);
+    command->add_option("--config", common.config_file, "The config (default: warpcheck.yaml)")->type_name("FILE");
+    command->add_option("--db", common.database, "The history database")->type_name("FILE");
+    command->add_flag("--json", common.json, "Print one JSON object a line");
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (argc == 1) std::fputs(app.help().c_str(), stderr);
+    return argc > 1 && app.exit(error) == 0 ? ExitCode::ok : ExitCode::bad_input;
+  }
+  const ExitCode code = actions.at(app.get_subcommands().front())(common);
+  if (std::fflush(stdout) != 0) throw_errno("cannot write the output");
+  return code;
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) noexcept {
+  ExitCode code = ExitCode::incomplete;
+  try {
+    code = dispatch(argc, argv);
+  } catch (const InputError& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    code = ExitCode::bad_input;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "warpcheck: %s\n", error.what());
+  } catch (const Interrupted&) {
+    std::fputs("warpcheck: interrupted\n", stderr);
+  }
+  return static_cast<int>(code);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "model/datum.hpp"
+
+namespace warpcheck {
+
+std::uint64_t random_stream(std::uint64_t seed, std::string_view name);
+
+// Fills `into`, which is aligned for the type, with the elements from `first` on. Any range can be made alone, on any
+// thread, and has the same bits on every machine. Takes each kind of source but none, expr and code.
+void generate(const ValueSource& source, ElementType type, std::uint64_t first, std::span<std::byte> into);
+
+}  // namespace warpcheck

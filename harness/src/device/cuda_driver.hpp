@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace warpcheck {
+
+// The part of the CUDA driver API that warpcheck uses, declared here so that building needs no toolkit.
+// Handles are void*, enumerations and results int.
+namespace cu {
+
+enum DeviceAttribute { multiprocessor_count = 16, cc_major = 75, cc_minor = 76 };
+enum FunctionAttribute { max_threads_per_block = 0, num_regs = 4, max_dynamic_shared = 8, non_portable_cluster = 14 };
+enum JitOption { error_log_buffer = 5, error_log_size = 6 };
+enum JitInput { cubin = 0, ptx = 1, fatbinary = 2, library = 4 };
+enum LaunchAttributeId { cooperative = 2, cluster_dimension = 4 };
+
+struct LaunchAttribute {
+  int id;
+  alignas(8) unsigned value[16];
+};
+
+struct LaunchConfig {
+  unsigned grid[3];
+  unsigned block[3];
+  unsigned shared;
+  void* stream;
+  LaunchAttribute* attributes;
+  unsigned attribute_count;
+};
+
+}  // namespace cu
+
+// Each is the exported name, then the parameters. libcuda keeps obsolete functions under the names without _v2.
+#define WARPCHECK_CUDA_FUNCTIONS(X)                                                                               \
+  X(cuInit, unsigned flags)                                                                                       \
+  X(cuDriverGetVersion, int* version)                                                                             \
+  X(cuDeviceGetCount, int* count)                                                                                 \
+  X(cuDeviceGet, int* device, int ordinal)                                                                        \
+  X(cuDeviceGetName, char* name, int size, int device)                                                            \
+  X(cuDeviceGetUuid, unsigned char* uuid, int device)                                                             \
+  X(cuDeviceGetUuid_v2, unsigned char* uuid, int device)                                                          \
+  X(cuDeviceGetAttribute, int* value, int attribute, int device)                                                  \
+  X(cuDeviceTotalMem_v2, std::size_t* bytes, int device)                                                          \
+  X(cuDevicePrimaryCtxRetain, void** context, int device)                                                         \
+  X(cuCtxSetCurrent, void* context)                                                                               \
+  X(cuCtxSynchronize, void)                                                                                       \
+  X(cuModuleLoadDataEx, void** module, const void* image, unsigned count, int* options, void** values)            \
+  X(cuModuleUnload, void* module)                                                                                 \
+  X(cuModuleGetFunction, void** function, void* module, const char* name)                                         \
+  X(cuModuleGetGlobal_v2, std::uint64_t* address, std::size_t* bytes, void* module, const char* name)             \
+  X(cuLinkCreate_v2, unsigned count, int* options, void** values, void** link)                                    \
+  X(cuLinkAddData_v2, void* link, int type, const void* data, std::size_t size, const char* name, unsigned count, \
+    int* options, void** values)                                                                                  \
+  X(cuLinkComplete, void* link, void** cubin, std::size_t* size)                                                  \
+  X(cuLinkDestroy, void* link)                                                                                    \
+  X(cuFuncGetAttribute, int* value, int attribute, void* function)                                                \
+  X(cuFuncSetAttribute, void* function, int attribute, int value)                                                 \
+  X(cuMemAlloc_v2, std::uint64_t* address, std::size_t bytes)                                                     \
+  X(cuMemFree_v2, std::uint64_t address)                                                                          \
+  X(cuMemHostAlloc, void** pointer, std::size_t bytes, unsigned flags)                                            \
+  X(cuMemcpyHtoD_v2, std::uint64_t to, const void* from, std::size_t bytes)                                       \
+  X(cuMemcpyDtoH_v2, void* to, std::uint64_t from, std::size_t bytes)                                             \
+  X(cuLaunchKernelEx, const warpcheck::cu::LaunchConfig* config, void* function, void** arguments, void** extra)  \
+  X(cuEventCreate, void** event, unsigned flags)                                                                  \
+  X(cuEventRecord, void* event, void* stream)                                                                     \
+  X(cuEventElapsedTime, float* milliseconds, void* start, void* end)
+
+struct CudaDriver {
+#define WARPCHECK_DECLARE(name, ...) int (*name)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  WARPCHECK_CUDA_FUNCTIONS(WARPCHECK_DECLARE)
+#undef WARPCHECK_DECLARE
+};
+
+// Loads libcuda.so.1 and starts it. Null where no driver is installed or it sees no GPU; a broken one is a HostError.
+const CudaDriver* start_cuda_driver();
+
+}  // namespace warpcheck

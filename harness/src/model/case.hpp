@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/condition.hpp"
+#include "model/datum.hpp"
+#include "model/launch.hpp"
+#include "model/target.hpp"
+
+namespace warpcheck {
+
+// Translation units and the flags that compile them. Paths are relative to the case's folder, as written.
+struct Sources {
+  std::optional<Code> source;
+  std::vector<std::string> files;
+  std::vector<std::string> flags;
+};
+
+struct Program {
+  enum class Reports { none, gtest, benchmark };
+
+  std::vector<std::string> args;
+  std::map<std::string, std::string> env;
+  std::vector<std::string> data;  // files or folders, relative to the case's folder
+  int exit_code = 0;
+  std::optional<int> skip_exit_code;
+  std::optional<std::string> stdout_text;
+  std::optional<std::string> stdout_matches;  // RE2 syntax, found anywhere in the text
+  bool allow_cuda_errors = false;
+  Reports reports = Reports::none;
+};
+
+struct Limits {
+  std::optional<std::int64_t> registers;
+  std::optional<std::int64_t> spill_bytes;
+};
+
+enum class Incompatible { skip, fail };
+
+// One instance of a case: its parameters are filled in, and the config's known, incompatible, timeout and flags
+// applied.
+struct Case {
+  std::string name;
+  std::filesystem::path file;  // absolute
+  std::string hash;            // the result's case_hash
+  std::string description;
+  std::vector<std::string> tags;
+
+  Sources sources;
+  // Each kernel with template arguments that any instance of this file with equal `sources` launches, sorted, whether
+  // or not that instance is selected. So they share one build, and the code does not depend on the selection.
+  std::shared_ptr<const std::vector<std::string>> instantiations = std::make_shared<std::vector<std::string>>();
+  // Absolute paths of all that the case reads, toolkit and system aside: sources, own headers, .npy files, program
+  // data.
+  std::vector<std::filesystem::path> own_files;
+  std::vector<Target> archs;  // empty: those of the run
+
+  std::vector<Datum> data;  // in the order written
+  std::vector<Launch> launches;
+  Sources reference;
+  std::optional<int> expect_error;  // the driver's code
+  std::optional<Program> program;
+
+  Limits limits;
+  Condition requirement;
+  std::vector<KnownFailure> known;
+  Incompatible incompatible = Incompatible::skip;
+  double timeout = 60;
+  int repeat = 1;
+  bool timed = false;
+
+  bool is_kernel_case() const { return !launches.empty(); }
+  bool is_build_only() const { return launches.empty() && !program; }
+  std::filesystem::path folder() const { return file.parent_path(); }
+};
+
+}  // namespace warpcheck

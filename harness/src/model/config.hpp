@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/target.hpp"
+
+namespace warpcheck {
+
+// An entry of `toolkits`, or a --toolkit. It has a version or a path.
+struct ToolkitRequest {
+  std::string version;
+  std::filesystem::path path;  // of the toolkit or its nvcc; absolute
+  std::string name;
+  std::string host_compiler;
+  std::vector<std::string> flags;
+};
+
+struct SlurmConfig {
+  std::string partition;
+  std::vector<std::string> nodes;  // empty: the hosts of `pool`
+  std::filesystem::path folder;    // one that every node sees; absolute
+  std::vector<std::string> options;
+  double pending_timeout = 3600;  // seconds that a job may wait for its node
+};
+
+// The keys that are defaults for cases, as `spec` applies them.
+struct CaseDefaults;
+
+struct Config {
+  std::filesystem::path file;                // absolute; empty if there is none
+  std::vector<std::filesystem::path> cases;  // absolute
+  std::vector<ToolkitRequest> toolkits;      // empty: auto
+  std::vector<Target> archs{Target{}};
+  std::vector<std::string> devices{"auto"};  // auto, gpu, cpu, indices, UUIDs, name globs
+  std::filesystem::path database;
+  std::map<std::string, int> pool;
+  double build_timeout = 600;
+  std::optional<SlurmConfig> slurm;
+  std::shared_ptr<const CaseDefaults> case_defaults;
+};
+
+// The flags that choose among cases, lanes or results. An empty list chooses all.
+struct Selection {
+  std::vector<std::string> toolkits;
+  std::vector<std::string> archs;
+  std::vector<std::string> devices;
+  std::vector<std::string> excluded_devices;
+  std::vector<std::string> tags;
+  std::vector<std::string> excluded_tags;
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,96 @@
+#include "model/cuda_error.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace warpcheck {
+namespace {
+
+struct ErrorFacts {
+  int code;
+  std::string_view driver_name;
+  std::string_view runtime_name;
+  std::string_view meaning;
+};
+
+// clang-format off
+constexpr auto error_facts = std::to_array<ErrorFacts>({
+    {1, "INVALID_VALUE", "InvalidValue", "an argument, or the shape of a launch, is out of range"},
+    {2, "OUT_OF_MEMORY", "MemoryAllocation", "the GPU has too little free memory"},
+    {3, "NOT_INITIALIZED", "InitializationError", "the driver did not start"},
+    {34, "STUB_LIBRARY", "StubLibrary", "the toolkit's stub libcuda was loaded in place of the driver"},
+    {36, "CALL_REQUIRES_NEWER_DRIVER", "CallRequiresNewerDriver", "the call needs a newer driver"},
+    {46, "DEVICE_UNAVAILABLE", "DevicesUnavailable", "the GPU is busy or closed by its compute mode"},
+    {100, "NO_DEVICE", "NoDevice", "no GPU is visible"},
+    {101, "INVALID_DEVICE", "InvalidDevice", "there is no such GPU"},
+    {200, "INVALID_IMAGE", "InvalidKernelImage", "the driver cannot read the compiled code"},
+    {201, "INVALID_CONTEXT", "DeviceUninitialized", "the thread has no context"},
+    {209, "NO_BINARY_FOR_GPU", "NoKernelImageForDevice", "the build holds no code for this GPU's architecture"},
+    {214, "ECC_UNCORRECTABLE", "ECCUncorrectable", "the GPU's memory has a hardware fault"},
+    {218, "INVALID_PTX", "InvalidPtx", "the driver could not compile the PTX"},
+    {220, "NVLINK_UNCORRECTABLE", "NvlinkUncorrectable", "an NVLink has a hardware fault"},
+    {221, "JIT_COMPILER_NOT_FOUND", "JitCompilerNotFound", "the driver's PTX compiler is not installed"},
+    {222, "UNSUPPORTED_PTX_VERSION", "UnsupportedPtxVersion", "the PTX comes from a toolkit newer than the driver"},
+    {223, "JIT_COMPILATION_DISABLED", "JitCompilationDisabled", "the driver's PTX compiler is turned off"},
+    {226, "CONTAINED", "Contained", "the GPU contained an exception"},
+    {400, "INVALID_HANDLE", "InvalidResourceHandle", "a stream, event or function is not valid"},
+    {500, "NOT_FOUND", "SymbolNotFound", "the module has no such kernel or symbol"},
+    {600, "NOT_READY", "NotReady", "the work has not finished"},
+    {700, "ILLEGAL_ADDRESS", "IllegalAddress", "a kernel read or wrote outside every allocation"},
+    {701, "LAUNCH_OUT_OF_RESOURCES", "LaunchOutOfResources", "the block has too many threads for the kernel's registers or launch bounds"},
+    {702, "LAUNCH_TIMEOUT", "LaunchTimeout", "the display's watchdog ended a kernel"},
+    {710, "ASSERT", "Assert", "an assert failed in a kernel"},
+    {714, "HARDWARE_STACK_ERROR", "HardwareStackError", "a kernel overflowed or corrupted its stack"},
+    {715, "ILLEGAL_INSTRUCTION", "IllegalInstruction", "a kernel ran an illegal instruction"},
+    {716, "MISALIGNED_ADDRESS", "MisalignedAddress", "a kernel used an address that is not aligned for its type"},
+    {717, "INVALID_ADDRESS_SPACE", "InvalidAddressSpace", "a kernel used an address in the wrong memory space"},
+    {718, "INVALID_PC", "InvalidPc", "a kernel jumped outside its code"},
+    {719, "LAUNCH_FAILED", "LaunchFailure", "a kernel trapped or raised an exception"},
+    {720, "COOPERATIVE_LAUNCH_TOO_LARGE", "CooperativeLaunchTooLarge", "the blocks of a cooperative launch do not all fit on the GPU at once"},
+    {721, "TENSOR_MEMORY_LEAK", "TensorMemoryLeak", "a kernel ended without freeing its tensor memory"},
+    {801, "NOT_SUPPORTED", "NotSupported", "this GPU or driver does not support the operation"},
+    {802, "SYSTEM_NOT_READY", "SystemNotReady", "a daemon that the driver needs is not running"},
+    {803, "SYSTEM_DRIVER_MISMATCH", "SystemDriverMismatch", "libcuda and the kernel module are of different versions"},
+    {804, "COMPAT_NOT_SUPPORTED_ON_DEVICE", "CompatNotSupportedOnDevice", "this GPU does not support the forward-compatibility driver"},
+    {912, "INVALID_CLUSTER_SIZE", "InvalidClusterSize", "the cluster is too large, or does not divide the grid"},
+    {999, "UNKNOWN", "Unknown", "the driver gives no reason"},
+});
+// clang-format on
+
+const ErrorFacts* facts_of_error(int code) {
+  const auto found = std::ranges::find(error_facts, code, &ErrorFacts::code);
+  return found == error_facts.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+std::string cuda_error_name(int code) {
+  const ErrorFacts* facts = facts_of_error(code);
+  return facts != nullptr ? fmt::format("CUDA_ERROR_{}", facts->driver_name) : fmt::format("CUDA error {}", code);
+}
+
+std::string_view cuda_error_meaning(int code) {
+  const ErrorFacts* facts = facts_of_error(code);
+  return facts != nullptr ? facts->meaning : "";
+}
+
+std::optional<int> cuda_error_named(std::string_view name) {
+  for (const ErrorFacts& facts : error_facts) {
+    if (name == cuda_error_name(facts.code) || name == fmt::format("cudaError{}", facts.runtime_name))
+      return facts.code;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> cuda_error_names() {
+  std::vector<std::string> names;
+  for (const ErrorFacts& facts : error_facts) {
+    names.push_back(cuda_error_name(facts.code));
+    names.push_back(fmt::format("cudaError{}", facts.runtime_name));
+  }
+  return names;
+}
+
+}  // namespace warpcheck

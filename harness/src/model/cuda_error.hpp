@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpcheck {
+
+// The driver's codes that warpcheck acts on.
+namespace cuda_error {
+constexpr int invalid_value = 1;
+constexpr int out_of_memory = 2;
+constexpr int stub_library = 34;
+constexpr int no_device = 100;
+constexpr int no_binary_for_gpu = 209;
+constexpr int ecc_uncorrectable = 214;
+constexpr int invalid_ptx = 218;
+constexpr int nvlink_uncorrectable = 220;
+constexpr int unsupported_ptx_version = 222;
+constexpr int not_found = 500;
+constexpr int launch_out_of_resources = 701;
+}  // namespace cuda_error
+
+// "CUDA_ERROR_ILLEGAL_ADDRESS"; a code without a name is "CUDA error 1234".
+std::string cuda_error_name(int code);
+// What it means to the author of a kernel; empty for a code without a name.
+std::string_view cuda_error_meaning(int code);
+// Takes the driver's name or the runtime's.
+std::optional<int> cuda_error_named(std::string_view name);
+std::vector<std::string> cuda_error_names();
+
+}  // namespace warpcheck

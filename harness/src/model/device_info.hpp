@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "model/result.hpp"
+
+namespace warpcheck {
+
+// A GPU, or the host standing in for one.
+struct DeviceInfo {
+  std::string id;  // the UUID, or "cpu"
+  std::string name;
+  int index = 0;  // among the visible GPUs
+  int cc = 0;     // 90 for 9.0
+  int sm_count = 0;
+  std::uint64_t memory = 0;
+  std::string driver;    // "580.178.04"
+  int cuda_version = 0;  // the newest that the driver supports: 13000
+
+  bool is_cpu() const { return id == cpu_device; }
+  std::string cc_text() const { return cc == 0 ? "" : std::to_string(cc / 10) + "." + std::to_string(cc % 10); }
+};
+
+}  // namespace warpcheck

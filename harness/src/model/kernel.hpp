@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpcheck {
+
+struct Parameter {
+  std::uint32_t size = 0;
+  std::string type;  // as the demangler writes it, "float const*"; empty for extern "C" and hand-written PTX
+};
+
+// What an image says about one of its kernels.
+struct KernelInfo {
+  std::string symbol;
+  std::vector<std::string> names;  // what a case may call it
+  std::vector<Parameter> parameters;
+  std::optional<std::int64_t> max_threads;  // from launch bounds
+  // The rest is known of machine code only.
+  std::optional<std::int64_t> registers;
+  std::optional<std::int64_t> spill_bytes;
+  std::int64_t static_shared = 0;
+  std::string code_hash;
+};
+
+// A __constant__ or __device__ variable of an image.
+struct VariableInfo {
+  std::string symbol;
+  std::string name;
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/element_type.hpp"
+
+namespace warpcheck {
+
+using Extent = std::array<std::uint32_t, 3>;
+
+constexpr std::uint64_t volume(const Extent& extent) { return std::uint64_t{extent[0]} * extent[1] * extent[2]; }
+
+struct Argument {
+  enum class Kind {
+    buffer,
+    null,
+    number,     // bare: the kernel's signature gives its type
+    typed,      // {float: 0.5}
+    structure,  // its fields are of any kind but `number`
+  };
+
+  Kind kind = Kind::null;
+  std::string text;          // the buffer's name, or the number as parse_literal takes it (arithmetic worked out)
+  std::uint64_t offset = 0;  // into the buffer, in elements
+  ElementType type = ElementType::i32;
+  std::vector<Argument> fields;
+};
+
+struct Launch {
+  std::string kernel;  // as written in C++
+  Extent block{1, 1, 1};
+  // Arithmetic that may use sm_count. `threads` has been turned into this.
+  std::array<std::string, 3> grid{"1", "1", "1"};
+  std::vector<Argument> args;
+  std::uint32_t shared = 0;
+  std::optional<Extent> cluster;
+  bool cooperative = false;
+};
+
+}  // namespace warpcheck

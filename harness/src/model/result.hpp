@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpcheck {
+
+enum class Status { pass, built, fail, flaky, xfail, xpass, skip, error };
+
+enum class Cause {
+  none,
+  // Of a failure.
+  mismatch,
+  unwritten,
+  overrun,
+  cuda_error,
+  no_error,
+  crash,
+  timeout,
+  build,
+  resources,
+  arguments,
+  exit_code,
+  stdout_text,
+  sanitizer,
+  // Of a skip.
+  requirement,
+  unsupported_arch,
+  driver_too_old,
+  needs_gpu,
+  self_reference,
+  // Of an error.
+  reference,
+  device_lost,
+  node_lost,
+  host,
+};
+
+// The public names. Cause::none has the empty one.
+std::string_view name_of(Status status);
+std::string_view name_of(Cause cause);
+std::optional<Status> status_named(std::string_view name);
+std::optional<Cause> cause_named(std::string_view name);
+std::vector<std::string> failure_cause_names();
+
+constexpr bool is_failure(Status status) { return status == Status::fail || status == Status::flaky; }
+
+// Text that does not apply is empty here, and null outside.
+struct Result {
+  std::string run;
+  std::string started;
+  std::string label;
+  std::string revision;
+
+  std::string case_name;
+  std::string case_hash;
+
+  std::string toolkit;
+  std::string toolkit_version;
+  std::string arch;
+
+  std::string host;
+  std::string device;
+  std::string device_name;
+  std::string cc;
+  std::string driver;
+
+  Status status = Status::error;
+  Cause cause = Cause::none;
+  std::string detail;
+  std::optional<std::int64_t> attempts;
+
+  std::optional<std::int64_t> max_ulp;
+  std::string output_hash;
+  std::string code_hash;
+  std::optional<std::int64_t> registers;
+  std::optional<std::int64_t> spill_bytes;
+  std::optional<double> time_ms;
+
+  bool operator==(const Result&) const = default;
+};
+
+// The `device` of a result from the host.
+inline constexpr std::string_view cpu_device = "cpu";
+
+// A status with its cause and evidence.
+struct Verdict {
+  Status status = Status::pass;
+  Cause cause = Cause::none;
+  std::string detail;
+
+  static Verdict failed(Cause cause, std::string detail) { return {Status::fail, cause, std::move(detail)}; }
+  static Verdict skipped(Cause cause, std::string detail) { return {Status::skip, cause, std::move(detail)}; }
+  static Verdict unknown(Cause cause, std::string detail) { return {Status::error, cause, std::move(detail)}; }
+  bool passed() const { return status == Status::pass; }
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace warpcheck {
+
+enum class RunState { running, complete, interrupted };
+
+// One host's share of a run. Hosts that use the same run id each add a part.
+struct RunPart {
+  struct UsedToolkit {
+    std::string name;
+    std::string version;
+    std::string host_compiler;  // its name and version
+    std::vector<std::string> flags;
+  };
+  struct UsedDevice {
+    std::string id;  // the UUID, or "cpu"
+    std::string name;
+    std::string cc;
+    std::string driver;
+  };
+
+  std::string run;
+  std::string started;
+  std::string label;
+  std::string revision;
+  std::string host;
+  std::string command;  // "run" or "build"
+  std::string warpcheck_version;
+  std::string plan_hash;  // of the cases and the matrix; a resumed part must have the same
+
+  std::vector<UsedToolkit> toolkits;
+  std::vector<UsedDevice> devices;
+  std::map<std::string, int> pool;  // GPUs that each host of the run must bring
+
+  RunState state = RunState::running;
+  std::vector<std::string> gaps;  // lost coverage in words: "toolkit 12.4 is not installed"
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpcheck {
+
+// One kind of code in a build: sm_90a, compute_80.
+struct Arch {
+  enum class Form { machine_code, ptx };
+
+  Form form = Form::machine_code;
+  int number = 0;      // 10 × major + minor, as a GPU's cc
+  char suffix = '\0';  // 'a' or 'f'
+
+  std::string text() const;
+  // The same features as PTX: "compute_90a".
+  std::string virtual_name() const;
+  bool operator==(const Arch&) const = default;
+};
+
+// What to build for: `native`, `default`, or archs joined by `+`.
+struct Target {
+  enum class Kind { listed, native, toolkit_default };
+
+  Kind kind = Kind::native;
+  std::vector<Arch> archs;
+
+  std::string text() const;
+  bool operator==(const Target&) const = default;
+};
+
+// Throws an InputError, without a position.
+Target parse_target(std::string_view text);
+
+}  // namespace warpcheck

@@ -1,0 +1,7 @@
+#include "support/build_info.hpp"
+
+namespace warpcheck {
+
+std::string_view warpcheck_version() { return WARPCHECK_VERSION; }
+
+}  // namespace warpcheck

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string_view>
+
+namespace warpcheck {
+
+std::string_view warpcheck_version();
+
+}  // namespace warpcheck

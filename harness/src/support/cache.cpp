@@ -1,0 +1,95 @@
+#include "support/cache.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+#include <vector>
+
+#include "support/interrupt.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Entries live below a folder of their own, so that pruning cannot reach a user's files, and each layout has its own.
+constexpr std::string_view entries_folder = "entries-1";
+// An entry used this recently may be in use by a live run, so its time is not renewed, and no size limit drops it.
+constexpr std::time_t recent_seconds = 3600;
+
+std::string checksum_of(const Digest& key, std::string_view value) {
+  return Hasher().add(key).add(digest_of(value)).digest().hex();
+}
+
+}  // namespace
+
+Cache::Lock::Lock(fs::path path) : path_(std::move(path)) {
+  make_folders(path_.parent_path());
+  file_ = open_file(path_, O_RDWR | O_CREAT);
+  while (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) sleep_interruptibly(Seconds(0.01));
+}
+
+Cache::Lock::~Lock() { unlink(path_.c_str()); }
+
+Cache::Cache() : Cache(environment_variable("WARPCHECK_CACHE").value_or(home_folder() / ".cache/warpcheck")) {}
+
+Cache::Cache(const fs::path& root) : root_(fs::absolute(root)) {}
+
+fs::path Cache::path_of(const Digest& key) const {
+  const std::string name = key.hex();
+  return root_.string().append("/").append(entries_folder) + "/" + name.substr(0, 2) + "/" + name;
+}
+
+bool Cache::touch(const Digest& key) const {
+  const fs::path path = path_of(key);
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return false;
+  if (std::time(nullptr) - status.st_mtime > recent_seconds / 2) utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+  return true;
+}
+
+std::optional<std::string> Cache::read(const Digest& key) const {
+  constexpr std::size_t checksum_size = 32;
+  auto entry = touch(key) ? try_read_file(path_of(key)) : std::nullopt;
+  if (!entry || entry->size() < checksum_size) return std::nullopt;
+  const std::string checksum = entry->substr(entry->size() - checksum_size);
+  entry->resize(entry->size() - checksum_size);
+  if (checksum != checksum_of(key, *entry)) return std::nullopt;
+  return entry;
+}
+
+void Cache::write(const Digest& key, std::string_view value) const {
+  publish_file(path_of(key), std::string(value) + checksum_of(key, value));
+}
+
+Cache::Pruned Cache::prune(Seconds age, std::uint64_t bytes) const {
+  struct Entry {
+    std::time_t idle;
+    std::uint64_t size;
+    fs::path path;
+  };
+  std::vector<Entry> entries;
+  std::error_code vanished;
+  for (fs::recursive_directory_iterator at(root_ / entries_folder, vanished), end; at != end; at.increment(vanished)) {
+    struct stat status{};
+    if (lstat(at->path().c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+    entries.push_back({std::time(nullptr) - status.st_mtime, static_cast<std::uint64_t>(status.st_size), at->path()});
+  }
+  std::ranges::sort(entries, {}, &Entry::idle);
+
+  Pruned pruned;
+  for (const Entry& entry : entries) {
+    const bool fits = entry.idle < recent_seconds || pruned.bytes_kept + entry.size <= bytes;
+    if (fits && static_cast<double>(entry.idle) < age.count()) {
+      pruned.bytes_kept += entry.size;
+    } else if (fs::remove(entry.path, vanished)) {
+      ++pruned.entries;
+      pruned.bytes += entry.size;
+    }
+  }
+  return pruned;
+}
+
+}  // namespace warpcheck

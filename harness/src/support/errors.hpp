@@ -1,0 +1,34 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace warpcheck {
+
+// A place in a user's file. Lines and columns count from 1.
+struct Position {
+  std::string file;
+  int line = 1;
+  int column = 1;
+
+  std::string text() const;
+};
+
+// Bad usage, or a mistake in a file that the user gave. Exit 2.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+  InputError(const Position& at, std::string_view what);
+};
+
+// The machine failed: a full disk, a broken driver. Never a verdict on a case, and never cached. Exit 3.
+class HostError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Throws a HostError that reads "what: the text of errno".
+[[noreturn]] void throw_errno(std::string_view what);
+
+}  // namespace warpcheck

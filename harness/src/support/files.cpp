@@ -1,0 +1,120 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "support/errors.hpp"
+#include "support/system.hpp"
+
+namespace warpcheck {
+
+FileDescriptor::~FileDescriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+FileDescriptor open_file(const fs::path& path, int flags) {
+  FileDescriptor file(open(path.c_str(), flags | O_CLOEXEC, 0666));
+  if (!file) throw_errno("cannot open " + path.string());
+  return file;
+}
+
+std::optional<std::string> try_read_file(const fs::path& path) {
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) return std::nullopt;
+  std::string text(status.st_size + 1, '\0');
+  for (std::size_t filled = 0;;) {
+    const ssize_t count = read(file.get(), text.data() + filled, text.size() - filled);
+    if (count < 0) return std::nullopt;
+    filled += count;
+    if (count == 0 || (S_ISREG(status.st_mode) && std::cmp_equal(filled, status.st_size))) {
+      text.resize(filled);
+      return text;
+    }
+    if (filled == text.size()) text.resize(2 * filled + 4096);
+  }
+}
+
+std::string read_file(const fs::path& path) {
+  auto text = try_read_file(path);
+  if (!text) throw_errno("cannot read " + path.string());
+  return std::move(*text);
+}
+
+void make_folders(const fs::path& path) {
+  std::error_code error;
+  if (!path.empty()) fs::create_directories(path, error);
+  if (error) throw HostError(fmt::format("cannot make the folder {}: {}", path.string(), error.message()));
+}
+
+void write_all(int descriptor, std::string_view text, std::string_view name) {
+  while (!text.empty()) {
+    const ssize_t count = write(descriptor, text.data(), text.size());
+    if (count < 0) throw_errno(fmt::format("cannot write {}", name));
+    text.remove_prefix(count);
+  }
+}
+
+void read_at(int descriptor, std::uint64_t offset, std::span<std::byte> into, std::string_view name) {
+  while (!into.empty()) {
+    const ssize_t count = pread(descriptor, into.data(), into.size(), static_cast<off_t>(offset));
+    if (count < 0) throw_errno(fmt::format("cannot read {}", name));
+    if (count == 0) throw HostError(fmt::format("{} is cut short", name));
+    into = into.subspan(count);
+    offset += count;
+  }
+}
+
+void write_at(int descriptor, std::uint64_t offset, std::span<const std::byte> from, std::string_view name) {
+  while (!from.empty()) {
+    const ssize_t count = pwrite(descriptor, from.data(), from.size(), static_cast<off_t>(offset));
+    if (count < 0) throw_errno(fmt::format("cannot write {}", name));
+    from = from.subspan(count);
+    offset += count;
+  }
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+  make_folders(path.parent_path());
+  write_all(open_file(path, O_WRONLY | O_CREAT | O_TRUNC).get(), text, path.native());
+}
+
+void publish_file(const fs::path& path, std::string_view text) {
+  PendingFile file(path);
+  write_all(file.descriptor(), text, path.native());
+  file.commit();
+}
+
+PendingFile::PendingFile(fs::path destination)
+    : destination_(std::move(destination)), pending_(destination_.string() + "." + random_hex(12) + ".part") {
+  make_folders(destination_.parent_path());
+  file_ = open_file(pending_, O_RDWR | O_CREAT | O_EXCL);
+}
+
+PendingFile::~PendingFile() {
+  if (!pending_.empty()) unlink(pending_.c_str());
+}
+
+void PendingFile::commit() {
+  file_ = {};
+  if (rename(pending_.c_str(), destination_.c_str()) != 0) throw_errno("cannot write " + destination_.string());
+  pending_.clear();
+}
+
+TempFolder::TempFolder() {
+  std::string name = fs::absolute(fs::path(environment_variable("TMPDIR").value_or("/tmp")) / "warpcheck-XXXXXX");
+  if (mkdtemp(name.data()) == nullptr) throw_errno("cannot make the temporary folder " + name);
+  path_ = name;
+}
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,174 @@
+#include "support/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "support/errors.hpp"
+#include "support/interrupt.hpp"
+#include "support/reaper.hpp"
+
+namespace warpcheck {
+namespace {
+
+std::vector<std::string> changed_environment(const Environment& changes) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changes) {
+    if (value) entries.push_back(name + "=" + *value);
+  }
+  return entries;
+}
+
+std::vector<char*> c_strings(const std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(),
+                         [](const std::string& text) { return const_cast<char*>(text.c_str()); });
+  return pointers;
+}
+
+// A pipe from a child, and the start and end of what came through it.
+struct CapturedStream {
+  explicit CapturedStream(std::size_t limit) : half(limit / 2) {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
+    ours = FileDescriptor(ends[0]);
+    theirs = FileDescriptor(ends[1]);
+  }
+
+  void read_some() {
+    std::array<char, 65536> block;
+    const ssize_t count = read(ours.get(), block.data(), block.size());
+    if (count <= 0) {
+      ours = {};
+      return;
+    }
+    text.append(block.data(), count);
+    if (text.size() > 3 * half) cut();
+  }
+
+  void cut() {
+    if (text.size() <= 2 * half) return;
+    text.replace(half, text.size() - 2 * half, "\n[...]\n");
+    truncated = true;
+  }
+
+  std::size_t half;
+  FileDescriptor ours;
+  FileDescriptor theirs;
+  std::string text;
+  bool truncated = false;
+};
+
+}  // namespace
+
+std::string Exit::text() const {
+  if (signal == 0) return fmt::format("exited with {}", code);
+  const char* name = sigabbrev_np(signal);
+  return name != nullptr ? fmt::format("died of SIG{}", name) : fmt::format("died of signal {}", signal);
+}
+
+Child::Child(const Command& command, const std::map<int, int>& descriptors) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  for (const auto& [theirs, ours] : descriptors) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t every_signal;
+  sigfillset(&every_signal);
+  posix_spawnattr_setsigdefault(&attributes, &every_signal);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+
+  const std::vector<std::string> environment = changed_environment(command.environment);
+  const int error = posix_spawnp(&pid_, command.words.at(0).c_str(), &actions, &attributes,
+                                 c_strings(command.words).data(), c_strings(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) {
+    errno = error;
+    throw_errno("cannot start " + command.words[0]);
+  }
+  reap_on_death(pid_);
+}
+
+Child::~Child() { finish(); }
+
+bool Child::has_exited() const {
+  // It stays a zombie, so that its id cannot name another's group before finish().
+  siginfo_t info{};
+  return exit_ || waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+Exit Child::finish() {
+  if (exit_) return *exit_;
+  abandon();
+  // A process stuck in a sick driver can outlast SIGKILL, and must not hold up the run.
+  const auto patience = deadline_after(Seconds(30));
+  for (useconds_t pause = 50; Clock::now() < patience; pause = std::min(2 * pause, 2000U)) {
+    int status = 0;
+    const pid_t ended = waitpid(pid_, &status, WNOHANG);
+    if (ended > 0) exit_ = WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.code = WEXITSTATUS(status)};
+    if (ended != 0) break;
+    usleep(pause);
+  }
+  return *exit_;
+}
+
+void Child::abandon() {
+  if (exit_) return;
+  kill(-pid_, SIGKILL);
+  forget_group(pid_);
+  exit_ = Exit{.signal = SIGKILL};
+}
+
+Finished run_command(const Command& command, const Capture& capture) {
+  if (stop_requested()) throw Interrupted();
+  std::array streams{CapturedStream(capture.limit), CapturedStream(capture.limit)};
+  auto& [output, errors] = streams;
+  const CapturedStream& error_sink = capture.errors == Capture::Errors::merged ? output : errors;
+  Child child(command, {{STDOUT_FILENO, output.theirs.get()}, {STDERR_FILENO, error_sink.theirs.get()}});
+  for (CapturedStream& stream : streams) stream.theirs = {};
+
+  const auto read_for = [&](Seconds wait) {
+    std::array<pollfd, 2> waiting{{{output.ours.get(), POLLIN, 0}, {errors.ours.get(), POLLIN, 0}}};
+    const bool ready = wait_until_ready(waiting, deadline_after(wait));
+    for (std::size_t n = 0; n < streams.size(); ++n) {
+      if (waiting[n].revents != 0) streams[n].read_some();
+    }
+    return ready;
+  };
+
+  // The end of the output is not the end of the process, nor the reverse: a grandchild may hold the pipes.
+  Finished finished;
+  const auto deadline = deadline_after(capture.timeout);
+  for (Seconds pause(50e-6); !child.has_exited() && !finished.timed_out;) {
+    const bool open = output.ours || errors.ours;
+    if (!open) pause = std::min(2 * pause, Seconds(0.01));
+    read_for(open ? Seconds(0.05) : pause);
+    finished.timed_out = Clock::now() >= deadline && !child.has_exited();
+  }
+  finished.exit = child.finish();
+  for (const auto end = deadline_after(Seconds(1)); read_for(Seconds(0)) && Clock::now() < end;) continue;
+
+  for (CapturedStream& stream : streams) stream.cut();
+  finished.truncated = output.truncated;
+  finished.output = std::move(output.text);
+  finished.errors = std::move(errors.text);
+  return finished;
+}
+
+fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
+
+}  // namespace warpcheck

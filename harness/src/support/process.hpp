@@ -1,0 +1,79 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+#include "support/system.hpp"
+
+namespace warpcheck {
+
+// Changes to this process's environment. No value unsets the variable.
+using Environment = std::map<std::string, std::optional<std::string>>;
+
+// No shell reads it.
+struct Command {
+  std::vector<std::string> words;
+  fs::path folder;  // empty: the working folder
+  Environment environment;
+};
+
+struct Exit {
+  int code = 0;
+  int signal = 0;
+
+  bool success() const { return code == 0 && signal == 0; }
+  // "exited with 1", "died of SIGSEGV"
+  std::string text() const;
+};
+
+// A process in a group of its own. The whole group is killed when this goes, or when warpcheck dies.
+class Child {
+ public:
+  // `descriptors` maps the child's numbers to ours. Its standard input is /dev/null.
+  Child(const Command& command, const std::map<int, int>& descriptors);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  pid_t pid() const { return pid_; }
+  bool has_exited() const;
+  // Kills what is left of the group, and tells how its leader ended.
+  Exit finish();
+  // Kills the group without waiting for it.
+  void abandon();
+
+ private:
+  pid_t pid_ = 0;
+  std::optional<Exit> exit_;
+};
+
+struct Capture {
+  enum class Errors { merged, separate };
+
+  Seconds timeout{600};
+  Errors errors = Errors::merged;
+  std::size_t limit = 1 << 20;  // bytes kept of each stream: its start and its end
+};
+
+struct Finished {
+  Exit exit;
+  bool timed_out = false;
+  bool truncated = false;  // `output` lacks its middle
+  std::string output;
+  std::string errors;
+
+  bool success() const { return !timed_out && exit.success(); }
+};
+
+// Throws a HostError if the command cannot start, and Interrupted if the run is told to stop.
+Finished run_command(const Command& command, const Capture& capture = {});
+
+// This program, for starting its hidden commands.
+fs::path own_executable();
+
+}  // namespace warpcheck

@@ -1,0 +1,49 @@
+#include "support/reaper.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include "support/errors.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Runs after fork in a threaded process, so it may not allocate.
+[[noreturn]] void reap(int socket) {
+  setsid();
+  dup2(socket, STDIN_FILENO);
+  closefrom(STDIN_FILENO + 1);
+  std::array<pid_t, 8192> groups{};
+  for (pid_t message = 0; recv(STDIN_FILENO, &message, sizeof message, MSG_WAITALL) == sizeof message;) {
+    const auto slot = std::ranges::find(groups, std::max(-message, 0));
+    if (slot != groups.end()) *slot = std::max(message, 0);
+  }
+  for (const pid_t group : groups) {
+    if (group != 0) kill(-group, SIGKILL);
+  }
+  _exit(0);
+}
+
+void tell_reaper(pid_t message) {
+  static const int socket = [] {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
+    const pid_t child = fork();
+    if (child < 0) throw_errno("cannot start a process");
+    if (child == 0) reap(ends[1]);
+    close(ends[1]);
+    return ends[0];
+  }();
+  send(socket, &message, sizeof message, MSG_NOSIGNAL);
+}
+
+}  // namespace
+
+void reap_on_death(pid_t group) { tell_reaper(group); }
+void forget_group(pid_t group) { tell_reaper(-group); }
+
+}  // namespace warpcheck

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpcheck {
+
+std::string_view trim(std::string_view text);
+// Keeps empty pieces; empty text has none.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+bool contains(std::string_view text, std::string_view part);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+std::string_view first_line(std::string_view text);
+std::string indent(std::string_view text, std::string_view prefix);
+// At most about `limit` bytes: the start and the end, cut between characters.
+std::string shorten(std::string_view text, std::size_t limit);
+
+// `*` and `?` only. Brackets are plain text, since case names hold them.
+bool glob_match(std::string_view pattern, std::string_view text);
+bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view text);
+
+std::string shell_quote(std::string_view word);
+std::string shell_command(const std::vector<std::string>& words);
+// A C++ string literal.
+std::string quote_for_cpp(std::string_view text);
+
+// "; did you mean 'x'?" for the nearest candidate, or nothing if none is near.
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
+// "65,536"
+std::string with_commas(std::uint64_t number);
+// "1 case", "1,200 cases"
+std::string counted(std::uint64_t number, std::string_view noun);
+
+}  // namespace warpcheck

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpcheck {
+
+// Compares runs of digits as numbers: 12.9 < 12.10, 570.26 < 570.124.06, sm_90 < sm_100. Takes any text.
+std::strong_ordering compare_versions(std::string_view a, std::string_view b);
+
+struct VersionLess {
+  bool operator()(std::string_view a, std::string_view b) const { return compare_versions(a, b) < 0; }
+};
+
+// The first `count` parts: ("12.6.85", 2) gives "12.6".
+std::string version_prefix(std::string_view version, std::size_t count);
+
+// Bounds that must all hold, such as ">=12.6, <13.1". A bound is as exact as it is written: 12.6 covers every 12.6.x.
+class VersionRange {
+ public:
+  // Throws an InputError, without a position.
+  explicit VersionRange(std::string_view text);
+
+  bool covers(std::string_view version) const;
+  const std::string& text() const { return text_; }
+
+ private:
+  struct Bound {
+    bool below;
+    bool equal;
+    bool above;
+    std::vector<unsigned long> parts;
+  };
+  std::string text_;
+  std::vector<Bound> bounds_;
+};
+
+}  // namespace warpcheck
