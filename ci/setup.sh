@@ -81,7 +81,6 @@ provide_toolkit() {
 # build_warpcheck CMAKE_OPTION...
 build_warpcheck() {
   install_packages "${build_packages[@]}"
-  provide_toolkit
   step "Building"
   cmake -S "$repository" -B "$repository/build" -G Ninja --log-level=WARNING "$@"
   cmake --build "$repository/build" --parallel "$(nproc)"

@@ -1,0 +1,278 @@
+// A stand-in for libcuda.so.1. machine.hpp says how a test describes its GPUs.
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "device/cuda_driver.hpp"
+#include "image.hpp"
+#include "kernels.hpp"
+#include "machine.hpp"
+
+namespace warpcheck::fake {
+namespace {
+
+constexpr std::size_t gpu_memory = std::size_t{8} << 30U;
+constexpr std::size_t alignment = 256;
+
+struct Function {
+  std::string name;
+  Image* image = nullptr;
+};
+
+struct LoadedModule {
+  Image image;
+  std::list<Function> functions;
+};
+
+using Instant = std::chrono::steady_clock::time_point;
+
+struct Process {
+  std::vector<const Gpu*> gpus = visible_gpus();
+  const Gpu* context = nullptr;
+  std::atomic<Error> sticky = success;
+  std::deque<Instant> events;
+  std::mutex memory_mutex;
+  std::map<std::uint64_t, std::size_t, std::greater<>> memory;
+};
+
+Process& process() {
+  static Process state;
+  return state;
+}
+
+thread_local bool context_is_current = false;
+
+// What every call that needs a context answers first.
+Error context_error() {
+  if (!context_is_current) return invalid_context;
+  return process().context->fault() == Fault::dies ? unknown : process().sticky.load();
+}
+
+const Gpu& gpu_at(int device) { return *process().gpus.at(device); }
+
+std::uint64_t add_memory(const void* start, std::size_t bytes) {
+  const std::scoped_lock lock(process().memory_mutex);
+  return process().memory.insert_or_assign(reinterpret_cast<std::uint64_t>(start), bytes).first->first;
+}
+
+bool drop_memory(std::uint64_t address) {
+  const std::scoped_lock lock(process().memory_mutex);
+  return process().memory.erase(address) == 1;
+}
+
+Error copy_bytes(void* to, const void* from, std::uint64_t on_device, std::size_t bytes) {
+  if (const Error error = context_error()) return error;
+  if (bytes > 0 && !is_device_memory(on_device, bytes)) return invalid_value;
+  std::memcpy(to, from, bytes);
+  return success;
+}
+
+std::string plain_name(const std::string& symbol) {
+  if (!symbol.starts_with("_Z") || std::isdigit(symbol[2]) == 0) return symbol;
+  std::size_t digits = 0;
+  const auto length = std::stoul(symbol.substr(2), &digits);
+  return symbol.substr(2 + digits, length);
+}
+
+}  // namespace
+
+bool is_device_memory(std::uint64_t address, std::size_t bytes) {
+  const std::scoped_lock lock(process().memory_mutex);
+  const auto block = process().memory.lower_bound(address);
+  return block != process().memory.end() && address + bytes <= block->first + block->second;
+}
+
+extern "C" {
+
+// A definition that disagrees with the harness's declaration does not compile.
+#define WARPCHECK_DECLARE(name, ...) int name(__VA_ARGS__);
+WARPCHECK_CUDA_FUNCTIONS(WARPCHECK_DECLARE)
+#undef WARPCHECK_DECLARE
+
+int cuInit(unsigned) {
+  if (driver_release() == "broken") return system_driver_mismatch;
+  return process().gpus.empty() ? no_device : success;
+}
+
+int cuDriverGetVersion(int* version) {
+  *version = driver_limits().cuda;
+  return success;
+}
+
+int cuDeviceGetCount(int* count) {
+  *count = static_cast<int>(process().gpus.size());
+  return success;
+}
+
+int cuDeviceGet(int* device, int ordinal) {
+  *device = ordinal;
+  return ordinal >= 0 && ordinal < std::ssize(process().gpus) ? success : invalid_device;
+}
+
+int cuDeviceGetName(char* name, int size, int device) {
+  std::snprintf(name, size, "%s", gpu_at(device).name().c_str());
+  return success;
+}
+
+int cuDeviceGetUuid_v2(unsigned char* uuid, int device) {
+  std::ranges::copy(gpu_at(device).uuid, uuid);
+  return success;
+}
+
+int cuDeviceGetUuid(unsigned char* uuid, int device) { return cuDeviceGetUuid_v2(uuid, device); }
+
+int cuDeviceGetAttribute(int* value, int attribute, int device) {
+  const int cc = gpu_at(device).cc;
+  const std::map<int, int> attributes = {{16, 4}, {75, cc / 10}, {76, cc % 10}};
+  if (!attributes.contains(attribute)) return invalid_value;
+  *value = attributes.at(attribute);
+  return success;
+}
+
+int cuDeviceTotalMem_v2(std::size_t* bytes, int) {
+  *bytes = gpu_memory;
+  return success;
+}
+
+int cuDevicePrimaryCtxRetain(void** context, int device) {
+  process().context = &gpu_at(device);
+  *context = &process();
+  return success;
+}
+
+int cuCtxSetCurrent(void* context) {
+  context_is_current = context != nullptr;
+  return success;
+}
+
+int cuCtxSynchronize() { return context_error(); }
+
+int cuModuleLoadDataEx(void** module, const void* image, unsigned, int*, void**) {
+  if (const Error error = context_error()) return error;
+  auto loaded = std::make_unique<LoadedModule>();
+  if (const Error error = load_image(image, process().context->cc, loaded->image)) return error;
+  for (const auto& [name, bytes] : loaded->image.variables) add_memory(bytes.data(), bytes.size());
+  *module = loaded.release();
+  return success;
+}
+
+int cuModuleUnload(void* module) {
+  const std::unique_ptr<LoadedModule> loaded(static_cast<LoadedModule*>(module));
+  for (const auto& [name, bytes] : loaded->image.variables) drop_memory(reinterpret_cast<std::uint64_t>(bytes.data()));
+  return context_error();
+}
+
+int cuModuleGetFunction(void** function, void* module, const char* name) {
+  auto& loaded = *static_cast<LoadedModule*>(module);
+  if (std::ranges::count(loaded.image.kernels, name) == 0) return not_found;
+  *function = &loaded.functions.emplace_back(Function{plain_name(name), &loaded.image});
+  return context_error();
+}
+
+int cuModuleGetGlobal_v2(std::uint64_t* address, std::size_t* bytes, void* module, const char* name) {
+  auto& variables = static_cast<LoadedModule*>(module)->image.variables;
+  if (!variables.contains(name)) return not_found;
+  *address = reinterpret_cast<std::uint64_t>(variables.at(name).data());
+  *bytes = variables.at(name).size();
+  return context_error();
+}
+
+// Linking joins the pieces of PTX into one text.
+int cuLinkCreate_v2(unsigned, int*, void**, void** link) {
+  *link = new std::string;
+  return context_error();
+}
+
+int cuLinkAddData_v2(void* link, int type, const void* data, std::size_t size, const char*, unsigned, int*, void**) {
+  if (type != cu::ptx) return success;
+  const auto* const text = static_cast<const char*>(data);
+  static_cast<std::string*>(link)->append(text, strnlen(text, size));
+  Image piece;
+  return load_image(static_cast<std::string*>(link)->c_str(), process().context->cc, piece);
+}
+
+int cuLinkComplete(void* link, void** cubin, std::size_t* size) {
+  *cubin = static_cast<std::string*>(link)->data();
+  *size = static_cast<std::string*>(link)->size() + 1;
+  return success;
+}
+
+int cuLinkDestroy(void* link) {
+  delete static_cast<std::string*>(link);
+  return success;
+}
+
+int cuFuncGetAttribute(int* value, int attribute, void*) {
+  *value = attribute == cu::max_threads_per_block ? 1024 : 16;
+  return context_error();
+}
+
+int cuFuncSetAttribute(void*, int, int) { return context_error(); }
+
+int cuMemAlloc_v2(std::uint64_t* address, std::size_t bytes) {
+  if (const Error error = context_error()) return error;
+  if (bytes == 0) return invalid_value;
+  if (bytes > gpu_memory || process().context->fault() == Fault::full) return out_of_memory;
+  *address = add_memory(std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment), bytes);
+  return success;
+}
+
+int cuMemFree_v2(std::uint64_t address) {
+  if (!drop_memory(address)) return invalid_value;
+  std::free(reinterpret_cast<void*>(address));
+  return context_error();
+}
+
+int cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned) {
+  *pointer = std::malloc(bytes);
+  add_memory(*pointer, bytes);  // Kernels can reach pinned memory.
+  return context_error();
+}
+
+int cuMemcpyHtoD_v2(std::uint64_t to, const void* from, std::size_t bytes) {
+  return copy_bytes(reinterpret_cast<void*>(to), from, to, bytes);
+}
+
+int cuMemcpyDtoH_v2(void* to, std::uint64_t from, std::size_t bytes) {
+  return copy_bytes(to, reinterpret_cast<const void*>(from), from, bytes);
+}
+
+// As on a GPU, a kernel's fault shows only in later calls, and a refused launch in none of them.
+int cuLaunchKernelEx(const cu::LaunchConfig* config, void* function, void** arguments, void**) {
+  if (const Error error = context_error()) return error;
+  const auto& [name, image] = *static_cast<Function*>(function);
+  const auto volume = [](const unsigned* extent) { return std::size_t{extent[0]} * extent[1] * extent[2]; };
+  if (volume(config->block) > 1024) return invalid_value;
+  if (name == "refused") return launch_out_of_resources;
+  const Gpu& gpu = *process().context;
+  gpu.log_launch(name, image->target());
+  process().sticky = execute({name, image, volume(config->grid) * volume(config->block), arguments}, gpu);
+  return success;
+}
+
+int cuEventCreate(void** event, unsigned) {
+  *event = &process().events.emplace_back();
+  return context_error();
+}
+
+int cuEventRecord(void* event, void*) {
+  *static_cast<Instant*>(event) = std::chrono::steady_clock::now();
+  return context_error();
+}
+
+int cuEventElapsedTime(float* milliseconds, void* start, void* end) {
+  const std::chrono::duration<float, std::milli> elapsed = *static_cast<Instant*>(end) - *static_cast<Instant*>(start);
+  *milliseconds = elapsed.count();
+  return context_error();
+}
+
+}  // extern "C"
+}  // namespace warpcheck::fake
