@@ -22,6 +22,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/dependencies.cmake)
 add_subdirectory(harness)
+include(cmake/packaging.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

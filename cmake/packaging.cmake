@@ -1,0 +1,22 @@
+# `cmake --install`, and `cpack` for a .deb and a .tar.gz.
+include(GNUInstallDirs)
+set(warpcheck_data ${CMAKE_INSTALL_DATADIR}/warpcheck)
+
+install(TARGETS warpcheck)
+install(DIRECTORY cases configs results-schema DESTINATION ${warpcheck_data})
+install(FILES cmake/warpcheck-config.cmake DESTINATION ${warpcheck_data}/cmake)
+install(FILES cmake/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME warpcheck)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Finds out which CUDA toolkit, driver or GPU broke a kernel")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Compiles test cases with each toolkit, runs them on every GPU of a pool,\nand keeps every verdict.")
+set(CPACK_PACKAGE_CONTACT warpcheck)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS g++)
+include(CPack)
