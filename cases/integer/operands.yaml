@@ -1,0 +1,18 @@
+description: Pairs of operations with a repeated or a constant operand, which the optimiser can fold.
+tags: [integer]
+params:
+  type: [uint8_t, int16_t, int32_t, uint32_t, int64_t]
+  outer: [Min, Add, MulHi, Less]
+  inner, operands: [[Neg, A], [Abs, A], [Max, "A, K<7>"], [MulHi, "A, A"], [Shr, "A, K<3>"]]
+  operand, last: [[repeated, A], [constant, "K<-2>"]]
+source: |
+  #include "formula.hpp"
+reference: {files: [formula.hpp]}
+buffers:
+  a: {type: $type, count: 5120, expr: "operand<$type>(0, i)"}
+  b: {type: $type, count: 5120, expr: "operand<$type>(1, i)"}
+  c: {type: $type, count: 5120, expr: "operand<$type>(2, i)"}
+  out: {type: $type, count: 5120}
+launch: {kernel: "apply<$type, $outer<$inner<$operands>, $last>, $type>", threads: 5120, block: 256, args: [a, b, c, out]}
+expect:
+  out: {expr: "$outer<$inner<$operands>, $last>::of(a[i], b[i], c[i])"}

@@ -1,0 +1,18 @@
+description: Two-input packed intrinsics, kept whole or narrowed to their low lanes.
+tags: [integer]
+params:
+  op: [vadd2, vsub2, vmaxs2, vminu2, vabsdiffs2, vaddus2, vcmplts2, vadd4, vmins4, vabsdiffu4, vimax_s16x2_relu,
+       vimax_s32_relu]
+  operand, second: [[variable, B], [repeated, A], [negated, "Neg<B>"], [absolute, "Abs<B>"], [constant, "K<0x0007fff9>"]]
+  kept: [uint32_t, uint16_t]
+source: |
+  #include "intrinsics.hpp"
+reference: {files: [intrinsics.hpp]}
+buffers:
+  a: {type: int32_t, count: 5120, expr: "operand<int32_t>(0, i)"}
+  b: {type: int32_t, count: 5120, expr: "operand<int32_t>(1, i)"}
+  c: {type: int32_t, count: 5120, expr: "operand<int32_t>(2, i)"}
+  out: {type: $kept, count: 5120}
+launch: {kernel: "apply<int32_t, $op<A, $second>, $kept>", threads: 5120, block: 256, args: [a, b, c, out]}
+expect:
+  out: {expr: "$kept($op<A, $second>::of(a[i], b[i], c[i]))"}

@@ -1,0 +1,23 @@
+description: An operation in a narrow type feeds one in a wider type.
+tags: [integer]
+params:
+  narrow, wide:
+    - [int8_t, int16_t]
+    - [uint8_t, uint32_t]
+    - [int16_t, int32_t]
+    - [uint16_t, uint64_t]
+    - [int32_t, int64_t]
+    - [uint32_t, uint64_t]
+  outer: [Add, Sub, Max]
+  inner, operands: [[Neg, A], [Abs, A], [Add, "A, B"], [Min, "A, B"], [MulHi, "A, B"]]
+source: |
+  #include "formula.hpp"
+reference: {files: [formula.hpp]}
+buffers:
+  a: {type: $wide, count: 5120, expr: "operand<$wide>(0, i)"}
+  b: {type: $wide, count: 5120, expr: "operand<$wide>(1, i)"}
+  c: {type: $wide, count: 5120, expr: "operand<$wide>(2, i)"}
+  out: {type: $wide, count: 5120}
+launch: {kernel: "apply<$wide, $outer<In<$narrow, $inner<$operands>>, C>, $wide>", threads: 5120, block: 256, args: [a, b, c, out]}
+expect:
+  out: {expr: "$outer<In<$narrow, $inner<$operands>>, C>::of(a[i], b[i], c[i])"}
