@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace warpcheck {
+
+// What a failure or a changed output may follow. Ties between explanations go to the earlier.
+enum class Factor : std::uint8_t { toolkit, driver, arch, device_name, device, case_hash };
+
+inline constexpr std::array all_factors{Factor::toolkit,     Factor::driver, Factor::arch,
+                                        Factor::device_name, Factor::device, Factor::case_hash};
+
+constexpr std::string_view name_of(Factor factor) {
+  constexpr std::array names{"toolkit", "driver", "arch", "device_name", "device", "case_hash"};
+  return names.at(static_cast<std::size_t>(factor));
+}
+
+// A value for each factor; empty where it does not apply.
+struct FactorSetting {
+  std::array<std::string_view, all_factors.size()> values;
+
+  std::string_view& operator[](Factor factor) { return values[static_cast<std::size_t>(factor)]; }
+  std::string_view operator[](Factor factor) const { return values[static_cast<std::size_t>(factor)]; }
+
+  // This setting with the other factors left empty.
+  template <typename Factors>
+  FactorSetting only(const Factors& factors) const {
+    FactorSetting part;
+    for (const Factor factor : factors) {
+      part[factor] = (*this)[factor];
+    }
+    return part;
+  }
+
+  friend auto operator<=>(const FactorSetting&, const FactorSetting&) = default;
+};
+
+}  // namespace warpcheck

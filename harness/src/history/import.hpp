@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace warpcheck {
+
+struct ImportSummary {
+  std::uint64_t added = 0;
+  std::uint64_t replaced = 0;
+  std::uint64_t already_there = 0;
+  std::set<std::string> runs;
+  std::vector<std::string> warnings;
+};
+
+// Imports all of a record or export ("-" for standard input), or throws an InputError that names the line at fault and
+// imports nothing. A part that the file does not see to its end is stored as interrupted.
+ImportSummary import_record(const std::filesystem::path& database, const std::filesystem::path& record);
+
+}  // namespace warpcheck

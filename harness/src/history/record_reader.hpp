@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/result.hpp"
+#include "model/run_part.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+namespace warpcheck {
+
+// Reads a record or an export a line at a time. A bad line is an InputError that names it.
+class RecordReader {
+ public:
+  enum class Line {
+    result,
+    part,
+    cut_off,  // a last line that its writer did not finish; result() has the fields before the cut
+    end,
+  };
+
+  static constexpr std::size_t longest_line = 16 << 20;
+
+  // "-" is standard input.
+  explicit RecordReader(const fs::path& file);
+
+  Line next();
+  const Result& result() const { return result_; }
+  const RunPart& part() const { return part_; }
+  const Position& position() const { return position_; }
+  // Keys of results that this version does not know, and has passed over.
+  const std::set<std::string>& unknown_keys() const { return unknown_keys_; }
+
+ private:
+  bool read_line();
+  bool read_more();
+  Line parse_line();
+  void normalise_start(std::string& started);
+
+  FileDescriptor file_;
+  Position position_;
+  std::string buffer_;
+  std::size_t consumed_ = 0;
+  std::string_view line_;
+  bool line_ended_ = true;
+  std::string scratch_;
+
+  Result result_;
+  RunPart part_;
+  std::set<std::string> unknown_keys_;
+  std::string last_start_;
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,30 @@
+#include "history/utf8.hpp"
+
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
+
+namespace warpcheck {
+namespace {
+
+std::size_t valid_prefix_size(std::string_view text) {
+  rapidjson::MemoryStream stream(text.data(), text.size());
+  std::size_t valid = 0;
+  unsigned character = 0;
+  while (valid < text.size() && rapidjson::UTF8<>::Decode(stream, &character)) valid = stream.Tell();
+  return valid;
+}
+
+}  // namespace
+
+bool is_valid_utf8(std::string_view text) { return valid_prefix_size(text) == text.size(); }
+
+std::string valid_utf8(std::string_view text) {
+  std::string valid;
+  for (auto size = valid_prefix_size(text); size < text.size(); size = valid_prefix_size(text)) {
+    valid.append(text.substr(0, size)).append("\uFFFD");
+    text.remove_prefix(size + 1);
+  }
+  return valid.append(text);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,114 @@
+#include "report/gate_summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "report/printable.hpp"
+#include "report/result_words.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+constexpr std::size_t most_summary_rows = 20;
+
+struct AlikeResults {
+  const Result* example = nullptr;
+  std::size_t count = 0;
+};
+
+// By case and verdict: failures first, since one lost GPU gives an error in every case.
+std::vector<AlikeResults> results_at_fault(const Judgement& judgement) {
+  std::map<std::tuple<Status, std::string_view, Cause>, AlikeResults> groups;
+  for (const auto* results : {&judgement.failures, &judgement.errors}) {
+    for (const Result& result : *results) {
+      ++groups.try_emplace({result.status, result.case_name, result.cause}, AlikeResults{&result}).first->second.count;
+    }
+  }
+  std::vector<AlikeResults> rows;
+  rows.reserve(groups.size());
+  for (const auto& [key, group] : groups) rows.push_back(group);
+  return rows;
+}
+
+// Formats the first few items, then says how many are left.
+template <class Item>
+std::string first_rows(const std::vector<Item>& items, std::string_view rest, const auto& format) {
+  std::string text;
+  for (const Item& item : std::span(items).first(std::min(items.size(), most_summary_rows))) text += format(item);
+  if (items.size() > most_summary_rows) text += fmt::format("{}and {} more\n", rest, items.size() - most_summary_rows);
+  return text;
+}
+
+std::string where_words(const AlikeResults& group) {
+  return group.count == 1 ? slot_text(*group.example) : counted(group.count, "lane");
+}
+
+// In a code span nothing is markup, a link or a mention.
+std::string code_span(std::string_view text) {
+  const std::string line = printable_line(shorten(text, 400));
+  if (line.empty()) return "";
+  std::string fence = "`";
+  while (contains(line, fence)) fence += '`';
+  return fence.size() == 1 ? fence + line + fence : fmt::format("{0} {1} {0}", fence, line);
+}
+
+// A table is split at its bars before code spans are read, and a backslash before a bar would undo the escape.
+std::string table_cell(std::string_view text) {
+  return replace_all(code_span(replace_all(std::string(text), "\\|", "\\ |")), "|", "\\|");
+}
+
+std::string outcome_words(const Judgement& judgement, std::string_view baseline) {
+  const bool only_new = judgement.fail_on == FailOn::new_failures;
+  const char* noun = only_new ? "new failure" : "failure";
+  std::string text = judgement.is_incomplete() ? "incomplete: " : judgement.failures.empty() ? "passed: " : "failed: ";
+  text += judgement.failures.empty() ? fmt::format("no {}s", noun) : counted(judgement.failures.size(), noun);
+  if (!judgement.errors.empty()) text += ", " + counted(judgement.errors.size(), "error");
+  if (!only_new) return text;
+  if (!judgement.baseline) return text + "; there is no earlier run to compare with";
+  return fmt::format("{}; {} failed already in run {}", text, with_commas(judgement.old_failures.size()), baseline);
+}
+
+}  // namespace
+
+std::string gate_headline(const Judgement& judgement) {
+  return outcome_words(judgement, judgement.baseline ? printable_line(judgement.baseline->name) : "");
+}
+
+std::string gate_text(const Judgement& judgement, const Style& style) {
+  std::string text = fmt::format("run {}: {}\n", printable_line(judgement.run.name), judgement.run.counts.text());
+  text += first_rows(results_at_fault(judgement), "  ", [&](const AlikeResults& group) {
+    const Result& result = *group.example;
+    return fmt::format("  {}  {}  {}\n", style.in_colour_of(result.status, verdict_words(result)),
+                       printable_line(result.case_name), style.dim(printable_line(where_words(group))));
+  });
+  for (const std::string& gap : judgement.gaps) text += fmt::format("  {}\n", printable_line(gap));
+  const Status colour = judgement.is_incomplete()    ? Status::error
+                        : judgement.failures.empty() ? Status::pass
+                                                     : Status::fail;
+  return text + style.in_colour_of(colour, gate_headline(judgement)) + '\n';
+}
+
+std::string gate_markdown(const Judgement& judgement, const std::vector<std::string>& blame) {
+  std::string text =
+      fmt::format("### warpcheck {}\n\nRun {}: {}.\n",
+                  outcome_words(judgement, judgement.baseline ? code_span(judgement.baseline->name) : ""),
+                  code_span(judgement.run.name), judgement.run.counts.text());
+  const auto bullet = [](const std::string& line) { return fmt::format("- {}\n", code_span(line)); };
+  if (!judgement.gaps.empty()) text += "\n**Lost coverage**\n\n" + first_rows(judgement.gaps, "- ", bullet);
+  if (!blame.empty()) text += "\n**Blame**\n\n" + first_rows(blame, "- ", bullet);
+  if (const auto groups = results_at_fault(judgement); !groups.empty()) {
+    text += "\n| Case | Verdict | Where | Evidence |\n|---|---|---|---|\n";
+    text += first_rows(groups, "\n", [](const AlikeResults& group) {
+      const Result& result = *group.example;
+      return fmt::format("| {} | {} | {} | {} |\n", table_cell(result.case_name), verdict_words(result),
+                         table_cell(where_words(group)), table_cell(first_line(result.detail)));
+    });
+  }
+  return text;
+}
+
+}  // namespace warpcheck

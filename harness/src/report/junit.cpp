@@ -1,0 +1,159 @@
+#include "report/junit.hpp"
+
+#include <fmt/format.h>
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "report/printable.hpp"
+#include "report/result_words.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// GitLab drops a report of 30 MB, so long evidence is cut, and cut harder when there is much of it.
+constexpr std::size_t evidence_budget = 8 << 20;
+constexpr std::size_t longest_evidence = 8000;
+constexpr std::size_t longest_message = 200;
+
+void set_attribute(pugi::xml_node node, const char* name, std::string_view value) {
+  node.append_attribute(name) = printable_line(value).c_str();
+}
+
+struct JunitCounts {
+  std::uint64_t tests = 0;
+  std::uint64_t failures = 0;
+  std::uint64_t errors = 0;
+  std::uint64_t skipped = 0;
+  double seconds = 0;
+
+  void add(std::string_view element, double time) {
+    ++tests;
+    failures += element == "failure" ? 1 : 0;
+    errors += element == "error" ? 1 : 0;
+    skipped += element == "skipped" ? 1 : 0;
+    seconds += time;
+  }
+
+  void write(pugi::xml_node node) const {
+    node.append_attribute("tests") = tests;
+    node.append_attribute("failures") = failures;
+    node.append_attribute("errors") = errors;
+    node.append_attribute("skipped") = skipped;
+    set_attribute(node, "time", fmt::format("{:.6f}", seconds));
+  }
+};
+
+// Jenkins splits a class name at its last dot, and parameters hold dots.
+std::string class_name_of(const std::string& case_name) {
+  return replace_all(case_name.substr(0, std::min(case_name.find('['), case_name.find("::"))), ".", "_");
+}
+
+class JunitDocument {
+ public:
+  explicit JunitDocument(const Judgement& judgement)
+      : judgement_(judgement), root_(document_.append_child("testsuites")) {
+    set_attribute(root_, "name", "warpcheck " + judgement.run.name);
+    const std::uint64_t explained = judgement.run.counts.total() - judgement.run.counts[Status::pass];
+    evidence_limit_ = std::clamp(evidence_budget / (explained + 1), longest_message, longest_evidence);
+  }
+
+  void add(const Result& result) {
+    const std::string slot = slot_text(result);
+    const char* element = element_for(result.status);
+    // GitLab keeps only the first of equal names, so the name holds the whole lane.
+    auto test = add_test(slot.empty() ? "no device" : slot, class_name_of(result.case_name),
+                         slot.empty() ? result.case_name : fmt::format("{} [{}]", result.case_name, slot), element,
+                         result.time_ms.value_or(0) / 1000);
+    std::string message = verdict_words(result);
+    if (result.status == Status::built) message += ": compiled, but not executed";
+    if (!result.detail.empty()) message += ": " + shorten(first_line(result.detail), longest_message);
+    if (*element != '\0') {
+      add_outcome(test, element, name_of(result.cause), message, evidence_of(result, message));
+    } else if (result.status == Status::xpass) {
+      test.append_child("system-out").text() = printable(message).c_str();
+    }
+  }
+
+  void add_gap(const std::string& gap) {
+    add_outcome(add_test("coverage", "coverage", gap, "error", 0), "error", "incomplete", gap, gap);
+  }
+
+  std::string finish() {
+    for (const auto& [name, suite] : suites_) suite.counts.write(suite.node);
+    total_.write(root_);
+    std::ostringstream text;
+    text << R"(<?xml version="1.0" encoding="UTF-8"?>)" << '\n';
+    document_.save(text, " ", pugi::format_indent | pugi::format_no_declaration);
+    return std::move(text).str();
+  }
+
+ private:
+  struct Suite {
+    pugi::xml_node node;
+    JunitCounts counts;
+  };
+
+  const char* element_for(Status status) const {
+    if (is_failure(status)) return "failure";
+    if (status == Status::error) return "error";
+    return is_right(status) || (status == Status::built && judgement_.only_built) ? "" : "skipped";
+  }
+
+  std::string evidence_of(const Result& result, const std::string& message) const {
+    if (!is_failure(result.status) && result.status != Status::error) return message;
+    std::string text = fmt::format("{}: {}\n", verdict_words(result), shorten(result.detail, evidence_limit_));
+    if (!result.driver.empty()) {
+      text += fmt::format("{} on {}, driver {}\n", result.device_name, result.host, result.driver);
+    }
+    return text + command_to_rerun(result);
+  }
+
+  pugi::xml_node add_test(const std::string& suite_name, std::string_view class_name, std::string_view name,
+                          std::string_view element, double seconds) {
+    Suite& suite = suites_[suite_name];
+    if (suite.node.empty()) {
+      suite.node = root_.append_child("testsuite");
+      set_attribute(suite.node, "name", suite_name);
+      // The schema that reporters share allows no time zone.
+      set_attribute(suite.node, "timestamp", judgement_.run.started.substr(0, judgement_.run.started.find('Z')));
+    }
+    suite.counts.add(element, seconds);
+    total_.add(element, seconds);
+    auto test = suite.node.append_child("testcase");
+    set_attribute(test, "classname", class_name);
+    set_attribute(test, "name", name);
+    set_attribute(test, "time", seconds == 0 ? "0" : fmt::format("{:.6f}", seconds));
+    return test;
+  }
+
+  // Jenkins reads the attribute, and GitLab the text.
+  static void add_outcome(pugi::xml_node test, const char* element, std::string_view type, std::string_view message,
+                          std::string_view text) {
+    auto outcome = test.append_child(element);
+    set_attribute(outcome, "message", message);
+    if (std::string_view(element) != "skipped" && !type.empty()) set_attribute(outcome, "type", type);
+    outcome.text() = printable(text).c_str();
+  }
+
+  const Judgement& judgement_;
+  pugi::xml_document document_;
+  pugi::xml_node root_;
+  std::map<std::string, Suite> suites_;
+  JunitCounts total_;
+  std::size_t evidence_limit_ = 0;
+};
+
+}  // namespace
+
+std::string junit_xml(const HistoryDatabase& database, const Judgement& judgement) {
+  JunitDocument document(judgement);
+  for (const std::string& gap : judgement.gaps) document.add_gap(gap);
+  for_each_result(database, judgement.run, [&](const Result& result) { document.add(result); });
+  return document.finish();
+}
+
+}  // namespace warpcheck

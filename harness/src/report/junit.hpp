@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "history/judgement.hpp"
+
+namespace warpcheck {
+
+// One suite for each toolkit, arch and device, and one test for each result. Each gap is a test in error, so that an
+// incomplete run never reads as green.
+std::string junit_xml(const HistoryDatabase& database, const Judgement& judgement);
+
+}  // namespace warpcheck
