@@ -27,6 +27,9 @@ foreach(folder support model data spec toolchain device reference history plan r
     set(previous warpcheck_${folder})
   endif()
 endforeach()
+# At -O2 GCC vectorises only loops of a known length, and none that select between floats.
+target_compile_options(warpcheck_data PRIVATE
+  $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fno-trapping-math>)
 set_source_files_properties(src/support/build_info.cpp PROPERTIES
   COMPILE_DEFINITIONS WARPCHECK_VERSION="${PROJECT_VERSION}")
 

@@ -1,0 +1,192 @@
+#include "data/compare.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "data/element.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Small enough that a second look at a block finds it in the first-level cache.
+constexpr std::size_t block_bytes = 8192;
+
+template <class T>
+constexpr BitsOf<T> farthest = std::numeric_limits<BitsOf<T>>::max();
+
+// Steps are counted in the element's own width, so that a vector holds as many as it can. No two finite floats are
+// `farthest` apart, which leaves that value for a NaN or an infinity against anything else.
+template <class T>
+BitsOf<T> steps_between(BitsOf<T> a, BitsOf<T> b) {
+  using Bits = BitsOf<T>;
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<Bits>(static_cast<T>(a) < static_cast<T>(b) ? b - a : a - b);
+  } else {
+    const Bits x = a & Patterns<T>::magnitude;
+    const Bits y = b & Patterns<T>::magnitude;
+    const Bits high = x > y ? x : y;
+    const Bits low = x > y ? y : x;
+    const auto finite = static_cast<Bits>(static_cast<Bits>(a ^ b) >= Patterns<T>::sign ? high + low : high - low);
+    const Bits special = ((a == b) | (low > Patterns<T>::infinity)) ? Bits{0} : farthest<T>;
+    return high > Patterns<T>::largest ? special : finite;
+  }
+}
+
+template <class T>
+std::uint64_t widen_steps(BitsOf<T> steps) {
+  return !std::is_integral_v<T> && steps == farthest<T> ? farthest<std::uint64_t> : steps;
+}
+
+enum class Measure { steps, steps_or_size };
+
+// A tolerance, made ready for one type. It uses & and | where && and || would branch.
+template <class T, Measure Measured>
+class ElementTest {
+ public:
+  using Bits = BitsOf<T>;
+
+  explicit ElementTest(const Tolerance& tolerance)
+      : exact_(tolerance.is_exact() ? farthest<T> : 0),
+        abs_(tolerance.abs.value_or(0)),
+        rel_(tolerance.rel.value_or(0)) {
+    std::uint64_t steps = tolerance.ulp.value_or(0);
+    if constexpr (std::is_integral_v<T>) {
+      steps = std::max(steps, abs_ >= 0x1p64 ? farthest<std::uint64_t> : static_cast<std::uint64_t>(abs_));
+    }
+    allowed_steps_ = static_cast<Bits>(std::min<std::uint64_t>(steps, farthest<T> - (std::is_integral_v<T> ? 0 : 1)));
+  }
+
+  bool fails(Bits got, Bits expected, Bits steps) const {
+    const bool too_far = steps > allowed_steps_;
+    if constexpr (Measured == Measure::steps_or_size) {
+      return too_far & !near_in_size(got, expected, steps);
+    } else if constexpr (std::is_integral_v<T>) {
+      return too_far;
+    } else {
+      const bool both_zero = ((got | expected) & Patterns<T>::magnitude) == 0;
+      return too_far | (both_zero & (((got ^ expected) & exact_) != 0));
+    }
+  }
+
+ private:
+  bool near_in_size(Bits got, Bits expected, Bits steps) const {
+    const auto wanted = static_cast<double>(std::bit_cast<T>(expected));
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<double>(steps) <= rel_ * std::fabs(wanted);
+    } else {
+      const double error = std::fabs(static_cast<double>(std::bit_cast<T>(got)) - wanted);
+      return (error <= std::numeric_limits<double>::max()) & ((error <= abs_) | (error <= rel_ * std::fabs(wanted)));
+    }
+  }
+
+  Bits exact_;
+  Bits allowed_steps_;
+  double abs_;
+  double rel_;
+};
+
+struct Block {
+  const std::byte* got;
+  const std::byte* expected;
+  std::size_t count;
+  std::uint64_t first;
+};
+
+// The offset of the first failing element that is at least so many steps off. There must be one.
+template <class T, Measure Measured>
+[[gnu::noinline]] std::size_t find_failure(const ElementTest<T, Measured>& test, const Block& block, BitsOf<T> least) {
+  for (std::size_t k = 0;; ++k) {
+    const auto got = load_element<BitsOf<T>>(block.got, k);
+    const auto expected = load_element<BitsOf<T>>(block.expected, k);
+    const BitsOf<T> steps = steps_between<T>(got, expected);
+    if (steps >= least && test.fails(got, expected, steps)) return k;
+  }
+}
+
+template <class T, Measure Measured>
+void compare_block(const ElementTest<T, Measured> test, const Block block, Comparison& total) {
+  using Bits = BitsOf<T>;
+  std::conditional_t<sizeof(T) == 1, std::uint16_t, Bits> failures = 0;
+  Bits most = 0;
+  Bits most_failing = 0;
+  for (std::size_t k = 0; k < block.count; ++k) {
+    const auto got = load_element<Bits>(block.got, k);
+    const auto expected = load_element<Bits>(block.expected, k);
+    const Bits steps = steps_between<T>(got, expected);
+    const Bits failed = test.fails(got, expected, steps) ? 1 : 0;
+    const auto failing_steps = static_cast<Bits>(steps & -failed);
+    failures += failed;
+    most = steps > most ? steps : most;
+    most_failing = failing_steps > most_failing ? failing_steps : most_failing;
+  }
+
+  total.max_ulp = std::max(total.max_ulp, widen_steps<T>(most));
+  if (failures == 0) return;
+  if (total.differing == 0) total.first = block.first + find_failure(test, block, 0);
+  if (total.differing == 0 || widen_steps<T>(most_failing) > total.worst_ulp) {
+    total.worst = block.first + find_failure(test, block, most_failing);
+    total.worst_ulp = widen_steps<T>(most_failing);
+  }
+  total.differing += failures;
+}
+
+WARPCHECK_VECTORISED void compare_unequal(ElementType type, const Tolerance& tolerance, const Block& block,
+                                          Comparison& total) {
+  visit_element_type(type, [&]<class T>(T) {
+    if (tolerance.abs || tolerance.rel) {
+      compare_block(ElementTest<T, Measure::steps_or_size>(tolerance), block, total);
+    } else {
+      compare_block(ElementTest<T, Measure::steps>(tolerance), block, total);
+    }
+  });
+}
+
+WARPCHECK_VECTORISED void replace_nans(ElementType type, std::byte* elements, std::size_t count) {
+  visit_element_type(type, [=]<class T>(T) {
+    if constexpr (!std::is_integral_v<T>) {
+      for (std::size_t k = 0; k < count; ++k) {
+        const auto bits = load_element<BitsOf<T>>(elements, k);
+        store_element(elements, k, (bits & Patterns<T>::magnitude) > Patterns<T>::infinity ? Patterns<T>::nan : bits);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+void Comparison::merge(const Comparison& other) {
+  max_ulp = std::max(max_ulp, other.max_ulp);
+  if (other.differing == 0) return;
+  if (differing == 0 || other.first < first) first = other.first;
+  if (differing == 0 || other.worst_ulp > worst_ulp || (other.worst_ulp == worst_ulp && other.worst < worst)) {
+    worst = other.worst;
+    worst_ulp = other.worst_ulp;
+  }
+  differing += other.differing;
+}
+
+Comparison compare(ElementType type, const Tolerance& tolerance, std::span<const std::byte> got,
+                   std::span<const std::byte> expected, std::uint64_t first) {
+  const std::size_t size = size_of(type);
+  if (got.size() != expected.size() || got.size() % size != 0) throw std::logic_error("compared unequal lengths");
+  Comparison total;
+  for (std::size_t at = 0; at < got.size(); at += block_bytes) {
+    const std::size_t bytes = std::min(block_bytes, got.size() - at);
+    if (std::memcmp(&got[at], &expected[at], bytes) == 0) continue;
+    compare_unequal(type, tolerance, {&got[at], &expected[at], bytes / size, first + at / size}, total);
+  }
+  return total;
+}
+
+std::uint64_t ulp_distance(ElementType type, const std::byte* a, const std::byte* b) {
+  return visit_element_type(type, [&]<class T>(T) {
+    return widen_steps<T>(steps_between<T>(load_element<BitsOf<T>>(a), load_element<BitsOf<T>>(b)));
+  });
+}
+
+void unify_nans(ElementType type, std::span<std::byte> elements) {
+  replace_nans(type, elements.data(), elements.size() / size_of(type));
+}
+
+}  // namespace warpcheck

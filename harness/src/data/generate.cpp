@@ -1,0 +1,156 @@
+#include "data/generate.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include "data/element.hpp"
+#include "data/npy.hpp"
+#include "support/hash.hpp"
+
+namespace warpcheck {
+namespace {
+
+// SplitMix64, entered at any point of its sequence. Changing it changes every stored output_hash.
+std::uint64_t random_word(std::uint64_t stream, std::uint64_t index) {
+  std::uint64_t word = stream + (index + 1) * 0x9e3779b97f4a7c15;
+  word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9;
+  word = (word ^ (word >> 27)) * 0x94d049bb133111eb;
+  return word ^ (word >> 31);
+}
+
+struct Stretch {
+  std::byte* elements;
+  std::size_t count;
+  std::uint64_t first;
+  std::uint64_t stream;
+
+  template <class FromWord>
+  void fill_from_words(FromWord from_word) const {
+    const Stretch local = *this;  // or each store of bytes might change the members
+    for (std::size_t k = 0; k < local.count; ++k) {
+      store_element(local.elements, k, from_word(random_word(local.stream, local.first + k)));
+    }
+  }
+};
+
+// The high half of word × (last + 1), from 32-bit products, which vector units have.
+template <class Bits>
+Bits scale_word(std::uint64_t word, Bits last) {
+  if constexpr (sizeof(Bits) == 8) {
+    return static_cast<Bits>((__uint128_t{word} * last + word) >> 64);
+  } else {
+    const std::uint64_t high = word >> 32;
+    const std::uint64_t low = word & 0xffffffff;
+    return static_cast<Bits>((high * last + high + ((low * last + low) >> 32)) >> 32);
+  }
+}
+
+template <class T>
+void fill_uniform(const Stretch& stretch, T lo, T hi) {
+  using Bits = BitsOf<T>;
+  if constexpr (std::is_integral_v<T>) {
+    const auto last = static_cast<Bits>(static_cast<Bits>(hi) - static_cast<Bits>(lo));
+    stretch.fill_from_words(
+        [=](std::uint64_t word) { return static_cast<Bits>(static_cast<Bits>(lo) + scale_word(word, last)); });
+  } else {
+    stretch.fill_from_words([=, low = static_cast<double>(lo), high = static_cast<double>(hi)](std::uint64_t word) {
+      const double share = std::bit_cast<double>(Patterns<double>::one | (word >> 12)) - 1;
+      const auto value = static_cast<T>(low * (1 - share) + high * share);
+      // Rounding can reach `hi`, which is excluded.
+      return ((value >= lo) & (value < hi)) ? std::bit_cast<Bits>(value) : std::bit_cast<Bits>(lo);
+    });
+  }
+}
+
+constexpr std::size_t edge_count = 32;
+
+template <class T>
+constexpr std::array<std::uint64_t, edge_count> edge_patterns() {
+  std::array<std::uint64_t, edge_count> edges{};
+  constexpr std::uint64_t sign = std::uint64_t{1} << (8 * sizeof(T) - 1);
+  if constexpr (std::is_integral_v<T>) {
+    constexpr std::uint64_t root = std::uint64_t{1} << (4 * sizeof(T));
+    edges = {0,        1,        2,        3,
+             7,        8,        31,       32,
+             root / 2, root - 1, root,     sign / 2 - 1,
+             sign / 2, sign - 2, sign - 1, 0x5555555555555555};
+    for (std::size_t k = 0; k < edge_count / 2; ++k) edges[edge_count / 2 + k] = ~edges[k];
+  } else {
+    using P = Patterns<T>;
+    constexpr std::uint64_t doubling = P::smallest_normal;
+    constexpr std::uint64_t one = P::one;
+    edges = {0,
+             1,
+             doubling - 1,
+             doubling,
+             doubling + 1,
+             one - P::mantissa_bits * doubling,
+             one - doubling,
+             one - 1,
+             one,
+             one + 1,
+             one + doubling,
+             one + P::mantissa_bits * doubling,
+             P::largest - 1,
+             P::largest,
+             P::infinity,
+             P::nan};
+    for (std::size_t k = 0; k < edge_count / 2; ++k) edges[edge_count / 2 + k] = edges[k] | sign;
+  }
+  return edges;
+}
+
+// Each aligned run of 32 elements holds every corner value, in an order of its own, so two inputs meet in all pairs.
+template <class T>
+void fill_edges(const Stretch stretch) {
+  static constexpr auto edges = edge_patterns<T>();
+  for (std::size_t k = 0; k < stretch.count;) {
+    const std::uint64_t word = random_word(stretch.stream, (stretch.first + k) / edge_count);
+    for (std::size_t slot = (stretch.first + k) % edge_count; slot < edge_count && k < stretch.count; ++slot, ++k) {
+      store_element(stretch.elements, k,
+                    static_cast<BitsOf<T>>(edges[(slot * (word | 1) + (word >> 32)) % edge_count]));
+    }
+  }
+}
+
+WARPCHECK_VECTORISED void fill_stretch(const ValueSource& source, ElementType type, const Stretch stretch) {
+  visit_element_type(type, [&]<class T>(T) {
+    using Bits = BitsOf<T>;
+    const char* literals = source.literals.data();
+    if (source.kind == ValueSource::Kind::fill) {
+      stretch.fill_from_words([value = load_element<Bits>(literals)](std::uint64_t) { return value; });
+    } else if (source.kind == ValueSource::Kind::uniform) {
+      fill_uniform(stretch, load_element<T>(literals, 0), load_element<T>(literals, 1));
+    } else if (source.kind == ValueSource::Kind::bits || type == ElementType::boolean) {
+      const Bits mask = type == ElementType::boolean ? 1 : std::numeric_limits<Bits>::max();
+      stretch.fill_from_words([mask](std::uint64_t word) { return static_cast<Bits>(word & mask); });
+    } else {
+      fill_edges<T>(stretch);
+    }
+  });
+}
+
+}  // namespace
+
+std::uint64_t random_stream(std::uint64_t seed, std::string_view name) {
+  return random_word(digest_of(name).low, seed);
+}
+
+void generate(const ValueSource& source, ElementType type, std::uint64_t first, std::span<std::byte> into) {
+  const std::size_t size = size_of(type);
+  switch (source.kind) {
+    case ValueSource::Kind::values:
+      if (source.literals.copy(reinterpret_cast<char*>(into.data()), into.size(), first * size) == into.size()) return;
+      throw std::logic_error("asked for more values than are listed");
+    case ValueSource::Kind::file: return read_npy(source.file, type, first, into);
+    case ValueSource::Kind::fill:
+    case ValueSource::Kind::uniform:
+    case ValueSource::Kind::bits:
+    case ValueSource::Kind::edges:
+      return fill_stretch(source, type, {into.data(), into.size() / size, first, source.stream});
+    default: throw std::logic_error("these values need the host compiler");
+  }
+}
+
+}  // namespace warpcheck
