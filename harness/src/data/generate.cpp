@@ -54,11 +54,14 @@ void fill_uniform(const Stretch& stretch, T lo, T hi) {
     stretch.fill_from_words(
         [=](std::uint64_t word) { return static_cast<Bits>(static_cast<Bits>(lo) + scale_word(word, last)); });
   } else {
-    stretch.fill_from_words([=, low = static_cast<double>(lo), high = static_cast<double>(hi)](std::uint64_t word) {
+    const double low = lo;
+    const double high = hi;
+    stretch.fill_from_words([=](std::uint64_t word) {
       const double share = std::bit_cast<double>(Patterns<double>::one | (word >> 12)) - 1;
       const auto value = static_cast<T>(low * (1 - share) + high * share);
       // Rounding can reach `hi`, which is excluded.
-      return ((value >= lo) & (value < hi)) ? std::bit_cast<Bits>(value) : std::bit_cast<Bits>(lo);
+      const double rounded = value;
+      return ((rounded >= low) & (rounded < high)) ? std::bit_cast<Bits>(value) : std::bit_cast<Bits>(lo);
     });
   }
 }
