@@ -3,6 +3,14 @@
 #include "spec/project.hpp"
 
 namespace warpcheck {
+namespace {
+
+void add_repeatable(CLI::App& command, const char* flag, std::vector<std::string>& values, const char* kind,
+                    const char* help) {
+  command.add_option(flag, values, help)->type_name(kind)->allow_extra_args(false)->group("Choosing (repeatable)");
+}
+
+}  // namespace
 
 Config CommonOptions::config() const {
   Config loaded = load_config(config_file);
@@ -11,15 +19,17 @@ Config CommonOptions::config() const {
 }
 
 void add_selection_flags(CLI::App& command, Selection& selection) {
-  const auto repeatable = [&](const char* flag, std::vector<std::string>& values, const char* kind, const char* help) {
-    command.add_option(flag, values, help)->type_name(kind)->allow_extra_args(false)->group("Choosing (repeatable)");
-  };
-  repeatable("--toolkit", selection.toolkits, "TOOLKIT", "A toolkit's name, version or path");
-  repeatable("--arch", selection.archs, "TARGET", "sm_90, compute_80, sm_75+compute_80, native or default");
-  repeatable("--device", selection.devices, "DEVICE", "gpu, cpu, or a GPU's index, UUID or name (a glob)");
-  repeatable("--exclude-device", selection.excluded_devices, "DEVICE", "Leave out this device");
-  repeatable("--tag", selection.tags, "TAG", "Only cases with this tag");
-  repeatable("--exclude-tag", selection.excluded_tags, "TAG", "Leave out cases with this tag");
+  add_repeatable(command, "--toolkit", selection.toolkits, "TOOLKIT", "A toolkit's name, version or path");
+  add_repeatable(command, "--arch", selection.archs, "TARGET",
+                 "sm_90, compute_80, sm_75+compute_80, native or default");
+  add_repeatable(command, "--device", selection.devices, "DEVICE", "gpu, cpu, or a GPU's index, UUID or name (a glob)");
+  add_repeatable(command, "--exclude-device", selection.excluded_devices, "DEVICE", "Leave out this device");
+  add_tag_flags(command, selection);
+}
+
+void add_tag_flags(CLI::App& command, Selection& selection) {
+  add_repeatable(command, "--tag", selection.tags, "TAG", "Only cases with this tag");
+  add_repeatable(command, "--exclude-tag", selection.excluded_tags, "TAG", "Leave out cases with this tag");
 }
 
 }  // namespace warpcheck

@@ -26,5 +26,7 @@ using Action = std::function<ExitCode(const CommonOptions&)>;
 
 // --toolkit, --arch, --device, --exclude-device, --tag and --exclude-tag.
 void add_selection_flags(CLI::App& command, Selection& selection);
+// Only the last two.
+void add_tag_flags(CLI::App& command, Selection& selection);
 
 }  // namespace warpcheck

@@ -1,0 +1,26 @@
+// Compiler flags, as cases and configs give them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "spec/yaml.hpp"
+
+namespace warpcheck {
+
+// Refuses flags that choose a target or an output, and several flags written as one.
+std::vector<std::string> read_flags(const Yaml& node);
+
+// Flags whose paths were relative to `from`, with paths relative to `to`; absolute ones if that is empty.
+std::vector<std::string> rebase_flags(std::vector<std::string> flags, const std::filesystem::path& from,
+                                      const std::filesystem::path& to);
+
+struct IncludeFlags {
+  std::vector<std::string> folders;  // -I
+  std::vector<std::string> forced;   // -include
+};
+
+IncludeFlags include_flags(const std::vector<std::string>& flags);
+
+}  // namespace warpcheck

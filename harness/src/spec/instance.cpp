@@ -1,0 +1,164 @@
+#include "spec/instance.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "model/cuda_error.hpp"
+#include "spec/data.hpp"
+#include "spec/flags.hpp"
+#include "spec/keys.hpp"
+#include "spec/launch.hpp"
+#include "spec/program.hpp"
+#include "spec/project.hpp"
+#include "spec/values.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+constexpr std::int64_t largest_int = std::numeric_limits<int>::max();
+
+std::vector<std::string> read_source_files(const Yaml& node, const fs::path& folder) {
+  static const std::vector<std::string> extensions{".cu", ".cpp", ".cc", ".cxx", ".c", ".ptx"};
+  std::vector<std::string> files;
+  for (const Yaml* name : as_words(node)) {
+    const fs::path file = as_existing_file(*name, folder);
+    if (std::ranges::count(extensions, file.extension().native()) == 0) {
+      refuse(*name, fmt::format("each of 'files' is compiled, so it ends in one of {}; #include a header from 'source'",
+                                join(extensions, " ")));
+    }
+    std::string written = name->text.starts_with("~/") ? file.native() : name->text;
+    if (std::ranges::count(files, written) > 0) refuse(*name, "this file is listed twice");
+    files.push_back(std::move(written));
+  }
+  return files;
+}
+
+Sources read_sources(const Yaml& map, const fs::path& file, Mistakes& mistakes) {
+  Sources sources;
+  mistakes.attempt(map, "source", [&](const Yaml& node) { sources.source = as_code(node, file); });
+  mistakes.attempt(map, "files",
+                   [&](const Yaml& node) { sources.files = read_source_files(node, file.parent_path()); });
+  mistakes.attempt(map, "flags", [&](const Yaml& node) { sources.flags = read_flags(node); });
+  return sources;
+}
+
+Sources read_reference(const Yaml& node, const fs::path& file, Mistakes& mistakes) {
+  if (node.is_scalar()) return {.source = as_code(node, file)};
+  check_keys(node, keys::sources);
+  return read_sources(node, file, mistakes);
+}
+
+int read_cuda_error(const Yaml& node) {
+  if (const auto code = cuda_error_named(as_filled_text(node))) return *code;
+  const std::string in_full = "CUDA_ERROR_" + node.text;
+  refuse(node, fmt::format("unknown CUDA error '{}'{}", shorten(node.text, 60),
+                           did_you_mean(cuda_error_named(in_full) ? in_full : node.text, cuda_error_names())));
+}
+
+Limits read_limits(const Yaml& node) {
+  check_keys(node, keys::limits);
+  Limits limits;
+  if (const Yaml* registers = node.find("registers")) limits.registers = as_integer(*registers, 1, largest_int);
+  if (const Yaml* spilled = node.find("spill_bytes")) limits.spill_bytes = as_integer(*spilled, 0, largest_int);
+  return limits;
+}
+
+void add_known(const WrittenKnownFailure& known, const Binding& binding, Case& instance) {
+  const auto chooses = [&](const std::string& wanted) { return name_chooses(wanted, instance.name); };
+  if (!known.cases.empty() && std::ranges::none_of(known.cases, chooses)) return;
+  for (const Cause cause : known.causes) instance.known.push_back({known.when.settled(binding), cause, known.why});
+}
+
+void read_settings(const Yaml& document, const Binding& binding, Case& instance, Mistakes& mistakes) {
+  const auto read = [&](std::string_view key, auto& field, auto reader) {
+    mistakes.attempt(document, key, [&](const Yaml& node) { field = reader(node); });
+  };
+  read("description", instance.description, [](const Yaml& node) { return trim(as_text(node)); });
+  read("tags", instance.tags, [](const Yaml& node) {
+    if (node.is_scalar() && contains(node.text, ",")) refuse(node, "write several tags as a list, in [ ]");
+    return as_texts(node);
+  });
+  read("archs", instance.archs, read_targets);
+  read("expect_error", instance.expect_error, read_cuda_error);
+  read("limits", instance.limits, read_limits);
+  read("incompatible", instance.incompatible, read_incompatible);
+  read("timeout", instance.timeout, as_seconds);
+  read("repeat", instance.repeat, [](const Yaml& node) { return static_cast<int>(as_integer(node, 1, largest_int)); });
+  read("timed", instance.timed, as_boolean);
+  read("requires", instance.requirement,
+       [&](const Yaml& node) { return read_condition(node, keys::condition).settled(binding); });
+  mistakes.attempt(document, "known", [&](const Yaml& node) {
+    for (const Yaml& entry : as_list(node)) add_known(read_known_failure(entry, keys::known), binding, instance);
+  });
+}
+
+bool passes_buffer(const std::vector<Argument>& args, const std::string& name) {
+  return std::ranges::any_of(args, [&](const Argument& argument) {
+    return (argument.kind == Argument::Kind::buffer && argument.text == name) || passes_buffer(argument.fields, name);
+  });
+}
+
+// Only a datum that a kernel can reach says anything about the kernel.
+void require_a_check(const Yaml& document, const Case& instance) {
+  bool checks = instance.expect_error.has_value();
+  for (const Datum& datum : instance.data) {
+    if (datum.expect.kind == Expectation::Kind::unchanged || datum.expect.kind == Expectation::Kind::ignored) continue;
+    checks = true;
+    const auto passes = [&](const Launch& launch) { return passes_buffer(launch.args, datum.name); };
+    if (datum.space == Datum::Space::buffer && std::ranges::none_of(instance.launches, passes)) {
+      refuse(*document.find("buffers")->find(datum.name),
+             fmt::format("'{}' is checked, but no launch has it among its 'args'", datum.name));
+    }
+  }
+  if (!checks) {
+    refuse(*document.find("launch"), "this case checks nothing; add an output buffer, 'expect' or 'expect_error'");
+  }
+}
+
+// Keys that this kind of case would ignore must not look as if they checked something.
+void refuse_idle_keys(const Yaml& document) {
+  const bool runs = document.find("program") != nullptr;
+  for (const YamlEntry& entry : document.entries) {
+    if (std::ranges::count(keys::kernel_case_only, entry.key) > 0 || (entry.key == "expect_error" && !runs)) {
+      throw Mistake{entry.place, fmt::format("'{}' does nothing in a case without 'launch'", entry.key)};
+    }
+  }
+}
+
+}  // namespace
+
+Case read_instance(const Yaml& document, const fs::path& file, std::string name, const Binding& binding,
+                   const CaseDefaults& defaults, Mistakes& mistakes) {
+  Case instance{
+      .name = std::move(name), .file = file, .incompatible = defaults.incompatible, .timeout = defaults.timeout};
+  read_settings(document, binding, instance, mistakes);
+  mistakes.attempt([&] {
+    for (const WrittenKnownFailure& known : defaults.known) add_known(known, binding, instance);
+  });
+  instance.sources = read_sources(document, file, mistakes);
+  instance.sources.flags.insert(instance.sources.flags.begin(), defaults.flags.begin(), defaults.flags.end());
+  instance.data = read_data(document, file, mistakes);
+  mistakes.attempt(document, "reference",
+                   [&](const Yaml& node) { instance.reference = read_reference(node, file, mistakes); });
+  mistakes.attempt(document, "program",
+                   [&](const Yaml& node) { instance.program = read_program(node, instance.folder()); });
+  mistakes.attempt(document, "launch", [&](const Yaml& node) {
+    for (const Yaml& launch : as_filled_list(node)) instance.launches.push_back(read_launch(launch, instance.data));
+  });
+
+  // After any other mistake, such as a misspelt key, these would mislead.
+  if (mistakes.count() > 0) return instance;
+  mistakes.attempt([&] {
+    if (!instance.sources.source && instance.sources.files.empty())
+      refuse(document, "a case needs 'source' or 'files'");
+    one_of(document, {"launch", "program"});
+    instance.is_kernel_case() ? require_a_check(document, instance) : refuse_idle_keys(document);
+  });
+  return instance;
+}
+
+}  // namespace warpcheck

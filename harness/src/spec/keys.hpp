@@ -1,0 +1,39 @@
+// The keys of each map in a case or a config. A test holds the JSON Schemas and the manual to these lists.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace warpcheck::keys {
+
+using List = std::vector<std::string>;
+
+inline List joined(List first, const List& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+inline const List sources{"source", "files", "flags"};
+inline const List kernel_case_only{"buffers", "symbols", "expect", "reference"};
+inline const List case_file =
+    joined(joined(sources, kernel_case_only),
+           {"description", "tags", "archs", "params", "launch", "expect_error", "program", "limits", "requires",
+            "known", "incompatible", "timeout", "repeat", "seed", "timed"});
+inline const List value_source{"values", "fill", "random", "file", "expr", "code"};
+inline const List datum = joined({"type", "count"}, value_source);
+inline const List tolerance{"ulp", "abs", "rel"};
+inline const List expectation = joined(joined(value_source, tolerance), {"check", "where", "ignore"});
+inline const List launch{"kernel", "block", "grid", "threads", "args", "shared", "cluster", "cooperative"};
+inline const List program{
+    "args", "env", "data", "exit_code", "skip_exit_code", "stdout", "stdout_matches", "allow_cuda_errors", "reports"};
+inline const List limits{"registers", "spill_bytes"};
+inline const List condition{"toolkit", "driver", "cc", "arch", "device", "library", "params"};
+inline const List known = joined(condition, {"why", "cause"});
+
+inline const List config{"cases", "toolkits",      "archs", "devices",      "database", "pool",
+                         "slurm", "build_timeout", "known", "incompatible", "timeout",  "flags"};
+inline const List config_known = joined(known, {"case"});
+inline const List toolkit{"name", "path", "version", "host_compiler", "flags"};
+inline const List slurm{"partition", "nodes", "folder", "options", "pending_timeout"};
+
+}  // namespace warpcheck::keys

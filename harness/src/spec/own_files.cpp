@@ -1,0 +1,134 @@
+#include "spec/own_files.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "spec/flags.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Conditions are not evaluated: a header too many only makes the hash change more readily.
+std::vector<Include> scan_includes(std::string_view text) {
+  std::vector<Include> found;
+  for (std::size_t hash = 0; (hash = text.find('#')) != std::string_view::npos;) {
+    const std::string_view line = first_line(text.substr(hash + 1));
+    text.remove_prefix(hash + 1 + line.size());
+    if (!trim(line).starts_with("include")) continue;
+    const std::string_view operand = trim(trim(line).substr(std::string_view("include").size()));
+    const bool quoted = operand.starts_with('"');
+    const std::size_t end = operand.find(quoted ? '"' : '>', 1);
+    if ((quoted || operand.starts_with('<')) && end != std::string_view::npos) {
+      found.push_back({std::string(operand.substr(1, end - 1)), quoted});
+    }
+  }
+  return found;
+}
+
+// The value is worked out unlocked; if two threads race, both get the first one's.
+template <class Map, class Make>
+const typename Map::mapped_type& remembered(std::mutex& mutex, Map& map, const typename Map::key_type& key, Make make) {
+  std::unique_lock lock(mutex);
+  if (const auto found = map.find(key); found != map.end()) return found->second;
+  lock.unlock();
+  auto value = make();
+  lock.lock();
+  return map.emplace(key, std::move(value)).first->second;
+}
+
+// Gathers files in the order met, each once.
+class HeaderSearch {
+ public:
+  HeaderSearch(const fs::path& case_folder, const std::vector<std::string>& include_folders)
+      : case_folder_(case_folder) {
+    for (const std::string& folder : include_folders) folders_.push_back(case_folder / folder);
+  }
+
+  const std::vector<fs::path>& found() const { return found_; }
+
+  bool add(const fs::path& path) {
+    fs::path file = path.lexically_normal();
+    std::error_code error;
+    if (seen_.contains(file)) return true;
+    if (!fs::is_regular_file(file, error)) return false;
+    seen_.insert(file);
+    found_.push_back(std::move(file));
+    return true;
+  }
+
+  void follow(const Include& include, const fs::path& includer_folder) {
+    if (include.quoted && (add(includer_folder / include.name) || add(case_folder_ / include.name))) return;
+    for (const fs::path& folder : folders_) {
+      if (add(folder / include.name)) return;
+    }
+  }
+
+ private:
+  fs::path case_folder_;
+  std::vector<fs::path> folders_;
+  std::vector<fs::path> found_;
+  std::set<std::string> seen_;
+};
+
+void add_program_data(const fs::path& path, std::vector<fs::path>& files) {
+  if (!fs::is_directory(path)) return files.push_back(path);
+  std::set<fs::path> inside;
+  for (const auto& entry : fs::recursive_directory_iterator(path)) {
+    if (entry.is_regular_file()) inside.insert(entry.path());
+  }
+  files.insert(files.end(), inside.begin(), inside.end());
+}
+
+}  // namespace
+
+const std::vector<Include>& FileIndex::includes(const fs::path& file) {
+  return remembered(mutex_, includes_, file, [&] { return scan_includes(read_file(file)); });
+}
+
+Digest FileIndex::digest(const fs::path& file) {
+  return remembered(mutex_, digests_, file, [&] { return digest_of_file(file); });
+}
+
+void FileIndex::add_sources(const Sources& sources, const fs::path& folder, std::vector<fs::path>& files) {
+  const IncludeFlags flags = include_flags(sources.flags);
+  std::vector<Include> direct = scan_includes(sources.source ? std::string_view(sources.source->text) : "");
+  for (const std::string& name : flags.forced) direct.push_back({name, true});
+  if (direct.empty() && sources.files.empty()) return;
+
+  Hasher key;
+  key.add(folder.native()).add(flags.folders).add(sources.files);
+  for (const Include& include : direct) key.add(include.name).add(include.quoted ? 1 : 0);
+  const std::vector<fs::path>& closure = remembered(mutex_, closures_, key.digest(), [&] {
+    HeaderSearch search(folder, flags.folders);
+    for (const std::string& name : sources.files) search.add(folder / name);
+    for (const Include& include : direct) search.follow(include, folder);
+    for (std::size_t next = 0; next < search.found().size(); ++next) {
+      const fs::path file = search.found()[next];
+      for (const Include& include : includes(file)) search.follow(include, file.parent_path());
+    }
+    return search.found();
+  });
+  files.insert(files.end(), closure.begin(), closure.end());
+}
+
+std::vector<fs::path> FileIndex::own_files(const Case& instance) {
+  std::vector<fs::path> files;
+  const fs::path folder = instance.folder();
+  add_sources(instance.sources, folder, files);
+  add_sources(instance.reference, folder, files);
+  for (const Datum& datum : instance.data) {
+    for (const ValueSource* source : {&datum.initial, &datum.expect.values}) {
+      if (source->kind == ValueSource::Kind::file) files.push_back(source->file);
+    }
+  }
+  if (instance.program) {
+    for (const std::string& name : instance.program->data) add_program_data((folder / name).lexically_normal(), files);
+  }
+  std::set<std::string> seen;
+  std::erase_if(files, [&](const fs::path& file) { return !seen.insert(file).second; });
+  return files;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "model/case.hpp"
+#include "spec/yaml.hpp"
+
+namespace warpcheck {
+
+Program read_program(const Yaml& node, const std::filesystem::path& case_folder);
+
+}  // namespace warpcheck

@@ -1,0 +1,196 @@
+#include "spec/project.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "spec/discovery.hpp"
+#include "spec/fields.hpp"
+#include "support/files.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Whether `inner` is `outer`, or something within it that begins with one of the separators.
+bool is_within(std::string_view inner, std::string_view outer, std::initializer_list<std::string_view> separators) {
+  if (!inner.starts_with(outer)) return false;
+  const std::string_view rest = inner.substr(outer.size());
+  return rest.empty() ||
+         std::ranges::any_of(separators, [&](std::string_view start) { return rest.starts_with(start); });
+}
+
+// Whether the name could choose an instance of the case, which only reading the file would tell.
+bool may_choose(const std::string& wanted, const std::string& case_name) {
+  const std::size_t wildcard = wanted.find_first_of("*?");
+  if (wildcard != std::string::npos && case_name.starts_with(std::string_view(wanted).substr(0, wildcard))) return true;
+  return is_within(wanted, case_name, {"[", "::"}) || name_chooses(wanted, case_name);
+}
+
+// A file to read, and what is wanted of it.
+struct Reading {
+  CaseFile file;
+  bool whole = false;
+  std::vector<std::string> names;
+  std::vector<Case> instances;
+  std::string mistakes;
+};
+
+class Loader {
+ public:
+  explicit Loader(const Config& config) : config_(config) {}
+
+  void want_all() {
+    for (const fs::path& folder : config_.cases) {
+      const std::vector<CaseFile> files = find_case_files(config_, folder);
+      for (const CaseFile& file : files) reading_of(file).whole = true;
+      if (!files.empty()) continue;
+      mistakes_.push_back(
+          fmt::format("there are no cases in {}; name some, or run 'warpcheck init'", shown_path(folder)));
+    }
+  }
+
+  void want(const std::string& wanted) {
+    const std::vector<CaseFile> files = find_case_files(config_, wanted);
+    for (const CaseFile& file : files) reading_of(file).whole = true;
+    if (!files.empty() || want_part_of_file(wanted)) return;
+    unmatched_.push_back(wanted);
+    for (const CaseFile& file : configured_files()) {
+      if (may_choose(wanted, file.name)) reading_of(file).names.push_back(wanted);
+    }
+  }
+
+  std::vector<Case> load(const Selection& selection) {
+    std::vector<Reading*> order;
+    for (auto& [key, reading] : readings_) order.push_back(&reading);
+    FileIndex index;
+    parallel_for(order.size(), [&](std::size_t n, unsigned) {
+      try {
+        order[n]->instances = read_case_file(config_, order[n]->file, index);
+      } catch (const InputError& error) {
+        order[n]->mistakes = error.what();
+      }
+    });
+
+    for (const Reading* reading : order) review(*reading);
+    for (const std::string& wanted : unmatched_) mistakes_.push_back(no_such_case(wanted));
+    if (!mistakes_.empty()) throw InputError(join(mistakes_, "\n"));
+
+    std::vector<Case> chosen;
+    chosen.reserve(files_by_instance_.size());
+    for (Reading* reading : order) {
+      for (Case& instance : reading->instances) {
+        const auto chooses = [&](const std::string& name) { return name_chooses(name, instance.name); };
+        if ((reading->whole || std::ranges::any_of(reading->names, chooses)) && tags_choose(selection, instance)) {
+          chosen.push_back(std::move(instance));
+        }
+      }
+    }
+    return chosen;
+  }
+
+ private:
+  // Two paths to one file make one reading.
+  Reading& reading_of(const CaseFile& file) {
+    const auto [first, last] = readings_.equal_range(file.name);
+    std::error_code error;
+    const auto same = std::find_if(
+        first, last, [&](const auto& entry) { return fs::equivalent(entry.second.file.path, file.path, error); });
+    return (same != last ? same : readings_.emplace(file.name, Reading{file}))->second;
+  }
+
+  const std::vector<CaseFile>& configured_files() {
+    if (!configured_) {
+      configured_.emplace();
+      for (const fs::path& folder : config_.cases)
+        std::ranges::move(find_case_files(config_, folder), std::back_inserter(*configured_));
+    }
+    return *configured_;
+  }
+
+  // "path/to/case.yaml[n=1]"
+  bool want_part_of_file(const std::string& wanted) {
+    for (const std::string_view extension : {".yaml", ".yml"}) {
+      const std::size_t at = wanted.find(extension);
+      if (at == std::string::npos) continue;
+      const std::string path = wanted.substr(0, at + extension.size());
+      std::error_code error;
+      if (!is_within(wanted, path, {"[", "::"}) || !fs::is_regular_file(path, error)) continue;
+      const CaseFile file = find_case_files(config_, path).front();
+      reading_of(file).names.push_back(unmatched_.emplace_back(file.name + wanted.substr(path.size())));
+      return true;
+    }
+    return false;
+  }
+
+  void review(const Reading& reading) {
+    if (!reading.mistakes.empty()) mistakes_.push_back(reading.mistakes);
+    for (const std::string& name : reading.names) {
+      const auto chosen = [&](const Case& instance) { return name_chooses(name, instance.name); };
+      if (!reading.mistakes.empty() || std::ranges::any_of(reading.instances, chosen)) std::erase(unmatched_, name);
+    }
+    for (const Case& instance : reading.instances) {
+      const auto [other, fresh] = files_by_instance_.emplace(instance.name, &reading.file.path);
+      if (fresh) continue;
+      mistakes_.push_back(fmt::format("{}:1:1: the name '{}' is also that of a case in {}", shown_path(instance.file),
+                                      instance.name, shown_path(*other->second)));
+      return;
+    }
+  }
+
+  std::string no_such_case(const std::string& wanted) {
+    std::error_code error;
+    if (fs::is_directory(wanted, error)) return fmt::format("there are no cases in {}", wanted);
+    std::vector<std::string> names;
+    for (const auto& [name, reading] : readings_) {
+      for (const Case& instance : reading.instances) names.push_back(instance.name);
+    }
+    for (const CaseFile& file : configured_files()) {
+      names.push_back(file.name);
+      names.push_back(shown_path(file.path));
+    }
+    return fmt::format("there is no case, file or folder '{}'{}", wanted, did_you_mean(wanted, names));
+  }
+
+  const Config& config_;
+  std::optional<std::vector<CaseFile>> configured_;
+  std::multimap<std::string, Reading> readings_;
+  std::vector<std::string> unmatched_;
+  std::unordered_map<std::string, const fs::path*> files_by_instance_;
+  std::vector<std::string> mistakes_;
+};
+
+}  // namespace
+
+std::vector<Case> load_cases(const Config& config, const std::vector<std::string>& wanted, const Selection& selection) {
+  Loader loader(config);
+  if (wanted.empty()) loader.want_all();
+  for (const std::string& name : wanted) loader.want(name);
+  return loader.load(selection);
+}
+
+std::vector<Case> load_case_file(const Config& config, const fs::path& file, const std::string& name) {
+  FileIndex index;
+  return read_case_file(config, {name, fs::absolute(file).lexically_normal()}, index);
+}
+
+bool name_chooses(const std::string& wanted, const std::string& instance) {
+  if (wanted.empty()) return false;
+  const std::string_view folder = std::string_view(wanted).substr(0, wanted.find_last_not_of('/') + 1);
+  if (is_within(instance, folder, {"/", "[", "::"}) || is_within(wanted, instance, {"::"})) return true;
+  return wanted.find_first_of("*?") != std::string::npos &&
+         (glob_match(wanted, instance) || glob_match(wanted, std::string_view(instance).substr(0, instance.find('['))));
+}
+
+bool tags_choose(const Selection& selection, const Case& instance) {
+  const auto has_any = [&](const std::vector<std::string>& tags) {
+    return std::ranges::find_first_of(instance.tags, tags) != instance.tags.end();
+  };
+  return (selection.tags.empty() || has_any(selection.tags)) && !has_any(selection.excluded_tags);
+}
+
+}  // namespace warpcheck
