@@ -22,19 +22,24 @@ namespace {
 constexpr std::int64_t largest_int = std::numeric_limits<int>::max();
 
 std::vector<std::string> read_source_files(const Yaml& node, const fs::path& folder) {
-  static const std::vector<std::string> extensions{".cu", ".cpp", ".cc", ".cxx", ".c", ".ptx"};
   std::vector<std::string> files;
   for (const Yaml* name : as_words(node)) {
     const fs::path file = as_existing_file(*name, folder);
-    if (std::ranges::count(extensions, file.extension().native()) == 0) {
-      refuse(*name, fmt::format("each of 'files' is compiled, so it ends in one of {}; #include a header from 'source'",
-                                join(extensions, " ")));
-    }
     std::string written = name->text.starts_with("~/") ? file.native() : name->text;
     if (std::ranges::count(files, written) > 0) refuse(*name, "this file is listed twice");
     files.push_back(std::move(written));
   }
   return files;
+}
+
+// A reference may list headers; the kernels' files are each compiled.
+void require_translation_units(const Yaml& files) {
+  static const std::vector<std::string> extensions{".cu", ".cpp", ".cc", ".cxx", ".c", ".ptx"};
+  for (const Yaml* name : as_words(files)) {
+    if (std::ranges::count(extensions, fs::path(name->text).extension().native()) > 0) continue;
+    refuse(*name, fmt::format("each of 'files' is compiled, so it ends in one of {}; #include a header from 'source'",
+                              join(extensions, " ")));
+  }
 }
 
 Sources read_sources(const Yaml& map, const fs::path& file, Mistakes& mistakes) {
@@ -140,6 +145,7 @@ Case read_instance(const Yaml& document, const fs::path& file, std::string name,
     for (const WrittenKnownFailure& known : defaults.known) add_known(known, binding, instance);
   });
   instance.sources = read_sources(document, file, mistakes);
+  mistakes.attempt(document, "files", require_translation_units);
   instance.sources.flags.insert(instance.sources.flags.begin(), defaults.flags.begin(), defaults.flags.end());
   instance.data = read_data(document, file, mistakes);
   mistakes.attempt(document, "reference",
