@@ -1,0 +1,81 @@
+// Atomics and fences. A block's threads share one host thread, and blocks take turns at global
+// memory in the order of their indices. So a plain update is atomic, and its order never varies.
+#pragma once
+
+#include "thread.hpp"
+
+namespace warpcheck {
+
+enum class AtomicScope : std::uint8_t { block, device };
+
+WARPCHECK_PER_THREAD unsigned idle_atomics;
+WARPCHECK_PER_THREAD unsigned idle_atomics_block;
+
+// An atomic that changes nothing may be one turn of a loop that waits for another thread.
+// The count restarts with each block, so that it does not depend on which host thread runs it.
+inline void note_idle_atomic() {
+  const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  idle_atomics = idle_atomics_block == block ? idle_atomics + 1 : 1;
+  idle_atomics_block = block;
+  if (idle_atomics % 256 == 0) {
+    let_others_run();
+  }
+}
+
+template <class T, class Change>
+T atomic_update(AtomicScope scope, T* address, Change change) {
+  if (scope == AtomicScope::device && !cpu_services->is_shared(address)) {
+    cpu_services->take_turn();
+  }
+  const T before = *address;
+  const T after = change(before);
+  *address = after;
+  if (__builtin_memcmp(&before, &after, sizeof(T)) == 0) {
+    note_idle_atomic();
+  }
+  return before;
+}
+
+template <class T>
+T atomic_sum(const T*, T a, T b) {
+  return a + b;
+}
+
+// Global memory's float adder flushes subnormals, whatever the compiler's flags say.
+inline float atomic_sum(const float* address, float a, float b) {
+  const auto flushed = [](float x) { return fabsf(x) < 0x1p-126F ? copysignf(0, x) : x; };
+  return cpu_services->is_shared(address) ? a + b : flushed(flushed(a) + flushed(b));
+}
+
+}  // namespace warpcheck
+
+#define WARPCHECK_SCOPED_ATOMIC(name, scope, after, ...)                                                           \
+  template <class T>                                                                                               \
+  T name(T* address, __VA_ARGS__) {                                                                                \
+    return warpcheck::atomic_update(warpcheck::AtomicScope::scope, address, [=](T before) -> T { return after; }); \
+  }
+
+#define WARPCHECK_ATOMIC(name, after, ...)                           \
+  WARPCHECK_SCOPED_ATOMIC(name, device, after, __VA_ARGS__)          \
+  WARPCHECK_SCOPED_ATOMIC(name##_system, device, after, __VA_ARGS__) \
+  WARPCHECK_SCOPED_ATOMIC(name##_block, block, after, __VA_ARGS__)
+
+// clang-format off
+WARPCHECK_ATOMIC(atomicAdd, warpcheck::atomic_sum(address, before, value), std::decay_t<T> value)
+WARPCHECK_ATOMIC(atomicSub, before - value, std::decay_t<T> value)
+WARPCHECK_ATOMIC(atomicExch, value, std::decay_t<T> value)
+WARPCHECK_ATOMIC(atomicMin, value < before ? value : before, std::decay_t<T> value)
+WARPCHECK_ATOMIC(atomicMax, value > before ? value : before, std::decay_t<T> value)
+WARPCHECK_ATOMIC(atomicInc, before >= limit ? 0 : before + 1, std::decay_t<T> limit)
+WARPCHECK_ATOMIC(atomicDec, before == 0 || before > limit ? limit : before - 1, std::decay_t<T> limit)
+WARPCHECK_ATOMIC(atomicAnd, before & value, std::decay_t<T> value)
+WARPCHECK_ATOMIC(atomicOr, before | value, std::decay_t<T> value)
+WARPCHECK_ATOMIC(atomicXor, before ^ value, std::decay_t<T> value)
+WARPCHECK_ATOMIC(atomicCAS, before == expected ? value : before, std::decay_t<T> expected, std::decay_t<T> value)
+// clang-format on
+#undef WARPCHECK_ATOMIC
+#undef WARPCHECK_SCOPED_ATOMIC
+
+inline void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+inline void __threadfence() { warpcheck::cpu_services->take_turn(); }
+inline void __threadfence_system() { __threadfence(); }

@@ -1,0 +1,90 @@
+// Publishes kernels and variables to the executor. The rewritten source ends with one
+// `Published` for each.
+#pragma once
+
+#include <typeinfo>
+#include <utility>
+
+#include "thread.hpp"
+
+extern "C" {
+__attribute__((weak, visibility("default"))) warpcheck::CpuModule warpcheck_module = {warpcheck::cpu_abi_version,
+                                                                                      nullptr};
+}
+
+namespace warpcheck {
+
+template <class T>
+std::remove_cv_t<T> kernel_argument(const void* bytes) {
+  alignas(T) unsigned char aligned[sizeof(T)];
+  __builtin_memcpy(aligned, bytes, sizeof(T));
+  return *reinterpret_cast<T*>(aligned);
+}
+
+template <auto Kernel, class... Arguments>
+void loop_over_threads(const CpuExtent size, const unsigned first, Arguments... arguments) {
+  thread_has_waited = false;
+  unsigned x = first % size.x;
+  unsigned y = first / size.x % size.y;
+  for (unsigned z = first / size.x / size.y; z < size.z; ++z, y = 0) {
+    for (; y < size.y; ++y, x = 0) {
+      for (; x < size.x; ++x) {
+        threadIdx.x = x;
+        threadIdx.y = y;
+        threadIdx.z = z;
+        Kernel(arguments...);
+        if (thread_has_waited) {
+          return;
+        }
+      }
+    }
+  }
+}
+
+template <auto Kernel, class... Parameters, std::size_t... Position>
+CpuEntry describe_kernel(void (*)(Parameters...), std::index_sequence<Position...>) {
+  static const CpuParameter parameters[] = {{sizeof(Parameters), typeid(Parameters).name()}..., {}};
+  CpuEntry entry{};
+  entry.parameters = parameters;
+  entry.parameter_count = sizeof...(Parameters);
+  entry.run_threads = [](const CpuBlock& block, unsigned first) {
+    cpu_services = block.services;
+    gridDim = {block.grid_size.x, block.grid_size.y, block.grid_size.z};
+    blockDim = {block.block_size.x, block.block_size.y, block.block_size.z};
+    blockIdx = {block.index.x, block.index.y, block.index.z};
+    loop_over_threads<Kernel>(block.block_size, first, kernel_argument<Parameters>(block.arguments[Position])...);
+  };
+  return entry;
+}
+
+template <class... Parameters>
+std::index_sequence_for<Parameters...> parameter_positions(void (*)(Parameters...)) {
+  return {};
+}
+
+template <auto Kernel>
+CpuEntry kernel_entry() {
+  return describe_kernel<Kernel>(Kernel, parameter_positions(Kernel));
+}
+
+template <class T>
+CpuEntry variable_entry(T& variable) {
+  CpuEntry entry{};
+  entry.address = const_cast<void*>(static_cast<const volatile void*>(&variable));
+  entry.size = sizeof(T);
+  return entry;
+}
+
+class Published {
+ public:
+  Published(const char* name, const CpuEntry& entry) : entry_(entry) {
+    entry_.name = name;
+    entry_.next = warpcheck_module.entries;
+    warpcheck_module.entries = &entry_;
+  }
+
+ private:
+  CpuEntry entry_;
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,50 @@
+// Stands before each source file, as cuda_runtime.h does under nvcc. Whatever a kernel does not
+// name is cut out before compiling, so a declaration here costs next to nothing.
+#pragma once
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cstdint>
+#include <new>
+#include <type_traits>
+
+#define __CUDACC__ 1
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
+#define CUDART_VERSION 13000
+#define CUDA_VERSION 13000
+// 900, spelt so that a use outside #if can be recognised and refused.
+#define __CUDA_ARCH__ 0x000000384
+
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __forceinline__ inline
+#define __inline_hint__
+#define __grid_constant__
+#define __managed__ __device__
+#define __maxnreg__(count)
+#define __builtin_assume(condition) static_cast<void>(0)
+
+// Host code is cut out, but a class or a directive may still name these.
+enum cudaError { cudaSuccess };
+using cudaError_t = cudaError;
+using cudaStream_t = struct CUstream_st*;
+using cudaEvent_t = struct CUevent_st*;
+namespace cub {}
+namespace cuda {}
+namespace thrust {}
+namespace nvcuda::wmma {}
+
+#include "atomics.hpp"
+#include "entry.hpp"
+#include "integer.hpp"
+#include "math.hpp"
+#include "packed.hpp"
+#include "rounding.hpp"
+#include "thread.hpp"
+#include "vectors.hpp"
+#include "warp.hpp"

@@ -1,0 +1,108 @@
+// A thread's place in the grid, its block's barrier, and shared memory.
+#pragma once
+
+#include "abi.hpp"
+#include "vectors.hpp"
+
+// With internal linkage the compiler can prove that no store through a pointer changes these, so
+// it keeps them in registers and vectorises the loop over threads.
+#ifdef WARPCHECK_SEVERAL_UNITS
+#define WARPCHECK_PER_THREAD inline thread_local
+#else
+#define WARPCHECK_PER_THREAD static thread_local
+#endif
+
+#define WARPCHECK_CALLER ::warpcheck::SourceLine at = {__builtin_FILE(), __builtin_LINE()}
+
+WARPCHECK_PER_THREAD uint3 threadIdx;
+WARPCHECK_PER_THREAD uint3 blockIdx;
+WARPCHECK_PER_THREAD dim3 blockDim;
+WARPCHECK_PER_THREAD dim3 gridDim;
+inline constexpr int warpSize = warpcheck::warp_lanes;
+
+namespace warpcheck {
+
+WARPCHECK_PER_THREAD const CpuServices* cpu_services;
+WARPCHECK_PER_THREAD bool thread_has_waited;
+
+inline unsigned rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+
+inline unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
+
+// Lives across a call during which the block's other threads run.
+class Suspension {
+ public:
+  ~Suspension() {
+    threadIdx = index_;
+    thread_has_waited = true;
+  }
+
+ private:
+  uint3 index_ = threadIdx;
+};
+
+inline BarrierVotes meet_block(SourceLine at, bool vote) {
+  const Suspension suspension;
+  return cpu_services->meet_block(rank_in_block(), at, vote);
+}
+
+inline void let_others_run() {
+  const Suspension suspension;
+  cpu_services->yield(rank_in_block());
+}
+
+[[noreturn]] inline void stop_kernel(SourceLine at, CpuStop why, const char* text) {
+  cpu_services->stop(rank_in_block(), at, why, text);
+  __builtin_unreachable();
+}
+
+// The rewritten source calls the next four in place of the constructs that they are named for.
+template <class T>
+T& static_shared(const char* name) {
+  return *static_cast<T*>(cpu_services->static_shared(name, sizeof(T)));
+}
+
+template <class T>
+T& dynamic_shared() {
+  return *static_cast<T*>(cpu_services->dynamic_shared());
+}
+
+inline void launch_bounds(unsigned threads, unsigned = 0, unsigned = 0, WARPCHECK_CALLER) {
+  if (threads != 0 && threads_in_block() > threads) {
+    stop_kernel(at, CpuStop::launch_bounds, "");
+  }
+}
+
+[[noreturn]] inline void failed_assert(const char* text, const char* file, int line, const char*) {
+  stop_kernel({file, line}, CpuStop::assertion, text);
+}
+
+}  // namespace warpcheck
+
+inline void __syncthreads(WARPCHECK_CALLER) { warpcheck::meet_block(at, false); }
+
+inline int __syncthreads_count(int vote, WARPCHECK_CALLER) { return warpcheck::meet_block(at, vote).yes; }
+
+inline int __syncthreads_and(int vote, WARPCHECK_CALLER) { return warpcheck::meet_block(at, !vote).yes == 0; }
+
+inline int __syncthreads_or(int vote, WARPCHECK_CALLER) { return warpcheck::meet_block(at, vote).yes != 0; }
+
+inline void __nanosleep(unsigned) { warpcheck::let_others_run(); }
+
+[[noreturn]] inline void __trap(WARPCHECK_CALLER) { warpcheck::stop_kernel(at, warpcheck::CpuStop::trap, ""); }
+
+inline unsigned __isShared(const void* address) { return warpcheck::cpu_services->is_shared(address); }
+
+// The host has no cache hints to give.
+// clang-format off
+template <class T> T __ldg(const T* address) { return *address; }
+template <class T> T __ldca(const T* address) { return *address; }
+template <class T> T __ldcg(const T* address) { return *address; }
+template <class T> T __ldcs(const T* address) { return *address; }
+template <class T> T __ldlu(const T* address) { return *address; }
+template <class T> T __ldcv(const T* address) { asm volatile("" ::: "memory"); return *address; }
+template <class T> void __stcg(T* address, std::decay_t<T> value) { *address = value; }
+template <class T> void __stcs(T* address, std::decay_t<T> value) { *address = value; }
+template <class T> void __stwb(T* address, std::decay_t<T> value) { *address = value; }
+template <class T> void __stwt(T* address, std::decay_t<T> value) { *address = value; }
+// clang-format on

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "runtime/cpu/abi.hpp"
+
+namespace warpcheck {
+
+inline constexpr unsigned max_block_threads = 1024;
+
+// Which threads of a block wait for which, and which may go on. Threads are known by rank.
+// As on a GPU, nothing waits for a thread that has returned.
+class Meetings {
+ public:
+  void begin_block(unsigned threads);
+  void retire(unsigned first, unsigned end);
+
+  void join_barrier(unsigned thread, SourceLine at, bool vote);
+  void join_warp(unsigned thread, SourceLine at, unsigned mask, CombineLanes combine, Lane lane);
+  void ask_active_lanes(unsigned thread, SourceLine at);
+  void step_aside(unsigned thread) { aside_.push_back(thread); }
+
+  // What a thread reads when it goes on.
+  BarrierVotes votes() const { return last_votes_; }
+  std::uint64_t lane_result(unsigned thread) const { return lanes_[thread].result; }
+
+  bool has_ready() const { return ready_head_ != ready_tail_; }
+  unsigned take_ready() { return ready_[ready_head_++ % max_block_threads]; }
+  // For when every thread has started and none is ready. Readies those that waited only for that.
+  void resolve_stall();
+
+  bool all_returned() const { return live_ == 0; }
+  // Says who waits where, when none can go on.
+  std::string describe_deadlock() const;
+
+ private:
+  struct Wait {
+    SourceLine at;
+    unsigned mask;
+    CombineLanes combine;
+  };
+
+  // Sets of lanes.
+  struct Warp {
+    unsigned live = 0;
+    unsigned meeting = 0;
+    unsigned asking = 0;
+  };
+
+  void make_ready(unsigned thread) { ready_[ready_tail_++ % max_block_threads] = thread; }
+  void try_barrier();
+  void try_warp(unsigned thread);
+  void answer_active_lanes(unsigned warp);
+
+  unsigned threads_ = 0;
+  unsigned live_ = 0;
+  std::array<Warp, max_block_threads / warp_lanes> warps_;
+  std::array<Wait, max_block_threads> waits_{};
+  std::array<Lane, max_block_threads> lanes_{};
+
+  std::array<unsigned, max_block_threads> at_barrier_{};
+  BarrierVotes votes_{};
+  BarrierVotes last_votes_{};
+  bool barrier_is_split_ = false;
+
+  std::array<unsigned, max_block_threads> ready_{};
+  unsigned ready_head_ = 0;
+  unsigned ready_tail_ = 0;
+  std::vector<unsigned> aside_;
+};
+
+}  // namespace warpcheck
