@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpcheck {
+
+// What nvcc's flags mean to the host compiler. Those that only tune the GPU's code are left out.
+struct CpuFlags {
+  std::string dialect = "-std=gnu++17";
+  std::vector<std::string> preprocessor;
+  std::optional<std::string> refusal;
+};
+
+CpuFlags translate_nvcc_flags(const std::vector<std::string>& flags);
+
+}  // namespace warpcheck

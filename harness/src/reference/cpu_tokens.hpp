@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpcheck {
+
+struct SourceToken {
+  std::string_view text;
+  std::string_view file;
+  int line = 0;
+  std::size_t partner = 0;  // of a bracket, the one that matches it; of anything else, itself
+  bool is_word = false;
+  bool is_runtime = false;  // from warpcheck's stand-in headers
+  std::optional<std::string> rewritten;
+
+  bool is_any(std::initializer_list<std::string_view> texts) const;
+  bool is_removed() const { return rewritten && rewritten->empty(); }
+  std::string place() const;
+};
+
+// The tokens [begin, end).
+struct TokenRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  bool empty() const { return begin == end; }
+};
+
+// The preprocessor's output for one file. System headers have no tokens here, and pass through untouched.
+class SourceTokens {
+ public:
+  SourceTokens(std::string preprocessed, std::string_view runtime_folder);
+  SourceTokens(const SourceTokens&) = delete;
+  SourceTokens& operator=(const SourceTokens&) = delete;
+
+  std::size_t size() const { return tokens_.size(); }
+  // Beyond either end there is an empty token.
+  const SourceToken& operator[](std::size_t index) const;
+  // The position after a token, or after the whole group that it opens.
+  std::size_t after(std::size_t index) const;
+
+  void rewrite(std::size_t index, std::string text) { tokens_.at(index).rewritten = std::move(text); }
+  void remove(TokenRange range);
+  // Rewritten tokens, with a space after each.
+  std::string spell(TokenRange range) const;
+  // The whole text less `dropped`, which are in order. Every line keeps its number.
+  std::string render(const std::vector<TokenRange>& dropped) const;
+
+ private:
+  void match_brackets();
+
+  std::string text_;
+  std::vector<SourceToken> tokens_;
+};
+
+// The identifiers in a piece of C++.
+std::vector<std::string_view> words_in(std::string_view code);
+
+}  // namespace warpcheck
