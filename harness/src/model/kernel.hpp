@@ -15,7 +15,7 @@ struct Parameter {
 // What an image says about one of its kernels.
 struct KernelInfo {
   std::string symbol;
-  std::vector<std::string> names;  // what a case may call it
+  std::string name;  // "ns::scale<float, 4>"
   std::vector<Parameter> parameters;
   std::optional<std::int64_t> max_threads;  // from launch bounds
   // The rest is known of machine code only.
@@ -23,12 +23,6 @@ struct KernelInfo {
   std::optional<std::int64_t> spill_bytes;
   std::int64_t static_shared = 0;
   std::string code_hash;
-};
-
-// A __constant__ or __device__ variable of an image.
-struct VariableInfo {
-  std::string symbol;
-  std::string name;
 };
 
 }  // namespace warpcheck

@@ -24,6 +24,8 @@ struct Digest {
 
 Digest digest_of(std::span<const std::byte> bytes);
 Digest digest_of(std::string_view text);
+// These two agree with each other, and hash large contents on all cores.
+Digest digest_of_contents(std::string_view contents);
 Digest digest_of_file(const std::filesystem::path& path);
 
 // Hashes a sequence of fields. Lengths count, so ("ab", "c") differs from ("a", "bc").

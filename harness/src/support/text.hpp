@@ -12,6 +12,8 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 bool contains(std::string_view text, std::string_view part);
+// Whether `word` stands in the text with no letter, digit or underscore beside it.
+bool mentions(std::string_view text, std::string_view word);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 std::string_view first_line(std::string_view text);
 std::string indent(std::string_view text, std::string_view prefix);

@@ -1,0 +1,126 @@
+#include "toolchain/build_cache.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "support/archive.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Most builds of a toolkit read the same headers, so this is an entry of its own, which they share.
+struct InputList {
+  std::vector<std::string> files;
+  std::vector<std::string> probed_names;  // by __has_include
+};
+WARPCHECK_ARCHIVED(InputList, files, probed_names)
+
+struct BuildEntry {
+  Digest input_list;
+  Digest fingerprint;
+  Cause failure = Cause::none;
+  std::string log;
+  std::map<std::string, Digest> files;
+};
+WARPCHECK_ARCHIVED(BuildEntry, input_list, fingerprint, failure, log, files)
+
+std::string located(const Recipe& recipe, const std::string& path) {
+  return path.starts_with('/') ? path : recipe.folder.native() + "/" + path;
+}
+
+void add_probed_names(const std::string& text, std::vector<std::string>& names) {
+  static const RE2 probe(R"(__has_include\s*\(\s*[<"]([^>"]+))", RE2::Latin1);
+  re2::StringPiece rest(text);
+  for (std::string name; RE2::FindAndConsume(&rest, probe, &name);) names.push_back(name);
+}
+
+Product product_of(const Cache& cache, const Recipe& recipe, const BuildEntry& entry) {
+  Product product{entry.failure, entry.log, {}, Hasher().add(recipe.key).add(entry.fingerprint).digest()};
+  for (const auto& [name, digest] : entry.files) product.files[name] = {digest, cache.path_of(digest)};
+  return product;
+}
+
+// The contents of the inputs, and every file that an #include of one of them could find instead.
+Digest fingerprint_of(const Recipe& recipe, const InputList& inputs, FileDigests& digests) {
+  Hasher state;
+  std::set<std::string> folders(recipe.include_folders.begin(), recipe.include_folders.end());
+  std::set<std::string> names(inputs.probed_names.begin(), inputs.probed_names.end());
+  for (const std::string& file : inputs.files) {
+    state.add(digests.digest(located(recipe, file)));
+    for (const std::string& folder : recipe.include_folders) {
+      if (file.starts_with(folder + "/")) names.insert(file.substr(folder.size() + 1));
+    }
+    if (!file.starts_with('/')) names.insert(file);
+    // #include "x" looks beside the including file first.
+    const bool of_the_system =
+        file.starts_with('/') && std::ranges::any_of(recipe.include_folders, [&](const std::string& folder) {
+          return folder.starts_with("/usr/") && file.starts_with(folder);
+        });
+    if (!of_the_system) folders.insert(fs::path(file).parent_path());
+  }
+  for (const std::string& folder : folders) {
+    const std::string place = located(recipe, folder);
+    for (const std::string& name : names) {
+      if (digests.exists(place, name)) state.add(folder).add(name);
+    }
+  }
+  return state.digest();
+}
+
+}  // namespace
+
+std::optional<Digest> BuildCache::fingerprint(const Recipe& recipe, const Digest& input_list) {
+  const Digest question = Hasher().add(input_list).add(recipe.folder.native()).add(recipe.include_folders).digest();
+  return fingerprints_.get(question, [&]() -> std::optional<Digest> {
+    auto stored = cache_.read(input_list);
+    if (!stored) return std::nullopt;
+    return fingerprint_of(recipe, unarchived<InputList>(std::move(*stored)), digests_);
+  });
+}
+
+std::optional<Product> BuildCache::find(const Recipe& recipe) {
+  auto stored = cache_.read(recipe.key);
+  if (!stored) return std::nullopt;
+  const auto entry = unarchived<BuildEntry>(std::move(*stored));
+  if (fingerprint(recipe, entry.input_list) != entry.fingerprint) return std::nullopt;
+  for (const auto& file : entry.files) {
+    if (!sound_blobs_.get(file.second, [&] { return has_blob(cache_, file.second); })) return std::nullopt;
+  }
+  return product_of(cache_, recipe, entry);
+}
+
+Product BuildCache::store(const Recipe& recipe, const Attempt& attempt, WallTime started) {
+  BuildEntry entry{.failure = attempt.failure, .log = attempt.log};
+  for (const auto& [name, contents] : attempt.files) entry.files[name] = keep_blob(cache_, contents).digest;
+
+  const auto steady = [&](const std::string& file) { return digests_.steady_since(located(recipe, file), started); };
+  if (!attempt.inputs || !std::ranges::all_of(*attempt.inputs, steady)) {
+    entry.fingerprint = digest_of(random_hex(32));  // nothing made from this product may be found again either
+    return product_of(cache_, recipe, entry);
+  }
+
+  InputList inputs{*attempt.inputs, {}};
+  add_probed_names(recipe.generated_text, inputs.probed_names);
+  for (const std::string& file : inputs.files) {
+    if (!file.starts_with('/'))
+      add_probed_names(try_read_file(located(recipe, file)).value_or(""), inputs.probed_names);
+  }
+  const std::string list = archived(inputs);
+  entry.input_list = digest_of(list);
+  if (!cache_.read(entry.input_list)) cache_.write(entry.input_list, list);
+  const auto known = fingerprint(recipe, entry.input_list);
+  entry.fingerprint = known ? *known : fingerprint_of(recipe, inputs, digests_);
+  cache_.write(recipe.key, archived(entry));
+  return product_of(cache_, recipe, entry);
+}
+
+Product BuildCache::get(const Recipe& recipe, const std::function<Attempt()>& build) {
+  if (auto product = find(recipe)) return std::move(*product);
+  const Cache::Lock lock = cache_.lock(recipe.key);
+  if (auto product = find(recipe)) return std::move(*product);
+  const WallTime started = WallTime::clock::now();
+  return store(recipe, build(), started);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "toolchain/file_digests.hpp"
+#include "toolchain/product.hpp"
+
+namespace warpcheck {
+
+// A build, as far as it is known before it runs.
+struct Recipe {
+  Digest key;       // of the compiler's identity, the flags and the generated text
+  fs::path folder;  // where the compiler runs; relative paths start here
+  std::vector<std::string> include_folders;
+  std::string generated_text;  // source that is in no lasting file
+};
+
+// What running it gave.
+struct Attempt {
+  Cause failure = Cause::none;
+  std::string log;
+  std::map<std::string, std::string> files;  // contents by name
+  // The files that it read, or would have read had they existed. If these are not known, it is not cached.
+  std::optional<std::vector<std::string>> inputs;
+};
+
+// Gives a build's product again while each file that it read is unchanged, and no new header hides one of them.
+class BuildCache {
+ public:
+  explicit BuildCache(const Cache& cache) : cache_(cache), digests_(cache) {}
+
+  Product get(const Recipe& recipe, const std::function<Attempt()>& build);
+
+  // The two halves of get(), for one compiler run that serves several recipes.
+  std::optional<Product> find(const Recipe& recipe);
+  Product store(const Recipe& recipe, const Attempt& attempt, WallTime started);
+
+  const Cache& cache() const { return cache_; }
+  FileDigests& digests() { return digests_; }
+
+ private:
+  std::optional<Digest> fingerprint(const Recipe& recipe, const Digest& input_list);
+
+  const Cache& cache_;
+  FileDigests digests_;
+  Memo<Digest, std::optional<Digest>> fingerprints_;
+  Memo<Digest, bool> sound_blobs_;
+};
+
+}  // namespace warpcheck

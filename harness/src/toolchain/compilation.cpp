@@ -1,0 +1,179 @@
+#include "toolchain/compilation.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Compilers report these as they report a syntax error, so only the words tell.
+bool blames_the_machine(const std::string& log) {
+  static const RE2 signs(
+      "No space left on device|Disk quota exceeded|Cannot allocate memory|virtual memory exhausted|Read-only file "
+      "system|"
+      "Input/output error|Too many open files|Resource temporarily unavailable|File size limit exceeded|File too large|"
+      "[Cc](an|ould )not (open output|write to)|error while writing|Killed signal terminated|due to signal (9|15|25)|"
+      "(?m:^(Killed|Terminated)$)|unsupported (GNU|clang) version|: (command )?not found",
+      RE2::Latin1);
+  return RE2::PartialMatch(log, signs);
+}
+
+bool disk_is_full(const fs::path& folder) { return fs::space(folder).available < (4 << 20); }
+
+// The values of a flag in any of its spellings: -Ix, -I x, -I=x, -Ix,y.
+std::vector<std::string> values_of_flag(const std::vector<std::string>& flags,
+                                        const std::vector<std::string>& spellings) {
+  std::vector<std::string> values;
+  for (std::size_t n = 0; n < flags.size(); ++n) {
+    for (const std::string& spelling : spellings) {
+      if (!flags[n].starts_with(spelling)) continue;
+      std::string value =
+          flags[n] == spelling && n + 1 < flags.size() ? flags[n + 1] : flags[n].substr(spelling.size());
+      if (value.starts_with('=')) value.erase(0, 1);
+      for (std::string& piece : split(value, ',')) values.push_back(std::move(piece));
+    }
+  }
+  return values;
+}
+
+// Without "./" or doubled slashes. ".." stays, since it may follow a link.
+std::string tidied(const std::string& path) {
+  std::vector<std::string> parts = split(path, '/');
+  std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
+  if (path.starts_with('/')) return "/" + join(parts, "/");
+  return parts.empty() ? "." : join(parts, "/");
+}
+
+}  // namespace
+
+Compilation::Compilation(fs::path working_folder, Seconds timeout)
+    : working_folder_(std::move(working_folder)), timeout_(timeout) {}
+
+std::string Compilation::write(const std::string& name, std::string_view text) const {
+  write_file(scratch(name), text);
+  return scratch(name);
+}
+
+bool Compilation::run(std::vector<std::string> words) {
+  const std::string tool = fs::path(words.at(0)).filename();
+  const Finished finished =
+      run_command({std::move(words), working_folder_, {{"TMPDIR", scratch_.path()}, {"LC_ALL", "C"}}},
+                  {.timeout = timeout_, .limit = 64 << 20});
+  attempt_.log += replace_all(finished.output, scratch(""), "");
+  if (finished.success()) return true;
+
+  attempt_.failure = Cause::build;
+  if (finished.timed_out) {
+    attempt_.log += fmt::format("{} did not finish in {} s\n", tool, timeout_.count());
+    attempt_.inputs.reset();  // a busy machine may be to blame
+    return false;
+  }
+  const bool was_killed =
+      finished.exit.signal == SIGKILL || finished.exit.signal == SIGTERM || finished.exit.code == 128 + SIGKILL;
+  if (was_killed || blames_the_machine(finished.output) || disk_is_full(scratch_.path())) {
+    throw HostError(fmt::format("{} {} through a fault of this machine\n{}", tool, finished.exit.text(),
+                                shorten(trim(finished.output), 1000)));
+  }
+  if (finished.exit.code != 1 || finished.output.empty())
+    attempt_.log += fmt::format("{} {}\n", tool, finished.exit.text());
+  return false;
+}
+
+bool Compilation::compile(std::vector<std::string> words) {
+  const std::string rule_file = scratch("inputs.d");
+  fs::remove(rule_file);
+  words.insert(words.end(), {"-MD", "-MT", "out", "-MF", rule_file});
+  const bool compiled = run(std::move(words));
+  const auto rule = try_read_file(rule_file);
+  if (rule && rule->ends_with('\n')) {
+    note_inputs(prerequisites_of(*rule));
+  } else {
+    attempt_.inputs.reset();
+  }
+  return compiled;
+}
+
+void Compilation::note_inputs(const std::vector<std::string>& files) {
+  if (!attempt_.inputs) return;
+  for (const std::string& file : files) {
+    if (!contains(file, scratch_.path().filename().native())) attempt_.inputs->push_back(tidied(file));
+  }
+}
+
+Attempt Compilation::finish(const std::vector<std::string>& outputs) const {
+  Attempt attempt = attempt_;
+  if (attempt.inputs) {
+    std::ranges::sort(*attempt.inputs);
+    attempt.inputs->erase(std::ranges::unique(*attempt.inputs).begin(), attempt.inputs->end());
+  }
+  if (attempt.failure != Cause::none) return attempt;
+  // With the disk full, ptxas exits 0 and leaves part of a file.
+  if (disk_is_full(scratch_.path()))
+    throw HostError("the disk of " + scratch_.path().parent_path().string() + " is full");
+  for (const std::string& name : outputs) attempt.files[name] = read_file(scratch(name));
+  return attempt;
+}
+
+std::vector<std::string> include_folders_of(const std::vector<std::string>& flags,
+                                            const std::vector<std::string>& own) {
+  std::vector<std::string> folders =
+      values_of_flag(flags, {"-I", "-isystem", "-iquote", "--include-path", "--system-include"});
+  folders.insert(folders.end(), own.begin(), own.end());
+  std::ranges::transform(folders, folders.begin(), tidied);
+  return folders;
+}
+
+std::vector<std::string> files_named_by(const std::vector<std::string>& flags, const fs::path& working_folder,
+                                        const std::vector<std::string>& library_folders) {
+  std::vector<std::string> folders = values_of_flag(flags, {"-L", "--library-path"});
+  folders.insert(folders.end(), library_folders.begin(), library_folders.end());
+  std::vector<std::string> files;
+  for (const std::string& library : values_of_flag(flags, {"-l", "--library"})) {
+    for (const std::string& folder : folders) {
+      for (const char* suffix : {".a", ".so"}) files.push_back(fmt::format("{}/lib{}{}", folder, library, suffix));
+    }
+  }
+  for (const std::string& flag : flags) {
+    const std::string value = flag.substr(flag.find_last_of("=@") + 1);
+    std::error_code no_path;
+    if (fs::is_regular_file(working_folder / value, no_path)) files.push_back(value);
+  }
+  return files;
+}
+
+std::vector<std::string> prerequisites_of(std::string_view rule) {
+  std::vector<std::string> files(1);
+  for (std::size_t at = rule.find(':') + 1; at < rule.size(); ++at) {
+    const char next = at + 1 < rule.size() ? rule[at + 1] : '\n';
+    if ((rule[at] == '\\' && (next == ' ' || next == '#')) || (rule[at] == '$' && next == '$')) {
+      files.back() += rule[++at];
+    } else if (rule[at] == ' ' || rule[at] == '\n' || (rule[at] == '\\' && next == '\n')) {
+      files.emplace_back();
+    } else {
+      files.back() += rule[at];
+    }
+  }
+  std::erase(files, "");
+  return files;
+}
+
+std::string labelled(std::string_view label, std::string_view text) {
+  return fmt::format("\n#line 1 {}\n{}\n", quote_for_cpp(label), text);
+}
+
+std::string point_at_yaml(const std::string& log, const std::string& label, const Position& at) {
+  const RE2 place("(?s)(.*?)" + RE2::QuoteMeta(label) + R"((?:\((\d+)\)|:(\d+)(?::\d+)?))", RE2::Latin1);
+  std::string mapped;
+  re2::StringPiece rest(log);
+  for (std::string before, nvcc_line, host_line; RE2::Consume(&rest, place, &before, &nvcc_line, &host_line);) {
+    mapped += fmt::format("{}{}:{}", before, at.file, at.line + std::stoll(nvcc_line + host_line) - 1);
+  }
+  return mapped.append(rest.data(), rest.size());
+}
+
+}  // namespace warpcheck

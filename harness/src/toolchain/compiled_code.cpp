@@ -1,0 +1,97 @@
+#include "toolchain/compiled_code.hpp"
+
+#include <re2/re2.h>
+
+#include <set>
+
+#include "support/text.hpp"
+#include "toolchain/image.hpp"
+#include "toolchain/kernel_build.hpp"
+#include "toolchain/kernel_names.hpp"
+
+namespace warpcheck {
+namespace {
+
+struct Usage {
+  std::optional<std::int64_t> spill_bytes;
+  std::int64_t static_shared = 0;
+};
+
+// From what `ptxas -v` printed, by arch and symbol. A cubin does not tell spills from other uses of the stack.
+std::map<std::pair<int, std::string>, Usage> usage_in(const std::string& log) {
+  static const RE2 start(R"(Compiling entry function '(.+)' for 'sm_(\d+))");
+  static const RE2 spills(R"((\d+) bytes spill stores)");
+  static const RE2 shared(R"((\d+) bytes smem)");
+  std::map<std::pair<int, std::string>, Usage> usage;
+  Usage* current = nullptr;
+  for (const std::string& line : split(log, '\n')) {
+    std::pair<int, std::string> kernel;
+    std::int64_t bytes = 0;
+    if (RE2::PartialMatch(line, start, &kernel.second, &kernel.first)) current = &(usage[kernel] = {});
+    if (current == nullptr) continue;
+    if (RE2::PartialMatch(line, spills, &bytes)) current->spill_bytes = current->spill_bytes.value_or(0) + bytes;
+    if (RE2::PartialMatch(line, shared, &bytes)) current->static_shared = bytes;
+  }
+  return usage;
+}
+
+void add_object(const CodeObject& object, const std::multimap<std::string, std::string>& written_names,
+                CompiledCode& code) {
+  code.ptx_version = std::max(code.ptx_version, object.ptx_version);
+  for (KernelInfo kernel : object.kernels) {
+    if (code.kernels_by_name.contains(kernel.symbol)) continue;  // a template that two pieces instantiate
+    const Demangled cpp = demangle(kernel.symbol);
+    if (cpp.parameters && cpp.parameters->size() == kernel.parameters.size()) {
+      for (std::size_t n = 0; n < kernel.parameters.size(); ++n) kernel.parameters[n].type = (*cpp.parameters)[n];
+    }
+    std::set<std::string> names{kernel.symbol, cpp.name};
+    for (auto [at, end] = written_names.equal_range(cpp.whole); at != end; ++at) names.insert(at->second);
+    for (const std::string& name : names) code.kernels_by_name.emplace(name, code.kernels.size());
+    kernel.name = cpp.name;
+    code.kernels.push_back(std::move(kernel));
+  }
+  for (const std::string& symbol : object.variables) {
+    const bool is_ours_or_ptxas = contains(symbol, "warpcheck_marker") || symbol.starts_with(".nv.");
+    if (!is_ours_or_ptxas) code.symbols_by_name.emplace(demangle(symbol).name, symbol);
+  }
+}
+
+}  // namespace
+
+KernelBuild read_kernel_build(const Product& product, const std::vector<Arch>& archs,
+                              const std::vector<std::string>& instantiations) {
+  KernelBuild build;
+  std::vector<CodeObject> loadable;
+  std::multimap<std::string, std::string> written_names;
+  for (const auto& [name, blob] : product.files) {
+    const std::string& contents = build.files[name] = read_blob(blob);
+    if (name == device_runtime_file) continue;
+    for (CodeObject& object : read_image(contents)) {
+      // The linker drops the markers, so they are read from the pieces too.
+      for (const std::string& symbol : object.variables) {
+        const auto marker = marker_in(symbol);
+        if (marker && marker->number < instantiations.size())
+          written_names.emplace(marker->kernel, instantiations[marker->number]);
+      }
+      if (name == image_file || object.form == Arch::Form::ptx) loadable.push_back(std::move(object));
+    }
+  }
+
+  const auto usage = usage_in(product.log);
+  for (const Arch& arch : archs) {
+    CompiledCode& code = build.code.emplace_back(CompiledCode{.arch = arch});
+    for (const CodeObject& object : loadable) {
+      if (object.form == arch.form && (object.arch == 0 || object.arch == arch.number))
+        add_object(object, written_names, code);
+    }
+    for (KernelInfo& kernel : code.kernels) {
+      const auto used = usage.find({arch.number, kernel.symbol});
+      if (arch.form == Arch::Form::ptx || used == usage.end()) continue;
+      kernel.spill_bytes = used->second.spill_bytes;
+      kernel.static_shared = used->second.static_shared;
+    }
+  }
+  return build;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "model/toolkit.hpp"
+#include "toolchain/build_cache.hpp"
+
+namespace warpcheck {
+
+// Throws a HostError if there is no such compiler.
+HostCompiler inspect_host_compiler(const std::string& name, BuildCache& builds);
+
+// The one for references and the CPU run: $CXX, or g++.
+HostCompiler default_host_compiler(BuildCache& builds);
+
+}  // namespace warpcheck

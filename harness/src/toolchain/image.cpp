@@ -1,0 +1,61 @@
+#include "toolchain/image.hpp"
+
+#include <cstring>
+
+#include "support/errors.hpp"
+
+namespace warpcheck {
+namespace {
+
+constexpr std::uint32_t fat_binary_magic = 0xBA55ED50;
+
+struct FatHeader {
+  std::uint32_t magic;
+  std::uint16_t version;
+  std::uint16_t header_size;
+  std::uint64_t size;
+};
+
+struct FatEntry {
+  enum Kind : std::uint16_t { ptx = 1, cubin = 2 };
+  std::uint16_t kind;
+  std::uint16_t version;
+  std::uint32_t header_size;
+  std::uint64_t size;
+  std::uint32_t compressed_size;
+  std::uint32_t options_offset;
+  std::uint32_t code_version;
+  std::uint32_t arch;
+};
+
+// Takes a header and the payload that it announces off the front.
+template <class Header>
+std::pair<Header, std::string_view> take_part(std::string_view& rest) {
+  Header header{};
+  if (rest.size() >= sizeof header) std::memcpy(&header, rest.data(), sizeof header);
+  if (header.header_size < sizeof header || header.header_size > rest.size() ||
+      header.size > rest.size() - header.header_size) {
+    throw HostError("a compiled image is cut off");
+  }
+  const std::string_view payload = rest.substr(header.header_size, header.size);
+  rest.remove_prefix(header.header_size + header.size);
+  return {header, payload};
+}
+
+}  // namespace
+
+std::vector<CodeObject> read_image(std::string_view image) {
+  if (image.starts_with("\177ELF")) return {read_cubin(image)};
+  auto [header, entries] = take_part<FatHeader>(image);
+  if (header.magic != fat_binary_magic) throw HostError("a compiled image is neither a cubin nor a fat binary");
+  std::vector<CodeObject> objects;
+  while (!entries.empty()) {
+    const auto [entry, payload] = take_part<FatEntry>(entries);
+    if (entry.compressed_size != 0 || (entry.kind != FatEntry::ptx && entry.kind != FatEntry::cubin)) continue;
+    objects.push_back(entry.kind == FatEntry::ptx ? read_ptx(payload) : read_cubin(payload));
+    objects.back().arch = static_cast<int>(entry.arch);
+  }
+  return objects;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/kernel.hpp"
+#include "model/target.hpp"
+
+namespace warpcheck {
+
+// One cubin or one PTX text. Its kernels and variables have their symbols, but no C++ names or types yet.
+struct CodeObject {
+  Arch::Form form = Arch::Form::machine_code;
+  int arch = 0;  // 0 for a cubin outside a fat binary
+  std::string ptx_version;
+  std::vector<KernelInfo> kernels;
+  std::vector<std::string> variables;
+};
+
+// The objects of a cubin or an uncompressed fat binary. Throws a HostError if it is damaged or cut off.
+std::vector<CodeObject> read_image(std::string_view image);
+
+CodeObject read_cubin(std::string_view cubin);
+CodeObject read_ptx(std::string_view ptx);
+
+}  // namespace warpcheck

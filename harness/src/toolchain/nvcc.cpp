@@ -1,0 +1,44 @@
+#include "toolchain/nvcc.hpp"
+
+#include <fmt/format.h>
+
+#include "support/text.hpp"
+
+namespace warpcheck {
+
+std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& target,
+                                      const std::vector<std::string>& flags) {
+  std::vector<std::string> words{toolkit.nvcc, "-Wno-deprecated-gpu-targets"};
+  words.insert(words.end(), toolkit.flags.begin(), toolkit.flags.end());
+  // -arch would add PTX to the machine code.
+  for (const Arch& arch : target.archs) {
+    words.insert(words.end(), {"-gencode", fmt::format("arch={},code={}", arch.virtual_name(), arch.text())});
+  }
+  words.insert(words.end(), flags.begin(), flags.end());
+  return words;
+}
+
+Recipe nvcc_recipe(Hasher key, const Case& instance, const Toolkit& toolkit, const Target& target) {
+  key.add(toolkit.identity).add(target.text()).add(instance.sources.flags);
+  // Cases that read no file of their own share a build wherever they stand.
+  if (!instance.own_files.empty()) key.add(instance.folder().native());
+  std::vector<std::string> own_folders{"."};
+  own_folders.insert(own_folders.end(), toolkit.include_folders.begin(), toolkit.include_folders.end());
+  own_folders.insert(own_folders.end(), toolkit.host_compiler.include_folders.begin(),
+                     toolkit.host_compiler.include_folders.end());
+  return {key.digest(), instance.folder(),
+          include_folders_of(nvcc_command(toolkit, target, instance.sources.flags), own_folders),
+          instance.sources.source ? instance.sources.source->text : ""};
+}
+
+std::string build_failure_text(const std::string& log, const Case& instance) {
+  std::vector<std::string> lines = split(log, '\n');
+  std::erase_if(lines, [](const std::string& line) {
+    return trim(line).empty() || line.starts_with("ptxas info") || contains(line, "bytes stack frame") ||
+           contains(line, "detected in the compilation of");
+  });
+  const std::string text = shorten(join(lines, "\n"), 3000);
+  return instance.sources.source ? point_at_yaml(text, std::string(inline_label), instance.sources.source->at) : text;
+}
+
+}  // namespace warpcheck

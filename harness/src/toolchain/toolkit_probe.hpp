@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/config.hpp"
+#include "model/toolkit.hpp"
+#include "toolchain/build_cache.hpp"
+
+namespace warpcheck {
+
+// These throw a HostError if nvcc does not work. Its answers are cached, so they seldom start it.
+std::string toolkit_version(const fs::path& nvcc, const Cache& cache);
+Toolkit inspect_toolkit(const fs::path& nvcc, const ToolkitRequest& request, BuildCache& builds);
+
+}  // namespace warpcheck
