@@ -3,6 +3,8 @@ target_include_directories(project_options INTERFACE src .)
 target_compile_options(project_options INTERFACE
   -Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers -Werror
   -ffp-contract=off ${WARPCHECK_EXTRA_OPTIONS}
+  # Clang reports this inside libstdc++ 12's stable_sort.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   # GCC 12 reports these falsely inside std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 target_link_libraries(project_options INTERFACE third_party)
