@@ -87,7 +87,7 @@ void check_flag(const Yaml& node) {
   const bool forwarded = has_value && std::ranges::count(forwarding_options, name) > 0;
   const bool second_option = contains(flag, " -") && !contains(flag, " - ");
   if (!forwarded && (second_option || !(has_value || path_with_space))) {
-    refuse(node, fmt::format("no shell splits flags; write a list: [{}]", shorten(replace_all(flag, " ", ", "), 120)));
+    refuse(node, fmt::format("no shell splits flags; write a list: [{}]", replace_all(shorten(flag, 120), " ", ", ")));
   }
 }
 

@@ -31,13 +31,28 @@ Place place_at(std::string_view text, std::size_t offset) {
           static_cast<int>(before.size() - (before.rfind('\n') + 1)) + 1};
 }
 
-// `written` is a scalar as it stands in the file.
+// `written` is the file from the start of a node on.
+std::string_view past_anchor(std::string_view written) {
+  return written.starts_with('&') ? trim(written.substr(std::min(written.find_first_of(" \n"), written.size())))
+                                  : written;
+}
+
 Place start_of_text(Place place, std::string_view written) {
   if (written.starts_with('"') || written.starts_with('\'')) return {place.line, place.column + 1};
-  if (written.starts_with('&')) written = trim(written.substr(std::min(written.find(' '), written.size())));
+  written = past_anchor(written);
   if (!written.starts_with('|') && !written.starts_with('>')) return place;
   const std::string_view body = written.substr(written.find('\n') + 1);
   return {place.line + 1, static_cast<int>(std::min(body.find_first_not_of(' '), body.size())) + 1};
+}
+
+// YAML counts a lone CR as a line break, and yaml-cpp does not.
+std::string with_line_feeds(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; (at = text.find('\r')) != std::string_view::npos;) {
+    plain.append(text.substr(0, at)) += '\n';
+    text.remove_prefix(at + (text.substr(at).starts_with("\r\n") ? 2 : 1));
+  }
+  return plain += text;
 }
 
 bool is_utf8(const std::string& text) {
@@ -164,7 +179,7 @@ class TreeBuilder final : public YAML::EventHandler {
     node.kind = kind;
     node.place = place_of(mark);
     // An unquoted `!isnan(x)` or `! done` would lose its negation to YAML's tag syntax.
-    if (text_from(mark).starts_with('!') && !tag.starts_with("tag:yaml.org,2002:")) {
+    if (past_anchor(text_from(mark)).starts_with('!') && !tag.starts_with("tag:yaml.org,2002:")) {
       throw Mistake{node.place, "YAML reads a leading '!' as a tag; put the text in quotes"};
     }
     check_depth(1, node.place);
@@ -239,7 +254,9 @@ const Yaml* Yaml::find(std::string_view key) const {
   return entry == entries.end() ? nullptr : &entry->value;
 }
 
-Yaml parse_yaml(std::string_view text) {
+Yaml parse_yaml(std::string_view saved) {
+  const std::string plain = with_line_feeds(saved);
+  std::string_view text = plain;
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   while (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {

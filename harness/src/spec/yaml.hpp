@@ -48,7 +48,7 @@ struct YamlEntry {
 };
 
 // Reads exactly one document. Throws Mistake.
-Yaml parse_yaml(std::string_view text);
+Yaml parse_yaml(std::string_view saved);
 
 // The cost of copying a tree: its text, and a fixed charge for each node.
 inline constexpr std::size_t node_weight = 32;
