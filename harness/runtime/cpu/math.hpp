@@ -146,7 +146,6 @@ WARPCHECK_FAST(log10f)
 WARPCHECK_FAST(sinf)
 WARPCHECK_FAST(cosf)
 WARPCHECK_FAST(tanf)
-WARPCHECK_FAST(tanhf)
 
 extern "C" inline float __powf(float x, float y) noexcept { return exp2(y * log2(double{x})); }
 

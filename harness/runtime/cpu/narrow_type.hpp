@@ -133,7 +133,6 @@ WARPCHECK_NARROW_MATH(log2)
 WARPCHECK_NARROW_MATH(log10)
 WARPCHECK_NARROW_MATH(sin)
 WARPCHECK_NARROW_MATH(cos)
-WARPCHECK_NARROW_MATH(tanh)
 
 inline bool __hisnan(ONE a) { return isnan(float(a)); }
 inline TWO __hisnan2(TWO a) { return {__hisnan(a.x), __hisnan(a.y)}; }
