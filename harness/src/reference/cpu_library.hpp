@@ -11,8 +11,8 @@ namespace warpcheck {
 // The file of its product.
 inline constexpr std::string_view cpu_library_file = "kernels.so";
 
-// Compiles a kernel case's own source for the CPU device. A source that needs a real GPU fails with Cause::needs_gpu,
-// and the log says which line and why; any other failure is Cause::build. Logs call `source` by inline_label.
+// Compiles a kernel case's own source for the CPU device. A source that the CPU run does not support fails with
+// Cause::needs_gpu, and the log says which line and why. `extra_flags` go to the host compiler.
 Product build_cpu_library(const Case& instance, Compilers& compilers, const std::vector<std::string>& extra_flags = {});
 
 }  // namespace warpcheck
