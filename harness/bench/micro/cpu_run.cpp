@@ -1,4 +1,4 @@
-// The CPU run against the plain loops that do the same work. `times_plain` is the ratio of wall times.
+// The CPU run against the plain loops that do the same work. `times_plain` is the ratio of their best wall times.
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
@@ -70,22 +70,22 @@ void cpu_run(benchmark::State& state, const char* name, void (*plain)(const floa
   const std::vector arguments{bytes_of_argument(x.data()), bytes_of_argument(y.data()),
                               bytes_of_argument(cpu_run_threads)};
 
-  Seconds in_kernel{};
-  Seconds in_plain{};
+  Seconds in_kernel = Seconds::max();
+  Seconds in_plain = Seconds::max();
   for ([[maybe_unused]] auto iteration : state) {
     std::ranges::fill(y, 0);
     const Clock::time_point start = Clock::now();
     device->launch(kernel, shape, arguments);
     const Seconds taken = Clock::now() - start;
     state.SetIterationTime(taken.count());
-    in_kernel += taken;
+    in_kernel = std::min(in_kernel, taken);
 
     std::ranges::fill(plain_y, 0);
     std::uint32_t unknown_count = cpu_run_threads;
     benchmark::DoNotOptimize(unknown_count);
     const Clock::time_point plain_start = Clock::now();
     plain(x.data(), plain_y.data(), unknown_count);
-    in_plain += Clock::now() - plain_start;
+    in_plain = std::min<Seconds>(in_plain, Clock::now() - plain_start);
   }
   if (y != plain_y) state.SkipWithError("the kernel and the loop disagree");
   state.counters["times_plain"] = in_kernel / in_plain;

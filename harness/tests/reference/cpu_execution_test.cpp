@@ -103,6 +103,23 @@ TEST(CpuExecution, SharedMemoryIsPoisonedForEachBlockAndGuarded) {
   EXPECT_EQ(program.fault_of("dynamic", blocks_of(2, 32, 124)).verdict.cause, Cause::overrun);
 }
 
+TEST(CpuExecution, LaunchesOfOneLoadMayDifferInDynamicSharedMemory) {
+  CpuProgram program(R"(
+    __global__ void fill() {
+      __shared__ int fixed;
+      extern __shared__ int row[];
+      fixed = 7;
+      row[threadIdx.x] = 1;
+      __syncthreads();
+      if (fixed != 7) __trap();
+    })");
+  const Kernel kernel = program.load("fill");
+  for (const std::uint32_t threads : {1, 1024, 2}) {
+    EXPECT_NO_THROW(program.device->launch(kernel, blocks_of(50, threads, 4 * threads), {}));
+  }
+  EXPECT_THROW(program.device->launch(kernel, blocks_of(50, 3, 8), {}), DeviceFault);
+}
+
 TEST(CpuExecution, GivesTheErrorsThatAGpuWould) {
   CpuProgram program(R"(#include <cassert>
     __global__ void asserts(int*) { __syncthreads(); assert(threadIdx.x != 5); }

@@ -31,7 +31,7 @@ void BlockRunner::run(const CpuEntry& kernel, const LaunchShape& shape, void* co
             {shape.block[0], shape.block[1], shape.block[2]}};
   threads_ = static_cast<unsigned>(volume(shape.block));
   queue_ = &queue;
-  shared_.begin_launch(shape.shared);
+  shared_.set_dynamic_size(shape.shared);
 
   std::uint64_t wanted = 1;
   for (range_ = queue.exchange({}, wanted); !range_.empty(); range_ = queue.exchange(range_, wanted)) {
@@ -209,9 +209,7 @@ const CpuServices* BlockRunner::services() {
       .static_shared = [](const char* name, std::size_t bytes) -> void* {
         return this_runner->or_abandon([=] { return this_runner->shared_.add_static(name, bytes); });
       },
-      .dynamic_shared = []() -> void* {
-        return this_runner->or_abandon([] { return this_runner->shared_.add_dynamic(); });
-      },
+      .dynamic_shared = [] { return this_runner->shared_.dynamic(); },
       .stop =
           [](unsigned thread, SourceLine at, CpuStop why, const char* text) {
             this_runner->or_abandon([=] { throw this_runner->stopped(thread, at, why, text); });

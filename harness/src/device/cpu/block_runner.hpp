@@ -25,9 +25,10 @@ namespace warpcheck {
 // loop takes over the rest. So a kernel that never waits costs one fiber a block, and the order never varies.
 class BlockRunner {
  public:
-  // Runs blocks until the queue is empty, and leaves any fault there. The calling thread must be new: the library
-  // keeps the addresses of shared variables in thread-local storage.
+  // Runs blocks until the queue is empty, and leaves any fault there.
   void run(const CpuEntry& kernel, const LaunchShape& shape, void* const* arguments, BlockQueue& queue);
+  // For when the library or the host thread is a new one.
+  void forget_shared_variables() { shared_.forget_variables(); }
 
  private:
   // The bare contexts, because a faulty block's fibers must be dropped without unwinding the kernel's frames.

@@ -45,6 +45,7 @@ class CpuDevice final : public Device {
  public:
   void load(const Module& module) override {
     library_.reset();
+    runners_.front().forget_shared_variables();
     library_.emplace(module.pieces.at(0));
   }
 
@@ -105,12 +106,14 @@ class CpuDevice final : public Device {
     const auto wanted = std::min<std::uint64_t>({blocks, core_count(), max_block_runners});
     runners_.resize(std::max<std::size_t>(runners_.size(), wanted));
     BlockQueue queue(blocks);
-    {
-      std::vector<std::jthread> threads(wanted);
-      for (std::size_t k = 0; k < wanted; ++k) {
-        threads[k] = std::jthread([&, k] { runners_[k].run(entry, shape, addresses.data(), queue); });
-      }
+    const auto run_on = [&](std::size_t runner) { runners_[runner].run(entry, shape, addresses.data(), queue); };
+    std::vector<std::jthread> helpers;
+    for (std::size_t runner = 1; runner < wanted; ++runner) {
+      runners_[runner].forget_shared_variables();
+      helpers.emplace_back(run_on, runner);
     }
+    run_on(0);
+    helpers.clear();
     queue.rethrow_fault();
   }
 
@@ -124,7 +127,7 @@ class CpuDevice final : public Device {
 
  private:
   std::optional<KernelLibrary> library_;
-  std::deque<BlockRunner> runners_;
+  std::deque<BlockRunner> runners_{1};  // the first runs on the calling thread
   std::mutex mutex_;
   std::map<DeviceAddress, std::unique_ptr<FencedMemory>> allocations_;
   Clock::time_point timer_start_;

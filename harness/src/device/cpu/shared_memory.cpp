@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
@@ -12,51 +13,47 @@ namespace {
 
 // Huge as an integer or a float, and NaN as a half, so that no tolerance hides it.
 constexpr int shared_poison = 0x7f;
-// Both the alignment of a variable and the least gap after it.
-constexpr std::size_t shared_gap = 256;
 
 }  // namespace
 
-void SharedMemory::begin_launch(std::size_t dynamic_bytes) {
-  used_ = 0;
-  variables_.clear();
-  dynamic_bytes_ = dynamic_bytes;
-  dynamic_ = nullptr;
-}
-
 void* SharedMemory::add_static(const char* name, std::size_t bytes) {
-  const std::size_t padded = (bytes + 2 * shared_gap - 1) / shared_gap * shared_gap;
-  if (padded > memory_.bytes().size() - used_) {
+  const std::size_t padded = (bytes + 2 * gap - 1) / gap * gap;
+  if (bytes > limit || padded > memory_.bytes().size() - statics_end_) {
     throw DeviceFault{Verdict::failed(Cause::resources, fmt::format("no GPU has the shared memory for {}", name))};
   }
-  std::byte* start = memory_.bytes().data() + used_;
+  std::byte* start = memory_.bytes().data() + statics_end_;
   std::memset(start, shared_poison, padded);
-  used_ += padded;
+  statics_end_ += padded;
   variables_.push_back({name, {start, bytes}});
   return start;
 }
 
-void* SharedMemory::add_dynamic() {
-  if (dynamic_ == nullptr) {
-    dynamic_ = add_static("the launch's dynamic shared memory", dynamic_bytes_);
-  }
-  return dynamic_;
+void SharedMemory::forget_variables() {
+  statics_end_ = statics_begin;
+  variables_.clear();
 }
 
-void SharedMemory::poison() { std::memset(memory_.bytes().data(), shared_poison, used_); }
+void SharedMemory::poison() {
+  std::memset(dynamic(), shared_poison, dynamic_bytes_ + gap);
+  std::memset(memory_.bytes().data() + statics_begin, shared_poison, statics_end_ - statics_begin);
+}
 
 bool SharedMemory::holds(const volatile void* address) const {
-  return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(memory_.bytes().data()) < used_;
+  return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(dynamic()) < statics_end_;
 }
 
 std::optional<std::string> SharedMemory::find_overrun() const {
-  static const std::string intact(shared_gap, shared_poison);
-  for (const auto& [name, bytes] : variables_) {
-    if (std::memcmp(bytes.data() + bytes.size(), intact.data(), shared_gap) != 0) {
-      return fmt::format("wrote past the {} bytes of {}", bytes.size(), name);
-    }
-  }
-  return std::nullopt;
+  static const std::string intact(gap, shared_poison);
+  const auto is_overrun = [](const Variable& variable) {
+    return std::memcmp(variable.bytes.data() + variable.bytes.size(), intact.data(), gap) != 0;
+  };
+  const auto describe = [](const Variable& variable) {
+    return fmt::format("wrote past the {} bytes of {}", variable.bytes.size(), variable.name);
+  };
+  const Variable dynamic_part{"the launch's dynamic shared memory", memory_.bytes().first(dynamic_bytes_)};
+  if (is_overrun(dynamic_part)) return describe(dynamic_part);
+  const auto overrun = std::ranges::find_if(variables_, is_overrun);
+  return overrun == variables_.end() ? std::nullopt : std::optional(describe(*overrun));
 }
 
 }  // namespace warpcheck

@@ -17,11 +17,12 @@ class SharedMemory {
   // The most that any GPU gives a block.
   static constexpr std::size_t limit = 227 * 1024;
 
-  void begin_launch(std::size_t dynamic_bytes);
-  // These two are called when the host thread first meets a declaration.
+  // The library keeps the addresses that it is given in thread-local storage, so they must stay good until that goes.
   void* add_static(const char* name, std::size_t bytes);
-  void* add_dynamic();
+  void* dynamic() const { return memory_.bytes().data(); }
+  void forget_variables();
 
+  void set_dynamic_size(std::size_t bytes) { dynamic_bytes_ = bytes; }
   void poison();
   bool holds(const volatile void* address) const;
   // Describes a variable past whose end something was written.
@@ -33,12 +34,15 @@ class SharedMemory {
     std::span<std::byte> bytes;
   };
 
-  // Room for the variables of every function that a launch calls, and their gaps.
-  FencedMemory memory_{4 * limit};
-  std::size_t used_ = 0;
-  std::vector<Variable> variables_;
+  // Both the alignment of a variable and the least gap after it.
+  static constexpr std::size_t gap = 256;
+  static constexpr std::size_t statics_begin = limit + gap;
+
+  // Dynamic memory, then the variables of every function that has run.
+  FencedMemory memory_{64 << 20};
   std::size_t dynamic_bytes_ = 0;
-  void* dynamic_ = nullptr;
+  std::size_t statics_end_ = statics_begin;
+  std::vector<Variable> variables_;
 };
 
 }  // namespace warpcheck
