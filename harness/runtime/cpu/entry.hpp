@@ -62,6 +62,12 @@ std::index_sequence_for<Parameters...> parameter_positions(void (*)(Parameters..
   return {};
 }
 
+// A kernel may share its name with a function of the libraries, such as `norm` or `select`.
+template <class... Parameters>
+constexpr auto returning_void(void (*kernel)(Parameters...)) {
+  return kernel;
+}
+
 template <auto Kernel>
 CpuEntry kernel_entry() {
   return describe_kernel<Kernel>(Kernel, parameter_positions(Kernel));

@@ -2,6 +2,7 @@
 // name is cut out before compiling, so a declaration here costs next to nothing.
 #pragma once
 
+#include <assert.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include <new>
 #include <type_traits>
 
+#define __NVCC__ 1
 #define __CUDACC__ 1
 #define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0

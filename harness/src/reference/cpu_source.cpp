@@ -212,7 +212,7 @@ bool CpuSource::is_constant(std::string_view variable) const {
 
 std::vector<std::string> CpuSource::translate(const CpuExports& exports) const {
   std::vector<std::string> endings(units_.size());
-  std::vector<std::string_view> roots{"Published", "kernel_entry", "variable_entry"};
+  std::vector<std::string_view> roots{"Published", "kernel_entry", "returning_void", "variable_entry"};
   roots.insert(roots.end(), rewriting_hooks.begin(), rewriting_hooks.end());
   std::size_t count = 0;
   const auto publish = [&](const std::string& name, auto is_wanted, std::string_view entry) {
@@ -232,7 +232,7 @@ std::vector<std::string> CpuSource::translate(const CpuExports& exports) const {
     std::ranges::copy(words_in(name), std::back_inserter(roots));
   };
   for (const std::string& name : exports.kernels) {
-    publish(name, defines_kernel, "kernel_entry<&@>()");
+    publish(name, defines_kernel, "kernel_entry<::warpcheck::returning_void(&@)>()");
   }
   for (const std::string& name : exports.variables) {
     publish(name, defines_variable, "variable_entry(@)");

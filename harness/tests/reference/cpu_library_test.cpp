@@ -88,11 +88,11 @@ TEST(CpuLibrary, LinksSeveralFiles) {
   CpuProgram program(R"(
     extern __constant__ int base;
     __device__ int mine();
-    namespace { __global__ void gather(int* out) { __syncthreads(); out[threadIdx.x] = base + mine(); } })");
+    namespace { __global__ void norm(int* out) { __syncthreads(); out[threadIdx.x] = base + mine(); } })");
   program.add_file("other.cu", "__constant__ int base = 10; __device__ int mine() { return threadIdx.x; }");
   program.add_file("host.cpp", "#error only the host compiler reads this");
   program.instance.sources.files = {"other.cu", "host.cpp"};
-  EXPECT_THAT(program.run("gather", blocks_of(1, 3), 3), ElementsAre(10, 11, 12));
+  EXPECT_THAT(program.run("norm", blocks_of(1, 3), 3), ElementsAre(10, 11, 12));
 }
 
 TEST(CpuLibrary, RefusesWhatNeedsAGpuByItsLineAndRunsTheKernelsBesideIt) {

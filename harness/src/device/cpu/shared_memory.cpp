@@ -22,7 +22,7 @@ void* SharedMemory::add_static(const char* name, std::size_t bytes) {
     throw DeviceFault{Verdict::failed(Cause::resources, fmt::format("no GPU has the shared memory for {}", name))};
   }
   std::byte* start = memory_.bytes().data() + statics_end_;
-  std::memset(start, shared_poison, padded);
+  std::memset(start, shared_poison, bytes + gap);
   statics_end_ += padded;
   variables_.push_back({name, {start, bytes}});
   return start;
@@ -35,7 +35,9 @@ void SharedMemory::forget_variables() {
 
 void SharedMemory::poison() {
   std::memset(dynamic(), shared_poison, dynamic_bytes_ + gap);
-  std::memset(memory_.bytes().data() + statics_begin, shared_poison, statics_end_ - statics_begin);
+  for (const Variable& variable : variables_) {
+    std::memset(variable.bytes.data(), shared_poison, variable.bytes.size() + gap);
+  }
 }
 
 bool SharedMemory::holds(const volatile void* address) const {
