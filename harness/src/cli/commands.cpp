@@ -13,6 +13,22 @@ std::span<const CommandEntry> all_commands() {
       // Running.
 
       // History.
+      {"gate", "Judge a stored run, and write its JUnit", "warpcheck gate latest --fail-on new --junit junit.xml",
+       define_gate},
+      {"runs", "List the runs", "warpcheck runs --label nightly --last 7", define_runs},
+      {"history", "Show a case over time", "warpcheck history 'math/*' --toolkit 13.0", define_history},
+      {"show", "Show a case's latest results in full", "warpcheck show constant-memory/double-add", define_show},
+      {"diff", "Show what changed between two runs", "warpcheck diff nightly-20260301 latest", define_diff},
+      {"regressions", "List what broke and is not mended", "warpcheck regressions --label nightly", define_regressions},
+      {"blame", "Name the toolkit, driver, arch or card that failures follow", "warpcheck blame toolkit-bugs",
+       define_blame},
+      {"drift", "List outputs that changed while still passing", "warpcheck drift math", define_drift},
+      {"flaky", "Give the rates of unsteady cases and GPUs", "warpcheck flaky --last 30", define_flaky},
+      {"sql", "Query the history with read-only SQL",
+       "warpcheck sql \"SELECT status, count(*) FROM results GROUP BY 1\"", define_sql},
+      {"export", "Write results as JSON Lines", "warpcheck export --run latest -o last-night.jsonl", define_export},
+      {"import", "Read records or exports into the history", "warpcheck import records/*.jsonl", define_import},
+      {"prune", "Drop old runs and cache entries", "warpcheck prune --keep-days 90", define_prune},
 
       // Diagnosis.
   };

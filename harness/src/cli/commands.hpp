@@ -24,6 +24,19 @@ Action define_list(CLI::App& command);
 // Running.
 
 // History.
+Action define_gate(CLI::App& command);
+Action define_runs(CLI::App& command);
+Action define_history(CLI::App& command);
+Action define_show(CLI::App& command);
+Action define_diff(CLI::App& command);
+Action define_regressions(CLI::App& command);
+Action define_blame(CLI::App& command);
+Action define_drift(CLI::App& command);
+Action define_flaky(CLI::App& command);
+Action define_sql(CLI::App& command);
+Action define_export(CLI::App& command);
+Action define_import(CLI::App& command);
+Action define_prune(CLI::App& command);
 
 // Diagnosis.
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
+#include "report/blame_words.hpp"
 #include "report/gate_summary.hpp"
 #include "report/junit.hpp"
 #include "support/errors.hpp"
@@ -23,6 +26,22 @@ void clear_gate_reports(const fs::path& database, const GateOptions& options) {
     if (fs::equivalent(file, database, absent)) throw InputError(fmt::format("{}: this is the history", file.string()));
     if (fs::is_regular_file(fs::symlink_status(file))) fs::remove(file);
   }
+}
+
+std::vector<std::string> blame_lines(const HistoryDatabase& database, const Judgement& judgement) {
+  std::set<std::string> cases;
+  for (const Result& failure : judgement.failures) cases.insert(failure.case_name);
+  if (cases.empty()) return {};
+  const LaneHistory history(database, {.chooses_case = [&](const std::string& name) { return cases.contains(name); },
+                                       .label = judgement.run.label,
+                                       .last_run = judgement.run.name});
+  std::vector<std::string> lines;
+  for (const BlameGroup& group : find_blame(history, lane_streaks(history), history.run_named(judgement.run.name))) {
+    if (group.known) continue;
+    lines.push_back(fmt::format("{}: {}", blame_extent(group), blame_sentence(history, group, group.separation)));
+    if (!group.rivals.empty()) lines.push_back(blame_doubt(history, group));
+  }
+  return lines;
 }
 
 }  // namespace
@@ -56,7 +75,8 @@ Judgement gate_run(const fs::path& database, std::string_view run, const GateOpt
   const HistoryDatabase history(database, HistoryDatabase::Access::read);
   Judgement judgement = judge_run(history, find_run(history, run), rules);
   if (!options.junit.empty()) write_file(options.junit, junit_xml(history, judgement));
-  if (!options.markdown.empty()) write_file(options.markdown, gate_markdown(judgement, {}));
+  if (!options.markdown.empty())
+    write_file(options.markdown, gate_markdown(judgement, blame_lines(history, judgement)));
   return judgement;
 }
 

@@ -41,4 +41,17 @@ std::string_view SqlStatement::view(int column) const {
   return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(get(), column))};
 }
 
+void SqlStatement::read_text_or_hexadecimal(int column, std::string& text) const {
+  if (type(column) != SQLITE_BLOB) {
+    text = view(column);
+    return;
+  }
+  constexpr std::string_view digits = "0123456789abcdef";
+  text.clear();
+  for (const char byte : view(column)) {
+    text += digits[byte >> 4 & 15];
+    text += digits[byte & 15];
+  }
+}
+
 }  // namespace warpcheck

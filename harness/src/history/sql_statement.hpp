@@ -71,6 +71,8 @@ class SqlStatement {
   // Empty for NULL. Valid until the next step.
   std::string_view view(int column) const;
   std::string text(int column) const { return std::string(view(column)); }
+  // A blob as hexadecimal digits, anything else as text.
+  void read_text_or_hexadecimal(int column, std::string& text) const;
   std::optional<std::int64_t> maybe_integer(int column) const {
     return type(column) == SQLITE_NULL ? std::nullopt : std::optional(integer(column));
   }

@@ -52,6 +52,8 @@ struct Selection {
   std::vector<std::string> excluded_devices;
   std::vector<std::string> tags;
   std::vector<std::string> excluded_tags;
+
+  bool operator==(const Selection&) const = default;
 };
 
 }  // namespace warpcheck

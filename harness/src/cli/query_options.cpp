@@ -1,0 +1,119 @@
+#include "cli/query_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "spec/project.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// A name needs no case file, so the history outlives its cases. Only paths and tags read them.
+std::function<bool(const std::string&)> case_chooser(const Config& config, const QueryOptions& options) {
+  std::vector<std::string> names;
+  std::set<std::string> from_files;
+  for (const std::string& wanted : options.cases) {
+    const fs::path path = wanted.substr(0, wanted.find('['));
+    std::error_code unusable;
+    const bool is_yaml = path.extension() == ".yaml" || path.extension() == ".yml";
+    const bool in_cases = std::ranges::any_of(config.cases, [&](const fs::path& folder) {
+      return (fs::absolute(path, unusable).lexically_normal() / "").native().starts_with((folder / "").native());
+    });
+    names.push_back(wanted);
+    if (fs::exists(path, unusable) && (is_yaml || in_cases)) {
+      for (const Case& instance : load_cases(config, {wanted})) from_files.insert(instance.name);
+    }
+  }
+  std::set<std::string> tagged;
+  std::set<std::string> excluded;
+  const Selection& selection = options.selection;
+  if (!selection.tags.empty() || !selection.excluded_tags.empty()) {
+    for (const Case& instance : load_cases(config, {})) {
+      (tags_choose(selection, instance) ? tagged : excluded).insert(instance.name);
+    }
+  }
+  return [=, needs_tag = !selection.tags.empty()](const std::string& name) {
+    // A program's tests are named case::Suite.Test.
+    const auto is_in = [&](const std::set<std::string>& instances) {
+      for (auto end = name.find("::"); end != std::string::npos; end = name.find("::", end + 2)) {
+        if (instances.contains(name.substr(0, end))) return true;
+      }
+      return instances.contains(name);
+    };
+    const auto chooses = [&](const std::string& wanted) { return name_chooses(wanted, name); };
+    return (names.empty() || std::ranges::any_of(names, chooses) || is_in(from_files)) &&
+           (!needs_tag || is_in(tagged)) && !is_in(excluded);
+  };
+}
+
+std::string nearest_case_hint(const HistoryDatabase& database, const std::string& wanted) {
+  std::set<std::string> names;
+  for (auto rows = database.prepare("SELECT name FROM cases"); rows.next();) {
+    names.emplace(rows.view(0).substr(0, rows.view(0).find('[')));
+  }
+  return did_you_mean(wanted, {names.begin(), names.end()});
+}
+
+}  // namespace
+
+CLI::Option* add_case_arguments(CLI::App& command, QueryOptions& options) {
+  return command.add_option("case", options.cases, "A case's name, a glob, a folder or a case file")->type_name("CASE");
+}
+
+void add_query_flags(CLI::App& command, QueryOptions& options, const char* run_help) {
+  add_selection_flags(command, options.selection);
+  if (run_help != nullptr) command.add_option("--run", options.run, run_help)->type_name("RUN");
+  command.add_option("--label", options.label, "Only runs with this label")->type_name("LABEL");
+}
+
+void add_last_flag(CLI::App& command, std::size_t& runs) {
+  command.add_option("--last", runs, "Only the last N runs")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1 << 30).description(""));
+}
+
+QueryPrinter printer_for(const CommonOptions& common) {
+  return QueryPrinter(common.json ? QueryPrinter::Format::json : QueryPrinter::Format::text);
+}
+
+OpenQuery::OpenQuery(const CommonOptions& common, const QueryOptions& chosen)
+    : options(chosen),
+      out(printer_for(common)),
+      config(common.config()),
+      database(config.database, HistoryDatabase::Access::read),
+      history(database, {case_chooser(config, options), options.selection, options.label, options.run}) {}
+
+bool OpenQuery::has_results() const {
+  if (history.runs().empty()) {
+    out.remark(options.label.empty() ? "the history has no runs"
+                                     : fmt::format("no run has the label '{}'", options.label));
+  } else if (history.lanes().empty() && !options.cases.empty()) {
+    out.remark(fmt::format("the history has no results for '{}'{}", join(options.cases, "', '"),
+                           nearest_case_hint(database, options.cases.front())));
+  } else if (history.chosen_lanes().empty()) {
+    out.remark("the history has no such results");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+RunIndex OpenQuery::first_chosen_run() const {
+  return options.run.empty() ? 0 : static_cast<RunIndex>(history.runs().size() - 1);
+}
+
+Action query_action(CLI::App& command, std::shared_ptr<QueryOptions> options, const char* run_help,
+                    std::function<void(const OpenQuery&)> answer) {
+  add_query_flags(command, *options, run_help);
+  return [options = std::move(options), answer = std::move(answer)](const CommonOptions& common) {
+    const OpenQuery query(common, *options);
+    if (query.has_results()) answer(query);
+    return ExitCode::ok;
+  };
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,180 @@
+#include "report/blame_words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/lane_words.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+bool involves(const Separation& separation, Factor factor) {
+  return std::ranges::count(separation.factors, factor) > 0;
+}
+
+// The good versions on either side of an unbroken range of bad ones.
+struct VersionSpan {
+  bool unbroken = false;
+  std::string_view last_good;
+  std::string_view next_good;
+};
+
+VersionSpan span_among(const FactorValues& bad, const FactorValues& good) {
+  const auto above = good.upper_bound(*bad.begin());
+  if (above != good.upper_bound(*bad.rbegin())) return {};
+  return {true, above == good.begin() ? "" : *std::prev(above), above == good.end() ? "" : *above};
+}
+
+std::string versions_words(const FactorValues& bad, const FactorValues& good) {
+  const VersionSpan span = span_among(bad, good);
+  if (bad.size() == 1 || !span.unbroken || good.empty()) return listed({bad.begin(), bad.end()});
+  if (span.next_good.empty()) return fmt::format("{} and later", *bad.begin());
+  if (span.last_good.empty()) return fmt::format("{} and earlier", *bad.rbegin());
+  return fmt::format("{} to {}", *bad.begin(), *bad.rbegin());
+}
+
+std::string factor_words(const LaneHistory& history, Factor factor, const FactorValues& bad, const FactorValues& good) {
+  std::vector<std::string> names(bad.begin(), bad.end());
+  switch (factor) {
+    case Factor::toolkit: return "with toolkit " + versions_words(bad, good);
+    case Factor::driver: return "under driver " + versions_words(bad, good);
+    case Factor::arch: return "for arch " + listed(names);
+    case Factor::device_name: return "on the GPU model " + listed(names);
+    case Factor::case_hash: return "since the case was changed";
+    case Factor::device: break;
+  }
+  for (std::string& name : names) name = device_words(history, name);
+  return fmt::format("on {} {}", names.size() == 1 ? "the one card" : "the cards", listed(names, 4));
+}
+
+std::string condition_words(const LaneHistory& history, const BlameGroup& group, const Separation& explanation) {
+  const auto words_for = [&](const std::set<FactorSetting>& bad) {
+    std::vector<std::string> parts;
+    parts.reserve(explanation.factors.size());
+    for (const Factor factor : explanation.factors) {
+      parts.push_back(factor_words(history, factor, values_of(bad, factor), group.good_values(explanation, factor)));
+    }
+    return join(parts, " ");
+  };
+  if (explanation.is_product()) return words_for(explanation.bad);
+  std::vector<std::string> combinations;
+  combinations.reserve(explanation.bad.size());
+  for (const FactorSetting& setting : explanation.bad) combinations.push_back(words_for({setting}));
+  return listed(combinations, 4);
+}
+
+std::string spread_words(const BlameGroup& group) {
+  const std::size_t failing = values_of(group.failures, Factor::device).size();
+  FactorValues all = values_of(group.failures, Factor::device);
+  all.merge(values_of(group.passes, Factor::device));
+  if (failing == 0) return "";
+  if (all.size() == 1) return all.contains(cpu_device) ? " on the CPU" : " on the only GPU";
+  return failing == all.size() ? fmt::format(" on all {} GPUs", failing)
+                               : fmt::format(" on {} of {} GPUs", failing, all.size());
+}
+
+void add_good_clauses(const BlameGroup& group, const Separation& explanation, std::vector<std::string>& clauses) {
+  for (const Factor factor : explanation.factors) {
+    const FactorValues good = group.good_values(explanation, factor);
+    if (good.empty() || factor == Factor::case_hash) continue;
+    const VersionSpan span = span_among(values_of(explanation.bad, factor), good);
+    if (factor == Factor::device) {
+      clauses.push_back("passes on " + counted(good.size(), "other"));
+    } else if ((factor == Factor::toolkit || factor == Factor::driver) && span.unbroken) {
+      if (!span.last_good.empty()) clauses.push_back(fmt::format("last good {}", span.last_good));
+      if (!span.next_good.empty()) clauses.push_back(fmt::format("passes with {}", span.next_good));
+    } else {
+      clauses.push_back("passes with " + listed({good.begin(), good.end()}, 4));
+    }
+  }
+}
+
+std::string factor_names(const Separation& separation) {
+  std::vector<std::string> names;
+  names.reserve(separation.factors.size());
+  for (const Factor factor : separation.factors) names.emplace_back(name_of(factor));
+  return join(names, "+");
+}
+
+std::string_view toolkit_named_by(const LaneHistory& history, std::string_view value) {
+  for (const auto& [id, place] : history.environments()) {
+    if (place.toolkit_value == value) return place.toolkit;
+  }
+  return value;
+}
+
+// A failing lane, with one factor set to a good value: one that is in only one of the two explanations.
+std::string deciding_run(const LaneHistory& history, const BlameGroup& group, const Separation& rival) {
+  const StoredLane& lane = history.lanes()[group.lanes.front()];
+  StoredSlot slot = *lane.slot;
+  const auto good_value = [&](Factor factor) -> std::string {
+    if (involves(group.separation, factor) == involves(rival, factor)) return "";
+    const FactorValues good = group.good_values(involves(rival, factor) ? rival : group.separation, factor);
+    return good.empty() ? "" : std::string(*good.rbegin());
+  };
+  std::string first;
+  if (const auto toolkit = good_value(Factor::toolkit); !toolkit.empty()) {
+    slot.toolkit = toolkit_named_by(history, toolkit);
+  } else if (const auto hash = good_value(Factor::case_hash); !hash.empty()) {
+    first = fmt::format("go back to the case as it passed (case_hash {}) and ", hash);
+  } else if (const auto driver = good_value(Factor::driver); !driver.empty()) {
+    first = fmt::format("install driver {} for {} and ", driver, device_words(history, slot.device));
+  } else if (const auto arch = good_value(Factor::arch); !arch.empty()) {
+    // Only PTX for the older of the two loads on both kinds of GPU.
+    const bool failing_is_older = VersionLess()(slot.arch, arch);
+    slot.arch = slot.device.empty() ? arch : replace_all(failing_is_older ? slot.arch : arch, "sm_", "compute_");
+    if (!slot.device.empty()) slot.device = "gpu";
+  } else {
+    slot.device = place_of(history, slot.device).device_name;
+    first = fmt::format("find another {} and ", slot.device);
+  }
+  std::vector<std::string> words{"warpcheck", "run", std::string(lane.case_name)};
+  if (!slot.toolkit.empty()) words.insert(words.end(), {"--toolkit", slot.toolkit});
+  if (!slot.arch.empty()) words.insert(words.end(), {"--arch", slot.arch});
+  if (!slot.device.empty()) words.insert(words.end(), {"--device", slot.device});
+  return fmt::format("{}run: {}", first, shell_command(words));
+}
+
+}  // namespace
+
+std::string blame_sentence(const LaneHistory& history, const BlameGroup& group, const Separation& explanation) {
+  std::vector<std::string> clauses;
+  if (!explanation.factors.empty()) {
+    clauses.push_back(fmt::format("fails {}{}{}", group.exact ? "" : "in scattered lanes, all ",
+                                  condition_words(history, group, explanation),
+                                  involves(explanation, Factor::device) ? "" : spread_words(group)));
+    add_good_clauses(group, explanation, clauses);
+  } else if (group.passes.empty()) {
+    clauses.push_back(fmt::format("fails wherever it ran{}, so no factor stands out", spread_words(group)));
+  } else {
+    clauses.emplace_back("fails, but nothing recorded tells the failures from the passes");
+  }
+  if (group.broke_in) clauses.push_back("first failed in run " + history.runs()[*group.broke_in].name);
+  const bool about_a_card = involves(explanation, Factor::device) || involves(explanation, Factor::arch) ||
+                            involves(explanation, Factor::device_name);
+  if (group.code != CodeChange::unknown && !about_a_card) {
+    clauses.emplace_back(group.code == CodeChange::changed ? "the machine code changed"
+                                                           : "the machine code is the same");
+  }
+  return join(clauses, "; ");
+}
+
+std::string blame_doubt(const LaneHistory& history, const BlameGroup& group) {
+  if (group.rivals.empty()) return "";
+  std::vector<std::string> rivals;
+  rivals.reserve(group.rivals.size());
+  for (const Separation& rival : group.rivals) {
+    rivals.push_back(fmt::format("{} ({})", factor_names(rival), condition_words(history, group, rival)));
+  }
+  return fmt::format("the data cannot tell {} from {}; to tell them apart, {}", factor_names(group.separation),
+                     join(rivals, " or "), deciding_run(history, group, group.rivals.front()));
+}
+
+std::string blame_extent(const BlameGroup& group) {
+  return fmt::format("{} in {}", counted(group.lanes.size(), group.known ? "known failure" : "failure"),
+                     listed({group.cases.begin(), group.cases.end()}, 4));
+}
+
+}  // namespace warpcheck

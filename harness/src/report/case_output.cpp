@@ -1,0 +1,159 @@
+#include "report/case_output.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "history/record.hpp"
+#include "history/regressions.hpp"
+#include "report/lane_words.hpp"
+#include "report/printable.hpp"
+#include "report/result_words.hpp"
+#include "report/text_table.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+using SamplesByLane = std::map<LaneIndex, std::vector<const LaneSample*>>;
+
+// In the order of the statuses.
+constexpr std::string_view status_marks = ".bF~x!sE";
+constexpr std::size_t widest_timeline = 60;
+
+std::string coloured_marks(std::string_view marks, const Style& style) {
+  std::string text;
+  for (const char mark : marks) {
+    text += mark == ' ' ? " " : style.in_colour_of(all_statuses.at(status_marks.find(mark)), {&mark, 1});
+  }
+  return text;
+}
+
+std::string timelines_text(const LaneHistory& history, const SamplesByLane& lanes, std::span<const RunIndex> runs,
+                           const Style& style) {
+  std::vector<std::pair<std::string, std::vector<LaneIndex>>> rows;
+  for (const auto& [lane, samples] : lanes) {
+    std::string marks(runs.size(), ' ');
+    for (const LaneSample* sample : samples) {
+      if (sample->run < runs.front()) continue;
+      marks[std::ranges::lower_bound(runs, sample->run) - runs.begin()] = status_marks[id_of(sample->status)];
+    }
+    const StoredSlot& slot = *history.lanes()[lane].slot;
+    const auto alike = std::ranges::find_if(rows, [&](const auto& row) {
+      const StoredSlot& other = *history.lanes()[row.second.front()].slot;
+      return row.first == marks && other.toolkit == slot.toolkit && other.arch == slot.arch;
+    });
+    (alike == rows.end() ? rows.emplace_back(marks, std::vector<LaneIndex>()) : *alike).second.push_back(lane);
+  }
+  std::string text;
+  for (const auto& [marks, alike] : rows) {
+    text += fmt::format("  {}  {}\n", coloured_marks(marks, style), printable_line(lanes_words(history, alike)));
+  }
+  return text;
+}
+
+// What is new in a result since the lane's one before, the revision aside.
+std::string event_words(const LaneHistory& history, const LaneSample& before, const LaneSample& after) {
+  std::vector<std::string> news;
+  if (before.status != after.status || before.cause != after.cause) {
+    news.push_back(fmt::format("{} → {}", name_of(before.status), verdict_words(history.result_of(after))));
+  }
+  const auto step = [&](std::string_view what, const std::string& from, const std::string& to) {
+    if (!from.empty() && !to.empty() && from != to) news.push_back(fmt::format("{} {} → {}", what, from, to));
+  };
+  const auto differ = [](std::int64_t from, std::int64_t to) { return from != 0 && to != 0 && from != to; };
+  step("toolkit", before.environment->toolkit_version, after.environment->toolkit_version);
+  step("driver", before.environment->driver, after.environment->driver);
+  if (differ(before.case_hash, after.case_hash)) news.emplace_back("the case changed");
+  if (differ(before.code_hash, after.code_hash)) news.emplace_back("new machine code");
+  return join(news, "; ");
+}
+
+std::string events_text(const LaneHistory& history, const SamplesByLane& lanes, const Style& style) {
+  std::map<std::pair<RunIndex, std::string>, std::vector<LaneIndex>> events;
+  for (const auto& [lane, samples] : lanes) {
+    for (std::size_t i = 1; i < samples.size(); ++i) {
+      const std::string words = event_words(history, *samples[i - 1], *samples[i]);
+      if (!words.empty()) events[{samples[i]->run, words}].push_back(lane);
+    }
+  }
+  TextTable table;
+  for (const auto& [event, where] : events) {
+    const StoredRun& run = history.runs()[event.first];
+    table.add({run.name, run.started.substr(0, run.started.find('T')), lanes_words(history, where), event.second});
+  }
+  return events.empty() ? "" : fmt::format("\n{}\n", indent(trim(table.text(style)), "  "));
+}
+
+std::string case_history_text(const LaneHistory& history, const SamplesByLane& lanes, const Style& style) {
+  std::set<RunIndex> seen;
+  for (const auto& [lane, samples] : lanes) {
+    for (const LaneSample* sample : samples) seen.insert(sample->run);
+  }
+  const std::vector<RunIndex> all(seen.begin(), seen.end());
+  const auto runs = std::span(all).last(std::min(all.size(), widest_timeline));
+  const std::string span =
+      fmt::format("{}{}, {} to {}", runs.size() < all.size() ? "the last " : "", counted(runs.size(), "run"),
+                  history.runs()[runs.front()].name, history.runs()[runs.back()].name);
+  return fmt::format("{}  {}\n{}{}\n", style.bold(printable_line(history.lanes()[lanes.begin()->first].case_name)),
+                     style.dim(printable_line(span)), timelines_text(history, lanes, runs, style),
+                     events_text(history, lanes, style));
+}
+
+std::string full_result_text(const Result& result, const Style& style) {
+  const auto line_of = [&](std::initializer_list<std::string_view> names) -> std::string {
+    std::vector<std::string> parts;
+    for (const std::string_view name : names) {
+      const std::string value = field_text(result, *std::ranges::find(result_fields, name, &ResultField::name));
+      if (!value.empty()) parts.push_back(fmt::format("{} {}", style.dim(name), printable_line(value)));
+    }
+    return parts.empty() ? "" : fmt::format("  {}\n", join(parts, "  "));
+  };
+  std::string text = fmt::format("{}  {}\n", style.in_colour_of(result.status, verdict_words(result)),
+                                 style.bold(printable_line(result.case_name)));
+  text += line_of({"toolkit", "toolkit_version", "arch", "driver"});
+  text += line_of({"device", "device_name", "cc", "host"});
+  text += line_of({"run", "started", "label", "revision"});
+  text += line_of({"attempts", "max_ulp", "registers", "spill_bytes", "time_ms"});
+  text += line_of({"case_hash", "code_hash", "output_hash"});
+  if (!result.detail.empty()) text += indent(trim(printable(result.detail)), "  | ") + '\n';
+  if (!is_right(result.status)) text += fmt::format("  {}\n", printable_line(command_to_rerun(result)));
+  return text;
+}
+
+}  // namespace
+
+void print_timelines(const QueryPrinter& out, const LaneHistory& history, const std::vector<LaneSample>& samples) {
+  if (out.wants_json()) return print_results(out, history, samples);
+  SamplesByLane lanes;
+  std::set<Status> seen;
+  for (const LaneSample& sample : samples) {
+    lanes[sample.lane].push_back(&sample);
+    seen.insert(sample.status);
+  }
+  while (!lanes.empty()) {
+    const auto case_of_first = [&] { return history.lanes()[lanes.begin()->first].case_name; };
+    SamplesByLane of_case;
+    for (const auto name = case_of_first(); !lanes.empty() && case_of_first() == name;) {
+      of_case.insert(lanes.extract(lanes.begin()));
+    }
+    out.print(case_history_text(history, of_case, out.style()));
+  }
+  std::vector<std::string> legend;
+  legend.reserve(seen.size());
+  for (const Status status : seen) legend.push_back(fmt::format("{} {}", status_marks[id_of(status)], name_of(status)));
+  out.print(out.style().dim(join(legend, "   ")) + '\n');
+}
+
+void print_results(const QueryPrinter& out, const LaneHistory& history, const std::vector<LaneSample>& samples) {
+  for (const LaneSample& sample : samples) {
+    const Result result = history.result_of(sample);
+    const char* gap = &sample == samples.data() ? "" : "\n";
+    out.print(out.wants_json() ? record_line(result) : gap + full_result_text(result, out.style()));
+  }
+}
+
+}  // namespace warpcheck

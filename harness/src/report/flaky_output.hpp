@@ -1,0 +1,10 @@
+#pragma once
+
+#include "history/flakiness.hpp"
+#include "report/query_printer.hpp"
+
+namespace warpcheck {
+
+void print_flakiness(const QueryPrinter& out, const LaneHistory& history, const Flakiness& flakiness);
+
+}  // namespace warpcheck

@@ -1,0 +1,63 @@
+#include "report/lane_words.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "history/separation.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+
+std::string listed(const std::vector<std::string>& items, std::size_t most) {
+  if (items.size() < 2) return items.empty() ? "" : items.front();
+  const std::size_t named = std::min(items.size(), most) - 1;
+  return fmt::format("{} and {}", fmt::join(std::span(items).first(named), ", "),
+                     items.size() > most ? with_commas(items.size() - named) + " more" : items.back());
+}
+
+std::string short_device(std::string_view device) {
+  const bool is_uuid = device.size() == 40 && device[3] == '-' && device[12] == '-';
+  return std::string(is_uuid ? device.substr(0, 12) : device);
+}
+
+const StoredEnvironment& place_of(const LaneHistory& history, std::string_view device) {
+  const auto rank = [&](const auto& entry) { return entry.second.device == device ? entry.first : 0; };
+  return std::ranges::max_element(history.environments(), {}, rank)->second;
+}
+
+std::string device_words(const LaneHistory& history, std::string_view device) {
+  const StoredEnvironment& place = place_of(history, device);
+  std::vector<std::string> about{place.device_name, place.host};
+  std::erase(about, "");
+  return about.empty() ? std::string(device) : fmt::format("{} ({})", device, join(about, " on "));
+}
+
+std::string lanes_words(const LaneHistory& history, std::span<const LaneIndex> lanes) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string StoredSlot::* field, std::size_t most, std::string_view noun) {
+    FactorValues values;
+    for (const LaneIndex lane : lanes) values.insert(history.lanes()[lane].slot->*field);
+    values.erase("");
+    if (values.size() > most) {
+      parts.push_back(counted(values.size(), values.contains(cpu_device) ? "device" : noun));
+    } else if (!values.empty()) {
+      parts.push_back(short_device(fmt::to_string(fmt::join(values, ", "))));
+    }
+  };
+  add(&StoredSlot::toolkit, 3, "toolkit");
+  add(&StoredSlot::arch, 2, "arch");
+  add(&StoredSlot::device, 1, "GPU");
+  return join(parts, " · ");
+}
+
+JsonRow lane_fields(const LaneHistory& history, LaneIndex lane) {
+  const StoredSlot& slot = *history.lanes()[lane].slot;
+  return {{"case_name", history.lanes()[lane].case_name},
+          {"toolkit", text_or_null(slot.toolkit)},
+          {"arch", text_or_null(slot.arch)},
+          {"device", text_or_null(slot.device)}};
+}
+
+}  // namespace warpcheck

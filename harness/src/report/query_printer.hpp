@@ -1,0 +1,42 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <cstdio>
+#include <string_view>
+
+#include "report/style.hpp"
+
+namespace warpcheck {
+
+using JsonRow = nlohmann::ordered_json;
+
+// Null if it is empty.
+JsonRow text_or_null(std::string_view text);
+
+template <class Value>
+JsonRow value_or_null(const std::optional<Value>& value) {
+  return value ? JsonRow(*value) : JsonRow();
+}
+
+// Standard output as a query uses it.
+class QueryPrinter {
+ public:
+  enum class Format { text, json };
+
+  explicit QueryPrinter(Format format) : format_(format) {}
+
+  bool wants_json() const { return format_ == Format::json; }
+  const Style& style() const { return style_; }
+
+  void print(std::string_view text) const;
+  void print_row(const JsonRow& row) const;
+  // A remark for people. With JSON it goes to standard error.
+  void remark(std::string_view line) const;
+
+ private:
+  Format format_;
+  Style style_{stdout};
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "history/regressions.hpp"
+#include "report/query_printer.hpp"
+
+namespace warpcheck {
+
+// Regressions of one kind that came in one run: those of one case, or all that a lost GPU owes.
+struct RegressionGroup {
+  const Regression* example = nullptr;
+  std::vector<LaneIndex> lanes;
+  std::vector<std::string_view> cases;
+};
+
+std::vector<RegressionGroup> group_regressions(const LaneHistory& history, const std::vector<Regression>& regressions);
+
+void print_regressions(const QueryPrinter& out, const LaneHistory& history, const std::vector<Regression>& regressions);
+
+}  // namespace warpcheck

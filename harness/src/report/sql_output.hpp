@@ -1,0 +1,10 @@
+#pragma once
+
+#include "history/user_query.hpp"
+#include "report/query_printer.hpp"
+
+namespace warpcheck {
+
+void print_query(const QueryPrinter& out, UserQuery& query);
+
+}  // namespace warpcheck
