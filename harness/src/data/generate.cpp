@@ -1,11 +1,14 @@
 #include "data/generate.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <array>
 #include <stdexcept>
 
 #include "data/element.hpp"
 #include "data/npy.hpp"
+#include "support/files.hpp"
 #include "support/hash.hpp"
 
 namespace warpcheck {
@@ -147,6 +150,8 @@ void generate(const ValueSource& source, ElementType type, std::uint64_t first, 
       if (source.literals.copy(reinterpret_cast<char*>(into.data()), into.size(), first * size) == into.size()) return;
       throw std::logic_error("asked for more values than are listed");
     case ValueSource::Kind::file: return read_npy(source.file, type, first, into);
+    case ValueSource::Kind::stored:
+      return read_at(open_file(source.file, O_RDONLY).get(), first * size, into, source.file.native());
     case ValueSource::Kind::fill:
     case ValueSource::Kind::uniform:
     case ValueSource::Kind::bits:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace warpcheck {
@@ -15,7 +16,12 @@ namespace warpcheck {
 // The driver's release, such as "580.178.04"; empty if it cannot be learned.
 std::string driver_release();
 
-// What NVML holds against a GPU: it is lost, needs a reset, or has uncorrected ECC errors. Empty if nothing.
-std::string hardware_complaint(const std::string& uuid);
+struct Health {
+  std::string complaint;         // empty if the GPU is fit to use
+  std::uint64_t ecc_errors = 0;  // uncorrected, since the driver was loaded
+};
+
+// What NVML knows against a GPU. Without NVML, nothing.
+Health hardware_health(const std::string& uuid);
 
 }  // namespace warpcheck

@@ -19,12 +19,12 @@ struct Code {
 
 // Where the values of an input or an expectation come from.
 struct ValueSource {
-  enum class Kind { none, values, fill, uniform, bits, edges, file, expr, code };
+  enum class Kind { none, values, fill, uniform, bits, edges, file, expr, code, stored };
 
   Kind kind = Kind::none;
   std::string literals;        // packed elements: all of `values`, the one of `fill`, or `uniform`'s two bounds
   std::uint64_t stream = 0;    // of the random kinds: random_stream(seed, name)
-  std::filesystem::path file;  // absolute
+  std::filesystem::path file;  // absolute: a .npy file, or packed elements that warpcheck `stored`
   Code code;
 
   // These need the host compiler.
@@ -55,6 +55,7 @@ struct Expectation {
   Code check;
   std::optional<Code> where;
   Tolerance tolerance;
+  ValueSource mask;  // a bool an element, once `where` has been evaluated
 };
 
 // A buffer or a symbol.

@@ -41,4 +41,6 @@ struct Launch {
   bool cooperative = false;
 };
 
+bool depends_on_sm_count(const std::vector<Launch>& launches);
+
 }  // namespace warpcheck

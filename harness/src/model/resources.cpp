@@ -19,7 +19,7 @@ std::int64_t threads_that_fit(std::int64_t registers) {
 std::optional<std::int64_t> shared_bytes_a_block(int cc) {
   static const std::map<int, std::int64_t> kib{{70, 96},  {75, 64},   {80, 163},  {86, 99},   {87, 163}, {89, 99},
                                                {90, 227}, {100, 227}, {103, 227}, {110, 227}, {120, 99}, {121, 99}};
-  if (cc < 70) return 48 * 1024;
+  if (cc > 0 && cc < 70) return 48 * 1024;
   const auto found = kib.find(cc);
   return found == kib.end() ? std::nullopt : std::optional(found->second * 1024);
 }

@@ -106,8 +106,10 @@ void PendingFile::commit() {
   pending_.clear();
 }
 
-TempFolder::TempFolder() {
-  std::string name = fs::absolute(fs::path(environment_variable("TMPDIR").value_or("/tmp")) / "warpcheck-XXXXXX");
+TempFolder::TempFolder() : TempFolder(environment_variable("TMPDIR").value_or("/tmp")) {}
+
+TempFolder::TempFolder(const fs::path& parent) {
+  std::string name = fs::absolute(parent / "warpcheck-XXXXXX");
   if (mkdtemp(name.data()) == nullptr) throw_errno("cannot make the temporary folder " + name);
   path_ = name;
 }

@@ -66,6 +66,7 @@ class PendingFile {
 class TempFolder {
  public:
   TempFolder();
+  explicit TempFolder(const fs::path& parent);
   TempFolder(const TempFolder&) = delete;
   TempFolder& operator=(const TempFolder&) = delete;
   ~TempFolder();

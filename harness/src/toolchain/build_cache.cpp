@@ -35,6 +35,16 @@ void add_probed_names(const std::string& text, std::vector<std::string>& names) 
   for (std::string name; RE2::FindAndConsume(&rest, probe, &name);) names.push_back(name);
 }
 
+InputList input_list_of(const Recipe& recipe, const std::vector<std::string>& files) {
+  InputList inputs{files, {}};
+  add_probed_names(recipe.generated_text, inputs.probed_names);
+  for (const std::string& file : files) {
+    if (!file.starts_with('/'))
+      add_probed_names(try_read_file(located(recipe, file)).value_or(""), inputs.probed_names);
+  }
+  return inputs;
+}
+
 Product product_of(const Cache& cache, const Recipe& recipe, const BuildEntry& entry) {
   Product product{entry.failure, entry.log, {}, Hasher().add(recipe.key).add(entry.fingerprint).digest()};
   for (const auto& [name, digest] : entry.files) product.files[name] = {digest, cache.path_of(digest)};
@@ -90,29 +100,31 @@ std::optional<Product> BuildCache::find(const Recipe& recipe) {
   return product_of(cache_, recipe, entry);
 }
 
-Product BuildCache::store(const Recipe& recipe, const Attempt& attempt, WallTime started) {
+std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes, const Attempt& attempt,
+                                       WallTime started) {
+  const Recipe& first = *recipes.at(0);
   BuildEntry entry{.failure = attempt.failure, .log = attempt.log};
   for (const auto& [name, contents] : attempt.files) entry.files[name] = keep_blob(cache_, contents).digest;
 
-  const auto steady = [&](const std::string& file) { return digests_.steady_since(located(recipe, file), started); };
-  if (!attempt.inputs || !std::ranges::all_of(*attempt.inputs, steady)) {
-    entry.fingerprint = digest_of(random_hex(32));  // nothing made from this product may be found again either
-    return product_of(cache_, recipe, entry);
+  const auto steady = [&](const std::string& file) { return digests_.steady_since(located(first, file), started); };
+  const bool repeatable = attempt.inputs && std::ranges::all_of(*attempt.inputs, steady);
+  if (repeatable) {
+    const InputList inputs = input_list_of(first, *attempt.inputs);
+    const std::string list = archived(inputs);
+    entry.input_list = digest_of(list);
+    if (!cache_.read(entry.input_list)) cache_.write(entry.input_list, list);
+    const auto known = fingerprint(first, entry.input_list);
+    entry.fingerprint = known ? *known : fingerprint_of(first, inputs, digests_);
+  } else {
+    entry.fingerprint = digest_of(random_hex(32));  // so that nothing made from this product is found again either
   }
 
-  InputList inputs{*attempt.inputs, {}};
-  add_probed_names(recipe.generated_text, inputs.probed_names);
-  for (const std::string& file : inputs.files) {
-    if (!file.starts_with('/'))
-      add_probed_names(try_read_file(located(recipe, file)).value_or(""), inputs.probed_names);
+  std::vector<Product> products;
+  for (const Recipe* recipe : recipes) {
+    if (repeatable) cache_.write(recipe->key, archived(entry));
+    products.push_back(product_of(cache_, *recipe, entry));
   }
-  const std::string list = archived(inputs);
-  entry.input_list = digest_of(list);
-  if (!cache_.read(entry.input_list)) cache_.write(entry.input_list, list);
-  const auto known = fingerprint(recipe, entry.input_list);
-  entry.fingerprint = known ? *known : fingerprint_of(recipe, inputs, digests_);
-  cache_.write(recipe.key, archived(entry));
-  return product_of(cache_, recipe, entry);
+  return products;
 }
 
 Product BuildCache::get(const Recipe& recipe, const std::function<Attempt()>& build) {
@@ -120,7 +132,7 @@ Product BuildCache::get(const Recipe& recipe, const std::function<Attempt()>& bu
   const Cache::Lock lock = cache_.lock(recipe.key);
   if (auto product = find(recipe)) return std::move(*product);
   const WallTime started = WallTime::clock::now();
-  return store(recipe, build(), started);
+  return std::move(store({&recipe}, build(), started)[0]);
 }
 
 }  // namespace warpcheck

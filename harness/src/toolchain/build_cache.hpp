@@ -33,9 +33,9 @@ class BuildCache {
 
   Product get(const Recipe& recipe, const std::function<Attempt()>& build);
 
-  // The two halves of get(), for one compiler run that serves several recipes.
+  // The two halves of get(), for one compiler run that serves several recipes which differ only in their keys.
   std::optional<Product> find(const Recipe& recipe);
-  Product store(const Recipe& recipe, const Attempt& attempt, WallTime started);
+  std::vector<Product> store(const std::vector<const Recipe*>& recipes, const Attempt& attempt, WallTime started);
 
   const Cache& cache() const { return cache_; }
   FileDigests& digests() { return digests_; }

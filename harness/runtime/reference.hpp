@@ -1,0 +1,28 @@
+// What a case's `expr`, `code`, `check` and `where` are compiled with.
+#pragma once
+
+// The .h forms bring the float overloads, so that abs(-2.5f) is not 2.
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cfloat>
+#include <climits>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "reference_call.hpp"
+#include "small_float.hpp"
+
+using __half = warpcheck::Half;
+using __nv_bfloat16 = warpcheck::Bfloat16;
+using __nv_fp8_e4m3 = warpcheck::Fp8E4m3;
+using __nv_fp8_e5m2 = warpcheck::Fp8E5m2;

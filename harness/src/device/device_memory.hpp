@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "device/execution.hpp"
+#include "device/inspection.hpp"
+
+namespace warpcheck {
+
+// A case's data on a device. It keeps its memory from one case to the next, and moves large data on many threads.
+class DeviceMemory {
+ public:
+  explicit DeviceMemory(Device& device);
+
+  // Finds room for the buffers and finds the symbols, in the module loaded last.
+  // A symbol with no source takes its initialiser as one.
+  void place(Execution& execution);
+  const std::vector<DeviceAddress>& addresses() const { return addresses_; }
+  const Layout& layout() const { return layout_; }
+
+  // Gives the chosen data, and their guards, what they hold before a pass.
+  void fill(const std::vector<Datum>& data, Poison poison, const std::function<bool(const Datum&)>& chosen);
+  std::vector<Findings> inspect(const Execution& execution, Poison poison, const std::filesystem::path& dump);
+
+  // Gives back what is too much to hold between cases.
+  void trim();
+
+ private:
+  void reserve(std::uint64_t bytes);
+  void for_each_transfer(const std::function<void(const Transfer&, std::span<std::byte>)>& visit);
+
+  Device& device_;
+  DeviceAddress arena_ = 0;
+  std::uint64_t arena_bytes_ = 0;
+  std::vector<std::span<std::byte>> staging_;  // one for each thread
+  std::vector<DeviceAddress> addresses_;
+  Layout layout_;
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+#include "model/case.hpp"
+#include "support/hash.hpp"
+
+namespace warpcheck {
+
+struct SharedModule {
+  Digest id;
+  Module module;
+  bool has_variables = true;  // if not, one load can serve many executions
+};
+
+// All that a worker needs to execute a case and judge it.
+struct Execution {
+  enum class Mode {
+    checked,
+    capture,  // one pass that only dumps: the CPU run as a reference
+    bare,     // one pass, each buffer an allocation of its own, with no guards, poison or checks: for a sanitizer
+  };
+
+  Mode mode = Mode::checked;
+  std::vector<Datum> data;           // no source among them needs a compiler any more
+  std::vector<std::string> symbols;  // the module's name for each datum that is a symbol
+  std::vector<Launch> launches;
+  std::vector<KernelInfo> kernels;  // one for each launch
+  Limits limits;
+  std::optional<int> expect_error;
+  int sm_count = 0;
+  double timeout = 0;
+  int repeat = 1;
+  bool timed = false;
+
+  // Each pass writes these data, as packed elements under their index, to a new folder below dump_folder.
+  std::vector<std::size_t> dumped;
+  std::filesystem::path dump_folder;
+};
+
+struct Outcome {
+  Verdict verdict;
+  int cuda_error = 0;  // then the verdict's detail says only when it came
+  std::optional<std::int64_t> max_ulp;
+  std::string output_hash;
+  std::optional<std::int64_t> registers;
+  std::optional<double> time_ms;
+  std::vector<std::filesystem::path> dumps;  // of the passes whose outputs differ, in order
+  bool spoiled = false;                      // only a new process can go on
+};
+
+inline std::filesystem::path dumped_file(const std::filesystem::path& dump, std::size_t datum) {
+  return dump / std::to_string(datum);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,207 @@
+#include "device/executor.hpp"
+
+#include <fmt/format.h>
+#include <sys/time.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "device/arguments.hpp"
+#include "model/cuda_error.hpp"
+#include "model/resources.hpp"
+#include "support/files.hpp"
+#include "support/system.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Lets the kernel end this process: a thread that waits in the driver cannot be woken any other way.
+class Alarm {
+ public:
+  explicit Alarm(double seconds) { set(std::clamp(seconds, 1e-3, 1e8)); }
+  Alarm(const Alarm&) = delete;
+  Alarm& operator=(const Alarm&) = delete;
+  ~Alarm() { set(0); }
+
+ private:
+  static void set(double seconds) {
+    const itimerval timer{
+        .it_value = {static_cast<time_t>(seconds), static_cast<suseconds_t>(std::fmod(seconds, 1) * 1e6)}};
+    setitimer(ITIMER_REAL, &timer, nullptr);
+  }
+};
+
+bool any_datum(const Datum&) { return true; }
+
+// Whether one pass could miss a fault: a stray write of the poison itself, or one or two bytes that equal the guard's.
+bool needs_both_poisons(const std::vector<Datum>& data) {
+  return std::ranges::any_of(data, [](const Datum& datum) {
+    return datum.expect.where || (datum.space == Datum::Space::buffer && size_of(datum.type) <= 2);
+  });
+}
+
+}  // namespace
+
+void Executor::use_module(SharedModule module) {
+  module_ = std::move(module);
+  module_is_loaded_ = false;
+}
+
+Outcome Executor::execute(Execution execution) {
+  execution_ = std::move(execution);
+  outcome_ = {};
+  dumped_hashes_.clear();
+  try {
+    outcome_.verdict = run_passes();
+    memory_.trim();
+  } catch (const DeviceFault& fault) {
+    outcome_.verdict = judge_fault(fault);
+  } catch (const std::exception& error) {
+    outcome_.verdict = Verdict::unknown(Cause::host, error.what());
+  }
+  return std::move(outcome_);
+}
+
+Verdict Executor::judge_fault(const DeviceFault& fault) {
+  module_is_loaded_ = false;
+  try {
+    const Alarm alarm(execution_.timeout);
+    device_.synchronize();
+  } catch (const DeviceFault&) {
+    outcome_.spoiled = true;
+  }
+  const int error = fault.cuda_error;
+  if (error != 0 && error == execution_.expect_error) return {};
+  outcome_.cuda_error = error;
+  // Another program may have filled the GPU.
+  if (error == cuda_error::out_of_memory) return Verdict::unknown(Cause::host, fault.verdict.detail);
+  if (error == cuda_error::ecc_uncorrectable || error == cuda_error::nvlink_uncorrectable) {
+    outcome_.spoiled = true;
+    return Verdict::unknown(Cause::device_lost, fault.verdict.detail);
+  }
+  return fault.verdict;
+}
+
+Verdict Executor::run_passes() {
+  const bool bare = execution_.mode == Execution::Mode::bare;
+  if (execution_.mode == Execution::Mode::checked && !execution_.expect_error) {
+    const Verdict verdict = run_checked_passes();
+    return verdict.passed() && execution_.timed ? run_timed_passes() : verdict;
+  }
+  prepare_pass();
+  memory_.fill(execution_.data, Poison::first, [&](const Datum& datum) { return !bare || !datum.is_output(); });
+  launch_all();
+  if (execution_.expect_error) {
+    return Verdict::failed(Cause::no_error, fmt::format("expected {}, but every call succeeded",
+                                                        cuda_error_name(*execution_.expect_error)));
+  }
+  if (!bare) inspect(Poison::first);
+  return {};
+}
+
+Verdict Executor::run_checked_passes() {
+  std::optional<Evidence> before;
+  for (int pass = 0;; ++pass) {
+    const Poison poison = pass % 2 == 0 ? Poison::first : Poison::second;
+    prepare_pass();
+    memory_.fill(execution_.data, poison, any_datum);
+    launch_all();
+    Evidence now = inspect(poison);
+    if (now.overrun()) return *now.overrun();
+    if (before) {
+      if (auto unwritten = now.unwritten(*before, execution_.data)) return *unwritten;
+      if (before->mismatch()) return *before->mismatch();
+    }
+    // Where poison was seen, the next pass tells whether it was left there or written.
+    if (now.mismatch() && !now.saw_poison()) return *now.mismatch();
+    const bool in_doubt = now.mismatch() || (pass == 0 && (now.saw_poison() || needs_both_poisons(execution_.data)));
+    if (!in_doubt && pass + 1 >= execution_.repeat) return {};
+    before = std::move(now);
+  }
+}
+
+Verdict Executor::run_timed_passes() {
+  constexpr std::size_t fewest = 5;
+  constexpr std::size_t most = 1001;
+  constexpr std::size_t enough = 31;
+  const auto is_changed_in_place = [](const Datum& datum) {
+    return datum.space == Datum::Space::symbol ||
+           (!datum.is_output() && datum.expect.kind != Expectation::Kind::unchanged);
+  };
+  const auto timed_pass = [&] {
+    prepare_pass();
+    memory_.fill(execution_.data, Poison::first, is_changed_in_place);
+    return launch_all();
+  };
+
+  // The warm-up lets the clocks rise.
+  memory_.fill(execution_.data, Poison::first, any_datum);
+  for (const auto warm = deadline_after(Seconds(0.05)); Clock::now() < warm;) timed_pass();
+  std::vector<double> times;
+  const auto soonest = deadline_after(Seconds(0.1));
+  const auto latest = deadline_after(Seconds(2));
+  while (times.size() < fewest || (times.size() < most && Clock::now() < (times.size() < enough ? latest : soonest))) {
+    times.push_back(timed_pass());
+  }
+  const Evidence last = inspect(Poison::first);
+  if (last.overrun()) return *last.overrun();
+  if (last.mismatch()) return *last.mismatch();
+  std::ranges::sort(times);
+  outcome_.time_ms = times[times.size() / 2];
+  return {};
+}
+
+void Executor::prepare_pass() {
+  // __device__ variables keep their values until the module is loaded again.
+  if (!module_is_loaded_ || module_.has_variables) device_.load(module_.module);
+  module_is_loaded_ = true;
+  memory_.place(execution_);
+
+  launches_.clear();
+  for (std::size_t n = 0; n < execution_.launches.size(); ++n) {
+    const Launch& launch = execution_.launches[n];
+    KernelInfo info = execution_.kernels[n];
+    Kernel kernel = device_.kernel(info.symbol);
+    if (kernel.registers) outcome_.registers = std::max(outcome_.registers, info.registers = kernel.registers);
+    if (kernel.max_threads) info.max_threads = kernel.max_threads;
+    check_resources(launch, info);
+    try {
+      auto arguments = bind_arguments(launch, info_.is_cpu() ? kernel.parameters : info.parameters, execution_.data,
+                                      memory_.addresses());
+      launches_.push_back({std::move(kernel), shape_of(launch, execution_.sm_count), std::move(arguments)});
+    } catch (const InputError& error) {
+      throw DeviceFault{Verdict::failed(Cause::arguments, error.what())};
+    }
+  }
+}
+
+// The driver's compiler chooses its own registers, and this GPU may have less shared memory than the target.
+void Executor::check_resources(const Launch& launch, const KernelInfo& kernel) const {
+  if (execution_.expect_error) return;
+  std::string fault = launch_obstacle(launch, kernel, info_.cc);
+  if (fault.empty()) fault = broken_limit(execution_.limits, kernel);
+  if (!fault.empty()) throw DeviceFault{Verdict::failed(Cause::resources, launch.kernel + ": " + fault)};
+}
+
+double Executor::launch_all() {
+  const Alarm alarm(execution_.timeout);
+  if (execution_.timed) device_.start_timer();
+  for (const BoundLaunch& launch : launches_) device_.launch(launch.kernel, launch.shape, launch.arguments);
+  if (execution_.timed) return device_.stop_timer();
+  device_.synchronize();
+  return 0;
+}
+
+Evidence Executor::inspect(Poison poison) {
+  const fs::path dump = execution_.dumped.empty() ? "" : execution_.dump_folder / std::to_string(outcome_.dumps.size());
+  Evidence evidence(execution_.data, memory_.layout(), memory_.inspect(execution_, poison, dump));
+  outcome_.max_ulp = std::max(outcome_.max_ulp, evidence.max_ulp());
+  if (outcome_.output_hash.empty()) outcome_.output_hash = evidence.output_hash();
+  if (!dump.empty() && std::ranges::count(dumped_hashes_, evidence.output_hash()) == 0) {
+    dumped_hashes_.push_back(evidence.output_hash());
+    outcome_.dumps.push_back(dump);
+  }
+  return evidence;
+}
+
+}  // namespace warpcheck

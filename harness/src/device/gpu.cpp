@@ -1,0 +1,205 @@
+#include "device/gpu.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "model/cuda_error.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+void check_call(int error, std::string_view doing) {
+  if (error != 0) throw DeviceFault{Verdict::failed(Cause::cuda_error, fmt::format("while {}", doing)), error};
+}
+
+// The options that collect what the driver's compiler has to say.
+struct JitLog {
+  std::string text = std::string(4096, '\0');
+  std::array<int, 2> options{cu::error_log_buffer, cu::error_log_size};
+  std::array<void*, 2> values{text.data(), reinterpret_cast<void*>(text.size() - 1)};
+
+  void check(int error, std::string_view doing) const {
+    if (error != 0) check_call(error, trim(fmt::format("{}\n{}", doing, text.c_str())));
+  }
+};
+
+std::string uuid_of(const CudaDriver& cuda, int device) {
+  std::array<unsigned char, 16> card{};
+  std::array<unsigned char, 16> own{};
+  check_call(cuda.cuDeviceGetUuid(card.data(), device), "reading a UUID");
+  check_call(cuda.cuDeviceGetUuid_v2(own.data(), device), "reading a UUID");
+  const auto part = [&](int first, int size) {
+    return fmt::format("{:02x}", fmt::join(std::span(own).subspan(first, size), ""));
+  };
+  return fmt::format("{}-{}-{}-{}-{}-{}", own == card ? "GPU" : "MIG", part(0, 4), part(4, 2), part(6, 2), part(8, 2),
+                     part(10, 6));
+}
+
+cu::JitInput kind_of_piece(std::string_view piece) {
+  if (piece.starts_with("!<arch>")) return cu::library;
+  if (piece.starts_with("\177ELF")) return cu::cubin;
+  return piece.starts_with("\x50\xED\x55\xBA") ? cu::fatbinary : cu::ptx;
+}
+
+}  // namespace
+
+std::vector<DeviceInfo> visible_gpus(const CudaDriver& cuda) {
+  int count = 0;
+  check_call(cuda.cuDeviceGetCount(&count), "counting GPUs");
+  std::vector<DeviceInfo> gpus;
+  for (int index = 0; index < count; ++index) {
+    const auto ask = [&](int error) { check_call(error, fmt::format("asking about GPU {}", index)); };
+    int device = 0;
+    ask(cuda.cuDeviceGet(&device, index));
+    const auto attribute = [&](cu::DeviceAttribute which) {
+      int value = 0;
+      ask(cuda.cuDeviceGetAttribute(&value, which, device));
+      return value;
+    };
+    std::array<char, 256> name{};
+    std::size_t memory = 0;
+    int version = 0;
+    ask(cuda.cuDeviceGetName(name.data(), name.size() - 1, device));
+    ask(cuda.cuDeviceTotalMem_v2(&memory, device));
+    ask(cuda.cuDriverGetVersion(&version));
+    gpus.push_back({.id = uuid_of(cuda, device),
+                    .name = name.data(),
+                    .index = index,
+                    .cc = 10 * attribute(cu::cc_major) + attribute(cu::cc_minor),
+                    .sm_count = attribute(cu::multiprocessor_count),
+                    .memory = memory,
+                    .cuda_version = version});
+  }
+  return gpus;
+}
+
+Gpu::Gpu(const CudaDriver& driver, int index) : cuda_(driver) {
+  int device = 0;
+  check_call(cuda_.cuDeviceGet(&device, index), "making a context");
+  check_call(cuda_.cuDevicePrimaryCtxRetain(&context_, device), "making a context");
+  enter_context();
+}
+
+void Gpu::enter_context() const {
+  thread_local void* current = nullptr;
+  if (current != context_) check_call(cuda_.cuCtxSetCurrent(current = context_), "entering the context");
+}
+
+std::string Gpu::link(const std::vector<std::string>& pieces) {
+  JitLog log;
+  void* state = nullptr;
+  log.check(cuda_.cuLinkCreate_v2(log.options.size(), log.options.data(), log.values.data(), &state),
+            "linking the module");
+  const std::unique_ptr<void, int (*)(void*)> owner(state, cuda_.cuLinkDestroy);
+  for (const std::string& piece : pieces) {
+    const cu::JitInput kind = kind_of_piece(piece);
+    const std::size_t size = piece.size() + (kind == cu::ptx ? 1 : 0);
+    log.check(cuda_.cuLinkAddData_v2(state, kind, piece.c_str(), size, "piece", 0, nullptr, nullptr),
+              "linking the module");
+  }
+  void* cubin = nullptr;
+  std::size_t size = 0;
+  log.check(cuda_.cuLinkComplete(state, &cubin, &size), "linking the module");
+  return {static_cast<const char*>(cubin), size};
+}
+
+void Gpu::load(const Module& module) {
+  if (module_ != nullptr) check_call(cuda_.cuModuleUnload(std::exchange(module_, nullptr)), "unloading a module");
+  const std::string linked = module.needs_linking ? link(module.pieces) : "";
+  const std::string& image = module.needs_linking ? linked : module.pieces.at(0);
+  JitLog log;
+  void* loaded = nullptr;
+  log.check(cuda_.cuModuleLoadDataEx(&loaded, image.c_str(), log.options.size(), log.options.data(), log.values.data()),
+            "loading the module");
+  module_ = loaded;
+}
+
+Kernel Gpu::kernel(const std::string& name) {
+  Kernel kernel;
+  int registers = 0;
+  check_call(cuda_.cuModuleGetFunction(&kernel.handle, module_, name.c_str()), "loading a kernel");
+  check_call(cuda_.cuFuncGetAttribute(&registers, cu::num_regs, kernel.handle), "loading a kernel");
+  kernel.registers = registers;
+  return kernel;
+}
+
+SymbolPlace Gpu::symbol(const std::string& name) {
+  SymbolPlace place;
+  check_call(cuda_.cuModuleGetGlobal_v2(&place.address, &place.bytes, module_, name.c_str()), "finding a symbol");
+  return place;
+}
+
+DeviceAddress Gpu::allocate(std::uint64_t bytes) {
+  DeviceAddress address = 0;
+  check_call(cuda_.cuMemAlloc_v2(&address, bytes), "allocating " + counted(bytes, "byte"));
+  return address;
+}
+
+void Gpu::release(DeviceAddress address) { check_call(cuda_.cuMemFree_v2(address), "freeing memory"); }
+
+std::span<std::byte> Gpu::allocate_staging(std::size_t bytes) {
+  enter_context();
+  void* pointer = nullptr;
+  check_call(cuda_.cuMemHostAlloc(&pointer, bytes, 0), "allocating pinned host memory");
+  return {static_cast<std::byte*>(pointer), bytes};
+}
+
+void Gpu::upload(DeviceAddress to, std::span<const std::byte> from) {
+  enter_context();
+  check_call(cuda_.cuMemcpyHtoD_v2(to, from.data(), from.size()), "copying to the GPU");
+}
+
+void Gpu::download(std::span<std::byte> to, DeviceAddress from) {
+  enter_context();
+  check_call(cuda_.cuMemcpyDtoH_v2(to.data(), from, to.size()), "copying from the GPU");
+}
+
+void Gpu::launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) {
+  // Static and dynamic shared memory count together towards the 48 KiB that need no opting in.
+  if (shape.shared > 0) {
+    check_call(cuda_.cuFuncSetAttribute(kernel.handle, cu::max_dynamic_shared, static_cast<int>(shape.shared)),
+               fmt::format("asking for {} of dynamic shared memory", counted(shape.shared, "byte")));
+  }
+  std::vector<cu::LaunchAttribute> attributes;
+  if (shape.cooperative) attributes.push_back({cu::cooperative, {1}});
+  if (const auto& cluster = shape.cluster) {
+    constexpr std::uint64_t portable_blocks = 8;
+    attributes.push_back({cu::cluster_dimension, {(*cluster)[0], (*cluster)[1], (*cluster)[2]}});
+    if (volume(*cluster) > portable_blocks) {
+      check_call(cuda_.cuFuncSetAttribute(kernel.handle, cu::non_portable_cluster, 1), "asking for a large cluster");
+    }
+  }
+  cu::LaunchConfig config{.shared = shape.shared,
+                          .attributes = attributes.data(),
+                          .attribute_count = static_cast<unsigned>(attributes.size())};
+  std::ranges::copy(shape.grid, config.grid);
+  std::ranges::copy(shape.block, config.block);
+  std::vector<void*> pointers(arguments.size());
+  std::ranges::transform(arguments, pointers.begin(),
+                         [](const std::string& bytes) { return const_cast<char*>(bytes.data()); });
+  // A refused launch leaves the next synchronise returning success.
+  check_call(cuda_.cuLaunchKernelEx(&config, kernel.handle, pointers.data(), nullptr), "launching");
+}
+
+void Gpu::synchronize() { check_call(cuda_.cuCtxSynchronize(), "the kernel ran"); }
+
+void Gpu::start_timer() {
+  for (void*& event : events_) {
+    if (event == nullptr) check_call(cuda_.cuEventCreate(&event, 0), "making a timer");
+  }
+  check_call(cuda_.cuEventRecord(events_[0], nullptr), "starting a timer");
+}
+
+double Gpu::stop_timer() {
+  check_call(cuda_.cuEventRecord(events_[1], nullptr), "stopping a timer");
+  synchronize();
+  float milliseconds = 0;
+  check_call(cuda_.cuEventElapsedTime(&milliseconds, events_[0], events_[1]), "reading a timer");
+  return milliseconds;
+}
+
+}  // namespace warpcheck

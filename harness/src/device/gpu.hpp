@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "device/cuda_driver.hpp"
+#include "device/device.hpp"
+#include "model/device_info.hpp"
+
+namespace warpcheck {
+
+// Without their `driver`, which NVML knows.
+std::vector<DeviceInfo> visible_gpus(const CudaDriver& driver);
+
+// A real GPU through its primary context, which lasts as long as the process.
+class Gpu final : public Device {
+ public:
+  Gpu(const CudaDriver& driver, int index);
+
+  void load(const Module& module) override;
+  Kernel kernel(const std::string& name) override;
+  SymbolPlace symbol(const std::string& name) override;
+  DeviceAddress allocate(std::uint64_t bytes) override;
+  void release(DeviceAddress address) override;
+  std::span<std::byte> allocate_staging(std::size_t bytes) override;
+  void upload(DeviceAddress to, std::span<const std::byte> from) override;
+  void download(std::span<std::byte> to, DeviceAddress from) override;
+  void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) override;
+  void synchronize() override;
+  void start_timer() override;
+  double stop_timer() override;
+
+  // Compiles and links PTX, fat binaries and archives into a cubin for this GPU.
+  std::string link(const std::vector<std::string>& pieces);
+
+ private:
+  void enter_context() const;
+
+  const CudaDriver& cuda_;
+  void* context_ = nullptr;
+  void* module_ = nullptr;
+  std::array<void*, 2> events_{};
+};
+
+}  // namespace warpcheck

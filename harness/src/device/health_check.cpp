@@ -1,0 +1,65 @@
+#include "device/health_check.hpp"
+
+#include <random>
+
+#include "support/cache.hpp"
+#include "support/errors.hpp"
+
+namespace warpcheck {
+namespace {
+
+// PTX, so that it needs no toolkit and fits every GPU.
+constexpr std::string_view health_ptx = R"(
+.version 7.0
+.target sm_50
+.address_size 64
+.visible .entry warpcheck_health(.param .u64 out, .param .u32 seed) {
+  .reg .b32 %t, %value;
+  .reg .b64 %address;
+  mov.u32 %t, %tid.x;
+  ld.param.u32 %value, [seed];
+  mad.lo.u32 %value, %t, %t, %value;
+  ld.param.u64 %address, [out];
+  mad.wide.u32 %address, %t, 4, %address;
+  st.u32 [%address], %value;
+  ret;
+}
+)";
+
+// Starting the driver's compiler would cost each worker more than a hundred cases.
+std::string health_cubin(Gpu& gpu, const DeviceInfo& info) {
+  const Cache cache;
+  const Digest key = Hasher().add(health_ptx).add(info.driver).add(info.cuda_version).add(info.cc).digest();
+  if (auto cubin = cache.read(key)) return std::move(*cubin);
+  std::string cubin = gpu.link({std::string(health_ptx)});
+  try {
+    cache.write(key, cubin);
+  } catch (const HostError&) {
+    return cubin;  // a full disk says nothing about the GPU
+  }
+  return cubin;
+}
+
+template <class T>
+std::string argument_bytes(const T& value) {
+  return std::string(text_of(std::as_bytes(std::span(&value, 1))));
+}
+
+}  // namespace
+
+std::string run_health_kernel(Gpu& gpu, const DeviceInfo& info) {
+  std::array<std::uint32_t, 256> values{};
+  const std::uint32_t seed = std::random_device()();  // so that stale memory cannot pass
+  gpu.load({{health_cubin(gpu, info)}});
+  const DeviceAddress out = gpu.allocate(sizeof values);
+  gpu.launch(gpu.kernel("warpcheck_health"), {.block = {values.size(), 1, 1}},
+             {argument_bytes(out), argument_bytes(seed)});
+  gpu.synchronize();
+  gpu.download(std::as_writable_bytes(std::span(values)), out);
+  for (std::uint32_t t = 0; t < values.size(); ++t) {
+    if (values[t] != seed + t * t) return "a known-good kernel gave a wrong answer";
+  }
+  return {};
+}
+
+}  // namespace warpcheck

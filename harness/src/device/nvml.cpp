@@ -1,0 +1,57 @@
+#include "device/nvml.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <optional>
+
+namespace warpcheck {
+namespace {
+
+struct Nvml {
+#define WARPCHECK_DECLARE(name, ...) int (*name)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  WARPCHECK_NVML_FUNCTIONS(WARPCHECK_DECLARE)
+#undef WARPCHECK_DECLARE
+};
+
+const std::optional<Nvml>& started_nvml() {
+  static const auto started = []() -> std::optional<Nvml> {
+    void* library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    if (library == nullptr) return std::nullopt;
+    Nvml nvml;
+#define WARPCHECK_RESOLVE(name, ...)                                        \
+  nvml.name = reinterpret_cast<decltype(nvml.name)>(dlsym(library, #name)); \
+  if (nvml.name == nullptr) return std::nullopt;
+    WARPCHECK_NVML_FUNCTIONS(WARPCHECK_RESOLVE)
+#undef WARPCHECK_RESOLVE
+    return nvml.nvmlInit_v2() == 0 ? std::optional(nvml) : std::nullopt;
+  }();
+  return started;
+}
+
+}  // namespace
+
+std::string driver_release() {
+  std::array<char, 96> version{};
+  if (const auto& nvml = started_nvml()) nvml->nvmlSystemGetDriverVersion(version.data(), version.size() - 1);
+  return version.data();
+}
+
+Health hardware_health(const std::string& uuid) {
+  constexpr int uncorrected = 1;
+  constexpr int since_driver_load = 0;
+  constexpr int gpu_is_lost = 15;
+  constexpr int reset_required = 16;
+
+  const auto& nvml = started_nvml();
+  if (!nvml) return {};
+  void* device = nullptr;
+  unsigned long long errors = 0;
+  int status = nvml->nvmlDeviceGetHandleByUUID(uuid.c_str(), &device);
+  if (status == 0) status = nvml->nvmlDeviceGetTotalEccErrors(device, uncorrected, since_driver_load, &errors);
+  if (status == gpu_is_lost) return {"NVML reports that it has fallen off the bus"};
+  if (status == reset_required) return {"NVML reports that it needs a reset"};
+  return {"", status == 0 ? errors : 0};
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/case.hpp"
+
+namespace warpcheck {
+
+// One piece of host C++ in a case.
+struct Formula {
+  enum class Role { initial, expected, where, check };
+  enum class Form { element, whole };  // an expression for element i, or statements that fill `self`
+
+  std::size_t datum = 0;
+  Role role = Role::initial;
+  Form form = Form::element;
+  Code code;
+  std::string label;                // "expect.out.expr"
+  std::vector<std::size_t> inputs;  // the data that it names
+
+  bool gives_truth() const { return role == Role::where || role == Role::check; }
+};
+
+// Those of the inputs first, each after all that it may read.
+std::vector<Formula> formulas_of(const Case& instance);
+
+bool uses_cuda_arch(const Case& instance);
+
+}  // namespace warpcheck

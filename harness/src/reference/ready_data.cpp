@@ -1,0 +1,230 @@
+#include "reference/ready_data.hpp"
+
+#include <fmt/format.h>
+#include <gnu/libc-version.h>
+
+#include <algorithm>
+
+#include "data/generate.hpp"
+#include "data/literal.hpp"
+#include "device/evidence.hpp"
+#include "device/wire.hpp"
+#include "device/worker.hpp"
+#include "reference/cpu_library.hpp"
+#include "reference/evaluator.hpp"
+#include "reference/formula_library.hpp"
+#include "reference/value_store.hpp"
+#include "support/build_info.hpp"
+#include "support/memory_budget.hpp"
+#include "support/text.hpp"
+#include "toolchain/nvcc.hpp"
+
+namespace warpcheck {
+namespace {
+
+// A CPU is slower than a GPU, and a reference is computed only once.
+Seconds reference_timeout(const Case& instance) { return Seconds(10 * instance.timeout); }
+
+// All that decides the computed values, and no more, so that a changed tolerance or kernel computes nothing again.
+Hasher hash_of_inputs(const Product& code, const std::vector<Datum>& data) {
+  Hasher key;
+  key.add(warpcheck_version()).add(gnu_get_libc_version()).add(code.identity);
+  for (const Datum& datum : data) {
+    const ValueSource& source = datum.initial;
+    key.add(datum.name).add(datum.type_name).add(datum.count).add(static_cast<std::uint64_t>(datum.space));
+    key.add(static_cast<std::uint64_t>(source.kind)).add(source.literals).add(source.stream);
+    if (source.kind == ValueSource::Kind::file) key.add(digest_of_file(source.file));
+    if (source.kind == ValueSource::Kind::stored) key.add(source.file.filename().native());
+  }
+  return key;
+}
+
+Evaluation evaluation_of(const std::vector<Datum>& data, const ReferenceInputs& inputs) {
+  return {inputs.formulas->files.at(std::string(formula_library_file)).path, data, {}, inputs.cuda_arch};
+}
+
+Verdict compute_formulas(const Case& instance, const ReferenceInputs& inputs, const Cache& cache,
+                         std::vector<Datum>& data) {
+  if (!inputs.formulas->built())
+    return Verdict::unknown(Cause::reference, formula_failure_text(inputs.formulas->log, instance));
+  std::vector<Formula> formulas = formulas_of(instance);
+  std::erase_if(formulas, [](const Formula& formula) { return formula.role == Formula::Role::check; });
+  if (formulas.empty()) return {};
+
+  const Digest key = hash_of_inputs(*inputs.formulas, data).add(inputs.cuda_arch).digest();
+  ComputedValues values = cached_values(cache, key, [&](const fs::path& folder, std::vector<fs::path>& files) {
+    Evaluation evaluation = evaluation_of(data, inputs);
+    for (const Formula& formula : formulas) {
+      files.push_back(folder / std::to_string(files.size()));
+      evaluation.calls.push_back({formula, function_name(instance, formula), files.back(), {}});
+    }
+    return evaluate_apart(evaluation, reference_timeout(instance));
+  });
+  for (std::size_t n = 0; n < values.sources.size(); ++n) {
+    Datum& datum = data[formulas[n].datum];
+    const Formula::Role role = formulas[n].role;
+    (role == Formula::Role::initial ? datum.initial
+     : role == Formula::Role::where ? datum.expect.mask
+                                    : datum.expect.values) = std::move(values.sources[n]);
+  }
+  return values.verdict;
+}
+
+Verdict run_on_cpu(const Product& library, Execution execution, std::vector<fs::path>& files) {
+  std::uint64_t bytes = 0;
+  for (const Datum& datum : execution.data) bytes += datum.bytes();
+  const MemoryBudget::Share share = reference_memory().take(bytes);
+  Worker worker(DeviceKind::cpu);
+  if (const Health health = worker.open(host_as_device()); !health.complaint.empty()) throw HostError(health.complaint);
+  const std::vector<std::size_t> dumped = execution.dumped;
+  const Outcome outcome = worker.execute(cpu_module(library), std::move(execution));
+  if (!outcome.verdict.passed()) return outcome.verdict;
+  for (const std::size_t datum : dumped) files.push_back(dumped_file(outcome.dumps.at(0), datum));
+  return {};
+}
+
+Verdict compute_cpu_run(const Case& instance, const ReferenceInputs& inputs, const Cache& cache,
+                        std::vector<Datum>& data) {
+  std::vector<std::size_t> outputs;
+  std::vector<std::string> names;
+  for (std::size_t n = 0; n < data.size(); ++n) {
+    if (data[n].expect.kind != Expectation::Kind::cpu_run) continue;
+    outputs.push_back(n);
+    names.push_back(data[n].name);
+  }
+  const auto no_reference = [&](std::string_view why) {
+    return Verdict::unknown(
+        Cause::reference, fmt::format("the kernel's own source is the reference for {}, and it fails on the CPU; write "
+                                      "`expr` or `code` under `expect`\n{}",
+                                      join(names, ", "), why));
+  };
+  if (!inputs.cpu_library->built()) return no_reference(build_failure_text(inputs.cpu_library->log, instance));
+
+  Hasher key = hash_of_inputs(*inputs.cpu_library, data);
+  key.add(archived(instance.launches)).add(names).add(inputs.sm_count);
+  ComputedValues values = cached_values(cache, key.digest(), [&](const fs::path& folder, std::vector<fs::path>& files) {
+    Execution execution = execution_of(instance, data, inputs.sm_count);
+    execution.mode = Execution::Mode::capture;
+    execution.timeout = reference_timeout(instance).count();
+    execution.timed = false;
+    execution.dumped = outputs;
+    execution.dump_folder = folder;
+    return run_on_cpu(*inputs.cpu_library, std::move(execution), files);
+  });
+  if (!values.verdict.passed())
+    return values.verdict.cause == Cause::host ? values.verdict : no_reference(values.verdict.detail);
+  for (std::size_t n = 0; n < outputs.size(); ++n) {
+    data[outputs[n]].expect.kind = Expectation::Kind::values;
+    data[outputs[n]].expect.values = std::move(values.sources[n]);
+  }
+  return {};
+}
+
+// Calls visit(index, truth) for each element of a source of bools.
+void for_each_truth(const ValueSource& truths, std::uint64_t count, const ValueSource* mask, const auto& visit) {
+  std::vector<std::byte> values;
+  std::vector<std::byte> chosen;
+  for (std::uint64_t first = 0; first < count; first += values.size()) {
+    values.resize(std::min(piece_bytes, count - first));
+    chosen.assign(values.size(), std::byte{1});
+    generate(truths, ElementType::boolean, first, values);
+    if (mask != nullptr) generate(*mask, ElementType::boolean, first, chosen);
+    for (std::size_t n = 0; n < values.size(); ++n) {
+      if (chosen[n] != std::byte{0}) visit(first + n, values[n] != std::byte{0});
+    }
+  }
+}
+
+std::string failed_check_text(const std::vector<Datum>& data, const FormulaCall& call) {
+  const Datum& datum = data[call.formula.datum];
+  std::uint64_t failing = 0;
+  std::uint64_t first = 0;
+  for_each_truth({.kind = ValueSource::Kind::stored, .file = call.out}, datum.count,
+                 datum.expect.where ? &datum.expect.mask : nullptr, [&](std::uint64_t index, bool holds) {
+                   if (!holds && failing++ == 0) first = index;
+                 });
+  if (failing == 0) return {};
+  alignas(8) std::array<std::byte, 8> got{};
+  generate({.kind = ValueSource::Kind::stored, .file = call.got}, datum.type, first,
+           std::span(got).first(size_of(datum.type)));
+  return fmt::format("{}: `{}` is false for {} of {}\nfirst: {} is {}{}", datum.name,
+                     shorten(trim(call.formula.code.text), 200), with_commas(failing), counted(datum.count, "element"),
+                     element_name(datum, first), describe_element(datum.type, got.data()),
+                     inputs_at(data, datum, first));
+}
+
+// A `where` that chooses no element would pass with nothing compared.
+Verdict refuse_empty_masks(const std::vector<Datum>& data) {
+  const Code* empty = nullptr;
+  for (const Datum& datum : data) {
+    if (datum.expect.kind == Expectation::Kind::unchanged || datum.expect.kind == Expectation::Kind::ignored) continue;
+    bool chooses = !datum.expect.where;
+    if (!chooses)
+      for_each_truth(datum.expect.mask, datum.count, nullptr,
+                     [&](std::uint64_t, bool chosen) { chooses = chooses || chosen; });
+    if (chooses) return {};
+    empty = &*datum.expect.where;
+  }
+  if (empty == nullptr) return {};
+  return Verdict::unknown(Cause::reference,
+                          empty->at.text() + ": `where` holds for no element, so nothing would be compared");
+}
+
+}  // namespace
+
+bool needs_cpu_run(const Case& instance) {
+  return !instance.expect_error && std::ranges::any_of(instance.data, [](const Datum& datum) {
+    return datum.expect.kind == Expectation::Kind::cpu_run;
+  });
+}
+
+ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, const Cache& cache) {
+  ReadyData ready{{}, instance.data};
+  if (inputs.formulas != nullptr) ready.verdict = compute_formulas(instance, inputs, cache, ready.data);
+  if (ready.verdict.passed()) ready.verdict = refuse_empty_masks(ready.data);
+  if (ready.verdict.passed() && inputs.cpu_library != nullptr)
+    ready.verdict = compute_cpu_run(instance, inputs, cache, ready.data);
+  return ready;
+}
+
+Verdict apply_checks(const Case& instance, const std::vector<Datum>& data, const ReferenceInputs& inputs,
+                     const fs::path& dump) {
+  Evaluation evaluation;
+  for (const Formula& formula : formulas_of(instance)) {
+    if (formula.role != Formula::Role::check) continue;
+    if (evaluation.calls.empty()) evaluation = evaluation_of(data, inputs);
+    const fs::path got = dumped_file(dump, formula.datum);
+    evaluation.calls.push_back({formula, function_name(instance, formula), got.string() + ".holds", got});
+  }
+  if (evaluation.calls.empty()) return {};
+  if (Verdict verdict = evaluate_apart(evaluation, reference_timeout(instance)); !verdict.passed()) return verdict;
+  for (const FormulaCall& call : evaluation.calls) {
+    if (std::string text = failed_check_text(data, call); !text.empty())
+      return Verdict::failed(Cause::mismatch, std::move(text));
+  }
+  return {};
+}
+
+Execution execution_of(const Case& instance, std::vector<Datum> data, int sm_count) {
+  Execution execution{.data = std::move(data),
+                      .launches = instance.launches,
+                      .limits = instance.limits,
+                      .expect_error = instance.expect_error,
+                      .sm_count = sm_count,
+                      .timeout = instance.timeout,
+                      .repeat = instance.repeat,
+                      .timed = instance.timed};
+  for (const Datum& datum : execution.data) {
+    if (datum.expect.kind == Expectation::Kind::check) execution.dumped.push_back(execution.symbols.size());
+    execution.symbols.push_back(datum.name);
+  }
+  for (const Launch& launch : instance.launches) execution.kernels.push_back({.symbol = launch.kernel});
+  return execution;
+}
+
+SharedModule cpu_module(const Product& cpu_library) {
+  const Blob& blob = cpu_library.files.at(std::string(cpu_library_file));
+  return {blob.digest, {{read_blob(blob)}}};
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,39 @@
+#include "support/channel.hpp"
+
+#include <sys/socket.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "support/interrupt.hpp"
+
+namespace warpcheck {
+
+void Channel::send(std::string_view message) {
+  const std::uint64_t size = message.size();
+  const std::string framed = std::string(text_of(std::as_bytes(std::span(&size, 1)))).append(message);
+  for (std::string_view rest = framed; !rest.empty();) {
+    const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) return;
+    rest.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+}
+
+std::optional<std::string> Channel::receive(std::optional<Clock::time_point> deadline) {
+  std::string framed;
+  std::uint64_t size = 0;
+  while (framed.size() < sizeof size || framed.size() - sizeof size < size) {
+    std::array<pollfd, 1> waiting{{{socket_.get(), POLLIN, 0}}};
+    if (deadline && !wait_until_ready(waiting, *deadline)) return std::nullopt;
+    std::array<char, 65536> block;
+    const ssize_t count = recv(socket_.get(), block.data(), block.size(), 0);
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return std::nullopt;
+    framed.append(block.data(), count);
+    if (framed.size() >= sizeof size) std::memcpy(&size, framed.data(), sizeof size);
+  }
+  return framed.substr(sizeof size);
+}
+
+}  // namespace warpcheck
