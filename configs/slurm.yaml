@@ -10,7 +10,7 @@ pool:
 slurm:
   partition: gpu
   # The submitting host and every node must see this folder under the same path.
-  shared: /shared/warpcheck
+  folder: /shared/warpcheck
   options: [--time=2:00:00, --mem=64G]
   # Seconds that a job may wait for its node before the node counts as lost.
   pending_timeout: 7200

@@ -7,6 +7,8 @@ namespace warpcheck {
 std::span<const CommandEntry> all_commands() {
   static const std::vector<CommandEntry> commands{
       // Cases.
+      {"init", "Write a first config and case, or draft cases from a .cu file", "warpcheck init src/scale.cu",
+       define_init},
       {"check", "Validate the config and the cases", "warpcheck check cases/math", define_check},
       {"list", "Print the name of each instance", "warpcheck list --tag smoke", define_list},
 

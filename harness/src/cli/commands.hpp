@@ -18,6 +18,7 @@ std::span<const CommandEntry> all_commands();
 // Each is defined in the file of its name.
 
 // Cases.
+Action define_init(CLI::App& command);
 Action define_check(CLI::App& command);
 Action define_list(CLI::App& command);
 

@@ -59,12 +59,14 @@ void fill_uniform(const Stretch& stretch, T lo, T hi) {
   } else {
     const double low = lo;
     const double high = hi;
-    stretch.fill_from_words([=](std::uint64_t word) {
+    const Bits ignored = high == 0 ? Patterns<T>::sign : 0;
+    const Bits excluded = std::bit_cast<Bits>(hi) | ignored;
+    stretch.fill_from_words([=, instead = std::bit_cast<Bits>(lo)](std::uint64_t word) {
       const double share = std::bit_cast<double>(Patterns<double>::one | (word >> 12)) - 1;
-      const auto value = static_cast<T>(low * (1 - share) + high * share);
-      // Rounding can reach `hi`, which is excluded.
-      const double rounded = value;
-      return ((rounded >= low) & (rounded < high)) ? std::bit_cast<Bits>(value) : std::bit_cast<Bits>(lo);
+      const double value = low * (1 - share) + high * share;
+      const auto bits = std::bit_cast<Bits>(static_cast<T>(std::min(std::max(value, low), high)));
+      // Rounding can reach `hi`.
+      return (bits | ignored) == excluded ? instead : bits;
     });
   }
 }

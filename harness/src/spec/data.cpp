@@ -28,17 +28,11 @@ std::uint64_t elements_in(const std::vector<std::uint64_t>& shape) {
 }
 
 void check_datum_name(const YamlEntry& entry) {
-  static const std::set<std::string_view> reserved{
-      "i",        "self",     "got",     "cuda_arch", "sm_count", "null",   "NULL",     "nullptr", "true",    "false",
-      "and",      "auto",     "bool",    "break",     "case",     "char",   "class",    "const",   "default", "delete",
-      "do",       "double",   "else",    "float",     "for",      "if",     "int",      "long",    "new",     "not",
-      "operator", "or",       "private", "public",    "register", "return", "short",    "signed",  "static",  "std",
-      "switch",   "template", "this",    "union",     "unsigned", "void",   "volatile", "while",   "xor"};
   if (!is_identifier(entry.key)) {
     throw Mistake{entry.place,
                   fmt::format("'{}' is not a C++ name; use letters, digits and _", shorten(entry.key, 60))};
   }
-  if (reserved.contains(entry.key)) throw Mistake{entry.place, fmt::format("the name '{}' is reserved", entry.key)};
+  if (is_reserved_name(entry.key)) throw Mistake{entry.place, fmt::format("the name '{}' is reserved", entry.key)};
 }
 
 void check_datum_size(const Yaml& node, const std::vector<std::uint64_t>& shape, ElementType type) {
@@ -186,6 +180,16 @@ class DataReader {
 };
 
 }  // namespace
+
+bool is_reserved_name(std::string_view name) {
+  static const std::set<std::string_view> reserved{
+      "i",        "self",     "got",     "cuda_arch", "sm_count", "null",   "NULL",     "nullptr", "true",    "false",
+      "and",      "auto",     "bool",    "break",     "case",     "char",   "class",    "const",   "default", "delete",
+      "do",       "double",   "else",    "float",     "for",      "if",     "int",      "long",    "new",     "not",
+      "operator", "or",       "private", "public",    "register", "return", "short",    "signed",  "static",  "std",
+      "switch",   "template", "this",    "union",     "unsigned", "void",   "volatile", "while",   "xor"};
+  return reserved.contains(name);
+}
 
 std::vector<Datum> read_data(const Yaml& document, const fs::path& case_file, Mistakes& mistakes) {
   return DataReader(document, case_file, mistakes).read();

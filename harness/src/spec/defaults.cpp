@@ -5,8 +5,14 @@
 #include <algorithm>
 
 #include "spec/fields.hpp"
+#include "spec/flags.hpp"
 
 namespace warpcheck {
+
+std::vector<std::string> default_flags(const Config& config, const std::filesystem::path& folder) {
+  if (!config.case_defaults) return {};
+  return rebase_flags(config.case_defaults->flags, config.case_defaults->folder, folder);
+}
 
 std::vector<Target> read_targets(const Yaml& node) {
   std::vector<Target> targets;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/case.hpp"
+#include "model/config.hpp"
 #include "spec/conditions.hpp"
 
 namespace warpcheck {
@@ -17,6 +18,9 @@ struct CaseDefaults {
   Incompatible incompatible = Case().incompatible;
   double timeout = Case().timeout;
 };
+
+// The config's `flags`, as a case in that folder would write them.
+std::vector<std::string> default_flags(const Config& config, const std::filesystem::path& folder);
 
 std::vector<Target> read_targets(const Yaml& node);
 Incompatible read_incompatible(const Yaml& node);

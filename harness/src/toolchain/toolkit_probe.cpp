@@ -103,7 +103,7 @@ Toolkit inspect_toolkit(const fs::path& nvcc, const ToolkitRequest& request, Bui
   }
   const std::string dry_run = ask_nvcc(nvcc, dry_words, builds.cache());
 
-  static const RE2 first_step(R"((?m)^#\$ ((?:"[^"]*"|[^ "])+) .*-D__CUDA_ARCH__=(\d+)0 )");
+  static const RE2 first_step(R"((?m)^#\$ ((?:"[^"]*"|[^\s"])+) .*-D__CUDA_ARCH__=(\d+)0 )");
   static const RE2 quoted_folder(R"re("(?:-I|-L)?(/[^"]+)")re");
   // --list-gpu-code leaves out the targets with a suffix.
   static const RE2 arch(R"('((?:sm|compute)_\d+[af]?)')");

@@ -70,6 +70,7 @@ TEST(Generate, UniformIntegersIncludeBothBoundsEvenly) {
 TEST(Generate, UniformFloatsExcludeTheUpperBoundAndNeverOverflow) {
   EXPECT_THAT(distinct(fp8_e5m2, made(Kind::uniform, fp8_e5m2, 500, {"1", "2"})),
               testing::ElementsAre("1", "1.2", "1.5", "1.8"));
+  EXPECT_THAT(distinct(f16, made(Kind::uniform, f16, 50, {"-6e-8", "0"})), testing::ElementsAre("-6e-08"));
   EXPECT_THAT(distinct(f32, made(Kind::uniform, f32, 50, {"3", "3"})), testing::ElementsAre("3"));
   EXPECT_EQ(distinct(f64, made(Kind::uniform, f64, 100, {"-1.7e308", "1.7e308"})).size(), 100U);
 }
