@@ -26,6 +26,7 @@ std::span<const CommandEntry> all_commands() {
        define_blame},
       {"drift", "List outputs that changed while still passing", "warpcheck drift math", define_drift},
       {"flaky", "Give the rates of unsteady cases and GPUs", "warpcheck flaky --last 30", define_flaky},
+      {"report", "Write the history as static HTML", "warpcheck report -o public --label nightly", define_report},
       {"sql", "Query the history with read-only SQL",
        "warpcheck sql \"SELECT status, count(*) FROM results GROUP BY 1\"", define_sql},
       {"export", "Write results as JSON Lines", "warpcheck export --run latest -o last-night.jsonl", define_export},

@@ -34,6 +34,7 @@ Action define_regressions(CLI::App& command);
 Action define_blame(CLI::App& command);
 Action define_drift(CLI::App& command);
 Action define_flaky(CLI::App& command);
+Action define_report(CLI::App& command);
 Action define_sql(CLI::App& command);
 Action define_export(CLI::App& command);
 Action define_import(CLI::App& command);

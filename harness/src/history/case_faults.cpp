@@ -72,22 +72,28 @@ class CaseFaultSearch {
       const FactorSetting& setting = *evidence.failures.insert(setting_at(site, sample)).first;
       if (sample.code_hash != 0) evidence.failing_code.emplace(setting, sample.code_hash);
     };
-    // A pass in the very setting of a failure is no help in telling settings apart: that is a card gone bad.
+    // A pass in the very setting of a failure is no help in telling settings apart, so it is refused.
     const auto add_pass = [&](const LaneSample& sample) {
       if (sample.code_hash != 0) evidence.passing_code.insert(sample.code_hash);
       const FactorSetting setting = setting_at(site, sample);
-      if (!evidence.failures.contains(setting)) evidence.passes.insert(setting);
+      if (evidence.failures.contains(setting)) return false;
+      evidence.passes.insert(setting);
+      return true;
     };
     for (const LaneSample* sample : failing) {
       add_failure(*sample);
       const LaneStreak& streak = streaks_[sample->lane];
       if (streak.last_good) add_failure(history_.sample_at(sample->lane, *streak.first_bad));
     }
+    // Something unrecorded changed after this run, so a lane that has not run since proves nothing.
+    std::optional<RunIndex> stale_until;
     for (const LaneSample* sample : failing) {
-      if (const auto run = streaks_[sample->lane].last_good) add_pass(history_.sample_at(sample->lane, *run));
+      const auto run = streaks_[sample->lane].last_good;
+      if (run && !add_pass(history_.sample_at(sample->lane, *run)))
+        stale_until = std::min(*run, stale_until.value_or(*run));
     }
     for (const LaneSample& sample : latest_) {
-      if (!is_wrong(sample.status) && speaks_for(site, sample)) add_pass(sample);
+      if (!is_wrong(sample.status) && speaks_for(site, sample) && sample.run > stale_until) add_pass(sample);
     }
     return evidence;
   }

@@ -179,9 +179,10 @@ void LaneHistory::walk_back(std::vector<LaneIndex> lanes, SampleColumns columns,
   for (auto run = static_cast<RunIndex>(runs_.size()); run > 0 && !walker.is_done(); --run) walker.read(run - 1);
 }
 
-void LaneHistory::walk_forward(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit) const {
+void LaneHistory::walk_forward(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit,
+                               RunIndex from) const {
   Walker walker(*this, std::move(lanes), columns, visit);
-  for (RunIndex run = 0; run < runs_.size() && !walker.is_done(); ++run) walker.read(run);
+  for (RunIndex run = from; run < runs_.size() && !walker.is_done(); ++run) walker.read(run);
 }
 
 std::vector<LaneSample> LaneHistory::samples_in(RunIndex run, std::vector<LaneIndex> lanes,

@@ -95,7 +95,7 @@ class LaneHistory {
 
   // Each shows the results of these lanes run by run, and leaves a lane once `visit` says stop.
   void walk_back(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit) const;
-  void walk_forward(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit) const;
+  void walk_forward(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit, RunIndex from = 0) const;
   // In the order of the lanes.
   std::vector<LaneSample> samples_in(RunIndex run, std::vector<LaneIndex> lanes, SampleColumns columns) const;
   // The lane must have a result in that run.

@@ -32,9 +32,30 @@ std::string coloured_marks(std::string_view marks, const Style& style) {
   return text;
 }
 
+// Lanes with the same marks: every combination of some toolkits, archs and devices.
+struct TimelineRow {
+  std::string marks;
+  std::array<std::set<std::string_view>, 3> axes;
+  std::vector<LaneIndex> lanes;
+};
+
+std::vector<TimelineRow> merged_along(std::size_t axis, const std::vector<TimelineRow>& rows) {
+  std::vector<TimelineRow> merged;
+  std::map<std::pair<std::string_view, decltype(TimelineRow::axes)>, std::size_t> places;
+  for (const TimelineRow& row : rows) {
+    auto others = row.axes;
+    others.at(axis).clear();
+    const auto [place, is_new] = places.try_emplace({row.marks, others}, merged.size());
+    TimelineRow& into = is_new ? merged.emplace_back(TimelineRow{row.marks, others}) : merged[place->second];
+    into.axes.at(axis).insert(row.axes.at(axis).begin(), row.axes.at(axis).end());
+    into.lanes.insert(into.lanes.end(), row.lanes.begin(), row.lanes.end());
+  }
+  return merged;
+}
+
 std::string timelines_text(const LaneHistory& history, const SamplesByLane& lanes, std::span<const RunIndex> runs,
                            const Style& style) {
-  std::vector<std::pair<std::string, std::vector<LaneIndex>>> rows;
+  std::vector<TimelineRow> rows;
   for (const auto& [lane, samples] : lanes) {
     std::string marks(runs.size(), ' ');
     for (const LaneSample* sample : samples) {
@@ -42,15 +63,12 @@ std::string timelines_text(const LaneHistory& history, const SamplesByLane& lane
       marks[std::ranges::lower_bound(runs, sample->run) - runs.begin()] = status_marks[id_of(sample->status)];
     }
     const StoredSlot& slot = *history.lanes()[lane].slot;
-    const auto alike = std::ranges::find_if(rows, [&](const auto& row) {
-      const StoredSlot& other = *history.lanes()[row.second.front()].slot;
-      return row.first == marks && other.toolkit == slot.toolkit && other.arch == slot.arch;
-    });
-    (alike == rows.end() ? rows.emplace_back(marks, std::vector<LaneIndex>()) : *alike).second.push_back(lane);
+    rows.push_back({marks, {std::set<std::string_view>{slot.device}, {slot.arch}, {slot.toolkit}}, {lane}});
   }
   std::string text;
-  for (const auto& [marks, alike] : rows) {
-    text += fmt::format("  {}  {}\n", coloured_marks(marks, style), printable_line(lanes_words(history, alike)));
+  for (const TimelineRow& row : merged_along(2, merged_along(1, merged_along(0, rows)))) {
+    text +=
+        fmt::format("  {}  {}\n", coloured_marks(row.marks, style), printable_line(lanes_words(history, row.lanes)));
   }
   return text;
 }

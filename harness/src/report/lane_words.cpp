@@ -42,6 +42,8 @@ std::string lanes_words(const LaneHistory& history, std::span<const LaneIndex> l
     values.erase("");
     if (values.size() > most) {
       parts.push_back(counted(values.size(), values.contains(cpu_device) ? "device" : noun));
+      if (field == &StoredSlot::toolkit)
+        parts.back() += fmt::format(" from {} to {}", *values.begin(), *values.rbegin());
     } else if (!values.empty()) {
       parts.push_back(short_device(fmt::to_string(fmt::join(values, ", "))));
     }

@@ -1,0 +1,136 @@
+
+// The page of one case. Its lanes come from a script, since a page opened from a file cannot fetch.
+
+const lanesOfCase = {};
+
+function receiveCases(cases) {
+  Object.assign(lanesOfCase, cases);
+}
+
+// `steps` holds [run, value] for each change.
+const valueAt = (steps, run) => steps.findLast(([from]) => from <= run)?.[1] ?? null;
+const placeAt = (lane, run) => report.places[valueAt(lane.place, run)];
+const latestPlace = (lane) => placeAt(lane, Infinity);
+
+const MEASURES = [
+  {title: "Error (ulp)", at: (lane, run) => valueAt(lane.ulp, run)},
+  {title: "Registers", at: (lane, run) => valueAt(lane.registers, run)},
+  {title: "Time (ms)", at: (lane, run) => lane.times[run] ?? null},
+];
+
+const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function plot(measure, lanes, colourOf) {
+  const runs = report.runs.map((_, run) => run);
+  const lines = lanes
+    .map((lane) => ({
+      lane,
+      points: runs.map((run) => [run, lane.marks[run] === " " ? null : measure.at(lane, run)])
+        .filter(([, value]) => value !== null),
+    }))
+    .filter(({points}) => points.length > 0);
+  const title = html("b", {}, measure.title);
+  if (lines.length === 0) return html("div", {class: "plot"}, title, html("div", {class: "dim"}, "not recorded"));
+
+  const top = lines.reduce((most, {points}) => Math.max(most, ...points.map(([, value]) => value)), 0) || 1;
+  // A miscompile is millions of ulp off, which would flatten every other line.
+  const logarithmic = measure === MEASURES[0] && top > 100;
+  const [scale, unscale] = logarithmic ? [Math.log1p, Math.expm1] : [Number, Number];
+  const [left, right, upper, lower] = [52, 364, 10, 130];
+  const x = (run) => left + 6 + (right - left - 12) * (runs.length > 1 ? run / (runs.length - 1) : 0.5);
+  const y = (value) => lower - ((lower - upper) * scale(value)) / scale(top);
+
+  const axis = [0, unscale(scale(top) / 2), top].flatMap((value) => [
+    svg("line", {x1: left, x2: right, y1: y(value), y2: y(value)}),
+    svg("text", {x: left - 6, y: y(value) + 4, "text-anchor": "end"},
+      value >= 1e5 ? value.toExponential(1) : String(Number(value.toPrecision(3)))),
+  ]);
+  const date = (run) => report.runs.at(run).started.slice(0, 10);
+  const marks = lines.map(({lane, points}) => {
+    const [run, value] = points.at(-1);
+    return svg("g", {style: `--tone: ${colourOf(lane)}`},
+      svg("title", {}, `${laneName(lane)}: ${value}`),
+      svg("path", {d: "M" + points.map((point) => `${x(point[0]).toFixed(1)} ${y(point[1]).toFixed(1)}`).join("L")}),
+      svg("circle", {cx: x(run), cy: y(value), r: 3}));
+  });
+  return html("div", {class: "plot"}, title,
+    svg("svg", {width: right + 4, height: lower + 20}, ...axis, ...marks,
+      svg("text", {x: left, y: lower + 16}, date(0)),
+      svg("text", {x: right, y: lower + 16, "text-anchor": "end"}, date(-1))));
+}
+
+function laneName(lane) {
+  const {toolkit, device} = latestPlace(lane);
+  return [toolkit, lane.arch, device].filter(Boolean).join(" ") || "no device";
+}
+
+function timelineRow(lane) {
+  const {toolkit, device, name} = latestPlace(lane);
+  const describe = (run) => {
+    const place = placeAt(lane, run);
+    const facts = [["Toolkit", place.toolkit], ["Driver", place.driver], ["Host", place.host],
+      ...MEASURES.map((measure) => [measure.title, measure.at(lane, run)])];
+    return facts.filter(([, value]) => value !== null && value !== "").map((fact) => fact.join(": "));
+  };
+  return html("tr", {}, html("td", {}, toolkit), html("td", {}, lane.arch),
+    html("td", {}, name, " ", html("span", {class: "dim"}, device)), html("td", {}, strip(lane.marks, 720, describe)));
+}
+
+function evidenceCards(lanes) {
+  const alike = groupBy(lanes.filter((lane) => lane.latest), ({latest}) => latest.verdict + latest.detail);
+  const gravity = ([{latest}]) => GRAVEST_FIRST.indexOf(latest.status);
+  return [...alike.values()].sort((a, b) => gravity(a) - gravity(b)).map((group) => {
+    const {status, verdict, detail, rerun} = group[0].latest;
+    const others = group.length > 1 ? ` and ${number(group.length - 1)} more` : "";
+    return html("div", {class: `card ${status}`},
+      html("b", {}, verdict), " ", html("span", {class: "dim"}, laneName(group[0]) + others),
+      html("pre", {}, detail), html("pre", {class: "dim"}, rerun));
+  });
+}
+
+function caseBody(lanes) {
+  const toolkits = [...new Set(lanes.map((lane) => latestPlace(lane).toolkit))].sort(versionOrder);
+  const colour = (toolkit) => `hsl(${215 + (300 * toolkits.indexOf(toolkit)) / toolkits.length} 65% 52%)`;
+  const legend = toolkits.map((toolkit) =>
+    html("span", {class: "count", style: `--tone: ${colour(toolkit)}`}, toolkit || "no toolkit"));
+  const seen = STATUSES.filter((_, mark) => lanes.some((lane) => lane.marks.includes(mark)));
+  const evidence = evidenceCards(lanes);
+  return [
+    html("h2", {}, "Measurements"),
+    html("div", {class: "plots"},
+      ...MEASURES.map((measure) => plot(measure, lanes, (lane) => colour(latestPlace(lane).toolkit)))),
+    html("p", {}, ...legend),
+    html("h2", {}, "Timeline", html("span", {class: "dim"}, "oldest run first")),
+    html("div", {}, ...seen.map((status) => html("span", {class: `count ${status}`}, status))),
+    html("div", {class: "timeline scroll"}, html("table", {}, ...lanes.map(timelineRow))),
+    ...(evidence.length > 0 ? [html("h2", {}, "Latest evidence"), ...evidence] : []),
+  ];
+}
+
+function showRoute() {
+  const name = new URLSearchParams(location.hash.slice(1)).get("case");
+  byId("overview").hidden = name !== null;
+  byId("case").hidden = name === null;
+  byId("tip").hidden = true;
+  if (name === null) return;
+
+  const show = (...body) =>
+    byId("case").replaceChildren(html("p", {}, html("a", {href: "#"}, "← All cases")), html("h1", {}, name), ...body);
+  const index = report.cases.findIndex((entry) => entry.name === name);
+  if (index < 0) return show("This case has no results in the runs shown.");
+  if (index in lanesOfCase) {
+    show(...caseBody(lanesOfCase[index]));
+    return scrollTo(0, 0);
+  }
+  show("Loading…");
+  // The query keeps a browser from showing last night's copy.
+  const file = `warpcheck-cases/${report.cases[index].script}.js`;
+  const script = html("script", {src: `${file}?${encodeURIComponent(report.runs.at(-1).name)}`});
+  script.onerror = () => show(`${file} is missing or out of date. Keep the report's folder together.`);
+  script.onload = () => (index in lanesOfCase ? showRoute() : script.onerror());
+  document.head.append(script);
+}
+
+addEventListener("hashchange", showRoute);
+showRoute();

@@ -1,0 +1,33 @@
+#include "cli/commands.hpp"
+#include "cli/query_options.hpp"
+#include "report/html_report.hpp"
+#include "support/errors.hpp"
+
+namespace warpcheck {
+
+Action define_report(CLI::App& command) {
+  auto options = std::make_shared<QueryOptions>();
+  auto report = std::make_shared<HtmlReportOptions>();
+  command.add_option("-o,--output", report->folder, "The folder to write to")->type_name("DIR")->required();
+  add_case_arguments(command, *options);
+  add_query_flags(command, *options, up_to_this_run);
+  add_last_flag(command, report->runs);
+  command.get_option("--last")->description("Show the last N runs (default: 90)");
+  return [=](const CommonOptions& common) {
+    if (exists(report->folder) && !is_directory(report->folder)) {
+      throw InputError(report->folder.string() + ": this is a file, not a folder");
+    }
+    const OpenQuery query(common, *options);
+    query.has_results();
+    report->pool = query.config.pool;
+    const std::string index = write_html_report(query.history, *report).string();
+    if (query.out.wants_json()) {
+      query.out.print_row({{"report", index}});
+    } else {
+      query.out.remark("wrote " + index);
+    }
+    return ExitCode::ok;
+  };
+}
+
+}  // namespace warpcheck

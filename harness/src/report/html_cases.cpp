@@ -1,0 +1,185 @@
+#include "report/html_cases.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "report/lane_words.hpp"
+#include "report/printable.hpp"
+#include "report/result_words.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::size_t lanes_a_script = 600;
+
+// A timeline has a status's id for each run, and a space where there is no result. From mildest to gravest:
+constexpr std::string_view marks_by_gravity = " 61045372";
+
+char mark_of(Status status) { return static_cast<char>('0' + id_of(status)); }
+char graver_mark(char a, char b) { return marks_by_gravity.find(a) < marks_by_gravity.find(b) ? b : a; }
+
+double to_four_digits(double value) {
+  if (value < 1e-12) return 0;
+  const double scale = std::pow(10.0, 3 - std::floor(std::log10(value)));
+  return std::round(value * scale) / scale;
+}
+
+// A value that seldom changes, as [run, value] for each change.
+struct StepSeries {
+  void add(std::size_t run, std::optional<std::int64_t> value) {
+    if (value != std::exchange(last, value)) steps.push_back({run, value ? json(*value) : json()});
+  }
+
+  std::optional<std::int64_t> last;
+  json steps = json::array();
+};
+
+struct LaneTimeline {
+  std::string marks;
+  StepSeries place;
+  StepSeries max_ulp;
+  StepSeries registers;
+  json times = json::array();
+  std::optional<LaneSample> latest;
+};
+
+struct GridCell {
+  StatusCounts counts;
+  std::size_t last_run = 0;
+};
+
+class CaseScripts {
+ public:
+  CaseScripts(const LaneHistory& history, RunIndex first_run, fs::path folder)
+      : history_(history), first_run_(first_run), folder_(std::move(folder)) {
+    for (const auto& [id, place] : history.environments()) place_ids_[&place] = id;
+  }
+
+  void add_case(std::span<const LaneIndex> lanes) {
+    pending_.insert(pending_.end(), lanes.begin(), lanes.end());
+    if (pending_.size() >= lanes_a_script) write_script();
+  }
+
+  json finish() {
+    if (!pending_.empty()) write_script();
+    // Those of an earlier, larger report.
+    while (fs::remove(script_path())) ++scripts_;
+    json index{{"runs", json::array()}, {"places", json::object()}, {"cells", json::array()}, {"cases", cases_}};
+    for (const StoredRun& run : std::span(history_.runs()).subspan(first_run_)) {
+      index["runs"].push_back({{"name", run.name}, {"started", run.started}});
+    }
+    for (const auto& [id, place] : history_.environments()) {
+      index["places"][std::to_string(id)] = {{"toolkit", place.toolkit_value},
+                                             {"driver", place.driver},
+                                             {"device", short_device(place.device)},
+                                             {"name", place.device_name},
+                                             {"host", place.host}};
+    }
+    for (const auto& [place, cell] : grid_) {
+      index["cells"].push_back({{"place", place}, {"counts", cell.counts.counts}, {"lastRun", cell.last_run}});
+    }
+    return index;
+  }
+
+ private:
+  std::size_t run_count() const { return history_.runs().size() - first_run_; }
+  fs::path script_path() const { return folder_ / fmt::format("{}.js", scripts_); }
+
+  void add_sample(const LaneSample& sample, LaneTimeline& timeline) const {
+    const std::size_t run = sample.run - first_run_;
+    timeline.marks.resize(run_count(), ' ');
+    timeline.marks[run] = mark_of(sample.status);
+    timeline.place.add(run, place_ids_.at(sample.environment));
+    timeline.max_ulp.add(run, sample.max_ulp);
+    timeline.registers.add(run, sample.registers);
+    if (sample.time_ms) timeline.times[run] = to_four_digits(*sample.time_ms);
+    timeline.latest = sample;
+  }
+
+  void write_script() {
+    std::unordered_map<LaneIndex, LaneTimeline> timelines;
+    const auto take = [&](const LaneSample& sample) {
+      add_sample(sample, timelines[sample.lane]);
+      return Walk::on;
+    };
+    history_.walk_forward(pending_, SampleColumns::all, take, first_run_);
+    std::erase_if(pending_, [&](LaneIndex lane) { return !timelines.contains(lane); });
+    auto script = json::object();
+    const auto case_of = [&](LaneIndex lane) { return history_.lanes()[lane].case_name; };
+    for_each_stretch(pending_, case_of, [&](std::span<const LaneIndex> lanes) {
+      json& rows = script[std::to_string(cases_.size())];
+      cases_.push_back(case_entry(lanes, timelines));
+      for (const LaneIndex lane : lanes) rows.push_back(lane_entry(std::move(timelines.at(lane))));
+    });
+    write_file(script_path(), fmt::format("receiveCases({});\n", script_json(script)));
+    pending_.clear();
+    ++scripts_;
+  }
+
+  json case_entry(std::span<const LaneIndex> lanes, const std::unordered_map<LaneIndex, LaneTimeline>& timelines) {
+    std::string marks(run_count(), ' ');
+    std::map<std::string, std::set<std::int64_t>> places_by_status;
+    for (const LaneIndex lane : lanes) {
+      const LaneTimeline& timeline = timelines.at(lane);
+      std::ranges::transform(marks, timeline.marks, marks.begin(), graver_mark);
+      const LaneSample& latest = *timeline.latest;
+      const std::int64_t place = place_ids_.at(latest.environment);
+      ++grid_[place].counts[latest.status];
+      grid_[place].last_run = std::max<std::size_t>(grid_[place].last_run, latest.run - first_run_);
+      places_by_status[std::string(name_of(latest.status))].insert(place);
+    }
+    return {{"name", history_.lanes()[lanes.front()].case_name},
+            {"script", scripts_},
+            {"marks", marks},
+            {"places", places_by_status}};
+  }
+
+  json lane_entry(LaneTimeline timeline) const {
+    const Result latest = history_.result_of(*timeline.latest);
+    json entry{{"arch", latest.arch}, {"marks", timeline.marks}};
+    entry["place"] = std::move(timeline.place.steps);
+    entry["ulp"] = std::move(timeline.max_ulp.steps);
+    entry["registers"] = std::move(timeline.registers.steps);
+    entry["times"] = std::move(timeline.times);
+    if (latest.status != Status::pass && latest.status != Status::built) {
+      entry["latest"] = {{"status", name_of(latest.status)},
+                         {"verdict", verdict_words(latest)},
+                         {"detail", printable(shorten(latest.detail, 4000))},
+                         {"rerun", printable_line(command_to_rerun(latest))}};
+    }
+    return entry;
+  }
+
+  const LaneHistory& history_;
+  RunIndex first_run_;
+  fs::path folder_;
+  std::unordered_map<const StoredEnvironment*, std::int64_t> place_ids_;
+  std::vector<LaneIndex> pending_;
+  std::size_t scripts_ = 0;
+  json cases_ = json::array();
+  std::map<std::int64_t, GridCell> grid_;
+};
+
+}  // namespace
+
+std::string script_json(const json& value) {
+  // ASCII, since a script loaded from a file has no declared encoding.
+  return replace_all(value.dump(-1, ' ', true, json::error_handler_t::replace), "<", "\\u003c");
+}
+
+json write_html_cases(const LaneHistory& history, RunIndex first_run, const fs::path& folder) {
+  CaseScripts scripts(history, first_run, folder);
+  const auto case_of = [&](LaneIndex lane) { return history.lanes()[lane].case_name; };
+  for_each_stretch(history.chosen_lanes(), case_of, [&](std::span<const LaneIndex> lanes) { scripts.add_case(lanes); });
+  return scripts.finish();
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "history/streaks.hpp"
+
+namespace warpcheck {
+
+// What the template shows above the grid: the latest run, blame, regressions, drift and flakes.
+nlohmann::json html_overview(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run,
+                             const std::map<std::string, int>& pool);
+
+}  // namespace warpcheck
