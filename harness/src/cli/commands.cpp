@@ -13,6 +13,14 @@ std::span<const CommandEntry> all_commands() {
       {"list", "Print the name of each instance", "warpcheck list --tag smoke", define_list},
 
       // Running.
+      {"run", "Build cases, execute them, compare and record", "warpcheck run math --toolkit 12.6 --arch sm_90",
+       define_run},
+      {"build", "Build and check cases with no GPU, or write a bundle",
+       "warpcheck build --arch sm_80 --arch sm_90 --bundle tonight", define_build},
+      {"doctor", "Show the toolkits, the driver and the GPUs, and which can run which", "warpcheck doctor",
+       define_doctor},
+      {"worker", "", "", define_worker},
+      {"evaluate", "", "", define_evaluate},
 
       // History.
       {"gate", "Judge a stored run, and write its JUnit", "warpcheck gate latest --fail-on new --junit junit.xml",

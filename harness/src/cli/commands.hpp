@@ -23,6 +23,11 @@ Action define_check(CLI::App& command);
 Action define_list(CLI::App& command);
 
 // Running.
+Action define_run(CLI::App& command);
+Action define_build(CLI::App& command);
+Action define_doctor(CLI::App& command);
+Action define_worker(CLI::App& command);
+Action define_evaluate(CLI::App& command);
 
 // History.
 Action define_gate(CLI::App& command);

@@ -47,6 +47,7 @@ enum class Incompatible { skip, fail };
 // applied.
 struct Case {
   std::string name;
+  std::string file_name;       // the name without its parameters
   std::filesystem::path file;  // absolute
   std::string hash;            // the result's case_hash
   std::string description;

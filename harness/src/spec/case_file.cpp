@@ -107,6 +107,7 @@ std::vector<Case> read_case_file(const Config& config, const CaseFile& file, Fil
   });
   mistakes.raise();
   share_instantiations(instances);
+  for (Case& instance : instances) instance.file_name = file.name;
   return instances;
 }
 

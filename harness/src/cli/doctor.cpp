@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "model/compatibility.hpp"
+#include "run/device_pool.hpp"
+#include "support/text.hpp"
+#include "toolchain/compilers.hpp"
+#include "toolchain/toolkit_search.hpp"
+
+namespace warpcheck {
+namespace {
+
+class Doctor {
+ public:
+  explicit Doctor(bool json) : json_(json) {}
+
+  void describe(const Toolkit& toolkit) const {
+    say({{"kind", "toolkit"},
+         {"toolkit", toolkit.name},
+         {"toolkit_version", toolkit.version},
+         {"nvcc", toolkit.nvcc.string()},
+         {"host_compiler", toolkit.host_compiler.version},
+         {"archs", toolkit.archs}},
+        fmt::format("toolkit {:<6} {:<10} {}", toolkit.name, toolkit.version, toolkit.nvcc.string()));
+  }
+
+  void describe(const DeviceInfo& gpu) const {
+    const std::string cuda = fmt::format("{}.{}", gpu.cuda_version / 1000, gpu.cuda_version % 1000 / 10);
+    say({{"kind", "device"},
+         {"device", gpu.id},
+         {"index", gpu.index},
+         {"device_name", gpu.name},
+         {"cc", gpu.cc_text()},
+         {"driver", gpu.driver},
+         {"cuda_version", cuda},
+         {"memory_bytes", gpu.memory}},
+        fmt::format("GPU {}: {}, compute capability {}, {} GiB, driver {} (CUDA {}), {}", gpu.index, gpu.name,
+                    gpu.cc_text(), gpu.memory >> 30, gpu.driver, cuda, gpu.id));
+  }
+
+  void describe(const Toolkit& toolkit, const DeviceInfo& gpu) const {
+    const auto obstacle = [&](Arch::Form form) {
+      const auto fits = [&](const std::string& name) {
+        const Arch arch = parse_target(name).archs.at(0);
+        return arch.form == form && loads_on(arch, gpu.cc);
+      };
+      if (std::ranges::any_of(toolkit.archs, fits)) return driver_shortfall(toolkit.version, form, "", gpu);
+      return fmt::format("toolkit {} has no {} for this GPU", toolkit.name,
+                         form == Arch::Form::ptx ? "PTX" : "machine code");
+    };
+    const std::string machine_code = obstacle(Arch::Form::machine_code);
+    const std::string ptx = obstacle(Arch::Form::ptx);
+    const std::string why = machine_code.empty() ? ptx : machine_code;
+    const char* runs = machine_code.empty() ? (ptx.empty() ? "machine code and PTX" : "machine code only")
+                                            : (ptx.empty() ? "PTX only" : "nothing");
+    say({{"kind", "fit"},
+         {"toolkit", toolkit.name},
+         {"device", gpu.id},
+         {"machine_code", machine_code.empty()},
+         {"ptx", ptx.empty()},
+         {"detail", why}},
+        fmt::format("  {:<6} {}{}", toolkit.name, runs, why.empty() ? "" : ": " + why));
+  }
+
+  void note(const std::string& text) const { say({{"kind", "note"}, {"detail", text}}, text); }
+
+  void complain(const std::string& text) {
+    say({{"kind", "problem"}, {"detail", text}}, "problem: " + text);
+    code = ExitCode::incomplete;
+  }
+
+  ExitCode code = ExitCode::ok;
+
+ private:
+  void say(const nlohmann::ordered_json& row, const std::string& line) const {
+    fmt::print("{}\n", json_ ? row.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) : line);
+  }
+
+  bool json_;
+};
+
+ExitCode examine(const Selection& selection, const CommonOptions& common) {
+  const Config config = common.config();
+  DevicePool pool(selection.devices.empty() ? config.devices : selection.devices, selection.excluded_devices);
+  const Cache cache;
+  Compilers compilers(cache, Seconds(config.build_timeout));
+  Doctor doctor(common.json);
+
+  const ToolkitChoice choice = choose_toolkits(config.toolkits, selection.toolkits, compilers.builds);
+  for (const Toolkit& toolkit : choice.toolkits) doctor.describe(toolkit);
+  for (const std::string& gap : choice.gaps) doctor.complain(gap);
+  if (choice.toolkits.empty()) {
+    doctor.note(
+        "No toolkit: there is no nvcc on PATH, or under CUDA_HOME, /usr/local/cuda*, /opt/cuda*, CONDA_PREFIX or "
+        "WARPCHECK_TOOLKITS.");
+  }
+  try {
+    doctor.note("references: " + compilers.host().version);
+  } catch (const HostError& error) {
+    doctor.note(fmt::format("Only bundles can run: {}.", error.what()));
+  }
+  const auto sanitizer = find_program("compute-sanitizer");
+  doctor.note("compute-sanitizer: " + (sanitizer ? sanitizer->string() : "not on PATH"));
+  doctor.note("cache: " + cache.root().string());
+
+  for (const std::string& gap : pool.choice().gaps) doctor.complain(gap);
+  if (pool.choice().fell_back_to_cpu)
+    doctor.note("No GPU: no driver is installed, or it sees none. Kernels will run on the CPU.");
+  for (Station& station : pool.stations()) {
+    if (station.device().is_cpu()) continue;
+    doctor.describe(station.device());
+    for (const Toolkit& toolkit : choice.toolkits) doctor.describe(toolkit, station.device());
+    if (const auto loss = station.loss()) doctor.complain(loss->detail);
+  }
+  return doctor.code;
+}
+
+}  // namespace
+
+Action define_doctor(CLI::App& command) {
+  const auto selection = std::make_shared<Selection>();
+  add_selection_flags(command, *selection);
+  return [selection](const CommonOptions& common) { return examine(*selection, common); };
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/toolkit.hpp"
+#include "toolchain/product.hpp"
+
+// A bundle is a folder: `index.json.zst`, the cases' own files below `files/`, and what was compiled from them below
+// `objects/`, each compressed and named by its digest. Inputs travel as their seeds, and references as code.
+namespace warpcheck {
+
+inline constexpr std::string_view bundle_index_name = "index.json.zst";
+
+struct BundleIndex {
+  struct BundledProduct {
+    Cause failure = Cause::none;
+    Digest identity;
+    Digest log;
+    std::map<std::string, Digest> files;
+  };
+  struct Instance {
+    std::string hash;
+    std::map<std::string, std::size_t> products;  // by "formulas", "cpu" or code_role()
+  };
+  struct CaseFile {
+    std::string name;
+    std::string path;  // below files/
+    std::map<std::string, Instance> instances;
+  };
+
+  std::string revision;
+  std::string config;  // below files/; empty if there was none
+  std::vector<Toolkit> toolkits;
+  std::vector<Target> targets;
+  std::vector<std::string> gaps;  // toolkits that its build lacked
+  std::map<std::string, Digest> files;
+  std::vector<CaseFile> cases;
+  std::vector<BundledProduct> products;
+};
+
+inline std::string code_role(const Toolkit& toolkit, const Target& target) {
+  return target.text() + " " + toolkit.name;
+}
+inline fs::path object_path(const fs::path& bundle, const Digest& digest) { return bundle / "objects" / digest.hex(); }
+
+std::string index_json(const BundleIndex& index);
+// Throws an InputError if it is no index, is of a later format, or names a path outside its bundle.
+BundleIndex parse_bundle_index(std::string_view json);
+
+}  // namespace warpcheck

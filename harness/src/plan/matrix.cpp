@@ -1,0 +1,131 @@
+#include "plan/matrix.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/compatibility.hpp"
+#include "reference/formula.hpp"
+#include "reference/ready_data.hpp"
+#include "toolchain/kernel_build.hpp"
+
+namespace warpcheck {
+namespace {
+
+Lane lane_on(const DeviceInfo& device, Result result) {
+  result.device = device.id;
+  result.device_name = device.name;
+  result.cc = device.cc_text();
+  result.driver = device.driver;
+  return {std::move(result), &device, {}};
+}
+
+std::optional<Verdict> skip_for_requirement(const Case& instance, const Result& lane,
+                                            const std::vector<std::string>& libraries) {
+  std::string reason = unmet_requirement(instance.requirement, {lane, libraries});
+  if (reason.empty()) return std::nullopt;
+  return Verdict::skipped(Cause::requirement, std::move(reason));
+}
+
+std::optional<Verdict> skip_for_unknown_arch(const Toolkit& toolkit, const Target& target) {
+  for (const Arch& arch : target.archs) {
+    if (std::ranges::count(toolkit.archs, arch.text()) > 0) continue;
+    return Verdict::skipped(Cause::unsupported_arch,
+                            fmt::format("toolkit {} does not know {}", toolkit.name, arch.text()));
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> skip_on_cpu(const Case& instance) {
+  const auto needs_gpu = [](const char* why) { return Verdict::skipped(Cause::needs_gpu, why); };
+  if (instance.program) return needs_gpu("a program needs a real GPU");
+  if (instance.expect_error) return needs_gpu("only a real driver gives a CUDA error");
+  if (uses_cuda_arch(instance)) return needs_gpu("its reference uses cuda_arch");
+  const bool has_written_reference = std::ranges::any_of(instance.data, [](const Datum& datum) {
+    return datum.expect.kind == Expectation::Kind::values || datum.expect.kind == Expectation::Kind::check;
+  });
+  if (needs_cpu_run(instance) && !has_written_reference) {
+    return Verdict::skipped(Cause::self_reference, "its only reference is this same run on the CPU");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Target> targets_of(const Case& instance, const Matrix& matrix) {
+  std::vector<Target> targets;
+  const auto add = [&](const Target& target) {
+    if (std::ranges::count(targets, target) == 0) targets.push_back(target);
+  };
+  for (const Target& target : instance.archs.empty() ? matrix.targets : instance.archs) {
+    if (target.kind != Target::Kind::native) {
+      add(target);
+    } else if (std::ranges::all_of(matrix.devices, &DeviceInfo::is_cpu)) {
+      add({Target::Kind::toolkit_default, {}});
+    } else {
+      for (const DeviceInfo& device : matrix.devices) {
+        if (!device.is_cpu()) add({Target::Kind::listed, {{Arch::Form::machine_code, device.cc}}});
+      }
+    }
+  }
+  return targets;
+}
+
+std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& matrix) {
+  std::vector<Build> builds;
+  std::map<std::pair<Digest, std::string>, std::size_t> first_build;
+  for (const Case& instance : cases) {
+    const Digest code = Hasher().add(kernel_build_key(instance)).add(instance.program ? 1 : 0).digest();
+    for (const Target& target : targets_of(instance, matrix)) {
+      const auto [first, is_new] = first_build.try_emplace({code, target.text()}, builds.size());
+      for (std::size_t n = 0; n < matrix.toolkits.size(); ++n) {
+        if (is_new) builds.push_back({&matrix.toolkits[n], target, {}});
+        builds[first->second + n].cases.push_back(&instance);
+      }
+    }
+  }
+  std::ranges::stable_partition(builds, [](const Build& build) { return !build.cases[0]->program; });
+  return builds;
+}
+
+std::vector<Lane> lanes_of(const Case& instance, const Toolkit& toolkit, const Target& target,
+                           const std::vector<DeviceInfo>& devices) {
+  Lane alone{{.case_name = instance.name,
+              .case_hash = instance.hash,
+              .toolkit = toolkit.name,
+              .toolkit_version = toolkit.version,
+              .arch = target.text()}};
+  alone.skip = skip_for_requirement(instance, alone.result, toolkit.libraries);
+  if (!alone.skip) alone.skip = skip_for_unknown_arch(toolkit, target);
+
+  std::vector<Lane> lanes;
+  for (const DeviceInfo& device : devices) {
+    if (alone.skip || instance.is_build_only() || device.is_cpu()) continue;
+    if (!tries_regardless(instance) && !arch_to_load(archs_of(target, toolkit), device.cc)) continue;
+    Lane& lane = lanes.emplace_back(lane_on(device, alone.result));
+    lane.skip = skip_for_requirement(instance, lane.result, toolkit.libraries);
+  }
+  if (lanes.empty()) lanes.push_back(std::move(alone));
+  return lanes;
+}
+
+std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceInfo>& devices) {
+  const auto cpu = std::ranges::find_if(devices, &DeviceInfo::is_cpu);
+  if (cpu == devices.end() || instance.is_build_only()) return std::nullopt;
+  Lane lane = lane_on(*cpu, {.case_name = instance.name, .case_hash = instance.hash});
+  lane.skip = skip_for_requirement(instance, lane.result, {});
+  if (!lane.skip) lane.skip = skip_on_cpu(instance);
+  return lane;
+}
+
+std::string plan_hash(const std::vector<Case>& cases, const Matrix& matrix) {
+  Hasher plan;
+  for (const Case& instance : cases) plan.add(instance.name).add(instance.hash);
+  for (const Toolkit& toolkit : matrix.toolkits) plan.add(toolkit.name).add(toolkit.version).add(toolkit.flags);
+  for (const Target& target : matrix.targets) plan.add(target.text());
+  for (const DeviceInfo& device : matrix.devices) plan.add(device.id).add(device.driver);
+  return plan.digest().short_hex();
+}
+
+}  // namespace warpcheck

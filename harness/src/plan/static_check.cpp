@@ -1,0 +1,78 @@
+#include "plan/static_check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "device/arguments.hpp"
+#include "model/resources.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// The one thing of this name. Throws an InputError if there is none, or more.
+template <class Thing>
+const Thing& only_one(const std::multimap<std::string, Thing>& things, const std::string& name, std::string_view kind) {
+  const std::string wanted = name.starts_with("::") ? name.substr(2) : name;
+  const std::size_t count = things.count(wanted);
+  if (count == 1) return things.find(wanted)->second;
+  if (count > 1) throw InputError(fmt::format("{} {}s are called {}; give each a name of its own", count, kind, name));
+  std::vector<std::string> names;
+  std::string advice;
+  for (const auto& [other, thing] : things) {
+    if (!other.starts_with("_Z")) names.push_back(other);
+    if (other.ends_with("::" + wanted) || other.starts_with(wanted + "<"))
+      advice = fmt::format("; did you mean '{}'?", other);
+  }
+  throw InputError(fmt::format("the compiled code has no {} {}{}", kind, name,
+                               advice.empty() ? did_you_mean(wanted, names) : advice));
+}
+
+void find_names(const Case& instance, const CompiledCode& code, StaticCheck& check) {
+  if (instance.is_build_only()) check.kernels = code.kernels;
+  for (const Datum& datum : instance.data) {
+    check.symbols.push_back(datum.space == Datum::Space::symbol ? only_one(code.symbols_by_name, datum.name, "variable")
+                                                                : "");
+  }
+  const std::vector<DeviceAddress> no_addresses(instance.data.size());
+  for (const Launch& launch : instance.launches) {
+    check.kernels.push_back(code.kernels[only_one(code.kernels_by_name, launch.kernel, "kernel")]);
+    bind_arguments(launch, check.kernels.back().parameters, instance.data, no_addresses);
+  }
+}
+
+}  // namespace
+
+StaticCheck check_statically(const Case& instance, const CompiledCode& code, int cc) {
+  StaticCheck check;
+  try {
+    find_names(instance, code, check);
+  } catch (const InputError& error) {
+    check.verdict = Verdict::failed(Cause::arguments, error.what());
+    return check;
+  }
+  // PTX may yet run on a GPU with more shared memory than its own architecture has.
+  if (cc == 0 && code.arch.form == Arch::Form::machine_code) cc = code.arch.number;
+  for (std::size_t n = 0; n < check.kernels.size() && check.verdict.passed(); ++n) {
+    const KernelInfo& kernel = check.kernels[n];
+    std::string fault = broken_limit(instance.limits, kernel);
+    if (fault.empty() && instance.is_kernel_case() && !instance.expect_error)
+      fault = launch_obstacle(instance.launches[n], kernel, cc);
+    if (!fault.empty()) check.verdict = Verdict::failed(Cause::resources, kernel.name + ": " + fault);
+  }
+  return check;
+}
+
+void StaticCheck::describe_code(Result& result) const {
+  std::vector<std::string> hashes;
+  for (const KernelInfo& kernel : kernels) {
+    result.registers = std::max(result.registers, kernel.registers);
+    result.spill_bytes = std::max(result.spill_bytes, kernel.spill_bytes);
+    if (!kernel.code_hash.empty()) hashes.push_back(kernel.code_hash);
+  }
+  std::ranges::sort(hashes);
+  if (!hashes.empty()) result.code_hash = Hasher().add(hashes).digest().short_hex();
+}
+
+}  // namespace warpcheck

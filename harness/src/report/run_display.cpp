@@ -1,0 +1,93 @@
+#include "report/run_display.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/printable.hpp"
+#include "report/result_words.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// A larger run lists only what needs attention.
+constexpr std::size_t most_lanes_listed = 60;
+constexpr Seconds log_interval(15);
+
+std::string lane_line(const Result& result, const Style& style) {
+  std::vector<std::string> where{result.toolkit, result.arch,
+                                 result.device.empty() ? "" : device_words(result.device, result.device_name)};
+  if (result.time_ms) where.push_back(fmt::format("{:.4g} ms", *result.time_ms));
+  std::erase(where, "");
+  return fmt::format("{} {}  {}\n", style.in_colour_of(result.status, fmt::format("{:<21}", verdict_words(result))),
+                     printable_line(result.case_name), style.dim(printable_line(join(where, ", "))));
+}
+
+std::string devices_text(const RunPart& part) {
+  std::map<std::string, int> kinds;
+  for (const RunPart::UsedDevice& device : part.devices) {
+    ++kinds[device.driver.empty() ? device.name : fmt::format("{} (driver {})", device.name, device.driver)];
+  }
+  std::vector<std::string> words;
+  for (const auto& [kind, count] : kinds) words.push_back(count == 1 ? kind : fmt::format("{} × {}", count, kind));
+  return words.empty() ? "" : ", on " + join(words, " and ");
+}
+
+}  // namespace
+
+RunDisplay::RunDisplay(std::FILE* stream, std::string rerun_flags)
+    : stream_(stream), style_(stream), live_(is_terminal(stream)), summary_(std::move(rerun_flags)) {}
+
+void RunDisplay::print(const std::string& text) {
+  std::fputs(((live_ ? "\r\x1b[K" : "") + text).c_str(), stream_);
+  std::fflush(stream_);
+}
+
+void RunDisplay::begin(const RunPart& part, std::size_t cases) {
+  std::vector<std::string> names;
+  for (const RunPart::UsedToolkit& toolkit : part.toolkits) names.push_back(toolkit.name);
+  const std::string toolkits =
+      names.empty() ? "no toolkit" : (names.size() == 1 ? "toolkit " : "toolkits ") + join(names, ", ");
+  print(style_.bold(printable_line(fmt::format("{} with {}{}", counted(cases, "case"), toolkits, devices_text(part)))) +
+        "\n");
+}
+
+std::string RunDisplay::progress_text(std::size_t planned) const {
+  return fmt::format("[{}/{}] {:.0f} s  {}", with_commas(counts_.total()),
+                     with_commas(std::max(planned, counts_.total())), Seconds(Clock::now() - started_).count(),
+                     counts_.total() == 0 ? "" : counts_.text());
+}
+
+void RunDisplay::update(std::span<const Result> results, std::size_t planned) {
+  std::string text;
+  for (const Result& result : results) {
+    summary_.add(result);
+    ++counts_[result.status];
+    const bool needs_attention =
+        is_failure(result.status) || result.status == Status::error || result.status == Status::xpass;
+    if (planned <= most_lanes_listed || (needs_attention && counts_[result.status] <= most_lanes_listed))
+      text += lane_line(result, style_);
+  }
+  if (live_) {
+    text += "\x1b[?7l" + progress_text(planned) + "\x1b[?7h";  // unwrapped, so that the next one replaces it
+  } else if (text.empty() && Clock::now() - last_line_ > log_interval) {
+    text = progress_text(planned) + "\n";
+  }
+  if (text.empty()) return;
+  last_line_ = Clock::now();
+  print(text);
+}
+
+void RunDisplay::end(const RunPart& part) {
+  std::string text = summary_.text(style_) + "\n";
+  const auto is_cpu = [](const RunPart::UsedDevice& device) { return device.id == cpu_device; };
+  if (!part.devices.empty() && std::ranges::all_of(part.devices, is_cpu)) {
+    text += "Kernels ran on the CPU only. That checks the cases; it says nothing about a toolkit's code or a GPU.\n";
+  }
+  text += style_.bold(counts_.total() == 0 ? "no results" : counts_.text());
+  text += fmt::format(" in {:.1f} s; run {}\n", Seconds(Clock::now() - started_).count(), printable_line(part.run));
+  print(text);
+}
+
+}  // namespace warpcheck

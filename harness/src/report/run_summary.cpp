@@ -1,0 +1,136 @@
+#include "report/run_summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "report/printable.hpp"
+#include "report/result_words.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// What matters most is printed last, where a terminal leaves it in sight.
+constexpr std::array rising_urgency{Status::built, Status::pass,  Status::skip, Status::xfail,
+                                    Status::xpass, Status::flaky, Status::fail, Status::error};
+constexpr std::size_t most_groups_a_status = 25;
+
+int urgency_of(Status status) {
+  return static_cast<int>(std::ranges::find(rising_urgency, status) - rising_urgency.begin());
+}
+
+// Failures are alike within a case file; the rest where their reason is the same.
+std::string likeness_of(const Result& result) {
+  if (is_failure(result.status)) return result.case_name.substr(0, result.case_name.find('['));
+  if (result.cause == Cause::needs_gpu || result.cause == Cause::requirement || result.cause == Cause::unsupported_arch)
+    return {};
+  return std::string(first_line(result.detail));
+}
+
+std::string some_of(const auto& names, std::size_t most) {
+  std::vector<std::string> shown(names.begin(), std::next(names.begin(), std::min(names.size(), most)));
+  return join(shown, ", ") + (names.size() > most ? fmt::format(" and {} more", with_commas(names.size() - most)) : "");
+}
+
+std::string short_device_id(const std::string& id) { return id.substr(0, 12); }
+
+// The worst status, and the passes beside it.
+std::pair<Status, std::string> cell_of(const StatusCounts& counts) {
+  std::vector<std::string> parts;
+  Status worst = Status::skip;
+  for (const Status status : {Status::error, Status::fail, Status::flaky, Status::xpass, Status::pass, Status::xfail,
+                              Status::built, Status::skip}) {
+    if (counts[status] == 0 || (parts.size() >= 2 && status != Status::pass)) continue;
+    if (parts.empty()) worst = status;
+    parts.push_back(fmt::format("{} {}", with_commas(counts[status]), name_of(status)));
+  }
+  return {worst, parts.empty() ? "-" : join(parts, ", ")};
+}
+
+}  // namespace
+
+std::string device_words(const std::string& id, const std::string& name) {
+  return id == name ? id : name + " " + short_device_id(id);
+}
+
+void RunSummary::add(const Result& result) {
+  ++grid_[result.toolkit][result.device][result.status];
+  device_names_.try_emplace(result.device, result.device_name);
+  if (result.status == Status::pass || result.status == Status::built) return;
+  Group& group = groups_[{urgency_of(result.status), result.cause, likeness_of(result)}];
+  // The same example whatever the order of arrival.
+  const Result& shown = group.example;
+  if (group.results++ == 0 ||
+      compare_versions(result.case_name + " " + result.toolkit, shown.case_name + " " + shown.toolkit) < 0)
+    group.example = result;
+  group.cases.insert(result.case_name);
+  if (!result.toolkit.empty()) group.toolkits.insert(result.toolkit);
+  if (!result.arch.empty()) group.archs.insert(result.arch);
+  if (!result.device.empty()) group.devices.insert(result.device);
+}
+
+std::string RunSummary::group_text(const Group& group, const Style& style) const {
+  const Result& example = group.example;
+  const std::string verdict = style.in_colour_of(example.status, verdict_words(example));
+  const std::string cases = printable_line(some_of(group.cases, 2));
+  const std::string reason = printable_line(shorten(first_line(example.detail), 200));
+  if (example.status == Status::skip || example.status == Status::xfail) {
+    return fmt::format("{}  {}: {}\n  {}\n", verdict, counted(group.results, "result"), cases, style.dim(reason));
+  }
+  std::vector<std::string> where;
+  if (!group.toolkits.empty()) where.push_back("toolkit " + some_of(group.toolkits, 12));
+  if (!group.archs.empty()) where.push_back(some_of(group.archs, 6));
+  if (group.devices.size() == 1)
+    where.push_back(device_words(*group.devices.begin(), device_names_.at(*group.devices.begin())));
+  if (group.devices.size() > 1) where.push_back(counted(group.devices.size(), "device"));
+  return fmt::format("\n{}  {}\n  {}\n{}\n  {}\n", verdict, style.bold(cases),
+                     style.dim(printable_line(join(where, "; "))), indent(printable(example.detail), "  "),
+                     style.dim("$ " + printable_line(command_to_rerun(example) + rerun_flags_)));
+}
+
+std::string RunSummary::grid_text(const Style& style) const {
+  std::vector<std::string> rows(grid_.size() + 2);
+  const auto add_column = [&](const std::vector<std::pair<std::optional<Status>, std::string>>& cells) {
+    std::size_t width = 0;
+    for (const auto& cell : cells) width = std::max(width, cell.second.size());
+    for (std::size_t n = 0; n < rows.size(); ++n) {
+      const auto& [status, text] = cells[n];
+      rows[n] += (status ? style.in_colour_of(*status, text) : text) + std::string(width - text.size() + 3, ' ');
+    }
+  };
+  std::vector<std::pair<std::optional<Status>, std::string>> cells{{{}, ""}, {{}, "toolkit"}};
+  for (const auto& row : grid_)
+    cells.emplace_back(std::nullopt, row.first.empty() ? "none" : printable_line(row.first));
+  add_column(cells);
+  for (const auto& [device, name] : device_names_) {
+    const bool is_gpu = !device.empty() && device != cpu_device;
+    cells = {{{}, is_gpu ? printable_line(name) : ""}, {{}, device.empty() ? "no device" : short_device_id(device)}};
+    for (const auto& row : grid_)
+      cells.emplace_back(cell_of(row.second.contains(device) ? row.second.at(device) : StatusCounts()));
+    add_column(cells);
+  }
+  std::string text;
+  for (const std::string& row : rows) {
+    if (!trim(row).empty()) text += row.substr(0, row.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string RunSummary::text(const Style& style) const {
+  if (grid_.empty()) return {};
+  std::string text = groups_.empty() ? "" : "\n";
+  std::map<Status, std::size_t> groups_seen;
+  for (const auto& [key, group] : groups_) {
+    if (++groups_seen[group.example.status] <= most_groups_a_status) text += group_text(group, style);
+  }
+  for (const auto& [status, groups] : groups_seen) {
+    if (groups <= most_groups_a_status) continue;
+    text += fmt::format("\n... and {} more groups of `{}`; `warpcheck show` has them\n", groups - most_groups_a_status,
+                        name_of(status));
+  }
+  return text.substr(text.starts_with("\n\n") ? 1 : 0) + "\n" + grid_text(style);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "history/runs.hpp"
+#include "report/style.hpp"
+#include "support/version.hpp"
+
+namespace warpcheck {
+
+// What a run prints at its end: alike results in groups, and a toolkit × device grid.
+class RunSummary {
+ public:
+  // `rerun_flags` go on the end of each command that it suggests.
+  explicit RunSummary(std::string rerun_flags) : rerun_flags_(std::move(rerun_flags)) {}
+
+  void add(const Result& result);
+  std::string text(const Style& style) const;
+
+ private:
+  using Names = std::set<std::string, VersionLess>;
+  struct Group {
+    Result example;
+    std::uint64_t results = 0;
+    Names cases;
+    Names toolkits;
+    Names archs;
+    std::set<std::string> devices;
+  };
+
+  std::string group_text(const Group& group, const Style& style) const;
+  std::string grid_text(const Style& style) const;
+
+  std::string rerun_flags_;
+  std::map<std::tuple<int, Cause, std::string>, Group> groups_;
+  std::map<std::string, std::map<std::string, StatusCounts>, VersionLess> grid_;  // by toolkit, then device
+  std::map<std::string, std::string> device_names_;
+};
+
+// "NVIDIA H100 GPU-8f2c01ab", "cpu"
+std::string device_words(const std::string& id, const std::string& name);
+
+}  // namespace warpcheck

@@ -1,0 +1,102 @@
+#include "run/job.hpp"
+
+#include <algorithm>
+
+#include "model/compatibility.hpp"
+#include "toolchain/kernel_build.hpp"
+#include "toolchain/nvcc.hpp"
+
+namespace warpcheck {
+namespace {
+
+// With no GPU to choose one, each arch of the build must pass. The result describes the last machine code.
+Verdict check_without_device(Job& job) {
+  const Case& instance = *job.instance;
+  bool has_machine_code = false;
+  for (const CompiledCode& code : job.built->code) {
+    StaticCheck check = check_statically(instance, code, 0);
+    const bool is_machine_code = code.arch.form == Arch::Form::machine_code;
+    has_machine_code = has_machine_code || is_machine_code;
+    if (is_machine_code || !check.verdict.passed()) job.check = std::move(check);
+    if (!job.check.verdict.passed()) break;
+  }
+  job.check.describe_code(job.lane.result);
+  if (!job.check.verdict.passed()) return job.check.verdict;
+  if (!instance.is_build_only()) return {Status::built};
+  const bool has_limits = instance.limits.registers || instance.limits.spill_bytes;
+  if (has_limits && !has_machine_code)
+    return {Status::built, Cause::none, "`limits` are on machine code, and this target has none"};
+  return {};
+}
+
+std::optional<Verdict> take_references(Job& job, References& references, int cuda_arch) {
+  job.ready = &references.ready_for(*job.instance, *job.lane.device, cuda_arch);
+  if (job.ready->data.verdict.passed()) return std::nullopt;
+  return job.ready->data.verdict;
+}
+
+}  // namespace
+
+std::uint64_t BuiltCode::bytes() const {
+  std::uint64_t total = product.log.size();
+  for (const SharedModule* shared : {&image, &pieces}) {
+    for (const std::string& piece : shared->module.pieces) total += piece.size();
+  }
+  return total;
+}
+
+std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& build) {
+  auto built = std::make_shared<BuiltCode>(BuiltCode{std::move(product), archs_of(build.target, *build.toolkit)});
+  const Case& instance = *build.cases.at(0);
+  if (!built->product.built() || instance.program) return built;
+
+  KernelBuild kernels = read_kernel_build(built->product, built->archs, *instance.instantiations);
+  built->code = std::move(kernels.code);
+  built->image.has_variables =
+      std::ranges::any_of(built->code, [](const CompiledCode& code) { return !code.symbols_by_name.empty(); });
+  built->pieces.has_variables = built->image.has_variables || kernels.files.contains(std::string(device_runtime_file));
+  built->pieces.module.needs_linking = true;
+  for (auto& [name, contents] : kernels.files) {
+    SharedModule& shared = name == image_file ? built->image : built->pieces;
+    shared.id = Hasher().add(shared.id).add(name).add(built->product.files.at(name).digest).digest();
+    shared.module.pieces.push_back(std::move(contents));
+  }
+  return built;
+}
+
+std::optional<Verdict> prepare_job(Job& job, References& references) {
+  const Case& instance = *job.instance;
+  const BuiltCode& built = *job.built;
+  if (!built.product.built()) return Verdict::failed(Cause::build, build_failure_text(built.product.log, instance));
+  if (job.lane.device == nullptr) return check_without_device(job);
+
+  const DeviceInfo& gpu = *job.lane.device;
+  const Arch arch = arch_to_load(built.archs, gpu.cc).value_or(built.archs.at(0));
+  const auto code = std::ranges::find(built.code, arch, &CompiledCode::arch);
+  if (!tries_regardless(instance)) {
+    std::string shortfall =
+        driver_shortfall(job.toolkit->version, arch.form, code == built.code.end() ? "" : code->ptx_version, gpu);
+    if (!shortfall.empty()) return Verdict::skipped(Cause::driver_too_old, std::move(shortfall));
+  }
+  if (instance.program) return std::nullopt;
+
+  job.check = check_statically(instance, *code, gpu.cc);
+  job.check.describe_code(job.lane.result);
+  if (!job.check.verdict.passed()) return job.check.verdict;
+  const bool driver_links = arch.form == Arch::Form::ptx && !built.pieces.module.pieces.empty();
+  job.module = driver_links ? &built.pieces : &built.image;
+  return take_references(job, references, 10 * arch.number);
+}
+
+std::optional<Verdict> prepare_cpu_job(Job& job, References& references) {
+  const Product& library = references.cpu_library(*job.instance);
+  if (!library.built()) {
+    const Status status = library.failure == Cause::needs_gpu ? Status::skip : Status::fail;
+    return Verdict{status, library.failure, build_failure_text(library.log, *job.instance)};
+  }
+  job.built = std::make_shared<BuiltCode>(BuiltCode{.image = cpu_module(library)});
+  job.module = &job.built->image;
+  return take_references(job, references, 0);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,144 @@
+#include "run/scheduler.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "run/kernel_job.hpp"
+#include "run/verdict.hpp"
+#include "support/interrupt.hpp"
+#include "support/memory_budget.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Jobs that wait for a device hold at most this much, so that builds cannot outrun a slow GPU without bound.
+constexpr std::uint64_t waiting_bytes = 128 << 20;
+constexpr std::uint64_t bytes_a_job = 3000;
+
+class Scheduler {
+ public:
+  Scheduler(ProductSource& products, DevicePool& pool, const RunOptions& options, const RunObserver& observer)
+      : products_(products),
+        pool_(pool),
+        devices_(pool.choice().devices),
+        options_(options),
+        observer_(observer),
+        builders_(options.jobs) {
+    for (std::size_t n = 0; n < devices_.size(); ++n) device_queues_.emplace_back(1);
+  }
+
+  void run(const std::vector<Case>& cases, const std::vector<Build>& builds, const Cache& cache) {
+    references_.emplace(survey(cases, builds), products_, cache);
+    references_->start_compiling(builders_);
+    for (const Case& instance : cases) {
+      if (cpu_job_of(instance)) builders_.add([this, &instance] { advance(*cpu_job_of(instance), 1); });
+    }
+    for (const Build& build : builds) builders_.add([this, &build] { make(build); });
+    builders_.finish();
+    for (WorkQueue& queue : device_queues_) queue.finish();
+  }
+
+ private:
+  bool is_wanted(const Lane& lane) const { return !options_.is_wanted || options_.is_wanted(lane.result); }
+
+  std::vector<Job> jobs_of(const Case& instance, const Build& build) const {
+    std::vector<Job> jobs;
+    for (Lane& lane : lanes_of(instance, *build.toolkit, build.target, devices_)) {
+      if (is_wanted(lane)) jobs.push_back({&instance, build.toolkit, std::move(lane)});
+    }
+    return jobs;
+  }
+
+  std::optional<Job> cpu_job_of(const Case& instance) const {
+    auto lane = cpu_lane_of(instance, devices_);
+    if (!lane || !is_wanted(*lane)) return std::nullopt;
+    return Job{&instance, nullptr, std::move(*lane)};
+  }
+
+  // Counts the lanes, and returns the cases that will be executed.
+  std::vector<const Case*> survey(const std::vector<Case>& cases, const std::vector<Build>& builds) const {
+    std::size_t lanes = 0;
+    std::set<const Case*> executed;
+    const auto count = [&](const Job& job) {
+      ++lanes;
+      if (job.lane.device != nullptr && !job.lane.skip) executed.insert(job.instance);
+    };
+    for (const Case& instance : cases) {
+      if (const auto job = cpu_job_of(instance)) count(*job);
+    }
+    for (const Build& build : builds) {
+      for (const Case* instance : build.cases) std::ranges::for_each(jobs_of(*instance, build), count);
+    }
+    if (observer_.planned) observer_.planned(lanes);
+    return {executed.begin(), executed.end()};
+  }
+
+  void report(const Job& job, Verdict verdict) const { observer_.judged(result_of(job, std::move(verdict))); }
+
+  // Runs one step of some jobs. If the machine fails, that is their result and the run goes on.
+  void guarded(std::span<const Job> jobs, const auto& step) const {
+    if (stop_requested()) throw Interrupted();
+    try {
+      step();
+    } catch (const std::exception& error) {
+      for (const Job& job : jobs) report(job, job.lane.skip.value_or(Verdict::unknown(Cause::host, error.what())));
+    }
+  }
+
+  void make(const Build& build) {
+    std::vector<Job> jobs;
+    for (const Case* instance : build.cases) std::ranges::move(jobs_of(*instance, build), std::back_inserter(jobs));
+    std::shared_ptr<const BuiltCode> built;
+    if (std::ranges::any_of(jobs, [](const Job& job) { return !job.lane.skip; })) {
+      guarded(jobs, [&] { built = load_built_code(products_.code(build), build); });
+      if (!built) return;
+    }
+    for (Job& job : jobs) {
+      job.built = built;
+      builders_.add([this, job = std::move(job), sharers = jobs.size()]() mutable { advance(std::move(job), sharers); },
+                    WorkQueue::Priority::urgent);
+    }
+  }
+
+  void advance(Job job, std::size_t sharers) {
+    if (job.lane.skip) return report(job, *job.lane.skip);
+    bool is_ready = false;
+    guarded({&job, 1}, [&] {
+      auto verdict = job.toolkit != nullptr ? prepare_job(job, *references_) : prepare_cpu_job(job, *references_);
+      is_ready = !verdict;
+      if (verdict) report(job, std::move(*verdict));
+    });
+    if (!is_ready) return;
+    const std::size_t device = job.lane.device - devices_.data();
+    MemoryBudget::Share share = waiting_.take(bytes_a_job + job.built->bytes() / sharers);
+    device_queues_[device].add([this, device, job = std::move(job), share = std::move(share)] {
+      guarded({&job, 1}, [&] { execute(job, pool_.stations()[device]); });
+    });
+  }
+
+  void execute(const Job& job, Station& station) const {
+    if (job.instance->program) throw HostError("program cases cannot run yet");
+    observer_.judged(confirmed_result(job, station, [&] { return attempt_kernels(job, station); }));
+  }
+
+  ProductSource& products_;
+  DevicePool& pool_;
+  const std::vector<DeviceInfo>& devices_;
+  const RunOptions& options_;
+  const RunObserver& observer_;
+  std::optional<References> references_;
+  MemoryBudget waiting_{waiting_bytes};
+  // Last, so that their threads end before what they use; the builders feed the devices.
+  std::deque<WorkQueue> device_queues_;
+  WorkQueue builders_;
+};
+
+}  // namespace
+
+void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSource& products, const Cache& cache,
+               DevicePool& pool, const RunOptions& options, const RunObserver& observer) {
+  const std::vector<Build> builds = plan_builds(cases, matrix);
+  Scheduler(products, pool, options, observer).run(cases, builds, cache);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "plan/product_source.hpp"
+#include "run/device_pool.hpp"
+
+namespace warpcheck {
+
+struct RunOptions {
+  unsigned jobs = core_count();
+  // Leaves out the lanes that it is false for. It sees a result with no verdict, and may be called from any thread.
+  std::function<bool(const Result& lane)> is_wanted;
+};
+
+// Any thread may call these.
+struct RunObserver {
+  std::function<void(std::size_t lanes)> planned;
+  std::function<void(Result)> judged;
+};
+
+// Builds and executes each lane of the cases on the pool's devices, and gives each one's result as it comes. Builds,
+// references and executions overlap. A fault of the host is an `error` result; a stop signal throws Interrupted.
+// The matrix's own devices serve only to resolve `native`.
+void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSource& products, const Cache& cache,
+               DevicePool& pool, const RunOptions& options, const RunObserver& observer);
+
+}  // namespace warpcheck

@@ -1,0 +1,48 @@
+#include "run/station.hpp"
+
+#include <fmt/format.h>
+
+#include "support/text.hpp"
+
+namespace warpcheck {
+
+Station::Station(DeviceInfo device, std::unique_ptr<Worker> first)
+    : device_(std::move(device)),
+      worker_(std::move(first)),
+      opening_(std::async(std::launch::async, [this] { open_device(); })) {}
+
+void Station::open_device() {
+  if (!worker_)
+    worker_ = device_.is_cpu() ? std::make_unique<Worker>(DeviceKind::cpu)
+                               : std::make_unique<Worker>(DeviceKind::gpu, device_.id);
+  Health health = worker_->open(device_);
+  if (!ecc_errors_) ecc_errors_ = health.ecc_errors;
+  if (health.complaint.empty() && health.ecc_errors > *ecc_errors_) {
+    health.complaint = fmt::format("it has had {} during this run",
+                                   counted(health.ecc_errors - *ecc_errors_, "uncorrected ECC error"));
+  }
+  if (health.complaint.empty()) return;
+  worker_.reset();
+  loss_ = Verdict::unknown(Cause::device_lost,
+                           fmt::format("{} ({}) is set aside: {}", device_.id, device_.name, health.complaint));
+}
+
+std::optional<Verdict> Station::loss() {
+  if (opening_.valid()) opening_.get();
+  if (!worker_ && !loss_) open_device();
+  return loss_;
+}
+
+void Station::stop_worker() {
+  if (opening_.valid()) opening_.get();
+  worker_.reset();
+}
+
+Outcome Station::execute(const SharedModule& module, Execution execution) {
+  if (auto lost = loss()) return {std::move(*lost)};
+  Outcome outcome = worker_->execute(module, std::move(execution));
+  if (outcome.spoiled) stop_worker();
+  return outcome;
+}
+
+}  // namespace warpcheck

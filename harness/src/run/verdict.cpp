@@ -1,0 +1,74 @@
+#include "run/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// The entry that foresees this verdict's failure or, for a pass, any that covers the lane.
+const KnownFailure* known_entry(const Job& job, const Verdict& verdict) {
+  static const std::vector<std::string> no_libraries;
+  for (const KnownFailure& known : job.instance->known) {
+    const bool fits = verdict.passed() || (is_failure(verdict.status) && verdict.cause == known.cause);
+    if (fits && holds(known.when, {job.lane.result, job.toolkit != nullptr ? job.toolkit->libraries : no_libraries}))
+      return &known;
+  }
+  return nullptr;
+}
+
+Digest kind_of_failure(const Job& job, const Outcome& outcome) {
+  return Hasher()
+      .add(job.instance->name)
+      .add(name_of(outcome.verdict.cause))
+      .add(outcome.cuda_error)
+      .add(outcome.output_hash)
+      .digest();
+}
+
+}  // namespace
+
+Result result_of(const Job& job, Verdict verdict) {
+  if (const KnownFailure* known = known_entry(job, verdict)) {
+    verdict = {verdict.passed() ? Status::xpass : Status::xfail, known->cause,
+               std::string(trim(fmt::format("known: {}\n{}", trim(known->why), verdict.detail)))};
+  }
+  Result result = job.lane.result;
+  result.status = verdict.status;
+  result.cause = verdict.cause;
+  result.detail = std::move(verdict.detail);
+  return result;
+}
+
+Result confirmed_result(const Job& job, Station& station, const std::function<Outcome()>& attempt) {
+  Outcome outcome = attempt();
+  int attempts = 1;
+  const Digest kind = outcome.verdict.status == Status::fail ? kind_of_failure(job, outcome) : Digest();
+  if (outcome.verdict.status == Status::fail && known_entry(job, outcome.verdict) == nullptr &&
+      !station.confirmed_failures.contains(kind)) {
+    station.stop_worker();
+    Outcome again = attempt();
+    ++attempts;
+    if (again.verdict.passed()) {
+      outcome.verdict.status = Status::flaky;
+      outcome.verdict.detail += "\nit then passed in a fresh process";
+    } else {
+      if (kind_of_failure(job, again) == kind) station.confirmed_failures.insert(kind);
+      outcome = std::move(again);
+    }
+  }
+  if (outcome.spoiled && !outcome.verdict.passed()) {
+    if (auto lost = station.loss()) outcome = {std::move(*lost)};
+  }
+
+  Result result = result_of(job, std::move(outcome.verdict));
+  result.attempts = attempts;
+  result.max_ulp = outcome.max_ulp;
+  result.output_hash = std::move(outcome.output_hash);
+  result.time_ms = outcome.time_ms;
+  if (outcome.registers) result.registers = outcome.registers;
+  return result;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace warpcheck {
+
+// One zstd frame, with a checksum.
+std::string compressed(std::string_view bytes);
+
+// Nothing if the frame is damaged, or holds more than `limit` bytes.
+std::optional<std::string> decompressed(std::string_view frame, std::uint64_t limit);
+
+}  // namespace warpcheck

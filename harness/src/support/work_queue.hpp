@@ -1,0 +1,44 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace warpcheck {
+
+// Threads that take tasks in order, urgent ones first. After a task throws, the rest are dropped.
+class WorkQueue {
+ public:
+  enum class Priority { normal, urgent };
+  using Task = std::function<void()>;
+
+  explicit WorkQueue(unsigned most_threads) : most_threads_(most_threads) {}
+  WorkQueue(const WorkQueue&) = delete;
+  WorkQueue& operator=(const WorkQueue&) = delete;
+  ~WorkQueue();
+
+  // A task may add others.
+  void add(Task task, Priority priority = Priority::normal);
+  // Waits until all are done, and throws what the first one threw.
+  void finish();
+
+ private:
+  void work();
+
+  unsigned most_threads_;
+  std::mutex mutex_;
+  std::condition_variable task_added_;
+  std::condition_variable all_done_;
+  std::deque<Task> normal_;
+  std::deque<Task> urgent_;
+  std::size_t unfinished_ = 0;
+  bool closing_ = false;
+  std::exception_ptr failure_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace warpcheck
