@@ -3,6 +3,7 @@ project(warpcheck VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Finds out which CUDA toolkit, driver or GPU broke a kernel")
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
+option(WARPCHECK_FUZZ "Build the libFuzzer targets, and all else with sanitizers (needs clang)" OFF)
 set(WARPCHECK_FMT fmt::fmt-header-only CACHE STRING "The fmt target; fmt::fmt compiles faster but is a shared library")
 set(WARPCHECK_EXTRA_OPTIONS "" CACHE STRING "Compiler options for warpcheck's own code")
 # Most of the compile time is library headers, so each folder is one translation unit.
@@ -21,6 +22,11 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/dependencies.cmake)
+if(WARPCHECK_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+  add_subdirectory(harness/fuzz)
+endif()
 add_subdirectory(harness)
 include(cmake/packaging.cmake)
 

@@ -41,7 +41,7 @@ bool looks_like_a_case(const Config& config, const fs::path& file) {
   std::string extension = file.extension();
   std::ranges::transform(extension, extension.begin(),
                          [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return (extension == ".yaml" || extension == ".yml") && file.stem() != "warpcheck" && file != config.file;
+  return (extension == ".yaml" || extension == ".yml") && !is_config_file(config, file);
 }
 
 // Follows links, since cases left out in silence would look like a pass, but not a link to a folder being searched.
@@ -65,6 +65,13 @@ void search_folder(const Config& config, const fs::path& folder, std::vector<fs:
 }
 
 }  // namespace
+
+bool is_config_file(const Config& config, const fs::path& file) {
+  const fs::path name = file.filename();
+  if (name == "warpcheck.yaml" || name == "warpcheck.yml") return true;
+  std::error_code error;
+  return name == config.file.filename() && fs::equivalent(file, config.file, error);
+}
 
 std::vector<CaseFile> find_case_files(const Config& config, const fs::path& path) {
   std::error_code error;

@@ -55,6 +55,15 @@ class Loader {
   }
 
   void want(const std::string& wanted) {
+    std::error_code error;
+    if (is_config_file(config_, wanted) && fs::is_regular_file(wanted, error)) {
+      load_config(wanted);  // it comes along with a shell's *.yaml, and holds no case
+      return;
+    }
+    if (wanted.ends_with(".cu") && fs::is_regular_file(wanted, error)) {
+      throw InputError(
+          fmt::format("{} is source, not a case; draft one with: warpcheck init {}", wanted, shell_quote(wanted)));
+    }
     const std::vector<CaseFile> files = find_case_files(config_, wanted);
     for (const CaseFile& file : files) reading_of(file).whole = true;
     if (!files.empty() || want_part_of_file(wanted)) return;

@@ -61,6 +61,10 @@ bool is_utf8(const std::string& text) {
   return RE2::FullMatch(text, any_characters);
 }
 
+Mistake nested_too_deep(Place place) {
+  return {place, fmt::format("values are nested more than {} deep", max_yaml_depth)};
+}
+
 std::size_t depth_of(const Yaml& node) {
   std::size_t deepest = 0;
   for (const Yaml& item : node.items) deepest = std::max(deepest, depth_of(item));
@@ -163,15 +167,13 @@ class TreeBuilder final : public YAML::EventHandler {
   void charge(std::size_t amount, Place place) {
     spent_ += amount;
     if (spent_ > max_document_weight) {
-      throw Mistake{place,
-                    fmt::format("with its aliases written out, the file exceeds {} MiB", max_document_weight >> 20)};
+      throw Mistake{place, fmt::format("too many values: with its aliases written out, the file exceeds {} MiB",
+                                       max_document_weight >> 20)};
     }
   }
 
   void check_depth(std::size_t added, Place place) const {
-    if (open_.size() + added > max_yaml_depth) {
-      throw Mistake{place, fmt::format("values are nested more than {} deep", max_yaml_depth)};
-    }
+    if (open_.size() + added > max_yaml_depth) throw nested_too_deep(place);
   }
 
   Yaml begin(Yaml::Kind kind, const YAML::Mark& mark, const std::string& tag) {
@@ -221,6 +223,10 @@ Mistake explain_syntax(const YAML::Exception& error, std::string_view text) {
   std::string_view advice;
   if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
     advice = "; indent with spaces, not tabs";
+  } else if (line.starts_with("```")) {
+    advice = "; remove the Markdown fence";
+  } else if (contains(text, ":\u00a0") || contains(text, "\n\u00a0") || contains(text, "-\u00a0")) {
+    advice = "; the file has no-break spaces where YAML needs plain ones";
   } else if (error.msg == message::END_OF_MAP_FLOW || error.msg == message::END_OF_SEQ_FLOW ||
              error.msg == message::FLOW_END) {
     advice = "; close each bracket, and inside { } or [ ] quote text that holds any of , ? [ ] { }";
@@ -232,6 +238,17 @@ Mistake explain_syntax(const YAML::Exception& error, std::string_view text) {
     advice = "; quote text that starts with '*'";
   }
   return {place_at(text, offset), fmt::format("not valid YAML: {}{}", error.msg, advice)};
+}
+
+// yaml-cpp scans to the end of all open brackets before it reports the first, at 250 bytes each.
+void refuse_runaway_brackets(std::string_view text) {
+  constexpr int more_than_any_source_leaves_open = 10'000;
+  int open = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '[' || text[at] == '{') ++open;
+    if ((text[at] == ']' || text[at] == '}') && open > 0) --open;
+    if (open > more_than_any_source_leaves_open) throw nested_too_deep(place_at(text, at));
+  }
 }
 
 // At a stray comma yaml-cpp yields empty documents for ever, without moving on.
@@ -262,6 +279,8 @@ Yaml parse_yaml(std::string_view saved) {
   if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
     throw Mistake{place_at(text, nul), "a NUL byte: this is UTF-16 or no text; save it as UTF-8"};
   }
+
+  refuse_runaway_brackets(text);
 
   std::istringstream stream(fmt::format("{}{}{}\n", text, text.ends_with('\n') ? "" : "\n", end_marker));
   try {

@@ -65,6 +65,14 @@ TEST_F(Choosing, ANameIsThePathBelowTheCasesFolderOrElseTheStem) {
   EXPECT_THAT(chosen({"link", "tests"}), ElementsAre("gpu/cases/a"));
 }
 
+TEST_F(Choosing, AConfigOrASourceFileIsNotTakenForACase) {
+  write("warpcheck.yaml", "archs: sm_90");
+  EXPECT_THAT(chosen({"warpcheck.yaml", "math/unary-fast"}), ElementsAre("math/unary-fast"));
+  EXPECT_THAT(refusal([] { chosen({"cases/warpcheck.yaml"}); }), HasSubstr("not valid YAML"));
+  write("k.cu", "");
+  EXPECT_THAT(refusal([] { chosen({"k.cu"}); }), HasSubstr("warpcheck init k.cu"));
+}
+
 TEST_F(Choosing, TwoCasesMayNotShareAName) {
   write("cases/math/unary-fast.yaml", "source: k");
   EXPECT_THAT(refusal([] { chosen({}); }), HasSubstr("the name 'math/unary-fast' is also that of"));

@@ -43,8 +43,10 @@ TEST_F(YamlTraps, ACyclicAlias) { expect_mistake("tags: &a [§*a]\n", "inside th
 TEST_F(YamlTraps, DeepNesting) {
   for (const char* opening : {"[", "{a: ", "- "}) {
     std::string yaml;
-    for (int n = 0; n < 100000; ++n) yaml += opening;
-    EXPECT_THAT(mistakes_in(yaml), HasSubstr("nested more than 32 deep")) << opening;
+    for (const int more : {600, 100000}) {
+      for (int n = 0; n < more; ++n) yaml += opening;
+      EXPECT_THAT(mistakes_in(yaml), HasSubstr("nested more than 32 deep")) << opening;
+    }
   }
   std::string by_aliases = "x-0: &a0 [x]\n";
   for (int n = 1; n < 99; ++n) by_aliases += fmt::format("x-{0}: &a{0} [*a{1}]\n", n, n - 1);
@@ -130,6 +132,8 @@ TEST_F(YamlTraps, SyntaxErrorsComeWithAdvice) {
               testing::AllOf(StartsWith("3:"), HasSubstr("quote text")));
   EXPECT_THAT(mistakes_in("source: k\nlimits:\n\tregisters: 3\n"),
               testing::AllOf(StartsWith("3:"), HasSubstr("not tabs")));
+  EXPECT_THAT(mistakes_in("```yaml\nsource: k\n```\n"), HasSubstr("Markdown fence"));
+  EXPECT_THAT(mistakes_in("description:\u00a0d\nsource: k\n"), HasSubstr("no-break spaces"));
   expect_mistake(small_case + "expect: {y: {expr: max(i, §3)}}", "a comma ends a value");
   expect_mistake("source: k\nlimits: {§registers:3}", "space after the colon");
 }

@@ -1,0 +1,15 @@
+# One program a reader: NAME.cpp makes fuzz_NAME, linked with the folder that holds the reader.
+function(add_fuzzer name folder)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE warpcheck_${folder})
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+add_fuzzer(arithmetic support)
+add_fuzzer(version_range support)
+add_fuzzer(literal data)
+add_fuzzer(npy data)
+add_fuzzer(case spec)
+add_fuzzer(config spec)
+add_fuzzer(image toolchain)
+add_fuzzer(record history)
