@@ -16,6 +16,8 @@ struct SharedModule {
   Digest id;
   Module module;
   bool has_variables = true;  // if not, one load can serve many executions
+  // Their symbols, where writing their first values back is as good as loading again.
+  std::vector<std::string> variables;
 };
 
 // All that a worker needs to execute a case and judge it.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "device/arguments.hpp"
 #include "model/cuda_error.hpp"
@@ -38,6 +39,21 @@ bool needs_both_poisons(const std::vector<Datum>& data) {
   return std::ranges::any_of(data, [](const Datum& datum) {
     return datum.expect.where || (datum.space == Datum::Space::buffer && size_of(datum.type) <= 2);
   });
+}
+
+std::map<DeviceAddress, std::string> values_of_variables(Device& device, const std::vector<std::string>& symbols) {
+  std::map<DeviceAddress, std::string> values;
+  for (const std::string& symbol : symbols) {
+    try {
+      const SymbolPlace place = device.symbol(symbol);
+      std::string& bytes = values[place.address] = std::string(place.bytes, '\0');
+      device.download(std::as_writable_bytes(std::span(bytes)), place.address);
+    } catch (const DeviceFault& fault) {
+      // It is shared memory, or belongs to another arch of the build.
+      if (fault.cuda_error != cuda_error::not_found) throw;
+    }
+  }
+  return values;
 }
 
 }  // namespace
@@ -128,8 +144,12 @@ Verdict Executor::run_timed_passes() {
     return datum.space == Datum::Space::symbol ||
            (!datum.is_output() && datum.expect.kind != Expectation::Kind::unchanged);
   };
+  // The first launch after a load is slower, so variables are set back by hand where they can be.
+  prepare_pass();
+  const auto first_values = values_of_variables(device_, module_.variables);
   const auto timed_pass = [&] {
-    prepare_pass();
+    if (module_.variables.empty()) prepare_pass();
+    for (const auto& [address, bytes] : first_values) device_.upload(address, bytes_of(bytes));
     memory_.fill(execution_.data, Poison::first, is_changed_in_place);
     return launch_all();
   };

@@ -33,7 +33,7 @@ WARPCHECK_ARCHIVED(Parameter, size, type)
 WARPCHECK_ARCHIVED(KernelInfo, symbol, name, parameters, max_threads, registers, spill_bytes, static_shared, code_hash)
 WARPCHECK_ARCHIVED(Limits, registers, spill_bytes)
 WARPCHECK_ARCHIVED(Module, pieces, needs_linking)
-WARPCHECK_ARCHIVED(SharedModule, id, module, has_variables)
+WARPCHECK_ARCHIVED(SharedModule, id, module, has_variables, variables)
 WARPCHECK_ARCHIVED(Execution, mode, data, symbols, launches, kernels, limits, expect_error, sm_count, timeout, repeat,
                    timed, dumped, dump_folder)
 WARPCHECK_ARCHIVED(Verdict, status, cause, detail)

@@ -22,6 +22,9 @@ struct Sources {
   std::vector<std::string> flags;
 };
 
+// Between the name of a case and that of a test or benchmark in its program.
+inline constexpr std::string_view test_separator = "::";
+
 struct Program {
   enum class Reports { none, gtest, benchmark };
 
@@ -34,6 +37,7 @@ struct Program {
   std::optional<std::string> stdout_matches;  // RE2 syntax, found anywhere in the text
   bool allow_cuda_errors = false;
   Reports reports = Reports::none;
+  std::vector<std::string> chosen_tests;  // globs from the command line; empty: all
 };
 
 struct Limits {

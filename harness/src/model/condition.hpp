@@ -23,6 +23,7 @@ struct KnownFailure {
   Condition when;
   Cause cause = Cause::mismatch;
   std::string why;
+  std::vector<std::string> tests;  // globs on the tests within a program; empty: the whole case
 };
 
 // What a condition is asked about. What a lane lacks, such as a device, is empty.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "spec/project.hpp"
+#include "spec/test_names.hpp"
 #include "support/compression.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -74,6 +75,7 @@ std::vector<Case> BundleReader::cases(const std::vector<std::string>& wanted, co
       if (bundled == file.instances.end() || !is_chosen(wanted, instance.name) || !tags_choose(selection, instance))
         continue;
       instance.hash = bundled->second.hash;  // headers outside the bundle count in it too
+      choose_tests(wanted, instance);
       own_files.insert(instance.own_files.begin(), instance.own_files.end());
       by_file[n].push_back(std::move(instance));
     }
@@ -99,7 +101,11 @@ std::optional<Product> BundleReader::product(const Case& instance, const std::st
   const BundleIndex::BundledProduct& bundled = index_.products[roles.at(role)];
   Product product{bundled.failure, object(bundled.log), {}, bundled.identity};
   for (const auto& file : bundled.files) {
-    product.files[file.first] = blobs_.get(file.second, [&] { return keep_blob(cache_, object(file.second)); });
+    product.files[file.first] = blobs_.get(file.second, [&] {
+      // A library may be hundreds of megabytes, which only the first run should unpack.
+      return has_blob(cache_, file.second) ? Blob{file.second, cache_.path_of(file.second)}
+                                           : keep_blob(cache_, object(file.second));
+    });
   }
   return product;
 }

@@ -20,6 +20,7 @@ struct Build {
   const Toolkit* toolkit = nullptr;
   Target target;
   std::vector<const Case*> cases;
+  unsigned threads = 1;  // files of a program that may compile at once
 };
 
 // One result that a run owes.

@@ -5,11 +5,14 @@
 #include "reference/cpu_library.hpp"
 #include "reference/formula_library.hpp"
 #include "toolchain/kernel_build.hpp"
+#include "toolchain/program_build.hpp"
 
 namespace warpcheck {
 
 Product CompiledProducts::code(const Build& build) {
-  return build_kernels(*build.cases.at(0), *build.toolkit, build.target, compilers_);
+  const Case& instance = *build.cases.at(0);
+  if (instance.program) return build_program(instance, *build.toolkit, build.target, compilers_, build.threads);
+  return build_kernels(instance, *build.toolkit, build.target, compilers_);
 }
 
 std::vector<Product> CompiledProducts::formulas(std::span<const Case* const> batch) {

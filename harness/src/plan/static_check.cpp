@@ -30,7 +30,7 @@ const Thing& only_one(const std::multimap<std::string, Thing>& things, const std
 }
 
 void find_names(const Case& instance, const CompiledCode& code, StaticCheck& check) {
-  if (instance.is_build_only()) check.kernels = code.kernels;
+  if (!instance.is_kernel_case()) check.kernels = code.kernels;
   for (const Datum& datum : instance.data) {
     check.symbols.push_back(datum.space == Datum::Space::symbol ? only_one(code.symbols_by_name, datum.name, "variable")
                                                                 : "");

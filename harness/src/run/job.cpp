@@ -5,6 +5,7 @@
 #include "model/compatibility.hpp"
 #include "toolchain/kernel_build.hpp"
 #include "toolchain/nvcc.hpp"
+#include "toolchain/program_build.hpp"
 
 namespace warpcheck {
 namespace {
@@ -48,7 +49,11 @@ std::uint64_t BuiltCode::bytes() const {
 std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& build) {
   auto built = std::make_shared<BuiltCode>(BuiltCode{std::move(product), archs_of(build.target, *build.toolkit)});
   const Case& instance = *build.cases.at(0);
-  if (!built->product.built() || instance.program) return built;
+  if (!built->product.built()) return built;
+  if (instance.program) {
+    built->code = read_program_code(built->product, built->archs);
+    return built;
+  }
 
   KernelBuild kernels = read_kernel_build(built->product, built->archs, *instance.instantiations);
   built->code = std::move(kernels.code);
@@ -60,6 +65,12 @@ std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& b
     SharedModule& shared = name == image_file ? built->image : built->pieces;
     shared.id = Hasher().add(shared.id).add(name).add(built->product.files.at(name).digest).digest();
     shared.module.pieces.push_back(std::move(contents));
+  }
+  // Linked code may hold the device runtime, whose variables are the driver's.
+  if (built->pieces.module.pieces.empty()) {
+    for (const CompiledCode& code : built->code) {
+      for (const auto& [name, symbol] : code.symbols_by_name) built->image.variables.push_back(symbol);
+    }
   }
   return built;
 }
@@ -78,11 +89,11 @@ std::optional<Verdict> prepare_job(Job& job, References& references) {
         driver_shortfall(job.toolkit->version, arch.form, code == built.code.end() ? "" : code->ptx_version, gpu);
     if (!shortfall.empty()) return Verdict::skipped(Cause::driver_too_old, std::move(shortfall));
   }
-  if (instance.program) return std::nullopt;
 
   job.check = check_statically(instance, *code, gpu.cc);
   job.check.describe_code(job.lane.result);
   if (!job.check.verdict.passed()) return job.check.verdict;
+  if (instance.program) return std::nullopt;
   const bool driver_links = arch.form == Arch::Form::ptx && !built.pieces.module.pieces.empty();
   job.module = driver_links ? &built.pieces : &built.image;
   return take_references(job, references, 10 * arch.number);

@@ -12,7 +12,7 @@ namespace warpcheck {
 struct BuiltCode {
   Product product;
   std::vector<Arch> archs;
-  std::vector<CompiledCode> code;  // one for each arch, unless it is a program's or the CPU's
+  std::vector<CompiledCode> code;  // one for each arch, unless it is the CPU's
   SharedModule image;
   SharedModule pieces;  // for the driver to link, where separately compiled PTX is to run
 
@@ -27,10 +27,10 @@ struct Job {
   const Toolkit* toolkit = nullptr;  // null on the CPU
   Lane lane;
   std::shared_ptr<const BuiltCode> built;
+  StaticCheck check;
 
   // Of a kernel case.
   const SharedModule* module = nullptr;
-  StaticCheck check;
   const References::Ready* ready = nullptr;
 };
 

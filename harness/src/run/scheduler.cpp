@@ -4,6 +4,8 @@
 #include <set>
 
 #include "run/kernel_job.hpp"
+#include "run/program_job.hpp"
+#include "run/sanitizer_job.hpp"
 #include "run/verdict.hpp"
 #include "support/interrupt.hpp"
 #include "support/memory_budget.hpp"
@@ -117,8 +119,14 @@ class Scheduler {
   }
 
   void execute(const Job& job, Station& station) const {
-    if (job.instance->program) throw HostError("program cases cannot run yet");
-    observer_.judged(confirmed_result(job, station, [&] { return attempt_kernels(job, station); }));
+    const std::optional<Sanitizer>& sanitizer = options_.sanitizer;
+    if (job.instance->program) {
+      for (Result& result : program_results(job, station, sanitizer)) observer_.judged(std::move(result));
+      return;
+    }
+    observer_.judged(confirmed_result(job, station, [&] {
+      return sanitizer ? attempt_sanitized_kernels(job, station, *sanitizer) : attempt_kernels(job, station);
+    }));
   }
 
   ProductSource& products_;
@@ -137,7 +145,12 @@ class Scheduler {
 
 void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSource& products, const Cache& cache,
                DevicePool& pool, const RunOptions& options, const RunObserver& observer) {
-  const std::vector<Build> builds = plan_builds(cases, matrix);
+  std::vector<Build> builds = plan_builds(cases, matrix);
+  // Programs are built last, so a few large ones would leave cores idle.
+  const auto programs =
+      std::ranges::count_if(builds, [](const Build& build) { return build.cases[0]->program.has_value(); });
+  for (Build& build : builds)
+    build.threads = std::max(1U, options.jobs / std::max(1U, static_cast<unsigned>(programs)));
   Scheduler(products, pool, options, observer).run(cases, builds, cache);
 }
 

@@ -4,6 +4,7 @@
 
 #include "plan/product_source.hpp"
 #include "run/device_pool.hpp"
+#include "run/sanitizer.hpp"
 
 namespace warpcheck {
 
@@ -11,6 +12,7 @@ struct RunOptions {
   unsigned jobs = core_count();
   // Leaves out the lanes that it is false for. It sees a result with no verdict, and may be called from any thread.
   std::function<bool(const Result& lane)> is_wanted;
+  std::optional<Sanitizer> sanitizer;
 };
 
 // Any thread may call these.

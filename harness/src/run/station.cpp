@@ -38,6 +38,11 @@ void Station::stop_worker() {
   worker_.reset();
 }
 
+std::optional<Verdict> Station::vacate() {
+  stop_worker();
+  return loss_;
+}
+
 Outcome Station::execute(const SharedModule& module, Execution execution) {
   if (auto lost = loss()) return {std::move(*lost)};
   Outcome outcome = worker_->execute(module, std::move(execution));

@@ -21,6 +21,8 @@ class Station {
   Outcome execute(const SharedModule& module, Execution execution);
   // Frees the device. What comes next runs in a fresh process.
   void stop_worker();
+  // Frees it for a process that is no worker. The error for all its work, if it has been set aside.
+  std::optional<Verdict> vacate();
   // Starts a worker if there is none, which checks the device. The error for all its work, once it has failed that.
   std::optional<Verdict> loss();
 

@@ -2,15 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
 
+// The test within a program that the job stands for; empty for a whole case.
+std::string test_of(const Job& job) {
+  const std::string& name = job.lane.result.case_name;
+  return name.substr(std::min(name.size(), job.instance->name.size() + test_separator.size()));
+}
+
 // The entry that foresees this verdict's failure or, for a pass, any that covers the lane.
 const KnownFailure* known_entry(const Job& job, const Verdict& verdict) {
   static const std::vector<std::string> no_libraries;
   for (const KnownFailure& known : job.instance->known) {
+    if (!known.tests.empty() && !any_glob_matches(known.tests, test_of(job))) continue;
     const bool fits = verdict.passed() || (is_failure(verdict.status) && verdict.cause == known.cause);
     if (fits && holds(known.when, {job.lane.result, job.toolkit != nullptr ? job.toolkit->libraries : no_libraries}))
       return &known;
@@ -20,7 +29,7 @@ const KnownFailure* known_entry(const Job& job, const Verdict& verdict) {
 
 Digest kind_of_failure(const Job& job, const Outcome& outcome) {
   return Hasher()
-      .add(job.instance->name)
+      .add(job.lane.result.case_name)
       .add(name_of(outcome.verdict.cause))
       .add(outcome.cuda_error)
       .add(outcome.output_hash)

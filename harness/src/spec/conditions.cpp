@@ -71,6 +71,7 @@ WrittenKnownFailure read_known_failure(const Yaml& node, const std::vector<std::
   WrittenKnownFailure known{.when = read_condition(node, allowed_keys)};
   known.why = trim(as_filled_text(required(node, "why")));
   if (const Yaml* cases = node.find("case")) known.cases = read_alternatives(*cases);
+  if (const Yaml* tests = node.find("test")) known.tests = read_alternatives(*tests);
   if (const Yaml* causes = node.find("cause")) {
     const std::vector<std::string> names = failure_cause_names();
     known.causes.clear();

@@ -23,6 +23,7 @@ struct WrittenKnownFailure {
   std::vector<Cause> causes{Cause::mismatch};
   std::string why;
   std::vector<std::string> cases;  // of an entry in the config; empty for all
+  std::vector<std::string> tests;  // within a program; empty for all
 };
 
 WrittenCondition read_condition(const Yaml& node, const std::vector<std::string>& allowed_keys);

@@ -11,7 +11,7 @@
 #include "spec/keys.hpp"
 #include "spec/launch.hpp"
 #include "spec/program.hpp"
-#include "spec/project.hpp"
+#include "spec/test_names.hpp"
 #include "spec/values.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -73,9 +73,11 @@ Limits read_limits(const Yaml& node) {
 }
 
 void add_known(const WrittenKnownFailure& known, const Binding& binding, Case& instance) {
-  const auto chooses = [&](const std::string& wanted) { return name_chooses(wanted, instance.name); };
-  if (!known.cases.empty() && std::ranges::none_of(known.cases, chooses)) return;
-  for (const Cause cause : known.causes) instance.known.push_back({known.when.settled(binding), cause, known.why});
+  auto tests = known.cases.empty() ? std::vector<std::string>() : tests_chosen_by(known.cases, instance.name);
+  if (!tests) return;
+  tests->insert(tests->end(), known.tests.begin(), known.tests.end());
+  for (const Cause cause : known.causes)
+    instance.known.push_back({known.when.settled(binding), cause, known.why, *tests});
 }
 
 void read_settings(const Yaml& document, const Binding& binding, Case& instance, Mistakes& mistakes) {
@@ -132,6 +134,11 @@ void refuse_idle_keys(const Yaml& document) {
       throw Mistake{entry.place, fmt::format("'{}' does nothing in a case without 'launch'", entry.key)};
     }
   }
+  if (!runs) return;
+  if (const Yaml* timed = document.find("timed"); timed != nullptr && as_boolean(*timed))
+    refuse(*timed, "'timed' is for kernel cases; a program's times come from 'reports: benchmark'");
+  if (const Yaml* error = document.find("expect_error"); error != nullptr && document.find("program")->find("reports"))
+    refuse(*error, "'expect_error' cannot say which test it means; use 'allow_cuda_errors' and check it in the test");
 }
 
 }  // namespace

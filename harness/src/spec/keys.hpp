@@ -28,7 +28,7 @@ inline const List program{
     "args", "env", "data", "exit_code", "skip_exit_code", "stdout", "stdout_matches", "allow_cuda_errors", "reports"};
 inline const List limits{"registers", "spill_bytes"};
 inline const List condition{"toolkit", "driver", "cc", "arch", "device", "library", "params"};
-inline const List known = joined(condition, {"why", "cause"});
+inline const List known = joined(condition, {"why", "cause", "test"});
 
 inline const List config{"cases", "toolkits",      "archs", "devices",      "database", "pool",
                          "slurm", "build_timeout", "known", "incompatible", "timeout",  "flags"};

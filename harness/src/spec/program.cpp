@@ -31,6 +31,8 @@ Program read_program(const Yaml& node, const fs::path& case_folder) {
   if (const Yaml* env = node.find("env")) {
     for (const YamlEntry& entry : as_map(*env)) {
       if (!is_identifier(entry.key)) throw Mistake{entry.place, "write a variable as NAME: value"};
+      if (entry.key == "CUDA_VISIBLE_DEVICES" || entry.key == "CUDA_LOG_FILE")
+        throw Mistake{entry.place, fmt::format("warpcheck sets {} itself", entry.key)};
       program.env[entry.key] = as_text(entry.value);
     }
   }

@@ -9,6 +9,7 @@
 
 #include "spec/discovery.hpp"
 #include "spec/fields.hpp"
+#include "spec/test_names.hpp"
 #include "support/files.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -95,6 +96,7 @@ class Loader {
       for (Case& instance : reading->instances) {
         const auto chooses = [&](const std::string& name) { return name_chooses(name, instance.name); };
         if ((reading->whole || std::ranges::any_of(reading->names, chooses)) && tags_choose(selection, instance)) {
+          if (!reading->whole) choose_tests(reading->names, instance);
           chosen.push_back(std::move(instance));
         }
       }

@@ -58,6 +58,27 @@ void add_object(const CodeObject& object, const std::multimap<std::string, std::
 
 }  // namespace
 
+std::vector<CompiledCode> code_by_arch(const std::vector<CodeObject>& objects, const std::vector<Arch>& archs,
+                                       const std::multimap<std::string, std::string>& written_names,
+                                       const std::string& log) {
+  std::vector<CompiledCode> all;
+  const auto usage = usage_in(log);
+  for (const Arch& arch : archs) {
+    CompiledCode& code = all.emplace_back(CompiledCode{.arch = arch});
+    for (const CodeObject& object : objects) {
+      if (object.form == arch.form && (object.arch == 0 || object.arch == arch.number))
+        add_object(object, written_names, code);
+    }
+    for (KernelInfo& kernel : code.kernels) {
+      const auto used = usage.find({arch.number, kernel.symbol});
+      if (arch.form == Arch::Form::ptx || used == usage.end()) continue;
+      kernel.spill_bytes = used->second.spill_bytes;
+      kernel.static_shared = used->second.static_shared;
+    }
+  }
+  return all;
+}
+
 KernelBuild read_kernel_build(const Product& product, const std::vector<Arch>& archs,
                               const std::vector<std::string>& instantiations) {
   KernelBuild build;
@@ -76,21 +97,7 @@ KernelBuild read_kernel_build(const Product& product, const std::vector<Arch>& a
       if (name == image_file || object.form == Arch::Form::ptx) loadable.push_back(std::move(object));
     }
   }
-
-  const auto usage = usage_in(product.log);
-  for (const Arch& arch : archs) {
-    CompiledCode& code = build.code.emplace_back(CompiledCode{.arch = arch});
-    for (const CodeObject& object : loadable) {
-      if (object.form == arch.form && (object.arch == 0 || object.arch == arch.number))
-        add_object(object, written_names, code);
-    }
-    for (KernelInfo& kernel : code.kernels) {
-      const auto used = usage.find({arch.number, kernel.symbol});
-      if (arch.form == Arch::Form::ptx || used == usage.end()) continue;
-      kernel.spill_bytes = used->second.spill_bytes;
-      kernel.static_shared = used->second.static_shared;
-    }
-  }
+  build.code = code_by_arch(loadable, archs, written_names, product.log);
   return build;
 }
 

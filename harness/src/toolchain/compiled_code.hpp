@@ -6,6 +6,7 @@
 
 #include "model/kernel.hpp"
 #include "model/target.hpp"
+#include "toolchain/image.hpp"
 #include "toolchain/product.hpp"
 
 namespace warpcheck {
@@ -18,6 +19,11 @@ struct CompiledCode {
   std::multimap<std::string, std::size_t> kernels_by_name;
   std::multimap<std::string, std::string> symbols_by_name;  // of its variables
 };
+
+// `written_names` gives the case's own names for demangled ones. `log` holds what `ptxas -v` printed.
+std::vector<CompiledCode> code_by_arch(const std::vector<CodeObject>& objects, const std::vector<Arch>& archs,
+                                       const std::multimap<std::string, std::string>& written_names,
+                                       const std::string& log);
 
 struct KernelBuild {
   std::map<std::string, std::string> files;  // as build_kernels names them

@@ -1,6 +1,8 @@
 #include "toolchain/image.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <iterator>
 
 #include "support/errors.hpp"
 
@@ -54,6 +56,16 @@ std::vector<CodeObject> read_image(std::string_view image) {
     if (entry.compressed_size != 0 || (entry.kind != FatEntry::ptx && entry.kind != FatEntry::cubin)) continue;
     objects.push_back(entry.kind == FatEntry::ptx ? read_ptx(payload) : read_cubin(payload));
     objects.back().arch = static_cast<int>(entry.arch);
+  }
+  return objects;
+}
+
+std::vector<CodeObject> read_images(std::string_view images) {
+  std::vector<CodeObject> objects;
+  for (std::size_t start = 0; (start = images.find_first_not_of('\0')) != std::string_view::npos;) {
+    images.remove_prefix(start);
+    std::ranges::move(read_image(images), std::back_inserter(objects));
+    take_part<FatHeader>(images);
   }
   return objects;
 }

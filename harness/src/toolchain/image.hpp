@@ -20,6 +20,8 @@ struct CodeObject {
 
 // The objects of a cubin or an uncompressed fat binary. Throws a HostError if it is damaged or cut off.
 std::vector<CodeObject> read_image(std::string_view image);
+// The same of fat binaries that stand end to end, with zeros to align them.
+std::vector<CodeObject> read_images(std::string_view images);
 
 CodeObject read_cubin(std::string_view cubin);
 CodeObject read_ptx(std::string_view ptx);

@@ -45,11 +45,6 @@ std::vector<TranslationUnit> units_of(const Case& instance) {
   return units;
 }
 
-bool asks_for_separate_compilation(const std::vector<std::string>& words) {
-  const std::string flags = " " + replace_all(join(words, " "), "=", " ") + " ";
-  return contains(flags, " -rdc true ") || contains(flags, " --relocatable-device-code true ");
-}
-
 bool compile_unit(Compilation& compilation, std::vector<std::string> words, const Case& instance,
                   const TranslationUnit& unit, const std::string& output) {
   words.insert(words.end(), {"-Xptxas", "-v", "-o", compilation.scratch(output)});

@@ -18,6 +18,11 @@ std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& targ
   return words;
 }
 
+bool asks_for_separate_compilation(const std::vector<std::string>& words) {
+  const std::string flags = " " + replace_all(join(words, " "), "=", " ") + " ";
+  return contains(flags, " -rdc true ") || contains(flags, " --relocatable-device-code true ");
+}
+
 Recipe nvcc_recipe(Hasher key, const Case& instance, const Toolkit& toolkit, const Target& target) {
   key.add(toolkit.identity).add(target.text()).add(instance.sources.flags);
   // Cases that read no file of their own share a build wherever they stand.

@@ -16,6 +16,8 @@ inline constexpr std::string_view inline_label = "inline.cu";
 std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& target,
                                       const std::vector<std::string>& flags);
 
+bool asks_for_separate_compilation(const std::vector<std::string>& words);
+
 // `key` has what sets this build apart from others of the same toolkit, target and flags.
 Recipe nvcc_recipe(Hasher key, const Case& instance, const Toolkit& toolkit, const Target& target);
 

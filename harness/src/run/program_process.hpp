@@ -1,0 +1,27 @@
+#pragma once
+
+#include "run/job.hpp"
+#include "run/program_log.hpp"
+#include "run/sanitizer.hpp"
+#include "support/process.hpp"
+
+namespace warpcheck {
+
+// In an argument, stands for the file where the program is to write its report.
+inline constexpr std::string_view report_placeholder = "\x01report";
+
+// All that one execution of a program left.
+struct ProgramRun {
+  Finished process;
+  std::vector<FailedCall> failed_calls;
+  std::string report;
+};
+
+// Runs a prepared job's program in a fresh folder, on its GPU alone, with `more_args` after the case's own.
+ProgramRun run_program(const Job& job, const std::vector<std::string>& more_args);
+
+// The same under the sanitizer. `plain` is how it ended without.
+SanitizerReport sanitize_program(const Job& job, const std::vector<std::string>& more_args, const Sanitizer& sanitizer,
+                                 const Exit& plain);
+
+}  // namespace warpcheck

@@ -1,0 +1,107 @@
+#include "run/sanitizer.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "support/errors.hpp"
+#include "support/system.hpp"
+#include "support/text.hpp"
+#include "support/version.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Each is a line and the indented lines below it, without the sanitizer's margin.
+std::vector<std::string> sanitizer_messages(std::string_view log) {
+  constexpr std::string_view margin = "========= ";
+  std::vector<std::string> messages;
+  for (const std::string& line : split(log, '\n')) {
+    if (!line.starts_with(margin) || trim(line) == trim(margin)) continue;
+    const std::string text = line.substr(margin.size());
+    if (text.starts_with(' ') && !messages.empty()) {
+      messages.back() += fmt::format("\n  {}", trim(text));
+    } else {
+      messages.emplace_back(trim(text));
+    }
+  }
+  return messages;
+}
+
+}  // namespace
+
+std::vector<std::string> Sanitizer::wrapper(const fs::path& log_file) const {
+  // The driver's own log tells of failed calls, and spares the harmless ones.
+  std::vector<std::string> words{program,
+                                 "--tool",
+                                 tool,
+                                 "--log-file",
+                                 replace_all(log_file, "%", "%%"),
+                                 "--report-api-errors",
+                                 "no",
+                                 "--show-backtrace",
+                                 "device",
+                                 "--print-limit",
+                                 "3"};
+  // Otherwise an access past one allocation can land in the next.
+  if (tool == "memcheck") words.insert(words.end(), {"--padding", "4096"});
+  return words;
+}
+
+Sanitizer find_sanitizer(const std::string& tool, const std::vector<Toolkit>& toolkits) {
+  const std::string name = "compute-sanitizer";
+  std::vector<Toolkit> newest_first = toolkits;
+  std::ranges::sort(newest_first,
+                    [](const Toolkit& a, const Toolkit& b) { return compare_versions(a.version, b.version) > 0; });
+  std::vector<std::string> places{name};
+  for (const Toolkit& toolkit : newest_first) {
+    if (!toolkit.nvcc.empty()) places.push_back(toolkit.nvcc.parent_path() / name);
+  }
+  const auto named = environment_variable("WARPCHECK_SANITIZER");
+  if (named) places = {*named};
+  for (const std::string& place : places) {
+    if (const auto program = find_program(place)) return {fs::absolute(*program), tool};
+  }
+  throw HostError(named ? fmt::format("$WARPCHECK_SANITIZER names {}, which is no program", *named)
+                        : "compute-sanitizer is neither on PATH nor in a toolkit; install it, or set "
+                          "$WARPCHECK_SANITIZER to its path");
+}
+
+void add_line_info(Case& instance) {
+  static const std::vector<std::string> spellings{"-G", "--device-debug", "-lineinfo", "--generate-line-info"};
+  std::vector<std::string>& flags = instance.sources.flags;
+  if (!instance.is_build_only() && std::ranges::find_first_of(flags, spellings) == flags.end())
+    flags.emplace_back("-lineinfo");
+}
+
+SanitizerReport read_sanitizer_log(std::string_view log) {
+  static const RE2 summary(R"((?:ERROR|RACECHECK) SUMMARY: (\d+) )");
+  static const RE2 aside(R"(COMPUTE-SANITIZER|CUDA-MEMCHECK|Target application returned an error)");
+  static const RE2 race(R"((?i)Race reported|hazard detected)");
+  static const RE2 own_trouble(R"(^(Error|Warning|Fatal|Internal|Unable|The application may)|^\S+ (?i:sanitizer))");
+  std::optional<std::uint64_t> count;
+  std::vector<std::string> findings;
+  std::vector<std::string> troubles;
+  for (std::string& message : sanitizer_messages(log)) {
+    if (std::uint64_t number = 0; RE2::PartialMatch(message, summary, &number)) {
+      count = std::max(count.value_or(0), number);
+    } else if (!RE2::PartialMatch(first_line(message), aside)) {
+      // A finding says where it happened, on the lines below.
+      const bool is_finding =
+          RE2::PartialMatch(message, race) || (contains(message, "\n") && !RE2::PartialMatch(message, own_trouble));
+      (is_finding ? findings : troubles).push_back(std::move(message));
+    }
+  }
+  if (!findings.empty()) {
+    const std::string total = count > 1 ? fmt::format("\n{} in all", counted(*count, "finding")) : "";
+    return {SanitizerReport::Kind::findings, shorten(findings[0], 2000) + total};
+  }
+  const std::string trouble = shorten(join(troubles, "\n"), 1000);
+  if (contains(trouble, "before first instrumented API call")) return {SanitizerReport::Kind::idle, trouble};
+  if (!troubles.empty()) return {SanitizerReport::Kind::broken, trouble};
+  if (count == 0) return {SanitizerReport::Kind::clean, {}};
+  return {SanitizerReport::Kind::broken, count ? "it counted errors, but showed none" : "its log has no summary"};
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,84 @@
+#include "run/sanitizer_job.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "run/kernel_job.hpp"
+#include "support/text.hpp"
+#include "toolchain/nvcc.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Why the worker did not get through the case; empty if it did.
+std::string execute_bare(const Job& job, Worker& worker) {
+  const Health health = worker.open(*job.lane.device);
+  if (!health.complaint.empty()) return health.complaint;
+  Execution execution = execution_for(job);
+  execution.mode = Execution::Mode::bare;
+  execution.timeout *= Sanitizer::slowdown;
+  execution.timed = false;
+  execution.limits = {};  // instrumented code takes more registers
+  Outcome outcome = worker.execute(*job.module, std::move(execution));
+  explain_outcome(job, outcome);
+  return outcome.verdict.passed() ? "" : fmt::format("{}: {}", name_of(outcome.verdict.cause), outcome.verdict.detail);
+}
+
+}  // namespace
+
+Verdict sanitize_kernels(const Job& job, Station& station, const Sanitizer& sanitizer) {
+  if (auto lost = station.vacate()) return *lost;
+  const TempFolder folder;
+  Worker worker(DeviceKind::gpu, job.lane.device->id, sanitizer.wrapper(folder / "log"), {{"TMPDIR", folder.path()}});
+  const std::string mishap = execute_bare(job, worker);
+  worker.close(Seconds(60));
+  return verdict_of(sanitizer_report(folder / "log", mishap), sanitizer, *job.instance);
+}
+
+Outcome attempt_sanitized_kernels(const Job& job, Station& station, const Sanitizer& sanitizer) {
+  Outcome outcome = attempt_kernels(job, station);
+  if (is_worth_sanitizing(*job.instance, outcome.verdict))
+    outcome.verdict = with_sanitizer(std::move(outcome.verdict), sanitize_kernels(job, station, sanitizer));
+  return outcome;
+}
+
+bool is_worth_sanitizing(const Case& instance, const Verdict& plain) {
+  // A case that expects an error commits its fault on purpose.
+  return !instance.expect_error && (plain.passed() || (plain.status == Status::fail && plain.cause != Cause::timeout));
+}
+
+Verdict with_sanitizer(Verdict plain, Verdict sanitized) {
+  if (sanitized.passed()) return plain;
+  if (plain.passed()) return sanitized;
+  if (sanitized.status == Status::fail) {
+    sanitized.detail += fmt::format("\nwithout the sanitizer, {}: {}", name_of(plain.cause), plain.detail);
+    return sanitized;
+  }
+  plain.detail += "\n" + sanitized.detail;
+  return plain;
+}
+
+SanitizerReport sanitizer_report(const fs::path& log_file, const std::string& mishap) {
+  SanitizerReport report = read_sanitizer_log(try_read_file(log_file).value_or(""));
+  if (mishap.empty() || report.kind == SanitizerReport::Kind::findings) return report;
+  return {SanitizerReport::Kind::broken, std::string(trim(report.text + "\n" + mishap))};
+}
+
+Verdict verdict_of(const SanitizerReport& report, const Sanitizer& sanitizer, const Case& instance) {
+  if (report.kind == SanitizerReport::Kind::clean) return {};
+  if (report.kind == SanitizerReport::Kind::findings)
+    return Verdict::failed(Cause::sanitizer, sanitizer.tool + ": " + with_yaml_places(report.text, instance));
+  if (report.kind == SanitizerReport::Kind::idle)
+    return Verdict::unknown(Cause::host, sanitizer.tool + " saw no CUDA call: there is none, or it could not attach");
+  return Verdict::unknown(Cause::host, fmt::format("{} could not check this: {}", sanitizer.tool, report.text));
+}
+
+std::string with_yaml_places(std::string text, const Case& instance) {
+  if (!instance.sources.source) return text;
+  // Line information holds the folder where the compiler ran.
+  static const RE2 in_a_folder(" in /[^\n]*/(" + RE2::QuoteMeta(inline_label) + ":)", RE2::Latin1);
+  RE2::GlobalReplace(&text, in_a_folder, R"( in \1)");
+  return point_at_yaml(text, std::string(inline_label), instance.sources.source->at);
+}
+
+}  // namespace warpcheck
