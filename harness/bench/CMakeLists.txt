@@ -5,3 +5,6 @@ if(sources)
   add_executable(micro_benchmarks ${sources})
   target_link_libraries(micro_benchmarks PRIVATE warpcheck_cli benchmark::benchmark_main)
 endif()
+
+add_executable(bare_driver bare_driver.cpp)
+target_link_libraries(bare_driver PRIVATE project_options)

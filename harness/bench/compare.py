@@ -1,0 +1,40 @@
+#!/usr/bin/env python3
+"""Measures warpcheck beside its baselines, as whole processes, and prints a Markdown table."""
+
+import argparse
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import gpu_rows
+import host_rows
+from measure import Project
+
+
+def main() -> None:
+    groups: dict[str, Callable[[Project], None]] = {
+        "small": lambda project: gpu_rows.small_cases(project, options.cases, options.rounds),
+        "large": lambda project: gpu_rows.large_case(project, options.rounds),
+        "bundle": lambda project: host_rows.bundle(project, options.cases // 10),
+        "pool": host_rows.pool,
+        "results": host_rows.many_results,
+        "memory": host_rows.large_cases,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)} (default: all); small and large need a GPU")
+    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
+    parser.add_argument("--cases", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=7, help="runs behind each median")
+    parser.add_argument("--keep", type=Path, help="work in this new folder, and leave it for profiling")
+    options = parser.parse_args()
+    if unknown := set(options.groups) - set(groups):
+        parser.error(f"there is no group {', '.join(unknown)}")
+
+    print("| Work | warpcheck | Baseline | Its time | Ratio |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in options.groups or groups:
+            groups[name](Project(Path(options.keep or scratch).resolve() / name, options.build.resolve()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,156 @@
+"""The rows that need a real GPU and nvcc."""
+
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from measure import Project, medians, report, report_figure
+
+PEER = Path(__file__).with_name("cupy_peer.py")
+TOOLKITS = 10
+SINF_COUNT = 1 << 26
+
+HOST_MAIN = """
+int main() {
+  const double in[6] = {1, 2, 3, 4, 5, 6};
+  double got[6], *out;
+  cudaMalloc(&out, sizeof got);
+  cudaMemcpyToSymbol(table, in, sizeof in);
+  add<<<1, 6>>>(out);
+  if (cudaMemcpy(got, out, sizeof got, cudaMemcpyDeviceToHost) != cudaSuccess) return 1;
+  for (int i = 0; i < 6; ++i) if (got[i] != in[i] + ADDEND) return 1;
+}
+"""
+
+
+def small_kernel(n: int) -> str:
+    body = f"out[threadIdx.x] = table[threadIdx.x] + {n};"
+    return f"__constant__ double table[6];\n__global__ void add(double* out) {{ {body} }}\n"
+
+
+def write_small_case(project: Project, n: int, comment: str = "") -> None:
+    source = small_kernel(n) + comment
+    project.write(f"bare/{n}.cu", source)
+    project.write(
+        f"cases/{n}.yaml",
+        f"source: |\n{textwrap.indent(source, '  ')}\n"
+        "symbols:\n  table: {type: double, values: [1, 2, 3, 4, 5, 6]}\n"
+        "buffers:\n  out: {type: double, count: 6}\n"
+        "launch: {kernel: add, block: 6, args: [out]}\n"
+        f'expect:\n  out: {{expr: "table[i] + {n}"}}\n',
+    )
+
+
+def configure(project: Project) -> None:
+    """Ten toolkits of one nvcc, told apart by a flag, so that each has builds of its own."""
+    toolkits = [{"name": f"t{n}", "path": shutil.which("nvcc"), "flags": [f"-DT={n}"]} for n in range(TOOLKITS)]
+    project.write("warpcheck.yaml", json.dumps({"toolkits": toolkits, "devices": [0]}))
+
+
+def gpu_cc() -> str:
+    query = ["nvidia-smi", "--id=0", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    return subprocess.check_output(query, text=True).strip().replace(".", "")
+
+
+def bare_nvcc(project: Project, count: int, cc: str, cores: str = "") -> float:
+    pin = ["taskset", "-c", cores] if cores else []
+    jobs = len(cores.split(",")) if cores else len(os.sched_getaffinity(0))
+    nvcc = f"nvcc -cubin -gencode arch=compute_{cc},code=sm_{cc} bare/N.cu -o bare/N.cubin"
+    command = f"seq 0 {count - 1} | xargs -P {jobs} -I N {nvcc}"
+    return project.seconds(*pin, "sh", "-c", command)
+
+
+def small_cases(project: Project, count: int, rounds: int) -> None:
+    configure(project)
+    for n in range(count):
+        write_small_case(project, n)
+    cc = gpu_cc()
+
+    def run_all() -> float:
+        return project.warpcheck("run", "--toolkit", "t0")
+
+    def bare(cases: int) -> float:
+        return project.seconds(project.build / "bare_driver", "bare", str(cases))
+
+    report(f"{count:,} cases from nothing", run_all(), "bare parallel nvcc", bare_nvcc(project, count, cc))
+    ours, floor = medians(rounds, run_all, lambda: bare(count))
+    report(f"{count:,} cases, cached", ours, "bare driver loop", floor)
+    (peer,) = medians(3, lambda: project.seconds(sys.executable, PEER, "small", "bare", str(count)))
+    report(f"{count:,} cases, cached", ours, "CuPy and NumPy", peer)
+    report(
+        f"{count:,} cases, cached",
+        ours,
+        "`ctest -j8`, scaled from a tenth as many",
+        10 * ctest(project, count // 10, cc),
+    )
+
+    project.warpcheck("run", "0")
+    ours, floor = medians(rounds, lambda: project.warpcheck("run", "0"), lambda: bare(1))
+    report(f"One cached case among {count:,}, on {TOOLKITS} toolkits", ours, "bare process", floor)
+
+    edits = itertools.count()
+
+    def after_edit() -> float:
+        write_small_case(project, 0, f"// edit {next(edits)}")
+        return project.warpcheck("run", "0", "--toolkit", "t0")
+
+    ours, floor = medians(rounds, after_edit, lambda: bare_nvcc(project, 1, cc) + bare(1))
+    report("One case after an edit", ours, "nvcc, then the bare process", floor)
+
+
+def ctest(project: Project, count: int, cc: str) -> float:
+    lists = "cmake_minimum_required(VERSION 3.25)\nproject(peer CUDA)\nenable_testing()\n"
+    for n in range(count):
+        project.write(f"ctest/{n}.cu", small_kernel(n) + HOST_MAIN.replace("ADDEND", str(n)))
+        lists += f"add_executable(t{n} {n}.cu)\nadd_test(t{n} t{n})\n"
+    project.write("ctest/CMakeLists.txt", lists)
+    project.seconds("cmake", "-S", "ctest", "-B", "ctest/build", f"-DCMAKE_CUDA_ARCHITECTURES={cc}-real")
+    project.seconds("cmake", "--build", "ctest/build", "-j", str(len(os.sched_getaffinity(0))))
+    return project.seconds("ctest", "--test-dir", "ctest/build", "-j8")
+
+
+def large_case(project: Project, rounds: int) -> None:
+    configure(project)
+    seeds = itertools.count()
+
+    def write(count: int) -> None:
+        project.write(
+            f"cases/sinf-{count}.yaml",
+            f"seed: {next(seeds)}\n"
+            "source: |\n  __global__ void apply(const float* x, float* y) {\n"
+            "    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n    y[i] = sinf(x[i]);\n  }\n"
+            f"buffers:\n  x: {{type: float, count: {count}, random: [-100, 100]}}\n"
+            f"  y: {{type: float, count: {count}}}\n"
+            f"launch: {{kernel: apply, threads: {count}, block: 256, args: [x, y]}}\n"
+            'expect:\n  y: {expr: "sin((double)x[i])", ulp: 2}\n',
+        )
+
+    def with_new_inputs(count: int) -> float:
+        write(count)
+        return project.warpcheck("run", f"sinf-{count}", "--toolkit", "t0")
+
+    write(256)
+    project.warpcheck("run")
+    # The same case on 256 values is the start-up.
+    large, tiny = medians(rounds, lambda: with_new_inputs(SINF_COUNT), lambda: with_new_inputs(256))
+    project.seconds(sys.executable, PEER, "sinf", str(SINF_COUNT))
+    report(
+        "`sinf` on 2^26 floats, with inputs and reference",
+        large - tiny,
+        "CuPy and NumPy",
+        float(project.output().split()[-1]),
+    )
+
+    name = f"sinf-{SINF_COUNT}"
+    every, one = medians(
+        rounds, lambda: project.warpcheck("run", name), lambda: project.warpcheck("run", name, "--toolkit", "t0")
+    )
+    report_figure(
+        "Each further toolkit on that case",
+        f"{4 * SINF_COUNT * (TOOLKITS - 1) / (every - one) / 1e9:.1f} GB/s of output",
+    )

@@ -1,0 +1,93 @@
+"""Timing whole processes, and the projects that they run in."""
+
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Words = Sequence[str | Path]
+
+
+@dataclass
+class Project:
+    """A folder with its own cache and database."""
+
+    folder: Path
+    build: Path
+    environment: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.folder.mkdir(parents=True)
+        self.environment = {**os.environ, "WARPCHECK_CACHE": str(self.folder / "cache")}
+
+    def write(self, name: str, text: str) -> None:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+    def start(self, words: Words) -> "subprocess.Popen[bytes]":
+        with (self.folder / "output").open("w") as output:
+            return subprocess.Popen(words, cwd=self.folder, env=self.environment, stdout=output, stderr=output)
+
+    def require_success(self, process: "subprocess.Popen[bytes]") -> None:
+        if process.wait() != 0:
+            raise SystemExit(f"{process.args!r} failed:\n{self.output()[-2000:]}")
+
+    def output(self) -> str:
+        return (self.folder / "output").read_text()
+
+    def seconds(self, *words: str | Path) -> float:
+        start = time.perf_counter()
+        self.require_success(self.start(words))
+        return time.perf_counter() - start
+
+    def warpcheck(self, *words: str) -> float:
+        return self.seconds(self.build / "warpcheck", *words)
+
+    def peak_megabytes(self, *words: str) -> tuple[float, float, float]:
+        """Runs warpcheck: its seconds, the parent's peak, and the sampled peak of all its processes together."""
+        start = time.perf_counter()
+        process = self.start([self.build / "warpcheck", *words])
+        parent = together = 0
+        while process.poll() is None:
+            parent = max(parent, kilobytes(process.pid, "VmHWM"))
+            together = max(together, sum(kilobytes(pid, "RssAnon") for pid in family(process.pid)))
+            time.sleep(0.02)
+        self.require_success(process)
+        return time.perf_counter() - start, parent / 1000, together / 1000
+
+
+def proc_text(path: Path) -> str:
+    try:
+        return path.read_text()
+    except OSError:  # The process has ended.
+        return ""
+
+
+def kilobytes(pid: int, name: str) -> int:
+    lines = proc_text(Path(f"/proc/{pid}/status")).splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith(name + ":"))
+
+
+def family(root: int) -> list[int]:
+    """The process and its children, which are the workers and the references."""
+    stats = {int(p): proc_text(Path(f"/proc/{p}/stat")) for p in os.listdir("/proc") if p.isdigit()}
+    return [root] + [pid for pid, stat in stats.items() if stat and int(stat.rpartition(")")[2].split()[1]) == root]
+
+
+def medians(rounds: int, *contenders: Callable[[], float]) -> list[float]:
+    """The contenders take turns, so that a drifting machine favours none."""
+    times = [[contender() for contender in contenders] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def report(work: str, ours: float, baseline_name: str, baseline: float) -> None:
+    ratio = f"{ours / baseline:.2f}× its time" if ours > baseline / 1.5 else f"{baseline / ours:.1f}× faster"
+    print(f"| {work} | {ours:.3f} s | {baseline_name} | {baseline:.3f} s | {ratio} |", flush=True)
+
+
+def report_figure(work: str, figure: str) -> None:
+    print(f"| {work} | {figure} | | | |", flush=True)
