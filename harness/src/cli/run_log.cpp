@@ -37,6 +37,22 @@ void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
   }
 }
 
+Rerun rerun_of(const Workload& workload, const CommonOptions& common, std::vector<std::string> flags) {
+  Rerun rerun{std::move(flags), {}};
+  if (!common.config_file.empty()) rerun.flags.insert(rerun.flags.end(), {"--config", common.config_file});
+  if (std::ranges::count(rerun.flags, "--bundle") > 0) return rerun;
+  const fs::path here = fs::current_path();
+  for (const Case& instance : workload.cases) {
+    const auto holds_it = [&](const fs::path& folder) {
+      return instance.file.native().starts_with((folder / "").native());
+    };
+    if (std::ranges::any_of(workload.config.cases, holds_it)) continue;
+    rerun.paths[instance.name] =
+        instance.file.lexically_proximate(here).string() + instance.name.substr(instance.file_name.size());
+  }
+  return rerun;
+}
+
 }  // namespace
 
 void add_case_arguments(CLI::App& command, std::vector<std::string>& wanted, unsigned& jobs) {
@@ -88,10 +104,7 @@ RunLog::RunLog(RunPart part, const Workload& workload, const CommonOptions& comm
     make_folders(options_.record.parent_path());
     record_ = open_file(options_.record, O_WRONLY | O_CREAT | O_TRUNC);
   }
-  if (!common.config_file.empty())
-    options_.rerun_flags.insert(options_.rerun_flags.end(), {"--config", common.config_file});
-  if (!common.json)
-    display_.emplace(stdout, options_.rerun_flags.empty() ? "" : " " + shell_command(options_.rerun_flags));
+  if (!common.json) display_.emplace(stdout, rerun_of(workload, common, options_.rerun_flags));
 
   std::signal(SIGPIPE, SIG_IGN);
   catch_stop_signals();

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <vector>
+#include <algorithm>
 
 #include "support/text.hpp"
 
@@ -13,8 +13,14 @@ std::string verdict_words(const Result& result) {
   return fmt::format("{}/{}", name_of(result.status), name_of(result.cause));
 }
 
-std::string command_to_rerun(const Result& result) {
-  std::vector<std::string> words{"warpcheck", result.device.empty() ? "build" : "run", result.case_name};
+std::string command_to_rerun(const Result& result, const Rerun& rerun) {
+  // `build --bundle` would write over the bundle.
+  const bool builds = result.device.empty() && std::ranges::count(rerun.flags, "--bundle") == 0;
+  std::vector<std::string> words{"warpcheck", builds ? "build" : "run", result.case_name};
+  for (const auto& [instance, path] : rerun.paths) {
+    if (result.case_name == instance || result.case_name.starts_with(instance + "::"))
+      words.back() = path + result.case_name.substr(instance.size());
+  }
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };
@@ -23,6 +29,7 @@ std::string command_to_rerun(const Result& result) {
   if (!result.device.empty()) {
     add("--device", result.device == cpu_device || result.device_name.empty() ? result.device : result.device_name);
   }
+  words.insert(words.end(), rerun.flags.begin(), rerun.flags.end());
   return shell_command(words);
 }
 

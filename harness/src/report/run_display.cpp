@@ -36,8 +36,8 @@ std::string devices_text(const RunPart& part) {
 
 }  // namespace
 
-RunDisplay::RunDisplay(std::FILE* stream, std::string rerun_flags)
-    : stream_(stream), style_(stream), live_(is_terminal(stream)), summary_(std::move(rerun_flags)) {}
+RunDisplay::RunDisplay(std::FILE* stream, Rerun rerun)
+    : stream_(stream), style_(stream), live_(is_terminal(stream)), summary_(std::move(rerun)) {}
 
 void RunDisplay::print(const std::string& text) {
   std::fputs(((live_ ? "\r\x1b[K" : "") + text).c_str(), stream_);

@@ -12,7 +12,7 @@ namespace warpcheck {
 // A run as a person watches it: a live count on a terminal, plain lines in a log. One thread uses it at a time.
 class RunDisplay {
  public:
-  RunDisplay(std::FILE* stream, std::string rerun_flags);
+  RunDisplay(std::FILE* stream, Rerun rerun);
 
   void begin(const RunPart& part, std::size_t cases);
   // Call it now and then even with no results, so that the clock moves.

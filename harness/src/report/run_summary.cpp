@@ -87,7 +87,7 @@ std::string RunSummary::group_text(const Group& group, const Style& style) const
   if (group.devices.size() > 1) where.push_back(counted(group.devices.size(), "device"));
   return fmt::format("\n{}  {}\n  {}\n{}\n  {}\n", verdict, style.bold(cases),
                      style.dim(printable_line(join(where, "; "))), indent(printable(example.detail), "  "),
-                     style.dim("$ " + printable_line(command_to_rerun(example) + rerun_flags_)));
+                     style.dim("$ " + printable_line(command_to_rerun(example, rerun_))));
 }
 
 std::string RunSummary::grid_text(const Style& style) const {

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "history/runs.hpp"
+#include "report/result_words.hpp"
 #include "report/style.hpp"
 #include "support/version.hpp"
 
@@ -14,8 +15,7 @@ namespace warpcheck {
 // What a run prints at its end: alike results in groups, and a toolkit × device grid.
 class RunSummary {
  public:
-  // `rerun_flags` go on the end of each command that it suggests.
-  explicit RunSummary(std::string rerun_flags) : rerun_flags_(std::move(rerun_flags)) {}
+  explicit RunSummary(Rerun rerun) : rerun_(std::move(rerun)) {}
 
   void add(const Result& result);
   std::string text(const Style& style) const;
@@ -34,7 +34,7 @@ class RunSummary {
   std::string group_text(const Group& group, const Style& style) const;
   std::string grid_text(const Style& style) const;
 
-  std::string rerun_flags_;
+  Rerun rerun_;
   std::map<std::tuple<int, Cause, std::string>, Group> groups_;
   std::map<std::string, std::map<std::string, StatusCounts>, VersionLess> grid_;  // by toolkit, then device
   std::map<std::string, std::string> device_names_;
