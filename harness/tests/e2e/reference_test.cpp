@@ -1,0 +1,74 @@
+#include "kit/sandbox.hpp"
+
+namespace warpcheck {
+namespace {
+
+void add_copy_expecting(const kit::Sandbox& sandbox, const std::string& name, const std::string& entry,
+                        const std::string& more = "") {
+  sandbox.add_kit_case(name,
+                       "buffers:\n  y0: {type: int, count: 8, expr: 'i - 4'}\n  out: {type: int, count: 8}\n"
+                       "launch: {kernel: copy, block: 8, args: [out, y0]}\nexpect:\n  out: " +
+                           entry + "\n" + more);
+}
+
+// Puts a script that logs its calls in front of a compiler.
+fs::path logged(const kit::Sandbox& sandbox, const std::string& name, const fs::path& compiler) {
+  sandbox.write("bin/" + name, "#!/bin/sh\necho " + name + " >>" + (sandbox / "calls").string() + "\nexec " +
+                                   compiler.string() + " \"$@\"\n");
+  fs::permissions(sandbox / "bin" / name, fs::perms::owner_all);
+  return sandbox / "bin" / name;
+}
+
+}  // namespace
+
+TEST(References, OnesFaultHarmsNoOther) {
+  kit::Sandbox sandbox;
+  sandbox.use_fake_gpus("9.0");
+  add_copy_expecting(sandbox, "float-abs", "{expr: 'y0[i] + 2 * abs(-2.5f) - 5'}");
+  add_copy_expecting(sandbox, "past-the-end", "{expr: 'y0[i + 1]'}");
+  add_copy_expecting(sandbox, "exits", "{code: 'exit(0);'}");
+  add_copy_expecting(sandbox, "hangs", "{code: 'for (volatile bool on = true; on;) {}'}", "timeout: 0.1\n");
+  add_copy_expecting(sandbox, "nowhere", "{fill: 77, where: 'i > 8'}");
+  const kit::Outcome run = sandbox.run();
+  EXPECT_EQ(run.verdicts(), (kit::Verdicts{{"float-abs", "pass"},
+                                           {"past-the-end", "error/reference"},
+                                           {"exits", "error/reference"},
+                                           {"hangs", "error/reference"},
+                                           {"nowhere", "error/reference"}}))
+      << run;
+  EXPECT_THAT(run.result("past-the-end")["detail"], testing::HasSubstr("outside its data"));
+}
+
+TEST(References, AreNotRebuiltUntilTheirOwnCodeChanges) {
+  kit::Sandbox sandbox;
+  sandbox.use_fake_gpus("9.0 9.0");
+  sandbox.use_empty_cache();
+  sandbox.configure("toolkits: [" + logged(sandbox, "nvcc", kit::toolkit_folder() / "bin/nvcc").string() + "]");
+  sandbox.environment["CXX"] = logged(sandbox, "c++", find_program("g++").value());
+  sandbox.write("cases/ours.hpp", "inline int ours(int x) { return x; }\n");
+  add_copy_expecting(sandbox, "own", "{expr: 'ours(y0[i])'}", "reference: {files: [ours.hpp]}\n");
+  ASSERT_EQ(sandbox.run().exit_code, 0);
+  fs::remove(sandbox / "calls");
+  EXPECT_EQ(sandbox.run().exit_code, 0);
+  EXPECT_FALSE(fs::exists(sandbox / "calls"));
+
+  sandbox.write("cases/ours.hpp", "inline int ours(int x) { return -x; }\n");
+  EXPECT_EQ(sandbox.run().exit_code, 1);
+  EXPECT_EQ(read_file(sandbox / "calls"), "c++\n");
+}
+
+TEST(Terminal, EndsAFailureWithACommandThatRepeatsIt) {
+  kit::Sandbox sandbox;
+  sandbox.use_fake_gpus("9.0");
+  add_copy_expecting(sandbox, "it's wrong", "{fill: $n}", "params: {n: [7, 8]}\n");
+  fs::rename(sandbox / "cases", sandbox / "elsewhere");
+  const std::string text = sandbox.warpcheck({"run", "elsewhere"}).output;
+  EXPECT_THAT(text, testing::HasSubstr("first: out[0] is -4 (0xfffffffc), expected 7 (0x00000007)"));
+  EXPECT_THAT(text, testing::Not(testing::HasSubstr("\x1b")));
+  const std::size_t at = text.find("$ warpcheck");
+  ASSERT_NE(at, std::string::npos) << text;
+  const std::string command = WARPCHECK_BINARY + text.substr(at + 11, text.find('\n', at) - at - 11) + " --json";
+  EXPECT_EQ(sandbox.execute({"sh", "-c", command}).verdicts(), (kit::Verdicts{{"it's wrong[n=7]", "fail/mismatch"}}));
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,55 @@
+#include <gmock/gmock.h>
+
+#include <atomic>
+
+#include "support/memo.hpp"
+#include "support/memory_budget.hpp"
+#include "support/parallel.hpp"
+#include "support/work_queue.hpp"
+
+namespace warpcheck {
+
+TEST(WorkQueue, TakesUrgentTasksFirst) {
+  std::string order;
+  WorkQueue queue(1);
+  queue.add([&] {
+    queue.add([&] { order += 'n'; });
+    queue.add([&] { order += 'u'; }, WorkQueue::Priority::urgent);
+  });
+  queue.finish();
+  EXPECT_EQ(order, "un");
+}
+
+TEST(WorkQueue, ThrowsTheFirstFaultAndDropsTheRest) {
+  bool ran = false;
+  WorkQueue queue(1);
+  queue.add([] { throw std::range_error("first"); });
+  queue.add([&] { ran = true; });
+  EXPECT_THROW(queue.finish(), std::range_error);
+  EXPECT_FALSE(ran);
+}
+
+TEST(Memo, ComputesEachValueOnce) {
+  Memo<std::size_t, std::size_t> memo;
+  std::atomic<int> computed = 0;
+  const auto ask = [&](std::size_t n, unsigned) {
+    EXPECT_EQ(memo.get(n % 10, [&] { return ++computed, n % 10; }), n % 10);
+  };
+  parallel_for(1000, ask, 8);
+  EXPECT_EQ(computed, 10);
+}
+
+TEST(MemoryBudget, NeverLendsMoreThanItHas) {
+  MemoryBudget budget(100);
+  std::atomic<int> lent = 0;
+  const auto borrow = [&](std::size_t, unsigned) {
+    const MemoryBudget::Share share = budget.take(40);
+    EXPECT_LE(lent += 40, 100);
+    std::this_thread::yield();
+    lent -= 40;
+  };
+  parallel_for(200, borrow, 8);
+  EXPECT_TRUE(budget.take(1000));
+}
+
+}  // namespace warpcheck
