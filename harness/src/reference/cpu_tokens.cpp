@@ -152,7 +152,7 @@ std::string SourceTokens::spell(TokenRange range) const {
 std::string SourceTokens::render(const std::vector<TokenRange>& dropped) const {
   std::string result;
   result.reserve(text_.size());
-  const char* copied = text_.data();
+  std::size_t copied = 0;
   auto next_dropped = dropped.begin();
   for (std::size_t index = 0; index < tokens_.size(); ++index) {
     while (next_dropped != dropped.end() && next_dropped->end <= index) {
@@ -161,13 +161,14 @@ std::string SourceTokens::render(const std::vector<TokenRange>& dropped) const {
     const SourceToken& token = tokens_[index];
     const bool is_dropped = next_dropped != dropped.end() && next_dropped->begin <= index;
     if (is_dropped || token.rewritten) {
-      result.append(copied, token.text.data());
+      const auto start = static_cast<std::size_t>(&token.text.front() - text_.data());
+      result.append(text_, copied, start - copied);
       result += is_dropped ? "" : *token.rewritten + " ";
       result.append(std::ranges::count(token.text, '\n'), '\n');
-      copied = token.text.data() + token.text.size();
+      copied = start + token.text.size();
     }
   }
-  return result.append(copied, text_.data() + text_.size());
+  return result.append(text_, copied);
 }
 
 std::vector<std::string_view> words_in(std::string_view code) {
