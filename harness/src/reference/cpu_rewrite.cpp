@@ -106,6 +106,9 @@ void rewrite_for_host(SourceTokens& tokens, const Declaration& declaration) {
       rewrite_shared(tokens, at, declaration.range.end);
     } else if (token.text == "__launch_bounds__") {
       rewrite_launch_bounds(tokens, at, declaration);
+    } else if (token.text == "__global__" && !declaration.body.empty() && !declaration.has("inline")) {
+      // So that it is compiled once, inside the loop over threads.
+      tokens.rewrite(at, "inline");
     } else if (token.text == "__assert_fail") {
       tokens.rewrite(at, "::warpcheck::failed_assert");
     } else if (token.text == "__noinline__") {
