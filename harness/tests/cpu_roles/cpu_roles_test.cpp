@@ -1,0 +1,72 @@
+// The CPU run in its two roles, through the real binary.
+#include <fmt/format.h>
+
+#include "kit/sandbox.hpp"
+
+namespace warpcheck::kit {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+// The fake driver acts on a kernel's name: it gets `wrong` wrong, and does nothing for the last three.
+constexpr std::string_view role_kernels =
+    R"(__global__ void copy(int* out, const int* in) { out[threadIdx.x] = in[threadIdx.x]; }
+__global__ void wrong(int* out, const int* in) { out[threadIdx.x] = in[threadIdx.x]; }
+__global__ void ptx(int* out, const int* in) { asm("mov.b32 %0, %1;" : "=r"(out[threadIdx.x]) : "r"(in[threadIdx.x])); }
+__global__ void stuck(int* out, const int*) { if (threadIdx.x == 0) __syncwarp(); __syncthreads(); *out = 0; }
+__global__ void lazy(int*, const int*) {}
+)";
+
+void add_role_case(const Sandbox& sandbox, const std::string& name, std::string_view kernel,
+                   std::string_view more = "") {
+  sandbox.write("cases/kernels.cu", role_kernels);
+  sandbox.add_case(name, fmt::format(R"(files: [kernels.cu]
+buffers:
+  in: {{type: int, count: 8, random: bits}}
+  out: {{type: int, count: 8}}
+launch: {{kernel: {}, block: 8, args: [out, in]}}
+{})",
+                                     kernel, more));
+}
+
+TEST(CpuRoles, AGpuIsHeldToTheSourceAndNeverToAFailedRunOfIt) {
+  Sandbox sandbox;
+  sandbox.use_fake_gpus("9.0");
+  for (const char* kernel : {"copy", "wrong", "ptx", "stuck", "lazy"}) add_role_case(sandbox, kernel, kernel);
+  const Outcome outcome = sandbox.run();
+  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"copy", "pass"},
+                                          {"wrong", "fail/mismatch"},
+                                          {"ptx", "error/reference"},
+                                          {"stuck", "error/reference"},
+                                          {"lazy", "fail/unwritten"}}));
+  EXPECT_EQ(outcome.exit_code, 3);
+  EXPECT_THAT(outcome.result("ptx")["detail"].get<std::string>(),
+              AllOf(HasSubstr("kernels.cu:3: inline PTX"), HasSubstr("`expr` or `code`")));
+}
+
+TEST(CpuRoles, TheCpuPassesOnlyWhatAWrittenReferenceChecks) {
+  const Sandbox sandbox;
+  add_role_case(sandbox, "itself", "copy");
+  add_role_case(sandbox, "off", "copy", R"(expect: {out: {fill: 0}})");
+  for (const char* kernel : {"copy", "ptx", "stuck"})
+    add_role_case(sandbox, kernel, kernel, "expect: {out: {expr: 'in[i]'}}");
+  const Outcome outcome = sandbox.run();
+  Verdicts on_cpu;
+  for (const auto& row : outcome.rows()) {
+    if (row["device"] == "cpu") {
+      on_cpu[row["case_name"]] = verdict_of(row);
+      EXPECT_TRUE(row["toolkit"].is_null() && row["arch"].is_null()) << row;
+    } else {
+      EXPECT_EQ(verdict_of(row), "built");
+    }
+  }
+  EXPECT_EQ(on_cpu, (Verdicts{{"copy", "pass"},
+                              {"off", "fail/mismatch"},
+                              {"itself", "skip/self_reference"},
+                              {"ptx", "skip/needs_gpu"},
+                              {"stuck", "fail/crash"}}));
+}
+
+}  // namespace
+}  // namespace warpcheck::kit
