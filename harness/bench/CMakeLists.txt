@@ -8,3 +8,6 @@ endif()
 
 add_executable(bare_driver bare_driver.cpp)
 target_link_libraries(bare_driver PRIVATE project_options)
+
+add_executable(history_benchmark history/main.cpp)
+target_link_libraries(history_benchmark PRIVATE warpcheck_history)

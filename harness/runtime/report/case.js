@@ -21,7 +21,10 @@ const MEASURES = [
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-function plot(measure, lanes, colourOf) {
+const toolkitColour = (toolkits, toolkit) => `hsl(${215 + (300 * toolkits.indexOf(toolkit)) / toolkits.length} 65% 52%)`;
+
+// A line for each lane across the runs. With only one run, the toolkits stand side by side instead.
+function plot(measure, lanes, toolkits) {
   const runs = report.runs.map((_, run) => run);
   const lines = lanes
     .map((lane) => ({
@@ -38,7 +41,8 @@ function plot(measure, lanes, colourOf) {
   const logarithmic = measure === MEASURES[0] && top > 100;
   const [scale, unscale] = logarithmic ? [Math.log1p, Math.expm1] : [Number, Number];
   const [left, right, upper, lower] = [52, 364, 10, 130];
-  const x = (run) => left + 6 + (right - left - 12) * (runs.length > 1 ? run / (runs.length - 1) : 0.5);
+  const ticks = runs.length > 1 ? report.runs.map(({started}) => started.slice(0, 10)) : toolkits;
+  const xAt = (tick) => left + 6 + (right - left - 12) * (ticks.length > 1 ? tick / (ticks.length - 1) : 0.5);
   const y = (value) => lower - ((lower - upper) * scale(value)) / scale(top);
 
   const axis = [0, unscale(scale(top) / 2), top].flatMap((value) => [
@@ -46,18 +50,19 @@ function plot(measure, lanes, colourOf) {
     svg("text", {x: left - 6, y: y(value) + 4, "text-anchor": "end"},
       value >= 1e5 ? value.toExponential(1) : String(Number(value.toPrecision(3)))),
   ]);
-  const date = (run) => report.runs.at(run).started.slice(0, 10);
   const marks = lines.map(({lane, points}) => {
     const [run, value] = points.at(-1);
-    return svg("g", {style: `--tone: ${colourOf(lane)}`},
+    const {toolkit} = latestPlace(lane);
+    const x = (at) => xAt(runs.length > 1 ? at : toolkits.indexOf(toolkit));
+    return svg("g", {style: `--tone: ${toolkitColour(toolkits, toolkit)}`},
       svg("title", {}, `${laneName(lane)}: ${value}`),
       svg("path", {d: "M" + points.map((point) => `${x(point[0]).toFixed(1)} ${y(point[1]).toFixed(1)}`).join("L")}),
       svg("circle", {cx: x(run), cy: y(value), r: 3}));
   });
   return html("div", {class: "plot"}, title,
     svg("svg", {width: right + 4, height: lower + 20}, ...axis, ...marks,
-      svg("text", {x: left, y: lower + 16}, date(0)),
-      svg("text", {x: right, y: lower + 16, "text-anchor": "end"}, date(-1))));
+      svg("text", {x: left, y: lower + 16}, ticks[0]),
+      svg("text", {x: right, y: lower + 16, "text-anchor": "end"}, ticks.at(-1))));
 }
 
 function laneName(lane) {
@@ -91,15 +96,13 @@ function evidenceCards(lanes) {
 
 function caseBody(lanes) {
   const toolkits = [...new Set(lanes.map((lane) => latestPlace(lane).toolkit))].sort(versionOrder);
-  const colour = (toolkit) => `hsl(${215 + (300 * toolkits.indexOf(toolkit)) / toolkits.length} 65% 52%)`;
   const legend = toolkits.map((toolkit) =>
-    html("span", {class: "count", style: `--tone: ${colour(toolkit)}`}, toolkit || "no toolkit"));
+    html("span", {class: "count", style: `--tone: ${toolkitColour(toolkits, toolkit)}`}, toolkit || "no toolkit"));
   const seen = STATUSES.filter((_, mark) => lanes.some((lane) => lane.marks.includes(mark)));
   const evidence = evidenceCards(lanes);
   return [
     html("h2", {}, "Measurements"),
-    html("div", {class: "plots"},
-      ...MEASURES.map((measure) => plot(measure, lanes, (lane) => colour(latestPlace(lane).toolkit)))),
+    html("div", {class: "plots"}, ...MEASURES.map((measure) => plot(measure, lanes, toolkits))),
     html("p", {}, ...legend),
     html("h2", {}, "Timeline", html("span", {class: "dim"}, "oldest run first")),
     html("div", {}, ...seen.map((status) => html("span", {class: `count ${status}`}, status))),

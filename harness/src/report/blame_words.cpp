@@ -147,7 +147,7 @@ std::string blame_sentence(const LaneHistory& history, const BlameGroup& group, 
                                   involves(explanation, Factor::device) ? "" : spread_words(group)));
     add_good_clauses(group, explanation, clauses);
   } else if (group.passes.empty()) {
-    clauses.push_back(fmt::format("fails wherever it ran{}, so no factor stands out", spread_words(group)));
+    clauses.push_back(fmt::format("fails in every lane{}, so no factor stands out", spread_words(group)));
   } else {
     clauses.emplace_back("fails, but nothing recorded tells the failures from the passes");
   }

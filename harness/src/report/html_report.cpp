@@ -41,6 +41,7 @@ fs::path write_html_report(const LaneHistory& history, const HtmlReportOptions& 
   const auto first_run = static_cast<RunIndex>(history.runs().size() - std::min(history.runs().size(), options.runs));
   mustache::data page = template_data(html_overview(history, lane_streaks(history), first_run, options.pool));
   page.set("index", script_json(write_html_cases(history, first_run, options.folder / "warpcheck-cases")));
+  page.set("section", mustache::partial([] { return report_asset("section.html"); }));
   page.set("style", report_asset("style.css"));
   page.set("script", report_asset("common.js") + report_asset("overview.js") + report_asset("case.js"));
   const fs::path index = options.folder / "index.html";
