@@ -23,6 +23,12 @@ class CaseFaultSearch {
                   std::span<const LaneIndex> lanes_of_case)
       : history_(history), streaks_(streaks) {
     for (const LaneIndex lane : lanes_of_case) latest_.push_back(history.sample_at(lane, *streaks[lane].verdict_run));
+    // A test that passed shows that its program built and started.
+    for (const LaneIndex test : lanes_of_tests(history, history.lanes()[lanes_of_case.front()].case_name)) {
+      if (history.lanes()[test].slot->chosen && streaks[test].is_passing()) {
+        latest_.push_back(history.sample_at(test, *streaks[test].verdict_run));
+      }
+    }
   }
 
   void add_faults(std::optional<RunIndex> only_in, std::vector<CaseFault>& faults) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "support/version.hpp"
+
 namespace warpcheck {
 namespace {
 
@@ -55,6 +57,24 @@ void retire_superseded_builds(const LaneHistory& history, std::vector<LaneStreak
   });
 }
 
+// Nor does a program whose tests have run since.
+void retire_superseded_programs(const LaneHistory& history, std::vector<LaneStreak>& streaks) {
+  const auto& lanes = history.lanes();
+  const auto unwell = [&](LaneIndex lane) { return streaks[lane].latest_run && !is_right(streaks[lane].latest); };
+  const auto case_of = [&](LaneIndex lane) { return lanes[lane].case_name; };
+  for_each_stretch(history.lanes_where(unwell), case_of, [&](std::span<const LaneIndex> of_case) {
+    for (const LaneIndex test : lanes_of_tests(history, case_of(of_case.front()))) {
+      const StoredSlot& tested = *lanes[test].slot;
+      for (const LaneIndex lane : of_case) {
+        const StoredSlot& slot = *lanes[lane].slot;
+        const bool covers = slot.toolkit == tested.toolkit && slot.arch == tested.arch &&
+                            (slot.device.empty() || slot.device == tested.device);
+        if (covers && streaks[test].verdict_run > streaks[lane].latest_run) streaks[lane] = {};
+      }
+    }
+  });
+}
+
 }  // namespace
 
 std::vector<LaneStreak> lane_streaks(const LaneHistory& history) {
@@ -65,7 +85,19 @@ std::vector<LaneStreak> lane_streaks(const LaneHistory& history) {
                     });
   date_lanes_that_never_passed(history, streaks);
   retire_superseded_builds(history, streaks);
+  retire_superseded_programs(history, streaks);
   return streaks;
+}
+
+std::vector<LaneIndex> lanes_of_tests(const LaneHistory& history, std::string_view case_name) {
+  const std::string prefix = std::string(case_name) + "::";
+  const auto& lanes = history.lanes();
+  std::vector<LaneIndex> found;
+  for (auto lane = std::ranges::lower_bound(lanes, std::string_view(prefix), VersionLess(), &StoredLane::case_name);
+       lane != lanes.end() && lane->case_name.starts_with(prefix); ++lane) {
+    found.push_back(static_cast<LaneIndex>(lane - lanes.begin()));
+  }
+  return found;
 }
 
 void for_each_build(const LaneHistory& history, const std::function<void(std::span<const LaneIndex>)>& visit) {

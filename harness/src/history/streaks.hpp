@@ -27,6 +27,9 @@ struct LaneStreak {
 // One for each of history.lanes().
 std::vector<LaneStreak> lane_streaks(const LaneHistory& history);
 
+// The lanes of a program's tests, named case::Suite.Test. The case itself has a result only where no test could run.
+std::vector<LaneIndex> lanes_of_tests(const LaneHistory& history, std::string_view case_name);
+
 // Calls `visit` with the lanes of each build: one case, toolkit and arch. A lane with no device comes first.
 void for_each_build(const LaneHistory& history, const std::function<void(std::span<const LaneIndex>)>& visit);
 

@@ -69,7 +69,7 @@ class CaseScripts {
   }
 
   json finish() {
-    if (!pending_.empty()) write_script();
+    write_script();
     // Those of an earlier, larger report.
     while (fs::remove(script_path())) ++scripts_;
     json index{{"runs", json::array()}, {"places", json::object()}, {"cells", json::array()}, {"cases", cases_}};
@@ -112,6 +112,7 @@ class CaseScripts {
     };
     history_.walk_forward(pending_, SampleColumns::all, take, first_run_);
     std::erase_if(pending_, [&](LaneIndex lane) { return !timelines.contains(lane); });
+    if (pending_.empty()) return;
     auto script = json::object();
     const auto case_of = [&](LaneIndex lane) { return history_.lanes()[lane].case_name; };
     for_each_stretch(pending_, case_of, [&](std::span<const LaneIndex> lanes) {

@@ -124,6 +124,19 @@ TEST_F(Blame, ACompilerCrashIsNeverLaidOnAGpu) {
   EXPECT_THAT(blamed(), ElementsAre("arch=sm_90 in a"));
 }
 
+TEST_F(Blame, AProgramsTestsSpeakForIt) {
+  cases = {"p::Suite.Test"};
+  const auto plant = [](const Lane& lane) {
+    if (lane.night > 1 || lane.result.toolkit != "12.9") return;
+    lane.fail_if(true, Status::fail, Cause::build);
+    lane.result.case_name = "p";
+  };
+  run_nights(1, plant);
+  EXPECT_THAT(blamed(), ElementsAre("toolkit=12.9.86 in p"));
+  run_nights(1, plant);
+  EXPECT_THAT(blamed(), ElementsAre());
+}
+
 TEST_F(Blame, AMorningOfHundredsOfFailuresIsAHandfulOfGroups) {
   cases.clear();
   for (int i = 0; i < 30; ++i) cases.push_back(std::to_string(i));
