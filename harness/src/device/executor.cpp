@@ -1,12 +1,12 @@
 #include "device/executor.hpp"
 
 #include <fmt/format.h>
-#include <sys/time.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
+#include "device/alarm.hpp"
 #include "device/arguments.hpp"
 #include "model/cuda_error.hpp"
 #include "model/resources.hpp"
@@ -15,22 +15,6 @@
 
 namespace warpcheck {
 namespace {
-
-// Lets the kernel end this process: a thread that waits in the driver cannot be woken any other way.
-class Alarm {
- public:
-  explicit Alarm(double seconds) { set(std::clamp(seconds, 1e-3, 1e8)); }
-  Alarm(const Alarm&) = delete;
-  Alarm& operator=(const Alarm&) = delete;
-  ~Alarm() { set(0); }
-
- private:
-  static void set(double seconds) {
-    const itimerval timer{
-        .it_value = {static_cast<time_t>(seconds), static_cast<suseconds_t>(std::fmod(seconds, 1) * 1e6)}};
-    setitimer(ITIMER_REAL, &timer, nullptr);
-  }
-};
 
 bool any_datum(const Datum&) { return true; }
 

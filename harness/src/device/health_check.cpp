@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "device/alarm.hpp"
 #include "support/cache.hpp"
 #include "support/errors.hpp"
 
@@ -25,6 +26,9 @@ constexpr std::string_view health_ptx = R"(
   ret;
 }
 )";
+
+// It needs microseconds, and its turn on a GPU that other programs share.
+constexpr double health_seconds = 10;
 
 // Starting the driver's compiler would cost each worker more than a hundred cases.
 std::string health_cubin(Gpu& gpu, const DeviceInfo& info) {
@@ -52,6 +56,7 @@ std::string run_health_kernel(Gpu& gpu, const DeviceInfo& info) {
   const std::uint32_t seed = std::random_device()();  // so that stale memory cannot pass
   gpu.load({{health_cubin(gpu, info)}});
   const DeviceAddress out = gpu.allocate(sizeof values);
+  const Alarm alarm(health_seconds);
   gpu.launch(gpu.kernel("warpcheck_health"), {.block = {values.size(), 1, 1}},
              {argument_bytes(out), argument_bytes(seed)});
   gpu.synchronize();

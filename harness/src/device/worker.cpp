@@ -125,6 +125,7 @@ Verdict Worker::silence(Clock::time_point deadline, Seconds patience) {
   const Exit exit = close(Seconds(late ? 0 : 10));
   if (late)
     return Verdict::failed(Cause::timeout, fmt::format("the driver did not answer in {:.0f} s", patience.count()));
+  if (exit.signal == SIGALRM) return Verdict::failed(Cause::timeout, "it hung");
   if (exit.signal == SIGKILL) return Verdict::unknown(Cause::host, "the worker was killed, perhaps for want of memory");
   return Verdict::failed(Cause::crash, "the worker " + exit.text());
 }

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <sys/time.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpcheck {
+
+// Lets the kernel end this process: a thread that waits in the driver cannot be woken any other way.
+class Alarm {
+ public:
+  explicit Alarm(double seconds) { set(std::clamp(seconds, 1e-3, 1e8)); }
+  Alarm(const Alarm&) = delete;
+  Alarm& operator=(const Alarm&) = delete;
+  ~Alarm() { set(0); }
+
+ private:
+  static void set(double seconds) {
+    const itimerval timer{
+        .it_value = {static_cast<time_t>(seconds), static_cast<suseconds_t>(std::fmod(seconds, 1) * 1e6)}};
+    setitimer(ITIMER_REAL, &timer, nullptr);
+  }
+};
+
+}  // namespace warpcheck
