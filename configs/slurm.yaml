@@ -11,7 +11,7 @@ slurm:
   partition: gpu
   # The submitting host and every node must see this folder under the same path.
   folder: /shared/warpcheck
-  options: [--time=2:00:00, --mem=64G]
+  options: [--time=2:00:00, --cpus-per-task=16, --mem=64G]
   # Seconds that a job may wait for its node before the node counts as lost.
   pending_timeout: 7200
 # Keep the database on a local disk.

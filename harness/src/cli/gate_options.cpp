@@ -61,7 +61,7 @@ void prepare_gate(const fs::path& database, const RunPart& part, const GateOptio
   if (fail_on_of(options) == FailOn::new_failures && !options.baseline.empty()) {
     const StoredRun coming{.name = part.run, .label = part.label};
     std::vector<StoredRun> runs;
-    if (fs::exists(database)) runs = stored_runs({database, HistoryDatabase::Access::read});
+    if (fs::exists(database)) runs = stored_runs({database, HistoryDatabase::Access::create});
     runs.push_back(coming);
     find_baseline(runs, coming, options.baseline);
   }

@@ -21,8 +21,8 @@ constexpr std::chrono::milliseconds batch_interval(50);
 constexpr std::size_t largest_batch = 8192;
 
 void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
-  if (!fs::exists(database_file)) return;
-  const HistoryDatabase database(database_file, HistoryDatabase::Access::read);
+  // Another run may be creating it just now.
+ const HistoryDatabase database(database_file, HistoryDatabase::Access::create);
   for (const StoredRun& run : stored_runs(database)) {
     if (run.name != part.run) continue;
     for (const RunPart& stored : parts_of(database, run)) {
@@ -90,7 +90,8 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
     part.devices.push_back({device.id, device.name, device.cc_text(), device.driver});
   // A host that shares a run answers for its own GPUs; `gate` counts everyone's.
   for (const auto& [host, gpus] : workload.config.pool) {
-    if (command == "run" && (options.run_id.empty() || host == part.host)) part.pool[host] = gpus;
+    if (command == "slurm" || (command == "run" && (options.run_id.empty() || host == part.host)))
+      part.pool[host] = gpus;
   }
   if (!options.run_id.empty()) refuse_repeated_part(workload.config.database, part);
   return part;
@@ -108,7 +109,7 @@ RunLog::RunLog(RunPart part, const Workload& workload, const CommonOptions& comm
 
   std::signal(SIGPIPE, SIG_IGN);
   catch_stop_signals();
-  write_part();
+  write_part(part_);
   if (display_) display_->begin(part_, workload.cases.size());
   passer_ = std::jthread([this] { pass_batches(); });
 }
@@ -116,29 +117,48 @@ RunLog::RunLog(RunPart part, const Workload& workload, const CommonOptions& comm
 RunLog::~RunLog() { stop_passing(); }
 
 RunObserver RunLog::observer() {
-  return {[this](std::size_t lanes) { planned_ = lanes; }, [this](Result result) { add(std::move(result)); }};
+  return {[this](std::size_t lanes) { planned_ = lanes; },
+          [this](std::vector<Result> results) { add(std::move(results)); }};
 }
 
-void RunLog::add(Result result) {
-  result.run = part_.run;
-  result.started = part_.started;
-  result.label = part_.label;
-  result.revision = part_.revision;
-  if (result.host.empty()) result.host = part_.host;
+void RunLog::name_run_in(auto& line) const {
+  line.run = part_.run;
+  line.started = part_.started;
+  line.label = part_.label;
+  line.revision = part_.revision;
+  if (line.host.empty()) line.host = part_.host;
+}
+
+void RunLog::add(RunPart node) {
+  name_run_in(node);
+  const std::lock_guard lock(mutex_);
+  waiting_.nodes.push_back(std::move(node));
+}
+
+void RunLog::carry_over(std::vector<Result> results) {
+  for (Result& result : results) name_run_in(result);
+  const std::lock_guard lock(mutex_);
+  waiting_.carried_over = results.size();
+  waiting_.results = std::move(results);
+  changed_.notify_all();
+}
+
+void RunLog::add(std::vector<Result> results) {
+  for (Result& result : results) name_run_in(result);
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return waiting_.size() < largest_batch; });
-  waiting_.push_back(std::move(result));
-  if (waiting_.size() == largest_batch) changed_.notify_all();
+  changed_.wait(lock, [&] { return waiting_.results.size() < largest_batch; });
+  std::ranges::move(results, std::back_inserter(waiting_.results));
+  if (waiting_.results.size() >= largest_batch) changed_.notify_all();
 }
 
 void RunLog::pass_batches() {
   for (bool last = false; !last;) {
-    std::vector<Result> batch;
+    Batch batch;
     {
       std::unique_lock lock(mutex_);
-      changed_.wait_for(lock, batch_interval, [&] { return closing_ || waiting_.size() >= largest_batch; });
+      changed_.wait_for(lock, batch_interval, [&] { return closing_ || waiting_.results.size() >= largest_batch; });
       last = closing_;
-      batch.swap(waiting_);
+      std::swap(batch, waiting_);
       changed_.notify_all();
     }
     try {
@@ -150,24 +170,40 @@ void RunLog::pass_batches() {
   }
 }
 
-void RunLog::pass_batch(std::span<const Result> results) {
+void RunLog::pass_batch(const Batch& batch) {
+  const std::vector<Result>& results = batch.results;
   if (!results.empty()) recorder_->write(results);
   std::string lines;
-  for (const Result& result : results) {
-    tally_.add(result);
-    if (record_ || !display_) lines += record_line(result);
+  std::size_t old_bytes = 0;
+  for (std::size_t n = 0; n < results.size(); ++n) {
+    tally_.add(results[n]);
+    if (record_ || !display_) lines += record_line(results[n]);
+    if (n < batch.carried_over) old_bytes = lines.size();
   }
   if (record_) write_all(record_.get(), lines, options_.record.native());
   if (display_) {
-    display_->update(results, planned_);
+    carried_over_ += batch.carried_over;
+    display_->update(results, planned_ + carried_over_);
   } else {
-    write_all(STDOUT_FILENO, lines, "the output");
+    write_all(STDOUT_FILENO, std::string_view(lines).substr(old_bytes), "the output");
   }
+  for (const RunPart& node : batch.nodes) write_part(nodes_[node.host] = node);
 }
 
-void RunLog::write_part() {
-  recorder_->write(part_);
-  if (record_) write_all(record_.get(), record_line(part_), options_.record.native());
+void RunLog::write_part(const RunPart& part) {
+  recorder_->write(part);
+  if (record_) write_all(record_.get(), record_line(part), options_.record.native());
+}
+
+std::vector<std::string> RunLog::gaps() const {
+  std::vector<std::string> all = part_.gaps;
+  for (const auto& [host, node] : nodes_) {
+    if (node.state != RunState::complete) all.push_back(fmt::format("{} did not finish", host));
+    for (const std::string& gap : node.gaps) {
+      if (std::ranges::count(part_.gaps, gap) == 0) all.push_back(fmt::format("{}: {}", host, gap));
+    }
+  }
+  return all;
 }
 
 void RunLog::stop_passing() {
@@ -184,7 +220,7 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
   try {
     work();
   } catch (const Interrupted&) {
-    cut_short = fmt::format("the run was stopped; go on with --resume {}", shell_quote(part_.run));
+    cut_short = fmt::format("the run was stopped; add --resume {} to this command to go on", shell_quote(part_.run));
   } catch (const std::exception& error) {
     cut_short = error.what();
   }
@@ -193,8 +229,8 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
   part_.state = cut_short.empty() ? RunState::complete : RunState::interrupted;
   std::ranges::move(cut_short.empty() ? tally_.gaps(part_) : std::vector{cut_short}, std::back_inserter(part_.gaps));
   if (display_) display_->end(part_);
-  for (const std::string& gap : part_.gaps) fmt::print(stderr, "incomplete: {}\n", printable(gap));
-  write_part();
+  for (const std::string& gap : gaps()) fmt::print(stderr, "incomplete: {}\n", printable(gap));
+  write_part(part_);
   return exit_code();
 }
 
@@ -208,7 +244,7 @@ ExitCode RunLog::exit_code() {
       failed = failed && exit_code_of(judgement) != ExitCode::ok;
     }
   }
-  if (!part_.gaps.empty() || tally_.counts()[Status::error] > 0) return ExitCode::incomplete;
+  if (!gaps().empty() || tally_.counts()[Status::error] > 0) return ExitCode::incomplete;
   return failed ? ExitCode::failed : ExitCode::ok;
 }
 

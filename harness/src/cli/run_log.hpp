@@ -43,18 +43,28 @@ class RunLog {
   ~RunLog();
 
   RunObserver observer();
-  // Fills in the run, and the host if the result names none.
-  void add(Result result);
-  // For a result that an earlier try at this run stored. It counts towards the exit code. Call it before add().
-  void count_earlier(const Result& result) { tally_.add(result); }
+  // Fills in the run, and the host if a result names none. They are stored together or not at all.
+  void add(std::vector<Result> results);
+  // A node's part of this run, stored after the results added so far. What it lacks, the run lacks.
+  void add(RunPart node);
+  // The verdicts of an earlier try at this run. They go wherever new ones do, but for --json. Call it before add().
+  void carry_over(std::vector<Result> results);
 
   // Calls `work`, stores the part as complete or interrupted, writes the reports and gives the exit code.
   ExitCode complete(const std::function<void()>& work);
 
  private:
+  struct Batch {
+    std::vector<Result> results;
+    std::size_t carried_over = 0;  // the first so many
+    std::vector<RunPart> nodes;
+  };
+
+  void name_run_in(auto& line) const;
   void pass_batches();
-  void pass_batch(std::span<const Result> results);
-  void write_part();
+  void pass_batch(const Batch& batch);
+  void write_part(const RunPart& part);
+  std::vector<std::string> gaps() const;
   void stop_passing();
   ExitCode exit_code();
 
@@ -65,11 +75,13 @@ class RunLog {
   FileDescriptor record_;
   std::optional<RunDisplay> display_;  // absent under --json
   Tally tally_;
+  std::map<std::string, RunPart> nodes_;
   std::atomic<std::size_t> planned_ = 0;
+  std::size_t carried_over_ = 0;
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<Result> waiting_;
+  Batch waiting_;
   bool closing_ = false;
   std::string fault_;
   std::jthread passer_;

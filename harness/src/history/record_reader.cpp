@@ -163,6 +163,7 @@ bool RecordReader::read_line() {
 
 bool RecordReader::read_more() {
   constexpr std::size_t block = 1 << 16;
+  if (!file_) return false;
   buffer_.erase(0, std::exchange(consumed_, 0));
   const std::size_t kept = buffer_.size();
   buffer_.resize(kept + block);

@@ -27,6 +27,8 @@ class RecordReader {
 
   // "-" is standard input.
   explicit RecordReader(const fs::path& file);
+  // For lines of that file that have been read already.
+  RecordReader(const fs::path& file, std::string lines) : position_{file.string(), 0}, buffer_(std::move(lines)) {}
 
   Line next();
   const Result& result() const { return result_; }

@@ -37,4 +37,14 @@ void Recorder::write(std::span<const Result> results) {
   });
 }
 
+void Recorder::remove(std::span<const Result> results) {
+  ResultWriter& writer = store_->writer;
+  writer.in_transaction([&] {
+    for (const Result& result : results) {
+      writer.enter_run(RunHeading::of(result));
+      writer.remove(result);
+    }
+  });
+}
+
 }  // namespace warpcheck

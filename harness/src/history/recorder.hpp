@@ -20,6 +20,8 @@ class Recorder {
   void write(const RunPart& part);
   // Where a lane has a result in this run already, a verdict replaces an `error`; otherwise the worse one stays.
   void write(std::span<const Result> results);
+  // Of results as they are stored.
+  void remove(std::span<const Result> results);
 
  private:
   struct Store;

@@ -89,10 +89,13 @@ std::optional<Result> ResultWriter::add(const Result& result) {
 }
 
 void ResultWriter::replace(const Result& stored, const Result& result) {
-  CachedLane& lane = lane_of(result);
-  database_.prepare("DELETE FROM result_rows WHERE run = ? AND lane = ?").run(run_id_, lane.id);
-  --tally_changes_[{run_id_, stored.status}];
-  insert(lane, result);
+  remove(stored);
+  insert(lane_of(result), result);
+}
+
+void ResultWriter::remove(const Result& stored) {
+  database_.prepare("DELETE FROM result_rows WHERE run = ? AND lane = ?").run(run_id_, lane_of(stored).id);
+  tally_changes_[{run_id_, stored.status}] -= sqlite3_changes(database_.connection());
 }
 
 ResultWriter::CachedLane& ResultWriter::lane_of(const Result& result) {

@@ -60,6 +60,7 @@ class ResultWriter {
   // If the lane has a result in this run, returns that and changes nothing.
   std::optional<Result> add(const Result& result);
   void replace(const Result& stored, const Result& result);
+  void remove(const Result& stored);
 
  private:
   struct CachedLane {

@@ -75,7 +75,7 @@ class Scheduler {
     return {executed.begin(), executed.end()};
   }
 
-  void report(const Job& job, Verdict verdict) const { observer_.judged(result_of(job, std::move(verdict))); }
+  void report(const Job& job, Verdict verdict) const { observer_.judged({result_of(job, std::move(verdict))}); }
 
   // Runs one step of some jobs. If the machine fails, that is their result and the run goes on.
   void guarded(std::span<const Job> jobs, const auto& step) const {
@@ -120,13 +120,9 @@ class Scheduler {
 
   void execute(const Job& job, Station& station) const {
     const std::optional<Sanitizer>& sanitizer = options_.sanitizer;
-    if (job.instance->program) {
-      for (Result& result : program_results(job, station, sanitizer)) observer_.judged(std::move(result));
-      return;
-    }
-    observer_.judged(confirmed_result(job, station, [&] {
-      return sanitizer ? attempt_sanitized_kernels(job, station, *sanitizer) : attempt_kernels(job, station);
-    }));
+    if (job.instance->program) return observer_.judged(program_results(job, station, sanitizer));
+    observer_.judged({confirmed_result(job, station, [&] {
+      return sanitizer ? attempt_sanitized_kernels(job, station, *sanitizer) : attempt_kernels(job, station); })});
   }
 
   ProductSource& products_;

@@ -18,7 +18,7 @@ struct RunOptions {
 // Any thread may call these.
 struct RunObserver {
   std::function<void(std::size_t lanes)> planned;
-  std::function<void(Result)> judged;
+  std::function<void(std::vector<Result>)> judged;  // the results of one lane come together
 };
 
 // Builds and executes each lane of the cases on the pool's devices, and gives each one's result as it comes. Builds,

@@ -11,7 +11,7 @@ namespace warpcheck {
 void Tally::add(const Result& result) {
   ++counts_[result.status];
   DeviceCounts& device = by_device_[result.device];
-  ++device.all;
+  if (device.all++ == 0) device.host = result.host;
   if (result.cause == Cause::requirement) ++device.ruled_out;
   if (result.status != Status::built && result.status != Status::skip && result.status != Status::error)
     ++device.verdicts;
@@ -33,7 +33,12 @@ std::vector<std::string> Tally::gaps(const RunPart& part) const {
     }
   }
   for (const auto& [host, wanted] : part.pool) {
-    const int brought = host == part.host ? gpus : 0;
+    const auto is_its_gpu = [&, &name = host](const auto& entry) {
+      return !entry.first.empty() && entry.first != cpu_device && entry.second.host == name &&
+             entry.second.verdicts > 0;
+    };
+    const auto brought =
+        std::max<std::ptrdiff_t>(host == part.host ? gpus : 0, std::ranges::count_if(by_device_, is_its_gpu));
     if (brought < wanted)
       gaps.push_back(fmt::format("`pool` asks {} for {}, and it brought {}", host, counted(wanted, "GPU"), brought));
   }

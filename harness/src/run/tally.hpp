@@ -20,6 +20,7 @@ class Tally {
 
  private:
   struct DeviceCounts {
+    std::string host;
     std::uint64_t verdicts = 0;
     std::uint64_t ruled_out = 0;  // by a case's own `requires`
     std::uint64_t all = 0;

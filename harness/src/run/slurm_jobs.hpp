@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/config.hpp"
+#include "support/files.hpp"
+
+namespace warpcheck {
+
+// The batch jobs of one run. They share a name, by which they are cancelled: that also reaches a job whose id was
+// never learned, or that a killed run left behind.
+class SlurmJobs {
+ public:
+  struct Queued {
+    bool pending = false;
+    std::string reason;
+  };
+  using Queue = std::map<std::string, Queued>;
+
+  SlurmJobs(SlurmConfig config, const std::string& run);
+
+  const std::string& name() const { return name_; }
+  // Runs the script in the log's folder, and returns the job's id. Throws a HostError with sbatch's words if Slurm
+  // refuses it.
+  std::string submit(const std::string& node, int gpus, const std::string& script, const fs::path& log) const;
+  // The jobs that have not ended, by id. Nothing if the controller does not answer.
+  std::optional<Queue> queue() const;
+  // These work even after Ctrl-C.
+  void cancel(const std::string& id) const;
+  void cancel_all() const;
+
+ private:
+  SlurmConfig config_;
+  std::string name_;
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,70 @@
+#include "run/slurm_node.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "history/record_reader.hpp"
+
+namespace warpcheck {
+
+SlurmNode::SlurmNode(std::string name, const fs::path& folder) : name_(std::move(name)), stem_(folder / name_) {}
+
+bool SlurmNode::is_whole() const {
+  return is_complete() && part_->gaps.empty() &&
+         std::ranges::none_of(results_, [](const auto& entry) { return entry.second.status == Status::error; });
+}
+
+bool SlurmNode::take(const Result& result) {
+  if (result.device.empty()) return false;
+  const auto [known, is_new] = results_.try_emplace(LaneKey::of(result), result);
+  if (!is_new && known->second.status != Status::error) return false;
+  known->second = result;
+  return true;
+}
+
+std::vector<Result> SlurmNode::read_on() {
+  // Opened afresh each time, which is when NFS looks for another host's writes.
+  const FileDescriptor file = open_file(record(), O_RDONLY);
+  std::string text(std::max<std::int64_t>(lseek(file.get(), 0, SEEK_END) - bytes_read_, 0), '\0');
+  read_at(file.get(), bytes_read_, std::as_writable_bytes(std::span(text)), record().native());
+  // A write is taken whole or not yet, as it may hold the many results of one lane. NFS shows zeros for late data.
+  if (!text.ends_with('\n') || text.find('\0') != std::string::npos) return {};
+  bytes_read_ += text.size();
+
+  std::vector<Result> news;
+  RecordReader reader(record(), std::move(text));
+  for (auto line = reader.next(); line != RecordReader::Line::end; line = reader.next()) {
+    if (line == RecordReader::Line::part) part_ = reader.part();
+    if (line == RecordReader::Line::result && take(reader.result())) news.push_back(reader.result());
+  }
+  return news;
+}
+
+std::vector<Result> SlurmNode::recall(const EarlierRun& earlier) {
+  for (const RunPart& part : earlier.parts) {
+    if (part.host == name_ && part.command == "run") part_ = part;
+  }
+  for (const Result& result : earlier.results) {
+    if (result.host == name_) take(result);
+  }
+  return fs::exists(record()) ? read_on() : std::vector<Result>();
+}
+
+void SlurmNode::prepare_for_job() {
+  std::erase_if(results_, [](const auto& entry) { return entry.second.status == Status::error; });
+  if (part_) {
+    part_->state = RunState::running;
+    part_->gaps.clear();
+  }
+  // New files, since a cancelled job may still be writing to the old ones.
+  for (const fs::path& file : {record(), log()}) publish_file(file, "");
+  bytes_read_ = 0;
+}
+
+void SlurmNode::mark_interrupted() {
+  if (part_) part_->state = RunState::interrupted;
+}
+
+}  // namespace warpcheck
