@@ -32,6 +32,7 @@ struct LaunchConfig {
 }  // namespace cu
 
 // Each is the exported name, then the parameters. libcuda keeps obsolete functions under the names without _v2.
+// Copies named _ptds use a stream for each thread, so that they overlap.
 #define WARPCHECK_CUDA_FUNCTIONS(X)                                                                               \
   X(cuInit, unsigned flags)                                                                                       \
   X(cuDriverGetVersion, int* version)                                                                             \
@@ -59,8 +60,8 @@ struct LaunchConfig {
   X(cuMemAlloc_v2, std::uint64_t* address, std::size_t bytes)                                                     \
   X(cuMemFree_v2, std::uint64_t address)                                                                          \
   X(cuMemHostAlloc, void** pointer, std::size_t bytes, unsigned flags)                                            \
-  X(cuMemcpyHtoD_v2, std::uint64_t to, const void* from, std::size_t bytes)                                       \
-  X(cuMemcpyDtoH_v2, void* to, std::uint64_t from, std::size_t bytes)                                             \
+  X(cuMemcpyHtoD_v2_ptds, std::uint64_t to, const void* from, std::size_t bytes)                                  \
+  X(cuMemcpyDtoH_v2_ptds, void* to, std::uint64_t from, std::size_t bytes)                                        \
   X(cuLaunchKernelEx, const warpcheck::cu::LaunchConfig* config, void* function, void** arguments, void** extra)  \
   X(cuEventCreate, void** event, unsigned flags)                                                                  \
   X(cuEventRecord, void* event, void* stream)                                                                     \

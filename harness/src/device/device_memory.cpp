@@ -39,6 +39,7 @@ DeviceMemory::DeviceMemory(Device& device) : device_(device), staging_(std::min(
 
 void DeviceMemory::reserve(std::uint64_t bytes) {
   if (bytes <= arena_bytes_) return;
+  intact_inputs_.clear();
   if (std::exchange(arena_bytes_, 0) > 0) device_.release(arena_);
   bytes = std::max(bytes, smallest_arena);
   arena_ = device_.allocate(bytes);
@@ -74,6 +75,22 @@ void DeviceMemory::place(Execution& execution) {
   layout_ = lay_out(execution.data, addresses_, bare ? Guards::none : Guards::around_buffers);
 }
 
+Digest DeviceMemory::input_key(const Transfer& transfer, const std::vector<Datum>& data) const {
+  const Piece& piece = layout_.pieces[transfer.first_piece];
+  const Datum& datum = data[piece.datum];
+  const ValueSource& source = datum.initial;
+  const bool is_one_body = transfer.end_piece == transfer.first_piece + 1 && piece.part == Piece::Part::body;
+  const bool is_fixed_input = datum.space == Datum::Space::buffer && datum.expect.kind == Expectation::Kind::unchanged;
+  if (!is_one_body || !is_fixed_input || source.kind == ValueSource::Kind::values) return {};
+  Hasher key;
+  key.add(piece.address).add(piece.offset).add(piece.bytes).add(name_of(datum.type));
+  return key.add(static_cast<std::uint64_t>(source.kind))
+      .add(source.literals)
+      .add(source.stream)
+      .add(source.file.native())
+      .digest();
+}
+
 void DeviceMemory::for_each_transfer(const std::function<void(const Transfer&, std::span<std::byte>)>& visit) {
   std::uint64_t total = 0;
   for (const Transfer& transfer : layout_.transfers) total += transfer.bytes;
@@ -89,7 +106,9 @@ void DeviceMemory::for_each_transfer(const std::function<void(const Transfer&, s
 
 void DeviceMemory::fill(const std::vector<Datum>& data, Poison poison,
                         const std::function<bool(const Datum&)>& chosen) {
+  const std::set<Digest> intact = std::exchange(intact_inputs_, {});
   for_each_transfer([&](const Transfer& transfer, std::span<std::byte> staging) {
+    if (intact.contains(input_key(transfer, data))) return;
     const auto pieces =
         std::span(layout_.pieces).subspan(transfer.first_piece, transfer.end_piece - transfer.first_piece);
     if (std::ranges::none_of(pieces, [&](const Piece& piece) { return chosen(data[piece.datum]); })) return;
@@ -118,6 +137,10 @@ std::vector<Findings> DeviceMemory::inspect(const Execution& execution, Poison p
       findings[n] = inspect_piece(piece, execution.data[piece.datum], poison, got);
     }
   });
+  for (const Transfer& transfer : layout_.transfers) {
+    const Digest key = input_key(transfer, execution.data);
+    if (key != Digest() && findings[transfer.first_piece].touched == 0) intact_inputs_.insert(key);
+  }
   return findings;
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <vector>
 
 #include "device/execution.hpp"
@@ -29,6 +30,8 @@ class DeviceMemory {
 
  private:
   void reserve(std::uint64_t bytes);
+  // Zero unless the transfer holds nothing but part of a large input.
+  Digest input_key(const Transfer& transfer, const std::vector<Datum>& data) const;
   void for_each_transfer(const std::function<void(const Transfer&, std::span<std::byte>)>& visit);
 
   Device& device_;
@@ -37,6 +40,8 @@ class DeviceMemory {
   std::vector<std::span<std::byte>> staging_;  // one for each thread
   std::vector<DeviceAddress> addresses_;
   Layout layout_;
+  // Input that the last pass left as it was, so that the next toolkit on the same case need not upload it again.
+  std::set<Digest> intact_inputs_;
 };
 
 }  // namespace warpcheck

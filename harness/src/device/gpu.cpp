@@ -150,12 +150,12 @@ std::span<std::byte> Gpu::allocate_staging(std::size_t bytes) {
 
 void Gpu::upload(DeviceAddress to, std::span<const std::byte> from) {
   enter_context();
-  check_call(cuda_.cuMemcpyHtoD_v2(to, from.data(), from.size()), "copying to the GPU");
+  check_call(cuda_.cuMemcpyHtoD_v2_ptds(to, from.data(), from.size()), "copying to the GPU");
 }
 
 void Gpu::download(std::span<std::byte> to, DeviceAddress from) {
   enter_context();
-  check_call(cuda_.cuMemcpyDtoH_v2(to.data(), from, to.size()), "copying from the GPU");
+  check_call(cuda_.cuMemcpyDtoH_v2_ptds(to.data(), from, to.size()), "copying from the GPU");
 }
 
 void Gpu::launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) {

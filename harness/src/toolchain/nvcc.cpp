@@ -42,6 +42,11 @@ std::string build_failure_text(const std::string& log, const Case& instance) {
     return trim(line).empty() || line.starts_with("ptxas info") || contains(line, "bytes stack frame") ||
            contains(line, "detected in the compilation of");
   });
+  // The first errors and the last words tell the most.
+  constexpr std::ptrdiff_t first_lines = 12;
+  constexpr std::ptrdiff_t last_lines = 3;
+  if (std::ssize(lines) > first_lines + last_lines + 1)
+    lines.insert(lines.erase(lines.begin() + first_lines, lines.end() - last_lines), "[...]");
   const std::string text = shorten(join(lines, "\n"), 3000);
   return instance.sources.source ? point_at_yaml(text, std::string(inline_label), instance.sources.source->at) : text;
 }

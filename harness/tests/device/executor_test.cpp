@@ -100,6 +100,23 @@ TEST_F(CopyCase, OneWrongBitFailsInEachPiece) {
   }
 }
 
+TEST_F(CopyCase, AnInputIsKeptOnTheDeviceOnlyWhileItIsRight) {
+  declare(ElementType::i32, piece_bytes);
+  const auto copy_passes = [&] { return copy_then([](std::byte*, std::byte*) {}).verdict.passed(); };
+  const auto spoil = [](std::byte*, std::byte* in) { in[2 * piece_bytes] ^= std::byte{1}; };
+  EXPECT_TRUE(copy_passes());
+  EXPECT_EQ(copy_then(spoil).verdict.cause, Cause::mismatch);
+  EXPECT_TRUE(copy_passes());
+  EXPECT_EQ(copy_then([&](std::byte* out, std::byte* in) {
+              spoil(out, in);
+              throw DeviceFault{Verdict::failed(Cause::crash, "")};
+            }).verdict.cause,
+            Cause::crash);
+  EXPECT_TRUE(copy_passes());
+  execution.data[0].expect.values.stream = execution.data[1].initial.stream = 2;
+  EXPECT_TRUE(copy_passes());
+}
+
 TEST_F(CopyCase, AStrayByteOfAnyValueIsAnOverrun) {
   declare(ElementType::u8, 5);
   for (int value = 0; value < 256; ++value) {

@@ -237,11 +237,11 @@ int cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned) {
   return context_error();
 }
 
-int cuMemcpyHtoD_v2(std::uint64_t to, const void* from, std::size_t bytes) {
+int cuMemcpyHtoD_v2_ptds(std::uint64_t to, const void* from, std::size_t bytes) {
   return copy_bytes(reinterpret_cast<void*>(to), from, to, bytes);
 }
 
-int cuMemcpyDtoH_v2(void* to, std::uint64_t from, std::size_t bytes) {
+int cuMemcpyDtoH_v2_ptds(void* to, std::uint64_t from, std::size_t bytes) {
   return copy_bytes(to, reinterpret_cast<const void*>(from), from, bytes);
 }
 
