@@ -1,6 +1,7 @@
 #include "plan/bundle_writer.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <set>
@@ -39,6 +40,31 @@ fs::path common_folder(const std::set<fs::path>& files) {
   return root;
 }
 
+// The files that a case may have named by an absolute path, which another machine lacks.
+std::vector<fs::path> named_files(const Case& instance) {
+  std::vector<fs::path> files(instance.sources.files.begin(), instance.sources.files.end());
+  files.insert(files.end(), instance.reference.files.begin(), instance.reference.files.end());
+  if (instance.program) files.insert(files.end(), instance.program->data.begin(), instance.program->data.end());
+  for (const Datum& datum : instance.data) files.insert(files.end(), {datum.initial.file, datum.expect.values.file});
+  std::erase_if(files, [](const fs::path& file) { return !file.is_absolute(); });
+  return files;
+}
+
+// The text of each case file, with those paths made relative.
+std::map<fs::path, std::string> portable_case_texts(const std::vector<Case>& cases) {
+  std::map<fs::path, std::string> texts;
+  for (const Case& instance : cases) {
+    const auto [text, is_new] = texts.try_emplace(instance.file.lexically_normal());
+    if (is_new) text->second = read_file(instance.file);
+    for (const fs::path& file : named_files(instance)) {
+      const std::string relative = file.lexically_normal().lexically_relative(instance.folder());
+      const RE2 whole_path(R"re(([\s"'\[,]))re" + RE2::QuoteMeta(file.native()), RE2::Latin1);
+      RE2::GlobalReplace(&text->second, whole_path, "\\1" + relative);
+    }
+  }
+  return texts;
+}
+
 }  // namespace
 
 BundleWriter::BundleWriter(const fs::path& folder, const Workload& workload)
@@ -61,11 +87,16 @@ void BundleWriter::copy_own_files() {
     for (const fs::path& file : instance.own_files) files.insert(file.lexically_normal());
   }
   const fs::path root = common_folder(files);
+  const std::map<fs::path, std::string> case_texts = portable_case_texts(workload_.cases);
   for (const fs::path& file : files) {
     const fs::path copy = folder_ / "files" / file.lexically_relative(root);
     make_folders(fs::is_directory(file) ? copy : copy.parent_path());
     if (fs::is_directory(file)) continue;
-    fs::copy_file(file, copy);
+    if (case_texts.contains(file)) {
+      write_file(copy, case_texts.at(file));
+    } else {
+      fs::copy_file(file, copy);
+    }
     index_.files[file.lexically_relative(root)] = digest_of_file(copy);
   }
   if (!config.empty()) index_.config = config.lexically_relative(root);

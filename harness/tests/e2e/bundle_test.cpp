@@ -65,7 +65,7 @@ TEST_F(Bundle, AForeignIndexIsRefused) {
   const fs::path index = node / "bundle/index.json.zst";
   const std::string json = decompressed(read_file(index), 1 << 20).value();
   for (const std::string& foreign :
-       {replace_all(json, "\"cases/", "\"../../cases/"), replace_all(json, "\"image\"", "\"/image\""),
+       {replace_all(json, "/cases/", "/../../../../cases/"), replace_all(json, "\"image\"", "\"/image\""),
         replace_all(json, "\"warpcheck_bundle\":1", "\"warpcheck_bundle\":2"), std::string("[]")}) {
     ASSERT_NE(foreign, json);
     write_file(index, compressed(foreign));
