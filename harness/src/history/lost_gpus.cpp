@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "history/regressions.hpp"
+
 namespace warpcheck {
 namespace {
-
-constexpr std::size_t runs_until_retired = 30;
 
 class LostGpuSearch {
  public:
@@ -22,7 +22,7 @@ class LostGpuSearch {
     for (RunIndex run = last_seen + 1; run < history_.runs().size(); ++run) {
       if (could_have_used(history_.runs()[run], label, lanes.size())) missed.push_back(run);
     }
-    if (missed.size() > runs_until_retired) return;
+    if (missed.size() > regression_lifetime) return;
     for (const RunIndex run : missed) {
       const std::vector<bool>& done = builds_in(run);
       const auto was_done = [&](LaneIndex lane) { return done[build_of_[lane]]; };

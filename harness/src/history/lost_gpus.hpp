@@ -12,7 +12,7 @@ struct AbsentLane {
 };
 
 // The checked lanes of each GPU that has no results since a later run of the same label did most of its builds
-// without it. A run of a few cases or toolkits is not such a run. After 30 of them the GPU counts as retired.
+// without it. A run of a few cases or toolkits is not such a run.
 std::vector<AbsentLane> lanes_of_lost_gpus(const LaneHistory& history, const std::vector<LaneStreak>& streaks);
 
 }  // namespace warpcheck

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bitset>
 #include <charconv>
 #include <cmath>
@@ -59,6 +59,10 @@ struct FieldParser {
   }
 };
 
+constexpr std::size_t field_index(std::string_view name) {
+  return std::ranges::find(result_fields, name, &ResultField::name) - result_fields.begin();
+}
+
 // Fills a result as the parser goes. Building a document first would take most of an import's time.
 class ResultEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ResultEvents> {
  public:
@@ -66,8 +70,8 @@ class ResultEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Resu
     for (const ResultField& field : result_fields) set(field, "");
   }
 
-  bool StartObject() { return (depth_ == 0 || Default()) && ++depth_ > 0; }
-  bool StartArray() { return Default() && ++depth_ > 0; }
+  bool StartObject() { return (depth_ == 0 || Default()) && descend(); }
+  bool StartArray() { return Default() && descend(); }
   bool EndObject(rapidjson::SizeType /*members*/) { return depth_-- > 0; }
   bool EndArray(rapidjson::SizeType /*elements*/) { return depth_-- > 0; }
   bool Null() { return String("", 0, false); }
@@ -77,7 +81,7 @@ class ResultEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Resu
     const std::string_view key(text, size);
     // Our own lines have their keys in order.
     const std::size_t expected = field_ + 1 < result_fields.size() ? field_ + 1 : 0;
-    field_ = result_fields[expected].name == key ? expected : index_of(key);
+    field_ = result_fields[expected].name == key ? expected : field_index(key);
     if (!in_field()) {
       other_keys.emplace_back(key);
     } else if (named_[field_]) {
@@ -104,13 +108,26 @@ class ResultEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Resu
     return true;
   }
 
-  bool has(std::string_view name) const { return given_[index_of(name)]; }
+  bool is_about_a_run() const {
+    return std::ranges::count(other_keys, "state") > 0 && !given_[field_index("case_name")] &&
+           !given_[field_index("status")];
+  }
+
+  void require_keys() const {
+    static constexpr std::array needed{field_index("run"), field_index("started"), field_index("case_name"),
+                                       field_index("status")};
+    for (const std::size_t field : std::span(needed).first(is_about_a_run() ? 2 : 4)) {
+      if (!given_[field]) throw InputError(fmt::format("'{}' is missing", result_fields[field].name));
+    }
+  }
 
   std::vector<std::string> other_keys;
 
  private:
-  static std::size_t index_of(std::string_view name) {
-    return std::ranges::find(result_fields, name, &ResultField::name) - result_fields.begin();
+  // The parser recurses.
+  bool descend() {
+    if (++depth_ > 32) throw InputError("this line is nested too deeply");
+    return true;
   }
   bool in_field() const { return depth_ == 1 && field_ < result_fields.size(); }
   void set(const ResultField& field, std::string_view text) {
@@ -178,11 +195,11 @@ RecordReader::Line RecordReader::parse_line() {
   if (line_.starts_with("\x1f\x8b") || line_.starts_with("\x28\xb5\x2f\xfd")) {
     throw InputError("this is compressed; unpack it, or pipe it to 'warpcheck import -'");
   }
-  scratch_ = valid_utf8(line_);
+  scratch_ = line_;
+  if (!is_valid_utf8(line_)) scratch_ = valid_utf8(line_);
   rapidjson::InsituStringStream stream(scratch_.data());
   ResultEvents events(result_);
-  constexpr unsigned flags =
-      rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseIterativeFlag;
+  constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
   rapidjson::ParseResult parsed = rapidjson::Reader().Parse<flags>(stream, events);
   // The parser takes a NUL for the end.
   if (parsed && stream.Tell() < scratch_.size())
@@ -195,14 +212,9 @@ RecordReader::Line RecordReader::parse_line() {
     throw InputError(fmt::format("each line must be one JSON object: {}", rapidjson::GetParseError_En(parsed.Code())));
   }
 
-  const bool about_run =
-      !events.has("case_name") && !events.has("status") && std::ranges::count(events.other_keys, "state") > 0;
-  for (const std::string_view key : {"run", "started", "case_name", "status"}) {
-    const bool needed = !about_run || key == "run" || key == "started";
-    if (needed && !events.has(key)) throw InputError(fmt::format("'{}' is missing", key));
-  }
+  events.require_keys();
   normalise_start(result_.started);
-  if (about_run) {
+  if (events.is_about_a_run()) {
     part_ = parse_run_part(valid_utf8(line_));
     part_.started = result_.started;
     return Line::part;

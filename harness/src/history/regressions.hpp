@@ -8,6 +8,9 @@
 
 namespace warpcheck {
 
+// A slowdown, a growth or a missing GPU that has lasted more runs than this is the new normal.
+inline constexpr std::size_t regression_lifetime = 100;
+
 enum class RegressionKind { status, toolkit, coverage, time, resources };
 
 std::string_view name_of(RegressionKind kind);

@@ -145,6 +145,7 @@ std::optional<std::int64_t> ResultWriter::text_id(std::string_view text) {
 }
 
 void ResultWriter::flush() {
+  std::ranges::sort(changed_lanes_, {}, &CachedLane::id);
   for (CachedLane* lane : std::exchange(changed_lanes_, {})) {
     const LaneBounds& b = lane->bounds;
     update_lane_.run(b.lowest_run, b.highest_run, b.statuses_seen, b.least_registers, b.least_spill, b.least_time,

@@ -8,7 +8,6 @@ namespace warpcheck {
 namespace {
 
 constexpr std::size_t fewest_baseline_times = 5;
-constexpr std::size_t most_baseline_times = 20;
 constexpr double timer_resolution_ms = 0.002;
 
 Slowdown limit_after(std::span<const double> before) {

@@ -7,6 +7,7 @@ namespace warpcheck {
 
 // No time within this factor of a lane's usual time is a slowdown.
 inline constexpr double least_slowdown = 1.1;
+inline constexpr std::size_t most_baseline_times = 20;
 
 struct Slowdown {
   std::size_t slow_results = 0;

@@ -36,7 +36,7 @@ class ResourceTrack {
       return false;
     }
     first_bad_ = sample.run;
-    settled_ |= seen_ == trend_window;
+    settled_ |= seen_ > regression_lifetime;
     return !settled_;
   }
 
@@ -67,21 +67,21 @@ class TimeTrack {
   bool take(const LaneSample& sample, const LaneBounds& bounds) {
     // A wrong kernel's time says nothing.
     if (settled_ || !sample.time_ms || !is_right(sample.status)) return !settled_ && bounds.least_time;
-    if (times_.empty()) {
-      settled_ = *sample.time_ms <= bounds.least_time.value_or(0) * least_slowdown;
-      if (settled_) return false;
-      times_.reserve(trend_window);
-      runs_.reserve(trend_window);
-    }
+    // A step can lie only where every time since is slow, and is judged by the few times before it.
+    if (slow_ == times_.size() && *sample.time_ms > bounds.least_time.value_or(0) * least_slowdown) ++slow_;
+    settled_ = slow_ == 0;
+    if (settled_) return false;
+    times_.reserve(most_baseline_times + 4);
+    runs_.reserve(most_baseline_times + 4);
     times_.push_back(*sample.time_ms);
     runs_.push_back(sample.run);
-    settled_ = times_.size() == trend_window;
+    settled_ = times_.size() == std::min(slow_, regression_lifetime) + most_baseline_times;
     return !settled_;
   }
 
   std::optional<Regression> regression(LaneIndex lane) const {
     const auto found = find_slowdown(times_);
-    if (!found) return std::nullopt;
+    if (!found || found->slow_results > regression_lifetime) return std::nullopt;
     return Regression{.kind = RegressionKind::time,
                       .lane = lane,
                       .last_good = runs_[found->slow_results],
@@ -93,6 +93,7 @@ class TimeTrack {
  private:
   std::vector<double> times_;
   std::vector<RunIndex> runs_;
+  std::size_t slow_ = 0;
   bool settled_ = false;
 };
 

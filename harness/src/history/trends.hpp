@@ -6,9 +6,6 @@
 
 namespace warpcheck {
 
-// A lane's results beyond this many are forgotten: what has lasted so long is its new normal.
-inline constexpr std::size_t trend_window = 30;
-
 // The `time` and `resources` regressions of the chosen lanes. See slowdown.hpp for the rule on time. Resources have
 // grown where spills have, or where registers need another of the blocks of 8 in which a GPU hands them out.
 std::vector<Regression> find_trend_regressions(const LaneHistory& history);

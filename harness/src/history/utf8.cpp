@@ -3,8 +3,22 @@
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>
 
+#include <cstdint>
+#include <cstring>
+
 namespace warpcheck {
 namespace {
+
+// Eight bytes at a time: an import passes every byte through here.
+bool is_ascii(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char byte : text) bits |= static_cast<unsigned char>(byte);
+  return (bits & 0x8080808080808080) == 0;
+}
 
 std::size_t valid_prefix_size(std::string_view text) {
   rapidjson::MemoryStream stream(text.data(), text.size());
@@ -16,7 +30,7 @@ std::size_t valid_prefix_size(std::string_view text) {
 
 }  // namespace
 
-bool is_valid_utf8(std::string_view text) { return valid_prefix_size(text) == text.size(); }
+bool is_valid_utf8(std::string_view text) { return is_ascii(text) || valid_prefix_size(text) == text.size(); }
 
 std::string valid_utf8(std::string_view text) {
   std::string valid;

@@ -95,6 +95,7 @@ TEST_F(Import, ABadLineIsNamedAndNothingIsImported) {
       {bare_line(R"(,"registers":1.5)"), "whole number"},
       {bare_line(R"(,"time_ms":-1)"), "0 or more"},
       {bare_line(R"(,"device":["a"])"), "'device' must be"},
+      {bare_line(",\"x\":" + std::string(1 << 20, '[')), "nested too deeply"},
       {bare_line(R"(,"attempts":true)"), "'attempts' must be"},
       {R"({"run":"r","started":"2026-03-01T02:00:00Z","state":"done"})", "'state' must be"},
       {R"({"run":"r","started":"2026-03-01T02:00:00Z","state":"complete","gaps":3})", "malformed"},

@@ -143,6 +143,25 @@ TEST_F(Regressions, ASlowdownIsListedFromItsFirstNightUntilItIsMended) {
   EXPECT_EQ(found(), LaneCounts());
 }
 
+TEST_F(Regressions, WhatLastsAHundredRunsBecomesTheNorm) {
+  cases = {"a"};
+  toolkits = {"12.4.131"};
+  archs = {"sm_90"};
+  gpus = 2;
+  const auto plant = [](const Lane& lane) {
+    if (lane.night <= 10) return;
+    *lane.result.time_ms *= 2;
+    lane.result.registers = 64;
+    lane.drop_if(lane.gpu == 1);
+  };
+  run_nights(110, plant);
+  EXPECT_EQ(found(), (LaneCounts{{"coverage a night-10 night-11 []", 1},
+                                 {"time a night-10 night-11 []", 1},
+                                 {"resources a night-10 night-11 []", 1}}));
+  run_nights(1, plant);
+  EXPECT_EQ(found(), LaneCounts());
+}
+
 TEST_F(Regressions, ResourcesCountWhenTheyCostOccupancyOrSpill) {
   cases = {"grew", "spills", "same-block", "shrank", "mended"};
   gpus = 1;
