@@ -71,6 +71,7 @@ BINARY(Min, x < y ? x : y);
 BINARY(Max, x < y ? y : x);
 BINARY(Add, Wrapping<T>(x) + Wrapping<T>(y));
 BINARY(Sub, Wrapping<T>(x) - Wrapping<T>(y));
+BINARY(Mul, Wrapping<T>(x) * Wrapping<T>(y));
 BINARY(MulHi, high_product(x, y));
 BINARY(Shl, Wrapping<T>(x) << (y & (width<T> - 1)));
 BINARY(Shr, x >> (y & (width<T> - 1)));

@@ -1,4 +1,4 @@
-// The packed and DPX intrinsics as formulas. The reference never sees an intrinsic: it applies a
+// The packed, DPX and 24-bit intrinsics as formulas. The reference never sees an intrinsic: it applies a
 // formula of formula.hpp to each lane.
 #pragma once
 
@@ -24,6 +24,12 @@ uint32_t each_lane(uint32_t x, uint32_t y, uint32_t z) {
 
 template <class X>
 using Relu = Max<X, K<0>>;
+
+template <class X>
+using Low24 = Shr<Shl<X, K<8>>, K<8>>;
+
+TWO(mul24, int32_t, Mul<Low24<A>, Low24<B>>);
+TWO(umul24, uint32_t, Mul<Low24<A>, Low24<B>>);
 
 TWO(vadd2, uint16_t, Add<A, B>);
 TWO(vsub2, uint16_t, Sub<A, B>);
