@@ -1,6 +1,5 @@
 description: --ftz=true turns subnormal float operands and results into zeros of the same sign, and leaves doubles alone.
 tags: [math]
-requires: {cc: ">=5.0"}
 params:
   type, limit: [[float, 0x1p-124], [double, 0x1p-1020]]
 files: [flags.cu]

@@ -1,6 +1,6 @@
 description: nvcc rounds a * b + c once, unless --fmad=false makes it round twice.
 tags: [math]
-requires: {cc: ">=5.0"}
+requires: {device: [GPU-*, MIG-*]}
 params:
   fmad, exact: [["true", "std::fma(x[i], x[i + 1], x[i + 2])"], ["false", "x[i] * x[i + 1] + x[i + 2]"]]
   type: [float, double]
