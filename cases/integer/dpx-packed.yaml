@@ -15,3 +15,12 @@ buffers:
 launch: {kernel: "apply<int32_t, $op<A, $second, C>, $kept>", threads: 5120, block: 256, args: [a, b, c, out]}
 expect:
   out: {expr: "$kept($op<A, $second, C>::of(a[i], b[i], c[i]))"}
+known:
+  - toolkit: ">=12.0, <=12.2"
+    arch: sm_90
+    params: {op: [vimax3_u16x2, viaddmin_u16x2], operand: constant, kept: uint16_t}
+    why: ptxas loses a packed constant (toolkit-bugs/packed-max-low-half).
+  - toolkit: ">=12.0, <=12.1"
+    arch: sm_90
+    params: {op: [vimin3_s16x2, vimax3_s16x2_relu], operand: constant, kept: uint32_t}
+    why: ptxas loses half of a packed constant (toolkit-bugs/packed-min3-constant).

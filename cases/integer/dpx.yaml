@@ -2,7 +2,8 @@ description: The 32-bit DPX intrinsics. The operands are halved, so that no sum 
 tags: [integer]
 params:
   op: [vimax3_s32, vimin3_s32, vimax3_u32, vimin3_s32_relu, viaddmax_s32, viaddmin_u32, viaddmax_s32_relu]
-  operand, second: [[variable, B], [repeated, A], [negated, "Neg<B>"], [absolute, "Abs<B>"], [constant, "K<0x0007fff9>"]]
+  operand, second:
+    [[variable, B], [repeated, A], [negated, "Neg<B>"], [absolute, "Abs<B>"], [constant, "K<0x0007fff9>"]]
 source: |
   #include "intrinsics.hpp"
 reference: {files: [intrinsics.hpp]}
@@ -14,3 +15,8 @@ buffers:
 launch: {kernel: "apply<int32_t, $op<A, $second, C>, int32_t>", threads: 5120, block: 256, args: [a, b, c, out]}
 expect:
   out: {expr: "$op<A, $second, C>::of(a[i], b[i], c[i])"}
+known:
+  - toolkit: ">=12.6, <=13.2"
+    arch: sm_90
+    params: {op: [vimax3_s32, vimin3_s32, vimin3_s32_relu], operand: negated}
+    why: ptxas drops the negation (toolkit-bugs/max3-negated).

@@ -12,6 +12,14 @@ buffers:
   b: {type: int32_t, count: 5120, expr: "operand<int32_t>(1, i)"}
   c: {type: int32_t, count: 5120, expr: "operand<int32_t>(2, i)"}
   out: {type: int32_t, count: 5120}
-launch: {kernel: "apply<int32_t, $outer<$op<A, $second>, K<2>>, int32_t>", threads: 5120, block: 256, args: [a, b, c, out]}
+launch:
+  kernel: "apply<int32_t, $outer<$op<A, $second>, K<2>>, int32_t>"
+  threads: 5120
+  block: 256
+  args: [a, b, c, out]
 expect:
   out: {expr: "$outer<$op<A, $second>, K<2>>::of(a[i], b[i], c[i])"}
+known:
+  - toolkit: ">=12.0, <=13.2"
+    params: {op: mul24, operand: repeated, outer: [Min, Shr, Less]}
+    why: NVVM takes the square to be non-negative (toolkit-bugs/mul24-square).

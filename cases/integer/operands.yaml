@@ -13,6 +13,23 @@ buffers:
   b: {type: $type, count: 5120, expr: "operand<$type>(1, i)"}
   c: {type: $type, count: 5120, expr: "operand<$type>(2, i)"}
   out: {type: $type, count: 5120}
-launch: {kernel: "apply<$type, $outer<$inner<$operands>, $last>, $type>", threads: 5120, block: 256, args: [a, b, c, out]}
+launch:
+  kernel: "apply<$type, $outer<$inner<$operands>, $last>, $type>"
+  threads: 5120
+  block: 256
+  args: [a, b, c, out]
 expect:
   out: {expr: "$outer<$inner<$operands>, $last>::of(a[i], b[i], c[i])"}
+known:
+  - toolkit: ">=12.0, <=13.2"
+    arch: sm_90
+    params: {type: int16_t, outer: MulHi, inner: [Neg, Abs]}
+    why: ptxas does not narrow a negation (toolkit-bugs/negated-short-widened).
+  - toolkit: ">=12.0, <=13.2"
+    arch: sm_90
+    params: {type: int16_t, outer: Less, inner: [Neg, Abs], operand: constant}
+    why: ptxas does not narrow a negation (toolkit-bugs/negated-short-widened).
+  - toolkit: ">=12.0, <=12.6"
+    arch: sm_90
+    params: {type: int16_t, outer: Min, inner: [Neg, Abs], operand: constant}
+    why: ptxas does not narrow a negation (toolkit-bugs/negated-short-widened).

@@ -3,7 +3,8 @@ tags: [integer]
 params:
   op: [vadd2, vsub2, vmaxs2, vminu2, vabsdiffs2, vaddus2, vcmplts2, vadd4, vmins4, vabsdiffu4, vimax_s16x2_relu,
        vimax_s32_relu]
-  operand, second: [[variable, B], [repeated, A], [negated, "Neg<B>"], [absolute, "Abs<B>"], [constant, "K<0x0007fff9>"]]
+  operand, second:
+    [[variable, B], [repeated, A], [negated, "Neg<B>"], [absolute, "Abs<B>"], [constant, "K<0x0007fff9>"]]
   kept: [uint32_t, uint16_t]
 source: |
   #include "intrinsics.hpp"
@@ -16,3 +17,24 @@ buffers:
 launch: {kernel: "apply<int32_t, $op<A, $second>, $kept>", threads: 5120, block: 256, args: [a, b, c, out]}
 expect:
   out: {expr: "$kept($op<A, $second>::of(a[i], b[i], c[i]))"}
+known:
+  - toolkit: ">=12.0, <=13.0"
+    arch: sm_90
+    params: {op: vadd2, operand: constant, kept: uint16_t}
+    why: ptxas loses a packed constant (toolkit-bugs/packed-add-low-half).
+  - toolkit: ">=12.4, <=12.9"
+    arch: sm_90
+    params: {op: vsub2, kept: uint16_t}
+    why: ptxas loses the 1 of a packed negation (toolkit-bugs/packed-subtract-low-half).
+  - toolkit: "13.0"
+    arch: sm_90
+    params: {op: vsub2, operand: constant, kept: uint16_t}
+    why: ptxas loses a packed constant (toolkit-bugs/packed-add-low-half).
+  - toolkit: ">=12.0, <=12.2"
+    arch: sm_90
+    params: {op: vminu2, operand: constant, kept: uint16_t}
+    why: ptxas loses a packed constant (toolkit-bugs/packed-max-low-half).
+  - toolkit: ">=12.0, <=12.4"
+    arch: sm_90
+    params: {op: vimax_s32_relu, operand: absolute}
+    why: ptxas drops the abs (toolkit-bugs/relu-of-abs).

@@ -16,3 +16,28 @@ buffers:
 launch: {kernel: "apply<$type, $outer<$inner<$operands>, C>, $type>", threads: 5120, block: 256, args: [a, b, c, out]}
 expect:
   out: {expr: "$outer<$inner<$operands>, C>::of(a[i], b[i], c[i])"}
+known:
+  - toolkit: ">=12.0, <=13.2"
+    arch: sm_90
+    params: {type: int16_t, outer: [MulHi, Shr, Less, Select], inner: [Neg, Abs]}
+    why: ptxas does not narrow a negation (toolkit-bugs/negated-short-widened).
+  - toolkit: ">=12.0, <=13.2"
+    arch: sm_90
+    params: {type: uint16_t, outer: Select, inner: Neg}
+    why: ptxas does not narrow a negation (toolkit-bugs/negated-short-widened).
+  - toolkit: ">=12.0, <=12.6"
+    arch: sm_90
+    params: {type: int16_t, outer: [Min, Max], inner: [Neg, Abs]}
+    why: ptxas does not narrow a negation (toolkit-bugs/negated-short-widened).
+  - toolkit: ">=12.0, <=13.0"
+    arch: sm_90
+    params: {type: [int32_t, int64_t], outer: Select, inner: Abs}
+    why: ptxas takes the top bit of a magnitude to be clear (toolkit-bugs/magnitude-top-bit).
+  - toolkit: ">=13.1, <=13.2"
+    arch: sm_90
+    params: {type: int64_t, outer: Select, inner: Abs}
+    why: ptxas takes the magnitude of the high word alone (toolkit-bugs/magnitude-high-word).
+  - toolkit: "12.0"
+    arch: sm_90
+    params: {type: [int64_t, uint64_t], outer: Select, inner: Neg}
+    why: ptxas negates the high word alone (toolkit-bugs/negated-top-bit-64).

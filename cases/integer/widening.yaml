@@ -18,6 +18,19 @@ buffers:
   b: {type: $wide, count: 5120, expr: "operand<$wide>(1, i)"}
   c: {type: $wide, count: 5120, expr: "operand<$wide>(2, i)"}
   out: {type: $wide, count: 5120}
-launch: {kernel: "apply<$wide, $outer<In<$narrow, $inner<$operands>>, C>, $wide>", threads: 5120, block: 256, args: [a, b, c, out]}
+launch:
+  kernel: "apply<$wide, $outer<In<$narrow, $inner<$operands>>, C>, $wide>"
+  threads: 5120
+  block: 256
+  args: [a, b, c, out]
 expect:
   out: {expr: "$outer<In<$narrow, $inner<$operands>>, C>::of(a[i], b[i], c[i])"}
+known:
+  - toolkit: ">=12.0, <=13.2"
+    arch: sm_90
+    params: {narrow: int8_t, inner: Neg}
+    why: ptxas does not narrow a negation (toolkit-bugs/negated-short-widened).
+  - toolkit: ">=12.0, <=13.2"
+    arch: sm_90
+    params: {narrow: uint32_t, outer: Sub, inner: MulHi}
+    why: ptxas loses a carry (toolkit-bugs/high-product-minus-wide).

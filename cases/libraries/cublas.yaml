@@ -15,10 +15,11 @@ source: |
     cudaMalloc(&on_device, 2 * sizeof a);
     cudaMemcpy(on_device, a, sizeof a, cudaMemcpyHostToDevice);
 
+    double* product = on_device + n * n;
     cublasHandle_t handle;
     if (cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS) return 1;
-    cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, on_device, n, on_device, n, &zero, on_device + n * n, n);
-    cudaMemcpy(c, on_device + n * n, sizeof c, cudaMemcpyDeviceToHost);
+    cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, on_device, n, on_device, n, &zero, product, n);
+    cudaMemcpy(c, product, sizeof c, cudaMemcpyDeviceToHost);
 
     int right = 0;
     for (int i = 0; i < n * n; ++i) {

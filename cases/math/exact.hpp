@@ -92,10 +92,10 @@ inline Real ulps(float got, Real right) {
   return fabsl(got - Real(rounded)) / (nextafterf(fabsf(rounded), INFINITY) - fabsf(rounded));
 }
 
-// operation(x, y, z) in a rounding mode of <cfenv>. The volatiles keep the arithmetic between the switches.
+// operation(x[0], x[1], x[2]) in a rounding mode of <cfenv>. Volatiles keep the arithmetic between the switches.
 template <class Out, class T, class Operation>
-Out rounded(int mode, Operation operation, T x, T y, T z) {
-  const volatile T operands[] = {x, y, z};
+Out rounded(int mode, Operation operation, const T* x) {
+  const volatile T operands[] = {x[0], x[1], x[2]};
   std::fesetround(mode);
   const volatile Out result = operation(operands[0], operands[1], operands[2]);
   std::fesetround(FE_TONEAREST);

@@ -1,4 +1,4 @@
-description: --ftz=true turns subnormal float operands and results into zeros of the same sign, and leaves doubles alone.
+description: --ftz=true turns subnormal float operands and results into zeros of the same sign, but not doubles.
 tags: [math]
 params:
   type, limit: [[float, 0x1p-124], [double, 0x1p-1020]]

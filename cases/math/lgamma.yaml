@@ -1,4 +1,5 @@
-description: lgamma stays within its documented error. No bound holds around its negative zeros, so inputs there are mirrored.
+description: >-
+  lgamma stays within its documented error. No bound holds around its negative zeros, so inputs there are mirrored.
 tags: [math]
 params:
   fn, type, ulp, low, high: [[lgammaf, float, 6, -10.001, -2.264], [lgamma, double, 4, -23.0001, -2.2637]]

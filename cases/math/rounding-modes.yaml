@@ -29,5 +29,5 @@ launch:
   - {kernel: "${fn}_$mode", threads: 1048576, block: 256, args: [any, of_any]}
   - {kernel: "${fn}_$mode", threads: 65536, block: 256, args: [corner, of_corner]}
 expect:
-  of_any: {expr: "exact::rounded<$result>($host_mode, ieee::$op::of<$type>, any[i], any[i + 1], any[i + 2])"}
-  of_corner: {expr: "exact::rounded<$result>($host_mode, ieee::$op::of<$type>, corner[i], corner[i + 1], corner[i + 2])"}
+  of_any: {expr: "exact::rounded<$result>($host_mode, ieee::$op::of<$type>, &any[i])"}
+  of_corner: {expr: "exact::rounded<$result>($host_mode, ieee::$op::of<$type>, &corner[i])"}

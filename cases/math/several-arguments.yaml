@@ -22,20 +22,16 @@ params:
     - [rnorm3d, double, 3, "1 / exact::norm(x[0], x[1], x[2])", 1]
     - [norm4d, double, 4, "exact::norm(x[0], x[1], x[2], x[3])", 2]
     - [rnorm4d, double, 4, "1 / exact::norm(x[0], x[1], x[2], x[3])", 1]
+  inputs, count, values: [[any, 1048576, bits], [usual, 262144, [-10, 30]], [corner, 16384, edges]]
 files: [functions.cu]
 reference: {files: [exact.hpp]}
 buffers:
-  any: {type: $type, count: [1048576, $arity], random: bits}
-  usual: {type: $type, count: [262144, $arity], random: [-10, 30]}
-  corner: {type: $type, count: [16384, $arity], random: edges}
-  of_any: {type: $type, count: 1048576}
-  of_usual: {type: $type, count: 262144}
-  of_corner: {type: $type, count: 16384}
-launch:
-  - {kernel: apply_$fn, threads: 1048576, block: 256, args: [any, of_any]}
-  - {kernel: apply_$fn, threads: 262144, block: 256, args: [usual, of_usual]}
-  - {kernel: apply_$fn, threads: 16384, block: 256, args: [corner, of_corner]}
+  in: {type: $type, count: [$count, $arity], random: $values}
+  out: {type: $type, count: $count}
+launch: {kernel: apply_$fn, threads: $count, block: 256, args: [in, out]}
 expect:
-  of_any: {expr: "[x = &any[$arity * i]] { return $exact; }()", ulp: $ulp}
-  of_usual: {expr: "[x = &usual[$arity * i]] { return $exact; }()", ulp: $ulp}
-  of_corner: {expr: "[x = &corner[$arity * i]] { return $exact; }()", ulp: $ulp}
+  out: {expr: "[x = &in[$arity * i]] { return $exact; }()", ulp: $ulp}
+known:
+  - toolkit: ">=12.0, <=13.2"
+    params: {fn: hypot, inputs: corner}
+    why: hypot overflows at DBL_MAX (toolkit-bugs/hypot-overflow).

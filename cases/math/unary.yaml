@@ -99,3 +99,7 @@ expect:
   of_any: {expr: "$exact(any[i])", ulp: $ulp}
   of_usual: {expr: "$exact(usual[i])", ulp: $ulp}
   of_corner: {expr: "$exact(corner[i])", ulp: $ulp}
+known:
+  - toolkit: "12.0"
+    params: {fn: tgammaf}
+    why: It is up to 10 ULP out, as at 30.649515. From 12.1 on, the same inputs are within 4 ULP.

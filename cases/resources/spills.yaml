@@ -3,7 +3,9 @@ tags: [resources, smoke]
 flags: [-maxrregcount=32]
 source: |
   #include "stir.hpp"
-  __global__ void spill(const unsigned* in, unsigned* out, int rounds) { out[threadIdx.x] = stir(in + threadIdx.x, rounds); }
+  __global__ void spill(const unsigned* in, unsigned* out, int rounds) {
+    out[threadIdx.x] = stir(in + threadIdx.x, rounds);
+  }
 reference: {files: [stir.hpp]}
 buffers:
   in: {type: unsigned, count: [96, 1024], random: bits}

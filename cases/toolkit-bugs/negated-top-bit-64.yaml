@@ -17,4 +17,4 @@ known:
   - toolkit: "12.0"
     arch: sm_90
     params: {ptxas: O3}
-    why: ptxas tests the top bit without the borrow from the low word.
+    why: ptxas negates the high word alone, without the borrow from the low one.

@@ -14,7 +14,7 @@ launch: {kernel: at_least_nine, block: 4, args: [x, out]}
 expect:
   out: {values: [9, 9, 9, 10]}
 known:
-  - toolkit: "12.0"
+  - toolkit: ">=12.0, <=12.2"
     arch: sm_90
     params: {ptxas: O3}
     why: ptxas loses the low half of the constant.

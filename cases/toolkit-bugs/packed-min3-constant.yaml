@@ -15,7 +15,7 @@ launch: {kernel: least, block: 2, args: [a, b, out]}
 expect:
   out: {values: [0x0001fff9, 0x0007fff9]}
 known:
-  - toolkit: "12.0"
+  - toolkit: ">=12.0, <=12.1"
     arch: sm_90
     params: {ptxas: O3}
     why: ptxas replaces the high half of the constant with the sign of its low half.
