@@ -42,6 +42,10 @@ std::span<const CommandEntry> all_commands() {
       {"prune", "Drop old runs and cache entries", "warpcheck prune --keep-days 90", define_prune},
 
       // Diagnosis.
+      {"triage", "Run experiments that name what is to blame for a failure",
+       "warpcheck triage toolkit-bugs/max3-negated", define_triage},
+      {"repro", "Write a reproducer that needs only nvcc", "warpcheck repro toolkit-bugs/max3-negated -o max3",
+       define_repro},
   };
   return commands;
 }

@@ -46,5 +46,7 @@ Action define_import(CLI::App& command);
 Action define_prune(CLI::App& command);
 
 // Diagnosis.
+Action define_triage(CLI::App& command);
+Action define_repro(CLI::App& command);
 
 }  // namespace warpcheck

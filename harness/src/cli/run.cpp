@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/run_log.hpp"
 #include "report/printable.hpp"
+#include "run/artifacts.hpp"
 #include "run/failed_lanes.hpp"
 #include "run/slurm_run.hpp"
 
@@ -20,6 +21,7 @@ struct RunFlags {
   bool slurm = false;
   std::optional<std::string> resume;
   std::optional<std::string> failed;
+  ArtifactOptions artifacts;
   RunOptions run;
   RunLogOptions log;
 };
@@ -54,7 +56,7 @@ RunPart part_to_run(const std::string& command, const Workload& workload, const 
                     const RunFlags& flags, const RunOrigin& origin) {
   RunPart part = new_run_part(command, workload, devices, origin.resumed ? RunLogOptions() : flags.log);
   if (!flags.sanitize.empty()) part.plan_hash = Hasher().add(part.plan_hash).add(flags.sanitize).digest().short_hex();
- if (origin.resumed) continue_part(part, *origin.resumed);
+  if (origin.resumed) continue_part(part, *origin.resumed);
   if (origin.failed) part.pool.clear();
   return part;
 }
@@ -75,6 +77,8 @@ ExitCode run_here(RunFlags flags, RunOrigin origin, const Config& config, const 
   if (choice.fell_back_to_cpu) fmt::print(stderr, "No GPU was found, so kernels run on the CPU.\n");
   if (!flags.bundle.empty()) flags.log.rerun_flags = {"--bundle", flags.bundle};
   if (!flags.sanitize.empty()) prepare_to_sanitize(flags, workload);
+  std::optional<Artifacts> artifacts;
+  if (!flags.artifacts.folder.empty()) flags.run.artifacts = &artifacts.emplace(flags.artifacts, workload);
 
   std::set<LaneKey> failed;
   std::vector<DeviceInfo> devices = choice.devices;
@@ -112,15 +116,19 @@ std::vector<std::string> flags_for_nodes(const RunFlags& flags, const Config& co
     words.push_back("--device=" + device);
   }
   for (const std::string& device : flags.selection.excluded_devices) words.push_back("--exclude-device=" + device);
- if (!flags.sanitize.empty()) words.push_back("--sanitize=" + flags.sanitize);
+  if (!flags.sanitize.empty()) words.push_back("--sanitize=" + flags.sanitize);
+  if (!flags.artifacts.folder.empty()) {
+    words.push_back("--artifacts=" + fs::absolute(flags.artifacts.folder).string());
+    words.push_back(fmt::format("--artifacts-size={}", flags.artifacts.megabytes));
+  }
   return words;
 }
 
 ExitCode run_on_slurm(const RunFlags& flags, RunOrigin origin, const Config& config, const CommonOptions& common) {
   Workload workload(config, flags.wanted, origin.failed ? origin.failed->selection() : flags.selection);
   note_missing_toolkit(workload);
- if (!flags.sanitize.empty()) std::ranges::for_each(workload.cases, add_line_info);
- if (origin.failed) origin.failed->narrow(workload);
+  if (!flags.sanitize.empty()) std::ranges::for_each(workload.cases, add_line_info);
+  if (origin.failed) origin.failed->narrow(workload);
   if (workload.cases.empty()) throw InputError("no case that failed is chosen");
   RunPart part = part_to_run("slurm", workload, {}, flags, origin);
   SlurmRun slurm(workload, part, flags_for_nodes(flags, config));
@@ -167,6 +175,12 @@ Action define_run(CLI::App& command) {
   command.add_flag("--slurm", flags->slurm, "Build here, and execute on the config's Slurm nodes")
       ->excludes("--bundle");
   command.add_option("--failed", flags->failed, "Rerun only what failed in this run, as a new run")->type_name("RUN");
+  command.add_option("--artifacts", flags->artifacts.folder, "Keep each failure's image, log, values and bundle")
+      ->type_name("DIR");
+  command.add_option("--artifacts-size", flags->artifacts.megabytes, "The most to keep (default 1024)")
+      ->type_name("MB")
+      ->check(CLI::Range(1, 1 << 30).description(""))
+      ->needs("--artifacts");
   add_run_log_flags(command, flags->log);
   command.add_option("--resume", flags->resume, "Do what this run has no verdict for; repeat its other arguments")
       ->type_name("RUN");

@@ -163,4 +163,16 @@ void generate(const ValueSource& source, ElementType type, std::uint64_t first, 
   }
 }
 
+void save_npy(const fs::path& file, const Datum& datum, const ValueSource& source) {
+  constexpr std::uint64_t chunk_elements = 1 << 18;
+  const FileDescriptor output = open_file(file, O_WRONLY | O_CREAT | O_TRUNC);
+  write_all(output.get(), npy_header(datum.type, datum.shape), file.native());
+  std::vector<std::byte> chunk;
+  for (std::uint64_t first = 0; first < datum.count; first += chunk_elements) {
+    chunk.resize(std::min(chunk_elements, datum.count - first) * size_of(datum.type));
+    generate(source, datum.type, first, chunk);
+    write_all(output.get(), text_of(chunk), file.native());
+  }
+}
+
 }  // namespace warpcheck

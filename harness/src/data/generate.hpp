@@ -15,4 +15,7 @@ std::uint64_t random_stream(std::uint64_t seed, std::string_view name);
 // thread, and has the same bits on every machine. Takes each kind of source but none, expr and code.
 void generate(const ValueSource& source, ElementType type, std::uint64_t first, std::span<std::byte> into);
 
+// Writes the source's values, with the datum's type and shape, as a .npy file.
+void save_npy(const std::filesystem::path& file, const Datum& datum, const ValueSource& source);
+
 }  // namespace warpcheck

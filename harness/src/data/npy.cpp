@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -150,6 +151,18 @@ void read_npy(const fs::path& file, ElementType type, std::uint64_t first, std::
   for (std::size_t at = 0; layout.big_endian && at < into.size(); at += size) {
     std::ranges::reverse(into.subspan(at, size));
   }
+}
+
+std::string npy_header(ElementType type, const std::vector<std::uint64_t>& shape) {
+  constexpr std::size_t preamble_bytes = 10;
+  constexpr std::size_t alignment = 64;
+  const std::string_view code = std::ranges::find(dtypes, type, &Dtype::type)->code;
+  std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                       code[0] == 'V' || size_of(type) == 1 ? '|' : '<', code, fmt::join(shape, ", "),
+                                       shape.size() == 1 ? "," : "");
+  dictionary.append(-(preamble_bytes + dictionary.size() + 1) % alignment, ' ').push_back('\n');
+  return std::string("\x93NUMPY\1\0", 8) + static_cast<char>(dictionary.size() & 0xff) +
+         static_cast<char>(dictionary.size() >> 8) + dictionary;
 }
 
 }  // namespace warpcheck

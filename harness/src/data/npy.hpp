@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,5 +28,8 @@ NpyLayout inspect_npy(const std::filesystem::path& file, ElementType type);
 
 // Fills `into` with the elements from `first` on.
 void read_npy(const std::filesystem::path& file, ElementType type, std::uint64_t first, std::span<std::byte> into);
+
+// All that stands before the packed elements in a file of format 1.
+std::string npy_header(ElementType type, const std::vector<std::uint64_t>& shape);
 
 }  // namespace warpcheck

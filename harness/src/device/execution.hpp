@@ -43,6 +43,9 @@ struct Execution {
   // Each pass writes these data, as packed elements under their index, to a new folder below dump_folder.
   std::vector<std::size_t> dumped;
   std::filesystem::path dump_folder;
+  // After a failure that leaves the device usable, as much of the data as fits in these bytes is dumped here.
+  std::filesystem::path failure_dump;
+  std::uint64_t failure_dump_bytes = 0;
 };
 
 struct Outcome {

@@ -53,6 +53,7 @@ Outcome Executor::execute(Execution execution) {
   dumped_hashes_.clear();
   try {
     outcome_.verdict = run_passes();
+    if (!outcome_.verdict.passed() && !execution_.failure_dump.empty()) dump_failure();
     memory_.trim();
   } catch (const DeviceFault& fault) {
     outcome_.verdict = judge_fault(fault);
@@ -206,6 +207,26 @@ Evidence Executor::inspect(Poison poison) {
     outcome_.dumps.push_back(dump);
   }
   return evidence;
+}
+
+// The device still holds what the failing pass left, so even a flaky failure shows its own values.
+void Executor::dump_failure() {
+  execution_.dumped.clear();
+  std::uint64_t room = execution_.failure_dump_bytes;
+  for (const bool inputs : {false, true}) {
+    for (std::size_t n = 0; n < execution_.data.size(); ++n) {
+      const Datum& datum = execution_.data[n];
+      if ((datum.expect.kind == Expectation::Kind::unchanged) != inputs || datum.bytes() > room) continue;
+      room -= datum.bytes();
+      execution_.dumped.push_back(n);
+    }
+  }
+  try {
+    memory_.inspect(execution_, Poison::first, execution_.failure_dump);
+  } catch (const HostError&) {
+    std::error_code absent;  // a full disk costs the dump, and not the verdict
+    fs::remove_all(execution_.failure_dump, absent);
+  }
 }
 
 }  // namespace warpcheck

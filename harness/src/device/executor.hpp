@@ -31,6 +31,7 @@ class Executor {
   // The milliseconds that it took, if the case is timed.
   double launch_all();
   Evidence inspect(Poison poison);
+  void dump_failure();
 
   Device& device_;
   DeviceInfo info_;

@@ -35,7 +35,7 @@ WARPCHECK_ARCHIVED(Limits, registers, spill_bytes)
 WARPCHECK_ARCHIVED(Module, pieces, needs_linking)
 WARPCHECK_ARCHIVED(SharedModule, id, module, has_variables, variables)
 WARPCHECK_ARCHIVED(Execution, mode, data, symbols, launches, kernels, limits, expect_error, sm_count, timeout, repeat,
-                   timed, dumped, dump_folder)
+                   timed, dumped, dump_folder, failure_dump, failure_dump_bytes)
 WARPCHECK_ARCHIVED(Verdict, status, cause, detail)
 WARPCHECK_ARCHIVED(Outcome, verdict, cuda_error, max_ulp, output_hash, registers, time_ms, dumps, spoiled)
 WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version)

@@ -80,7 +80,7 @@ BundleWriter::BundleWriter(const fs::path& folder, const Workload& workload)
 // They keep their places relative to each other, so that the cases read as they did.
 void BundleWriter::copy_own_files() {
   std::set<fs::path> files;
-  const fs::path config = workload_.config.file.lexically_normal();
+  const fs::path config = workload_.defaults_file.lexically_normal();
   if (!config.empty()) files.insert(config);
   for (const Case& instance : workload_.cases) {
     files.insert(instance.file.lexically_normal());

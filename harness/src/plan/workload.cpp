@@ -33,6 +33,7 @@ void load_sources(Workload& workload, const std::vector<std::string>& wanted, co
     return choose_toolkits(workload.config.toolkits, selection.toolkits, workload.compilers.builds);
   });
   workload.cases = load_cases(workload.config, wanted, selection);
+  workload.defaults_file = workload.config.file;
   if (!workload.cases.empty()) workload.revision = git_commit_of(workload.cases[0].folder());
   ToolkitChoice choice = search.get();
   workload.matrix.toolkits = std::move(choice.toolkits);
@@ -59,6 +60,7 @@ void load_bundle(Workload& workload, const std::vector<std::string>& wanted, con
   auto bundle = std::make_unique<BundleReader>(folder, workload.cache);
   const BundleIndex& index = bundle->index();
   workload.cases = bundle->cases(wanted, selection);
+  workload.defaults_file = index.config.empty() ? "" : fs::absolute(folder / "files" / index.config);
   workload.revision = index.revision;
   workload.matrix = {index.toolkits, selection.archs.empty() ? index.targets : parse_targets(selection.archs), {}};
   if (selection.toolkits.empty()) {
@@ -89,5 +91,14 @@ Workload::Workload(Config settings, const std::vector<std::string>& wanted, cons
   }
   if (cases.empty()) throw InputError("no case is chosen; `warpcheck list` prints their names");
 }
+
+Workload::Workload(const Workload& whole, Case instance, Matrix lanes)
+    : config(whole.config),
+      compilers(cache, whole.compilers.timeout),
+      products(whole.products),
+      cases{std::move(instance)},
+      defaults_file(whole.defaults_file),
+      matrix(std::move(lanes)),
+      revision(whole.revision) {}
 
 }  // namespace warpcheck

@@ -32,6 +32,8 @@ struct Job {
   // Of a kernel case.
   const SharedModule* module = nullptr;
   const References::Ready* ready = nullptr;
+  fs::path failure_dump;  // as in Execution
+  std::uint64_t failure_dump_bytes = 0;
 };
 
 // Takes a job as far as it goes without its device: a verdict, or nothing if it is ready to execute.

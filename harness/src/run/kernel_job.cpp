@@ -29,11 +29,15 @@ Outcome attempt_kernels(const Job& job, Station& station) {
   Execution execution = execution_for(job);
   std::optional<TempFolder> dumps;
   if (!execution.dumped.empty()) execution.dump_folder = dumps.emplace().path();
+  execution.failure_dump = job.failure_dump;
+  execution.failure_dump_bytes = job.failure_dump_bytes;
   Outcome outcome = station.execute(*job.module, std::move(execution));
   explain_outcome(job, outcome);
   for (const fs::path& dump : outcome.dumps) {
-    if (outcome.verdict.passed())
-      outcome.verdict = apply_checks(*job.instance, job.ready->data.data, job.ready->inputs, dump);
+    if (!outcome.verdict.passed()) break;
+    outcome.verdict = apply_checks(*job.instance, job.ready->data.data, job.ready->inputs, dump);
+    std::error_code taken;  // by the attempt before
+    if (!outcome.verdict.passed() && !job.failure_dump.empty()) fs::rename(dump, job.failure_dump, taken);
   }
   if (outcome.verdict.passed() && job.lane.device->is_cpu() && needs_cpu_run(*job.instance)) {
     outcome.verdict.detail = "outputs with no written reference were not compared";

@@ -28,17 +28,6 @@ std::string start_of_file(const fs::path& file, std::size_t limit) {
   return text;
 }
 
-// What lies below the case's folder keeps its path, and anything else its name.
-void copy_program_data(const Case& instance, const fs::path& folder) {
-  for (const std::string& name : instance.program->data) {
-    fs::path place = fs::path(name).lexically_normal();
-    if (!place.has_filename()) place = place.parent_path();
-    if (place.is_absolute() || *place.begin() == "..") place = fs::canonical(instance.folder() / name).filename();
-    make_folders((folder / place).parent_path());
-    fs::copy(instance.folder() / name, folder / place, fs::copy_options::recursive | fs::copy_options::skip_existing);
-  }
-}
-
 // The private folders and files of one execution.
 class Stage {
  public:
@@ -85,6 +74,16 @@ class Stage {
 };
 
 }  // namespace
+
+void copy_program_data(const Case& instance, const fs::path& folder) {
+  for (const std::string& name : instance.program->data) {
+    fs::path place = fs::path(name).lexically_normal();
+    if (!place.has_filename()) place = place.parent_path();
+    if (place.is_absolute() || *place.begin() == "..") place = fs::canonical(instance.folder() / name).filename();
+    make_folders((folder / place).parent_path());
+    fs::copy(instance.folder() / name, folder / place, fs::copy_options::recursive | fs::copy_options::skip_existing);
+  }
+}
 
 ProgramRun run_program(const Job& job, const std::vector<std::string>& more_args) {
   const Stage stage(job);

@@ -17,6 +17,9 @@ struct ProgramRun {
   std::string report;
 };
 
+// What lies below the case's folder keeps its path, and anything else its name.
+void copy_program_data(const Case& instance, const fs::path& folder);
+
 // Runs a prepared job's program in a fresh folder, on its GPU alone, with `more_args` after the case's own.
 ProgramRun run_program(const Job& job, const std::vector<std::string>& more_args);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "run/artifacts.hpp"
 #include "run/kernel_job.hpp"
 #include "run/program_job.hpp"
 #include "run/sanitizer_job.hpp"
@@ -75,7 +76,14 @@ class Scheduler {
     return {executed.begin(), executed.end()};
   }
 
-  void report(const Job& job, Verdict verdict) const { observer_.judged({result_of(job, std::move(verdict))}); }
+  void report(const Job& job, Verdict verdict) const { report_all(job, {result_of(job, std::move(verdict))}); }
+
+  void report_all(const Job& job, std::vector<Result> results) const {
+    for (const Result& result : results) {
+      if (options_.artifacts != nullptr) options_.artifacts->consider(job, result);
+    }
+    observer_.judged(std::move(results));
+  }
 
   // Runs one step of some jobs. If the machine fails, that is their result and the run goes on.
   void guarded(std::span<const Job> jobs, const auto& step) const {
@@ -111,6 +119,7 @@ class Scheduler {
       if (verdict) report(job, std::move(*verdict));
     });
     if (!is_ready) return;
+    if (options_.artifacts != nullptr) options_.artifacts->watch(job);
     const std::size_t device = job.lane.device - devices_.data();
     MemoryBudget::Share share = waiting_.take(bytes_a_job + job.built->bytes() / sharers);
     device_queues_[device].add([this, device, job = std::move(job), share = std::move(share)] {
@@ -120,9 +129,11 @@ class Scheduler {
 
   void execute(const Job& job, Station& station) const {
     const std::optional<Sanitizer>& sanitizer = options_.sanitizer;
-    if (job.instance->program) return observer_.judged(program_results(job, station, sanitizer));
-    observer_.judged({confirmed_result(job, station, [&] {
-      return sanitizer ? attempt_sanitized_kernels(job, station, *sanitizer) : attempt_kernels(job, station); })});
+    if (job.instance->program) return report_all(job, program_results(job, station, sanitizer));
+    const auto attempt = [&] {
+      return sanitizer ? attempt_sanitized_kernels(job, station, *sanitizer) : attempt_kernels(job, station);
+    };
+    report_all(job, {confirmed_result(job, station, attempt)});
   }
 
   ProductSource& products_;

@@ -8,11 +8,14 @@
 
 namespace warpcheck {
 
+class Artifacts;
+
 struct RunOptions {
   unsigned jobs = core_count();
   // Leaves out the lanes that it is false for. It sees a result with no verdict, and may be called from any thread.
   std::function<bool(const Result& lane)> is_wanted;
   std::optional<Sanitizer> sanitizer;
+  Artifacts* artifacts = nullptr;
 };
 
 // Any thread may call these.

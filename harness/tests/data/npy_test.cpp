@@ -1,6 +1,7 @@
 #include "data/npy.hpp"
 
 #include "data/elements.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -14,6 +15,11 @@ Texts contents(const std::string& name, ElementType type, std::uint64_t first = 
   Elements elements((inspect_npy(saved_by_numpy(name), type).count - first) * size_of(type));
   read_npy(saved_by_numpy(name), type, first, elements);
   return texts_of(type, elements);
+}
+
+TEST(Npy, WritesTheHeaderThatNumpyDoes) {
+  EXPECT_THAT(read_file(saved_by_numpy("version-1.npy")), testing::StartsWith(npy_header(f32, {2, 3})));
+  EXPECT_THAT(read_file(saved_by_numpy("bool.npy")), testing::StartsWith(npy_header(boolean, {2})));
 }
 
 TEST(Npy, ReadsEachVersionByteOrderAndType) {

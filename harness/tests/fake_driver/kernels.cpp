@@ -48,6 +48,7 @@ void copy_with_mistakes(const Launch& launch, const Gpu& gpu) {
   const auto in = buffer(launch, 1);
   std::ranges::copy(in.first(in.size() - (name == "skip_last" ? 1 : 0)), out.begin());
   if (name == "wrong" || (name == "flaky" && first_time("flaky-" + gpu.uuid_text()))) ++out.back();
+  if (launch.module->variables.contains("miscompiled")) ++out.back();
   if (name == "overrun") write_beside(out, std::ssize(out));
   if (name == "underrun") write_beside(out, -1);
   if (name == "clobber") ++in.back();

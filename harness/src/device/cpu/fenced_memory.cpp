@@ -1,5 +1,6 @@
 #include "device/cpu/fenced_memory.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 
@@ -9,6 +10,13 @@ namespace warpcheck {
 namespace {
 
 constexpr std::size_t fence_bytes = 1 << 20;
+constexpr std::size_t page_bytes = 4096;
+
+// Under AddressSanitizer, as in triage, the rest of the last page is out of bounds too.
+void mark_last_page(const char* function, std::span<std::byte> bytes) {
+  if (const auto mark = reinterpret_cast<void (*)(const void*, std::size_t)>(dlsym(RTLD_DEFAULT, function)))
+    mark(bytes.data() + bytes.size(), -bytes.size() % page_bytes);
+}
 
 }  // namespace
 
@@ -22,8 +30,12 @@ FencedMemory::FencedMemory(std::size_t size) {
     munmap(whole, size + 2 * fence_bytes);
     throw_errno(fmt::format("cannot allocate {} bytes", size));
   }
+  mark_last_page("__asan_poison_memory_region", bytes_);
 }
 
-FencedMemory::~FencedMemory() { munmap(bytes_.data() - fence_bytes, bytes_.size() + 2 * fence_bytes); }
+FencedMemory::~FencedMemory() {
+  mark_last_page("__asan_unpoison_memory_region", bytes_);
+  munmap(bytes_.data() - fence_bytes, bytes_.size() + 2 * fence_bytes);
+}
 
 }  // namespace warpcheck

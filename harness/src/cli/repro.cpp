@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/query_options.hpp"
+#include "report/printable.hpp"
+#include "run/repro/instructions.hpp"
+#include "run/triage/suspect.hpp"
+#include "support/interrupt.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+struct ReproFlags {
+  std::string wanted;
+  Selection selection;
+  fs::path folder;
+};
+
+// A failure from the history, even one of a toolkit or GPU that is not here; else one from now; else a sound lane.
+Suspect lane_to_reproduce(const ReproFlags& flags, Laboratory& laboratory) {
+  const std::vector<Result> stored = stored_failures(laboratory, flags.selection);
+  if (auto suspect = first_suspect(stored, laboratory)) return std::move(*suspect);
+  if (!stored.empty()) return stand_in_for(stored[0], laboratory);
+  std::vector<Result> results = laboratory.run_chosen();
+  if (auto suspect = first_suspect(results, laboratory)) return std::move(*suspect);
+
+  const std::vector<Case>& cases = laboratory.workload().cases;
+  if (cases.size() > 1) {
+    throw InputError(fmt::format("{} has {} and none fails here; name one, such as {}", flags.wanted,
+                                 counted(cases.size(), "instance"), shell_quote(cases[0].name)));
+  }
+  const auto usable = std::ranges::find_if(
+      results, [](const Result& result) { return !result.toolkit.empty() && result.status != Status::skip; });
+  if (usable == results.end())
+    throw HostError(fmt::format("{} is skipped here: {}", flags.wanted, results.at(0).detail));
+  usable->case_name = cases[0].name;
+  return suspect_from(*usable, laboratory).value();
+}
+
+std::string outcome_words(const Reproducer& reproducer, const Result& result) {
+  switch (reproducer.outcome.kind) {
+    case ReproOutcome::Kind::wrong: return "It shows a failure here, and exits with 1.";
+    case ReproOutcome::Kind::right:
+      return shows_a_failure(result.status) ? "It does not show the failure here: it exits with 0."
+                                            : "It is right here, and exits with 0.";
+    case ReproOutcome::Kind::built: return "It compiles here, and has not been run.";
+    case ReproOutcome::Kind::broken: break;
+  }
+  return "It does not compile, and needs mending by hand:\n" + shorten(trim(reproducer.outcome.output), 2000);
+}
+
+ExitCode reproduce_case(const ReproFlags& flags, const CommonOptions& common) {
+  catch_stop_signals();
+  Laboratory laboratory(common.config(), flags.wanted, flags.selection);
+  if (laboratory.workload().matrix.toolkits.empty())
+    throw HostError("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
+  Suspect suspect = lane_to_reproduce(flags, laboratory);
+  if (suspect.lane.toolkit == nullptr) suspect = stand_in_for(suspect.result, laboratory);
+  const Reproducer reproducer = write_reproducer(suspect, laboratory, flags.folder);
+
+  const QueryPrinter out = printer_for(common);
+  if (out.wants_json()) {
+    out.print_row({{"case_name", suspect.result.case_name},
+                   {"folder", flags.folder.string()},
+                   {"files", reproducer.files},
+                   {"commands", split(trim(repro_commands(reproducer.steps)), '\n')},
+                   {"outcome", name_of(reproducer.outcome.kind)},
+                   {"output", text_or_null(reproducer.outcome.output)}});
+  } else {
+    out.print(printable(fmt::format("Wrote {} for {} to {}:\n{}\n{}\n", counted(reproducer.files.size(), "file"),
+                                    suspect.result.case_name, flags.folder.string(),
+                                    indent(trim(repro_commands(reproducer.steps)), "  "),
+                                    outcome_words(reproducer, suspect.result))));
+  }
+  return reproducer.outcome.kind == ReproOutcome::Kind::broken ? ExitCode::incomplete : ExitCode::ok;
+}
+
+}  // namespace
+
+Action define_repro(CLI::App& command) {
+  const auto flags = std::make_shared<ReproFlags>();
+  command.add_option("case", flags->wanted, "A case's name or file")->type_name("CASE")->required();
+  command.add_option("-o,--output", flags->folder, "The folder to write")->type_name("DIR")->required();
+  add_selection_flags(command, flags->selection);
+  return [flags](const CommonOptions& common) { return reproduce_case(*flags, common); };
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,106 @@
+#include "report/triage_output.hpp"
+
+#include <fmt/format.h>
+
+#include "history/record.hpp"
+#include "report/printable.hpp"
+#include "report/result_words.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+std::string indented_evidence(std::string_view text) {
+  return text.empty() ? "" : std::string(indent(printable(trim(text)), "    ")) + "\n";
+}
+
+std::string finding_words(const Style& style, Finding finding) {
+  const std::string word = fmt::format("{:9}", replace_all(std::string(name_of(finding)), "_", " "));
+  return style.in_colour_of(finding == Finding::right      ? Status::pass
+                            : finding == Finding::wrong    ? Status::fail
+                            : finding == Finding::unsteady ? Status::flaky
+                                                           : Status::skip,
+                            word);
+}
+
+// Those that share a reason share a line.
+std::vector<std::string> untried_lines(const std::vector<Trial>& trials) {
+  std::vector<std::string> lines;
+  std::string_view reason;
+  for (const Trial& trial : trials) {
+    if (trial.finding != Finding::not_tried) continue;
+    if (!lines.empty() && reason == first_line(trial.detail)) {
+      lines.back().insert(lines.back().size() - reason.size() - 2, ", " + trial.title);
+    } else {
+      reason = first_line(trial.detail);
+      lines.push_back(fmt::format("{}: {}", trial.title, reason));
+    }
+  }
+  return lines;
+}
+
+}  // namespace
+
+void print_suspect(const QueryPrinter& out, const Result& failure) {
+  if (out.wants_json()) {
+    JsonRow row{{"kind", "failure"}};
+    row.update(JsonRow::parse(record_line(failure)));
+    return out.print_row(row);
+  }
+  std::vector<std::string> lane{failure.toolkit_version, failure.arch, failure.device_name};
+  std::erase(lane, "");
+  out.print(fmt::format("{} {} ({}){}\n{}\n", out.style().in_colour_of(Status::fail, verdict_words(failure)),
+                        out.style().bold(printable_line(failure.case_name)), printable_line(join(lane, ", ")),
+                        failure.run.empty() ? "" : " in run " + printable_line(failure.run),
+                        indented_evidence(failure.detail)));
+  std::fflush(stdout);
+}
+
+void print_trial(const QueryPrinter& out, const Trial& trial) {
+  if (out.wants_json()) {
+    out.print_row({{"kind", "experiment"},
+                   {"experiment", name_of(trial.experiment)},
+                   {"title", trial.title},
+                   {"setting", text_or_null(trial.setting)},
+                   {"finding", name_of(trial.finding)},
+                   {"detail", text_or_null(trial.detail)},
+                   {"output_hash", text_or_null(trial.output_hash)}});
+  } else {
+    const std::string note = printable_line(shorten(first_line(trial.detail), 100));
+    const std::string title = printable_line(trial.title);
+    out.print(fmt::format("  {}  {}\n", finding_words(out.style(), trial.finding),
+                          note.empty() ? title : fmt::format("{:40}  {}", title, out.style().dim(note))));
+  }
+  std::fflush(stdout);
+}
+
+void print_diagnosis(const QueryPrinter& out, const Result& failure, const std::vector<Trial>& trials,
+                     const Diagnosis& diagnosis) {
+  const std::vector<std::string> untried = untried_lines(trials);
+  const std::string known = known_entry_for(failure, diagnosis);
+  if (out.wants_json()) {
+    const ToolkitSpan& span = diagnosis.toolkits;
+    return out.print_row({{"kind", "verdict"},
+                          {"case_name", failure.case_name},
+                          {"culprit", name_of(diagnosis.culprit)},
+                          {"summary", diagnosis.summary},
+                          {"evidence", text_or_null(diagnosis.evidence)},
+                          {"caveat", text_or_null(diagnosis.caveat)},
+                          {"last_good", text_or_null(span.last_good)},
+                          {"first_bad", text_or_null(span.first_bad)},
+                          {"last_bad", text_or_null(span.last_bad)},
+                          {"next_good", text_or_null(span.next_good)},
+                          {"workaround", text_or_null(diagnosis.workaround)},
+                          {"known", text_or_null(known)},
+                          {"not_tried", untried}});
+  }
+  std::string text = fmt::format("\n{}\n{}", out.style().bold("Verdict: " + printable_line(diagnosis.summary)),
+                                 indented_evidence(diagnosis.evidence));
+  if (!diagnosis.caveat.empty()) text += fmt::format("But {}.\n", diagnosis.caveat);
+  if (!diagnosis.workaround.empty()) text += fmt::format("Workaround: {}\n", printable_line(diagnosis.workaround));
+  if (!untried.empty()) text += "Not tried:\n" + indented_evidence(join(untried, "\n"));
+  if (!known.empty()) text += "\nTo expect this failure, add to the case:\n\n" + printable(known);
+  out.print(text);
+}
+
+}  // namespace warpcheck

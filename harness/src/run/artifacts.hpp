@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "plan/workload.hpp"
+#include "run/job.hpp"
+
+namespace warpcheck {
+
+struct ArtifactOptions {
+  fs::path folder;  // empty: keep none
+  std::uint64_t megabytes = 1024;
+};
+
+// Keeps a folder of evidence for each failure. Nothing that goes wrong here changes a verdict. Threads may share one.
+class Artifacts {
+ public:
+  // Throws an InputError if the folder cannot be made.
+  Artifacts(ArtifactOptions options, const Workload& workload);
+  Artifacts(const Artifacts&) = delete;
+  Artifacts& operator=(const Artifacts&) = delete;
+  // Says on standard error what was kept, and what could not be.
+  ~Artifacts();
+
+  // Has the job's execution leave its values behind if it fails.
+  void watch(Job& job);
+  // Takes each of a job's results, and keeps those that are failures.
+  void consider(const Job& job, const Result& result);
+
+ private:
+  class Keeper;
+
+  // One failure's share, so that a large one leaves room for others.
+  std::uint64_t share() const { return limit_ / 8; }
+
+  fs::path folder_;
+  std::uint64_t limit_;
+  const Workload& workload_;
+  TempFolder dumps_;
+  std::atomic<std::uint64_t> watched_ = 0;
+
+  std::mutex mutex_;
+  std::uint64_t used_ = 0;
+  std::size_t kept_ = 0;
+  std::size_t cut_short_ = 0;
+  std::string fault_;
+};
+
+}  // namespace warpcheck

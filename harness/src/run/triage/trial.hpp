@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/result.hpp"
+
+namespace warpcheck {
+
+enum class Experiment {
+  again,
+  same_model,   // another GPU of the same name
+  other_model,  // another kind of GPU
+  cpu_run,
+  cpu_sanitizer,
+  gpu_sanitizer,
+  no_fusing,
+  ptxas_level,
+  device_debug,
+  jit,           // of a lane that runs machine code
+  machine_code,  // of a lane that runs through the JIT
+  ptx_only,      // of a build that fails
+  toolkit,
+  good_ptx,    // a good toolkit's PTX through the bad one's ptxas
+  good_ptxas,  // the bad toolkit's PTX through a good one's ptxas
+};
+
+enum class Finding {
+  right,
+  wrong,
+  unsteady,  // wrong, then right
+  unclear,   // it failed in a way that says nothing about the failure in hand
+  not_tried,
+};
+
+// One experiment and what came of it.
+struct Trial {
+  Experiment experiment = Experiment::again;
+  std::string title;    // "with -Xptxas -O0"
+  std::string setting;  // what it changed: "-O0", "12.4.131", "racecheck", a GPU's UUID
+  Finding finding = Finding::not_tried;
+  std::string detail;  // the evidence, or why it was not tried
+  std::string output_hash;
+};
+
+std::string_view name_of(Experiment experiment);
+std::string_view name_of(Finding finding);
+
+// Whether a failure with this cause shows before anything runs.
+constexpr bool is_static(Cause cause) {
+  return cause == Cause::build || cause == Cause::resources || cause == Cause::arguments;
+}
+
+// What a result says about a failure with this cause.
+Finding finding_of(const Result& result, Cause sought);
+
+// The tool that a failure with Cause::sanitizer came from.
+inline std::string sanitizer_tool_in(const Result& failure) {
+  return failure.detail.substr(0, failure.detail.find(':'));
+}
+
+// Whether the failure is a driver's refusal of code that is too new, or for another architecture.
+bool is_incompatibility(const Result& failure);
+
+}  // namespace warpcheck
