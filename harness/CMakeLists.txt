@@ -32,6 +32,10 @@ endforeach()
 # At -O2 GCC vectorises only loops of a known length, and none that select between floats.
 target_compile_options(warpcheck_data PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fno-trapping-math>)
+# These wait on other processes most of the time, and compile much faster so.
+foreach(folder toolchain reference plan run report cli)
+  target_compile_options(warpcheck_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 set_source_files_properties(src/support/build_info.cpp PROPERTIES
   COMPILE_DEFINITIONS WARPCHECK_VERSION="${PROJECT_VERSION}")
 

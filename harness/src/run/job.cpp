@@ -25,6 +25,9 @@ Verdict check_without_device(Job& job) {
   if (!job.check.verdict.passed()) return job.check.verdict;
   if (!instance.is_build_only()) return {Status::built};
   const bool has_limits = instance.limits.registers || instance.limits.spill_bytes;
+  if (has_limits && has_machine_code && job.check.kernels.empty()) {
+    return Verdict::failed(Cause::arguments, "the compiled code has no kernel to hold against `limits`");
+  }
   if (has_limits && !has_machine_code)
     return {Status::built, Cause::none, "`limits` are on machine code, and this target has none"};
   return {};

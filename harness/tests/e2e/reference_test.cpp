@@ -57,6 +57,15 @@ TEST(References, AreNotRebuiltUntilTheirOwnCodeChanges) {
   EXPECT_EQ(read_file(sandbox / "calls"), "c++\n");
 }
 
+TEST(BuildOnly, LimitsNeedAKernelWithinThem) {
+  const kit::Sandbox sandbox;
+  sandbox.add_kit_case("within", "limits: {registers: 64, spill_bytes: 0}");
+  sandbox.add_kit_case("above", "limits: {registers: 2}");
+  sandbox.add_case("no-kernel", "source: template <int> __global__ void unused() {}\nlimits: {registers: 64}");
+  EXPECT_EQ(sandbox.warpcheck({"build", "--json", "--arch", "sm_90"}).verdicts(),
+            (kit::Verdicts{{"within", "pass"}, {"above", "fail/resources"}, {"no-kernel", "fail/arguments"}}));
+}
+
 TEST(Terminal, EndsAFailureWithACommandThatRepeatsIt) {
   kit::Sandbox sandbox;
   sandbox.use_fake_gpus("9.0");
