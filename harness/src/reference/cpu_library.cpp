@@ -80,11 +80,14 @@ std::optional<std::string> missing_header_in(const std::string& log) {
 
 Product refused(std::string why) { return {.failure = Cause::needs_gpu, .log = std::move(why)}; }
 
+// The first error alone, unless it lies in a stand-in header: then the rest of the log names the case's line.
 std::string refusal_from_log(const std::string& log) {
   const std::vector<std::string> lines = split(log, '\n');
-  const auto error = std::ranges::find_if(lines, [](const std::string& line) { return contains(line, "error: "); });
-  const bool is_whole = error != lines.end() && !error->starts_with("collect2") && !error->starts_with("runtime/");
-  return shorten(is_whole ? *error : trim(log), 1000) + " (the CPU run does not support this)";
+  const auto error = std::ranges::find_if(lines, [](const std::string& line) {
+    return contains(line, "error: ") || contains(line, "undefined reference");
+  });
+  const bool says_enough = error != lines.end() && !error->starts_with("collect2") && !error->starts_with("runtime/");
+  return shorten(says_enough ? *error : trim(log), 1000) + " (the CPU run does not support this)";
 }
 
 class CpuBuild {
@@ -178,6 +181,7 @@ class CpuBuild {
                                    compilation.scratch(std::string(cpu_library_file)),
                                    "-Wl,--version-script=" + compilation.scratch("runtime/cpu/exports.map")};
     words.insert(words.end(), cpu_code_flags.begin(), cpu_code_flags.end());
+    if (breadth == Breadth::named_only) words.emplace_back("-g1");  // so that the linker's errors have lines
     words.insert(words.end(), extra_flags_.begin(), extra_flags_.end());
     for (const std::string& text : source.translate(exports)) {
       words.push_back(compilation.write(fmt::format("unit{}.cpp", words.size()), text));

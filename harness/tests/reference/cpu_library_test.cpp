@@ -135,10 +135,13 @@ TEST(CpuLibrary, RefusesWhatNeedsAGpuByItsLineAndRunsTheKernelsBesideIt) {
 }
 
 TEST(CpuLibrary, RefusesAnUnknownFunctionByItsLineAndRunsTheKernelsBesideIt) {
-  CpuProgram program("__global__ void known(int* out) { *out = 1; }\n__global__ void odd(int* out) { __brkpt(); }");
+  CpuProgram program(R"(__global__ void known(int* out) { *out = 1; }
+    __global__ void odd(int* out) { __brkpt(); }
+    __device__ int elsewhere(); __global__ void unlinked(int* out) { *out = elsewhere(); })");
   const Product odd = program.build("odd");
   EXPECT_EQ(odd.failure, Cause::needs_gpu);
   EXPECT_THAT(odd.log, AllOf(testing::StartsWith("case.yaml:2"), HasSubstr("__brkpt")));
+  EXPECT_THAT(program.build("unlinked").log, AllOf(HasSubstr("case.yaml:3"), HasSubstr("elsewhere")));
   EXPECT_THAT(program.run("known", {}, 1), ElementsAre(1));
   EXPECT_THROW(program.load("absent"), DeviceFault);
 }
