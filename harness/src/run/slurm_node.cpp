@@ -24,7 +24,7 @@ bool SlurmNode::take(const Result& result) {
   return true;
 }
 
-std::vector<Result> SlurmNode::read_on() {
+std::string SlurmNode::new_lines() {
   // Opened afresh each time, which is when NFS looks for another host's writes.
   const FileDescriptor file = open_file(record(), O_RDONLY);
   std::string text(std::max<std::int64_t>(lseek(file.get(), 0, SEEK_END) - bytes_read_, 0), '\0');
@@ -32,12 +32,20 @@ std::vector<Result> SlurmNode::read_on() {
   // A write is taken whole or not yet, as it may hold the many results of one lane. NFS shows zeros for late data.
   if (!text.ends_with('\n') || text.find('\0') != std::string::npos) return {};
   bytes_read_ += text.size();
+  return text;
+}
 
+std::vector<Result> SlurmNode::read_on() {
   std::vector<Result> news;
-  RecordReader reader(record(), std::move(text));
-  for (auto line = reader.next(); line != RecordReader::Line::end; line = reader.next()) {
-    if (line == RecordReader::Line::part) part_ = reader.part();
-    if (line == RecordReader::Line::result && take(reader.result())) news.push_back(reader.result());
+  if (!damage_.empty()) return news;
+  try {
+    RecordReader reader(record(), new_lines());
+    for (auto line = reader.next(); line != RecordReader::Line::end; line = reader.next()) {
+      if (line == RecordReader::Line::part) part_ = reader.part();
+      if (line == RecordReader::Line::result && take(reader.result())) news.push_back(reader.result());
+    }
+  } catch (const std::runtime_error& error) {
+    damage_ = error.what();
   }
   return news;
 }
@@ -49,7 +57,7 @@ std::vector<Result> SlurmNode::recall(const EarlierRun& earlier) {
   for (const Result& result : earlier.results) {
     if (result.host == name_) take(result);
   }
-  return fs::exists(record()) ? read_on() : std::vector<Result>();
+  return read_on();
 }
 
 void SlurmNode::prepare_for_job() {
@@ -61,6 +69,7 @@ void SlurmNode::prepare_for_job() {
   // New files, since a cancelled job may still be writing to the old ones.
   for (const fs::path& file : {record(), log()}) publish_file(file, "");
   bytes_read_ = 0;
+  damage_.clear();
 }
 
 void SlurmNode::mark_interrupted() {

@@ -31,8 +31,9 @@ class SlurmNode {
   bool is_whole() const;
 
   // Takes the whole lines that the record has gained, and returns the results among them that are news.
-  // A damaged record is an InputError.
   std::vector<Result> read_on();
+  // Why the rest of the record cannot be read; empty if it can.
+  const std::string& damage() const { return damage_; }
   // Takes its share of a stored run, and of the record that a killed submitter left. Returns the news.
   std::vector<Result> recall(const EarlierRun& earlier);
   // Forgets its errors and starts an empty record.
@@ -40,6 +41,7 @@ class SlurmNode {
   void mark_interrupted();
 
  private:
+  std::string new_lines();
   bool take(const Result& result);
 
   std::string name_;
@@ -47,6 +49,7 @@ class SlurmNode {
   std::uint64_t bytes_read_ = 0;
   std::map<LaneKey, Result> results_;
   std::optional<RunPart> part_;
+  std::string damage_;
 };
 
 }  // namespace warpcheck

@@ -88,8 +88,8 @@ std::vector<Result> SlurmRun::failures_on(const SlurmNode& node) const {
 void SlurmRun::run(unsigned jobs, const RunObserver& observer, const std::function<void(RunPart)>& part_changed) {
   observer_ = observer;
   part_changed_ = part_changed;
-  build(jobs);
   try {
+    build(jobs);
     for (SlurmNode& node : nodes_) {
       if (node.is_whole()) {
         part_changed_(*node.part());
@@ -104,11 +104,15 @@ void SlurmRun::run(unsigned jobs, const RunObserver& observer, const std::functi
       job.node->mark_interrupted();
       if (job.node->part()) part_changed_(*job.node->part());
     }
+    clean_up();
     throw;
   }
   report_builds_that_ran_nowhere();
+  clean_up();
+}
 
-  // The logs and records of a run that went wrong stay, to say why.
+// The logs and records of a run that went wrong stay, to say why.
+void SlurmRun::clean_up() const {
   const bool went_well = std::ranges::all_of(nodes_, &SlurmNode::is_whole);
   std::error_code still_open;
   for (const char* spent : {"bundle", "warpcheck"}) fs::remove_all(folder_ / spent, still_open);
@@ -194,6 +198,7 @@ void SlurmRun::follow() {
 }
 
 std::optional<std::string> SlurmRun::ending(const NodeJob& job, const std::optional<SlurmJobs::Queue>& queue) const {
+  if (!job.node->damage().empty()) return "its record cannot be read: " + job.node->damage();
   const Seconds patience(workload_.config.slurm->pending_timeout);
   if (!queue) {
     if (Clock::now() - last_answer_ < patience && !job.node->has_ended()) return std::nullopt;

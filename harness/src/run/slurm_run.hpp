@@ -44,6 +44,7 @@ class SlurmRun {
   LaneKey build_of(const Result& result) const;
   std::vector<Result> failures_on(const SlurmNode& node) const;
   void report_builds_that_ran_nowhere() const;
+  void clean_up() const;
 
   const Workload& workload_;
   LaneFinder finder_;

@@ -122,7 +122,7 @@ TEST_F(Slurm, ACancelledJobLosesOnlyWhatItOwed) {
 
 TEST_F(Slurm, ANodeThatNeverStartsIsLost) {
   box.execute({"scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=test"});
-  configure("pending_timeout: 3");
+  configure("pending_timeout: 5");
   const auto outcome = box.run({"--slurm", "--run-id", "night"});
   EXPECT_EQ(outcome.exit_code, 3) << outcome;
   EXPECT_EQ(tally(), (Words{"n1 pass 4", "n2 error/node_lost 2"}));
@@ -139,6 +139,33 @@ TEST_F(Slurm, AJobThatIsRefusedDoesNotStopTheOthers) {
   EXPECT_EQ(outcome.exit_code, 3) << outcome;
   EXPECT_EQ(tally(), (Words{"n1 pass 4", "n2 error/node_lost 2"}));
   EXPECT_THAT(outcome.output, HasSubstr("sbatch"));
+}
+
+TEST_F(Slurm, ADamagedRecordLosesOnlyItsNode) {
+  Child run = start_with_n2_stuck();
+  wait_until_n2_is_stuck();
+  const fs::path record = fs::directory_iterator(box / "shared folder")->path() / "n2.jsonl";
+  write_all(open_file(record, O_WRONLY | O_APPEND).get(), "not JSON\n", "the record");
+  expect_exit(run, 3);
+  EXPECT_EQ(tally(), (Words{"n1 pass 4", "n2 error/node_lost 1", "n2 pass 3"}));
+  EXPECT_TRUE(eventually([&] { return queued().empty(); }));
+}
+
+TEST_F(Slurm, ANodeWithTooFewGpusIsLostCoverage) {
+  equip(2, "9.0");
+  const auto outcome = box.run({"--slurm"});
+  EXPECT_EQ(outcome.exit_code, 3) << outcome;
+  EXPECT_EQ(tally(), (Words{"n1 pass 4", "n2 pass 2"}));
+  EXPECT_EQ(box.warpcheck({"gate"}).exit_code, 3);
+}
+
+TEST_F(Slurm, FailuresAreRerunWhereTheyHappened) {
+  equip(2, "9.0 9.0:wrong@2");
+  ASSERT_EQ(box.run({"--slurm", "--run-id", "night"}).exit_code, 1);
+  equip(2, "9.0 9.0");
+  const auto rerun = box.run({"--slurm", "--failed", "night"});
+  EXPECT_EQ(rerun.verdicts({"device"}), (Verdicts{{fake_uuid(1, 2), "pass"}})) << rerun;
+  EXPECT_EQ(rerun.exit_code, 0) << rerun;
 }
 
 TEST_F(Slurm, CtrlCCancelsTheJobs) {

@@ -120,9 +120,11 @@ TEST_F(Survival, ResumingRunsOnlyWhatHasNoVerdict) {
   const auto launches = box.launches(0).size();
 
   box.use_fake_gpus("9.0 9.0");
-  const auto resumed = box.run({"--resume", "night"});
+  const auto resumed = box.run({"--resume", "night", "--record", "record.jsonl"});
   EXPECT_EQ(resumed.exit_code, 1) << resumed;
   EXPECT_EQ(resumed.rows().size(), 4U);
+  box.warpcheck({"import", "record.jsonl", "--db", "other.db"});
+  EXPECT_EQ(box.warpcheck({"sql", "--json", "--db", "other.db", "select case_name from results"}).rows().size(), 8U);
   const auto ran = box.launches(0);
   for (const auto& launch : std::span(ran).subspan(launches)) EXPECT_EQ(launch.kernel, "warpcheck_health");
   EXPECT_EQ(box.sql("select label, status, count(*) n from results group by 1, 2"),
@@ -164,6 +166,23 @@ TEST_F(Survival, FailedRerunsOnlyTheLanesThatFailed) {
   EXPECT_EQ(box.run({"--failed", "night"}).exit_code, 0);
   // A failure that cannot be rerun has not been mended.
   box.use_fake_gpus("9.0");
+  EXPECT_EQ(box.run({"--failed", "night"}).exit_code, 3);
+}
+
+TEST_F(Survival, FailedTriesAnotherHostsFailureOnTheGpusHere) {
+  box.add_copy_case("good");
+  box.add_copy_case("bad", "wrong");
+  box.environment["WARPCHECK_HOST"] = "node";
+  ASSERT_EQ(box.run({"--run-id", "night", "--arch", "compute_80"}).exit_code, 1);
+  ASSERT_EQ(box.run({"--run-id", "green", "good"}).exit_code, 0);
+
+  box.environment["WARPCHECK_HOST"] = "desk";
+  box.environment["FAKE_NODE"] = "1";
+  box.use_fake_gpus("8.6");
+  const auto rerun = box.run({"--failed", "night"});
+  EXPECT_EQ(rerun.verdicts({"case_name", "arch"}), (Verdicts{{"bad compute_80", "fail/mismatch"}})) << rerun;
+  EXPECT_EQ(box.run({"--failed", "green"}).exit_code, 0);
+  fs::remove(box / "cases/bad.yaml");
   EXPECT_EQ(box.run({"--failed", "night"}).exit_code, 3);
 }
 
