@@ -100,8 +100,8 @@ ExitCode run_here(RunFlags flags, RunOrigin origin, const Config& config, const 
   RunLog log(part, workload, common, flags.log);
   return log.complete([&] {
     if (origin.resumed) {
-      std::vector<Result> kept = keep_verdicts(config.database, part, *origin.resumed);
       const LaneFinder finder(workload.cases);
+      std::vector<Result> kept = keep_verdicts(config.database, part, *origin.resumed, finder);
       for (const Result& result : kept) done.insert(finder.lane_of(result));
       log.carry_over(std::move(kept));
     }

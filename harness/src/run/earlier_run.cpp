@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "history/recorder.hpp"
 #include "history/stored_parts.hpp"
@@ -58,6 +59,18 @@ LaneKey LaneFinder::lane_of(const Result& result) const {
   return lane;
 }
 
+std::vector<Result> LaneFinder::take_unsettled(std::vector<Result>& results) const {
+  std::set<LaneKey> lanes;
+  for (const Result& result : results) {
+    if (result.status == Status::error) lanes.insert(lane_of(result));
+  }
+  const auto rest =
+      std::ranges::stable_partition(results, [&](const Result& result) { return !lanes.contains(lane_of(result)); });
+  std::vector<Result> taken(rest.begin(), rest.end());
+  results.erase(rest.begin(), rest.end());
+  return taken;
+}
+
 EarlierRun read_earlier_run(const std::filesystem::path& database, std::string_view wanted) {
   const HistoryDatabase history(database, HistoryDatabase::Access::read);
   EarlierRun earlier{.run = find_run(history, wanted)};
@@ -85,17 +98,16 @@ void continue_part(RunPart& part, const EarlierRun& earlier) {
   part.pool = stored->pool;
 }
 
-std::vector<Result> keep_verdicts(const std::filesystem::path& database, const RunPart& part,
-                                  const EarlierRun& earlier) {
-  std::vector<Result> verdicts;
-  std::vector<Result> errors;
-  for (const Result& result : earlier.results) {
-    const bool is_ours = part.command == "slurm" || result.device.empty() ||
-                         std::ranges::count(part.devices, result.device, &RunPart::UsedDevice::id) > 0;
-    if (is_ours) (result.status == Status::error ? errors : verdicts).push_back(result);
-  }
-  Recorder(database).remove(errors);
-  return verdicts;
+std::vector<Result> keep_verdicts(const std::filesystem::path& database, const RunPart& part, const EarlierRun& earlier,
+                                  const LaneFinder& finder) {
+  std::vector<Result> own;
+  std::ranges::copy_if(earlier.results, std::back_inserter(own), [&](const Result& result) {
+    if (part.command == "slurm") return true;
+    if (result.device.empty()) return result.host == part.host || result.status != Status::error;
+    return std::ranges::count(part.devices, result.device, &RunPart::UsedDevice::id) > 0;
+  });
+  Recorder(database).remove(finder.take_unsettled(own));
+  return own;
 }
 
 }  // namespace warpcheck

@@ -29,6 +29,8 @@ class LaneFinder {
   // Null if it is of none of the cases.
   const Case* case_of(const Result& result) const;
   LaneKey lane_of(const Result& result) const;
+  // Takes out, and returns, all the results of each lane that has an `error`.
+  std::vector<Result> take_unsettled(std::vector<Result>& results) const;
 
  private:
   std::map<std::string_view, const Case*> cases_;
@@ -48,9 +50,9 @@ EarlierRun read_earlier_run(const std::filesystem::path& database, std::string_v
 // owe the same lanes of the same cases.
 void continue_part(RunPart& part, const EarlierRun& earlier);
 
-// Returns the verdicts of this part's devices, and of no device. Its errors are removed from the database: their lanes
-// run again, and need not give results of the same names. Call it once the part is stored as running.
-std::vector<Result> keep_verdicts(const std::filesystem::path& database, const RunPart& part,
-                                  const EarlierRun& earlier);
+// Returns the verdicts of this part's devices, and of no device. Lanes with an error are removed from the database:
+// they run again, and need not give results of the same names. Call it once the part is stored as running.
+std::vector<Result> keep_verdicts(const std::filesystem::path& database, const RunPart& part, const EarlierRun& earlier,
+                                  const LaneFinder& finder);
 
 }  // namespace warpcheck

@@ -17,11 +17,7 @@ bool SlurmNode::is_whole() const {
 }
 
 bool SlurmNode::take(const Result& result) {
-  if (result.device.empty()) return false;
-  const auto [known, is_new] = results_.try_emplace(LaneKey::of(result), result);
-  if (!is_new && known->second.status != Status::error) return false;
-  known->second = result;
-  return true;
+  return !result.device.empty() && results_.try_emplace(LaneKey::of(result), result).second;
 }
 
 std::string SlurmNode::new_lines() {
@@ -50,18 +46,20 @@ std::vector<Result> SlurmNode::read_on() {
   return news;
 }
 
-std::vector<Result> SlurmNode::recall(const EarlierRun& earlier) {
-  for (const RunPart& part : earlier.parts) {
+std::vector<Result> SlurmNode::recall(const std::vector<RunPart>& parts, const std::vector<Result>& verdicts,
+                                      const LaneFinder& finder) {
+  for (const RunPart& part : parts) {
     if (part.host == name_ && part.command == "run") part_ = part;
   }
-  for (const Result& result : earlier.results) {
+  for (const Result& result : verdicts) {
     if (result.host == name_) take(result);
   }
-  return read_on();
+  std::vector<Result> unseen = read_on();
+  for (const Result& result : finder.take_unsettled(unseen)) results_.erase(LaneKey::of(result));
+  return unseen;
 }
 
 void SlurmNode::prepare_for_job() {
-  std::erase_if(results_, [](const auto& entry) { return entry.second.status == Status::error; });
   if (part_) {
     part_->state = RunState::running;
     part_->gaps.clear();

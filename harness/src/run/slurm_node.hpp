@@ -34,9 +34,11 @@ class SlurmNode {
   std::vector<Result> read_on();
   // Why the rest of the record cannot be read; empty if it can.
   const std::string& damage() const { return damage_; }
-  // Takes its share of a stored run, and of the record that a killed submitter left. Returns the news.
-  std::vector<Result> recall(const EarlierRun& earlier);
-  // Forgets its errors and starts an empty record.
+  // Takes its part and its verdicts from a stored run, and then those in the record that a killed submitter left.
+  // Returns the latter.
+  std::vector<Result> recall(const std::vector<RunPart>& parts, const std::vector<Result>& verdicts,
+                             const LaneFinder& finder);
+  // Starts an empty record.
   void prepare_for_job();
   void mark_interrupted();
 

@@ -52,12 +52,10 @@ SlurmRun::SlurmRun(const Workload& workload, RunPart part, std::vector<std::stri
 
 std::vector<Result> SlurmRun::resume(const EarlierRun& earlier) {
   jobs_.cancel_all();
-  std::vector<Result> kept = keep_verdicts(workload_.config.database, part_, earlier);
+  std::vector<Result> kept = keep_verdicts(workload_.config.database, part_, earlier, finder_);
   for (const Result& result : kept) reported_builds_.insert(build_of(result));
   for (SlurmNode& node : nodes_) {
-    for (Result& unseen : node.recall(earlier)) {
-      if (unseen.status != Status::error) kept.push_back(std::move(unseen));
-    }
+    std::ranges::move(node.recall(earlier.parts, kept, finder_), std::back_inserter(kept));
   }
   return kept;
 }
@@ -91,7 +89,7 @@ void SlurmRun::run(unsigned jobs, const RunObserver& observer, const std::functi
   try {
     build(jobs);
     for (SlurmNode& node : nodes_) {
-      if (node.is_whole()) {
+      if (node.is_whole() && lanes_owed_by(node).empty()) {
         part_changed_(*node.part());
       } else {
         submit(node);

@@ -159,6 +159,13 @@ TEST_F(Slurm, ANodeWithTooFewGpusIsLostCoverage) {
   EXPECT_EQ(box.warpcheck({"gate"}).exit_code, 3);
 }
 
+TEST_F(Slurm, AMendedGpuIsResumed) {
+  equip(2, "9.0 9.0:sick");
+  ASSERT_EQ(box.run({"--slurm", "--run-id", "night"}).exit_code, 3);
+  EXPECT_EQ(tally(), (Words{"n1 pass 4", "n2 error/device_lost 2", "n2 pass 2"}));
+  expect_resume_to_complete();
+}
+
 TEST_F(Slurm, FailuresAreRerunWhereTheyHappened) {
   equip(2, "9.0 9.0:wrong@2");
   ASSERT_EQ(box.run({"--slurm", "--run-id", "night"}).exit_code, 1);

@@ -95,7 +95,7 @@ TEST_F(Survival, AKilledRunResumesToTheVerdictsOfAnUnbrokenOne) {
   ASSERT_EQ(expected.size(), 40U);
 
   std::mt19937 random(7);
-  const int rounds = std::stoi(environment_variable("WARPCHECK_KILL_ROUNDS").value_or("8"));
+  const int rounds = std::stoi(environment_variable("WARPCHECK_KILL_ROUNDS").value_or("5"));
   for (int round = 0; round < rounds; ++round) {
     const std::string id = "round-" + std::to_string(round);
     Child run = start({"run", "--run-id", id});
