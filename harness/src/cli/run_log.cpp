@@ -22,7 +22,7 @@ constexpr std::size_t largest_batch = 8192;
 
 void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
   // Another run may be creating it just now.
- const HistoryDatabase database(database_file, HistoryDatabase::Access::create);
+  const HistoryDatabase database(database_file, HistoryDatabase::Access::create);
   for (const StoredRun& run : stored_runs(database)) {
     if (run.name != part.run) continue;
     for (const RunPart& stored : parts_of(database, run)) {
