@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "device/alarm.hpp"
 #include "device/arguments.hpp"
+#include "device/snapshot.hpp"
 #include "model/cuda_error.hpp"
 #include "model/resources.hpp"
 #include "support/files.hpp"
@@ -17,27 +17,16 @@ namespace warpcheck {
 namespace {
 
 bool any_datum(const Datum&) { return true; }
+bool is_symbol(const Datum& datum) { return datum.space == Datum::Space::symbol; }
+bool is_changed_in_place(const Datum& datum) {
+  return !datum.is_output() && datum.expect.kind != Expectation::Kind::unchanged;
+}
 
 // Whether one pass could miss a fault: a stray write of the poison itself, or one or two bytes that equal the guard's.
 bool needs_both_poisons(const std::vector<Datum>& data) {
   return std::ranges::any_of(data, [](const Datum& datum) {
     return datum.expect.where || (datum.space == Datum::Space::buffer && size_of(datum.type) <= 2);
   });
-}
-
-std::map<DeviceAddress, std::string> values_of_variables(Device& device, const std::vector<std::string>& symbols) {
-  std::map<DeviceAddress, std::string> values;
-  for (const std::string& symbol : symbols) {
-    try {
-      const SymbolPlace place = device.symbol(symbol);
-      std::string& bytes = values[place.address] = std::string(place.bytes, '\0');
-      device.download(std::as_writable_bytes(std::span(bytes)), place.address);
-    } catch (const DeviceFault& fault) {
-      // It is shared memory, or belongs to another arch of the build.
-      if (fault.cuda_error != cuda_error::not_found) throw;
-    }
-  }
-  return values;
 }
 
 }  // namespace
@@ -125,22 +114,26 @@ Verdict Executor::run_timed_passes() {
   constexpr std::size_t fewest = 5;
   constexpr std::size_t most = 1001;
   constexpr std::size_t enough = 31;
-  const auto is_changed_in_place = [](const Datum& datum) {
-    return datum.space == Datum::Space::symbol ||
-           (!datum.is_output() && datum.expect.kind != Expectation::Kind::unchanged);
-  };
-  // The first launch after a load is slower, so variables are set back by hand where they can be.
   prepare_pass();
-  const auto first_values = values_of_variables(device_, module_.variables);
+  memory_.fill(execution_.data, Poison::first, any_datum);
+  Snapshot start(device_);
+  for (const std::string& symbol : module_.variables) start.add_variable(symbol);
+  for (std::size_t n = 0; n < execution_.data.size(); ++n) {
+    const Datum& datum = execution_.data[n];
+    if (datum.space == Datum::Space::buffer && is_changed_in_place(datum))
+      start.add(memory_.addresses()[n], datum.bytes());
+  }
   const auto timed_pass = [&] {
-    if (module_.variables.empty()) prepare_pass();
-    for (const auto& [address, bytes] : first_values) device_.upload(address, bytes_of(bytes));
-    memory_.fill(execution_.data, Poison::first, is_changed_in_place);
+    // The first launch after a load is slower, so this is the last resort.
+    if (module_.has_variables && module_.variables.empty()) {
+      prepare_pass();
+      memory_.fill(execution_.data, Poison::first, is_symbol);
+    }
+    start.restore();
     return launch_all();
   };
 
   // The warm-up lets the clocks rise.
-  memory_.fill(execution_.data, Poison::first, any_datum);
   for (const auto warm = deadline_after(Seconds(0.05)); Clock::now() < warm;) timed_pass();
   std::vector<double> times;
   const auto soonest = deadline_after(Seconds(0.1));

@@ -158,6 +158,10 @@ void Gpu::download(std::span<std::byte> to, DeviceAddress from) {
   check_call(cuda_.cuMemcpyDtoH_v2_ptds(to.data(), from, to.size()), "copying from the GPU");
 }
 
+void Gpu::copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) {
+  check_call(cuda_.cuMemcpyDtoD_v2(to, from, bytes), "copying within the GPU");
+}
+
 void Gpu::launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) {
   // Static and dynamic shared memory count together towards the 48 KiB that need no opting in.
   if (shape.shared > 0) {

@@ -27,8 +27,8 @@ std::vector<FailedCall> failed_calls_in(std::string_view log) {
     if (RE2::PartialMatch(line, returning, &call.error, &call.error_name, &call.function)) {
       if (!is_harmless(call)) calls.push_back(call);
       call = {};
-    } else if (std::string words; RE2::PartialMatch(line, explaining, &words) && call.reason.size() < 1000) {
-      call.reason += (call.reason.empty() ? "" : "\n") + shorten(words, 500);
+    } else if (call.reason.empty() && RE2::PartialMatch(line, explaining, &call.reason)) {
+      call.reason = shorten(call.reason.substr(0, call.reason.find(", to get more information")), 500);
     }
   }
   return calls;

@@ -47,7 +47,6 @@ class GoogleTest final : public Framework {
   }
 
   std::string unfinished(const ProgramRun& run) const override {
-    constexpr std::string_view started = "[ RUN      ] ";
     const std::size_t at = run.process.output.rfind(started);
     if (at == std::string::npos) return {};
     const std::string_view rest = std::string_view(run.process.output).substr(at + started.size());
@@ -56,7 +55,17 @@ class GoogleTest final : public Framework {
     return ended("[       OK ] ") || ended("[  FAILED  ] ") || ended("[  SKIPPED ] ") ? "" : name;
   }
 
+  std::string output_of_last(const std::string& output) const override {
+    const std::size_t start = output.rfind(started);
+    const std::size_t line_end = output.find('\n', start);
+    if (line_end == std::string::npos) return output;
+    const std::size_t end = std::min(output.find("[       OK ] ", line_end), output.find("[  FAILED  ] ", line_end));
+    return output.substr(0, end).substr(line_end + 1);
+  }
+
  private:
+  static constexpr std::string_view started = "[ RUN      ] ";
+
   static std::string output_flag() { return fmt::format("--gtest_output=xml:{}", report_placeholder); }
 
   static bool for_each_test(const std::string& report, const std::function<void(std::string, pugi::xml_node)>& visit) {
@@ -128,6 +137,7 @@ class GoogleBenchmark final : public Framework {
   }
 
   std::string unfinished(const ProgramRun&) const override { return {}; }
+  std::string output_of_last(const std::string& output) const override { return output; }
 
  private:
   // One row for each repetition, and then those that sum them up.

@@ -28,6 +28,8 @@ class Framework {
   virtual std::optional<TestOutcomes> reported(const ProgramRun& run) const = 0;
   // The one that had started and not ended when the process did; empty if there is none or no telling.
   virtual std::string unfinished(const ProgramRun& run) const = 0;
+  // What the last one to start printed, or all if there is no telling.
+  virtual std::string output_of_last(const std::string& output) const = 0;
 };
 
 const Framework& framework_for(Program::Reports reports);

@@ -26,6 +26,10 @@ bool fits_a_filter(std::span<const std::string> names) {
 SuiteRun::SuiteRun(const Job& job, const std::optional<Sanitizer>& sanitizer)
     : job_(job), sanitizer_(sanitizer), framework_(framework_for(job.instance->program->reports)) {}
 
+bool SuiteRun::Batch::report_stands() const {
+  return reported && fault.verdict.cause != Cause::cuda_error && fault.verdict.cause != Cause::sanitizer;
+}
+
 void SuiteRun::run_chosen() {
   const Program& program = *job_.instance->program;
   const std::vector<std::string> names = list_chosen();
@@ -78,9 +82,11 @@ bool SuiteRun::gather(Names names) {
   if (names.size() != unfiltered_count_ && !fits_a_filter(names)) return gather_halves(names);
   Batch batch = run_batch(names);
   const Verdict& fault = batch.fault.verdict;
-  if (fault.passed()) {
+  if (batch.report_stands()) {
     keep(names, *batch.reported);
-    return false;
+    const bool has_fault = !fault.passed();
+    blame_whole(std::move(batch.fault));
+    return has_fault;
   }
   if (const auto culprit = std::ranges::find(names, batch.unfinished); culprit != names.end()) {
     tests[*culprit] = std::move(batch.fault);
@@ -88,15 +94,12 @@ bool SuiteRun::gather(Names names) {
     gather({culprit + 1, names.end()});
     return true;
   }
-  // All tests ended, and then the program went wrong: that is no reason to suspect one of them.
-  const bool after_the_tests = batch.reported && fault.cause != Cause::cuda_error && fault.cause != Cause::sanitizer;
-  if (after_the_tests) keep(names, *batch.reported);
-  if (!after_the_tests && names.size() == 1) {
+  if (names.size() == 1) {
     tests[names[0]] = std::move(batch.fault);
     return true;
   }
   // Looking for a hang would cost a timeout at each step.
-  if (!after_the_tests && fault.status == Status::fail && fault.cause != Cause::timeout) {
+  if (fault.status == Status::fail && fault.cause != Cause::timeout) {
     if (gather_halves(names)) return true;
     batch.fault.verdict.detail += fmt::format("\nthis takes several of the {}s from {} to {} in one process",
                                               framework_.noun(), names.front(), names.back());
@@ -113,24 +116,22 @@ bool SuiteRun::gather_halves(Names names) {
 SuiteRun::Batch SuiteRun::run_batch(Names names) {
   const Names named = names.size() == unfiltered_count_ ? Names() : names;
   const std::vector<std::string> args = framework_.args_to_run({named.begin(), named.end()});
-  const ProgramRun run = run_program(job_, args);
+  ProgramRun run = run_program(job_, args);
   Batch batch{judge_process(job_, run), {}, framework_.reported(run)};
   Verdict& fault = batch.fault.verdict;
   if (fault.passed()) fault = judge_report(names, run, batch.reported);
   if (!batch.reported) batch.unfinished = framework_.unfinished(run);
 
-  if (fault.passed() || (batch.reported && fault.cause != Cause::cuda_error)) {
-    printed_.output += shorten(run.process.output, 4 << 20);
+  if (batch.report_stands()) {
+    printed_.output += run.process.output;
     printed_.truncated = printed_.truncated || run.process.truncated;
+  } else if (names.size() == 1 || !batch.unfinished.empty()) {
+    run.process.output = framework_.output_of_last(run.process.output);
   }
-  if (!fault.passed()) {
-    Finished own = run.process;
-    if (!batch.unfinished.empty()) own.output.erase(0, own.output.rfind("[ RUN "));
-    fault.detail += printed_by(own);
-  }
-  // A failed call is about to be traced to its test, which is then sanitized alone.
-  const bool is_final = names.size() == 1 || (batch.reported && fault.cause != Cause::cuda_error);
-  if (sanitizer_ && is_final && is_worth_sanitizing(*job_.instance, fault)) sanitize(batch, args, run.process.exit);
+  if (!fault.passed()) fault.detail += printed_by(run.process);
+  // A group that is about to be split is sanitized in its parts.
+  if (sanitizer_ && (names.size() == 1 || batch.report_stands()) && is_worth_sanitizing(*job_.instance, fault))
+    sanitize(batch, args, run.process.exit);
   return batch;
 }
 

@@ -28,6 +28,9 @@ class SuiteRun {
     Outcome fault;  // what its report does not tell
     std::string unfinished;
     std::optional<TestOutcomes> reported;
+
+    // Whether all tests ended, with no fault that could be the doing of one of them.
+    bool report_stands() const;
   };
 
   std::vector<std::string> list_chosen();

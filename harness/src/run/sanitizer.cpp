@@ -94,8 +94,11 @@ SanitizerReport read_sanitizer_log(std::string_view log) {
     }
   }
   if (!findings.empty()) {
+    constexpr std::string_view prefix = "Error: ";
     const std::string total = count > 1 ? fmt::format("\n{} in all", counted(*count, "finding")) : "";
-    return {SanitizerReport::Kind::findings, shorten(findings[0], 2000) + total};
+    return {SanitizerReport::Kind::findings,
+            shorten(std::string_view(findings[0]).substr(findings[0].starts_with(prefix) ? prefix.size() : 0), 2000) +
+                total};
   }
   const std::string trouble = shorten(join(troubles, "\n"), 1000);
   if (contains(trouble, "before first instrumented API call")) return {SanitizerReport::Kind::idle, trouble};

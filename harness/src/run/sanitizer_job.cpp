@@ -54,7 +54,7 @@ Verdict with_sanitizer(Verdict plain, Verdict sanitized) {
     sanitized.detail += fmt::format("\nwithout the sanitizer, {}: {}", name_of(plain.cause), plain.detail);
     return sanitized;
   }
-  plain.detail += "\n" + sanitized.detail;
+  plain.detail += fmt::format("\n{}", first_line(sanitized.detail));
   return plain;
 }
 

@@ -32,6 +32,9 @@ class ScriptedDevice final : public Device {
   void download(std::span<std::byte> to, DeviceAddress from) override {
     std::memcpy(to.data(), reinterpret_cast<void*>(from), to.size());
   }
+  void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) override {
+    std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<void*>(from), bytes);
+  }
   void launch(const Kernel&, const LaunchShape&, const std::vector<std::string>& arguments) override {
     std::array<std::byte*, 2> pointers{};
     for (std::size_t n = 0; n < pointers.size(); ++n)

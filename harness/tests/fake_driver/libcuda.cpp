@@ -241,6 +241,10 @@ int cuMemcpyHtoD_v2_ptds(std::uint64_t to, const void* from, std::size_t bytes) 
   return copy_bytes(reinterpret_cast<void*>(to), from, to, bytes);
 }
 
+int cuMemcpyDtoD_v2(std::uint64_t to, std::uint64_t from, std::size_t bytes) {
+  return copy_bytes(reinterpret_cast<void*>(to), reinterpret_cast<const void*>(from), to, bytes);
+}
+
 int cuMemcpyDtoH_v2_ptds(void* to, std::uint64_t from, std::size_t bytes) {
   return copy_bytes(to, reinterpret_cast<const void*>(from), from, bytes);
 }

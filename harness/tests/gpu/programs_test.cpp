@@ -6,7 +6,6 @@
 namespace warpcheck::kit {
 namespace {
 
-using testing::AllOf;
 using testing::HasSubstr;
 
 class RealPrograms : public testing::Test, protected Sandbox {
@@ -18,14 +17,13 @@ class RealPrograms : public testing::Test, protected Sandbox {
     fs::copy(source_folder() / "harness/tests/fixtures/programs/gpu", path() / "cases", fs::copy_options::recursive);
   }
 
-  // Runs a sound kernel and a faulty one, which passes without the sanitizer.
+  // Runs a sound kernel and a faulty one.
   void expect_finding(const std::string& tool, const std::string& kernel, int line) const {
     const std::string sound = "sanitize/kernel[k=sound]";
     const std::string faulty = "sanitize/kernel[k=" + kernel + "]";
     const Outcome outcome = run({sound, faulty, "--sanitize", tool});
     EXPECT_EQ(outcome.verdicts(), (Verdicts{{sound, "pass"}, {faulty, "fail/sanitizer"}})) << outcome;
-    EXPECT_THAT(outcome.result(faulty).at("detail").dump(), AllOf(HasSubstr("kernels.cu:" + std::to_string(line)),
-                                                                  testing::Not(HasSubstr("without the sanitizer"))));
+    EXPECT_THAT(outcome.result(faulty).at("detail").dump(), HasSubstr("kernels.cu:" + std::to_string(line)));
   }
 };
 

@@ -73,7 +73,7 @@ TEST_F(ReportsTest, TestsAreChosenAndKnownByName) {
 }
 
 TEST_F(ReportsTest, EachBenchmarkIsAResultWithItsTime) {
-  add_fixture("b", "benchmarks.cpp", "flags: [-lbenchmark]\nprogram: {reports: benchmark}");
+  add_fixture("b", "benchmarks.cpp", "flags: [-x, c++, -lbenchmark]\nprogram: {reports: benchmark}");
   const Outcome outcome = run();
   const std::string once = "b::takes<int*>/2/iterations:3/manual_time";
   const std::string repeated = "b::takes<int>/5/iterations:1/repeats:3/manual_time";

@@ -24,10 +24,10 @@ class ProgramTest : public testing::Test, protected Sandbox {
     add_fixture(name, "actor.cu", fmt::format("program: {{{}}}\n{}", program, yaml));
   }
   void add_tests(const std::string& name, std::string_view filter, std::string_view yaml = "") const {
-    add_fixture(
-        name, "tests.cpp",
-        fmt::format("flags: [-lgtest_main, -lgtest]\nprogram: {{reports: gtest, args: ['--gtest_filter={}']}}\n{}",
-                    filter, yaml));
+    add_fixture(name, "tests.cpp",
+                fmt::format("flags: [-x, c++, -lineinfo, -lgtest_main, -lgtest]\nprogram: {{reports: gtest, args: "
+                            "['--gtest_filter={}']}}\n{}",
+                            filter, yaml));
   }
 
   static std::string detail(const Outcome& outcome, std::string_view name) {

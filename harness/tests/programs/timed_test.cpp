@@ -16,12 +16,16 @@ TEST_F(TimedTest, RepeatsAndRecordsTheTime) {
   EXPECT_GT(std::ranges::count(launches(), "slow", &Launch::kernel), 5);
 }
 
-TEST_F(TimedTest, VariablesAreRestoredBetweenRepeats) {
+TEST_F(TimedTest, VariablesAndInputsAreRestoredBetweenRepeats) {
   add_kit_case("counts", R"(buffers: {out: {type: int, count: 8}}
 launch: {kernel: visit, block: 8, args: [out]}
 expect: {out: {fill: 1}}
 timed: true)");
-  EXPECT_EQ(run().verdicts(), (Verdicts{{"counts", "pass"}}));
+  add_kit_case("in-place", R"(buffers: {out: {type: int, count: 2}, in: {type: int, fill: 0, count: 2}}
+launch: {kernel: clobber, block: 2, args: [out, in]}
+expect: {out: {fill: 0}, in: {values: [0, 1]}}
+timed: true)");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"counts", "pass"}, {"in-place", "pass"}}));
   EXPECT_EQ(run({"--device", "cpu"}).exit_code, 0);
 }
 

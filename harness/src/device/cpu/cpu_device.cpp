@@ -87,6 +87,10 @@ class CpuDevice final : public Device {
     std::ranges::copy(from, reinterpret_cast<std::byte*>(to));
   }
 
+  void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) override {
+    upload(to, {reinterpret_cast<const std::byte*>(from), bytes});
+  }
+
   void download(std::span<std::byte> to, DeviceAddress from) override {
     std::copy_n(reinterpret_cast<const std::byte*>(from), to.size(), to.begin());
   }
