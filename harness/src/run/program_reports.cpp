@@ -43,6 +43,10 @@ class GoogleTest final : public Framework {
       Verdict& verdict = outcomes[name].verdict;
       if (verdict.status != Status::fail) verdict = verdict_of_test(test);
     });
+    // The report leaves these out, and calls the suite's tests skipped.
+    static const RE2 of_a_suite(R"(\[  FAILED  \] (\S+: SetUpTestSuite or TearDownTestSuite))", RE2::Latin1);
+    if (std::string place; RE2::PartialMatch(run.process.output, of_a_suite, &place))
+      outcomes[""] = {Verdict::failed(Cause::mismatch, place)};
     return whole ? std::optional(std::move(outcomes)) : std::nullopt;
   }
 

@@ -42,7 +42,7 @@ TEST_F(ReportsTest, WhatIsNoTestsDoingFailsTheCase) {
   add_tests("empty", "Nothing.*");
   add_tests("together", "Together.*");
   add_tests("teardown", "Teardown.*");
-  add_tests("setup", "Setup.*");
+  add_tests("setup", "Setup.*:Four.Fails", "known: {test: Four.Fails, why: It must not explain the exit code.}");
   add_actor("other", "reports: gtest");
   const Outcome outcome = run();
   Verdicts verdicts = outcome.verdicts();
@@ -54,6 +54,7 @@ TEST_F(ReportsTest, WhatIsNoTestsDoingFailsTheCase) {
                                 {"together::Together.Faults", "pass"},
                                 {"teardown", "fail/exit_code"},
                                 {"teardown::Teardown.Passes", "pass"},
+                                {"setup::Four.Fails", "xfail/mismatch"},
                                 {"setup", "fail/exit_code"}}))
       << outcome;
   EXPECT_THAT(detail(outcome, "setup"), HasSubstr("no handle"));
