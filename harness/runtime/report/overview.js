@@ -7,11 +7,13 @@ const listing = {limit: CASES_A_PAGE, places: null};
 function gridButton(cells) {
   const countOf = (status) => cells.reduce((sum, cell) => sum + cell.counts[STATUSES.indexOf(status)], 0);
   const present = GRAVEST_FIRST.filter(countOf);
-  const words = present.map((status) => `${number(countOf(status))} ${status}`);
+  const words = (status) => `${number(countOf(status))} ${status}`;
+  const besides = present[0] !== "pass" && present.includes("pass") ? "pass" : present[1];
   const lastRun = Math.max(...cells.map((cell) => cell.lastRun));
   const stale = lastRun < report.runs.length - 1;
-  const title = words.join(", ") + (stale ? `; nothing since ${report.runs[lastRun].name}` : "");
-  const button = html("button", {class: present[0] + (stale ? " stale" : ""), title}, words.slice(0, 2).join(" · "));
+  const title = present.map(words).join(", ") + (stale ? `; nothing since ${report.runs[lastRun].name}` : "");
+  const button = html("button", {class: present[0] + (stale ? " stale" : ""), title},
+    html("b", {}, words(present[0])), html("div", {}, besides ? words(besides) : "\u00a0"));
   button.onclick = () => {
     const {toolkit, device, driver} = report.places[cells[0].place];
     listing.places = new Set(cells.map((cell) => cell.place));
@@ -23,26 +25,30 @@ function gridButton(cells) {
   return button;
 }
 
+// A column for each toolkit, and a row for each device under each driver.
 function drawGrid() {
   const placeOf = (cell) => report.places[cell.place];
-  const columnOf = (cell) => {
-    const {driver, host, device} = placeOf(cell);
-    return device ? [driver || "~", host, device].join("\n") : "~~";
-  };
-  const sorted = (groups) => [...groups].sort(([a], [b]) => (a[0] === "~") - (b[0] === "~") || versionOrder(a, b));
-  const columns = sorted(groupBy(report.cells, columnOf)).map(([key, cells]) => ({key, ...placeOf(cells[0])}));
+  const toolkitOf = (cell) => placeOf(cell).toolkit;
+  const sortedGroups = (cells, keyOf) =>
+    [...groupBy(cells, keyOf)].sort(([a], [b]) => !a - !b || versionOrder(a, b));
+  const toolkits = sortedGroups(report.cells, toolkitOf).map(([toolkit]) => toolkit);
 
-  const drivers = [...groupBy(columns, (column) => column.driver)].map(([driver, under]) =>
-    html("th", {class: "driver", colspan: under.length}, driver ? `driver ${driver}` : "no GPU"));
-  const devices = columns.map(({device, name, host}) =>
-    html("th", {scope: "col"}, (device && name) || device || "no device",
-      html("div", {class: "dim"}, device), html("div", {class: "dim"}, device && host)));
-  const rows = sorted(groupBy(report.cells, (cell) => placeOf(cell).toolkit || "~")).map(([toolkit, cells]) => {
-    const row = groupBy(cells, columnOf);
-    return html("tr", {}, html("th", {scope: "row"}, toolkit === "~" ? "no toolkit" : toolkit),
-      ...columns.map(({key}) => html("td", {}, row.has(key) ? gridButton(row.get(key)) : "")));
-  });
-  byId("grid").append(html("tr", {}, html("th"), ...drivers), html("tr", {}, html("th"), ...devices), ...rows);
+  const deviceRow = ([, cells]) => {
+    const {device, name, host} = placeOf(cells[0]);
+    const row = groupBy(cells, toolkitOf);
+    return html("tr", {},
+      html("th", {scope: "row"}, (device && name) || device || "no device",
+        html("div", {class: "dim"}, device && [host, device].filter(Boolean).join(" · "))),
+      ...toolkits.map((toolkit) => html("td", {}, row.has(toolkit) ? gridButton(row.get(toolkit)) : "")));
+  };
+  const driverRows = ([driver, cells]) => [
+    html("tr", {}, html("th", {class: "driver", colspan: toolkits.length + 1}, driver ? `driver ${driver}` : "no driver")),
+    ...sortedGroups(cells, (cell) => placeOf(cell).device && `${placeOf(cell).host} ${placeOf(cell).device}`)
+      .map(deviceRow),
+  ];
+  byId("grid").append(
+    html("tr", {}, html("td"), ...toolkits.map((toolkit) => html("th", {scope: "col"}, toolkit || "no toolkit"))),
+    ...sortedGroups(report.cells, (cell) => placeOf(cell).driver).flatMap(driverRows));
 }
 
 function matchesWord(name, word) {

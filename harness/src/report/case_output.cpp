@@ -113,9 +113,9 @@ std::string case_history_text(const LaneHistory& history, const SamplesByLane& l
   }
   const std::vector<RunIndex> all(seen.begin(), seen.end());
   const auto runs = std::span(all).last(std::min(all.size(), widest_timeline));
-  const std::string span =
-      fmt::format("{}{}, {} to {}", runs.size() < all.size() ? "the last " : "", counted(runs.size(), "run"),
-                  history.runs()[runs.front()].name, history.runs()[runs.back()].name);
+  std::string span = fmt::format("{}{}, {}", runs.size() < all.size() ? "the last " : "", counted(runs.size(), "run"),
+                                 history.runs()[runs.front()].name);
+  if (runs.size() > 1) span += " to " + history.runs()[runs.back()].name;
   return fmt::format("{}  {}\n{}{}\n", style.bold(printable_line(history.lanes()[lanes.begin()->first].case_name)),
                      style.dim(printable_line(span)), timelines_text(history, lanes, runs, style),
                      events_text(history, lanes, style));

@@ -15,7 +15,7 @@ using HtmlReport = Planted;
 constexpr std::string_view visit_script = R"(<script>
 (async () => {
   const texts = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
-  const seen = {headings: texts("#overview h2").map((text) => text.split(" ")[0]), rows: texts("#grid th[scope=row]"),
+  const seen = {headings: texts("#overview h2").map((text) => text.split(" ")[0]), toolkits: texts("#grid th[scope=col]"),
                 drivers: texts("#grid th.driver"), all: texts("#cases a").length};
   const search = (words) => {
     byId("search").value = words;
@@ -68,7 +68,7 @@ TEST_F(HtmlReport, WorksInChromiumFromAFile) {
   const json seen =
       json::parse(percent_decoded(browser.output.substr(start + 4, browser.output.rfind("END") - start - 4)));
   EXPECT_EQ(seen, json({{"headings", {"Newly", "Still", "Toolkit", "Outputs", "Flaky", "Cases"}},
-                        {"rows", {"12.9.1", "12.10.1"}},
+                        {"toolkits", {"12.9.1", "12.10.1"}},
                         {"drivers", {"driver 570.26", "driver 580.65"}},
                         {"all", 5},
                         {"searched", {"by-toolkit"}},
