@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
 #include "report/printable.hpp"
@@ -19,25 +17,24 @@ struct ReproFlags {
   fs::path folder;
 };
 
-// A failure from the history, even one of a toolkit or GPU that is not here; else one from now; else a sound lane.
+// A failure from the history, even one of a toolkit or GPU that is not here; else one from now; else the first
+// instance.
 Suspect lane_to_reproduce(const ReproFlags& flags, Laboratory& laboratory) {
   const std::vector<Result> stored = stored_failures(laboratory, flags.selection);
   if (auto suspect = first_suspect(stored, laboratory)) return std::move(*suspect);
   if (!stored.empty()) return stand_in_for(stored[0], laboratory);
-  std::vector<Result> results = laboratory.run_chosen();
+  const std::vector<Result> results = laboratory.run_chosen();
   if (auto suspect = first_suspect(results, laboratory)) return std::move(*suspect);
 
-  const std::vector<Case>& cases = laboratory.workload().cases;
-  if (cases.size() > 1) {
-    throw InputError(fmt::format("{} has {} and none fails here; name one, such as {}", flags.wanted,
-                                 counted(cases.size(), "instance"), shell_quote(cases[0].name)));
+  for (const Case& instance : laboratory.workload().cases) {
+    for (Result result : results) {
+      const bool is_its = result.case_name == instance.name || result.case_name.starts_with(instance.name + "::");
+      if (!is_its || result.toolkit.empty() || result.status == Status::skip) continue;
+      result.case_name = instance.name;
+      return suspect_from(result, laboratory).value();
+    }
   }
-  const auto usable = std::ranges::find_if(
-      results, [](const Result& result) { return !result.toolkit.empty() && result.status != Status::skip; });
-  if (usable == results.end())
-    throw HostError(fmt::format("{} is skipped here: {}", flags.wanted, results.at(0).detail));
-  usable->case_name = cases[0].name;
-  return suspect_from(*usable, laboratory).value();
+  throw HostError(fmt::format("{} is skipped here: {}", flags.wanted, results.at(0).detail));
 }
 
 std::string outcome_words(const Reproducer& reproducer, const Result& result) {

@@ -92,12 +92,17 @@ expect: {out: {expr: "a[i] * a[0] + a[1]"}}
 }
 
 TEST_F(GpuTriage, TheReproducerOfEachPassingSmokeCaseIsRight) {
-  Words names;
+  // One instance of each, since a process costs 0.3 s of the GPU's time.
+  std::map<std::string, std::string> last_instances;
   for (const auto& row : run({"--tag", "smoke"}).rows()) {
-    if (row["status"] == "pass") names.push_back(row["case_name"]);
+    const std::string name = row["case_name"];
+    std::string& last = last_instances[name.substr(0, name.find('['))];
+    if (row["status"] == "pass") last = std::max(last, name);
   }
-  std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
+  Words names;
+  for (const auto& [file, name] : last_instances) {
+    if (!name.empty()) names.push_back(name);
+  }
   ASSERT_FALSE(names.empty());
   parallel_for(names.size(), [&](std::size_t n, unsigned) {
     const Outcome outcome = warpcheck({"repro", names[n], "-o", "out" + std::to_string(n), "--json"});

@@ -161,11 +161,22 @@ TEST_F(Diagnosing, NarrowsAKnownEntryToTheInstance) {
 
 TEST(Findings, AnotherKindOfFailureIsNoEvidence) {
   const auto failing = [](Cause cause) { return Result{.status = Status::fail, .cause = cause}; };
-  EXPECT_EQ(finding_of(failing(Cause::cuda_error), Cause::mismatch), wrong);
-  EXPECT_EQ(finding_of(failing(Cause::timeout), Cause::mismatch), unclear);
-  EXPECT_EQ(finding_of(failing(Cause::build), Cause::mismatch), unclear);
-  EXPECT_EQ(finding_of({.status = Status::built}, Cause::mismatch), not_tried);
-  EXPECT_EQ(finding_of({.status = Status::built}, Cause::build), right);
+  EXPECT_EQ(finding_of(failing(Cause::cuda_error), failing(Cause::mismatch)), wrong);
+  EXPECT_EQ(finding_of(failing(Cause::timeout), failing(Cause::mismatch)), unclear);
+  EXPECT_EQ(finding_of(failing(Cause::build), failing(Cause::mismatch)), unclear);
+  EXPECT_EQ(finding_of({.status = Status::built}, failing(Cause::mismatch)), not_tried);
+  EXPECT_EQ(finding_of({.status = Status::built}, failing(Cause::build)), right);
+  const Result crash{.status = Status::fail, .cause = Cause::build, .detail = "Segmentation fault"};
+  const Result refusal{.status = Status::fail, .cause = Cause::build, .detail = "Ptx assembly aborted due to errors"};
+  EXPECT_EQ(finding_of(crash, crash), wrong);
+  EXPECT_EQ(finding_of(refusal, crash), unclear);
+}
+
+TEST(Variants, DropOnlyTheLevelFromTheOptionsOfPtxas) {
+  Variant variant;
+  variant.instance.sources.flags = {"-O2", "-Xptxas", "-O3", "--ptxas-options=-v,--opt-level=1", "-Xptxas=-O2", "-DN"};
+  EXPECT_THAT(variant.without_ptxas_level().instance.sources.flags,
+              testing::ElementsAre("-O2", "-Xptxas", "-v", "-DN"));
 }
 
 TEST(Findings, OverflowInTheStandInHeadersIsNotTheCases) {

@@ -113,8 +113,8 @@ std::string repro_readme(const Suspect& suspect, const Reproducer& reproducer) {
   const std::string_view description = trim(instance.description);
   return fmt::format(
       "# {}\n\n{}## Steps\n\n{}\n"
-      "`./run.sh` does the same, and exits with 1 if {}. It passes its arguments to nvcc, so `./run.sh -Xptxas -O0`\n"
-      "tries without the optimiser of ptxas. `$NVCC` names another nvcc.\n\n"
+      "`./run.sh` does the same, and exits with 1 if {}. It passes its arguments to nvcc, so\n"
+      "`./run.sh -Xptxas -O0` tries without the optimiser of ptxas. `$NVCC` names another nvcc.\n\n"
       "## Versions\n\n{}\n## Expected against actual\n\n{}\n{}",
       suspect.result.case_name, description.empty() ? "" : std::string(description) + "\n\n",
       code_block(repro_commands(reproducer.steps)),

@@ -144,6 +144,12 @@ class ReproWriter {
     inputs.module_file = "kernels.fatbin";
     steps_.builds = {image_arguments("repro-kernels.cu", inputs.module_file),
                      nvcc_arguments({repro_file}, {"-lcuda", "-o", "repro"})};
+    const std::vector<Arch> archs = archs_of(lane_.target, *lane_.toolkit);
+    // nvcc would write an empty file, and say nothing.
+    if (std::ranges::count(steps_.builds[0], "-dlink") > 0 &&
+        std::ranges::count(archs, Arch::Form::machine_code, &Arch::form) == 0)
+      throw InputError(
+          fmt::format("nvcc cannot link the units of {} for PTX alone; choose machine code with --arch", case_.name));
     std::vector<std::string> templates;
     for (const Launch& launch : case_.launches) {
       if (contains(launch.kernel, "<")) templates.push_back(launch.kernel);

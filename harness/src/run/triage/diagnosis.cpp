@@ -1,7 +1,6 @@
 #include "run/triage/diagnosis.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -13,13 +12,6 @@
 
 namespace warpcheck {
 namespace {
-
-bool is_compiler_crash(const Result& failure) {
-  static const RE2 signs(R"((?i)segmentation fault|due to signal|died of SIG|exited with 1[23]\d|did not finish in|)"
-                         R"(internal (compiler )?error|LLVM ERROR|aborted)",
-                         RE2::Latin1);
-  return RE2::PartialMatch(failure.detail, signs);
-}
 
 Diagnosis blaming(Culprit culprit, std::string summary, std::string workaround = {}) {
   return {.culprit = culprit, .summary = std::move(summary), .workaround = std::move(workaround)};

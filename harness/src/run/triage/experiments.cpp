@@ -70,7 +70,7 @@ class Experimenter {
   }
 
   Trial judged(Trial trial, const Result& result) const {
-    trial.finding = finding_of(result, failure_.cause);
+    trial.finding = finding_of(result, failure_);
     trial.output_hash = result.output_hash;
     if (trial.finding != Finding::right) trial.detail = result.detail;
     if (trial.finding == Finding::not_tried && result.status == Status::built) trial.detail = "the GPU cannot load it";
@@ -169,7 +169,8 @@ class Experimenter {
     if (!incompatible) lane_.instance.incompatible = Incompatible::skip;
     std::vector<PlannedTrial> plans;
     const auto plan = [&](Experiment experiment, const std::vector<std::string>& flags) {
-      plans.push_back({{experiment, "with " + join(flags, " "), flags.back()}, lane_.with_flags(flags)});
+      const Variant base = experiment == Experiment::no_fusing ? lane_ : lane_.without_ptxas_level();
+      plans.push_back({{experiment, "with " + join(flags, " "), flags.back()}, base.with_flags(flags)});
     };
     if (!incompatible) {
       if (!is_static(failure_.cause)) plan(Experiment::no_fusing, {"--fmad=false"});

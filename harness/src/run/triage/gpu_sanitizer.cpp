@@ -36,7 +36,8 @@ Trial try_gpu_sanitizer(const Sanitizer& sanitizer, const Suspect& suspect, Labo
               verdict.passed() ? Finding::right : Finding::not_tried, verdict.detail};
   if (verdict.cause != Cause::sanitizer) return trial;
 
-  const bool is_a_symptom = sanitized_verdict(sanitizer, lane.with_flags({"-G"}), suspect, laboratory).passed();
+  const bool is_a_symptom =
+      sanitized_verdict(sanitizer, lane.without_ptxas_level().with_flags({"-G"}), suspect, laboratory).passed();
   trial.finding = is_a_symptom ? Finding::unclear : Finding::wrong;
   if (is_a_symptom) trial.detail.insert(0, "only in optimised code, not with -G\n");
   return trial;

@@ -1,5 +1,7 @@
 #include "run/triage/laboratory.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <mutex>
 #include <tuple>
@@ -22,6 +24,27 @@ std::vector<std::string> devices_to_open(const Config& config, const Selection& 
 Variant Variant::with_flags(const std::vector<std::string>& flags) const {
   Variant changed = *this;
   changed.instance.sources.flags.insert(changed.instance.sources.flags.end(), flags.begin(), flags.end());
+  return changed;
+}
+
+Variant Variant::without_ptxas_level() const {
+  static const RE2 forwarding("(?:-Xptxas|--ptxas-options)(?:=(.*))?");
+  static const RE2 level(R"((-O|--opt-level)[ =,]?\d)");
+  Variant changed = *this;
+  std::vector<std::string>& kept = changed.instance.sources.flags = {};
+  const std::vector<std::string>& flags = instance.sources.flags;
+  for (std::size_t n = 0; n < flags.size(); ++n) {
+    std::string options;
+    if (!RE2::FullMatch(flags[n], forwarding, &options)) {
+      kept.push_back(flags[n]);
+      continue;
+    }
+    if (options.empty() && n + 1 < flags.size()) options = flags[++n];
+    RE2::GlobalReplace(&options, level, "");
+    std::vector<std::string> others = split(options, ',');
+    std::erase_if(others, [](const std::string& option) { return trim(option).empty(); });
+    if (!others.empty()) kept.insert(kept.end(), {"-Xptxas", join(others, ",")});
+  }
   return changed;
 }
 

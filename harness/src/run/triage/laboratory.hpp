@@ -20,6 +20,8 @@ struct Variant {
   std::optional<Sanitizer> sanitizer;  // for a failure that only it sees
 
   Variant with_flags(const std::vector<std::string>& flags) const;
+  // ptxas refuses -G beside a level that the case names.
+  Variant without_ptxas_level() const;
   Variant with_toolkit(const Toolkit& other) const;
   Variant with_target(const Arch& arch) const;
   Variant on_the_cpu() const;

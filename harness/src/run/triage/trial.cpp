@@ -1,5 +1,7 @@
 #include "run/triage/trial.hpp"
 
+#include <re2/re2.h>
+
 #include <array>
 
 #include "model/cuda_error.hpp"
@@ -19,7 +21,8 @@ std::string_view name_of(Finding finding) {
   return names.at(static_cast<std::size_t>(finding));
 }
 
-Finding finding_of(const Result& result, Cause sought) {
+Finding finding_of(const Result& result, const Result& failure) {
+  const Cause sought = failure.cause;
   switch (result.status) {
     case Status::pass:
     case Status::xpass: return Finding::right;
@@ -34,7 +37,15 @@ Finding finding_of(const Result& result, Cause sought) {
   // or too large has not shown the failure at all.
   const auto stands_apart = [](Cause cause) { return is_static(cause) || cause == Cause::timeout; };
   if (result.cause != sought && (stands_apart(result.cause) || stands_apart(sought))) return Finding::unclear;
+  if (is_compiler_crash(result) != is_compiler_crash(failure)) return Finding::unclear;
   return result.status == Status::flaky ? Finding::unsteady : Finding::wrong;
+}
+
+bool is_compiler_crash(const Result& failure) {
+  static const RE2 signs(R"((?i)segmentation fault|core dumped|due to signal|died of SIG|exited with 1[23]\d|)"
+                         R"(did not finish in|internal (compiler )?error|LLVM ERROR)",
+                         RE2::Latin1);
+  return failure.cause == Cause::build && RE2::PartialMatch(failure.detail, signs);
 }
 
 bool is_incompatibility(const Result& failure) {

@@ -52,8 +52,10 @@ constexpr bool is_static(Cause cause) {
   return cause == Cause::build || cause == Cause::resources || cause == Cause::arguments;
 }
 
-// What a result says about a failure with this cause.
-Finding finding_of(const Result& result, Cause sought);
+// What a result says about the failure in hand.
+Finding finding_of(const Result& result, const Result& failure);
+
+bool is_compiler_crash(const Result& failure);
 
 // The tool that a failure with Cause::sanitizer came from.
 inline std::string sanitizer_tool_in(const Result& failure) {
