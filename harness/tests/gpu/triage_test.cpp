@@ -11,7 +11,7 @@ class GpuTriage : public testing::Test, protected Sandbox {
   void SetUp() override {
     SKIP_WITHOUT_GPU();
     use_real_gpus();
-    configure("cases: [cases, " + nlohmann::json((source_folder() / "cases").string()).dump() + "]");
+    configure("cases: [" + nlohmann::json((source_folder() / "cases").string()).dump() + "]");
   }
 
   // Each takes some seconds of starting processes, so they run side by side.
@@ -52,6 +52,7 @@ TEST_F(GpuTriage, LaysMiscompilesOnTheOptimiserAndReproducesThem) {
 }
 
 TEST_F(GpuTriage, LaysPlantedFaultsOnTheCase) {
+  configure("");
   add_case("race", R"(source: |
   __global__ void reverse(int* out) {
     __shared__ int row[1024];

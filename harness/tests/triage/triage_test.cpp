@@ -132,7 +132,7 @@ TEST_F(Triage, NamesTheStageThatCrashesWithNoGpu) {
 TEST_F(Triage, FindsUndefinedBehaviourAndStrayReadsOnTheCpu) {
   add_case("faults", R"(params: {kernel: [overflow, stray]}
 source: |
-  __global__ void overflow(int* out, const int* in) { *out = *in + 1; }
+  __global__ void overflow(int* out, const int* in) { *out = *in + 1 > *in; }
   __global__ void stray(int* out, const int* in) { __syncthreads(); *out = in[1]; }
 buffers:
   in: {type: int, values: [2147483647]}

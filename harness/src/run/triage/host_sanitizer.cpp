@@ -30,8 +30,9 @@ class SanitizedProducts final : public ProductSource {
 std::vector<std::string> host_sanitizer_flags(HostSanitizer sanitizer) {
   // The stacks of a block's threads are fibers, which AddressSanitizer does not follow.
   if (sanitizer == HostSanitizer::address) return {"-O1", "-g1", "-fsanitize=address", "--param=asan-stack=0"};
+  // Without -O0 and -ftrapv, GCC folds a + 1 > a to true before it adds its checks, and so hides what nvcc exploits.
   // C++20 defines the left shift of a negative number, and nvcc has always treated it so.
-  return {"-O1", "-fno-wrapv", "-fsanitize=undefined", "-fno-sanitize=shift-base,vptr"};
+  return {"-O0", "-fno-wrapv", "-ftrapv", "-fsanitize=undefined", "-fno-sanitize=shift-base,vptr"};
 }
 
 Environment host_sanitizer_environment(HostSanitizer sanitizer, const fs::path& log, Compilers& compilers) {
@@ -89,6 +90,7 @@ Trial try_host_sanitizer(HostSanitizer sanitizer, const Variant& lane, Laborator
     if (!trial.detail.empty()) return;
     Execution execution = execution_for(job);
     execution.mode = Execution::Mode::bare;
+    execution.timeout *= Sanitizer::slowdown;
     const Verdict verdict = worker.execute(*job.module, std::move(execution)).verdict;
     std::string log;
     for (const auto& file : fs::directory_iterator(logs.path())) log += read_file(file.path());
