@@ -39,7 +39,8 @@ InputList input_list_of(const Recipe& recipe, const std::vector<std::string>& fi
   InputList inputs{files, {}};
   add_probed_names(recipe.generated_text, inputs.probed_names);
   for (const std::string& file : files) {
-    if (!file.starts_with('/'))
+    static const RE2 library(R"(\.(a|so[.\d]*)$)", RE2::Latin1);  // may be huge
+    if (!RE2::PartialMatch(file, library))
       add_probed_names(try_read_file(located(recipe, file)).value_or(""), inputs.probed_names);
   }
   return inputs;

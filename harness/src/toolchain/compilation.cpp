@@ -11,16 +11,18 @@
 namespace warpcheck {
 namespace {
 
-// Compilers report these as they report a syntax error, so only the words tell.
+// Compilers report these as they report a syntax error, so only the words tell. Indented lines quote the source.
 bool blames_the_machine(const std::string& log) {
   static const RE2 signs(
       "No space left on device|Disk quota exceeded|Cannot allocate memory|virtual memory exhausted|Read-only file "
       "system|"
       "Input/output error|Too many open files|Resource temporarily unavailable|File size limit exceeded|File too large|"
       "[Cc](an|ould )not (open output|write to)|error while writing|Killed signal terminated|due to signal (9|15|25)|"
-      "(?m:^(Killed|Terminated)$)|unsupported (GNU|clang) version|: (command )?not found",
+      "^(Killed|Terminated)$|unsupported (GNU|clang) version|: (command )?not found",
       RE2::Latin1);
-  return RE2::PartialMatch(log, signs);
+  return std::ranges::any_of(split(log, '\n'), [](const std::string& line) {
+    return !line.starts_with(' ') && RE2::PartialMatch(line, signs);
+  });
 }
 
 bool disk_is_full(const fs::path& folder) { return fs::space(folder).available < (4 << 20); }
@@ -52,7 +54,14 @@ std::string tidied(const std::string& path) {
 }  // namespace
 
 Compilation::Compilation(fs::path working_folder, Seconds timeout)
-    : working_folder_(std::move(working_folder)), timeout_(timeout) {}
+    : working_folder_(std::move(working_folder)), timeout_(timeout) {
+  // nvcc passes paths through a shell and through lists, and would fail as if the source were to blame.
+  const std::string& path = scratch_.path().native();
+  if (const std::size_t at = path.find_first_of(",\"$`\\"); at != std::string::npos) {
+    throw HostError(fmt::format("compilers cannot work in {}, whose name holds '{}'; set TMPDIR to another folder",
+                                scratch_.path().parent_path().string(), path[at]));
+  }
+}
 
 std::string Compilation::write(const std::string& name, std::string_view text) const {
   write_file(scratch(name), text);

@@ -53,7 +53,8 @@ HostCompiler inspect_host_compiler(const std::string& name, BuildCache& builds) 
       question.add("host probe").add(stat_signature(*path)).add(environment_variable("PATH").value_or("")).digest();
   auto stored = builds.cache().read(key);
   if (!stored) builds.cache().write(key, *(stored = archived(probe_host_compiler(*path))));
-  const auto probe = unarchived<HostProbe>(std::move(*stored));
+  auto probe = unarchived<HostProbe>(std::move(*stored));
+  probe.library_folders.emplace_back("/usr/local/lib");  // the linker looks there unasked
 
   for (const std::string& program : probe.programs) identity.add(builds.digests().digest(program));
   return {*path, probe.version, probe.include_folders, probe.library_folders, identity.add(probe.version).digest()};

@@ -23,9 +23,17 @@ Hasher nvcc_environment() {
   return state;
 }
 
-std::string ask_nvcc(const fs::path& nvcc, std::vector<std::string> words, const Cache& cache) {
+// The value that a dry run gives a variable.
+std::string setting_of(const std::string& dry_run, const std::string& name) {
+  const std::size_t at = dry_run.rfind("#$ " + name + "=");
+  return at == std::string::npos ? "" : std::string(first_line(std::string_view(dry_run).substr(at + name.size() + 4)));
+}
+
+std::string cached_answer(const fs::path& nvcc, const Digest& behind, std::vector<std::string> words,
+                          const Cache& cache) {
   const Digest key = nvcc_environment()
                          .add(words)
+                         .add(behind)
                          .add(stat_signature(nvcc))
                          .add(stat_signature(nvcc.parent_path() / "nvcc.profile"))
                          .add(environment_variable("PATH").value_or(""))
@@ -42,17 +50,27 @@ std::string ask_nvcc(const fs::path& nvcc, std::vector<std::string> words, const
   return finished.output;
 }
 
+// A wrapper script stays as it is when the toolkit behind it is replaced. Zero if this is nvcc itself.
+Digest nvcc_behind(const fs::path& wrapper, const Cache& cache) {
+  if (fs::exists(wrapper.parent_path() / "nvcc.profile")) return {};
+  try {
+    const Digest home = digest_of(environment_variable("CUDA_HOME").value_or(""));
+    return stat_signature(
+        setting_of(cached_answer(wrapper, home, {"--dryrun", "-fatbin", "probe.cu"}, cache), "_HERE_") + "/nvcc");
+  } catch (const HostError&) {
+    return {};  // it may yet work with the host compiler that the config names
+  }
+}
+
+std::string ask_nvcc(const fs::path& nvcc, std::vector<std::string> words, const Cache& cache) {
+  return cached_answer(nvcc, nvcc_behind(nvcc, cache), std::move(words), cache);
+}
+
 std::vector<std::string> all_matches(const std::string& text, const RE2& pattern) {
   std::vector<std::string> matches;
   re2::StringPiece rest(text);
   for (std::string match; RE2::FindAndConsume(&rest, pattern, &match);) matches.push_back(match);
   return matches;
-}
-
-// The value that a dry run gives a variable.
-std::string setting_of(const std::string& dry_run, const std::string& name) {
-  const std::size_t at = dry_run.rfind("#$ " + name + "=");
-  return at == std::string::npos ? "" : std::string(first_line(std::string_view(dry_run).substr(at + name.size() + 4)));
 }
 
 std::vector<std::string> libraries_in(const std::vector<std::string>& folders) {

@@ -72,6 +72,14 @@ TEST_F(CachedBuild, SeesAHeaderThatWasOnlyAskedAbout) {
   EXPECT_EQ(preprocessed(source), "yes\n");
 }
 
+TEST_F(CachedBuild, SeesAHeaderThatALibraryAskedAbout) {
+  write_file(project / "library/outer.h", "#if __has_include(<x.h>)\nyes\n#else\nno\n#endif\n");
+  const std::string source = "#include \"" + (project / "library/outer.h").string() + "\"";
+  EXPECT_EQ(preprocessed(source), "no\n");
+  write_file(project / "far/x.h", "");
+  EXPECT_EQ(preprocessed(source), "yes\n");
+}
+
 TEST_F(CachedBuild, ForgetsAFailureForWantOfAHeader) {
   EXPECT_EQ(preprocessed("#include <x.h>"), "failed");
   write_file(project / "far/x.h", "found\n");
@@ -105,6 +113,11 @@ TEST(Compilation, ACrashIsAResultAndAHangIsOneThatIsNotKept) {
 TEST(Compilation, AFaultOfTheMachineIsNoResult) {
   EXPECT_THROW(attempt_with_compiler("echo 'x.ii: No space left on device'; exit 1"), HostError);
   EXPECT_THROW(attempt_with_compiler("kill -KILL $$"), HostError);
+}
+
+TEST(Compilation, QuotedSourceDoesNotBlameTheMachine) {
+  EXPECT_EQ(attempt_with_compiler(R"(echo 'a.cu(1): error'; echo '  puts("key: not found")'; exit 1)").failure,
+            Cause::build);
 }
 
 TEST(Compilation, LogsPointIntoTheYaml) {
