@@ -56,7 +56,7 @@ bool compile_unit(Compilation& compilation, std::vector<std::string> words, cons
   if (unit.file.empty() || !unit.appended.empty()) {
     const std::string text = unit.file.empty() ? labelled(inline_label, instance.sources.source->text)
                                                : fmt::format("#include \"{}\"\n", unit.file);
-    words.insert(words.end(), {"-I.", compilation.write(output + ".cu", text + unit.appended)});
+    add_generated_unit(words, compilation, text + unit.appended);
   } else {
     words.insert(words.end(), {"-x", "cu", unit.file});
   }

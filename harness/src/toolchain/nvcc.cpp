@@ -18,6 +18,11 @@ std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& targ
   return words;
 }
 
+void add_generated_unit(std::vector<std::string>& words, const Compilation& compilation, std::string_view text) {
+  // The unit's own name is looked up first, so it must be none that a case has.
+  words.insert(words.end(), {"-Xcompiler=-iquote.", compilation.write("warpcheck-unit.cu", text)});
+}
+
 bool asks_for_separate_compilation(const std::vector<std::string>& words) {
   const std::string flags = " " + replace_all(join(words, " "), "=", " ") + " ";
   return contains(flags, " -rdc true ") || contains(flags, " --relocatable-device-code true ");

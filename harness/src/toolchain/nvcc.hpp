@@ -16,6 +16,9 @@ inline constexpr std::string_view inline_label = "inline.cu";
 std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& target,
                                       const std::vector<std::string>& flags);
 
+// Writes a translation unit whose #include "x" finds what it would from a file in the case's folder, and adds it to
+// the command.
+void add_generated_unit(std::vector<std::string>& words, const Compilation& compilation, std::string_view text);
 bool asks_for_separate_compilation(const std::vector<std::string>& words);
 
 // `key` has what sets this build apart from others of the same toolkit, target and flags.

@@ -60,7 +60,7 @@ class ProgramBuilder {
       std::vector<std::string> words = nvcc_command(toolkit_, target_, flags_.compiling);
       words.insert(words.end(), {file.ends_with(".ptx") ? "-dc" : "-c", "-o", compilation.scratch(object_file)});
       if (file.empty()) {
-        words.insert(words.end(), {"-I.", compilation.write("inline.cu", labelled(inline_label, text))});
+        add_generated_unit(words, compilation, labelled(inline_label, text));
       } else {
         words.push_back(file);
       }
