@@ -29,11 +29,19 @@ const Thing& only_one(const std::multimap<std::string, Thing>& things, const std
                                advice.empty() ? did_you_mean(wanted, names) : advice));
 }
 
+// A case names a variable without its namespace, since its C++ sees the datum under that name.
+std::string symbol_named(const CompiledCode& code, const std::string& name) {
+  if (code.symbols_by_name.contains(name)) return only_one(code.symbols_by_name, name, "variable");
+  std::multimap<std::string, std::string> unqualified;
+  for (const auto& [whole, symbol] : code.symbols_by_name)
+    unqualified.emplace(whole.substr(whole.find_last_of(':') + 1), symbol);
+  return only_one(unqualified, name, "variable");
+}
+
 void find_names(const Case& instance, const CompiledCode& code, StaticCheck& check) {
   if (!instance.is_kernel_case()) check.kernels = code.kernels;
   for (const Datum& datum : instance.data) {
-    check.symbols.push_back(datum.space == Datum::Space::symbol ? only_one(code.symbols_by_name, datum.name, "variable")
-                                                                : "");
+    check.symbols.push_back(datum.space == Datum::Space::symbol ? symbol_named(code, datum.name) : "");
   }
   const std::vector<DeviceAddress> no_addresses(instance.data.size());
   for (const Launch& launch : instance.launches) {
