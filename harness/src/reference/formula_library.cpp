@@ -52,6 +52,12 @@ bool has_own_reference(const Case& instance) {
   return instance.reference.source || !instance.reference.files.empty() || !instance.reference.flags.empty();
 }
 
+// A macro or a pragma would reach the formulas that follow it in a library.
+bool has_directives(const Case& instance) {
+  return std::ranges::any_of(formulas_of(instance),
+                             [](const Formula& formula) { return contains(formula.code.text, "#"); });
+}
+
 // A case's functions by name.
 using Functions = std::map<std::string, std::string>;
 
@@ -175,6 +181,7 @@ std::string function_name(const Case& instance, const Formula& formula) {
 }
 
 bool can_share_library(const Case& a, const Case& b) {
+  if ((has_directives(a) || has_directives(b)) && functions_of(a) != functions_of(b)) return false;
   if (!has_own_reference(a) && !has_own_reference(b)) return true;
   return a.folder() == b.folder() && a.reference.flags == b.reference.flags && preamble_of(a) == preamble_of(b);
 }

@@ -39,6 +39,17 @@ TEST(References, OnesFaultHarmsNoOther) {
   EXPECT_THAT(run.result("past-the-end")["detail"], testing::HasSubstr("outside its data"));
 }
 
+TEST(References, AMacroStaysInItsCase) {
+  kit::Sandbox sandbox;
+  sandbox.use_fake_gpus("9.0");
+  // Whichever came second in a shared library would see the other's macro.
+  add_copy_expecting(
+      sandbox, "own",
+      R"({code: "#ifndef SHIFT\n#define SHIFT $n\n#endif\nfor (int k = 0; k < 8; ++k) self[k] = k - SHIFT;"})",
+      "params: {n: [4, 5]}\n");
+  EXPECT_EQ(sandbox.run().verdicts(), (kit::Verdicts{{"own[n=4]", "pass"}, {"own[n=5]", "fail/mismatch"}}));
+}
+
 TEST(References, AreNotRebuiltUntilTheirOwnCodeChanges) {
   kit::Sandbox sandbox;
   sandbox.use_fake_gpus("9.0 9.0");
