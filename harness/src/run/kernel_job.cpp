@@ -31,7 +31,11 @@ Outcome attempt_kernels(const Job& job, Station& station) {
   if (!execution.dumped.empty()) execution.dump_folder = dumps.emplace().path();
   execution.failure_dump = job.failure_dump;
   execution.failure_dump_bytes = job.failure_dump_bytes;
-  Outcome outcome = station.execute(*job.module, std::move(execution));
+  // An error may end the worker, so it cannot repeat such a case by itself.
+  const int executions = job.instance->expect_error ? job.instance->repeat : 1;
+  Outcome outcome;
+  for (int n = 1; n < executions && outcome.verdict.passed(); ++n) outcome = station.execute(*job.module, execution);
+  if (outcome.verdict.passed()) outcome = station.execute(*job.module, std::move(execution));
   explain_outcome(job, outcome);
   for (const fs::path& dump : outcome.dumps) {
     if (!outcome.verdict.passed()) break;

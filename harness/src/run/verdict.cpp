@@ -62,7 +62,7 @@ Result confirmed_result(const Job& job, Station& station, const std::function<Ou
     if (again.verdict.passed()) {
       outcome.verdict.status = Status::flaky;
       outcome.verdict.detail += "\nit then passed in a fresh process";
-    } else {
+    } else if (known_entry(job, again.verdict) == nullptr) {  // a known failure does not excuse the one before
       if (kind_of_failure(job, again) == kind) station.confirmed_failures.insert(kind);
       outcome = std::move(again);
     }

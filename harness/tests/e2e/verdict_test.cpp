@@ -154,6 +154,17 @@ TEST_F(Verdict, AKnownFailureExcusesOnlyItsCauseAndCondition) {
   expect_run(1, {{"fails", "fail/cuda_error"}, {"passes", "fail/mismatch"}});
 }
 
+TEST_F(Verdict, AKnownFailureDoesNotExcuseAnotherBeforeIt) {
+  box.add_copy_case("fickle", "fickle", "known: [{why: planted}]");
+  expect_run(1, {{"fickle", "fail/cuda_error"}});
+}
+
+TEST_F(Verdict, AnExpectedErrorMustOccurInEachRepeat) {
+  add("always", "fault", "{}\nexpect_error: CUDA_ERROR_ILLEGAL_ADDRESS\nrepeat: 2");
+  add("once", "fickle", "{}\nexpect_error: CUDA_ERROR_ILLEGAL_ADDRESS\nrepeat: 2");
+  expect_run(1, {{"always", "pass"}, {"once", "fail/no_error"}});
+}
+
 TEST_F(Verdict, SymbolsAreFilledAndStartAfreshForEachExecution) {
   const std::string out = "buffers: {out: {type: int, count: 8}}\n";
   const std::string table =

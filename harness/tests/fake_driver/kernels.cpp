@@ -47,7 +47,7 @@ void copy_with_mistakes(const Launch& launch, const Gpu& gpu) {
   const auto out = buffer(launch, 0);
   const auto in = buffer(launch, 1);
   std::ranges::copy(in.first(in.size() - (name == "skip_last" ? 1 : 0)), out.begin());
-  if (name == "wrong" || (name == "flaky" && first_time("flaky-" + gpu.uuid_text()))) ++out.back();
+  if (name == "wrong" || name == "fickle" || (name == "flaky" && first_time("flaky-" + gpu.uuid_text()))) ++out.back();
   if (launch.module->variables.contains("miscompiled")) ++out.back();
   if (name == "overrun") write_beside(out, std::ssize(out));
   if (name == "underrun") write_beside(out, -1);
@@ -57,11 +57,11 @@ void copy_with_mistakes(const Launch& launch, const Gpu& gpu) {
 
 // False if the kernel is none of the kit's.
 bool run_kit_kernel(const Launch& launch, const Gpu& gpu) {
-  static const std::set<std::string> copies = {"copy",    "slow",     "wrong",   "skip_last",
-                                               "overrun", "underrun", "clobber", "flaky"};
+  static const std::set<std::string> copies = {"copy",     "slow",    "wrong", "skip_last", "overrun",
+                                               "underrun", "clobber", "flaky", "fickle"};
   const std::string& name = launch.kernel;
   if (name == "hang") spin();
-  if (name == "fault") throw illegal_address;
+  if (name == "fault" || (name == "fickle" && first_time("fickle"))) throw illegal_address;
   if (name == "crash") std::raise(SIGSEGV);
 
   if (copies.contains(name)) {

@@ -53,7 +53,9 @@ __global__ void hang(int* out, const int* in) {
 }
 
 // Sound on a real GPU. With the fake driver, `flaky` is wrong the first time, `crash` takes the
-// process down, and `refused` is not launched for want of resources.
+// process down, `refused` is not launched for want of resources, and `fickle` faults the first time
+// and is wrong from then on.
+__global__ void fickle(int* out, const int* in) { out[here()] = in[here()]; }
 
 __global__ void flaky(int* out, const int* in) { out[here()] = in[here()]; }
 
