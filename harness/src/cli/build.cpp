@@ -30,8 +30,13 @@ ExitCode build_cases(const BuildFlags& flags, const CommonOptions& common) {
     workload.gaps.emplace_back("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
   }
   if (flags.bundle.empty() && builds_for_native(workload)) {
-    workload.matrix.devices =
-        choose_devices(Worker(DeviceKind::gpu).inventory(), devices, flags.selection.excluded_devices).devices;
+    const DeviceChoice choice =
+        choose_devices(asks_for_gpus(devices) ? Worker(DeviceKind::gpu).inventory() : std::vector<DeviceInfo>(),
+                       devices, flags.selection.excluded_devices);
+    workload.matrix.devices = choice.devices;
+    // The config's devices are those of the machines that run, which this one need not be.
+    if (!flags.selection.devices.empty())
+      workload.gaps.insert(workload.gaps.end(), choice.gaps.begin(), choice.gaps.end());
   }
 
   RunPart part = new_run_part("build", workload, {}, flags.log);

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "model/compatibility.hpp"
 #include "run/device_pool.hpp"
+#include "run/sanitizer.hpp"
 #include "support/text.hpp"
 #include "toolchain/compilers.hpp"
 #include "toolchain/toolkit_search.hpp"
@@ -102,8 +103,11 @@ ExitCode examine(const Selection& selection, const CommonOptions& common) {
   } catch (const HostError& error) {
     doctor.note(fmt::format("Only bundles can run: {}.", error.what()));
   }
-  const auto sanitizer = find_program("compute-sanitizer");
-  doctor.note("compute-sanitizer: " + (sanitizer ? sanitizer->string() : "not on PATH"));
+  try {
+    doctor.note("compute-sanitizer: " + find_sanitizer("memcheck", choice.toolkits).program.string());
+  } catch (const HostError& error) {
+    doctor.note(error.what());
+  }
   doctor.note("cache: " + cache.root().string());
 
   for (const std::string& gap : pool.choice().gaps) doctor.complain(gap);

@@ -44,7 +44,9 @@ Rerun rerun_of(const Workload& workload, const CommonOptions& common, std::vecto
   const fs::path here = fs::current_path();
   for (const Case& instance : workload.cases) {
     const auto holds_it = [&](const fs::path& folder) {
-      return instance.file.native().starts_with((folder / "").native());
+      std::error_code absent;
+      return instance.file.native().starts_with((folder / "").native()) ||
+             fs::equivalent(folder / (instance.file_name + instance.file.extension().native()), instance.file, absent);
     };
     if (std::ranges::any_of(workload.config.cases, holds_it)) continue;
     rerun.paths[instance.name] =
@@ -220,7 +222,9 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
   try {
     work();
   } catch (const Interrupted&) {
-    cut_short = fmt::format("the run was stopped; add --resume {} to this command to go on", shell_quote(part_.run));
+    cut_short = part_.command == "build" ? "the build was stopped; the cache keeps what was compiled"
+                                         : fmt::format("the run was stopped; add --resume {} to this command to go on",
+                                                       shell_quote(part_.run));
   } catch (const std::exception& error) {
     cut_short = error.what();
   }

@@ -33,8 +33,19 @@ std::string path_that_names(const Config& config, const fs::path& file) {
   return nearest == std::string::npos ? file.filename().native() : file.native().substr(nearest + usual.size());
 }
 
+// Compilers take ".." from where a linked folder really is, so a case's paths must start there too.
+// A link to the whole project stays, which keeps the paths between the config and its cases short.
+fs::path without_folder_links(const Config& config, const fs::path& file) {
+  std::error_code error;
+  const fs::path real = fs::canonical(file.parent_path(), error) / file.filename();
+  if (error || real == file) return file;
+  const fs::path project = config.file.parent_path();
+  const auto below = project.empty() ? std::nullopt : path_below(fs::weakly_canonical(project), real);
+  return below ? project / *below : real;
+}
+
 CaseFile named_case_file(const Config& config, const fs::path& file) {
-  return {fs::path(path_that_names(config, file)).replace_extension(), file};
+  return {fs::path(path_that_names(config, file)).replace_extension(), without_folder_links(config, file)};
 }
 
 bool looks_like_a_case(const Config& config, const fs::path& file) {
