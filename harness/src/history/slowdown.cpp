@@ -38,4 +38,17 @@ std::optional<Slowdown> find_slowdown(std::span<const double> newest_first) {
   return earliest;
 }
 
+bool may_hold_slowdown(std::span<const double> newest_first, std::size_t slow) {
+  double fastest_since = std::numeric_limits<double>::infinity();
+  for (std::size_t step = 1; step <= slow; ++step) {
+    fastest_since = std::min(fastest_since, newest_first[step - 1]);
+    // The median lies 10% below the slow times and twice the range, so the range ends below the middle of that gap.
+    const double middle = (fastest_since + fastest_since / least_slowdown) / 2;
+    const auto before = newest_first.subspan(step, std::min(newest_first.size() - step, most_baseline_times));
+    const std::size_t above = std::ranges::count_if(before, [&](double time) { return time > middle; });
+    if (above <= most_baseline_times / 10) return true;
+  }
+  return false;
+}
+
 }  // namespace warpcheck

@@ -20,4 +20,7 @@ struct Slowdown {
 // tenth out of the range. Every time since must be above it.
 std::optional<Slowdown> find_slowdown(std::span<const double> newest_first);
 
+// Whether a step within the first `slow` times could still be found, whatever older times follow these.
+bool may_hold_slowdown(std::span<const double> newest_first, std::size_t slow);
+
 }  // namespace warpcheck

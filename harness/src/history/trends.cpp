@@ -75,7 +75,8 @@ class TimeTrack {
     runs_.reserve(most_baseline_times + 4);
     times_.push_back(*sample.time_ms);
     runs_.push_back(sample.run);
-    settled_ = times_.size() == std::min(slow_, regression_lifetime) + most_baseline_times;
+    settled_ = times_.size() == std::min(slow_, regression_lifetime) + most_baseline_times ||
+               (slow_ < times_.size() && !may_hold_slowdown(times_, slow_));
     return !settled_;
   }
 

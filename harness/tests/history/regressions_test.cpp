@@ -191,5 +191,21 @@ TEST(SlowdownRule, JudgesAStepAgainstTheLanesOwnNoise) {
   EXPECT_EQ(slow_results({}), 0);
 }
 
+TEST(SlowdownRule, StoppingEarlyNeverLosesAStep) {
+  std::mt19937_64 random(4);
+  int steps = 0;
+  for (int round = 0; round < 2000; ++round) {
+    std::vector<double> times(25);
+    for (double& time : times) time = std::normal_distribution(1.0, 0.005 * (1 + round % 7))(random);
+    for (int i = 0; i <= round % 4; ++i) times[i] *= 1.15;
+    const auto found = find_slowdown(times);
+    if (!found) continue;
+    ++steps;
+    EXPECT_TRUE(may_hold_slowdown(times, found->slow_results));
+  }
+  EXPECT_GT(steps, 500);
+  EXPECT_FALSE(may_hold_slowdown(std::vector{1.02, 1.0, 0.99, 1.01}, 1));
+}
+
 }  // namespace
 }  // namespace warpcheck
