@@ -136,5 +136,15 @@ TEST_F(Queries, PruneDropsOnlyWhatItIsTold) {
   EXPECT_THAT(distinct(rows({"runs"}), "run"), ElementsAre("night-6", "night-7", "night-8"));
 }
 
+TEST(RealResults, BlameDatesTheMax3BugAndDriftFindsBothChangesOfErf) {
+  const Sandbox box;
+  box.warpcheck({"import", source_folder() / "harness/tests/fixtures/h200-ten-toolkits.jsonl"});
+  EXPECT_THAT(box.warpcheck({"blame", "toolkit-bugs/max3-negated"}).output,
+              HasSubstr("toolkit 12.6.85 and later on the only GPU; last good 12.4.131; the machine code changed"));
+  const Rows drift = box.warpcheck({"drift", "--json"}).rows();
+  EXPECT_THAT(distinct(drift, "case_name"), ElementsAre("math/unary[fn=erff]"));
+  EXPECT_THAT(distinct(drift, "to"), ElementsAre("12.1.105", "13.2.51"));
+}
+
 }  // namespace
 }  // namespace warpcheck::kit
