@@ -49,7 +49,8 @@ ExitCode triage_case(const TriageFlags& flags, const CommonOptions& common) {
   }
   print_suspect(out, suspect->result);
   const Variant& lane = suspect->lane;
-  if (suspect->result.case_hash != lane.instance.hash) out.remark("The case has changed since then.");
+  const std::string& hash = suspect->result.case_hash;
+  if (!hash.empty() && hash != lane.instance.hash) out.remark("The case has changed since then.");
   if (lane.device && lane.device->id != suspect->result.device)
     out.remark(fmt::format("That GPU is not here, so {} ({}) stands in for it.", lane.device->id, lane.device->name));
 

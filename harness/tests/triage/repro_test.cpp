@@ -18,9 +18,10 @@ TEST(Repro, StandsAloneAndExitsWithOneForEachKindOfMistake) {
   sandbox.add_case("all", R"(flags: [-I../include]
 source: |
   #include "mistake.hpp"
-  __constant__ float table[4];
+  namespace tables { __constant__ float table[4]; }
   __device__ long long counts[2] = {5, 6};
   __global__ void work(float* x, float* y, int* even) {
+    using tables::table;
     const int i = threadIdx.x;
     y[i] = x[i] + (i == 7 && MISTAKE == 1 ? 0x3p-23f : i == 7 ? 0x1p-22f : 0);
     if (i % 2 == 0 || MISTAKE == 2) even[i] = MISTAKE == 3 ? -1 : i;

@@ -15,6 +15,7 @@
 #include "support/arithmetic.hpp"
 #include "support/embedded.hpp"
 #include "support/text.hpp"
+#include "toolchain/kernel_names.hpp"
 
 namespace warpcheck {
 namespace {
@@ -104,10 +105,10 @@ class HostCodeWriter {
     const std::string_view type = vector_element(datum.type);
     std::string array;
     if (datum.space == Datum::Space::symbol) {
+      const std::string& symbol = inputs_.compiled.symbols[index];
       parts_.insert({"symbols", uses_module() ? "module" : "symbol addresses"});
-      array =
-          fmt::format("symbol<{}>(\"{}\", rig::address_of({}), {}{})", type, datum.name,
-                      uses_module() ? quote_for_cpp(inputs_.compiled.symbols[index]) : datum.name, datum.count, values);
+      array = fmt::format("symbol<{}>(\"{}\", rig::address_of({}), {}{})", type, datum.name,
+                          uses_module() ? quote_for_cpp(symbol) : demangle(symbol).name, datum.count, values);
     } else if (datum.is_output()) {
       parts_.insert({"buffers", "outputs"});
       array = fmt::format("output<{}>(\"{}\", {})", type, datum.name, datum.count);

@@ -139,6 +139,7 @@ std::optional<Verdict> Laboratory::with_job(const Variant& variant, const std::f
   const std::vector<DeviceInfo> devices{variant.device.value()};
   Job job{&variant.instance, variant.toolkit};
   if (variant.toolkit == nullptr) {
+    if (variant.instance.is_build_only()) return Verdict::skipped(Cause::none, "it has nothing to run");
     job.lane = cpu_lane_of(variant.instance, devices).value();
     // A case that has only itself for a reference can still be watched for faults.
     if (job.lane.skip && job.lane.skip->cause != Cause::self_reference) return job.lane.skip;
