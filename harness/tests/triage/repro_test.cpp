@@ -100,6 +100,19 @@ expect:
   EXPECT_THAT(read_file(sandbox / "out/repro.cu"), testing::HasSubstr("d_out.data + 1, struct1, uint16_t{0x3c00}"));
 }
 
+TEST(Repro, LoadsAKernelThatTheHostPassCannotSee) {
+  const Sandbox sandbox;
+  sandbox.add_case("hidden", R"(source: |
+  #if __CUDA_ARCH__ >= 800
+  __global__ void one(int* out) { *out = 1; }
+  #endif
+buffers: {out: {type: int, count: 1}}
+launch: {kernel: one, args: [out]}
+expect: {out: {fill: 1}}
+)");
+  EXPECT_THAT(repro_of(sandbox, "hidden")["files"].get<Words>(), testing::Contains("repro-kernels.cu"));
+}
+
 TEST(Repro, HoldsAProgramToWhatTheCaseExpects) {
   Sandbox sandbox;
   sandbox.write("cases/data/word.txt", "it's");

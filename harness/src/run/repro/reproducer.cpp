@@ -20,15 +20,19 @@ constexpr const char* repro_file = "repro.cu";
 // With no GPU to ask, for expected values that depend on the size of the grid.
 constexpr int assumed_sm_count = 132;
 
+// Where a kernel case's device code goes.
+enum class ReproForm { one_program, module };
+
 class ReproWriter {
  public:
-  ReproWriter(const Suspect& suspect, Laboratory& laboratory, fs::path folder)
+  ReproWriter(const Suspect& suspect, Laboratory& laboratory, fs::path folder, ReproForm form)
       : suspect_(suspect),
         lane_(suspect.lane),
         case_(lane_.instance),
         workload_(laboratory.workload()),
         folder_(std::move(folder)),
-        tree_(case_) {}
+        tree_(case_),
+        form_(form) {}
 
   ReproSteps write() {
     if (case_.program) {
@@ -128,7 +132,8 @@ class ReproWriter {
     inputs.sought = suspect_.result.cause;
     steps_.command = "./repro";
     steps_.judging = "exec ./repro\n";
-    tree_.text_has_everything() ? write_one_program(inputs) : write_module_and_loader(inputs);
+    const bool as_one = form_ == ReproForm::one_program && tree_.text_has_everything();
+    as_one ? write_one_program(inputs) : write_module_and_loader(inputs);
   }
 
   void write_one_program(const HostCodeInputs& inputs) {
@@ -164,6 +169,7 @@ class ReproWriter {
   Workload& workload_;
   fs::path folder_;
   SourceTree tree_;
+  ReproForm form_;
   ReproSteps steps_;
 };
 
@@ -218,12 +224,19 @@ std::string_view name_of(ReproOutcome::Kind kind) {
 Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, const fs::path& folder) {
   if (fs::exists(folder) && !fs::is_directory(folder)) throw InputError(folder.string() + " is not a folder");
   const TempFolder draft;
-  make_folders(draft / "written");
-  Reproducer reproducer{.steps = ReproWriter(suspect, laboratory, draft / "written").write()};
-  fs::copy(draft / "written", draft / "tried", fs::copy_options::recursive);
   if (suspect.lane.device) laboratory.station_of(*suspect.lane.device).stop_worker();
-  reproducer.outcome =
-      try_out(reproducer.steps, suspect.lane, draft / "tried", laboratory.workload().compilers.timeout);
+  const auto attempt = [&](ReproForm form) {
+    for (const char* part : {"written", "tried"}) fs::remove_all(draft / part);
+    make_folders(draft / "written");
+    const ReproSteps steps = ReproWriter(suspect, laboratory, draft / "written", form).write();
+    fs::copy(draft / "written", draft / "tried", fs::copy_options::recursive);
+    return Reproducer{
+        {}, steps, try_out(steps, suspect.lane, draft / "tried", laboratory.workload().compilers.timeout)};
+  };
+  Reproducer reproducer = attempt(ReproForm::one_program);
+  // A case's source has only ever been compiled for the device. Its kernels may stand inside #if __CUDA_ARCH__.
+  if (reproducer.outcome.kind == ReproOutcome::Kind::broken && suspect.lane.instance.is_kernel_case())
+    reproducer = attempt(ReproForm::module);
   write_file(draft / "written/README.md", repro_readme(suspect, reproducer));
   reproducer.files = files_below(draft / "written");
   deliver(reproducer.files, draft / "written", folder);
