@@ -43,9 +43,7 @@ struct SmallFloat {
   template <class Other>
   constexpr SmallFloat(SmallFloat<Other> value) : SmallFloat(static_cast<float>(value)) {}
 
-  static constexpr SmallFloat from_bits(Bits pattern) {
-    return __builtin_bit_cast(SmallFloat, pattern);
-  }
+  static constexpr SmallFloat from_bits(Bits pattern) { return __builtin_bit_cast(SmallFloat, pattern); }
 
   constexpr operator float() const {
     const std::uint32_t magnitude = bits & Format::nan;
@@ -114,9 +112,8 @@ struct SmallFloat {
     const std::uint64_t magnitude = pattern & ~(one << 63);
     const std::uint64_t half = (one << (dropped - 1)) - 1 + ((magnitude >> dropped) & 1);
     const std::uint64_t normal = ((magnitude + half) >> dropped) - rebias;
-    const std::uint64_t subnormal =
-        __builtin_bit_cast(std::uint64_t, __builtin_bit_cast(double, magnitude) + aligner) -
-        __builtin_bit_cast(std::uint64_t, aligner);
+    const std::uint64_t subnormal = __builtin_bit_cast(std::uint64_t, __builtin_bit_cast(double, magnitude) + aligner) -
+                                    __builtin_bit_cast(std::uint64_t, aligner);
     const bool tiny = magnitude < __builtin_bit_cast(std::uint64_t, power_of_two(1 - Format::bias));
     const std::uint64_t rounded = tiny ? subnormal : normal;
     const std::uint64_t bounded = rounded > Format::largest ? Format::overflowed : rounded;

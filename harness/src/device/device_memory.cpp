@@ -4,11 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <utility>
 
 #include "support/files.hpp"
-#include "support/parallel.hpp"
+#include "support/system.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -35,7 +36,8 @@ DeviceAddress place_symbol(Device& device, const std::string& symbol, Datum& dat
 
 }  // namespace
 
-DeviceMemory::DeviceMemory(Device& device) : device_(device), staging_(std::min(core_count(), most_threads)) {}
+DeviceMemory::DeviceMemory(Device& device)
+    : device_(device), staging_(std::min(core_count(), most_threads)), copiers_(most_threads) {}
 
 void DeviceMemory::reserve(std::uint64_t bytes) {
   if (bytes <= arena_bytes_) return;
@@ -94,14 +96,17 @@ Digest DeviceMemory::input_key(const Transfer& transfer, const std::vector<Datum
 void DeviceMemory::for_each_transfer(const std::function<void(const Transfer&, std::span<std::byte>)>& visit) {
   std::uint64_t total = 0;
   for (const Transfer& transfer : layout_.transfers) total += transfer.bytes;
-  const auto threads = static_cast<unsigned>(std::min<std::uint64_t>(staging_.size(), total / piece_bytes));
-  parallel_for(
-      layout_.transfers.size(),
-      [&](std::size_t n, unsigned thread) {
-        if (staging_[thread].empty()) staging_[thread] = device_.allocate_staging(transfer_bytes);
-        visit(layout_.transfers[n], staging_[thread].first(layout_.transfers[n].bytes));
-      },
-      threads);
+  std::atomic<std::size_t> next = 0;
+  const auto drain = [&](std::span<std::byte>& staging) {
+    if (staging.empty()) staging = device_.allocate_staging(transfer_bytes);
+    for (std::size_t n = next++; n < layout_.transfers.size(); n = next++) {
+      visit(layout_.transfers[n], staging.first(layout_.transfers[n].bytes));
+    }
+  };
+  const std::size_t threads = std::min<std::uint64_t>(staging_.size(), total / piece_bytes);
+  if (threads <= 1) return drain(staging_[0]);
+  for (std::size_t n = 0; n < threads; ++n) copiers_.add([&, n] { drain(staging_[n]); });
+  copiers_.finish();
 }
 
 void DeviceMemory::fill(const std::vector<Datum>& data, Poison poison,

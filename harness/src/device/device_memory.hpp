@@ -7,6 +7,7 @@
 
 #include "device/execution.hpp"
 #include "device/inspection.hpp"
+#include "support/work_queue.hpp"
 
 namespace warpcheck {
 
@@ -38,6 +39,7 @@ class DeviceMemory {
   DeviceAddress arena_ = 0;
   std::uint64_t arena_bytes_ = 0;
   std::vector<std::span<std::byte>> staging_;  // one for each thread
+  WorkQueue copiers_;                          // kept, since the driver makes a stream for each new thread
   std::vector<DeviceAddress> addresses_;
   Layout layout_;
   // Input that the last pass left as it was, so that the next toolkit on the same case need not upload it again.

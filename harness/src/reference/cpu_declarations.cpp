@@ -9,9 +9,9 @@ namespace {
 bool is_class_key(const SourceToken& token) { return token.is_any({"struct", "class", "union", "enum"}); }
 
 bool is_telling_keyword(const SourceToken& token) {
-  return is_class_key(token) ||
-         token.is_any({"__global__", "__device__", "__constant__", "__shared__", "const", "constexpr", "consteval",
-                       "extern", "typedef", "using", "namespace", "template", "concept", "operator", "final", "inline"});
+  return is_class_key(token) || token.is_any({"__global__", "__device__", "__constant__", "__shared__", "const",
+                                              "constexpr", "consteval", "extern", "typedef", "using", "namespace",
+                                              "template", "concept", "operator", "final", "inline"});
 }
 
 // The position after the template arguments that open at `at`, or `at` if none do.

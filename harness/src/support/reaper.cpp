@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csignal>
 
 #include "support/errors.hpp"
@@ -28,22 +29,27 @@ namespace {
   _exit(0);
 }
 
-void tell_reaper(pid_t message) {
-  static const int socket = [] {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
-    const pid_t child = fork();
-    if (child < 0) throw_errno("cannot start a process");
-    if (child == 0) reap(ends[1]);
-    close(ends[1]);
-    return ends[0];
-  }();
-  send(socket, &message, sizeof message, MSG_NOSIGNAL);
+std::atomic<int> reaper_socket = -1;
+
+void start_reaper() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
+  const pid_t child = fork();
+  if (child < 0) throw_errno("cannot start a process");
+  if (child == 0) reap(ends[1]);
+  close(ends[1]);
+  reaper_socket = ends[0];
 }
+
+void tell_reaper(pid_t message) { send(reaper_socket, &message, sizeof message, MSG_NOSIGNAL); }
 
 }  // namespace
 
-void reap_on_death(pid_t group) { tell_reaper(group); }
+void reap_on_death(pid_t group) {
+  [[maybe_unused]] static const bool started = (start_reaper(), true);
+  tell_reaper(group);
+}
+
 void forget_group(pid_t group) { tell_reaper(-group); }
 
 }  // namespace warpcheck

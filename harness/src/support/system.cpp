@@ -48,7 +48,7 @@ std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(
 std::optional<std::filesystem::path> find_program(std::string_view name) {
   const bool has_folder = name.find('/') != std::string_view::npos;
   for (const std::string& folder : split(has_folder ? "." : environment_variable("PATH").value_or(""), ':')) {
-    const auto candidate = std::filesystem::absolute(std::filesystem::path(folder) / name).lexically_normal();
+    auto candidate = std::filesystem::absolute(std::filesystem::path(folder) / name).lexically_normal();
     if (access(candidate.c_str(), X_OK) == 0 && !std::filesystem::is_directory(candidate)) return candidate;
   }
   return std::nullopt;

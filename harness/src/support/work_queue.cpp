@@ -1,5 +1,7 @@
 #include "support/work_queue.hpp"
 
+#include <utility>
+
 namespace warpcheck {
 
 WorkQueue::~WorkQueue() {
@@ -19,7 +21,7 @@ void WorkQueue::add(Task task, Priority priority) {
 void WorkQueue::finish() {
   std::unique_lock lock(mutex_);
   all_done_.wait(lock, [&] { return unfinished_ == 0; });
-  if (failure_) std::rethrow_exception(failure_);
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 void WorkQueue::work() {

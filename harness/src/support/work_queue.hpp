@@ -23,7 +23,7 @@ class WorkQueue {
 
   // A task may add others.
   void add(Task task, Priority priority = Priority::normal);
-  // Waits until all are done, and throws what the first one threw.
+  // Waits until all are done, and throws what the first one threw. Then it can be used again.
   void finish();
 
  private:

@@ -93,10 +93,14 @@ bool Compilation::run(std::vector<std::string> words) {
   return false;
 }
 
-bool Compilation::compile(std::vector<std::string> words) {
+bool Compilation::compile(std::vector<std::string> words, Lister lister) {
   const std::string rule_file = scratch("inputs.d");
   fs::remove(rule_file);
-  words.insert(words.end(), {"-MD", "-MT", "out", "-MF", rule_file});
+  std::vector<std::string> flags{"-MD", "-MT", "out", "-MF", rule_file};
+  // nvcc hands these to a shell unquoted.
+  if (lister == Lister::nvccs_preprocessor && shell_quote(rule_file) == rule_file)
+    flags = {"-Xcompiler", join(flags, ",")};
+  words.insert(words.end(), flags.begin(), flags.end());
   const bool compiled = run(std::move(words));
   const auto rule = try_read_file(rule_file);
   if (rule && rule->ends_with('\n')) {

@@ -12,6 +12,10 @@ namespace warpcheck {
 // The compiler runs of one build, with a private folder for what they write. It gathers their log and their inputs.
 class Compilation {
  public:
+  // Who lists the inputs. nvcc's own -MD preprocesses once more, which adds a quarter to a small build. Its
+  // preprocessor's list is whole only where that runs once: for a cubin that is not compiled separately.
+  enum class Lister { compiler, nvccs_preprocessor };
+
   Compilation(fs::path working_folder, Seconds timeout);
 
   // A path in the private folder.
@@ -21,7 +25,7 @@ class Compilation {
   // Each is false if the tool failed, crashed or hung. A fault of the machine is a HostError.
   bool run(std::vector<std::string> words);
   // For a compiler with one source: adds -MD and notes the files that it read.
-  bool compile(std::vector<std::string> words);
+  bool compile(std::vector<std::string> words, Lister lister = Lister::compiler);
 
   void note_inputs(const std::vector<std::string>& files);
   // A build failure if a run failed. Otherwise it holds the named files of the private folder.

@@ -60,7 +60,10 @@ bool compile_unit(Compilation& compilation, std::vector<std::string> words, cons
   } else {
     words.insert(words.end(), {"-x", "cu", unit.file});
   }
-  return compilation.compile(std::move(words));
+  const bool one_pass = output == image_file && std::ranges::count(words, "-cubin") > 0 &&
+                        !environment_variable("NVCC_APPEND_FLAGS") && !environment_variable("NVCC_PREPEND_FLAGS");
+  return compilation.compile(std::move(words),
+                             one_pass ? Compilation::Lister::nvccs_preprocessor : Compilation::Lister::compiler);
 }
 
 Attempt compile_kernels(const Case& instance, const Toolkit& toolkit, const Target& target, Seconds timeout) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -30,8 +32,12 @@ bool asks_for_separate_compilation(const std::vector<std::string>& words) {
 
 Recipe nvcc_recipe(Hasher key, const Case& instance, const Toolkit& toolkit, const Target& target) {
   key.add(toolkit.identity).add(target.text()).add(instance.sources.flags);
-  // Cases that read no file of their own share a build wherever they stand.
-  if (!instance.own_files.empty()) key.add(instance.folder().native());
+  // Cases that read no file relative to their folder share a build wherever they stand.
+  const Sources& sources = instance.sources;
+  const auto is_absolute = [](const std::string& file) { return file.starts_with('/'); };
+  const bool names_all_outright =
+      !sources.source && sources.flags.empty() && std::ranges::all_of(sources.files, is_absolute);
+  if (!instance.own_files.empty() && !names_all_outright) key.add(instance.folder().native());
   std::vector<std::string> own_folders{"."};
   own_folders.insert(own_folders.end(), toolkit.include_folders.begin(), toolkit.include_folders.end());
   own_folders.insert(own_folders.end(), toolkit.host_compiler.include_folders.begin(),

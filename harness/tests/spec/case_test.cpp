@@ -26,8 +26,8 @@ timed: yes
   EXPECT_THAT(read.limits, FieldsAre(32, 0));
   EXPECT_EQ(read.requirement.cc.size(), 2U);
   EXPECT_THAT(read.requirement.library, ElementsAre("cublas"));
-  EXPECT_THAT(read.known, ElementsAre(FieldsAre(testing::_, Cause::crash, "A bug."),
-                                      FieldsAre(testing::_, Cause::timeout, "A bug.")));
+  EXPECT_THAT(read.known, ElementsAre(FieldsAre(testing::_, Cause::crash, "A bug.", testing::IsEmpty()),
+                                      FieldsAre(testing::_, Cause::timeout, "A bug.", testing::IsEmpty())));
   EXPECT_EQ(read.incompatible, Incompatible::fail);
   EXPECT_EQ(read.timeout, 0.5);
   EXPECT_EQ(read.repeat, 3);
@@ -105,8 +105,9 @@ TEST_F(ReadCase, AProgram) {
   const Case read = case_of(R"(source: k
 program: {args: [-n, 3, ""], env: {A: 1}, data: in, exit_code: 2, skip_exit_code: 77, stdout: "", stdout_matches: o+k,
           allow_cuda_errors: true, reports: gtest})");
-  EXPECT_THAT(*read.program, FieldsAre(ElementsAre("-n", "3", ""), ElementsAre(testing::Pair("A", "1")),
-                                       ElementsAre("in"), 2, 77, "", "o+k", true, Program::Reports::gtest));
+  EXPECT_THAT(*read.program,
+              FieldsAre(ElementsAre("-n", "3", ""), ElementsAre(testing::Pair("A", "1")), ElementsAre("in"), 2, 77, "",
+                        "o+k", true, Program::Reports::gtest, testing::IsEmpty()));
   EXPECT_THAT(read.own_files, ElementsAre(fs::absolute("cases/in/a.txt")));
   EXPECT_TRUE(case_of("source: k\nprogram:\n").program);
   EXPECT_TRUE(case_of("source: k").is_build_only());

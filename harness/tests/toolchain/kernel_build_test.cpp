@@ -82,6 +82,16 @@ TEST_F(RealNvcc, ACutOffImageIsRefused) {
   }
 }
 
+TEST_F(RealNvcc, AHeaderThatOnlyDeviceCodeReadsIsNoStaleHit) {
+  const std::string source = "#if __CUDA_ARCH__ == 800\n#include \"device.h\"\n#endif\n__global__ void k() {}";
+  for (const char* target : {"sm_80", "sm_80+sm_86"}) {
+    write_file(folder / "device.h", "");
+    EXPECT_EQ(compile(source, target).identity, compile(source, target).identity);
+    write_file(folder / "device.h", "broken");
+    EXPECT_FALSE(compile(source, target).built());
+  }
+}
+
 TEST_F(RealNvcc, TheEnvironmentsFlagsAreNoStaleHit) {
   const std::string source = "#ifdef BREAK\nbroken\n#endif\n__global__ void k() {}";
   EXPECT_TRUE(compile(source, "sm_80").built());
