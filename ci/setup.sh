@@ -9,7 +9,7 @@ default_toolkit=13.0
 
 build_packages=(
   cmake ninja-build g++ git libboost-context-dev libboost-dev libcereal-dev libcli11-dev libelf-dev
-  libfmt-dev libkainjow-mustache-dev libpugixml-dev libre2-dev libsqlite3-dev libsqlitecpp-dev
+  libfmt-dev libkainjow-mustache-dev libpugixml-dev libre2-dev libsqlite3-dev
   libxxhash-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev
 )
 

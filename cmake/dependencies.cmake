@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 add_library(third_party INTERFACE)
-foreach(name yaml-cpp SQLiteCpp sqlite3 pugixml elf z zstd re2 boost_context)
+foreach(name yaml-cpp sqlite3 pugixml elf z zstd re2 boost_context)
   find_library(${name}_ARCHIVE lib${name}.a REQUIRED)
   target_link_libraries(third_party INTERFACE ${${name}_ARCHIVE})
 endforeach()
