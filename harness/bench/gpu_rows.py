@@ -48,7 +48,9 @@ def write_small_case(project: Project, n: int, comment: str = "") -> None:
 
 def configure(project: Project) -> None:
     """Ten toolkits of one nvcc, told apart by a flag, so that each has builds of its own."""
-    toolkits = [{"name": f"t{n}", "path": shutil.which("nvcc"), "flags": [f"-DTOOLKIT_NUMBER={n}"]} for n in range(TOOLKITS)]
+    toolkits = [
+        {"name": f"t{n}", "path": shutil.which("nvcc"), "flags": [f"-DTOOLKIT_NUMBER={n}"]} for n in range(TOOLKITS)
+    ]
     project.write("warpcheck.yaml", json.dumps({"toolkits": toolkits, "devices": [0]}))
 
 
