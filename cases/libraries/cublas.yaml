@@ -1,5 +1,5 @@
 description: A cuBLAS product of small whole numbers, which no order of summation can round, is exact.
-tags: [libraries]
+tags: [libraries, cublas]
 requires: {library: cublas}
 flags: [-lcublas]
 source: |
