@@ -2,6 +2,7 @@ description: >-
   No update is lost when 8192 atomics meet in 64 bins. The values are small whole numbers, so their order cannot change
   a floating sum.
 tags: [atomics, smoke]
+archs: [sm_75+sm_80+sm_90+compute_90]
 params:
   op, type, intrinsic, step:
     - [add_int, int, Add, "r + v"]
@@ -21,7 +22,6 @@ params:
     - [cas_unsigned, unsigned, Cas, "r + v"]
     - [cas_u64, unsigned long long, Cas, "r + v"]
   memory, grid: [[global, 32], [shared, 1]]
-requires: {cc: ">=7.0"}
 files: [atomics.cu]
 buffers:
   in: {type: int, count: 8192, random: [-1000, 1000]}

@@ -1,12 +1,11 @@
 description: Each block of a cluster reads the shared memory of the next.
 tags: [resources]
-requires: {cc: ">=9.0"}
+archs: [sm_90+compute_90]
 params:
   size: [2, 4, 8]
 source: |
   #include <cooperative_groups.h>
   __global__ void rotate(const int* in, int* out) {
-  #if __CUDA_ARCH__ >= 900
     __shared__ int staged[64];
     const auto cluster = cooperative_groups::this_cluster();
     const int i = blockIdx.x * 64 + threadIdx.x;
@@ -14,7 +13,6 @@ source: |
     cluster.sync();
     out[i] = cluster.map_shared_rank(staged, (cluster.block_rank() + 1) % cluster.num_blocks())[threadIdx.x];
     cluster.sync();  // No block may leave while another reads from it.
-  #endif
   }
 buffers:
   in: {type: int, count: [16, 64], random: bits}

@@ -1,6 +1,7 @@
 description: A kernel takes 32,760 bytes of parameters, close to the limit that toolkit 12.1 raised from 4 KiB.
 tags: [resources]
-requires: {toolkit: ">=12.1", driver: ">=530", cc: ">=7.0"}
+archs: [sm_75+sm_80+sm_90+compute_90]
+requires: {toolkit: ">=12.1", driver: ">=530"}
 source: |
   #include <cstdio>
   struct Table { int values[8190]; };

@@ -1,7 +1,11 @@
 description: A block can use all the dynamic shared memory that its architecture documents.
 tags: [resources]
 params:
-  kib, cc: [[48, ">=5.0"], [64, ">=7.0"], [99, ">=8.0"], [227, ">=9.0, <12.0"]]
+  kib, arch, cc:
+    - [64, sm_75+sm_80+sm_90+compute_90, ">=7.5"]
+    - [99, sm_80+sm_90+compute_90, ">=8.0"]
+    - [227, sm_90+compute_90, ">=9.0, <12.0"]
+archs: [$arch]
 requires: {cc: $cc}
 source: |
   __global__ void reverse(const int* in, int* out, int n) {

@@ -1,6 +1,6 @@
 description: A 16x16 tensor-core product of small whole numbers, which no order of summation can round, is exact.
 tags: [warp]
-requires: {cc: ">=7.2"}
+archs: [sm_75+sm_80+sm_90+compute_90]
 params:
   type, sum: [[__half, float], [int8_t, int]]
 source: |
@@ -8,7 +8,6 @@ source: |
   #include <mma.h>
   template <class T, class Sum>
   __global__ void product(const int8_t* a, const int8_t* b, Sum* c) {
-  #if __CUDA_ARCH__ >= 720
     using namespace nvcuda::wmma;
     __shared__ __align__(32) T staged[2][256];
     for (int i = threadIdx.x; i < 256; i += 32) staged[0][i] = T(float(a[i])), staged[1][i] = T(float(b[i]));
@@ -21,7 +20,6 @@ source: |
     load_matrix_sync(right, staged[1], 16);
     mma_sync(sum, left, right, sum);
     store_matrix_sync(c, sum, 16, mem_row_major);
-  #endif
   }
 buffers:
   a: {type: int8_t, count: [16, 16], random: [-100, 100]}

@@ -1,16 +1,16 @@
 description: Votes, matches and reductions combine the values of all 32 lanes.
 tags: [warp, smoke]
+archs: [sm_80+sm_90+compute_90]
 params:
   # The reference folds `step` over the lanes: r is the result so far, v a lane's value, and `own` the asking lane's.
-  op, cc, start, step:
-    - [ballot, ">=5.0", 0, "r | unsigned(v > 20) << lane"]
-    - [any, ">=5.0", 0, "r || v == 0"]
-    - [all, ">=5.0", 1, "r && v != 0"]
-    - [match, ">=7.0", 0, "r | unsigned(v == own) << lane"]
-    - [sum, ">=8.0", 0, "r + v"]
-    - [greatest, ">=8.0", 0, "std::max(r, v)"]
-    - [parity, ">=8.0", 0, "r ^ v"]
-requires: {cc: $cc}
+  op, start, step:
+    - [ballot, 0, "r | unsigned(v > 20) << lane"]
+    - [any, 0, "r || v == 0"]
+    - [all, 1, "r && v != 0"]
+    - [match, 0, "r | unsigned(v == own) << lane"]
+    - [sum, 0, "r + v"]
+    - [greatest, 0, "std::max(r, v)"]
+    - [parity, 0, "r ^ v"]
 source: |
   #define KERNEL(name, value)                                   \
     __global__ void warp_##name(const unsigned* in, unsigned* out) { \
@@ -20,14 +20,10 @@ source: |
   KERNEL(ballot, __ballot_sync(~0u, v > 20))
   KERNEL(any, __any_sync(~0u, v == 0) != 0)
   KERNEL(all, __all_sync(~0u, v != 0) != 0)
-  #if __CUDA_ARCH__ >= 700
   KERNEL(match, __match_any_sync(~0u, v))
-  #endif
-  #if __CUDA_ARCH__ >= 800
   KERNEL(sum, __reduce_add_sync(~0u, v))
   KERNEL(greatest, __reduce_max_sync(~0u, v))
   KERNEL(parity, __reduce_xor_sync(~0u, v))
-  #endif
 buffers:
   in: {type: unsigned, count: 1024, random: [0, 40]}
   out: {type: unsigned, count: 1024}

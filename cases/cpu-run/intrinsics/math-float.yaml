@@ -18,3 +18,7 @@ buffers:
 launch: {kernel: "check_${fn}", grid: [32, 3], block: 128, args: [corners, patterns, ordinary, out]}
 expect:
   out: {ulp: $ulp}
+known:
+  - toolkit: "12.0"
+    params: {fn: tgammaf, reach: 100}
+    why: It is up to 10 ULP out (see math/unary). From 12.1 on, it keeps the bound.

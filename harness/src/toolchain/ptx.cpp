@@ -36,9 +36,12 @@ CodeObject read_ptx(std::string_view ptx) {
   static const RE2 variable(
       R"((?:^|[\s;])\.(?:global|const)\s+(?:\.attribute\([^)]*\)\s*|\.align\s+\d+\s+|\.\w+\s+)+([\w$%]+)\s*[\[=;,])",
       RE2::Latin1);
+  // Under -rdc, another file defines these.
+  static const RE2 declared_variable(R"(\.extern\s+\.(?:global|const)\s[^;]*;)", RE2::Latin1);
 
   std::string text(ptx);
   RE2::GlobalReplace(&text, comment, "");
+  RE2::GlobalReplace(&text, declared_variable, "");
   CodeObject object{.form = Arch::Form::ptx};
   if (!RE2::PartialMatch(text, version, &object.ptx_version)) throw HostError("a compiled image holds damaged PTX");
 
