@@ -1,39 +1,15 @@
 #include "toolchain/compiled_code.hpp"
 
-#include <re2/re2.h>
-
 #include <set>
 
 #include "support/text.hpp"
 #include "toolchain/image.hpp"
 #include "toolchain/kernel_build.hpp"
 #include "toolchain/kernel_names.hpp"
+#include "toolchain/ptxas_report.hpp"
 
 namespace warpcheck {
 namespace {
-
-struct Usage {
-  std::optional<std::int64_t> spill_bytes;
-  std::int64_t static_shared = 0;
-};
-
-// From what `ptxas -v` printed, by arch and symbol. A cubin does not tell spills from other uses of the stack.
-std::map<std::pair<int, std::string>, Usage> usage_in(const std::string& log) {
-  static const RE2 start(R"(Compiling entry function '(.+)' for 'sm_(\d+))");
-  static const RE2 spills(R"((\d+) bytes spill stores)");
-  static const RE2 shared(R"((\d+) bytes smem)");
-  std::map<std::pair<int, std::string>, Usage> usage;
-  Usage* current = nullptr;
-  for (const std::string& line : split(log, '\n')) {
-    std::pair<int, std::string> kernel;
-    std::int64_t bytes = 0;
-    if (RE2::PartialMatch(line, start, &kernel.second, &kernel.first)) current = &(usage[kernel] = {});
-    if (current == nullptr) continue;
-    if (RE2::PartialMatch(line, spills, &bytes)) current->spill_bytes = current->spill_bytes.value_or(0) + bytes;
-    if (RE2::PartialMatch(line, shared, &bytes)) current->static_shared = bytes;
-  }
-  return usage;
-}
 
 void add_object(const CodeObject& object, const std::multimap<std::string, std::string>& written_names,
                 CompiledCode& code) {
@@ -67,19 +43,17 @@ std::vector<CompiledCode> code_by_arch(const std::vector<CodeObject>& objects, c
                                        const std::multimap<std::string, std::string>& written_names,
                                        const std::string& log) {
   std::vector<CompiledCode> all;
-  const auto usage = usage_in(log);
+  const PtxasReport report(log);
   for (const Arch& arch : archs) {
     CompiledCode& code = all.emplace_back(CompiledCode{.arch = arch});
+    std::multimap<std::string, std::string> calls;
     for (const CodeObject& object : objects) {
-      if (object.form == arch.form && (object.arch == 0 || object.arch == arch.number))
-        add_object(object, written_names, code);
+      if (object.form != arch.form || (object.arch != 0 && object.arch != arch.number)) continue;
+      add_object(object, written_names, code);
+      calls.insert(object.calls.begin(), object.calls.end());
     }
-    for (KernelInfo& kernel : code.kernels) {
-      const auto used = usage.find({arch.number, kernel.symbol});
-      if (arch.form == Arch::Form::ptx || used == usage.end()) continue;
-      kernel.spill_bytes = used->second.spill_bytes;
-      kernel.static_shared = used->second.static_shared;
-    }
+    if (arch.form == Arch::Form::ptx) continue;
+    for (KernelInfo& kernel : code.kernels) report.describe(kernel, arch.number, calls);
   }
   return all;
 }

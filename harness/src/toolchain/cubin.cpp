@@ -57,7 +57,8 @@ class CubinSections {
         symbols_ = elf_getdata(section, nullptr);
         symbol_names_ = facts.sh_link;
       }
-      if (name.starts_with(".text.") || name.starts_with(".nv.info") || name.starts_with(".nv.constant")) {
+      if (name.starts_with(".text.") || name.starts_with(".nv.info") || name.starts_with(".nv.constant") ||
+          name == ".nv.callgraph") {
         contents[name] = facts.sh_type == SHT_NOBITS ? "" : within(facts.sh_offset, facts.sh_size);
       }
     }
@@ -70,6 +71,12 @@ class CubinSections {
     for (int index = 0; gelf_getsym(symbols_, index, &symbol) != nullptr; ++index) {
       if (symbol.st_shndx != SHN_UNDEF) visit(index, symbol, std::string(text_at(symbol_names_, symbol.st_name)));
     }
+  }
+
+  std::string symbol_name(int index) const {
+    GElf_Sym symbol{};
+    if (gelf_getsym(symbols_, index, &symbol) == nullptr) refuse_cubin();
+    return std::string(text_at(symbol_names_, symbol.st_name));
   }
 
   // Removes a section from `contents`.
@@ -114,6 +121,27 @@ void read_kernel_records(std::string_view info, KernelInfo& kernel) {
   });
 }
 
+// Pairs of numbers, in groups that each start with (0, the group's kind).
+std::multimap<std::string, std::string> take_calls(CubinSections& sections) {
+  enum Group : std::int32_t { direct_calls = -1, pointed_at = -2, calls_through_pointers = -3 };
+  std::multimap<std::string, std::string> calls;
+  std::array<std::int32_t, 2> pair{};
+  std::int32_t group = 0;
+  for (auto graph = sections.take(".nv.callgraph"); graph.size() >= sizeof pair; graph.remove_prefix(sizeof pair)) {
+    std::memcpy(pair.data(), graph.data(), sizeof pair);
+    if (pair[0] == 0) {
+      group = pair[1];
+    } else if (group == direct_calls) {
+      calls.emplace(sections.symbol_name(pair[0]), sections.symbol_name(pair[1]));
+    } else if (group == pointed_at) {
+      calls.emplace("*", sections.symbol_name(pair[0]));
+    } else if (group == calls_through_pointers) {
+      calls.emplace(sections.symbol_name(pair[0]), "*");
+    }
+  }
+  return calls;
+}
+
 }  // namespace
 
 CodeObject read_cubin(std::string_view cubin) {
@@ -123,11 +151,13 @@ CodeObject read_cubin(std::string_view cubin) {
     if (attribute == register_count) registers[words[0]] = words[1];
   });
 
-  CodeObject object;
+  CodeObject object{.calls = take_calls(sections)};
   std::vector<Hasher> code;
   sections.for_each_symbol([&](int index, const GElf_Sym& symbol, const std::string& name) {
     const auto type = GELF_ST_TYPE(symbol.st_info);
     if (type == STT_OBJECT || type == cuda_object) object.variables.push_back(name);
+    // Without -rdc a kernel has its own copy of each function, called $kernel$function.
+    if (type == STT_FUNC && name.starts_with('$')) object.calls.emplace(name.substr(1, name.find('$', 1) - 1), name);
     if (type != STT_FUNC || (symbol.st_other & kernel_flag) == 0) return;
     KernelInfo& kernel = object.kernels.emplace_back(KernelInfo{.symbol = name});
     if (registers.contains(index)) kernel.registers = registers[index];

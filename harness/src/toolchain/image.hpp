@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,8 @@ struct CodeObject {
   std::string ptx_version;
   std::vector<KernelInfo> kernels;
   std::vector<std::string> variables;
+  // Caller to callee, by symbol. "*" stands between calls through a pointer and all that a pointer may reach.
+  std::multimap<std::string, std::string> calls;
 };
 
 // The objects of a cubin or an uncompressed fat binary. Throws a HostError if it is damaged or cut off.

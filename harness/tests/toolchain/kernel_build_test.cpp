@@ -74,6 +74,29 @@ TEST_F(RealNvcc, CodeHashCoversLiteralsButNotNames) {
   EXPECT_NE(kernel(built.code[0], "a").code_hash, kernel(built.code[0], "other").code_hash);
 }
 
+TEST_F(RealNvcc, AKernelsSpillsAreItsOwnAndThoseOfWhatItCalls) {
+  for (const char* separately : {"-rdc=false", "-rdc=true"}) {
+    instance.sources.flags = {"-maxrregcount=32", separately};
+    const KernelBuild built = build(R"(
+        template <int N> __device__ __noinline__ float heavy(float* p) {
+          float kept[N], sum = 0;
+          for (int i = 0; i < N; ++i) kept[i] = p[i];
+          __syncthreads();
+          for (int i = 0; i < N; ++i) sum = sum * kept[i] + p[N + i];
+          return sum;
+        }
+        __device__ __noinline__ float middle(float* p) { return heavy<50>(p) + 1; }
+        __device__ float (*table[])(float*) = {heavy<60>, heavy<61>};
+        __global__ void first(float* p) { *p = 1; }
+        __global__ void calls(float* p) { *p = middle(p); }
+        __global__ void points(float* p, int n) { *p = table[n](p); }
+        __global__ void last(float* p) { *p = 2; })",
+                                    "sm_80");
+    for (const char* name : {"calls", "points"}) EXPECT_GT(kernel(built.code[0], name).spill_bytes, 0) << separately;
+    for (const char* name : {"first", "last"}) EXPECT_EQ(kernel(built.code[0], name).spill_bytes, 0) << separately;
+  }
+}
+
 TEST_F(RealNvcc, ACutOffImageIsRefused) {
   for (const char* target : {"sm_80", "sm_80+compute_80"}) {
     const std::string image = build("__global__ void k(int* x) { *x = 1; }", target).files.at("image");
