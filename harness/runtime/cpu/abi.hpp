@@ -1,5 +1,5 @@
 // What passes between warpcheck and a library built from a case's kernel source. A library may
-// come from an older bundle, so any change here needs a new version.
+// come from an older bundle, so any change here but a further service needs a new version.
 #pragma once
 
 #include <cstddef>
@@ -51,6 +51,8 @@ struct CpuServices {
   void* (*dynamic_shared)();
   // Does not return.
   void (*stop)(unsigned thread, SourceLine at, CpuStop why, const char* text);
+  // The thread has come to its kernel's closing brace, and not to a `return`.
+  void (*reach_end)(unsigned thread, SourceLine brace, int first_line);
 };
 
 struct CpuBlock {

@@ -56,7 +56,7 @@ inline void let_others_run() {
   __builtin_unreachable();
 }
 
-// The rewritten source calls the next four in place of the constructs that they are named for.
+// The rewritten source calls the next five in place of the constructs that they are named for.
 template <class T>
 T& static_shared(const char* name) {
   return *static_cast<T*>(cpu_services->static_shared(name, sizeof(T)));
@@ -71,6 +71,10 @@ inline void launch_bounds(unsigned threads, unsigned = 0, unsigned = 0, WARPCHEC
   if (threads != 0 && threads_in_block() > threads) {
     stop_kernel(at, CpuStop::launch_bounds, "");
   }
+}
+
+inline void closing_brace(int first_line, WARPCHECK_CALLER) {
+  cpu_services->reach_end(rank_in_block(), at, first_line);
 }
 
 [[noreturn]] inline void failed_assert(const char* text, const char* file, int line, const char*) {

@@ -79,6 +79,15 @@ void rewrite_launch_bounds(SourceTokens& tokens, std::size_t keyword, const Decl
   tokens.remove({keyword, arguments.end});
 }
 
+// Tells a thread that passed a barrier by from one that returned early. Kernels with no barrier pay nothing.
+void mark_closing_brace(SourceTokens& tokens, TokenRange body) {
+  for (std::size_t at = body.begin; at < body.end; ++at) {
+    if (tokens[at].text.starts_with("__syncthreads") || tokens[at].text == "sync") {
+      return tokens.rewrite(body.end - 1, fmt::format("::warpcheck::closing_brace({}); }}", tokens[body.begin].line));
+    }
+  }
+}
+
 }  // namespace
 
 void remove_host_members(SourceTokens& tokens, const Declaration& declaration) {
@@ -106,9 +115,10 @@ void rewrite_for_host(SourceTokens& tokens, const Declaration& declaration) {
       rewrite_shared(tokens, at, declaration.range.end);
     } else if (token.text == "__launch_bounds__") {
       rewrite_launch_bounds(tokens, at, declaration);
-    } else if (token.text == "__global__" && !declaration.body.empty() && !declaration.has("inline")) {
+    } else if (token.text == "__global__" && !declaration.body.empty()) {
       // So that it is compiled once, inside the loop over threads.
-      tokens.rewrite(at, "inline");
+      if (!declaration.has("inline")) tokens.rewrite(at, "inline");
+      mark_closing_brace(tokens, declaration.body);
     } else if (token.text == "__assert_fail") {
       tokens.rewrite(at, "::warpcheck::failed_assert");
     } else if (token.text == "__noinline__") {

@@ -11,8 +11,8 @@
 namespace warpcheck {
 
 // What rewritten code may call in runtime/cpu/.
-inline constexpr std::array<std::string_view, 4> rewriting_hooks{"static_shared", "dynamic_shared", "launch_bounds",
-                                                                 "failed_assert"};
+inline constexpr std::array<std::string_view, 5> rewriting_hooks{"static_shared", "dynamic_shared", "launch_bounds",
+                                                                 "closing_brace", "failed_assert"};
 
 // Leaves a class's host functions declared but not defined, which keeps its layout.
 void remove_host_members(SourceTokens& tokens, const Declaration& declaration);

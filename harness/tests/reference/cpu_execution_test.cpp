@@ -18,7 +18,7 @@ TEST(CpuExecution, VisitsEachThreadOfAThreeDimensionalGridOnceWhetherOrNotItWait
     }
     __global__ void never(int* out) { out[place()] += place(); }
     __global__ void always(int* out) { const int before = place(); __syncthreads(); out[place()] += before; }
-    __global__ void some(int* out) { if (place() % 7 == 3) __syncthreads(); out[place()] += place(); })");
+    __global__ void some(int* out) { if (place() % 7 == 3) __nanosleep(1); out[place()] += place(); })");
   std::vector<int> places(24 * 105);
   std::iota(places.begin(), places.end(), 0);
   for (const char* kernel : {"never", "always", "some"}) {
@@ -87,6 +87,24 @@ TEST(CpuExecution, ReportsABarrierThatSomeThreadsNeverReachAndThenRunsOn) {
               HasSubstr("case.yaml:6: a warp operation with mask 0xffffffff holds 16 threads"));
   EXPECT_THAT(program.fault_of("masked", blocks_of(1, 32)).verdict.detail, HasSubstr("case.yaml:9: thread 16"));
   EXPECT_THAT(program.run("sound", blocks_of(1, 1024), 1), ElementsAre(1024));
+}
+
+TEST(CpuExecution, TellsABarrierThatWasPassedByFromAnEarlyReturn) {
+  CpuProgram program(R"(#include <cooperative_groups.h>
+    __global__ void low(int*) { if (threadIdx.x < 10) __syncthreads(); }
+    __global__ void high(int*) { if (threadIdx.x >= 10) cooperative_groups::this_thread_block().sync(); }
+    __global__ void uneven(int*) { for (int i = threadIdx.x; i < 100; i += 64) __syncthreads(); }
+    __device__ void count_some(int* out) { if (threadIdx.x % 2) return; *out = __syncthreads_count(1); }
+    __global__ void returns(int* out) { if (threadIdx.x % 2) return; *out = __syncthreads_count(1); }
+    __global__ void helper_returns(int* out) { __syncthreads(); count_some(out); }
+    __global__ void whole_blocks(int* out) { if (blockIdx.x == 1) *out = __syncthreads_count(threadIdx.x % 2); })");
+  for (const char* kernel : {"low", "high", "uneven"}) {
+    const Verdict verdict = program.fault_of(kernel, blocks_of(3, 64)).verdict;
+    EXPECT_EQ(verdict.cause, Cause::crash) << kernel;
+    EXPECT_THAT(verdict.detail, AllOf(HasSubstr("the block's barrier holds"), HasSubstr("passed it by")));
+  }
+  for (const char* kernel : {"returns", "helper_returns", "whole_blocks"})
+    EXPECT_THAT(program.run(kernel, blocks_of(3, 64), 1), ElementsAre(32)) << kernel;
 }
 
 TEST(CpuExecution, SharedMemoryIsPoisonedForEachBlockAndGuarded) {

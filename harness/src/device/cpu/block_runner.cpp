@@ -214,6 +214,8 @@ const CpuServices* BlockRunner::services() {
           [](unsigned thread, SourceLine at, CpuStop why, const char* text) {
             this_runner->or_abandon([=] { throw this_runner->stopped(thread, at, why, text); });
           },
+      .reach_end = [](unsigned thread, SourceLine brace,
+                      int first_line) { this_runner->meetings_.reach_end(thread, brace, first_line); },
   };
   return &table;
 }

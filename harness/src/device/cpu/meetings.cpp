@@ -12,9 +12,9 @@
 namespace warpcheck {
 namespace {
 
-bool same_line(SourceLine a, SourceLine b) {
-  return a.line == b.line && (a.file == b.file || std::strcmp(a.file, b.file) == 0);
-}
+bool same_file(SourceLine a, SourceLine b) { return a.file == b.file || std::strcmp(a.file, b.file) == 0; }
+
+bool same_line(SourceLine a, SourceLine b) { return a.line == b.line && same_file(a, b); }
 
 unsigned lane_bit(unsigned thread) { return 1U << thread % warp_lanes; }
 
@@ -40,6 +40,7 @@ void Meetings::begin_block(unsigned threads) {
   }
   votes_ = {};
   barrier_is_split_ = false;
+  ending_.reset();
   ready_head_ = ready_tail_;
   aside_.clear();
 }
@@ -61,8 +62,18 @@ void Meetings::join_barrier(unsigned thread, SourceLine at, bool vote) {
   try_barrier();
 }
 
+// Only the kernel's own barriers count: a thread may have returned early from a function that holds one.
+bool Meetings::barrier_was_passed_by() const {
+  if (!ending_ || votes_.threads == 0) {
+    return false;
+  }
+  const SourceLine barrier = waits_[at_barrier_[0]].at;
+  return same_file(barrier, ending_->brace) && ending_->first_line <= barrier.line &&
+         barrier.line <= ending_->brace.line;
+}
+
 void Meetings::try_barrier() {
-  if (votes_.threads != live_ || barrier_is_split_) {
+  if (votes_.threads != live_ || barrier_is_split_ || barrier_was_passed_by()) {
     return;
   }
   for (unsigned k = 0; k < votes_.threads; ++k) {
@@ -147,6 +158,10 @@ std::string Meetings::describe_deadlock() const {
   std::string text = "has a barrier that some threads never reach";
   for (const auto& [place, threads] : waiting_at) {
     text += fmt::format("\n{} holds {}, from thread {}", place, counted(threads.size(), "thread"), threads.front());
+  }
+  if (ending_ && barrier_was_passed_by()) {
+    text += fmt::format("\nthread {} passed it by and ran to the kernel's end, which CUDA leaves undefined",
+                        ending_->thread);
   }
   return text;
 }

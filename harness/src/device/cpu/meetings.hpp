@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,11 +13,12 @@ namespace warpcheck {
 inline constexpr unsigned max_block_threads = 1024;
 
 // Which threads of a block wait for which, and which may go on. Threads are known by rank.
-// As on a GPU, nothing waits for a thread that has returned.
+// As on a GPU, nothing waits for a thread that has returned. But one that has passed a barrier by is a fault.
 class Meetings {
  public:
   void begin_block(unsigned threads);
   void retire(unsigned first, unsigned end);
+  void reach_end(unsigned thread, SourceLine brace, int first_line) { ending_ = {thread, brace, first_line}; }
 
   void join_barrier(unsigned thread, SourceLine at, bool vote);
   void join_warp(unsigned thread, SourceLine at, unsigned mask, CombineLanes combine, Lane lane);
@@ -43,6 +45,13 @@ class Meetings {
     CombineLanes combine;
   };
 
+  // A thread that ran to its kernel's closing brace.
+  struct Ending {
+    unsigned thread;
+    SourceLine brace;
+    int first_line;
+  };
+
   // Sets of lanes.
   struct Warp {
     unsigned live = 0;
@@ -51,6 +60,7 @@ class Meetings {
   };
 
   void make_ready(unsigned thread) { ready_[ready_tail_++ % max_block_threads] = thread; }
+  bool barrier_was_passed_by() const;
   void try_barrier();
   void try_warp(unsigned thread);
   void answer_active_lanes(unsigned warp);
@@ -65,6 +75,7 @@ class Meetings {
   BarrierVotes votes_{};
   BarrierVotes last_votes_{};
   bool barrier_is_split_ = false;
+  std::optional<Ending> ending_;
 
   std::array<unsigned, max_block_threads> ready_{};
   unsigned ready_head_ = 0;
