@@ -113,6 +113,29 @@ expect: {out: {fill: 1}}
   EXPECT_THAT(repro_of(sandbox, "hidden")["files"].get<Words>(), testing::Contains("repro-kernels.cu"));
 }
 
+TEST(Repro, FindsTheCasesOwnHeaderFirstAndRepeats) {
+  Sandbox sandbox;
+  sandbox.write("include/value.hpp", "");
+  sandbox.write("cases/put.cu",
+                "#include <other.hpp>\n#include \"value.hpp\"\n__global__ void put(int* out) { *out = VALUE; }");
+  sandbox.write("cases/value.hpp", "#define VALUE 1");
+  sandbox.write("include/other.hpp", "");
+  sandbox.add_case("own", R"(files: [put.cu]
+flags: [-I../include]
+repeat: 3
+buffers: {out: {type: int, count: 1}}
+launch: {kernel: put, args: [out]}
+expect: {out: {fill: 1}}
+)");
+  EXPECT_EQ(repro_of(sandbox, "own")["outcome"], "built");
+
+  sandbox.environment["NVCC"] = "true";
+  sandbox.write("out/repro", "#!/bin/sh\necho >>calls\n[ $(wc -l <calls) -ne 3 ]");
+  fs::permissions(sandbox / "out/repro", fs::perms::owner_all);
+  EXPECT_EQ(sandbox.execute({"out/run.sh"}).exit_code, 1);
+  EXPECT_EQ(sandbox.execute({"out/run.sh"}).exit_code, 0);
+}
+
 TEST(Repro, HoldsAProgramToWhatTheCaseExpects) {
   Sandbox sandbox;
   sandbox.write("cases/data/word.txt", "it's");

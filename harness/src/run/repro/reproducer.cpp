@@ -131,7 +131,8 @@ class ReproWriter {
     if (needs_cpu_run(case_)) inputs.sm_count = gpu.sm_count;
     inputs.sought = suspect_.result.cause;
     steps_.command = "./repro";
-    steps_.judging = "exec ./repro\n";
+    steps_.judging = case_.repeat == 1 ? "exec ./repro\n"
+                                       : fmt::format("for _ in $(seq {}); do ./repro || exit; done\n", case_.repeat);
     const bool as_one = form_ == ReproForm::one_program && tree_.text_has_everything();
     as_one ? write_one_program(inputs) : write_module_and_loader(inputs);
   }

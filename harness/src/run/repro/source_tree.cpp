@@ -116,10 +116,12 @@ std::vector<std::string> SourceTree::flags() const {
   flags = rebase_flags(std::move(flags), case_.folder(), root_);
   for (std::string& flag : flags) flag = root_ == "/" ? flag : replace_all(flag, (root_ / "").native(), "./");
   // The pasted text finds its headers as it did where it stood.
+  std::vector<std::string> first;
   for (const fs::path& folder : {fs::path(pasted_file_.value_or("")).parent_path(), fs::path()}) {
     const std::string flag = "-I" + place_of(folder);
-    if (flag != "-I." && std::ranges::count(flags, flag) == 0) flags.push_back(flag);
+    if (flag != "-I." && std::ranges::count(first, flag) == 0) first.push_back(flag);
   }
+  flags.insert(flags.begin(), first.begin(), first.end());
   return flags;
 }
 
