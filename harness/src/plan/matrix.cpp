@@ -39,6 +39,7 @@ std::optional<Verdict> skip_for_unknown_arch(const Toolkit& toolkit, const Targe
 
 std::optional<Verdict> skip_on_cpu(const Case& instance) {
   const auto needs_gpu = [](const char* why) { return Verdict::skipped(Cause::needs_gpu, why); };
+  if (instance.is_build_only()) return Verdict::skipped(Cause::requirement, "a build-only case needs a CUDA toolkit");
   if (instance.program) return needs_gpu("a program needs a real GPU");
   if (instance.expect_error) return needs_gpu("only a real driver gives a CUDA error");
   if (uses_cuda_arch(instance)) return needs_gpu("its reference uses cuda_arch");
@@ -110,9 +111,9 @@ std::vector<Lane> lanes_of(const Case& instance, const Toolkit& toolkit, const T
   return lanes;
 }
 
-std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceInfo>& devices) {
+std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceInfo>& devices, bool has_toolkit) {
   const auto cpu = std::ranges::find_if(devices, &DeviceInfo::is_cpu);
-  if (cpu == devices.end() || instance.is_build_only()) return std::nullopt;
+  if (cpu == devices.end() || (instance.is_build_only() && has_toolkit)) return std::nullopt;
   Lane lane = lane_on(*cpu, {.case_name = instance.name, .case_hash = instance.hash});
   lane.skip = skip_for_requirement(instance, lane.result, {});
   if (!lane.skip) lane.skip = skip_on_cpu(instance);

@@ -40,8 +40,8 @@ std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& mat
 std::vector<Lane> lanes_of(const Case& instance, const Toolkit& toolkit, const Target& target,
                            const std::vector<DeviceInfo>& devices);
 
-// Its one result on the device `cpu`. A build-only case has none.
-std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceInfo>& devices);
+// Its one result on the device `cpu`. A build-only case has none, unless no toolkit is there to give it one.
+std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceInfo>& devices, bool has_toolkit = true);
 
 // Whether each GPU tries the build, fit or not, so that the driver's answer counts.
 inline bool tries_regardless(const Case& instance) {

@@ -16,7 +16,7 @@ bool has_device(const Matrix& matrix, const std::string& id) {
 std::vector<Lane> lanes_that_repeat(const Result& failure, const Case& instance, const Matrix& matrix) {
   std::vector<Lane> lanes;
   if (failure.device == cpu_device) {
-    if (auto lane = cpu_lane_of(instance, matrix.devices)) lanes.push_back(std::move(*lane));
+    if (auto lane = cpu_lane_of(instance, matrix.devices, !matrix.toolkits.empty())) lanes.push_back(std::move(*lane));
     return lanes;
   }
   const auto toolkit = std::ranges::find(matrix.toolkits, failure.toolkit, &Toolkit::name);

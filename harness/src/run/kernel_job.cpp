@@ -46,6 +46,10 @@ Outcome attempt_kernels(const Job& job, Station& station) {
   if (outcome.verdict.passed() && job.lane.device->is_cpu() && needs_cpu_run(*job.instance)) {
     outcome.verdict.detail = "outputs with no written reference were not compared";
   }
+  if (outcome.verdict.passed() && !job.lane.device->is_cpu() && job.instance->limits.spill_bytes &&
+      !job.lane.result.spill_bytes) {
+    outcome.verdict.detail = "the limit on `spill_bytes` was not checked: the driver does not tell what it spills";
+  }
   return outcome;
 }
 

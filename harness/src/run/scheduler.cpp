@@ -31,6 +31,7 @@ class Scheduler {
   }
 
   void run(const std::vector<Case>& cases, const std::vector<Build>& builds, const Cache& cache) {
+    has_toolkit_ = !builds.empty();
     references_.emplace(survey(cases, builds), products_, cache);
     references_->start_compiling(builders_);
     for (const Case& instance : cases) {
@@ -53,7 +54,7 @@ class Scheduler {
   }
 
   std::optional<Job> cpu_job_of(const Case& instance) const {
-    auto lane = cpu_lane_of(instance, devices_);
+    auto lane = cpu_lane_of(instance, devices_, has_toolkit_);
     if (!lane || !is_wanted(*lane)) return std::nullopt;
     return Job{&instance, nullptr, std::move(*lane)};
   }
@@ -141,6 +142,7 @@ class Scheduler {
   const std::vector<DeviceInfo>& devices_;
   const RunOptions& options_;
   const RunObserver& observer_;
+  bool has_toolkit_ = false;
   std::optional<References> references_;
   MemoryBudget waiting_{waiting_bytes};
   // Last, so that their threads end before what they use; the builders feed the devices.

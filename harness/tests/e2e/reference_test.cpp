@@ -77,6 +77,21 @@ TEST(BuildOnly, LimitsNeedAKernelWithinThem) {
             (kit::Verdicts{{"within", "pass"}, {"above", "fail/resources"}, {"no-kernel", "fail/arguments"}}));
 }
 
+TEST(BuildOnly, IsASkipWhereThereIsNoToolkit) {
+  const kit::Sandbox sandbox;
+  sandbox.configure("toolkits: ['1.1']");
+  sandbox.add_kit_case("unbuilt", "limits: {registers: 64}");
+  EXPECT_EQ(sandbox.run({"--device", "cpu"}).verdicts(), (kit::Verdicts{{"unbuilt", "skip/requires"}}));
+}
+
+TEST(Limits, APassThroughTheDriversCompilerSaysThatSpillsWereNotChecked) {
+  kit::Sandbox sandbox;
+  sandbox.use_fake_gpus("9.0");
+  sandbox.add_copy_case("lean", "copy", "limits: {spill_bytes: 0}");
+  EXPECT_EQ(sandbox.run({"--arch", "sm_90"}).result("lean")["detail"], nullptr);
+  EXPECT_THAT(sandbox.run({"--arch", "compute_80"}).result("lean")["detail"], testing::HasSubstr("not checked"));
+}
+
 TEST(Terminal, EndsAFailureWithACommandThatRepeatsIt) {
   kit::Sandbox sandbox;
   sandbox.use_fake_gpus("9.0");
