@@ -92,7 +92,7 @@ std::vector<Separation> rivals_in(const FaultsAlike& alike) {
 BlameGroup describe_group(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
                           const FaultsAlike& alike) {
   const CaseFault& first = *alike.faults.front();
-  BlameGroup group{.separation = {alike.form.factors, {}},
+  BlameGroup group{.separation = Separation{alike.form.factors, {}},
                    .rivals = rivals_in(alike),
                    .exact = alike.exact,
                    .known = first.known,

@@ -92,11 +92,11 @@ std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& mat
 
 std::vector<Lane> lanes_of(const Case& instance, const Toolkit& toolkit, const Target& target,
                            const std::vector<DeviceInfo>& devices) {
-  Lane alone{{.case_name = instance.name,
-              .case_hash = instance.hash,
-              .toolkit = toolkit.name,
-              .toolkit_version = toolkit.version,
-              .arch = target.text()}};
+  Lane alone{Result{.case_name = instance.name,
+                    .case_hash = instance.hash,
+                    .toolkit = toolkit.name,
+                    .toolkit_version = toolkit.version,
+                    .arch = target.text()}};
   alone.skip = skip_for_requirement(instance, alone.result, toolkit.libraries);
   if (!alone.skip) alone.skip = skip_for_unknown_arch(toolkit, target);
 

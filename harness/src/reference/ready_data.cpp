@@ -224,7 +224,7 @@ Execution execution_of(const Case& instance, std::vector<Datum> data, int sm_cou
 
 SharedModule cpu_module(const Product& cpu_library) {
   const Blob& blob = cpu_library.files.at(std::string(cpu_library_file));
-  return {blob.digest, {{read_blob(blob)}}};
+  return {blob.digest, Module{{read_blob(blob)}}};
 }
 
 }  // namespace warpcheck

@@ -77,18 +77,19 @@ std::string as_element(const Yaml& node, ElementType type) {
 }
 
 Code as_code(const Yaml& node, const fs::path& case_file) {
-  return {as_filled_text(node), {case_file.filename(), node.text_start.line, node.text_start.column}};
+  return {as_filled_text(node), Position{case_file.filename(), node.text_start.line, node.text_start.column}};
 }
 
 WrittenValues read_values(const YamlEntry& entry, const Datum& datum, const fs::path& case_file, std::uint64_t seed) {
   const Yaml& node = entry.value;
   if (entry.key == "values") return read_listed(node, datum.type);
-  if (entry.key == "fill") return {{.kind = ValueSource::Kind::fill, .literals = as_element(node, datum.type)}};
-  if (entry.key == "expr") return {{.kind = ValueSource::Kind::expr, .code = as_code(node, case_file)}};
-  if (entry.key == "code") return {{.kind = ValueSource::Kind::code, .code = as_code(node, case_file)}};
+  if (entry.key == "fill")
+    return {ValueSource{.kind = ValueSource::Kind::fill, .literals = as_element(node, datum.type)}};
+  if (entry.key == "expr") return {ValueSource{.kind = ValueSource::Kind::expr, .code = as_code(node, case_file)}};
+  if (entry.key == "code") return {ValueSource{.kind = ValueSource::Kind::code, .code = as_code(node, case_file)}};
   if (entry.key == "file") {
     const fs::path file = as_existing_file(node, case_file.parent_path());
-    return {{.kind = ValueSource::Kind::file, .file = file},
+    return {ValueSource{.kind = ValueSource::Kind::file, .file = file},
             located(node, [&] { return inspect_npy(file, datum.type).shape; })};
   }
   WrittenValues written{read_random(node, datum.type)};

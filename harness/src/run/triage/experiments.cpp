@@ -155,7 +155,7 @@ class Experimenter {
     Arch arch = arch_in_use();
     if (lane_.device && (arch.form == Arch::Form::ptx || is_incompatibility(failure_))) {
       arch = {Arch::Form::machine_code, lane_.device->cc, arch.number == lane_.device->cc ? arch.suffix : '\0'};
-      return {{Experiment::machine_code, "as machine code, " + arch.text(), arch.text()}, lane_.with_target(arch)};
+      return {Trial{Experiment::machine_code, "as machine code, " + arch.text(), arch.text()}, lane_.with_target(arch)};
     }
     arch.form = Arch::Form::ptx;
     return {lane_.device ? Trial{Experiment::jit, "through the driver's JIT, " + arch.text(), arch.text()}
@@ -170,7 +170,7 @@ class Experimenter {
     std::vector<PlannedTrial> plans;
     const auto plan = [&](Experiment experiment, const std::vector<std::string>& flags) {
       const Variant base = experiment == Experiment::no_fusing ? lane_ : lane_.without_ptxas_level();
-      plans.push_back({{experiment, "with " + join(flags, " "), flags.back()}, base.with_flags(flags)});
+      plans.push_back({Trial{experiment, "with " + join(flags, " "), flags.back()}, base.with_flags(flags)});
     };
     if (!incompatible) {
       if (!is_static(failure_.cause)) plan(Experiment::no_fusing, {"--fmad=false"});
@@ -207,8 +207,8 @@ class Experimenter {
     find_toolkits();
     std::vector<PlannedTrial> plans;
     for (const Toolkit& toolkit : toolkits_)
-      plans.push_back(
-          {{Experiment::toolkit, "with toolkit " + toolkit.version, toolkit.version}, lane_.with_toolkit(toolkit)});
+      plans.push_back({Trial{Experiment::toolkit, "with toolkit " + toolkit.version, toolkit.version},
+                       lane_.with_toolkit(toolkit)});
     try_each(plans);
 
     const ToolkitSpan span = toolkit_span(failure_, trials_);

@@ -18,7 +18,7 @@ const Case* case_behind(const std::string& name, const std::vector<Case>& cases)
 }
 
 Suspect case_of(const Result& result, const Workload& workload) {
-  Suspect suspect{{.instance = *case_behind(result.case_name, workload.cases)}, result};
+  Suspect suspect{Variant{.instance = *case_behind(result.case_name, workload.cases)}, result};
   // A known failure starts with its entry's `why`, which is no evidence.
   if (result.status == Status::xfail)
     suspect.result.detail = trim(std::string_view(result.detail).substr(first_line(result.detail).size()));
