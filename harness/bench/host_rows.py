@@ -70,9 +70,8 @@ def many_results(project: Project) -> None:
     use_fake_gpus(project, 8)
     for n in range(10):
         write_copies(project, f"copies-{n}", "copy", 1250)
-    project.warpcheck("run", "copies-0")
-    few, _, _ = project.peak_megabytes("run", "copies-0")
-    many, parent, _ = project.peak_megabytes("run")
+    parent, _ = project.peak_megabytes("run")
+    few, many = medians(5, lambda: project.warpcheck("run", "copies-0"), lambda: project.warpcheck("run"))
     report("100,000 results on eight fake GPUs", many, "10,000 results", few)
     report_figure("The parent's peak memory in that run", f"{parent:.0f} MB")
 
@@ -82,5 +81,5 @@ def large_cases(project: Project) -> None:
     for instances in (4, 24):
         write_copies(project, f"large-{instances}", "copy", instances, 1 << 24)
         shutil.rmtree(project.folder / "cache", ignore_errors=True)
-        _, _, together = project.peak_megabytes("run", f"large-{instances}")
+        _, together = project.peak_megabytes("run", f"large-{instances}")
         report_figure(f"Peak memory of all processes, {instances} cases of 128 MiB", f"{together:.0f} MB")

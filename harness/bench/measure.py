@@ -47,9 +47,8 @@ class Project:
     def warpcheck(self, *words: str) -> float:
         return self.seconds(self.build / "warpcheck", *words)
 
-    def peak_megabytes(self, *words: str) -> tuple[float, float, float]:
-        """Runs warpcheck: its seconds, the parent's peak, and the sampled peak of all its processes together."""
-        start = time.perf_counter()
+    def peak_megabytes(self, *words: str) -> tuple[float, float]:
+        """Runs warpcheck: the parent's peak, and the sampled peak of all its processes together."""
         process = self.start([self.build / "warpcheck", *words])
         parent = together = 0
         while process.poll() is None:
@@ -57,7 +56,7 @@ class Project:
             together = max(together, sum(kilobytes(pid, "RssAnon") for pid in family(process.pid)))
             time.sleep(0.02)
         self.require_success(process)
-        return time.perf_counter() - start, parent / 1000, together / 1000
+        return parent / 1000, together / 1000
 
 
 def proc_text(path: Path) -> str:
