@@ -22,11 +22,13 @@ bool is_changed_in_place(const Datum& datum) {
   return !datum.is_output() && datum.expect.kind != Expectation::Kind::unchanged;
 }
 
-// Whether one pass could miss a fault: a stray write of the poison itself, or one or two bytes that equal the guard's.
-bool needs_both_poisons(const std::vector<Datum>& data) {
-  return std::ranges::any_of(data, [](const Datum& datum) {
-    return datum.expect.where || (datum.space == Datum::Space::buffer && size_of(datum.type) <= 2);
-  });
+// Whether one pass could miss a fault: a stray write of the poison itself, one or two bytes that equal the guard's, or
+// an update such as a minimum that leaves the guard as it was. A later launch may update what an earlier one wrote.
+bool needs_both_poisons(const Execution& execution) {
+  return execution.launches.size() > 1 || std::ranges::any_of(execution.data, [](const Datum& datum) {
+           const bool is_buffer = datum.space == Datum::Space::buffer;
+           return datum.expect.where || (is_buffer && (size_of(datum.type) <= 2 || is_changed_in_place(datum)));
+         });
 }
 
 }  // namespace
@@ -104,7 +106,7 @@ Verdict Executor::run_checked_passes() {
     }
     // Where poison was seen, the next pass tells whether it was left there or written.
     if (now.mismatch() && !now.saw_poison()) return *now.mismatch();
-    const bool in_doubt = now.mismatch() || (pass == 0 && (now.saw_poison() || needs_both_poisons(execution_.data)));
+    const bool in_doubt = now.mismatch() || (pass == 0 && (now.saw_poison() || needs_both_poisons(execution_)));
     if (!in_doubt && pass + 1 >= execution_.repeat) return {};
     before = std::move(now);
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <cwchar>
+#include <optional>
 
 #include "data/generate.hpp"
 #include "support/files.hpp"
@@ -11,8 +12,8 @@
 namespace warpcheck {
 namespace {
 
-// Guards differ from place to place, so that copying one onto another shows, and in every bit between the poisons.
-std::span<const std::byte> guard_pattern(const Piece& piece, Poison poison) {
+// Guards differ from place to place, so that copying one onto another shows, and in every bit between the signs.
+std::span<const std::byte> guard_pattern(const Piece& piece, bool negative) {
   constexpr std::size_t starts = 4093;
   static const auto patterns = [] {
     std::array<std::vector<std::byte>, 2> both;
@@ -26,7 +27,39 @@ std::span<const std::byte> guard_pattern(const Piece& piece, Poison poison) {
     return both;
   }();
   const std::size_t start = (2 * piece.datum + (piece.part == Piece::Part::back_guard ? 1 : 0)) * 613 % starts;
-  return std::span(patterns[poison == Poison::first ? 0 : 1]).subspan(start, piece.bytes);
+  return std::span(patterns[negative ? 0 : 1]).subspan(start, piece.bytes);
+}
+
+// The bits to set and to clear in each 8 bytes, to turn each element into a signalling NaN.
+struct NanBits {
+  std::uint64_t set = 0;
+  std::uint64_t clear = 0;
+};
+
+std::optional<NanBits> signalling_nan_bits(ElementType type) {
+  if (type == ElementType::f64) return NanBits{0x7FF0'0000'0000'0000, 0x0008'0000'0000'0000};
+  if (type == ElementType::f32) return NanBits{0x7F80'0000'7F80'0000, 0x0040'0000'0040'0000};
+  if (type == ElementType::f16) return NanBits{0x7C00'7C00'7C00'7C00, 0x0200'0200'0200'0200};
+  if (type == ElementType::bf16) return NanBits{0x7F81'7F81'7F81'7F81, 0x0040'0040'0040'0040};
+  return std::nullopt;
+}
+
+// A stray `+=` can round away in any number, but all arithmetic changes a signalling NaN. A store that waits for a
+// comparison never comes to a NaN, so the second pass has numbers.
+void fill_guard(const Piece& piece, ElementType type, Poison poison, std::span<std::byte> into) {
+  const std::optional<NanBits> nan = signalling_nan_bits(type);
+  const bool is_first = poison == Poison::first;
+  std::ranges::copy(guard_pattern(piece, is_first != nan.has_value()), into.begin());
+  if (!nan || !is_first) return;
+  const auto mark = [&](std::size_t at, std::size_t bytes) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &into[at], bytes);
+    word = (word | nan->set) & ~nan->clear;
+    std::memcpy(&into[at], &word, bytes);
+  };
+  const std::size_t whole = into.size() / 8 * 8;
+  for (std::size_t at = 0; at < whole; at += 8) mark(at, 8);
+  if (whole < into.size()) mark(whole, into.size() - whole);
 }
 
 std::span<std::byte> scratch_space(std::vector<std::byte>& space, std::size_t bytes) {
@@ -134,7 +167,7 @@ class PieceInspector {
 
 void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> into) {
   if (piece.part != Piece::Part::body) {
-    std::memcpy(into.data(), guard_pattern(piece, poison).data(), into.size());
+    fill_guard(piece, datum.type, poison, into);
   } else if (datum.is_output()) {
     std::memset(into.data(), static_cast<int>(poison), into.size());
   } else {

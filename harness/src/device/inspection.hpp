@@ -10,8 +10,9 @@
 
 namespace warpcheck {
 
-// Passes take turns with these, since either one could be the right answer.
-enum class Poison : std::uint8_t { first = 0xCD, second = 0x72 };
+// Passes take turns with these, since either one could be the right answer. They differ in every bit. As floats one is
+// huge and the other tiny, so a stray addition that rounds away in the first shows in the second.
+enum class Poison : std::uint8_t { first = 0xCD, second = 0x32 };
 
 struct WrongElement {
   std::uint64_t index = 0;

@@ -77,6 +77,15 @@ class CopyCase : public testing::Test {
     });
   }
 
+  template <class Element>
+  Cause cause_after_update(std::int64_t index, const std::function<Element(Element)>& update) {
+    const auto mistake = [&](std::byte* out, std::byte*) {
+      Element& element = reinterpret_cast<Element*>(out)[index];
+      element = update(element);
+    };
+    return copy_then(mistake).verdict.cause;
+  }
+
   ScriptedDevice device;
   Executor executor{device, {.cc = 90}};
   Execution execution;
@@ -129,6 +138,57 @@ TEST_F(CopyCase, AStrayByteOfAnyValueIsAnOverrun) {
           << value;
     }
   }
+}
+
+TEST_F(CopyCase, AnyFloatingArithmeticOnAGuardIsAnOverrun) {
+  const auto try_type = [&]<class Real>(ElementType type) {
+    for (std::int64_t count = 1; count < 40; ++count) {
+      declare(type, count);
+      for (const std::int64_t at : {std::int64_t{-1}, count, count + 100}) {
+        for (const Real step : {Real(0), Real(1e-30), Real(1)}) {
+          EXPECT_EQ(cause_after_update<Real>(at, [&](Real old) { return old + step; }), Cause::overrun) << at;
+        }
+      }
+      EXPECT_EQ(device.launches, 1);
+    }
+  };
+  try_type.operator()<float>(ElementType::f32);
+  try_type.operator()<double>(ElementType::f64);
+}
+
+TEST_F(CopyCase, AStrayHalfOfAnyValueIsAnOverrun) {
+  for (const ElementType type : {ElementType::f16, ElementType::bf16}) {
+    declare(type, 5);
+    const int infinity = type == ElementType::f16 ? 0x7C00 : 0x7F80;
+    std::vector<std::uint16_t> seen;
+    EXPECT_EQ(cause_after_update<std::uint16_t>(5, [&](auto old) { return seen.emplace_back(old); }), Cause::none);
+    ASSERT_EQ(seen.size(), 2);
+    EXPECT_GT(seen[0] & 0x7FFF, infinity);
+    for (const std::uint16_t value : seen)
+      EXPECT_EQ(cause_after_update<std::uint16_t>(5, [&](auto) { return value; }), Cause::overrun);
+  }
+}
+
+TEST_F(CopyCase, AStrayConditionalUpdateInPlaceIsAnOverrun) {
+  declare(ElementType::f32, 8);
+  execution.data[0].initial = execution.data[1].initial;
+  EXPECT_EQ(cause_after_update<float>(8, [](float old) { return old; }), Cause::none);
+  EXPECT_EQ(cause_after_update<float>(8, [](float old) { return old < 0 ? 0 : old; }), Cause::overrun);
+  declare(ElementType::i32, 8);
+  execution.launches.push_back(execution.launches[0]);
+  execution.kernels.push_back(execution.kernels[0]);
+  EXPECT_EQ(cause_after_update<int>(8, [](int old) { return std::min(old, 3); }), Cause::overrun);
+  EXPECT_EQ(cause_after_update<int>(8, [](int old) { return std::max(old, 3); }), Cause::overrun);
+  EXPECT_EQ(cause_after_update<int>(8, [](int old) { return old | 0x80; }), Cause::overrun);
+}
+
+TEST_F(CopyCase, AStrayAdditionOutsideWhereIsAMismatch) {
+  declare(ElementType::f32, 2);
+  execution.data[0].expect.where = Code();
+  execution.data[0].expect.mask = {ValueSource::Kind::values, std::string("\1\0", 2)};
+  bytes = sizeof(float);
+  EXPECT_EQ(cause_after_update<float>(1, [](float old) { return old; }), Cause::none);
+  EXPECT_EQ(cause_after_update<float>(1, [](float old) { return old + 1; }), Cause::mismatch);
 }
 
 TEST_F(CopyCase, CopyingOneGuardOntoAnotherIsAnOverrun) {

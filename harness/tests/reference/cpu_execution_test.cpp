@@ -111,7 +111,13 @@ TEST(CpuExecution, SharedMemoryIsPoisonedForEachBlockAndGuarded) {
   CpuProgram program(R"(
     __global__ void stale(int* out) { __shared__ int kept; out[blockIdx.x] = kept; kept = 1; }
     __global__ void past(int*) { __shared__ int row[32]; row[threadIdx.x] = 1; }
+    __global__ void add_float(int*) { __shared__ float row[33]; atomicAdd(row + threadIdx.x, 1.0f); }
+    __global__ void add_double(int*) { __shared__ double row[33]; row[threadIdx.x] += 1; }
     __global__ void dynamic(int*) { extern __shared__ int row[]; row[threadIdx.x] = 1; })");
+  for (const char* kernel : {"add_float", "add_double"}) {
+    EXPECT_TRUE(program.fault_of(kernel, blocks_of(2, 33)).verdict.passed());
+    EXPECT_EQ(program.fault_of(kernel, blocks_of(2, 34)).verdict.cause, Cause::overrun);
+  }
   EXPECT_THAT(program.run("stale", blocks_of(64, 1), 64), Each(0x7f7f7f7f));
   EXPECT_TRUE(program.fault_of("past", blocks_of(2, 32)).verdict.passed());
   const Verdict past = program.fault_of("past", blocks_of(2, 33)).verdict;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 
@@ -14,6 +15,18 @@ namespace {
 // Huge as an integer or a float, and NaN as a half, so that no tolerance hides it.
 constexpr int shared_poison = 0x7f;
 
+// Starts with a signalling NaN, as a float or a double, since a stray `+=` would round away in a huge number.
+constexpr auto intact_gap = [] {
+  std::array<std::uint64_t, SharedMemory::gap / sizeof(std::uint64_t)> words{};
+  words.fill(0x7FF4'7F85'7F85'7F85);
+  return words;
+}();
+
+void poison_and_guard(std::span<std::byte> variable) {
+  std::memset(variable.data(), shared_poison, variable.size());
+  std::memcpy(variable.data() + variable.size(), intact_gap.data(), sizeof intact_gap);
+}
+
 }  // namespace
 
 void* SharedMemory::add_static(const char* name, std::size_t bytes) {
@@ -22,7 +35,7 @@ void* SharedMemory::add_static(const char* name, std::size_t bytes) {
     throw DeviceFault{Verdict::failed(Cause::resources, fmt::format("no GPU has the shared memory for {}", name))};
   }
   std::byte* start = memory_.bytes().data() + statics_end_;
-  std::memset(start, shared_poison, bytes + gap);
+  poison_and_guard({start, bytes});
   statics_end_ += padded;
   variables_.push_back({name, {start, bytes}});
   return start;
@@ -34,10 +47,8 @@ void SharedMemory::forget_variables() {
 }
 
 void SharedMemory::poison() {
-  std::memset(dynamic(), shared_poison, dynamic_bytes_ + gap);
-  for (const Variable& variable : variables_) {
-    std::memset(variable.bytes.data(), shared_poison, variable.bytes.size() + gap);
-  }
+  poison_and_guard(memory_.bytes().first(dynamic_bytes_));
+  for (const Variable& variable : variables_) poison_and_guard(variable.bytes);
 }
 
 bool SharedMemory::holds(const volatile void* address) const {
@@ -45,9 +56,8 @@ bool SharedMemory::holds(const volatile void* address) const {
 }
 
 std::optional<std::string> SharedMemory::find_overrun() const {
-  static const std::string intact(gap, shared_poison);
   const auto is_overrun = [](const Variable& variable) {
-    return std::memcmp(variable.bytes.data() + variable.bytes.size(), intact.data(), gap) != 0;
+    return std::memcmp(variable.bytes.data() + variable.bytes.size(), intact_gap.data(), gap) != 0;
   };
   const auto describe = [](const Variable& variable) {
     return fmt::format("wrote past the {} bytes of {}", variable.bytes.size(), variable.name);

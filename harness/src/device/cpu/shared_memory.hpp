@@ -16,6 +16,8 @@ class SharedMemory {
  public:
   // The most that any GPU gives a block.
   static constexpr std::size_t limit = 227 * 1024;
+  // Both the alignment of a variable and the least gap after it.
+  static constexpr std::size_t gap = 256;
 
   // The library keeps the addresses that it is given in thread-local storage, so they must stay good until that goes.
   void* add_static(const char* name, std::size_t bytes);
@@ -34,8 +36,6 @@ class SharedMemory {
     std::span<std::byte> bytes;
   };
 
-  // Both the alignment of a variable and the least gap after it.
-  static constexpr std::size_t gap = 256;
   static constexpr std::size_t statics_begin = limit + gap;
 
   // Dynamic memory, then the variables of every function that has run.
