@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <functional>
@@ -57,6 +58,15 @@ void require_tolerance(const Datum& datum, Place place) {
   throw Mistake{place, fmt::format("'{0}' is compared with the kernel's run on the CPU, which does not fuse a * b + c; "
                                    "give a tolerance under 'expect', as in {0}: {{ulp: 0}}, or the right values",
                                    datum.name)};
+}
+
+// Both mistakes compile, and hold whatever the kernel wrote.
+void refuse_idle_check(const Yaml& node, const std::string& condition) {
+  static const RE2 chain(R"([^<>][<>]=?\s*got\[[^\]]*\]\s*[<>][^<>])", RE2::Latin1);
+  if (!mentions(condition, "got") && trim(condition) != "true")
+    refuse(node, "this 'check' never reads the result, which is got[i]; the right values go under 'expr'");
+  if (RE2::PartialMatch(condition, chain))
+    refuse(node, "C++ does not chain comparisons; write 'a < got[i] && got[i] < b'");
 }
 
 class DataReader {
@@ -156,6 +166,7 @@ class DataReader {
         refuse(node, "a tolerance does not apply to 'check'; write it into the condition");
       expect.kind = Expectation::Kind::check;
       expect.check = as_code(reference->value, case_file_);
+      refuse_idle_check(reference->value, expect.check.text);
     } else {
       expect.kind = Expectation::Kind::values;
       expect.values = read_source(*reference, datum);
