@@ -117,8 +117,11 @@ ExitCode initialise(const InitOptions& options, const CommonOptions& common) {
   std::vector<std::string> next{"warpcheck", "run"};
   if (!common.config_file.empty()) next.insert(next.end(), {"--config", common.config_file});
   if (!options.file.empty()) next.push_back(shown_path(cases.front().path.parent_path()));
-  if (!common.json)
-    fmt::print("{}: {}\n", options.file.empty() ? "Next" : "Check the guessed sizes, then", shell_command(next));
+  if (common.json) return ExitCode::ok;
+  static const RE2 kernel_template(R"(\btemplate\s*<[^;{]*__global__)", RE2::Latin1);
+  if (!options.file.empty() && options.kernels.empty() && RE2::PartialMatch(read_file(options.file), kernel_template))
+    fmt::print("For a template that the file does not instantiate, name its arguments: --kernel 'scale<float>'\n");
+  fmt::print("{}: {}\n", options.file.empty() ? "Next" : "Check the guessed sizes, then", shell_command(next));
   return ExitCode::ok;
 }
 

@@ -47,7 +47,8 @@ std::optional<Verdict> skip_on_cpu(const Case& instance) {
     return datum.expect.kind == Expectation::Kind::values || datum.expect.kind == Expectation::Kind::check;
   });
   if (needs_cpu_run(instance) && !has_written_reference) {
-    return Verdict::skipped(Cause::self_reference, "its only reference is this same run on the CPU");
+    return Verdict::skipped(Cause::self_reference,
+                            "its only reference is this same run on the CPU; add 'expr' or 'code' under 'expect'");
   }
   return std::nullopt;
 }

@@ -83,7 +83,7 @@ void RunDisplay::end(const RunPart& part) {
   std::string text = summary_.text(style_) + "\n";
   const auto is_cpu = [](const RunPart::UsedDevice& device) { return device.id == cpu_device; };
   if (!part.devices.empty() && std::ranges::all_of(part.devices, is_cpu)) {
-    text += "Kernels ran on the CPU only. That checks the cases; it says nothing about a toolkit's code or a GPU.\n";
+    text += "The only device was the CPU. A pass there says nothing about a toolkit's code, a GPU or data races.\n";
   }
   text += style_.bold(counts_.total() == 0 ? "no results" : counts_.text());
   text += fmt::format(" in {:.1f} s; run {}\n", Seconds(Clock::now() - started_).count(), printable_line(part.run));

@@ -15,7 +15,8 @@ namespace warpcheck {
 namespace {
 
 constexpr int draft_side = 32;
-constexpr int draft_count = draft_side * draft_side;
+constexpr int even_count = draft_side * draft_side;
+constexpr int ragged_count = 1000;
 
 std::string yaml_scalar(const std::string& text) {
   static const RE2 plain(R"([\w./-][\w./=+-]*)");
@@ -94,17 +95,32 @@ std::vector<DraftParameter> describe_parameters(const KernelInfo& kernel, const 
   return parameters;
 }
 
-std::string buffer_line(const DraftParameter& parameter) {
+bool is_square(const WrittenKernel& written) { return contains(written.body, "Idx.y"); }
+
+const DraftParameter* only_size(const WrittenKernel& written, const std::vector<DraftParameter>& parameters) {
+  if (is_square(written) || std::ranges::count_if(parameters, &DraftParameter::is_integer) != 1) return nullptr;
+  return &*std::ranges::find_if(parameters, &DraftParameter::is_integer);
+}
+
+// A kernel that checks its bounds gets a count that fills no whole block, so that the check is tried.
+int drafted_count(const WrittenKernel& written, const std::vector<DraftParameter>& parameters) {
+  const DraftParameter* size = only_size(written, parameters);
+  if (size == nullptr) return even_count;
+  const RE2 bound(fmt::format(R"([^<>][<>]=?\s*{}\b)", size->name), RE2::Latin1);
+  return RE2::PartialMatch(written.body, bound) ? ragged_count : even_count;
+}
+
+std::string buffer_line(const DraftParameter& parameter, int count) {
   if (!parameter.scalar) {
     return fmt::format(
         "  {}: {{type: int, count: {}, fill: 0}}  # stands for {}: give the type and number of its fields\n",
-        parameter.name, 16 * draft_count, parameter.type);
+        parameter.name, 16 * count, parameter.type);
   }
   const ElementType type = *element_type_named(*parameter.scalar);
   // Small integers are safe as indices.
   const std::string_view range = is_floating(type) ? "[0.5, 1]" : type == ElementType::boolean ? "bits" : "[1, 15]";
   return fmt::format("  {}: {{type: {}, count: {}, random: {}}}\n", parameter.name, *parameter.scalar,
-                     parameter.lanes * draft_count, range);
+                     parameter.lanes * count, range);
 }
 
 std::string_view drafted_tolerance(const DraftParameter& parameter) {
@@ -130,16 +146,16 @@ std::string drafted_argument(const DraftParameter& parameter, int size) {
 
 std::string launch_section(const KernelInfo& kernel, const WrittenKernel& written,
                            const std::vector<DraftParameter>& parameters) {
-  const bool square = contains(written.body, "Idx.y");
-  const bool one_size = !square && std::ranges::count_if(parameters, &DraftParameter::is_integer) == 1;
+  const int count = drafted_count(written, parameters);
   const auto block = std::min<std::int64_t>(kernel.max_threads.value_or(256), 256);
   std::string text = fmt::format("launch:\n  kernel: {}\n", yaml_scalar(kernel.name));
-  text += square ? fmt::format("  threads: [{0}, {0}]\n  block: [{1}, {1}]\n", draft_side, block < 256 ? 4 : 16)
-                 : fmt::format("  threads: {}\n  block: {}\n", draft_count, block);
+  text += is_square(written)
+              ? fmt::format("  threads: [{0}, {0}]\n  block: [{1}, {1}]\n", draft_side, block < 256 ? 4 : 16)
+              : fmt::format("  threads: {}\n  block: {}\n", count, block);
   if (contains(written.body, "extern __shared__")) text += "  shared: 8192\n";
   if (!parameters.empty()) text += "  args:\n";
   for (const DraftParameter& parameter : parameters) {
-    text += "    - " + drafted_argument(parameter, one_size ? draft_count : draft_side);
+    text += "    - " + drafted_argument(parameter, only_size(written, parameters) != nullptr ? count : draft_side);
     if (!parameter.pointer) text += "  # " + parameter.name;
     if (!parameter.pointer && !parameter.scalar) text += ": list its fields, as in [{int: 3}, {float: 0.5}]";
     text += '\n';
@@ -158,7 +174,7 @@ std::string draft_case(const KernelInfo& kernel, const DraftSource& source) {
   std::string expect;
   for (const DraftParameter& parameter : parameters) {
     if (!parameter.pointer) continue;
-    buffers += buffer_line(parameter);
+    buffers += buffer_line(parameter, drafted_count(written, parameters));
     if (!parameter.read_only) expect += fmt::format("  {}: {}\n", parameter.name, drafted_tolerance(parameter));
   }
 

@@ -66,6 +66,7 @@ TEST(CpuRoles, TheCpuPassesOnlyWhatAWrittenReferenceChecks) {
                               {"itself", "skip/self_reference"},
                               {"ptx", "skip/needs_gpu"},
                               {"stuck", "fail/crash"}}));
+  EXPECT_THAT(sandbox.warpcheck({"run", "copy"}).text(), HasSubstr("The only device was the CPU"));
 }
 
 }  // namespace

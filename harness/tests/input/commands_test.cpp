@@ -52,13 +52,15 @@ class Drafting : public testing::Test {
 TEST_F(Drafting, FollowsEachSignature) {
   const kit::Outcome outcome = box.warpcheck({"init", "my src/kernels.cu", "--", "-Iinclude"});
   ASSERT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_THAT(outcome.text(), HasSubstr("For a template that the file does not instantiate"));
   EXPECT_EQ(box.warpcheck({"check"}).text(), "No mistakes in 7 cases (7 instances).\n");
-  EXPECT_THAT(draft("saxpy"), HasSubstr("flags: [-I../../include]\nbuffers:\n  x: {type: float, count: 1024"));
-  EXPECT_THAT(draft("saxpy"), HasSubstr("    - 1024  # n\n    - 1.5  # a\n    - x\n    - y\n"));
+  EXPECT_THAT(draft("saxpy"), HasSubstr("flags: [-I../../include]\nbuffers:\n  x: {type: float, count: 1000"));
+  EXPECT_THAT(draft("saxpy"), HasSubstr("    - 1000  # n\n    - 1.5  # a\n    - x\n    - y\n"));
   EXPECT_THAT(draft("saxpy"), testing::EndsWith("expect:\n  y: {rel: 1e-5, abs: 1e-6}\n"));
   EXPECT_THAT(draft("image-transpose"), HasSubstr("threads: [32, 32]\n  block: [4, 4]"));
-  EXPECT_THAT(draft("shift"), HasSubstr("points: {type: float, count: 4096"));
-  EXPECT_THAT(draft("shift"), HasSubstr("{float: [1.5, 1.5]}  # by\n    - {unsigned: 1024}  # n"));
+  EXPECT_THAT(draft("plot"), HasSubstr("threads: 1024"));
+  EXPECT_THAT(draft("shift"), HasSubstr("points: {type: float, count: 4000"));
+  EXPECT_THAT(draft("shift"), HasSubstr("{float: [1.5, 1.5]}  # by\n    - {unsigned: 1000}  # n"));
 }
 
 TEST_F(Drafting, InstantiatesANamedTemplate) {
