@@ -141,9 +141,11 @@ launch: {kernel: $kernel, args: [out, in]}
 expect:
   out: {values: [5]}
 )");
+#ifndef __SANITIZE_ADDRESS__  // beside GCC's AddressSanitizer, UBSan writes no log file
   EXPECT_THAT(triage({"faults[kernel=overflow]"})["evidence"].dump(),
               testing::ContainsRegex("faults.yaml:3:.*signed integer overflow"));
   EXPECT_EQ(findings("cpu_sanitizer"), (Verdicts{{"AddressSanitizer", "right"}, {"UBSan", "wrong"}})) << last;
+#endif
   EXPECT_EQ(triage({"faults[kernel=stray]"})["evidence"], "faults.yaml:4: READ of size 4 past the end of a buffer")
       << last;
 }

@@ -12,11 +12,13 @@ namespace {
 constexpr std::size_t fence_bytes = 1 << 20;
 constexpr std::size_t page_bytes = 4096;
 
-// Under AddressSanitizer, as in triage, the rest of the last page is out of bounds too.
-void mark_last_page(const char* function, std::span<std::byte> bytes) {
+// AddressSanitizer is loaded only in triage and in sanitized builds.
+void tell_sanitizer(const char* function, const std::byte* start, std::size_t bytes) {
   if (const auto mark = reinterpret_cast<void (*)(const void*, std::size_t)>(dlsym(RTLD_DEFAULT, function)))
-    mark(bytes.data() + bytes.size(), -bytes.size() % page_bytes);
+    mark(start, bytes);
 }
+
+std::size_t rest_of_last_page(std::size_t bytes) { return -bytes % page_bytes; }
 
 }  // namespace
 
@@ -30,11 +32,12 @@ FencedMemory::FencedMemory(std::size_t size) {
     munmap(whole, size + 2 * fence_bytes);
     throw_errno(fmt::format("cannot allocate {} bytes", size));
   }
-  mark_last_page("__asan_poison_memory_region", bytes_);
+  tell_sanitizer("__asan_poison_memory_region", bytes_.data() + size, rest_of_last_page(size));
 }
 
 FencedMemory::~FencedMemory() {
-  mark_last_page("__asan_unpoison_memory_region", bytes_);
+  // The frames on an abandoned stack leave marks too, which the next mapping here would inherit.
+  tell_sanitizer("__asan_unpoison_memory_region", bytes_.data(), bytes_.size() + rest_of_last_page(bytes_.size()));
   munmap(bytes_.data() - fence_bytes, bytes_.size() + 2 * fence_bytes);
 }
 
