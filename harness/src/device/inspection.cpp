@@ -49,7 +49,8 @@ std::optional<NanBits> signalling_nan_bits(ElementType type) {
 void fill_guard(const Piece& piece, ElementType type, Poison poison, std::span<std::byte> into) {
   const std::optional<NanBits> nan = signalling_nan_bits(type);
   const bool is_first = poison == Poison::first;
-  std::ranges::copy(guard_pattern(piece, is_first != nan.has_value()), into.begin());
+  const bool negative = nan ? !is_first : is_first;  // negative floats also meet a stray ReLU
+  std::ranges::copy(guard_pattern(piece, negative), into.begin());
   if (!nan || !is_first) return;
   const auto mark = [&](std::size_t at, std::size_t bytes) {
     std::uint64_t word = 0;

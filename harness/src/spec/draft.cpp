@@ -145,8 +145,8 @@ std::string drafted_argument(const DraftParameter& parameter, int size) {
 }
 
 std::string launch_section(const KernelInfo& kernel, const WrittenKernel& written,
-                           const std::vector<DraftParameter>& parameters) {
-  const int count = drafted_count(written, parameters);
+                           const std::vector<DraftParameter>& parameters, int count) {
+  const int size = only_size(written, parameters) != nullptr ? count : draft_side;
   const auto block = std::min<std::int64_t>(kernel.max_threads.value_or(256), 256);
   std::string text = fmt::format("launch:\n  kernel: {}\n", yaml_scalar(kernel.name));
   text += is_square(written)
@@ -155,7 +155,7 @@ std::string launch_section(const KernelInfo& kernel, const WrittenKernel& writte
   if (contains(written.body, "extern __shared__")) text += "  shared: 8192\n";
   if (!parameters.empty()) text += "  args:\n";
   for (const DraftParameter& parameter : parameters) {
-    text += "    - " + drafted_argument(parameter, only_size(written, parameters) != nullptr ? count : draft_side);
+    text += "    - " + drafted_argument(parameter, size);
     if (!parameter.pointer) text += "  # " + parameter.name;
     if (!parameter.pointer && !parameter.scalar) text += ": list its fields, as in [{int: 3}, {float: 0.5}]";
     text += '\n';
@@ -170,11 +170,12 @@ std::string draft_case(const KernelInfo& kernel, const DraftSource& source) {
   const std::vector<DraftParameter> parameters = describe_parameters(kernel, written);
   const bool writes =
       std::ranges::any_of(parameters, [](const auto& parameter) { return parameter.pointer && !parameter.read_only; });
+  const int count = drafted_count(written, parameters);
   std::string buffers;
   std::string expect;
   for (const DraftParameter& parameter : parameters) {
     if (!parameter.pointer) continue;
-    buffers += buffer_line(parameter, drafted_count(written, parameters));
+    buffers += buffer_line(parameter, count);
     if (!parameter.read_only) expect += fmt::format("  {}: {}\n", parameter.name, drafted_tolerance(parameter));
   }
 
@@ -185,7 +186,8 @@ std::string draft_case(const KernelInfo& kernel, const DraftSource& source) {
   std::ranges::transform(source.flags, flags.begin(), yaml_scalar);
   if (!flags.empty()) text += fmt::format("flags: [{}]\n", join(flags, ", "));
   if (!source.target.empty()) text += fmt::format("archs: [{}]\n", source.target);
-  const std::string run = (buffers.empty() ? "" : "buffers:\n" + buffers) + launch_section(kernel, written, parameters);
+  const std::string run =
+      (buffers.empty() ? "" : "buffers:\n" + buffers) + launch_section(kernel, written, parameters, count);
   if (!writes) {
     return text +
            "# The kernel writes through no argument, so this case only builds it. To run it, name what it writes\n"
