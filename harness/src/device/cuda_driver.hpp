@@ -63,6 +63,7 @@ struct LaunchConfig {
   X(cuMemcpyHtoD_v2_ptds, std::uint64_t to, const void* from, std::size_t bytes)                                  \
   X(cuMemcpyDtoH_v2_ptds, void* to, std::uint64_t from, std::size_t bytes)                                        \
   X(cuMemcpyDtoD_v2, std::uint64_t to, std::uint64_t from, std::size_t bytes)                                     \
+  X(cuMemsetD8_v2, std::uint64_t to, unsigned char value, std::size_t bytes)                                      \
   X(cuLaunchKernelEx, const warpcheck::cu::LaunchConfig* config, void* function, void** arguments, void** extra)  \
   X(cuEventCreate, void** event, unsigned flags)                                                                  \
   X(cuEventRecord, void* event, void* stream)                                                                     \

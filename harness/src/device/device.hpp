@@ -68,8 +68,9 @@ class Device {
   // Several threads may stage and copy at once.
   virtual void upload(DeviceAddress to, std::span<const std::byte> from) = 0;
   virtual void download(std::span<std::byte> to, DeviceAddress from) = 0;
-  // Within the device, in order with its launches.
+  // These two work within the device, in order with its launches.
   virtual void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) = 0;
+  virtual void set(DeviceAddress to, std::byte value, std::uint64_t bytes) = 0;
 
   // `arguments` has the bytes of each parameter.
   virtual void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) = 0;

@@ -117,6 +117,8 @@ void DeviceMemory::fill(const std::vector<Datum>& data, Poison poison,
     const auto pieces =
         std::span(layout_.pieces).subspan(transfer.first_piece, transfer.end_piece - transfer.first_piece);
     if (std::ranges::none_of(pieces, [&](const Piece& piece) { return chosen(data[piece.datum]); })) return;
+    if (std::ranges::all_of(pieces, [&](const Piece& piece) { return is_poisoned(piece, data[piece.datum]); }))
+      return device_.set(transfer.address, std::byte(poison), transfer.bytes);
     for (const Piece& piece : pieces) {
       fill_piece(piece, data[piece.datum], poison, staging.subspan(piece.address - transfer.address, piece.bytes));
     }

@@ -162,6 +162,11 @@ void Gpu::copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) {
   check_call(cuda_.cuMemcpyDtoD_v2(to, from, bytes), "copying within the GPU");
 }
 
+void Gpu::set(DeviceAddress to, std::byte value, std::uint64_t bytes) {
+  enter_context();
+  check_call(cuda_.cuMemsetD8_v2(to, std::to_integer<unsigned char>(value), bytes), "filling memory");
+}
+
 void Gpu::launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) {
   // Static and dynamic shared memory count together towards the 48 KiB that need no opting in.
   if (shape.shared > 0) {

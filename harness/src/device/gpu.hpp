@@ -27,6 +27,7 @@ class Gpu final : public Device {
   void upload(DeviceAddress to, std::span<const std::byte> from) override;
   void download(std::span<std::byte> to, DeviceAddress from) override;
   void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) override;
+  void set(DeviceAddress to, std::byte value, std::uint64_t bytes) override;
   void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) override;
   void synchronize() override;
   void start_timer() override;

@@ -169,7 +169,7 @@ class PieceInspector {
 void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> into) {
   if (piece.part != Piece::Part::body) {
     fill_guard(piece, datum.type, poison, into);
-  } else if (datum.is_output()) {
+  } else if (is_poisoned(piece, datum)) {
     std::memset(into.data(), static_cast<int>(poison), into.size());
   } else {
     generate(datum.initial, datum.type, piece.offset / size_of(datum.type), into);

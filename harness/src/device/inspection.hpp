@@ -31,6 +31,10 @@ struct Findings {
   Digest digest;
 };
 
+inline bool is_poisoned(const Piece& piece, const Datum& datum) {
+  return piece.part == Piece::Part::body && datum.is_output();
+}
+
 // What the piece holds before a pass.
 void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> into);
 

@@ -35,6 +35,9 @@ class ScriptedDevice final : public Device {
   void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) override {
     std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<void*>(from), bytes);
   }
+  void set(DeviceAddress to, std::byte value, std::uint64_t bytes) override {
+    std::fill_n(reinterpret_cast<std::byte*>(to), bytes, value);
+  }
   void launch(const Kernel&, const LaunchShape&, const std::vector<std::string>& arguments) override {
     std::array<std::byte*, 2> pointers{};
     for (std::size_t n = 0; n < pointers.size(); ++n)
@@ -109,6 +112,18 @@ TEST_F(CopyCase, OneWrongBitFailsInEachPiece) {
     EXPECT_EQ(wrong.cause, Cause::mismatch);
     EXPECT_THAT(wrong.detail, testing::HasSubstr("first: out[" + std::to_string(at / 4) + "]"));
     EXPECT_EQ(copy_then([&](std::byte*, std::byte* in) { in[at] ^= std::byte{1}; }).verdict.cause, Cause::mismatch);
+  }
+}
+
+TEST_F(CopyCase, TheLastRightAnswerDoesNotHideAnUnwrittenElementInAnyPiece) {
+  declare(ElementType::i32, piece_bytes);
+  for (std::size_t gap = piece_bytes - 4; gap < bytes; gap += piece_bytes) {
+    EXPECT_TRUE(copy_then([](std::byte*, std::byte*) {}).verdict.passed());
+    const auto copy_around_gap = [&](std::byte* out, std::byte* in) {
+      std::copy(in, in + gap, out);
+      std::copy(in + gap + 4, in + bytes, out + gap + 4);
+    };
+    EXPECT_EQ(run(copy_around_gap).verdict.cause, Cause::unwritten) << gap;
   }
 }
 

@@ -245,6 +245,10 @@ int cuMemcpyDtoD_v2(std::uint64_t to, std::uint64_t from, std::size_t bytes) {
   return copy_bytes(reinterpret_cast<void*>(to), reinterpret_cast<const void*>(from), to, bytes);
 }
 
+int cuMemsetD8_v2(std::uint64_t to, unsigned char value, std::size_t bytes) {
+  return copy_bytes(reinterpret_cast<void*>(to), std::vector(bytes, value).data(), to, bytes);
+}
+
 int cuMemcpyDtoH_v2_ptds(void* to, std::uint64_t from, std::size_t bytes) {
   return copy_bytes(to, reinterpret_cast<const void*>(from), from, bytes);
 }

@@ -17,6 +17,26 @@ TEST(RealGpu, GivesTheKnownVerdicts) {
   kit::expect_accepted(run.rows(), "gpu");
 }
 
+// The GPU poisons the middle of a large output itself, where the case before left the right answer.
+TEST(RealGpu, FindsAnUnwrittenElementInALargeOutput) {
+  SKIP_WITHOUT_GPU();
+  kit::Sandbox sandbox;
+  sandbox.use_real_gpus();
+  sandbox.add_case("large", R"(params: {gap: [-1, 8000000]}
+source: |
+  __global__ void fill(int* out, int gap) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i != gap) out[i] = 7;
+  }
+buffers: {out: {type: int, count: 16777216}}
+launch: {kernel: fill, threads: 16777216, block: 256, args: [out, $gap]}
+expect: {out: {fill: 7}}
+)");
+  const kit::Outcome run = sandbox.run({"--device", "0"});
+  EXPECT_EQ(run.verdicts(), (kit::Verdicts{{"large[gap=-1]", "pass"}, {"large[gap=8000000]", "fail/unwritten"}}))
+      << run;
+}
+
 TEST(RealGpu, RunsEachKindOfBuildAndLaunch) {
   SKIP_WITHOUT_GPU();
   kit::Sandbox sandbox;

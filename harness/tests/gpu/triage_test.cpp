@@ -17,8 +17,9 @@ class GpuTriage : public testing::Test, protected Sandbox {
   // Each takes some seconds of starting processes, so they run side by side.
   std::vector<Outcome> triage_each(const Words& names) const {
     std::vector<Outcome> outcomes(names.size());
-    parallel_for(names.size(),
-                 [&](std::size_t n, unsigned) { outcomes[n] = warpcheck({"triage", names[n], "--json"}); });
+    parallel_for(names.size(), [&](std::size_t n, unsigned) {
+      outcomes[n] = warpcheck({"triage", names[n], "--json"});
+    });
     return outcomes;
   }
 
@@ -93,16 +94,9 @@ expect: {out: {expr: "a[i] * a[0] + a[1]"}}
 }
 
 TEST_F(GpuTriage, TheReproducerOfEachPassingSmokeCaseIsRight) {
-  // One instance of each, since a process costs 0.3 s of the GPU's time.
-  std::map<std::string, std::string> last_instances;
-  for (const auto& row : run({"--tag", "smoke"}).rows()) {
-    const std::string name = row["case_name"];
-    std::string& last = last_instances[name.substr(0, name.find('['))];
-    if (row["status"] == "pass") last = std::max(last, name);
-  }
   Words names;
-  for (const auto& [file, name] : last_instances) {
-    if (!name.empty()) names.push_back(name);
+  for (const auto& row : run({"--tag", "smoke"}).rows()) {
+    if (row["status"] == "pass") names.push_back(row["case_name"]);
   }
   ASSERT_FALSE(names.empty());
   parallel_for(names.size(), [&](std::size_t n, unsigned) {

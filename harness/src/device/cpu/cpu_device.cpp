@@ -91,6 +91,10 @@ class CpuDevice final : public Device {
     upload(to, {reinterpret_cast<const std::byte*>(from), bytes});
   }
 
+  void set(DeviceAddress to, std::byte value, std::uint64_t bytes) override {
+    std::fill_n(reinterpret_cast<std::byte*>(to), bytes, value);
+  }
+
   void download(std::span<std::byte> to, DeviceAddress from) override {
     std::copy_n(reinterpret_cast<const std::byte*>(from), to.size(), to.begin());
   }
