@@ -79,7 +79,9 @@ def small_cases(project: Project, count: int, rounds: int) -> None:
     def bare(cases: int) -> float:
         return project.seconds(project.build / "bare_driver", "bare", str(cases))
 
-    report(f"{count:,} cases from nothing", run_all(), "bare parallel nvcc", bare_nvcc(project, count, cc))
+    # Too slow for a median, so the baseline runs on either side.
+    before, ours, after = bare_nvcc(project, count, cc), run_all(), bare_nvcc(project, count, cc)
+    report(f"{count:,} cases from nothing", ours, "bare parallel nvcc", (before + after) / 2)
     ours, floor = medians(rounds, run_all, lambda: bare(count))
     report(f"{count:,} cases, cached", ours, "bare driver loop", floor)
     (peer,) = medians(3, lambda: project.seconds(sys.executable, PEER, "small", "bare", str(count)))

@@ -18,6 +18,8 @@ namespace {
 constexpr std::uint64_t smallest_arena = 1 << 20;
 constexpr std::uint64_t largest_kept_arena = std::uint64_t{2} << 30;
 constexpr unsigned most_threads = 16;
+// The link is less than half as fast into memory that a core's own cache still holds, so a thread's buffers take turns.
+constexpr std::size_t buffers_a_thread = 4;
 
 DeviceAddress place_symbol(Device& device, const std::string& symbol, Datum& datum) {
   const SymbolPlace place = device.symbol(symbol);
@@ -37,7 +39,7 @@ DeviceAddress place_symbol(Device& device, const std::string& symbol, Datum& dat
 }  // namespace
 
 DeviceMemory::DeviceMemory(Device& device)
-    : device_(device), staging_(std::min(core_count(), most_threads)), copiers_(most_threads) {}
+    : device_(device), copier_staging_(std::min(core_count(), most_threads)), copiers_(most_threads) {}
 
 void DeviceMemory::reserve(std::uint64_t bytes) {
   if (bytes <= arena_bytes_) return;
@@ -97,15 +99,15 @@ void DeviceMemory::for_each_transfer(const std::function<void(const Transfer&, s
   std::uint64_t total = 0;
   for (const Transfer& transfer : layout_.transfers) total += transfer.bytes;
   std::atomic<std::size_t> next = 0;
-  const auto drain = [&](std::span<std::byte>& staging) {
-    if (staging.empty()) staging = device_.allocate_staging(transfer_bytes);
-    for (std::size_t n = next++; n < layout_.transfers.size(); n = next++) {
-      visit(layout_.transfers[n], staging.first(layout_.transfers[n].bytes));
+  const auto drain = [&](std::span<std::byte>& staging, std::size_t buffers) {
+    if (staging.empty()) staging = device_.allocate_staging(buffers * transfer_bytes);
+    for (std::size_t n = next++, turn = 0; n < layout_.transfers.size(); n = next++, turn = (turn + 1) % buffers) {
+      visit(layout_.transfers[n], staging.subspan(turn * transfer_bytes, layout_.transfers[n].bytes));
     }
   };
-  const std::size_t threads = std::min<std::uint64_t>(staging_.size(), total / piece_bytes);
-  if (threads <= 1) return drain(staging_[0]);
-  for (std::size_t n = 0; n < threads; ++n) copiers_.add([&, n] { drain(staging_[n]); });
+  const std::size_t threads = std::min<std::uint64_t>(copier_staging_.size(), total / piece_bytes);
+  if (threads <= 1) return drain(own_staging_, 1);
+  for (std::size_t n = 0; n < threads; ++n) copiers_.add([&, n] { drain(copier_staging_[n], buffers_a_thread); });
   copiers_.finish();
 }
 
@@ -133,6 +135,7 @@ std::vector<Findings> DeviceMemory::inspect(const Execution& execution, Poison p
     dumps[datum] = open_file(dumped_file(dump, datum), O_WRONLY | O_CREAT | O_TRUNC);
 
   std::vector<Findings> findings(layout_.pieces.size());
+  memo_.start_pass(execution.data, layout_, poison);
   for_each_transfer([&](const Transfer& transfer, std::span<std::byte> staging) {
     device_.download(staging, transfer.address);
     for (std::size_t n = transfer.first_piece; n < transfer.end_piece; ++n) {
@@ -141,7 +144,7 @@ std::vector<Findings> DeviceMemory::inspect(const Execution& execution, Poison p
       if (piece.part == Piece::Part::body && dumps.contains(piece.datum)) {
         write_at(dumps.at(piece.datum).get(), piece.offset, got, dump.native());
       }
-      findings[n] = inspect_piece(piece, execution.data[piece.datum], poison, got);
+      findings[n] = memo_.inspect(n, got);
     }
   });
   for (const Transfer& transfer : layout_.transfers) {

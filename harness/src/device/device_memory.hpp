@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "device/execution.hpp"
-#include "device/inspection.hpp"
+#include "device/findings_memo.hpp"
 #include "support/work_queue.hpp"
 
 namespace warpcheck {
@@ -38,12 +38,14 @@ class DeviceMemory {
   Device& device_;
   DeviceAddress arena_ = 0;
   std::uint64_t arena_bytes_ = 0;
-  std::vector<std::span<std::byte>> staging_;  // one for each thread
-  WorkQueue copiers_;                          // kept, since the driver makes a stream for each new thread
+  std::span<std::byte> own_staging_;
+  std::vector<std::span<std::byte>> copier_staging_;  // one for each thread
+  WorkQueue copiers_;  // kept, since the driver makes a stream for each new thread
   std::vector<DeviceAddress> addresses_;
   Layout layout_;
   // Input that the last pass left as it was, so that the next toolkit on the same case need not upload it again.
   std::set<Digest> intact_inputs_;
+  FindingsMemo memo_;
 };
 
 }  // namespace warpcheck

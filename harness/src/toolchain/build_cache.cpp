@@ -29,21 +29,12 @@ std::string located(const Recipe& recipe, const std::string& path) {
   return path.starts_with('/') ? path : recipe.folder.native() + "/" + path;
 }
 
-void add_probed_names(const std::string& text, std::vector<std::string>& names) {
+std::vector<std::string> probed_names_in(const std::string& text) {
   static const RE2 probe(R"(__has_include\s*\(\s*[<"]([^>"]+))", RE2::Latin1);
+  std::vector<std::string> names;
   re2::StringPiece rest(text);
   for (std::string name; RE2::FindAndConsume(&rest, probe, &name);) names.push_back(name);
-}
-
-InputList input_list_of(const Recipe& recipe, const std::vector<std::string>& files) {
-  InputList inputs{files, {}};
-  add_probed_names(recipe.generated_text, inputs.probed_names);
-  for (const std::string& file : files) {
-    static const RE2 library(R"(\.(a|so[.\d]*)$)", RE2::Latin1);  // may be huge
-    if (!RE2::PartialMatch(file, library))
-      add_probed_names(try_read_file(located(recipe, file)).value_or(""), inputs.probed_names);
-  }
-  return inputs;
+  return names;
 }
 
 Product product_of(const Cache& cache, const Recipe& recipe, const BuildEntry& entry) {
@@ -81,6 +72,19 @@ Digest fingerprint_of(const Recipe& recipe, const InputList& inputs, FileDigests
 
 }  // namespace
 
+std::vector<std::string> BuildCache::probed_names(const Recipe& recipe, const std::vector<std::string>& files) {
+  std::vector<std::string> names = probed_names_in(recipe.generated_text);
+  for (const std::string& file : files) {
+    const std::string path = located(recipe, file);
+    const auto& own = probed_names_.get(path, [&] {
+      static const RE2 library(R"(\.(a|so[.\d]*)$)", RE2::Latin1);  // may be huge
+      return probed_names_in(RE2::PartialMatch(path, library) ? "" : try_read_file(path).value_or(""));
+    });
+    names.insert(names.end(), own.begin(), own.end());
+  }
+  return names;
+}
+
 std::optional<Digest> BuildCache::fingerprint(const Recipe& recipe, const Digest& input_list) {
   const Digest question = Hasher().add(input_list).add(recipe.folder.native()).add(recipe.include_folders).digest();
   return fingerprints_.get(question, [&]() -> std::optional<Digest> {
@@ -110,7 +114,7 @@ std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes
   const auto steady = [&](const std::string& file) { return digests_.steady_since(located(first, file), started); };
   const bool repeatable = attempt.inputs && std::ranges::all_of(*attempt.inputs, steady);
   if (repeatable) {
-    const InputList inputs = input_list_of(first, *attempt.inputs);
+    const InputList inputs{*attempt.inputs, probed_names(first, *attempt.inputs)};
     const std::string list = archived(inputs);
     entry.input_list = digest_of(list);
     if (!cache_.read(entry.input_list)) cache_.write(entry.input_list, list);

@@ -41,11 +41,13 @@ class BuildCache {
   FileDigests& digests() { return digests_; }
 
  private:
+  std::vector<std::string> probed_names(const Recipe& recipe, const std::vector<std::string>& files);
   std::optional<Digest> fingerprint(const Recipe& recipe, const Digest& input_list);
 
   const Cache& cache_;
   FileDigests digests_;
   Memo<Digest, std::optional<Digest>> fingerprints_;
+  Memo<std::string, std::vector<std::string>> probed_names_;
   Memo<Digest, bool> sound_blobs_;
 };
 

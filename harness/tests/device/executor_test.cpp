@@ -127,6 +127,24 @@ TEST_F(CopyCase, TheLastRightAnswerDoesNotHideAnUnwrittenElementInAnyPiece) {
   }
 }
 
+TEST_F(CopyCase, BytesThatWereJudgedBeforeGetTheVerdictOfThisExpectation) {
+  declare(ElementType::i32, piece_bytes);
+  const auto off_by_one = [&] { return copy_then([](std::byte* out, std::byte*) { out[piece_bytes] ^= std::byte{1}; }); };
+  execution.data[0].expect.tolerance.ulp = 1;
+  const Outcome first = off_by_one();
+  const Outcome again = off_by_one();
+  EXPECT_TRUE(first.verdict.passed() && again.verdict.passed());
+  EXPECT_EQ(again.max_ulp, 1);
+  EXPECT_EQ(again.output_hash, first.output_hash);
+
+  execution.data[0].expect.tolerance = {};
+  for (int n = 0; n < 2; ++n) EXPECT_THAT(off_by_one().verdict.detail, testing::HasSubstr("first: out[262144]"));
+
+  EXPECT_TRUE(copy_then([](std::byte*, std::byte*) {}).verdict.passed());
+  execution.data[0].expect.values.stream = 2;
+  EXPECT_EQ(copy_then([](std::byte*, std::byte*) {}).verdict.cause, Cause::mismatch);
+}
+
 TEST_F(CopyCase, AnInputIsKeptOnTheDeviceOnlyWhileItIsRight) {
   declare(ElementType::i32, piece_bytes);
   const auto copy_passes = [&] { return copy_then([](std::byte*, std::byte*) {}).verdict.passed(); };
