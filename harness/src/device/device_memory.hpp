@@ -40,7 +40,7 @@ class DeviceMemory {
   std::uint64_t arena_bytes_ = 0;
   std::span<std::byte> own_staging_;
   std::vector<std::span<std::byte>> copier_staging_;  // one for each thread
-  WorkQueue copiers_;  // kept, since the driver makes a stream for each new thread
+  WorkQueue copiers_;                                 // kept, since the driver makes a stream for each new thread
   std::vector<DeviceAddress> addresses_;
   Layout layout_;
   // Input that the last pass left as it was, so that the next toolkit on the same case need not upload it again.

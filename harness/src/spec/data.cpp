@@ -49,7 +49,11 @@ Tolerance read_tolerance(const Yaml& node) {
   Tolerance tolerance;
   if (const Yaml* ulp = node.find("ulp")) tolerance.ulp = as_unsigned(*ulp);
   if (const Yaml* abs = node.find("abs")) tolerance.abs = as_amount(*abs);
-  if (const Yaml* rel = node.find("rel")) tolerance.rel = as_amount(*rel);
+  if (const Yaml* rel = node.find("rel")) {
+    tolerance.rel = as_amount(*rel);
+    // 1e5 for 1e-5 would pass nearly anything.
+    if (*tolerance.rel > 1) refuse(*rel, "'rel' is a share of the expected value, such as 1e-5, and at most 1");
+  }
   return tolerance;
 }
 

@@ -129,7 +129,9 @@ TEST_F(CopyCase, TheLastRightAnswerDoesNotHideAnUnwrittenElementInAnyPiece) {
 
 TEST_F(CopyCase, BytesThatWereJudgedBeforeGetTheVerdictOfThisExpectation) {
   declare(ElementType::i32, piece_bytes);
-  const auto off_by_one = [&] { return copy_then([](std::byte* out, std::byte*) { out[piece_bytes] ^= std::byte{1}; }); };
+  const auto off_by_one = [&] {
+    return copy_then([](std::byte* out, std::byte*) { out[piece_bytes] ^= std::byte{1}; });
+  };
   execution.data[0].expect.tolerance.ulp = 1;
   const Outcome first = off_by_one();
   const Outcome again = off_by_one();

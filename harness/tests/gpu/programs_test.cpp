@@ -51,6 +51,22 @@ TEST_F(RealPrograms, SoundOnesPassAndSilentFailuresDoNot) {
       << outcome;
 }
 
+TEST_F(RealPrograms, OnlyTheExpectedErrorPasses) {
+  add_case("expects", R"(params: {address: [8, 0]}
+source: |
+  __global__ void store(int* out) { if (out) *out = 1; }
+  int main() {
+    store<<<1, 1>>>((int*)$address);
+    cudaDeviceSynchronize();
+  }
+program: {}
+expect_error: cudaErrorIllegalAddress
+)");
+  const Outcome outcome = run({"expects"});
+  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"expects[address=8]", "pass"}, {"expects[address=0]", "fail/no_error"}}))
+      << outcome;
+}
+
 TEST_F(RealPrograms, MemcheckFindsAReadPastABuffer) { expect_finding("memcheck", "reads_past", 5); }
 TEST_F(RealPrograms, RacecheckFindsARace) { expect_finding("racecheck", "races", 11); }
 TEST_F(RealPrograms, InitcheckIsNotBlindedByPoison) { expect_finding("initcheck", "reads_unset", 16); }

@@ -52,6 +52,39 @@ TEST_F(GpuTriage, LaysMiscompilesOnTheOptimiserAndReproducesThem) {
   });
 }
 
+TEST_F(GpuTriage, LaysAProgramsMiscompileOnTheOptimiser) {
+  configure("");
+  add_case("widest", R"(source: |
+  __global__ void widest(int* x) { x[3] = max(max(x[0], -x[1]), x[2]); }
+  int main() {
+    int x[4] = {1, -7, 2}, *on_gpu;
+    cudaMalloc(&on_gpu, sizeof x);
+    cudaMemcpy(on_gpu, x, sizeof x, cudaMemcpyHostToDevice);
+    widest<<<1, 1>>>(on_gpu);
+    cudaMemcpy(x, on_gpu, sizeof x, cudaMemcpyDeviceToHost);
+    return x[3] != 7;
+  }
+program: {}
+)");
+  if (run().exit_code == 0) GTEST_SKIP() << "this toolkit and GPU do not have the bug";
+  const Outcome outcome = warpcheck({"triage", "widest", "--json"});
+  EXPECT_EQ(outcome.rows().back()["culprit"], "ptxas_optimiser") << outcome;
+  EXPECT_EQ(warpcheck({"repro", "widest", "-o", "out"}).exit_code, 0);
+  EXPECT_EQ(reproducer_exit_code("out"), 1);
+  EXPECT_EQ(reproducer_exit_code("out", {"-Xptxas", "-O0"}), 0);
+}
+
+TEST_F(GpuTriage, ArtifactsReplayAFailure) {
+  configure("");
+  add_copy_case("wrong", "wrong");
+  const Outcome first = run({"--device", "0", "--artifacts", "kept"});
+  ASSERT_EQ(first.verdicts(), (Verdicts{{"wrong", "fail/mismatch"}})) << first;
+  const fs::path lane = fs::directory_iterator(path() / "kept/wrong")->path();
+  EXPECT_NE(read_file(lane / "out.actual.npy"), read_file(lane / "out.expected.npy"));
+  const Outcome replay = run({"--device", "0", "--bundle", lane / "bundle"});
+  EXPECT_EQ(replay.result("wrong").at("detail"), first.result("wrong").at("detail")) << replay;
+}
+
 TEST_F(GpuTriage, LaysPlantedFaultsOnTheCase) {
   configure("");
   add_case("race", R"(source: |

@@ -75,6 +75,7 @@ TEST_F(CaseMistake, InData) {
   expect_mistake(small_case + "symbols: {§y: {type: int, count: 1}}", "both a buffer and a symbol");
   expect_mistake(small_case + "expect: {y: {values: §[1]}}", "use 'fill'");
   expect_mistake(small_case + "expect: {y: §{check: x, ulp: 1}}", "does not apply to 'check'");
+  expect_mistake(small_case + "expect: {y: {fill: 1, rel: §1e5}}", "such as 1e-5, and at most 1");
   expect_mistake(small_case + "expect: {y: {check: §'2 * x[i]'}}", "never reads the result");
   expect_mistake(small_case + "expect: {y: {check: §'5 <= got[i] < 6'}}", "does not chain");
   EXPECT_EQ(mistakes_in(small_case + "expect: {y: {check: '1 << got[i] < 6 && 0 < got[i] >> 1'}}"), "accepted");
