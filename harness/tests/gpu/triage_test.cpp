@@ -17,9 +17,8 @@ class GpuTriage : public testing::Test, protected Sandbox {
   // Each takes some seconds of starting processes, so they run side by side.
   std::vector<Outcome> triage_each(const Words& names) const {
     std::vector<Outcome> outcomes(names.size());
-    parallel_for(names.size(), [&](std::size_t n, unsigned) {
-      outcomes[n] = warpcheck({"triage", names[n], "--json"});
-    });
+    parallel_for(names.size(),
+                 [&](std::size_t n, unsigned) { outcomes[n] = warpcheck({"triage", names[n], "--json"}); });
     return outcomes;
   }
 
