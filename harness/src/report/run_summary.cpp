@@ -36,13 +36,13 @@ std::string some_of(const auto& names, std::size_t most) {
 
 std::string short_device_id(const std::string& id) { return id.substr(0, 12); }
 
-// The worst status, and the passes beside it.
+// The worst status, and every count from the worst down.
 std::pair<Status, std::string> cell_of(const StatusCounts& counts) {
   std::vector<std::string> parts;
   Status worst = Status::skip;
   for (const Status status : {Status::error, Status::fail, Status::flaky, Status::xpass, Status::pass, Status::xfail,
                               Status::built, Status::skip}) {
-    if (counts[status] == 0 || (parts.size() >= 2 && status != Status::pass)) continue;
+    if (counts[status] == 0) continue;
     if (parts.empty()) worst = status;
     parts.push_back(fmt::format("{} {}", with_commas(counts[status]), name_of(status)));
   }

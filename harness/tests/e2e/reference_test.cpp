@@ -92,6 +92,14 @@ TEST(Limits, APassThroughTheDriversCompilerSaysThatSpillsWereNotChecked) {
   EXPECT_THAT(sandbox.run({"--arch", "compute_80"}).result("lean")["detail"], testing::HasSubstr("not checked"));
 }
 
+TEST(Terminal, TheGridLeavesOutNoResult) {
+  kit::Sandbox sandbox;
+  sandbox.use_fake_gpus("9.0");
+  for (const char* kernel : {"copy", "wrong", "flaky"}) sandbox.add_copy_case(kernel, kernel);
+  sandbox.add_copy_case("known", "wrong", "known: [{why: planted}]");
+  EXPECT_THAT(sandbox.warpcheck({"run"}).output, testing::HasSubstr("   1 fail, 1 flaky, 1 pass, 1 xfail\n"));
+}
+
 TEST(Terminal, EndsAFailureWithACommandThatRepeatsIt) {
   kit::Sandbox sandbox;
   sandbox.use_fake_gpus("9.0");
