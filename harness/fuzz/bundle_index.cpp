@@ -1,4 +1,4 @@
-#include "plan/bundle_index.hpp"
+#include "bundle/bundle_index.hpp"
 
 #include "fuzz/fuzz.hpp"
 

@@ -1,5 +1,5 @@
 #include "fuzz/fuzz.hpp"
-#include "history/record_reader.hpp"
+#include "history/record/record_reader.hpp"
 
 namespace warpcheck {
 namespace {

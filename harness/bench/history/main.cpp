@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <random>
 
-#include "history/record.hpp"
-#include "history/timestamp.hpp"
+#include "history/record/record.hpp"
+#include "history/record/timestamp.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
 #include "support/process.hpp"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cpu/translation/cpu_library.hpp"
 #include "device/device.hpp"
-#include "reference/cpu_library.hpp"
 
 namespace warpcheck {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "bundle/bundle_writer.hpp"
 #include "cli/commands.hpp"
-#include "cli/run_log.hpp"
-#include "plan/bundle_writer.hpp"
+#include "lifecycle/run_log.hpp"
 
 namespace warpcheck {
 namespace {

@@ -1,4 +1,4 @@
-#include "history/export.hpp"
+#include "history/store/export.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"

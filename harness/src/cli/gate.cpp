@@ -1,5 +1,6 @@
+#include "lifecycle/gate.hpp"
+
 #include "cli/commands.hpp"
-#include "cli/gate_options.hpp"
 #include "cli/query_options.hpp"
 #include "report/gate_summary.hpp"
 #include "report/runs_output.hpp"

@@ -1,4 +1,4 @@
-#include "history/import.hpp"
+#include "history/store/import.hpp"
 
 #include <fmt/format.h>
 

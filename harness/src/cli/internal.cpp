@@ -1,8 +1,8 @@
 // The commands that warpcheck starts itself.
 
 #include "cli/commands.hpp"
-#include "device/worker_main.hpp"
 #include "reference/evaluator.hpp"
+#include "worker/worker_main.hpp"
 
 namespace warpcheck {
 

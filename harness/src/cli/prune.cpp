@@ -1,4 +1,4 @@
-#include "history/prune.hpp"
+#include "history/store/prune.hpp"
 
 #include <fmt/format.h>
 

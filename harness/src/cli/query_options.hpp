@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "history/lane_history.hpp"
+#include "history/store/lane_history.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {

@@ -3,10 +3,10 @@
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
 #include "report/printable.hpp"
-#include "run/repro/instructions.hpp"
-#include "run/triage/suspect.hpp"
+#include "repro/instructions.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
+#include "triage/suspect.hpp"
 
 namespace warpcheck {
 namespace {

@@ -4,11 +4,11 @@
 #include <future>
 
 #include "cli/commands.hpp"
-#include "cli/run_log.hpp"
+#include "lifecycle/artifacts.hpp"
+#include "lifecycle/failed_lanes.hpp"
+#include "lifecycle/run_log.hpp"
+#include "lifecycle/slurm/slurm_run.hpp"
 #include "report/printable.hpp"
-#include "run/artifacts.hpp"
-#include "run/failed_lanes.hpp"
-#include "run/slurm_run.hpp"
 
 namespace warpcheck {
 namespace {

@@ -4,12 +4,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
-#include "history/result_fields.hpp"
+#include "history/record/result_fields.hpp"
 #include "report/triage_output.hpp"
-#include "run/triage/experiments.hpp"
-#include "run/triage/suspect.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
+#include "triage/experiments.hpp"
+#include "triage/suspect.hpp"
 
 namespace warpcheck {
 namespace {

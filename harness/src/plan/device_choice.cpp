@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "device/worker.hpp"
 #include "support/text.hpp"
+#include "worker/worker.hpp"
 
 namespace warpcheck {
 namespace {

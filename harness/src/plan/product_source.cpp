@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reference/cpu_library.hpp"
+#include "cpu/translation/cpu_library.hpp"
 #include "reference/formula_library.hpp"
 #include "toolchain/kernel_build.hpp"
 #include "toolchain/program_build.hpp"

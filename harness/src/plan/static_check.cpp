@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "device/arguments.hpp"
 #include "model/resources.hpp"
 #include "support/text.hpp"
+#include "worker/arguments.hpp"
 
 namespace warpcheck {
 namespace {

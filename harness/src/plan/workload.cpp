@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <future>
 
-#include "plan/bundle_reader.hpp"
+#include "bundle/bundle_reader.hpp"
 #include "spec/project.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"

@@ -11,12 +11,12 @@
 #include <set>
 
 #include "data/generate.hpp"
-#include "device/wire.hpp"
 #include "runtime/reference_call.hpp"
 #include "support/memory_budget.hpp"
 #include "support/parallel.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "worker/wire.hpp"
 
 namespace warpcheck {
 

@@ -5,12 +5,9 @@
 
 #include <algorithm>
 
+#include "cpu/translation/cpu_library.hpp"
 #include "data/generate.hpp"
 #include "data/literal.hpp"
-#include "device/evidence.hpp"
-#include "device/wire.hpp"
-#include "device/worker.hpp"
-#include "reference/cpu_library.hpp"
 #include "reference/evaluator.hpp"
 #include "reference/formula_library.hpp"
 #include "reference/value_store.hpp"
@@ -18,6 +15,9 @@
 #include "support/memory_budget.hpp"
 #include "support/text.hpp"
 #include "toolchain/nvcc.hpp"
+#include "worker/evidence.hpp"
+#include "worker/wire.hpp"
+#include "worker/worker.hpp"
 
 namespace warpcheck {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "device/execution.hpp"
 #include "toolchain/product.hpp"
+#include "worker/execution.hpp"
 
 namespace warpcheck {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "history/blame.hpp"
+#include "history/analysis/blame.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {

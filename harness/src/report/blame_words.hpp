@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "history/blame.hpp"
+#include "history/analysis/blame.hpp"
 
 namespace warpcheck {
 

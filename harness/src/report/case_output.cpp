@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "history/record.hpp"
-#include "history/regressions.hpp"
+#include "history/analysis/regressions.hpp"
+#include "history/record/record.hpp"
 #include "report/lane_words.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"

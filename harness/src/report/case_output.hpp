@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "history/lane_history.hpp"
+#include "history/store/lane_history.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {

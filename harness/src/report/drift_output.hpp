@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "history/drift.hpp"
+#include "history/analysis/drift.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {

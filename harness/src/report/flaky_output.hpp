@@ -1,6 +1,6 @@
 #pragma once
 
-#include "history/flakiness.hpp"
+#include "history/analysis/flakiness.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {

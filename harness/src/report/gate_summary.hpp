@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "history/judgement.hpp"
+#include "history/analysis/judgement.hpp"
 #include "report/style.hpp"
 
 namespace warpcheck {

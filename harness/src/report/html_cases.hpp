@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "history/lane_history.hpp"
+#include "history/store/lane_history.hpp"
 
 namespace warpcheck {
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "history/flakiness.hpp"
-#include "history/judgement.hpp"
+#include "history/analysis/flakiness.hpp"
+#include "history/analysis/judgement.hpp"
 #include "report/blame_words.hpp"
 #include "report/drift_output.hpp"
 #include "report/lane_words.hpp"

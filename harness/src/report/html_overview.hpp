@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "history/streaks.hpp"
+#include "history/analysis/streaks.hpp"
 
 namespace warpcheck {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "history/lane_history.hpp"
+#include "history/store/lane_history.hpp"
 
 namespace warpcheck {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "history/judgement.hpp"
+#include "history/analysis/judgement.hpp"
 
 namespace warpcheck {
 

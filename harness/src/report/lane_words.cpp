@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "history/separation.hpp"
+#include "history/analysis/separation.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "history/lane_history.hpp"
+#include "history/store/lane_history.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "history/utf8.hpp"
+#include "history/record/utf8.hpp"
 
 namespace warpcheck {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "history/regressions.hpp"
+#include "history/analysis/regressions.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {

@@ -5,7 +5,7 @@
 #include <string>
 #include <tuple>
 
-#include "history/runs.hpp"
+#include "history/store/runs.hpp"
 #include "report/result_words.hpp"
 #include "report/style.hpp"
 #include "support/version.hpp"

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "history/record.hpp"
-#include "history/regressions.hpp"
+#include "history/analysis/regressions.hpp"
+#include "history/record/record.hpp"
 #include "report/lane_words.hpp"
 #include "report/printable.hpp"
 #include "report/text_table.hpp"

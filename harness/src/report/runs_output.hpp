@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "history/run_diff.hpp"
+#include "history/analysis/run_diff.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {

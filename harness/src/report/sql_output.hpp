@@ -1,6 +1,6 @@
 #pragma once
 
-#include "history/user_query.hpp"
+#include "history/store/user_query.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {

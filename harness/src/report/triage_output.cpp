@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "history/record.hpp"
+#include "history/record/record.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
 #include "support/text.hpp"

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "report/query_printer.hpp"
-#include "run/triage/diagnosis.hpp"
+#include "triage/diagnosis.hpp"
 
 namespace warpcheck {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "run/artifacts.hpp"
+#include "lifecycle/artifacts.hpp"
 #include "run/kernel_job.hpp"
-#include "run/program_job.hpp"
+#include "run/program/program_job.hpp"
 #include "run/sanitizer_job.hpp"
 #include "run/verdict.hpp"
 #include "support/interrupt.hpp"

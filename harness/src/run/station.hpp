@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "device/worker.hpp"
+#include "worker/worker.hpp"
 
 namespace warpcheck {
 

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "history/import.hpp"
-#include "history/record.hpp"
-#include "history/recorder.hpp"
-#include "history/runs.hpp"
-#include "history/timestamp.hpp"
+#include "history/record/record.hpp"
+#include "history/record/timestamp.hpp"
+#include "history/store/import.hpp"
+#include "history/store/recorder.hpp"
+#include "history/store/runs.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 

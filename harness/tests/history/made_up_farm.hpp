@@ -3,8 +3,8 @@
 #include <memory>
 #include <random>
 
-#include "history/streaks.hpp"
-#include "made_up.hpp"
+#include "history/analysis/streaks.hpp"
+#include "history/made_up.hpp"
 
 namespace warpcheck {
 

@@ -1,0 +1,148 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "cpu/execution/block_queue.hpp"
+#include "cpu/execution/block_runner.hpp"
+#include "cpu/execution/fenced_memory.hpp"
+#include "cpu/execution/kernel_library.hpp"
+#include "device/device.hpp"
+#include "model/cuda_error.hpp"
+#include "support/system.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Each may hold 1,024 stacks of two mappings, and Linux allows a process 65,530.
+constexpr unsigned max_block_runners = 24;
+
+[[noreturn]] void refuse_on_cpu(int code, const std::string& why) {
+  throw DeviceFault{Verdict::failed(Cause::cuda_error, fmt::format("{}: {}", cuda_error_name(code), why)), code};
+}
+
+void check_against_gpu_limits(const LaunchShape& shape) {
+  const auto& [grid, block, shared, cluster, cooperative] = shape;
+  if (std::ranges::max(block) > max_block_threads || volume(block) - 1 >= max_block_threads || block[2] > 64) {
+    refuse_on_cpu(cuda_error::invalid_value, fmt::format("no GPU runs a block of [{}]", fmt::join(block, ", ")));
+  }
+  if (volume(grid) == 0 || grid[0] > 0x7fffffff || grid[1] > 0xffff || grid[2] > 0xffff) {
+    refuse_on_cpu(cuda_error::invalid_value, fmt::format("no GPU runs a grid of [{}]", fmt::join(grid, ", ")));
+  }
+  if (shared > SharedMemory::limit) {
+    refuse_on_cpu(cuda_error::invalid_value, fmt::format("no GPU gives a block {} bytes of shared memory", shared));
+  }
+}
+
+class CpuDevice final : public Device {
+ public:
+  void load(const Module& module) override {
+    library_.reset();
+    runners_.front().forget_shared_variables();
+    library_.emplace(module.pieces.at(0));
+  }
+
+  Kernel kernel(const std::string& name) override {
+    const CpuEntry* entry = library_->find(name);
+    if (entry == nullptr || entry->run_threads == nullptr) {
+      throw DeviceFault{Verdict::failed(Cause::arguments, fmt::format("the source has no kernel '{}'", name))};
+    }
+    return {.handle = const_cast<CpuEntry*>(entry), .parameters = parameters_of(*entry)};
+  }
+
+  SymbolPlace symbol(const std::string& name) override {
+    const CpuEntry* entry = library_->find(name);
+    if (entry == nullptr || entry->address == nullptr) {
+      throw DeviceFault{Verdict::failed(
+          Cause::arguments, fmt::format("the source has no __constant__ or __device__ variable '{}'", name))};
+    }
+    return {reinterpret_cast<DeviceAddress>(entry->address), entry->size};
+  }
+
+  DeviceAddress allocate(std::uint64_t bytes) override {
+    auto memory = std::make_unique<FencedMemory>(bytes);
+    const auto address = reinterpret_cast<DeviceAddress>(memory->bytes().data());
+    const std::scoped_lock lock(mutex_);
+    allocations_[address] = std::move(memory);
+    return address;
+  }
+
+  void release(DeviceAddress address) override {
+    const std::scoped_lock lock(mutex_);
+    allocations_.erase(address);
+  }
+
+  std::span<std::byte> allocate_staging(std::size_t bytes) override {
+    return {reinterpret_cast<std::byte*>(allocate(bytes)), bytes};
+  }
+
+  void upload(DeviceAddress to, std::span<const std::byte> from) override {
+    std::ranges::copy(from, reinterpret_cast<std::byte*>(to));
+  }
+
+  void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) override {
+    upload(to, {reinterpret_cast<const std::byte*>(from), bytes});
+  }
+
+  void set(DeviceAddress to, std::byte value, std::uint64_t bytes) override {
+    std::fill_n(reinterpret_cast<std::byte*>(to), bytes, value);
+  }
+
+  void download(std::span<std::byte> to, DeviceAddress from) override {
+    std::copy_n(reinterpret_cast<const std::byte*>(from), to.size(), to.begin());
+  }
+
+  void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) override {
+    check_against_gpu_limits(shape);
+    const auto& entry = *static_cast<const CpuEntry*>(kernel.handle);
+    if (!std::ranges::equal(arguments, std::span(entry.parameters, entry.parameter_count), {}, &std::string::size,
+                            &CpuParameter::size)) {
+      refuse_on_cpu(cuda_error::invalid_value, fmt::format("the arguments do not fit {}", entry.name));
+    }
+    std::vector<void*> addresses(arguments.size());
+    std::ranges::transform(arguments, addresses.begin(),
+                           [](const std::string& bytes) { return const_cast<char*>(bytes.data()); });
+
+    const std::uint64_t blocks = volume(shape.grid);
+    const auto wanted = std::min<std::uint64_t>({blocks, core_count(), max_block_runners});
+    runners_.resize(std::max<std::size_t>(runners_.size(), wanted));
+    BlockQueue queue(blocks);
+    const auto run_on = [&](std::size_t runner) { runners_[runner].run(entry, shape, addresses.data(), queue); };
+    std::vector<std::jthread> helpers;
+    for (std::size_t runner = 1; runner < wanted; ++runner) {
+      runners_[runner].forget_shared_variables();
+      helpers.emplace_back(run_on, runner);
+    }
+    run_on(0);
+    helpers.clear();
+    queue.rethrow_fault();
+  }
+
+  // A launch has ended when it returns. As on a GPU, this is when the kernel's printf output appears.
+  void synchronize() override { std::fflush(stdout); }
+
+  void start_timer() override { timer_start_ = Clock::now(); }
+  double stop_timer() override {
+    return std::chrono::duration<double, std::milli>(Clock::now() - timer_start_).count();
+  }
+
+ private:
+  std::optional<KernelLibrary> library_;
+  std::deque<BlockRunner> runners_{1};  // the first runs on the calling thread
+  std::mutex mutex_;
+  std::map<DeviceAddress, std::unique_ptr<FencedMemory>> allocations_;
+  Clock::time_point timer_start_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cpu_device() { return std::make_unique<CpuDevice>(); }
+
+}  // namespace warpcheck

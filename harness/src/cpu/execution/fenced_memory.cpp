@@ -1,0 +1,44 @@
+#include "cpu/execution/fenced_memory.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include "support/errors.hpp"
+
+namespace warpcheck {
+namespace {
+
+constexpr std::size_t fence_bytes = 1 << 20;
+constexpr std::size_t page_bytes = 4096;
+
+// AddressSanitizer is loaded only in triage and in sanitized builds.
+void tell_sanitizer(const char* function, const std::byte* start, std::size_t bytes) {
+  if (const auto mark = reinterpret_cast<void (*)(const void*, std::size_t)>(dlsym(RTLD_DEFAULT, function)))
+    mark(start, bytes);
+}
+
+std::size_t rest_of_last_page(std::size_t bytes) { return -bytes % page_bytes; }
+
+}  // namespace
+
+FencedMemory::FencedMemory(std::size_t size) {
+  void* whole = mmap(nullptr, size + 2 * fence_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (whole == MAP_FAILED) {
+    throw_errno(fmt::format("cannot map {} bytes", size));
+  }
+  bytes_ = {static_cast<std::byte*>(whole) + fence_bytes, size};
+  if (mprotect(bytes_.data(), size, PROT_READ | PROT_WRITE) != 0) {
+    munmap(whole, size + 2 * fence_bytes);
+    throw_errno(fmt::format("cannot allocate {} bytes", size));
+  }
+  tell_sanitizer("__asan_poison_memory_region", bytes_.data() + size, rest_of_last_page(size));
+}
+
+FencedMemory::~FencedMemory() {
+  // The frames on an abandoned stack leave marks too, which the next mapping here would inherit.
+  tell_sanitizer("__asan_unpoison_memory_region", bytes_.data(), bytes_.size() + rest_of_last_page(bytes_.size()));
+  munmap(bytes_.data() - fence_bytes, bytes_.size() + 2 * fence_bytes);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,259 @@
+#include "cpu/translation/cpu_library.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "cpu/translation/cpu_flags.hpp"
+#include "cpu/translation/cpu_source.hpp"
+#include "support/archive.hpp"
+#include "support/build_info.hpp"
+#include "support/embedded.hpp"
+#include "support/text.hpp"
+#include "toolchain/compilation.hpp"
+
+namespace warpcheck {
+namespace {
+
+// What a library holds, so that a cached one is used without reading its source again.
+struct CpuManifest {
+  std::map<std::string, std::string> obstacles;  // by kernel or variable; empty if it is in the library
+  std::vector<std::string> constants;
+};
+WARPCHECK_ARCHIVED(CpuManifest, obstacles, constants)
+
+// The wide library serves every case with this source. If one of its kernels does not compile, the others still may.
+enum class Breadth { every_kernel, named_only };
+
+// The toolkit's headers count as empty, since they serve host code or what the prelude declares. These are the ones
+// that would clash with the prelude if they were found; others are emptied when they turn out to be missing.
+const std::set<std::string> emptied_headers{"cuda.h",
+                                            "cuda_runtime.h",
+                                            "cuda_runtime_api.h",
+                                            "device_functions.h",
+                                            "device_launch_parameters.h",
+                                            "driver_types.h",
+                                            "vector_types.h",
+                                            "vector_functions.h",
+                                            "mma.h",
+                                            "cublas_v2.h"};
+constexpr std::size_t max_emptied_headers = 200;
+
+// The arithmetic is the GPU's: integers wrap, and nothing is fused unasked. Unwritten locals hold the same each run.
+const std::vector<std::string> cpu_code_flags{"-O2",
+                                              "-ffp-contract=off",
+                                              "-fno-math-errno",
+                                              "-fwrapv",
+                                              "-fno-strict-aliasing",
+                                              "-ftrivial-auto-var-init=pattern",
+                                              "-fstack-clash-protection",
+                                              "-fpermissive",
+                                              "-w",
+                                              "-Wno-narrowing",
+                                              "-fPIC",
+                                              "-shared",
+                                              "-fvisibility=hidden",
+                                              "-Wl,-z,defs"};
+
+const Digest& cpu_runtime_digest() {
+  static const Digest digest = [] {
+    Hasher hasher;
+    for (const auto& [name, text] : embedded_files()) {
+      if (name.starts_with("runtime/")) hasher.add(name).add(text);
+    }
+    return hasher.digest();
+  }();
+  return digest;
+}
+
+std::optional<std::string> missing_header_in(const std::string& log) {
+  static const RE2 missing("fatal error: '?([^/\n][^\n]*?)(?:: No such file or directory|' file not found)",
+                           RE2::Latin1);
+  std::string name;
+  return RE2::PartialMatch(log, missing, &name) && !contains(name, "..") ? std::optional(name) : std::nullopt;
+}
+
+Product refused(std::string why) { return {.failure = Cause::needs_gpu, .log = std::move(why)}; }
+
+// The first error alone, unless it lies in a stand-in header: then the rest of the log names the case's line.
+std::string refusal_from_log(const std::string& log) {
+  const std::vector<std::string> lines = split(log, '\n');
+  const auto error = std::ranges::find_if(lines, [](const std::string& line) {
+    return contains(line, "error: ") || contains(line, "undefined reference");
+  });
+  const bool says_enough = error != lines.end() && !error->starts_with("collect2") && !error->starts_with("runtime/");
+  return shorten(says_enough ? *error : trim(log), 1000) + " (the CPU run does not support this)";
+}
+
+class CpuBuild {
+ public:
+  CpuBuild(const Case& instance, Compilers& compilers, CpuFlags flags, const std::vector<std::string>& extra_flags)
+      : case_(instance), compilers_(compilers), flags_(std::move(flags)), extra_flags_(extra_flags) {
+    if (const auto& source = case_.sources.source) {
+      inline_unit_ = fmt::format("#line {} {}\n{}\n", source->at.line, quote_for_cpp(source->at.file), source->text);
+    }
+    // nvcc gives other files to the host compiler, so they hold no kernel.
+    std::ranges::copy_if(case_.sources.files, std::back_inserter(files_),
+                         [](const std::string& file) { return file.ends_with(".cu"); });
+  }
+
+  Product get(const CpuExports& wanted, Breadth breadth) const {
+    Hasher key;
+    key.add("cpu library").add(warpcheck_version()).add(cpu_runtime_digest()).add(compilers_.host().identity);
+    key.add(case_.folder().native()).add(inline_unit_).add(files_).add(case_.sources.flags).add(extra_flags_);
+    key.add(cpu_code_flags).add(static_cast<std::uint64_t>(breadth));
+    for (const auto* names : {&wanted.kernels, &wanted.variables}) key.add(std::vector(names->begin(), names->end()));
+
+    std::vector<std::string> folders = include_folders_of(flags_.preprocessor, compilers_.host().include_folders);
+    folders.emplace_back(".");
+    return compilers_.builds.get({key.digest(), case_.folder(), folders, inline_unit_},
+                                 [&] { return attempt(wanted, breadth); });
+  }
+
+ private:
+  Attempt attempt(const CpuExports& wanted, Breadth breadth) const {
+    for (std::set<std::string> emptied = emptied_headers;;) {
+      Compilation compilation(case_.folder(), compilers_.timeout);
+      for (const auto& [name, text] : embedded_files()) {
+        if (name.starts_with("runtime/")) compilation.write(std::string(name), text);
+      }
+      for (const std::string& name : emptied) {
+        compilation.write("emptied/" + name, "");
+        if (!emptied_headers.contains(name)) compilation.note_inputs({name});
+      }
+      if (auto units = preprocess(compilation)) {
+        return compile(compilation, CpuSource(std::move(*units), compilation.scratch("runtime/")), wanted, breadth);
+      }
+      Attempt failed = compilation.finish({});
+      const auto missing = missing_header_in(failed.log);
+      if (!missing || !emptied.insert(*missing).second || emptied.size() > max_emptied_headers) return failed;
+    }
+  }
+
+  std::optional<std::vector<std::string>> preprocess(Compilation& compilation) const {
+    std::vector<std::string> units = files_;
+    if (!inline_unit_.empty()) units.push_back(compilation.write("source.cu", inline_unit_));
+    std::vector<std::string> common{compilers_.host().path,
+                                    "-E",
+                                    flags_.dialect,
+                                    "-w",
+                                    "-iquote",
+                                    ".",
+                                    "-I",
+                                    compilation.scratch("runtime/cpu/include"),
+                                    "-I",
+                                    compilation.scratch("emptied"),
+                                    "-include",
+                                    compilation.scratch("runtime/cpu/prelude.hpp")};
+    if (units.size() > 1) common.emplace_back("-DWARPCHECK_SEVERAL_UNITS");
+    common.insert(common.end(), flags_.preprocessor.begin(), flags_.preprocessor.end());
+
+    for (std::string& unit : units) {
+      std::vector<std::string> words = common;
+      words.insert(words.end(), {"-x", "c++", unit, "-o", compilation.scratch("unit.ii")});
+      if (!compilation.compile(std::move(words))) return std::nullopt;
+      unit = read_file(compilation.scratch("unit.ii"));
+    }
+    return units;
+  }
+
+  Attempt compile(Compilation& compilation, const CpuSource& source, CpuExports exports, Breadth breadth) const {
+    if (breadth == Breadth::every_kernel) {
+      CpuExports plain = source.plain_exports();
+      exports.kernels.merge(plain.kernels);
+      exports.variables.merge(plain.variables);
+    }
+    CpuManifest manifest;
+    for (auto* names : {&exports.kernels, &exports.variables}) {
+      for (const std::string& name : *names) manifest.obstacles[name] = source.obstacle(name).value_or("");
+      std::erase_if(*names, [&](const std::string& name) { return !manifest.obstacles[name].empty(); });
+    }
+    std::ranges::copy_if(exports.variables, std::back_inserter(manifest.constants),
+                         [&](const std::string& name) { return source.is_constant(name); });
+    compilation.write("manifest", archived(manifest));
+
+    std::vector<std::string> words{compilers_.host().path, flags_.dialect, "-o",
+                                   compilation.scratch(std::string(cpu_library_file)),
+                                   "-Wl,--version-script=" + compilation.scratch("runtime/cpu/exports.map")};
+    words.insert(words.end(), cpu_code_flags.begin(), cpu_code_flags.end());
+    if (breadth == Breadth::named_only) words.emplace_back("-g1");  // so that the linker's errors have lines
+    words.insert(words.end(), extra_flags_.begin(), extra_flags_.end());
+    for (const std::string& text : source.translate(exports)) {
+      words.push_back(compilation.write(fmt::format("unit{}.cpp", words.size()), text));
+    }
+    compilation.run(std::move(words));
+    return compilation.finish({std::string(cpu_library_file), "manifest"});
+  }
+
+  const Case& case_;
+  Compilers& compilers_;
+  CpuFlags flags_;
+  const std::vector<std::string>& extra_flags_;
+  std::string inline_unit_;
+  std::vector<std::string> files_;
+};
+
+std::optional<std::string> refusal_by_form(const Case& instance) {
+  const std::vector<std::string>& files = instance.sources.files;
+  const auto has_file = [&](std::string_view extension) {
+    return std::ranges::any_of(files, [&](const std::string& file) { return file.ends_with(extension); });
+  };
+  if (has_file(".ptx") || !(instance.sources.source || has_file(".cu"))) return "a PTX file needs a GPU";
+  for (const Launch& launch : instance.launches) {
+    if (launch.cooperative) return "a cooperative launch needs a GPU";
+    if (launch.cluster) return "a launch in clusters needs a GPU";
+  }
+  return std::nullopt;
+}
+
+CpuExports exports_used_by(const Case& instance) {
+  CpuExports used;
+  for (const Launch& launch : instance.launches) used.kernels.insert(launch.kernel);
+  for (const Datum& datum : instance.data) {
+    if (datum.space == Datum::Space::symbol) used.variables.insert(datum.name);
+  }
+  return used;
+}
+
+// Nothing if the library was not built for all of `used`.
+std::optional<Product> library_for(const Case& instance, const CpuExports& used, const Product& product) {
+  if (!product.built()) return std::nullopt;
+  const auto manifest = unarchived<CpuManifest>(read_blob(product.files.at("manifest")));
+  for (const auto* names : {&used.kernels, &used.variables}) {
+    for (const std::string& name : *names) {
+      const auto obstacle = manifest.obstacles.find(name);
+      if (obstacle == manifest.obstacles.end()) return std::nullopt;
+      if (!obstacle->second.empty()) return refused(obstacle->second);
+    }
+  }
+  for (const Datum& datum : instance.data) {
+    if (datum.space == Datum::Space::symbol && datum.initial.kind != ValueSource::Kind::none &&
+        std::ranges::count(manifest.constants, datum.name) != 0) {
+      return refused(fmt::format("setting the const variable '{}' needs a GPU", datum.name));
+    }
+  }
+  return product;
+}
+
+}  // namespace
+
+Product build_cpu_library(const Case& instance, Compilers& compilers, const std::vector<std::string>& extra_flags) {
+  CpuFlags flags = translate_nvcc_flags(instance.sources.flags);
+  if (const auto refusal = flags.refusal ? flags.refusal : refusal_by_form(instance)) return refused(*refusal);
+
+  const CpuBuild build(instance, compilers, std::move(flags), extra_flags);
+  const CpuExports used = exports_used_by(instance);
+  const std::vector<std::string>& instantiations = *instance.instantiations;
+  const Product wide = build.get({.kernels = {instantiations.begin(), instantiations.end()}}, Breadth::every_kernel);
+  if (auto library = library_for(instance, used, wide)) return std::move(*library);
+
+  const Product narrow = build.get(used, Breadth::named_only);
+  return library_for(instance, used, narrow).value_or(refused(refusal_from_log(narrow.log)));
+}
+
+}  // namespace warpcheck

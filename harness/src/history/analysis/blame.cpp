@@ -1,0 +1,147 @@
+#include "history/analysis/blame.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace warpcheck {
+namespace {
+
+// Each edited case has a hash of its own, yet they belong together.
+Separation shared_form(const Separation& separation) {
+  Separation form{separation.factors, {}};
+  for (FactorSetting setting : separation.bad) {
+    setting[Factor::case_hash] = {};
+    form.bad.insert(setting);
+  }
+  return form;
+}
+
+std::vector<Separation> cheapest_of(const CaseFault& fault) {
+  auto candidates = fault.account.candidates;
+  if (candidates.empty()) return {Separation{}};
+  const std::size_t least = candidates.front().cost();
+  std::erase_if(candidates, [&](const Separation& candidate) { return candidate.cost() > least; });
+  return candidates;
+}
+
+struct FaultsAlike {
+  Separation form;
+  bool exact = true;
+  std::vector<const CaseFault*> faults;
+};
+
+// A case that cannot decide between explanations goes with the one that most other cases allow.
+std::vector<FaultsAlike> group_by_explanation(const std::vector<const CaseFault*>& faults) {
+  std::map<Separation, std::size_t> votes;
+  for (const CaseFault* fault : faults) {
+    for (const Separation& candidate : cheapest_of(*fault)) ++votes[shared_form(candidate)];
+  }
+  std::map<Separation, std::vector<const CaseFault*>> by_form;
+  for (const CaseFault* fault : faults) {
+    const auto votes_for = [&](const Separation& candidate) { return votes[shared_form(candidate)]; };
+    by_form[shared_form(std::ranges::max(cheapest_of(*fault), {}, votes_for))].push_back(fault);
+  }
+  std::vector<FaultsAlike> groups;
+  groups.reserve(by_form.size());
+  for (auto& [form, members] : by_form) groups.push_back({form, true, std::move(members)});
+  return groups;
+}
+
+// The one-factor explanations that hold for all of a group's failures.
+std::vector<Separation> constant_factors(const FaultsAlike& group) {
+  std::vector<Separation> found;
+  for (const Factor factor : group.form.factors) {
+    if (group.exact && values_of(group.form.bad, factor).size() == 1) {
+      found.push_back({{factor}, {group.form.bad.begin()->only(std::array{factor})}});
+    }
+  }
+  return found;
+}
+
+// A card that fails now and then gives each case an explanation of its own, and the card is all that they share.
+bool merge_largest_scatter(std::vector<FaultsAlike>& groups) {
+  constexpr std::size_t fewest_to_merge = 3;
+  std::map<Separation, std::size_t> shared_by;
+  for (const FaultsAlike& group : groups) {
+    for (const Separation& constant : constant_factors(group)) ++shared_by[constant];
+  }
+  const auto most = std::ranges::max_element(shared_by, {}, [](const auto& entry) { return entry.second; });
+  if (most == shared_by.end() || most->second < fewest_to_merge) return false;
+  FaultsAlike merged{most->first, false, {}};
+  std::erase_if(groups, [&](const FaultsAlike& group) {
+    if (std::ranges::count(constant_factors(group), merged.form) == 0) return false;
+    merged.faults.insert(merged.faults.end(), group.faults.begin(), group.faults.end());
+    return true;
+  });
+  groups.push_back(std::move(merged));
+  return true;
+}
+
+std::vector<Separation> rivals_in(const FaultsAlike& alike) {
+  std::vector<Separation> rivals = cheapest_of(*alike.faults.front());
+  for (const CaseFault* fault : alike.faults) {
+    std::set<Separation> allowed;
+    for (const Separation& candidate : cheapest_of(*fault)) allowed.insert(shared_form(candidate));
+    std::erase_if(rivals, [&](const Separation& rival) {
+      return !alike.exact || rival.factors == alike.form.factors || !allowed.contains(shared_form(rival));
+    });
+  }
+  return rivals;
+}
+
+BlameGroup describe_group(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
+                          const FaultsAlike& alike) {
+  const CaseFault& first = *alike.faults.front();
+  BlameGroup group{.separation = Separation{alike.form.factors, {}},
+                   .rivals = rivals_in(alike),
+                   .exact = alike.exact,
+                   .known = first.known,
+                   .code = first.code};
+  for (const CaseFault* fault : alike.faults) {
+    group.lanes.insert(group.lanes.end(), fault->lanes.begin(), fault->lanes.end());
+    group.failures.insert(fault->account.failures.begin(), fault->account.failures.end());
+    group.passes.insert(fault->passes.begin(), fault->passes.end());
+    if (fault->code != group.code) group.code = CodeChange::unknown;
+  }
+  for (const FactorSetting& failure : group.failures) {
+    if (!group.separation.factors.empty()) group.separation.bad.insert(failure.only(group.separation.factors));
+    for (Separation& rival : group.rivals) rival.bad.insert(failure.only(rival.factors));
+  }
+  std::ranges::sort(group.lanes);
+  for (const LaneIndex lane : group.lanes) {
+    const std::string_view name = history.lanes()[lane].case_name;
+    if (group.cases.empty() || group.cases.back() != name) group.cases.push_back(name);
+    const LaneStreak& streak = streaks[lane];
+    if (streak.last_good && (!group.broke_in || streak.first_bad < group.broke_in)) group.broke_in = streak.first_bad;
+  }
+  return group;
+}
+
+}  // namespace
+
+FactorValues BlameGroup::good_values(const Separation& explanation, Factor factor) const {
+  FactorValues good = values_of(passes, factor);
+  for (const std::string_view bad : values_of(explanation.bad, factor)) good.erase(bad);
+  return good;
+}
+
+std::vector<BlameGroup> find_blame(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
+                                   std::optional<RunIndex> only_in) {
+  const std::vector<CaseFault> faults = find_case_faults(history, streaks, only_in);
+  std::vector<BlameGroup> groups;
+  for (const bool known : {false, true}) {
+    std::vector<const CaseFault*> chosen;
+    for (const CaseFault& fault : faults) {
+      if (fault.known == known) chosen.push_back(&fault);
+    }
+    auto alike = group_by_explanation(chosen);
+    while (merge_largest_scatter(alike)) continue;
+    for (const FaultsAlike& members : alike) groups.push_back(describe_group(history, streaks, members));
+  }
+  std::ranges::sort(groups, {}, [](const BlameGroup& group) {
+    return std::tuple(group.known, -std::ssize(group.lanes), group.lanes.front());
+  });
+  return groups;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "history/analysis/separation.hpp"
+#include "history/analysis/streaks.hpp"
+
+namespace warpcheck {
+
+enum class CodeChange { unknown, same, changed };
+
+// Failures of one case that have one explanation.
+struct CaseFault {
+  bool known = false;  // they are `xfail`
+  std::vector<LaneIndex> lanes;
+  FailureAccount account;
+  std::set<FactorSetting> passes;
+  CodeChange code = CodeChange::unknown;  // between the passes and the failures
+};
+
+// The evidence is each chosen lane's latest verdict and, for a failing lane, its last pass and first failure.
+// With `only_in`, failures whose latest verdict is from another run are left out.
+std::vector<CaseFault> find_case_faults(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
+                                        std::optional<RunIndex> only_in);
+
+}  // namespace warpcheck

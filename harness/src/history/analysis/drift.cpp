@@ -1,0 +1,156 @@
+#include "history/analysis/drift.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "support/version.hpp"
+
+namespace warpcheck {
+namespace {
+
+// A lane's passes, newest first, with one standing for each stretch in which nothing changed.
+using OutputPeriods = std::vector<LaneSample>;
+
+bool is_same_build_and_place(const LaneSample& a, const LaneSample& b) {
+  return a.case_hash == b.case_hash && a.code_hash == b.code_hash &&
+         a.environment->toolkit_version == b.environment->toolkit_version &&
+         a.environment->driver == b.environment->driver;
+}
+
+bool is_unsteady(const OutputPeriods& periods) {
+  return periods.size() > 1 && is_same_build_and_place(periods.back(), periods[periods.size() - 2]);
+}
+
+std::vector<OutputPeriods> output_periods(const LaneHistory& history) {
+  std::vector<OutputPeriods> periods(history.lanes().size());
+  const auto has_output = [&](LaneIndex lane) {
+    return history.lanes()[lane].slot->chosen && history.lanes()[lane].bounds.sole_output;
+  };
+  history.walk_back(history.lanes_where(has_output), SampleColumns::all, [&](const LaneSample& sample) {
+    if (!is_right(sample.status) || sample.output_hash.empty()) return Walk::on;
+    OutputPeriods& own = periods[sample.lane];
+    if (own.empty() || own.back().output_hash != sample.output_hash || !is_same_build_and_place(own.back(), sample)) {
+      own.push_back(sample);
+    } else {
+      own.back().run = sample.run;
+    }
+    return history.lanes()[sample.lane].bounds.outputs_vary() && !is_unsteady(own) ? Walk::on : Walk::stop;
+  });
+  return periods;
+}
+
+class CaseDriftSearch {
+ public:
+  CaseDriftSearch(const LaneHistory& history, std::string_view case_name) : history_(history), case_name_(case_name) {}
+
+  void take_lane(const OutputPeriods& periods) {
+    if (is_unsteady(periods)) {
+      const LaneSample& before = periods.back();
+      const LaneSample& after = periods[periods.size() - 2];
+      if (!std::exchange(unsteady_, true)) {
+        add("run", history_.runs()[before.run].name, history_.runs()[after.run].name, before.max_ulp, after.max_ulp);
+      }
+      return;
+    }
+    for (std::size_t i = 0; i < periods.size(); ++i) {
+      if (i > 0) take_change(periods[i], periods[i - 1]);
+      if (periods[i].environment->device != cpu_device) samples_.push_back(&periods[i]);
+    }
+  }
+
+  void finish(std::vector<Drift>& all) {
+    const auto output = [](const LaneSample* sample) -> const std::string& { return sample->output_hash; };
+    if (std::ranges::adjacent_find(samples_, std::not_equal_to(), output) != samples_.end()) compare_lanes();
+    for (auto& [key, drift] : found_) all.push_back(std::move(drift));
+  }
+
+ private:
+  struct Outputs {
+    std::set<std::string_view> hashes;
+    std::optional<std::int64_t> max_ulp;
+  };
+
+  void add(std::string_view factor, std::string_view from, std::string_view to, std::optional<std::int64_t> before,
+           std::optional<std::int64_t> after) {
+    const Drift fresh{case_name_, factor, std::string(from), std::string(to)};
+    Drift& drift = found_.try_emplace({factor, fresh.from, fresh.to}, fresh).first->second;
+    drift.max_ulp_before = std::max(drift.max_ulp_before, before);
+    drift.max_ulp_after = std::max(drift.max_ulp_after, after);
+  }
+
+  // The changes within a lane that no comparison with one factor varied can find.
+  void take_change(const LaneSample& before, const LaneSample& after) {
+    if (before.case_hash != after.case_hash || before.output_hash == after.output_hash) return;
+    const StoredEnvironment& was = *before.environment;
+    const StoredEnvironment& is = *after.environment;
+    const bool new_toolkit = was.toolkit_version != is.toolkit_version;
+    if (new_toolkit && was.driver != is.driver) {
+      add("toolkit+driver", fmt::format("{}+{}", was.toolkit_value, was.driver),
+          fmt::format("{}+{}", is.toolkit_value, is.driver), before.max_ulp, after.max_ulp);
+    } else if (!new_toolkit && was.driver == is.driver) {
+      add("code_hash", history_.text(before.code_hash), history_.text(after.code_hash), before.max_ulp, after.max_ulp);
+    }
+  }
+
+  void compare_lanes() {
+    using enum Factor;
+    compare_along(toolkit, {case_hash, arch, device, driver});
+    const std::size_t before_hardware = found_.size();
+    compare_along(arch, {case_hash, toolkit, device, driver});
+    compare_along(driver, {case_hash, toolkit, arch, device_name});
+    compare_along(device, {case_hash, toolkit, arch, device_name, driver});
+    compare_along(device_name, {case_hash, toolkit, arch, driver});
+    // With `native`, or a driver for each model, the model never varies alone.
+    if (found_.size() == before_hardware) compare_along(device_name, {case_hash, toolkit});
+  }
+
+  void compare_along(Factor varied, const std::vector<Factor>& held) {
+    std::map<FactorSetting, std::map<std::string_view, Outputs, VersionLess>> rows;
+    for (const LaneSample* sample : samples_) {
+      const FactorSetting setting = history_.setting_of(*sample);
+      if (setting[varied].empty()) continue;
+      Outputs& outputs = rows[setting.only(held)][setting[varied]];
+      outputs.hashes.insert(sample->output_hash);
+      outputs.max_ulp = std::max(outputs.max_ulp, sample->max_ulp);
+    }
+    for (const auto& [setting, row] : rows) {
+      for (auto from = row.begin(), to = std::next(from); to != row.end(); from = to++) {
+        const auto& hashes = from->second.hashes;
+        if (std::ranges::find_first_of(hashes, to->second.hashes) != hashes.end()) continue;
+        add(name_of(varied), from->first, to->first, from->second.max_ulp, to->second.max_ulp);
+      }
+    }
+  }
+
+  const LaneHistory& history_;
+  std::string_view case_name_;
+  bool unsteady_ = false;
+  std::vector<const LaneSample*> samples_;
+  std::map<std::tuple<std::string_view, std::string, std::string>, Drift> found_;
+};
+
+bool drift_less(const Drift& a, const Drift& b) {
+  if (a.factor != b.factor) return a.factor > b.factor;
+  if (a.to != b.to) return VersionLess()(a.to, b.to);
+  return a.from != b.from ? VersionLess()(a.from, b.from) : VersionLess()(a.case_name, b.case_name);
+}
+
+}  // namespace
+
+std::vector<Drift> find_drift(const LaneHistory& history) {
+  const std::vector<OutputPeriods> periods = output_periods(history);
+  std::vector<Drift> found;
+  const auto case_of = [&](LaneIndex lane) { return history.lanes()[lane].case_name; };
+  for_each_stretch(history.chosen_lanes(), case_of, [&](std::span<const LaneIndex> lanes) {
+    CaseDriftSearch search(history, case_of(lanes.front()));
+    for (const LaneIndex lane : lanes) search.take_lane(periods[lane]);
+    search.finish(found);
+  });
+  std::ranges::sort(found, drift_less);
+  return found;
+}
+
+}  // namespace warpcheck

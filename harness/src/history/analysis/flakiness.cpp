@@ -1,0 +1,84 @@
+#include "history/analysis/flakiness.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "history/analysis/regressions.hpp"
+
+namespace warpcheck {
+namespace {
+
+struct FlakeTrack {
+  FlakeRate counts;
+  // The two checked results after the one in hand.
+  std::array<std::pair<Status, RunIndex>, 2> later{{{Status::skip, 0}, {Status::skip, 0}}};
+};
+
+bool nothing_changed(const LaneHistory& history, LaneIndex lane, RunIndex a, RunIndex b) {
+  auto changed = changed_between(history, history.sample_at(lane, a), history.sample_at(lane, b));
+  // The repository moves every day; the hashes tell whether this case did.
+  std::erase(changed, "revision");
+  return changed.empty();
+}
+
+void count_sample(const LaneHistory& history, const LaneSample& sample, FlakeTrack& track) {
+  ++track.counts.checked;
+  if (sample.status == Status::flaky) ++track.counts.flaky;
+  const auto [middle, newest] = track.later;
+  if (is_right(sample.status) && middle.first == Status::fail && is_right(newest.first) &&
+      nothing_changed(history, sample.lane, sample.run, middle.second) &&
+      nothing_changed(history, sample.lane, middle.second, newest.second)) {
+    ++track.counts.flips;
+  }
+  track.later = {{{sample.status, sample.run}, middle}};
+}
+
+std::vector<FlakeRate> worst_first(const std::map<std::string_view, FlakeRate>& totals) {
+  std::vector<FlakeRate> rates;
+  for (const auto& [name, total] : totals) {
+    if (total.flaky + total.flips > 0 && !name.empty())
+      rates.push_back({name, total.checked, total.flaky, total.flips});
+  }
+  std::ranges::sort(rates, {}, [](const FlakeRate& rate) { return std::pair(-rate.rate(), rate.name); });
+  return rates;
+}
+
+}  // namespace
+
+Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
+  // The other lanes add to no rate that is shown.
+  std::set<std::string_view> suspect_cases;
+  std::set<std::string_view> suspect_devices;
+  for (const StoredLane& lane : history.lanes()) {
+    if (lane.bounds.has_seen(Status::flaky) || (lane.bounds.has_seen(Status::fail) && lane.bounds.has_seen(is_right))) {
+      suspect_cases.insert(lane.case_name);
+      suspect_devices.insert(lane.slot->device);
+    }
+  }
+  const auto lanes = history.lanes_where([&](LaneIndex index) {
+    const StoredLane& lane = history.lanes()[index];
+    return lane.slot->chosen && (suspect_cases.contains(lane.case_name) || suspect_devices.contains(lane.slot->device));
+  });
+
+  std::vector<FlakeTrack> tracks(history.lanes().size());
+  history.walk_back(lanes, SampleColumns::brief, [&](const LaneSample& sample) {
+    if (history.runs().size() - sample.run > runs) return Walk::stop;
+    if (is_checked(sample.status)) count_sample(history, sample, tracks[sample.lane]);
+    return Walk::on;
+  });
+
+  std::map<std::string_view, FlakeRate> cases;
+  std::map<std::string_view, FlakeRate> devices;
+  for (const LaneIndex lane : lanes) {
+    const FlakeRate& own = tracks[lane].counts;
+    for (FlakeRate* total : {&cases[history.lanes()[lane].case_name], &devices[history.lanes()[lane].slot->device]}) {
+      total->checked += own.checked;
+      total->flaky += own.flaky;
+      total->flips += own.flips > 1 ? own.flips : 0;
+    }
+  }
+  return {worst_first(cases), worst_first(devices)};
+}
+
+}  // namespace warpcheck

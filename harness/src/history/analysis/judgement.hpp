@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "history/store/runs.hpp"
+
+namespace warpcheck {
+
+enum class FailOn { any, new_failures };
+
+struct GateRules {
+  FailOn fail_on = FailOn::any;
+  std::string baseline;             // a run or a label; empty: the same label's run before
+  std::map<std::string, int> pool;  // demanded on top of the pool that the run recorded
+};
+
+struct Judgement {
+  StoredRun run;
+  FailOn fail_on = FailOn::any;
+  std::optional<StoredRun> baseline;
+  bool only_built = false;  // the run came from `build`, where `built` is success
+
+  std::vector<Result> failures;  // those that count
+  std::vector<Result> old_failures;
+  std::vector<Result> errors;
+  std::vector<std::string> gaps;  // lost coverage other than errors, in words
+
+  bool is_incomplete() const { return !gaps.empty() || !errors.empty(); }
+};
+
+Judgement judge_run(const HistoryDatabase& database, const StoredRun& run, const GateRules& rules);
+
+// Nothing if there is no such earlier run. A name that is neither a run nor a label is an InputError.
+std::optional<StoredRun> find_baseline(std::span<const StoredRun> runs, const StoredRun& run,
+                                       const std::string& wanted);
+
+}  // namespace warpcheck

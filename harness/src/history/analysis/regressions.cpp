@@ -1,0 +1,150 @@
+#include "history/analysis/regressions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+
+#include "history/analysis/lost_gpus.hpp"
+#include "history/analysis/trends.hpp"
+#include "support/text.hpp"
+#include "support/version.hpp"
+
+namespace warpcheck {
+namespace {
+
+class RegressionSearch {
+ public:
+  RegressionSearch(const LaneHistory& history, const std::vector<LaneStreak>& streaks)
+      : history_(history), streaks_(streaks), uncovered_(streaks.size()) {}
+
+  std::vector<Regression> run() {
+    found_ = find_trend_regressions(history_);
+    for (LaneIndex lane = 0; lane < streaks_.size(); ++lane) add_own_regressions(lane);
+    const auto case_of = [&](LaneIndex lane) { return history_.lanes()[lane].case_name; };
+    const auto judged = history_.lanes_where([&](LaneIndex lane) { return streaks_[lane].verdict_run.has_value(); });
+    for_each_stretch(judged, case_of, [&](auto lanes) { add_toolkit_regressions(lanes); });
+    for_each_build(history_, [&](auto lanes) { add_skipped_builds(lanes); });
+    add_lost_gpus();
+
+    std::erase_if(found_, [&](const Regression& r) { return !history_.lanes()[r.lane].slot->chosen; });
+    std::ranges::sort(found_, {}, [](const Regression& r) { return std::pair(r.kind, r.lane); });
+    return std::move(found_);
+  }
+
+ private:
+  // A known failure has been seen to.
+  bool is_red(LaneIndex lane) const { return streaks_[lane].is_failing() && streaks_[lane].verdict == Status::fail; }
+
+  std::string evidence(LaneIndex lane, RunIndex run) const {
+    const LaneSample sample = history_.sample_at(lane, run);
+    std::string words(name_of(sample.status));
+    if (sample.cause != 0) words += fmt::format("/{}", history_.text(sample.cause));
+    if (sample.detail != 0) words += ": " + shorten(first_line(history_.text(sample.detail)), 200);
+    return words;
+  }
+
+  void add(RegressionKind kind, LaneIndex lane, const LaneSample& good, const LaneSample& bad, std::string detail) {
+    found_.push_back({kind, lane, good.run, bad.run, changed_between(history_, good, bad), std::move(detail)});
+    if (kind == RegressionKind::coverage) uncovered_[lane] = true;
+  }
+
+  void add_own_regressions(LaneIndex lane) {
+    const LaneStreak& streak = streaks_[lane];
+    const auto at = [&](std::optional<RunIndex> run) { return history_.sample_at(lane, *run); };
+    if (is_red(lane) && streak.last_good) {
+      add(RegressionKind::status, lane, at(streak.last_good), at(streak.first_bad),
+          evidence(lane, *streak.verdict_run));
+    }
+    if (streak.last_checked && streak.first_unchecked && !history_.lanes()[lane].slot->device.empty()) {
+      add(RegressionKind::coverage, lane, at(streak.last_checked), at(streak.first_unchecked),
+          evidence(lane, *streak.latest_run));
+    }
+  }
+
+  void add_toolkit_regressions(std::span<const LaneIndex> lanes_of_case) {
+    if (std::ranges::none_of(lanes_of_case, [&](LaneIndex lane) { return is_red(lane); })) return;
+    using ByToolkit = std::map<std::string_view, LaneSample, VersionLess>;
+    std::map<std::pair<std::string_view, std::string_view>, ByToolkit> places;
+    for (const LaneIndex lane : lanes_of_case) {
+      const StoredSlot& slot = *history_.lanes()[lane].slot;
+      const LaneSample sample = history_.sample_at(lane, *streaks_[lane].verdict_run);
+      // One version may have gone by two names.
+      LaneSample& kept =
+          places[{slot.arch, slot.device}].try_emplace(sample.environment->toolkit_value, sample).first->second;
+      if (sample.run > kept.run) kept = sample;
+    }
+    for (const auto& [place, toolkits] : places) {
+      for (auto older = toolkits.begin(), newer = std::next(older); newer != toolkits.end(); older = newer++) {
+        const LaneSample& good = older->second;
+        const LaneSample& bad = newer->second;
+        if (!is_red(bad.lane) || is_wrong(good.status) || good.case_hash != bad.case_hash) continue;
+        add(RegressionKind::toolkit, bad.lane, good, bad,
+            fmt::format("passes with {}, not with {}: {}", older->first, newer->first, evidence(bad.lane, bad.run)));
+        found_.back().first_bad = *streaks_[bad.lane].first_bad;
+      }
+    }
+  }
+
+  // A skip that holds for every GPU is recorded once, with no device.
+  void add_skipped_builds(std::span<const LaneIndex> lanes) {
+    const LaneIndex build = lanes.front();
+    const LaneStreak& skipped = streaks_[build];
+    if (!history_.lanes()[build].slot->device.empty() || !skipped.latest_run) return;
+    if (skipped.latest != Status::skip && skipped.latest != Status::error) return;
+    for (const LaneIndex lane : lanes.subspan(1)) {
+      const LaneStreak& streak = streaks_[lane];
+      if (!is_checked(streak.latest) || streak.latest_run >= skipped.latest_run) continue;
+      RunIndex first_skipped = *skipped.latest_run;
+      history_.walk_back({build}, SampleColumns::brief, [&](const LaneSample& sample) {
+        if (sample.run <= *streak.latest_run) return Walk::stop;
+        first_skipped = sample.run;
+        return Walk::on;
+      });
+      add(RegressionKind::coverage, lane, history_.sample_at(lane, *streak.latest_run),
+          history_.sample_at(build, first_skipped), evidence(build, *skipped.latest_run));
+    }
+  }
+
+  void add_lost_gpus() {
+    for (const auto& [lane, first_missed] : lanes_of_lost_gpus(history_, streaks_)) {
+      if (uncovered_[lane]) continue;
+      const LaneSample last = history_.sample_at(lane, *streaks_[lane].latest_run);
+      LaneSample absent = last;
+      absent.run = first_missed;
+      add(RegressionKind::coverage, lane, last, absent, "the GPU has given no results since");
+    }
+  }
+
+  const LaneHistory& history_;
+  const std::vector<LaneStreak>& streaks_;
+  std::vector<bool> uncovered_;
+  std::vector<Regression> found_;
+};
+
+}  // namespace
+
+std::string_view name_of(RegressionKind kind) {
+  constexpr std::array names{"status", "toolkit", "coverage", "time", "resources"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::vector<Regression> find_regressions(const LaneHistory& history, const std::vector<LaneStreak>& streaks) {
+  return RegressionSearch(history, streaks).run();
+}
+
+std::vector<std::string_view> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b) {
+  std::vector<std::string_view> changed;
+  const auto compare = [&](std::string_view field, std::string_view before, std::string_view after) {
+    if (!before.empty() && !after.empty() && before != after) changed.push_back(field);
+  };
+  compare("revision", history.runs()[a.run].revision, history.runs()[b.run].revision);
+  compare("case_hash", history.text(a.case_hash), history.text(b.case_hash));
+  compare("toolkit_version", a.environment->toolkit_version, b.environment->toolkit_version);
+  compare("driver", a.environment->driver, b.environment->driver);
+  compare("code_hash", history.text(a.code_hash), history.text(b.code_hash));
+  return changed;
+}
+
+}  // namespace warpcheck

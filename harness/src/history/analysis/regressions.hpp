@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "history/analysis/streaks.hpp"
+
+namespace warpcheck {
+
+// A slowdown, a growth or a missing GPU that has lasted more runs than this is the new normal.
+inline constexpr std::size_t regression_lifetime = 100;
+
+enum class RegressionKind { status, toolkit, coverage, time, resources };
+
+std::string_view name_of(RegressionKind kind);
+
+struct Regression {
+  RegressionKind kind = RegressionKind::status;
+  LaneIndex lane = 0;
+  RunIndex last_good = 0;  // for `toolkit`, the run in which the older toolkit passed
+  RunIndex first_bad = 0;
+  std::vector<std::string_view> changed;  // the fields that differ between those two
+  std::string detail;
+};
+
+// What has broken and is not mended, by kind and then by lane.
+std::vector<Regression> find_regressions(const LaneHistory& history, const std::vector<LaneStreak>& streaks);
+
+// Those of revision, case_hash, toolkit_version, driver and code_hash that both have, and that differ.
+std::vector<std::string_view> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b);
+
+}  // namespace warpcheck

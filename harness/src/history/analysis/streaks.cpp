@@ -1,0 +1,111 @@
+#include "history/analysis/streaks.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "support/version.hpp"
+
+namespace warpcheck {
+namespace {
+
+// With no device, to build is all that a lane can do right.
+bool is_good_in(const StoredLane& lane, Status status) {
+  return is_right(status) || (status == Status::built && lane.slot->device.empty());
+}
+
+bool was_ever_good(const StoredLane& lane) {
+  return std::ranges::any_of(all_statuses, [&](Status s) { return is_good_in(lane, s) && lane.bounds.has_seen(s); });
+}
+
+Walk extend_streak(LaneStreak& streak, const StoredLane& lane, const LaneSample& older) {
+  if (!streak.latest_run) {
+    streak.latest_run = older.run;
+    streak.latest = older.status;
+  }
+  if (!streak.last_checked) (is_checked(older.status) ? streak.last_checked : streak.first_unchecked) = older.run;
+
+  const bool good = is_good_in(lane, older.status);
+  if (!streak.verdict_run && (good || is_wrong(older.status))) {
+    streak.verdict_run = older.run;
+    streak.verdict = older.status;
+  }
+  if (is_wrong(older.status)) streak.first_bad = older.run;
+  if (good && streak.first_bad) streak.last_good = older.run;
+  if (good) return Walk::stop;
+  const bool more_to_find = was_ever_good(lane) || (!streak.verdict_run && lane.bounds.has_seen(is_wrong));
+  return more_to_find ? Walk::on : Walk::stop;
+}
+
+// Cheaper than walking back through every run in which they failed.
+void date_lanes_that_never_passed(const LaneHistory& history, std::vector<LaneStreak>& streaks) {
+  const auto never_passed = [&](LaneIndex lane) {
+    return streaks[lane].is_failing() && !was_ever_good(history.lanes()[lane]);
+  };
+  history.walk_forward(history.lanes_where(never_passed), SampleColumns::brief, [&](const LaneSample& sample) {
+    if (!is_wrong(sample.status)) return Walk::on;
+    streaks[sample.lane].first_bad = sample.run;
+    return Walk::stop;
+  });
+}
+
+// A build that once failed with no device, and has run on a GPU since, never comes back to its old lane.
+void retire_superseded_builds(const LaneHistory& history, std::vector<LaneStreak>& streaks) {
+  for_each_build(history, [&](std::span<const LaneIndex> lanes) {
+    LaneStreak& first = streaks[lanes.front()];
+    const auto is_newer = [&](LaneIndex lane) { return streaks[lane].verdict_run > first.latest_run; };
+    if (history.lanes()[lanes.front()].slot->device.empty() && std::ranges::any_of(lanes, is_newer)) first = {};
+  });
+}
+
+// Nor does a program whose tests have run since.
+void retire_superseded_programs(const LaneHistory& history, std::vector<LaneStreak>& streaks) {
+  const auto& lanes = history.lanes();
+  const auto unwell = [&](LaneIndex lane) { return streaks[lane].latest_run && !is_right(streaks[lane].latest); };
+  const auto case_of = [&](LaneIndex lane) { return lanes[lane].case_name; };
+  for_each_stretch(history.lanes_where(unwell), case_of, [&](std::span<const LaneIndex> of_case) {
+    for (const LaneIndex test : lanes_of_tests(history, case_of(of_case.front()))) {
+      const StoredSlot& tested = *lanes[test].slot;
+      for (const LaneIndex lane : of_case) {
+        const StoredSlot& slot = *lanes[lane].slot;
+        const bool covers = slot.toolkit == tested.toolkit && slot.arch == tested.arch &&
+                            (slot.device.empty() || slot.device == tested.device);
+        if (covers && streaks[test].verdict_run > streaks[lane].latest_run) streaks[lane] = {};
+      }
+    }
+  });
+}
+
+}  // namespace
+
+std::vector<LaneStreak> lane_streaks(const LaneHistory& history) {
+  std::vector<LaneStreak> streaks(history.lanes().size());
+  history.walk_back(history.lanes_where([](LaneIndex) { return true; }), SampleColumns::brief,
+                    [&](const LaneSample& sample) {
+                      return extend_streak(streaks[sample.lane], history.lanes()[sample.lane], sample);
+                    });
+  date_lanes_that_never_passed(history, streaks);
+  retire_superseded_builds(history, streaks);
+  retire_superseded_programs(history, streaks);
+  return streaks;
+}
+
+std::vector<LaneIndex> lanes_of_tests(const LaneHistory& history, std::string_view case_name) {
+  const std::string prefix = std::string(case_name) + "::";
+  const auto& lanes = history.lanes();
+  std::vector<LaneIndex> found;
+  for (auto lane = std::ranges::lower_bound(lanes, std::string_view(prefix), VersionLess(), &StoredLane::case_name);
+       lane != lanes.end() && lane->case_name.starts_with(prefix); ++lane) {
+    found.push_back(static_cast<LaneIndex>(lane - lanes.begin()));
+  }
+  return found;
+}
+
+void for_each_build(const LaneHistory& history, const std::function<void(std::span<const LaneIndex>)>& visit) {
+  const auto build_of = [&](LaneIndex index) {
+    const StoredLane& lane = history.lanes()[index];
+    return std::tie(lane.case_name, lane.slot->toolkit, lane.slot->arch);
+  };
+  for_each_stretch(history.lanes_where([](LaneIndex) { return true; }), build_of, visit);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "history/store/lane_history.hpp"
+
+namespace warpcheck {
+
+// Where a lane stands now, and since when.
+struct LaneStreak {
+  std::optional<RunIndex> latest_run;
+  Status latest = Status::error;
+  std::optional<RunIndex> last_checked;
+  std::optional<RunIndex> first_unchecked;  // after `last_checked`
+
+  // The latest result that was plainly right or wrong. A skip, an error or a flake neither breaks nor mends a lane.
+  std::optional<RunIndex> verdict_run;
+  Status verdict = Status::error;
+  std::optional<RunIndex> first_bad;
+  std::optional<RunIndex> last_good;  // before `first_bad`
+
+  bool is_failing() const { return verdict_run && is_wrong(verdict); }
+  bool is_passing() const { return verdict_run && !is_wrong(verdict); }
+};
+
+// One for each of history.lanes().
+std::vector<LaneStreak> lane_streaks(const LaneHistory& history);
+
+// The lanes of a program's tests, named case::Suite.Test. The case itself has a result only where no test could run.
+std::vector<LaneIndex> lanes_of_tests(const LaneHistory& history, std::string_view case_name);
+
+// Calls `visit` with the lanes of each build: one case, toolkit and arch. A lane with no device comes first.
+void for_each_build(const LaneHistory& history, const std::function<void(std::span<const LaneIndex>)>& visit);
+
+}  // namespace warpcheck

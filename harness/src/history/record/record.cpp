@@ -1,0 +1,135 @@
+#include "history/record/record.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "history/record/result_fields.hpp"
+#include "history/record/utf8.hpp"
+#include "support/errors.hpp"
+
+namespace warpcheck {
+namespace {
+
+constexpr auto run_state_names = std::to_array<std::string_view>({"running", "complete", "interrupted"});
+
+struct FieldWriter {
+  rapidjson::Writer<rapidjson::StringBuffer>& json;
+
+  void operator()(std::string_view text) const {
+    if (text.empty()) {
+      json.Null();
+    } else if (is_valid_utf8(text)) {
+      json.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
+    } else {
+      (*this)(valid_utf8(text));
+    }
+  }
+  void operator()(Status status) const { (*this)(name_of(status)); }
+  void operator()(Cause cause) const { (*this)(name_of(cause)); }
+  void operator()(const std::optional<std::int64_t>& number) const { number ? json.Int64(*number) : json.Null(); }
+  void operator()(const std::optional<double>& number) const {
+    number&& std::isfinite(*number) ? json.Double(*number) : json.Null();
+  }
+};
+
+template <class Value>
+void read_key(const nlohmann::ordered_json& object, const char* key, Value& value) {
+  if (object.contains(key) && !object.at(key).is_null()) object.at(key).get_to(value);
+}
+
+RunPart run_part_from(const nlohmann::ordered_json& object) {
+  RunPart part;
+  object.at("run").get_to(part.run);
+  object.at("started").get_to(part.started);
+  read_key(object, "label", part.label);
+  read_key(object, "revision", part.revision);
+  read_key(object, "host", part.host);
+  read_key(object, "command", part.command);
+  read_key(object, "warpcheck_version", part.warpcheck_version);
+  read_key(object, "plan_hash", part.plan_hash);
+  read_key(object, "pool", part.pool);
+  read_key(object, "gaps", part.gaps);
+  for (const auto& entry : object.value("toolkits", nlohmann::ordered_json::array())) {
+    auto& toolkit = part.toolkits.emplace_back();
+    read_key(entry, "name", toolkit.name);
+    read_key(entry, "version", toolkit.version);
+    read_key(entry, "host_compiler", toolkit.host_compiler);
+    read_key(entry, "flags", toolkit.flags);
+  }
+  for (const auto& entry : object.value("devices", nlohmann::ordered_json::array())) {
+    auto& device = part.devices.emplace_back();
+    read_key(entry, "id", device.id);
+    read_key(entry, "name", device.name);
+    read_key(entry, "cc", device.cc);
+    read_key(entry, "driver", device.driver);
+  }
+  const auto state = std::ranges::find(run_state_names, object.at("state").get<std::string>());
+  if (state == run_state_names.end()) throw InputError("'state' must be running, complete or interrupted");
+  part.state = static_cast<RunState>(state - run_state_names.begin());
+  return part;
+}
+
+}  // namespace
+
+std::string_view name_of(RunState state) { return run_state_names.at(static_cast<std::size_t>(state)); }
+
+std::string record_line(const Result& result) {
+  rapidjson::StringBuffer buffer(nullptr, 1024);
+  rapidjson::Writer json(buffer);
+  json.StartObject();
+  for (const ResultField& field : result_fields) {
+    json.Key(field.name.data(), static_cast<rapidjson::SizeType>(field.name.size()));
+    std::visit([&](auto member) { FieldWriter{json}(result.*member); }, field.member);
+  }
+  json.EndObject();
+  buffer.Put('\n');
+  return {buffer.GetString(), buffer.GetSize()};
+}
+
+std::string record_line(const RunPart& part) {
+  using Json = nlohmann::ordered_json;
+  const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
+  auto toolkits = Json::array();
+  for (const auto& [name, version, host_compiler, flags] : part.toolkits) {
+    toolkits.push_back({{"name", name}, {"version", version}, {"host_compiler", host_compiler}, {"flags", flags}});
+  }
+  auto devices = Json::array();
+  for (const auto& [id, name, cc, driver] : part.devices) {
+    devices.push_back({{"id", id}, {"name", text(name)}, {"cc", text(cc)}, {"driver", text(driver)}});
+  }
+  const Json line{{"run", part.run},
+                  {"started", part.started},
+                  {"label", text(part.label)},
+                  {"revision", text(part.revision)},
+                  {"host", text(part.host)},
+                  {"state", name_of(part.state)},
+                  {"command", text(part.command)},
+                  {"warpcheck_version", text(part.warpcheck_version)},
+                  {"plan_hash", text(part.plan_hash)},
+                  {"toolkits", toolkits},
+                  {"devices", devices},
+                  {"pool", part.pool},
+                  {"gaps", part.gaps}};
+  return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+RunPart parse_run_part(std::string_view line) {
+  // Copying a value recurses, so its depth needs a bound.
+  const auto refuse_depth = [](int depth, auto /*event*/, const auto& /*value*/) {
+    if (depth > 8) throw InputError("this line about a run is nested too deeply");
+    return true;
+  };
+  try {
+    return run_part_from(nlohmann::ordered_json::parse(line, refuse_depth));
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view what = error.what();
+    throw InputError(fmt::format("this line about a run is malformed:{}", what.substr(what.find(']') + 1)));
+  }
+}
+
+}  // namespace warpcheck

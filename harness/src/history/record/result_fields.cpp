@@ -1,0 +1,58 @@
+#include "history/record/result_fields.hpp"
+
+#include <fmt/format.h>
+
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+struct FieldAsText {
+  std::string operator()(const std::string& text) const { return text; }
+  std::string operator()(Status status) const { return std::string(name_of(status)); }
+  std::string operator()(Cause cause) const { return std::string(name_of(cause)); }
+  template <class Number>
+  std::string operator()(const std::optional<Number>& number) const {
+    return number ? fmt::to_string(*number) : "";
+  }
+};
+
+struct ColumnReader {
+  const SqlStatement& row;
+  int column;
+
+  void operator()(std::string& text) const { text = row.view(column); }
+  void operator()(Status& status) const { status = status_named(row.view(column)).value_or(Status::error); }
+  void operator()(Cause& cause) const { cause = cause_named(row.view(column)).value_or(Cause::none); }
+  void operator()(std::optional<std::int64_t>& number) const { number = row.maybe_integer(column); }
+  void operator()(std::optional<double>& number) const { number = row.maybe_real(column); }
+};
+
+}  // namespace
+
+std::string field_text(const Result& result, const ResultField& field) {
+  return std::visit([&](auto member) { return FieldAsText{}(result.*member); }, field.member);
+}
+
+std::vector<std::string> differing_fields(const Result& a, const Result& b) {
+  std::vector<std::string> names;
+  for (const ResultField& field : result_fields) {
+    if (std::visit([&](auto member) { return a.*member != b.*member; }, field.member)) names.emplace_back(field.name);
+  }
+  return names;
+}
+
+void read_result_row(const SqlStatement& row, Result& result) {
+  int column = 0;
+  for (const ResultField& field : result_fields) {
+    std::visit([&](auto member) { ColumnReader{row, column++}(result.*member); }, field.member);
+  }
+}
+
+std::string slot_text(const Result& result) {
+  std::vector<std::string> parts{result.toolkit, result.arch, result.device};
+  std::erase(parts, "");
+  return join(parts, " ");
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "history/store/sql_statement.hpp"
+#include "model/result.hpp"
+
+namespace warpcheck {
+
+struct ResultField {
+  std::string_view name;
+  std::variant<std::string Result::*, Status Result::*, Cause Result::*, std::optional<std::int64_t> Result::*,
+               std::optional<double> Result::*>
+      member;
+};
+
+// In the order of a record's line and of the view `results`.
+inline constexpr auto result_fields = std::to_array<ResultField>({
+    {"run", &Result::run},
+    {"started", &Result::started},
+    {"label", &Result::label},
+    {"revision", &Result::revision},
+    {"case_name", &Result::case_name},
+    {"case_hash", &Result::case_hash},
+    {"toolkit", &Result::toolkit},
+    {"toolkit_version", &Result::toolkit_version},
+    {"arch", &Result::arch},
+    {"host", &Result::host},
+    {"device", &Result::device},
+    {"device_name", &Result::device_name},
+    {"cc", &Result::cc},
+    {"driver", &Result::driver},
+    {"status", &Result::status},
+    {"cause", &Result::cause},
+    {"detail", &Result::detail},
+    {"attempts", &Result::attempts},
+    {"max_ulp", &Result::max_ulp},
+    {"output_hash", &Result::output_hash},
+    {"code_hash", &Result::code_hash},
+    {"registers", &Result::registers},
+    {"spill_bytes", &Result::spill_bytes},
+    {"time_ms", &Result::time_ms},
+});
+
+// Empty where the field does not apply.
+std::string field_text(const Result& result, const ResultField& field);
+std::vector<std::string> differing_fields(const Result& a, const Result& b);
+
+// Reads a row of the view `results` or `keyed_results`.
+void read_result_row(const SqlStatement& row, Result& result);
+inline constexpr std::string_view select_one_result = "SELECT * FROM keyed_results WHERE run_id = ? AND lane_id = ?";
+
+// "12.6 sm_90 GPU-1a2b…", with the parts that apply.
+std::string slot_text(const Result& result);
+
+// In the order of their ids in the table `statuses`.
+inline constexpr std::array all_statuses{Status::pass,  Status::built, Status::fail, Status::flaky,
+                                         Status::xfail, Status::xpass, Status::skip, Status::error};
+constexpr std::size_t id_of(Status status) { return static_cast<std::size_t>(status); }
+
+constexpr bool is_right(Status status) { return status == Status::pass || status == Status::xpass; }
+constexpr bool is_wrong(Status status) { return status == Status::fail || status == Status::xfail; }
+constexpr bool is_checked(Status status) { return is_right(status) || is_wrong(status) || status == Status::flaky; }
+
+}  // namespace warpcheck

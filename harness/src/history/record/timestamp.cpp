@@ -1,0 +1,40 @@
+#include "history/record/timestamp.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace warpcheck {
+
+std::optional<std::chrono::sys_seconds> parse_timestamp(std::string_view text) {
+  using namespace std::chrono;
+  static const RE2 form(R"((\d{4})-(\d\d)-(\d\d)[Tt ]([01]\d|2[0-3]):([0-5]\d):([0-5]\d)(?:\.\d+)?)"
+                        R"((?:[Zz]|([+-])([01]\d|2[0-3]):?([0-5]\d))?)");
+  int y = 0;
+  unsigned m = 0;
+  unsigned d = 0;
+  int hour = 0;
+  int minute = 0;
+  int second = 0;
+  std::string sign;
+  std::string offset_hours;
+  std::string offset_minutes;
+  if (!RE2::FullMatch(std::string(text), form, &y, &m, &d, &hour, &minute, &second, &sign, &offset_hours,
+                      &offset_minutes)) {
+    return std::nullopt;
+  }
+  const year_month_day date{year(y), month(m), day(d)};
+  if (!date.ok()) return std::nullopt;
+  const minutes offset(sign.empty() ? 0 : 60 * std::stoi(offset_hours) + std::stoi(offset_minutes));
+  return sys_days(date) + hours(hour) + minutes(minute) + seconds(second) - (sign == "-" ? -offset : offset);
+}
+
+std::string timestamp_text(std::chrono::sys_seconds time) {
+  const auto midnight = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day date(midnight);
+  const std::chrono::hh_mm_ss clock(time - midnight);
+  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", static_cast<int>(date.year()),
+                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
+                     clock.minutes().count(), clock.seconds().count());
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,135 @@
+#include "history/store/database.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <vector>
+
+#include "support/embedded.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+#include "support/system.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+constexpr std::int64_t application_id = 0x57415250;  // "WARP"
+
+// Long enough to outlast another process's large import or prune.
+constexpr std::chrono::milliseconds lock_patience = std::chrono::minutes(10);
+
+std::vector<std::string_view> schema_migrations() {
+  std::vector<std::string_view> scripts;
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.name.starts_with("results-schema/migrations/")) scripts.push_back(file.text);
+  }
+  return scripts;
+}
+
+bool has_unmerged_log(const fs::path& file) {
+  std::error_code absent;
+  return fs::file_size(file.string() + "-wal", absent) > 0 && !absent;
+}
+
+std::string uri_of(const fs::path& file) {
+  std::string path = replace_all(fs::absolute(file).string(), "%", "%25");
+  return "file://" + replace_all(replace_all(std::move(path), "?", "%3f"), "#", "%23");
+}
+
+[[noreturn]] void refuse_missing_history(const fs::path& file) {
+  throw InputError(fmt::format("{}: there is no history here; run some cases, or name one with --db", file.string()));
+}
+
+}  // namespace
+
+HistoryDatabase::HistoryDatabase(const fs::path& file, Access access) {
+  open(file, access);
+  // Closing would merge the log, and so change a file that we may be about to refuse.
+  sqlite3_db_config(connection(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_unmerged_log(file) ? 1 : 0, nullptr);
+  const std::int64_t version = checked_version(file);
+  sqlite3_db_config(connection(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+  if (version == 0 && access != Access::create) refuse_missing_history(file);
+
+  execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864");
+  if (version == 0) use_write_ahead_log();
+  if (version < std::ssize(schema_migrations())) migrate(file);
+  if (access == Access::read) execute("PRAGMA query_only = ON; PRAGMA mmap_size = 2147418112; BEGIN");
+}
+
+void HistoryDatabase::open(const fs::path& file, Access access) {
+  const fs::path folder = fs::absolute(file).parent_path();
+  if (fs::is_directory(file)) throw InputError(fmt::format("{}: this is a folder, not a database", file.string()));
+  if (access == Access::create) {
+    make_folders(folder);
+  } else if (!fs::exists(file)) {
+    refuse_missing_history(file);
+  }
+  // A reader needs the log's index beside the file. Where nobody can make one, as in an archive, it must do without.
+  const bool archived =
+      access == Access::read && ::access(folder.c_str(), W_OK) != 0 && !fs::exists(file.string() + "-wal");
+  // Readers too ask to write, so that the last to leave can remove the log.
+  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI |
+                    (access == Access::create ? SQLITE_OPEN_CREATE : 0);
+  sqlite3* opened = nullptr;
+  const int code = sqlite3_open_v2((uri_of(file) + (archived ? "?immutable=1" : "")).c_str(), &opened, flags, nullptr);
+  connection_.reset(opened);
+  if (code != SQLITE_OK) throw HostError(fmt::format("{}: {}", file.string(), sqlite3_errstr(code)));
+  sqlite3_busy_timeout(opened, static_cast<int>(lock_patience.count()));
+}
+
+// 0 for an empty file.
+std::int64_t HistoryDatabase::checked_version(const fs::path& file) const {
+  auto header = prepare(
+      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+      "FROM pragma_application_id, pragma_user_version");
+  header.next();
+  const std::int64_t version = header.integer(1);
+  if (header.integer(0) == 0 && version == 0 && header.integer(2) == 0) return 0;
+  if (header.integer(0) != application_id || version < 1) {
+    throw InputError(fmt::format("{}: this is another program's database, not a warpcheck history", file.string()));
+  }
+  if (const auto known = std::ssize(schema_migrations()); version > known) {
+    throw InputError(fmt::format("{}: a later version of warpcheck wrote this (schema {}; this version reads up to {})",
+                                 file.string(), version, known));
+  }
+  return version;
+}
+
+// With the log, a long query does not hold up a run, and a commit needs no fsync.
+void HistoryDatabase::use_write_ahead_log() const {
+  // The switch ignores the busy timeout when several runs create the file at once.
+  const auto deadline = deadline_after(lock_patience);
+  const char* const sql = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
+  while (sqlite3_exec(connection(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) {
+    if (sqlite3_errcode(connection()) != SQLITE_BUSY || Clock::now() > deadline) throw_sqlite_error(connection());
+    sqlite3_sleep(2);
+  }
+}
+
+void HistoryDatabase::migrate(const fs::path& file) const {
+  in_transaction([&] {
+    const auto scripts = schema_migrations();
+    // Another process may have migrated while we waited for the lock.
+    for (auto done = checked_version(file); done < std::ssize(scripts); ++done) execute(std::string(scripts[done]));
+    execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, scripts.size()));
+  });
+}
+
+void HistoryDatabase::execute(const std::string& sql) const {
+  if (sqlite3_exec(connection(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) throw_sqlite_error(connection());
+}
+
+void HistoryDatabase::in_transaction(const std::function<void()>& work) const {
+  execute("BEGIN IMMEDIATE");
+  try {
+    work();
+    execute("COMMIT");
+  } catch (...) {
+    // After a full disk SQLite has rolled back already, so this may fail.
+    sqlite3_exec(connection(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
+}  // namespace warpcheck

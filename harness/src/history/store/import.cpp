@@ -1,0 +1,168 @@
+#include "history/store/import.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "history/record/record.hpp"
+#include "history/record/record_reader.hpp"
+#include "history/record/timestamp.hpp"
+#include "history/store/result_writer.hpp"
+#include "history/store/stored_parts.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// A GPU belongs to one host, but every host of a run records the results with no device, or on `cpu`.
+bool is_from_another_host(const Result& stored, const Result& result) {
+  return (result.device.empty() || result.device == cpu_device) && result.host != stored.host;
+}
+
+class RecordImport {
+ public:
+  RecordImport(const HistoryDatabase& database, RecordReader& reader)
+      : database_(database), writer_(database), reader_(reader) {}
+
+  ImportSummary run(RecordReader::Line line) {
+    writer_.in_transaction([&] {
+      for (; line != RecordReader::Line::end; line = reader_.next()) {
+        if (line == RecordReader::Line::result) take(reader_.result());
+        if (line == RecordReader::Line::part) take(reader_.part());
+        if (line == RecordReader::Line::cut_off) take_cut_off(reader_.result());
+      }
+      for (auto& [name, run] : runs_) finish(name, run);
+    });
+    for (const std::string& key : reader_.unknown_keys()) warn_of_unknown(key);
+    return std::move(summary_);
+  }
+
+ private:
+  struct ImportedRun {
+    std::int64_t id = 0;
+    std::string started;
+    std::vector<RunPart> parts;
+    std::string cut_off;  // where, in words
+  };
+
+  void enter(const auto& line) {
+    if (heading_.heads(line)) return;
+    if (runs_.empty()) first_line_hash_ = digest_of(record_line(line)).short_hex();
+    heading_ = RunHeading::of(line);
+    const RunHeading& stored = writer_.enter_run(heading_);
+    require_same("label", stored.label, line.label);
+    require_same("revision", stored.revision, line.revision);
+    runs_.try_emplace(line.run, ImportedRun{writer_.run_id(), line.started});
+    summary_.runs.insert(line.run);
+  }
+
+  void require_same(std::string_view field, const std::string& stored, const std::string& given) const {
+    if (given.empty() || given == stored) return;
+    throw InputError(reader_.position(), fmt::format("this conflicts with run {}, whose {} is '{}', not '{}'",
+                                                     heading_.run, field, stored, given));
+  }
+
+  void take(const Result& result) {
+    enter(result);
+    const auto stored = writer_.add(result);
+    if (!stored) {
+      ++summary_.added;
+      return;
+    }
+    const bool resumed = stored->status == Status::error || result.status == Status::error;
+    if (!resumed && !is_from_another_host(*stored, result)) require_same(*stored, result);
+    if (precedence(result.status) > precedence(stored->status)) {
+      writer_.replace(*stored, result);
+      ++summary_.replaced;
+    } else {
+      ++summary_.already_there;
+    }
+  }
+
+  void require_same(const Result& stored, const Result& result) const {
+    Result given = result;
+    given.started = stored.started;
+    given.label = stored.label;
+    given.revision = stored.revision;
+    if (given == stored) return;
+    const auto names = differing_fields(stored, given);
+    const auto& field = *std::ranges::find(result_fields, names.front(), &ResultField::name);
+    throw InputError(reader_.position(),
+                     fmt::format("this conflicts with the result that run {} has for {} {}: its {} is '{}', not '{}'",
+                                 result.run, result.case_name, slot_text(result), field.name,
+                                 shorten(field_text(stored, field), 80), shorten(field_text(given, field), 80)));
+  }
+
+  void take(const RunPart& part) {
+    enter(part);
+    auto& parts = runs_.at(part.run).parts;
+    std::erase_if(parts, [&](const RunPart& earlier) { return is_same_share(earlier, part); });
+    parts.push_back(part);
+  }
+
+  void take_cut_off(const Result& fragment) {
+    if (runs_.empty()) throw InputError(reader_.position(), "the only line is cut off");
+    if (const auto time = parse_timestamp(fragment.started); time && !fragment.run.empty()) {
+      enter(RunPart{.run = fragment.run, .started = timestamp_text(*time)});
+    }
+    const std::string& run = runs_.contains(fragment.run) ? fragment.run : heading_.run;
+    const std::string& what = runs_.at(run).cut_off = reader_.position().text() + ": the last line is cut off";
+    summary_.warnings.push_back(fmt::format("{} and was dropped; run {} is interrupted", what, run));
+  }
+
+  void finish(const std::string& name, ImportedRun& run) const {
+    // Where no part of its own says that a file is cut off, this one does, until the whole file is imported.
+    const RunPart stand_in{.run = name,
+                           .started = run.started,
+                           .command = std::string(cut_off_command),
+                           .plan_hash = first_line_hash_,
+                           .state = RunState::interrupted,
+                           .gaps = {run.cut_off}};
+    drop_part(database_, run.id, stand_in);
+    bool unfinished = false;
+    for (RunPart& part : run.parts) {
+      if (part.state == RunState::running) part.state = RunState::interrupted;
+      unfinished |= part.state == RunState::interrupted;
+      if (part.state == RunState::complete || !is_stored_as_complete(run.id, part)) store_part(database_, run.id, part);
+    }
+    if (!run.cut_off.empty() && !unfinished) store_part(database_, run.id, stand_in);
+  }
+
+  // An earlier copy of a record must not undo the whole one.
+  bool is_stored_as_complete(std::int64_t run, const RunPart& part) const {
+    return std::ranges::any_of(stored_parts(database_, run), [&](const auto& row) {
+      return row.second.state == RunState::complete && is_same_share(row.second, part);
+    });
+  }
+
+  void warn_of_unknown(const std::string& key) {
+    std::vector<std::string> known;
+    known.reserve(result_fields.size());
+    for (const ResultField& field : result_fields) known.emplace_back(field.name);
+    summary_.warnings.push_back(fmt::format("{}: '{}' is no field of a result and was ignored{}",
+                                            reader_.position().file, shorten(key, 60), did_you_mean(key, known)));
+  }
+
+  const HistoryDatabase& database_;
+  ResultWriter writer_;
+  RecordReader& reader_;
+  RunHeading heading_;
+  std::string first_line_hash_;
+  std::map<std::string, ImportedRun> runs_;
+  ImportSummary summary_;
+};
+
+}  // namespace
+
+ImportSummary import_record(const fs::path& database, const fs::path& record) {
+  RecordReader reader(record);
+  // Read before the database is opened, so that a wrong file name or kind creates nothing.
+  const RecordReader::Line first = reader.next();
+  if (first == RecordReader::Line::end) throw InputError(reader.position().file + ": this record is empty");
+  const HistoryDatabase history(database, HistoryDatabase::Access::create);
+  return RecordImport(history, reader).run(first);
+}
+
+}  // namespace warpcheck

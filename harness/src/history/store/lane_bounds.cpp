@@ -1,0 +1,44 @@
+#include "history/store/lane_bounds.hpp"
+
+#include <algorithm>
+
+#include "support/hash.hpp"
+
+namespace warpcheck {
+namespace {
+
+template <class Number>
+void keep_least(std::optional<Number>& least, const std::optional<Number>& value) {
+  if (value && (!least || *value < *least)) least = value;
+}
+
+}  // namespace
+
+std::int64_t output_digest(std::string_view output_hash) {
+  return static_cast<std::int64_t>(digest_of(output_hash).low | 1);
+}
+
+LaneBounds LaneBounds::read(const SqlStatement& row, int first_column) {
+  return {row.integer(first_column),           row.integer(first_column + 1),       row.integer(first_column + 2),
+          row.maybe_integer(first_column + 3), row.maybe_integer(first_column + 4), row.maybe_real(first_column + 5),
+          row.maybe_integer(first_column + 6)};
+}
+
+void LaneBounds::widen(std::int64_t run, const Result& result) {
+  lowest_run = statuses_seen == 0 ? run : std::min(lowest_run, run);
+  highest_run = std::max(highest_run, run);
+  statuses_seen |= std::int64_t{1} << id_of(result.status);
+  keep_least(least_registers, result.registers);
+  keep_least(least_spill, result.spill_bytes);
+  keep_least(least_time, result.time_ms);
+  if (is_right(result.status) && !result.output_hash.empty()) {
+    const std::int64_t digest = output_digest(result.output_hash);
+    sole_output = sole_output.value_or(digest) == digest ? digest : 0;
+  }
+}
+
+bool LaneBounds::has_seen(bool (*kind)(Status)) const {
+  return std::ranges::any_of(all_statuses, [&](Status status) { return kind(status) && has_seen(status); });
+}
+
+}  // namespace warpcheck

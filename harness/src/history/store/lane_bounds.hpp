@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "history/record/result_fields.hpp"
+#include "history/store/sql_statement.hpp"
+
+namespace warpcheck {
+
+// What is true of all of a lane's results, in whatever order they came. It lets a query stop at a lane's newest result
+// when nothing older could matter.
+struct LaneBounds {
+  static constexpr std::string_view columns =
+      "lowest_run, highest_run, statuses_seen, least_registers, least_spill, least_time, sole_output";
+
+  std::int64_t lowest_run = 0;
+  std::int64_t highest_run = 0;
+  std::int64_t statuses_seen = 0;
+  std::optional<std::int64_t> least_registers;
+  std::optional<std::int64_t> least_spill;
+  std::optional<double> least_time;
+  std::optional<std::int64_t> sole_output;
+
+  static LaneBounds read(const SqlStatement& row, int first_column);
+  void widen(std::int64_t run, const Result& result);
+
+  bool may_be_in(std::int64_t run) const { return lowest_run <= run && run <= highest_run; }
+  bool outputs_vary() const { return sole_output == 0; }
+  bool has_seen(Status status) const { return (statuses_seen >> id_of(status) & 1) != 0; }
+  bool has_seen(bool (*kind)(Status)) const;
+};
+
+// Never 0.
+std::int64_t output_digest(std::string_view output_hash);
+
+}  // namespace warpcheck

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "history/store/factor.hpp"
+#include "history/store/lane_bounds.hpp"
+#include "history/store/runs.hpp"
+#include "model/config.hpp"
+
+namespace warpcheck {
+
+struct HistoryFilter {
+  std::function<bool(const std::string&)> chooses_case;  // none: every case
+  Selection selection;                                   // its tags are for `chooses_case` to apply
+  std::string label;
+  std::string last_run;  // later runs are left out
+};
+
+struct StoredSlot {
+  std::string toolkit;
+  std::string arch;
+  std::string device;
+  bool chosen = false;
+};
+
+struct StoredEnvironment {
+  std::string toolkit;
+  std::string toolkit_version;
+  std::string host;
+  std::string device;
+  std::string device_name;
+  std::string cc;
+  std::string driver;
+  std::string toolkit_value;  // the version, and the name where that says more: "12.6.85 (clang)"
+};
+
+struct StoredLane {
+  std::int64_t id = 0;
+  std::string_view case_name;
+  const StoredSlot* slot = nullptr;
+  LaneBounds bounds;
+};
+
+// Positions in LaneHistory::lanes() and LaneHistory::runs().
+using LaneIndex = std::uint32_t;
+using RunIndex = std::uint32_t;
+
+// A result as it is stored. Its texts are ids for LaneHistory::text, 0 where absent.
+struct LaneSample {
+  LaneIndex lane = 0;
+  RunIndex run = 0;
+  Status status = Status::error;
+  std::optional<std::int64_t> registers;
+  std::optional<std::int64_t> spill_bytes;
+  std::optional<double> time_ms;
+
+  // SampleColumns::all only.
+  const StoredEnvironment* environment = nullptr;
+  std::int64_t cause = 0;
+  std::int64_t case_hash = 0;
+  std::int64_t code_hash = 0;
+  std::int64_t detail = 0;
+  std::optional<std::int64_t> max_ulp;
+  std::optional<std::int64_t> attempts;
+  std::string output_hash;
+};
+
+enum class SampleColumns { brief, all };
+enum class Walk { on, stop };
+
+// The chosen part of a history as lanes over runs. What it returns points into it.
+class LaneHistory {
+ public:
+  using Visitor = std::function<Walk(const LaneSample&)>;
+
+  LaneHistory(const HistoryDatabase& database, const HistoryFilter& filter);
+  LaneHistory(const LaneHistory&) = delete;
+  LaneHistory& operator=(const LaneHistory&) = delete;
+
+  const HistoryDatabase& database() const { return database_; }
+  // Oldest first.
+  const std::vector<StoredRun>& runs() const { return runs_; }
+  RunIndex run_named(std::string_view wanted) const;
+  // Every lane of the chosen cases, by case, toolkit, arch and device. A slot says whether the selection chooses it.
+  const std::vector<StoredLane>& lanes() const { return lanes_; }
+  std::vector<LaneIndex> lanes_where(const std::function<bool(LaneIndex)>& test) const;
+  std::vector<LaneIndex> chosen_lanes() const;
+  const std::unordered_map<std::int64_t, StoredEnvironment>& environments() const { return environments_; }
+
+  // Each shows the results of these lanes run by run, and leaves a lane once `visit` says stop.
+  void walk_back(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit) const;
+  void walk_forward(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit, RunIndex from = 0) const;
+  // In the order of the lanes.
+  std::vector<LaneSample> samples_in(RunIndex run, std::vector<LaneIndex> lanes, SampleColumns columns) const;
+  // The lane must have a result in that run.
+  LaneSample sample_at(LaneIndex lane, RunIndex run) const;
+
+  std::string_view text(std::int64_t id) const;
+  FactorSetting setting_of(const LaneSample& sample) const;
+  Result result_of(const LaneSample& sample) const;
+
+ private:
+  class Walker;
+
+  void load_runs(const HistoryFilter& filter);
+  void load_environments();
+  void load_lanes(const HistoryFilter& filter);
+  void read_sample(const SqlStatement& row, SampleColumns columns, LaneSample& sample) const;
+
+  const HistoryDatabase& database_;
+  std::vector<StoredRun> runs_;
+  std::unordered_map<std::int64_t, StoredEnvironment> environments_;
+  std::vector<std::pair<std::int64_t, StoredSlot>> slots_;
+  std::vector<std::pair<std::int64_t, std::string>> cases_;
+  std::vector<StoredLane> lanes_;
+  mutable SqlStatement find_sample_;
+  mutable SqlStatement find_text_;
+  mutable std::unordered_map<std::int64_t, std::string> texts_;
+};
+
+// Calls `visit` with each stretch of items that `key` finds equal.
+template <class Items>
+void for_each_stretch(const Items& items, const auto& key, const auto& visit) {
+  for (auto first = items.begin(), last = first; first != items.end(); first = last) {
+    while (last != items.end() && key(*last) == key(*first)) ++last;
+    visit(std::span(first, last));
+  }
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,50 @@
+#include "history/store/recorder.hpp"
+
+#include "history/store/result_writer.hpp"
+#include "history/store/stored_parts.hpp"
+
+namespace warpcheck {
+
+struct Recorder::Store {
+  explicit Store(const std::filesystem::path& file) : database(file, HistoryDatabase::Access::create) {}
+
+  HistoryDatabase database;
+  ResultWriter writer{database};
+};
+
+Recorder::Recorder(const std::filesystem::path& database) : store_(std::make_unique<Store>(database)) {}
+
+Recorder::~Recorder() = default;
+
+void Recorder::write(const RunPart& part) {
+  ResultWriter& writer = store_->writer;
+  writer.in_transaction([&] {
+    writer.enter_run(RunHeading::of(part));
+    store_part(store_->database, writer.run_id(), part);
+  });
+}
+
+void Recorder::write(std::span<const Result> results) {
+  if (results.empty()) return;
+  ResultWriter& writer = store_->writer;
+  writer.in_transaction([&] {
+    RunHeading heading;
+    for (const Result& result : results) {
+      if (!heading.heads(result)) writer.enter_run(heading = RunHeading::of(result));
+      const auto stored = writer.add(result);
+      if (stored && precedence(result.status) > precedence(stored->status)) writer.replace(*stored, result);
+    }
+  });
+}
+
+void Recorder::remove(std::span<const Result> results) {
+  ResultWriter& writer = store_->writer;
+  writer.in_transaction([&] {
+    for (const Result& result : results) {
+      writer.enter_run(RunHeading::of(result));
+      writer.remove(result);
+    }
+  });
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,168 @@
+#include "history/store/result_writer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "history/record/utf8.hpp"
+
+namespace warpcheck {
+namespace {
+
+constexpr std::size_t most_cached_lanes = 500'000;
+
+// Half the size, for text that the view can restore.
+std::optional<std::string> pack_hexadecimal(std::string_view text) {
+  const auto value = [](char c) { return c >= '0' && c <= '9' ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1; };
+  if (text.empty() || text.size() % 2 != 0) return std::nullopt;
+  std::string bytes(text.size() / 2, '\0');
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const int high = value(text[2 * i]);
+    const int low = value(text[2 * i + 1]);
+    if (high < 0 || low < 0) return std::nullopt;
+    bytes[i] = static_cast<char>(high << 4 | low);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+ResultWriter::ResultWriter(const HistoryDatabase& database)
+    : database_(database),
+      cases_(database, "cases", {"name"}),
+      slots_(database, "slots", {"toolkit", "arch", "device"}),
+      environments_(database, "environments",
+                    {"toolkit", "toolkit_version", "host", "device", "device_name", "cc", "driver"}),
+      texts_(database, "texts", {"text"}),
+      data_version_(database.prepare("PRAGMA data_version")),
+      find_lane_(database.prepare(fmt::format("SELECT id, {} FROM lanes WHERE case_id = ? AND slot = ?",  //
+                                              LaneBounds::columns))),
+      add_lane_(database.prepare("INSERT INTO lanes (case_id, slot) VALUES (?, ?)")),
+      update_lane_(database.prepare(fmt::format("UPDATE lanes SET ({}) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",  //
+                                                LaneBounds::columns))),
+      add_row_(database.prepare(
+          "INSERT OR IGNORE INTO result_rows (run, lane, status, registers, spill_bytes, time_ms, environment, cause, "
+          "case_hash, code_hash, max_ulp, attempts, detail, output_hash) "
+          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
+      add_tally_(database.prepare("INSERT INTO tallies VALUES (?, ?, ?) "
+                                  "ON CONFLICT DO UPDATE SET count = count + excluded.count")) {}
+
+void ResultWriter::in_transaction(const std::function<void()>& work) {
+  try {
+    database_.in_transaction([&] {
+      // Another process has written, and may have widened our lanes or pruned our rows.
+      if (const auto version = data_version_.find(); version != std::exchange(seen_data_version_, version)) forget();
+      work();
+      flush();
+    });
+  } catch (...) {
+    forget();
+    throw;
+  }
+}
+
+const RunHeading& ResultWriter::enter_run(const RunHeading& heading) {
+  if (run_id_ != 0 && entered_.heads(heading)) return stored_;
+  const RunHeading clean{valid_utf8(heading.run), heading.started, valid_utf8(heading.label),
+                         valid_utf8(heading.revision)};
+  auto row = database_.prepare(
+      "INSERT INTO run_rows (name, started, label, revision) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+      "started = min(started, excluded.started), label = iif(label = '', excluded.label, label), "
+      "revision = iif(revision = '', excluded.revision, revision) RETURNING id, started, label, revision");
+  row.run(clean.run, clean.started, clean.label, clean.revision);
+  run_id_ = row.integer(0);
+  stored_ = {clean.run, row.text(1), row.text(2), row.text(3)};
+  entered_ = heading;
+  return stored_;
+}
+
+std::optional<Result> ResultWriter::add(const Result& result) {
+  CachedLane& lane = lane_of(result);
+  if (insert(lane, result)) return std::nullopt;
+  if (!find_result_) find_result_ = database_.prepare(select_one_result);
+  Result stored;
+  find_result_->run(run_id_, lane.id);
+  read_result_row(*find_result_, stored);
+  find_result_->with();
+  return stored;
+}
+
+void ResultWriter::replace(const Result& stored, const Result& result) {
+  remove(stored);
+  insert(lane_of(result), result);
+}
+
+void ResultWriter::remove(const Result& stored) {
+  database_.prepare("DELETE FROM result_rows WHERE run = ? AND lane = ?").run(run_id_, lane_of(stored).id);
+  tally_changes_[{run_id_, stored.status}] -= sqlite3_changes(database_.connection());
+}
+
+ResultWriter::CachedLane& ResultWriter::lane_of(const Result& result) {
+  const std::int64_t case_id = cases_.id_of({result.case_name});
+  const std::int64_t slot = slots_.id_of({result.toolkit, result.arch, result.device});
+  if (lanes_.size() > most_cached_lanes) {
+    flush();
+    lanes_.clear();
+  }
+  CachedLane& lane = lanes_[case_id << 32 | slot];
+  if (lane.id != 0) return lane;
+  if (find_lane_.with(case_id, slot).next()) {
+    lane = {find_lane_.integer(0), LaneBounds::read(find_lane_, 1)};
+    find_lane_.with();
+  } else {
+    add_lane_.run(case_id, slot);
+    lane.id = sqlite3_last_insert_rowid(database_.connection());
+  }
+  return lane;
+}
+
+bool ResultWriter::insert(CachedLane& lane, const Result& result) {
+  const std::int64_t environment = environments_.id_of({result.toolkit, result.toolkit_version, result.host,
+                                                        result.device, result.device_name, result.cc, result.driver});
+  const auto time = result.time_ms && std::isfinite(*result.time_ms) ? result.time_ms : std::nullopt;
+  add_row_.with(run_id_, lane.id, id_of(result.status), result.registers, result.spill_bytes, time, environment,
+                text_id(name_of(result.cause)), text_id(result.case_hash), text_id(result.code_hash), result.max_ulp,
+                result.attempts, text_id(result.detail), std::optional<double>());
+  constexpr int output_hash = 14;
+  const auto packed = pack_hexadecimal(result.output_hash);
+  if (packed) {
+    add_row_.bind(output_hash, SqlBlob{*packed});
+  } else if (!result.output_hash.empty()) {
+    add_row_.bind(output_hash, result.output_hash);
+  }
+  add_row_.next();
+  if (sqlite3_changes(database_.connection()) == 0) return false;
+
+  ++tally_changes_[{run_id_, result.status}];
+  lane.bounds.widen(run_id_, result);
+  if (!std::exchange(lane.changed, true)) changed_lanes_.push_back(&lane);
+  return true;
+}
+
+std::optional<std::int64_t> ResultWriter::text_id(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(texts_.id_of({text}));
+}
+
+void ResultWriter::flush() {
+  std::ranges::sort(changed_lanes_, {}, &CachedLane::id);
+  for (CachedLane* lane : std::exchange(changed_lanes_, {})) {
+    const LaneBounds& b = lane->bounds;
+    update_lane_.run(b.lowest_run, b.highest_run, b.statuses_seen, b.least_registers, b.least_spill, b.least_time,
+                     b.sole_output, lane->id);
+    lane->changed = false;
+  }
+  for (const auto& [key, change] : std::exchange(tally_changes_, {})) {
+    add_tally_.run(key.first, id_of(key.second), change);
+  }
+}
+
+void ResultWriter::forget() {
+  for (Interner* interner : {&cases_, &slots_, &environments_, &texts_}) interner->forget();
+  run_id_ = 0;
+  changed_lanes_.clear();
+  lanes_.clear();
+  tally_changes_.clear();
+}
+
+}  // namespace warpcheck

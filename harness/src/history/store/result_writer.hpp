@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "history/store/database.hpp"
+#include "history/store/interner.hpp"
+#include "history/store/lane_bounds.hpp"
+#include "model/result.hpp"
+#include "model/run_part.hpp"
+
+namespace warpcheck {
+
+// What every line about a run repeats.
+struct RunHeading {
+  std::string run;
+  std::string started;
+  std::string label;
+  std::string revision;
+
+  static RunHeading of(const auto& line) { return {line.run, line.started, line.label, line.revision}; }
+  bool heads(const auto& line) const {
+    return run == line.run && started == line.started && label == line.label && revision == line.revision;
+  }
+};
+
+// Of two results for one lane in one run, the higher stays: any verdict before an error, and a failure before all.
+constexpr int precedence(Status status) {
+  switch (status) {
+    case Status::error: return 0;
+    case Status::skip: return 1;
+    case Status::built: return 2;
+    case Status::pass:
+    case Status::xpass: return 3;
+    case Status::xfail: return 4;
+    case Status::flaky: return 5;
+    case Status::fail: break;
+  }
+  return 6;
+}
+
+// Puts results into the tables. What to do about a result that is there already is the caller's choice.
+class ResultWriter {
+ public:
+  explicit ResultWriter(const HistoryDatabase& database);
+
+  // The other functions may be called only from `work`.
+  void in_transaction(const std::function<void()>& work);
+
+  // Makes this the run that `add` and `replace` write to, and returns its heading as stored: the earliest start of its
+  // hosts, and the first label and revision that one gave.
+  const RunHeading& enter_run(const RunHeading& heading);
+  std::int64_t run_id() const { return run_id_; }
+
+  // If the lane has a result in this run, returns that and changes nothing.
+  std::optional<Result> add(const Result& result);
+  void replace(const Result& stored, const Result& result);
+  void remove(const Result& stored);
+
+ private:
+  struct CachedLane {
+    std::int64_t id = 0;
+    LaneBounds bounds;
+    bool changed = false;
+  };
+
+  CachedLane& lane_of(const Result& result);
+  bool insert(CachedLane& lane, const Result& result);
+  std::optional<std::int64_t> text_id(std::string_view text);
+  void flush();
+  void forget();
+
+  const HistoryDatabase& database_;
+  Interner cases_;
+  Interner slots_;
+  Interner environments_;
+  Interner texts_;
+  SqlStatement data_version_;
+  SqlStatement find_lane_;
+  SqlStatement add_lane_;
+  SqlStatement update_lane_;
+  SqlStatement add_row_;
+  SqlStatement add_tally_;
+  std::optional<SqlStatement> find_result_;
+
+  std::optional<std::int64_t> seen_data_version_;
+  RunHeading entered_;
+  RunHeading stored_;
+  std::int64_t run_id_ = 0;
+  std::unordered_map<std::int64_t, CachedLane> lanes_;
+  std::vector<CachedLane*> changed_lanes_;
+  std::map<std::pair<std::int64_t, Status>, std::int64_t> tally_changes_;
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,89 @@
+#include "history/store/runs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "history/record/record.hpp"
+#include "history/store/stored_parts.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+std::vector<StoredRun> read_runs(const HistoryDatabase& database, SqlStatement& rows) {
+  std::vector<StoredRun> runs;
+  auto tallies = database.prepare("SELECT status, count FROM tallies WHERE run = ?");
+  while (rows.next()) {
+    StoredRun& run =
+        runs.emplace_back(StoredRun{rows.integer(0), rows.text(1), rows.text(2), rows.text(3), rows.text(4)});
+    for (const RunState state : {RunState::running, RunState::interrupted}) {
+      if (rows.view(5) == name_of(state)) run.state = state;
+    }
+    for (tallies.with(run.id); tallies.next();) run.counts.counts.at(tallies.integer(0)) = tallies.integer(1);
+  }
+  return runs;
+}
+
+constexpr std::string_view select_runs = "SELECT sequence, run, started, label, revision, state FROM runs";
+
+}  // namespace
+
+std::uint64_t StatusCounts::total() const { return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}); }
+
+std::string StatusCounts::text() const {
+  std::vector<std::string> parts;
+  for (const Status status : all_statuses) {
+    if ((*this)[status] > 0) parts.push_back(fmt::format("{} {}", with_commas((*this)[status]), name_of(status)));
+  }
+  return parts.empty() ? "no results" : join(parts, ", ");
+}
+
+std::vector<StoredRun> stored_runs(const HistoryDatabase& database) {
+  auto rows = database.prepare(fmt::format("{} ORDER BY started, sequence", select_runs));
+  return read_runs(database, rows);
+}
+
+const StoredRun& find_run(std::span<const StoredRun> runs, std::string_view wanted) {
+  if (const auto exact = std::ranges::find(runs, wanted, &StoredRun::name); exact != runs.end()) return *exact;
+  if (runs.empty()) throw InputError("the history has no such runs");
+  if (wanted == "latest") return runs.back();
+  std::vector<const StoredRun*> found;
+  for (const StoredRun& run : runs) {
+    if (!wanted.empty() && run.name.starts_with(wanted)) found.push_back(&run);
+  }
+  if (found.empty()) throw InputError(fmt::format("there is no run '{}'; 'warpcheck runs' lists them", wanted));
+  if (found.size() > 1) {
+    throw InputError(fmt::format("'{}' is ambiguous: it starts {} runs, such as {} and {}", wanted, found.size(),
+                                 found.front()->name, found.back()->name));
+  }
+  return *found.front();
+}
+
+StoredRun find_run(const HistoryDatabase& database, std::string_view wanted) {
+  // Every `run` ends by judging itself, and should not pay for a long history.
+  auto exact = database.prepare(fmt::format("{} WHERE run = ?", select_runs));
+  const auto found = read_runs(database, exact.with(wanted));
+  return found.empty() ? find_run(stored_runs(database), wanted) : found.front();
+}
+
+std::vector<RunPart> parts_of(const HistoryDatabase& database, const StoredRun& run) {
+  std::vector<RunPart> parts;
+  for (auto& [id, part] : stored_parts(database, run.id)) parts.push_back(std::move(part));
+  std::ranges::sort(parts, {}, &RunPart::host);
+  return parts;
+}
+
+void for_each_result(const HistoryDatabase& database, const StoredRun& run,
+                     const std::function<void(const Result&)>& visit) {
+  auto rows = database.prepare("SELECT * FROM keyed_results WHERE run_id = ?");
+  Result result;
+  for (rows.with(run.id); rows.next();) {
+    read_result_row(rows, result);
+    visit(result);
+  }
+}
+
+}  // namespace warpcheck

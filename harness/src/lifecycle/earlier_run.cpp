@@ -1,0 +1,113 @@
+#include "lifecycle/earlier_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "history/store/recorder.hpp"
+#include "history/store/stored_parts.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+std::string toolkit_list(const RunPart& part) {
+  std::vector<std::string> words;
+  words.reserve(part.toolkits.size());
+  for (const RunPart::UsedToolkit& toolkit : part.toolkits) words.push_back(toolkit.version);
+  return words.empty() ? "none" : join(words, ", ");
+}
+
+std::string device_list(const RunPart& part) {
+  std::vector<std::string> words;
+  words.reserve(part.devices.size());
+  for (const RunPart::UsedDevice& device : part.devices) {
+    words.push_back(device.driver.empty() ? device.id : fmt::format("{} (driver {})", device.id, device.driver));
+  }
+  return words.empty() ? "none" : join(words, ", ");
+}
+
+std::string plan_change(const RunPart& then, const RunPart& now) {
+  if (toolkit_list(then) != toolkit_list(now)) {
+    return fmt::format("its toolkits were {}, and now are {}", toolkit_list(then), toolkit_list(now));
+  }
+  if (device_list(then) != device_list(now)) {
+    return fmt::format("its devices were {}, and now are {}", device_list(then), device_list(now));
+  }
+  return "the cases, targets or flags have changed; repeat the arguments that it was started with";
+}
+
+}  // namespace
+
+LaneFinder::LaneFinder(const std::vector<Case>& cases) {
+  for (const Case& instance : cases) cases_[instance.name] = &instance;
+}
+
+const Case* LaneFinder::case_of(const Result& result) const {
+  const std::string_view name = result.case_name;
+  for (std::size_t end = name.size(); end != 0 && end != std::string_view::npos; end = name.rfind("::", end - 1)) {
+    if (const auto found = cases_.find(name.substr(0, end)); found != cases_.end()) return found->second;
+  }
+  return nullptr;
+}
+
+LaneKey LaneFinder::lane_of(const Result& result) const {
+  LaneKey lane = LaneKey::of(result);
+  if (const Case* instance = case_of(result)) lane.case_name = instance->name;
+  return lane;
+}
+
+std::vector<Result> LaneFinder::take_unsettled(std::vector<Result>& results) const {
+  std::set<LaneKey> lanes;
+  for (const Result& result : results) {
+    if (result.status == Status::error) lanes.insert(lane_of(result));
+  }
+  const auto rest =
+      std::ranges::stable_partition(results, [&](const Result& result) { return !lanes.contains(lane_of(result)); });
+  std::vector<Result> taken(rest.begin(), rest.end());
+  results.erase(rest.begin(), rest.end());
+  return taken;
+}
+
+EarlierRun read_earlier_run(const std::filesystem::path& database, std::string_view wanted) {
+  const HistoryDatabase history(database, HistoryDatabase::Access::read);
+  EarlierRun earlier{.run = find_run(history, wanted)};
+  earlier.parts = parts_of(history, earlier.run);
+  for_each_result(history, earlier.run, [&](const Result& result) { earlier.results.push_back(result); });
+  return earlier;
+}
+
+void continue_part(RunPart& part, const EarlierRun& earlier) {
+  part.run = earlier.run.name;
+  part.started = earlier.run.started;
+  part.label = earlier.run.label;
+  part.revision = earlier.run.revision;
+  const auto refusal = [&](const std::string& why) {
+    return InputError(fmt::format("run {} cannot be resumed: {}", part.run, why));
+  };
+
+  const auto has_part = [&](const RunPart& other) { return other.host == part.host && other.command == part.command; };
+  auto stored = std::ranges::find_if(earlier.parts, [&](const RunPart& other) { return is_same_share(other, part); });
+  if (stored == earlier.parts.end()) stored = std::ranges::find_if(earlier.parts, has_part);
+  if (stored == earlier.parts.end()) {
+    throw refusal(fmt::format("{} did not start it {} --slurm", part.host, part.command == "run" ? "without" : "with"));
+  }
+  if (stored->plan_hash != part.plan_hash) throw refusal(plan_change(*stored, part));
+  part.pool = stored->pool;
+}
+
+std::vector<Result> keep_verdicts(const std::filesystem::path& database, const RunPart& part, const EarlierRun& earlier,
+                                  const LaneFinder& finder) {
+  std::vector<Result> own;
+  std::ranges::copy_if(earlier.results, std::back_inserter(own), [&](const Result& result) {
+    if (part.command == "slurm") return true;
+    if (result.device.empty()) return result.host == part.host || result.status != Status::error;
+    return std::ranges::count(part.devices, result.device, &RunPart::UsedDevice::id) > 0;
+  });
+  Recorder(database).remove(finder.take_unsettled(own));
+  return own;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,88 @@
+#include "lifecycle/gate.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "report/blame_words.hpp"
+#include "report/gate_summary.hpp"
+#include "report/junit.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+namespace warpcheck {
+namespace {
+
+FailOn fail_on_of(const GateOptions& options) {
+  if (!options.baseline.empty() && options.fail_on != "new") throw InputError("--baseline needs --fail-on new");
+  return options.fail_on == "new" ? FailOn::new_failures : FailOn::any;
+}
+
+void clear_gate_reports(const fs::path& database, const GateOptions& options) {
+  for (const fs::path& file : {options.junit, options.markdown}) {
+    if (file.empty()) continue;
+    std::error_code absent;
+    if (fs::is_directory(file)) throw InputError(fmt::format("{}: this is a folder, not a file", file.string()));
+    if (fs::equivalent(file, database, absent)) throw InputError(fmt::format("{}: this is the history", file.string()));
+    if (fs::is_regular_file(fs::symlink_status(file))) fs::remove(file);
+  }
+}
+
+std::vector<std::string> blame_lines(const HistoryDatabase& database, const Judgement& judgement) {
+  std::set<std::string> cases;
+  for (const Result& failure : judgement.failures) cases.insert(failure.case_name);
+  if (cases.empty()) return {};
+  const LaneHistory history(database, {.chooses_case = [&](const std::string& name) { return cases.contains(name); },
+                                       .label = judgement.run.label,
+                                       .last_run = judgement.run.name});
+  std::vector<std::string> lines;
+  for (const BlameGroup& group : find_blame(history, lane_streaks(history), history.run_named(judgement.run.name))) {
+    if (group.known) continue;
+    lines.push_back(fmt::format("{}: {}", blame_extent(group), blame_sentence(history, group, group.separation)));
+    if (!group.rivals.empty()) lines.push_back(blame_doubt(history, group));
+  }
+  return lines;
+}
+
+}  // namespace
+
+void add_gate_flags(CLI::App& command, GateOptions& options) {
+  const auto add = [&](const char* flag, auto& value, const char* kind, const char* help) {
+    return command.add_option(flag, value, help)->type_name(kind)->group("Judging");
+  };
+  add("--junit", options.junit, "FILE", "Write JUnit XML");
+  add("--markdown", options.markdown, "FILE", "Write a short summary for a CI job's page");
+  add("--fail-on", options.fail_on, "", "Which failures give exit 1 (default: any)")
+      ->check(CLI::IsMember({"any", "new"}));
+  add("--baseline", options.baseline, "RUN", "A run or a label that failures are new against (default: this label)");
+}
+
+void prepare_gate(const fs::path& database, const RunPart& part, const GateOptions& options) {
+  if (fail_on_of(options) == FailOn::new_failures && !options.baseline.empty()) {
+    const StoredRun coming{.name = part.run, .label = part.label};
+    std::vector<StoredRun> runs;
+    if (fs::exists(database)) runs = stored_runs({database, HistoryDatabase::Access::create});
+    runs.push_back(coming);
+    find_baseline(runs, coming, options.baseline);
+  }
+  clear_gate_reports(database, options);
+}
+
+Judgement gate_run(const fs::path& database, std::string_view run, const GateOptions& options,
+                   const std::map<std::string, int>& further_pool) {
+  const GateRules rules{fail_on_of(options), options.baseline, further_pool};
+  clear_gate_reports(database, options);
+  const HistoryDatabase history(database, HistoryDatabase::Access::read);
+  Judgement judgement = judge_run(history, find_run(history, run), rules);
+  if (!options.junit.empty()) write_file(options.junit, junit_xml(history, judgement));
+  if (!options.markdown.empty())
+    write_file(options.markdown, gate_markdown(judgement, blame_lines(history, judgement)));
+  return judgement;
+}
+
+ExitCode exit_code_of(const Judgement& judgement) {
+  if (judgement.is_incomplete()) return ExitCode::incomplete;
+  return judgement.failures.empty() ? ExitCode::ok : ExitCode::failed;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "cli/command.hpp"
+#include "history/analysis/judgement.hpp"
+
+namespace warpcheck {
+
+// The flags that `run` and `gate` share.
+struct GateOptions {
+  std::filesystem::path junit;
+  std::filesystem::path markdown;
+  std::string fail_on;
+  std::string baseline;
+};
+
+void add_gate_flags(CLI::App& command, GateOptions& options);
+
+// Throws now the InputError that gate_run would throw at the end of this run, and removes an earlier run's reports, so
+// that they cannot be taken for this one's if it dies.
+void prepare_gate(const std::filesystem::path& database, const RunPart& part, const GateOptions& options);
+
+// Judges a stored run and writes the reports that were asked for. It prints nothing: see report/gate_summary.hpp.
+Judgement gate_run(const std::filesystem::path& database, std::string_view run, const GateOptions& options,
+                   const std::map<std::string, int>& further_pool = {});
+
+ExitCode exit_code_of(const Judgement& judgement);
+
+}  // namespace warpcheck

@@ -1,0 +1,255 @@
+#include "lifecycle/run_log.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "history/record/record.hpp"
+#include "report/gate_summary.hpp"
+#include "report/printable.hpp"
+#include "support/build_info.hpp"
+#include "support/interrupt.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+constexpr std::chrono::milliseconds batch_interval(50);
+constexpr std::size_t largest_batch = 8192;
+
+void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
+  // Another run may be creating it just now.
+  const HistoryDatabase database(database_file, HistoryDatabase::Access::create);
+  for (const StoredRun& run : stored_runs(database)) {
+    if (run.name != part.run) continue;
+    for (const RunPart& stored : parts_of(database, run)) {
+      const auto in_both = [&](const RunPart::UsedDevice& device) {
+        return std::ranges::count(part.devices, device.id, &RunPart::UsedDevice::id) > 0;
+      };
+      if (stored.host != part.host || stored.command != part.command) continue;
+      if (!stored.devices.empty() && std::ranges::none_of(stored.devices, in_both)) continue;
+      throw InputError(
+          fmt::format("{} has its part of run {} already; use --resume, or another --run-id", part.host, part.run));
+    }
+  }
+}
+
+Rerun rerun_of(const Workload& workload, const CommonOptions& common, std::vector<std::string> flags) {
+  Rerun rerun{std::move(flags), {}};
+  if (!common.config_file.empty()) rerun.flags.insert(rerun.flags.end(), {"--config", common.config_file});
+  if (std::ranges::count(rerun.flags, "--bundle") > 0) return rerun;
+  const fs::path here = fs::current_path();
+  for (const Case& instance : workload.cases) {
+    const auto holds_it = [&](const fs::path& folder) {
+      std::error_code absent;
+      return instance.file.native().starts_with((folder / "").native()) ||
+             fs::equivalent(folder / (instance.file_name + instance.file.extension().native()), instance.file, absent);
+    };
+    if (std::ranges::any_of(workload.config.cases, holds_it)) continue;
+    rerun.paths[instance.name] =
+        instance.file.lexically_proximate(here).string() + instance.name.substr(instance.file_name.size());
+  }
+  return rerun;
+}
+
+}  // namespace
+
+void add_case_arguments(CLI::App& command, std::vector<std::string>& wanted, unsigned& jobs) {
+  command.add_option("cases", wanted, "Files, folders, names or globs (default: all of the config's)")
+      ->type_name("PATH or NAME");
+  command.add_option("-j,--jobs", jobs, "Compilers at once (default: one a core)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 4096));
+}
+
+void add_run_log_flags(CLI::App& command, RunLogOptions& options) {
+  command.add_option("--run-id", options.run_id, "Hosts that share an id make one run (default: a new one)")
+      ->type_name("ID");
+  command.add_option("--label", options.label, "Free text, such as nightly")->type_name("TEXT");
+  command.add_option("--revision", options.revision, "What is tested (default: the git commit of the cases)")
+      ->type_name("TEXT");
+  command.add_option("--record", options.record, "Also write the run as JSON Lines, for `import`")->type_name("FILE");
+  add_gate_flags(command, options.gate);
+}
+
+RunPart new_run_part(const std::string& command, const Workload& workload, const std::vector<DeviceInfo>& devices,
+                     const RunLogOptions& options) {
+  RunPart part{.run = options.run_id.empty() ? random_hex(16) : options.run_id,
+               .started = utc_now(),
+               .label = options.label,
+               .revision = options.revision.empty() ? workload.revision : options.revision,
+               .host = host_name(),
+               .command = command,
+               .warpcheck_version = std::string(warpcheck_version()),
+               .plan_hash = plan_hash(workload.cases, workload.matrix),
+               .gaps = workload.gaps};
+  for (const Toolkit& toolkit : workload.matrix.toolkits)
+    part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
+  for (const DeviceInfo& device : devices)
+    part.devices.push_back({device.id, device.name, device.cc_text(), device.driver});
+  // A host that shares a run answers for its own GPUs; `gate` counts everyone's.
+  for (const auto& [host, gpus] : workload.config.pool) {
+    if (command == "slurm" || (command == "run" && (options.run_id.empty() || host == part.host)))
+      part.pool[host] = gpus;
+  }
+  if (!options.run_id.empty()) refuse_repeated_part(workload.config.database, part);
+  return part;
+}
+
+RunLog::RunLog(RunPart part, const Workload& workload, const CommonOptions& common, RunLogOptions options)
+    : part_(std::move(part)), database_(workload.config.database), options_(std::move(options)) {
+  prepare_gate(database_, part_, options_.gate);
+  recorder_.emplace(database_);
+  if (!options_.record.empty()) {
+    make_folders(options_.record.parent_path());
+    record_ = open_file(options_.record, O_WRONLY | O_CREAT | O_TRUNC);
+  }
+  if (!common.json) display_.emplace(stdout, rerun_of(workload, common, options_.rerun_flags));
+
+  std::signal(SIGPIPE, SIG_IGN);
+  catch_stop_signals();
+  write_part(part_);
+  if (display_) display_->begin(part_, workload.cases.size());
+  passer_ = std::jthread([this] { pass_batches(); });
+}
+
+RunLog::~RunLog() { stop_passing(); }
+
+RunObserver RunLog::observer() {
+  return {[this](std::size_t lanes) { planned_ = lanes; },
+          [this](std::vector<Result> results) { add(std::move(results)); }};
+}
+
+void RunLog::name_run_in(auto& line) const {
+  line.run = part_.run;
+  line.started = part_.started;
+  line.label = part_.label;
+  line.revision = part_.revision;
+  if (line.host.empty()) line.host = part_.host;
+}
+
+void RunLog::add(RunPart node) {
+  name_run_in(node);
+  const std::lock_guard lock(mutex_);
+  waiting_.nodes.push_back(std::move(node));
+}
+
+void RunLog::carry_over(std::vector<Result> results) {
+  for (Result& result : results) name_run_in(result);
+  const std::lock_guard lock(mutex_);
+  waiting_.carried_over = results.size();
+  waiting_.results = std::move(results);
+  changed_.notify_all();
+}
+
+void RunLog::add(std::vector<Result> results) {
+  for (Result& result : results) name_run_in(result);
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return waiting_.results.size() < largest_batch; });
+  std::ranges::move(results, std::back_inserter(waiting_.results));
+  if (waiting_.results.size() >= largest_batch) changed_.notify_all();
+}
+
+void RunLog::pass_batches() {
+  for (bool last = false; !last;) {
+    Batch batch;
+    {
+      std::unique_lock lock(mutex_);
+      changed_.wait_for(lock, batch_interval, [&] { return closing_ || waiting_.results.size() >= largest_batch; });
+      last = closing_;
+      std::swap(batch, waiting_);
+      changed_.notify_all();
+    }
+    try {
+      if (fault_.empty()) pass_batch(batch);
+    } catch (const std::exception& error) {
+      fault_ = error.what();
+      request_stop();
+    }
+  }
+}
+
+void RunLog::pass_batch(const Batch& batch) {
+  const std::vector<Result>& results = batch.results;
+  if (!results.empty()) recorder_->write(results);
+  std::string lines;
+  std::size_t old_bytes = 0;
+  for (std::size_t n = 0; n < results.size(); ++n) {
+    tally_.add(results[n]);
+    if (record_ || !display_) lines += record_line(results[n]);
+    if (n < batch.carried_over) old_bytes = lines.size();
+  }
+  if (record_) write_all(record_.get(), lines, options_.record.native());
+  if (display_) {
+    carried_over_ += batch.carried_over;
+    display_->update(results, planned_ + carried_over_);
+  } else {
+    write_all(STDOUT_FILENO, std::string_view(lines).substr(old_bytes), "the output");
+  }
+  for (const RunPart& node : batch.nodes) write_part(nodes_[node.host] = node);
+}
+
+void RunLog::write_part(const RunPart& part) {
+  recorder_->write(part);
+  if (record_) write_all(record_.get(), record_line(part), options_.record.native());
+}
+
+std::vector<std::string> RunLog::gaps() const {
+  std::vector<std::string> all = part_.gaps;
+  for (const auto& [host, node] : nodes_) {
+    if (node.state != RunState::complete) all.push_back(fmt::format("{} did not finish", host));
+    for (const std::string& gap : node.gaps) {
+      if (std::ranges::count(part_.gaps, gap) == 0) all.push_back(fmt::format("{}: {}", host, gap));
+    }
+  }
+  return all;
+}
+
+void RunLog::stop_passing() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+    changed_.notify_all();
+  }
+  if (passer_.joinable()) passer_.join();
+}
+
+ExitCode RunLog::complete(const std::function<void()>& work) {
+  std::string cut_short;
+  try {
+    work();
+  } catch (const Interrupted&) {
+    cut_short = part_.command == "build" ? "the build was stopped; the cache keeps what was compiled"
+                                         : fmt::format("the run was stopped; add --resume {} to this command to go on",
+                                                       shell_quote(part_.run));
+  } catch (const std::exception& error) {
+    cut_short = error.what();
+  }
+  stop_passing();
+  if (!fault_.empty()) cut_short = fault_;
+  part_.state = cut_short.empty() ? RunState::complete : RunState::interrupted;
+  std::ranges::move(cut_short.empty() ? tally_.gaps(part_) : std::vector{cut_short}, std::back_inserter(part_.gaps));
+  if (display_) display_->end(part_);
+  for (const std::string& gap : gaps()) fmt::print(stderr, "incomplete: {}\n", printable(gap));
+  write_part(part_);
+  return exit_code();
+}
+
+ExitCode RunLog::exit_code() {
+  bool failed = tally_.has_failures();
+  const GateOptions& gate = options_.gate;
+  if (!gate.junit.empty() || !gate.markdown.empty() || gate.fail_on == "new") {
+    const Judgement judgement = gate_run(database_, part_.run, gate);
+    if (gate.fail_on == "new") {
+      fmt::print(display_ ? stdout : stderr, "{}\n", gate_headline(judgement));
+      failed = failed && exit_code_of(judgement) != ExitCode::ok;
+    }
+  }
+  if (!gaps().empty() || tally_.counts()[Status::error] > 0) return ExitCode::incomplete;
+  return failed ? ExitCode::failed : ExitCode::ok;
+}
+
+}  // namespace warpcheck

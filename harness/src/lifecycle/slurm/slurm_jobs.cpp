@@ -1,0 +1,70 @@
+#include "lifecycle/slurm/slurm_jobs.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "support/errors.hpp"
+#include "support/hash.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+const Capture slurm_capture{.timeout = Seconds(120), .errors = Capture::Errors::separate};
+
+// run_command would refuse to start once the run has been told to stop.
+void run_scancel(const std::vector<std::string>& words) {
+  const Child scancel({words}, {{STDOUT_FILENO, STDERR_FILENO}});
+  const auto deadline = deadline_after(Seconds(20));
+  while (!scancel.has_exited() && Clock::now() < deadline) std::this_thread::sleep_for(Seconds(0.01));
+}
+
+}  // namespace
+
+SlurmJobs::SlurmJobs(SlurmConfig config, const std::string& run)
+    : config_(std::move(config)), name_("warpcheck-" + digest_of(run).short_hex()) {
+  for (const char* program : {"sbatch", "squeue", "scancel"}) {
+    if (!find_program(program)) throw HostError(fmt::format("--slurm needs Slurm's {}, which is not on PATH", program));
+  }
+}
+
+std::string SlurmJobs::submit(const std::string& node, int gpus, const std::string& script, const fs::path& log) const {
+  // Later options win, so the config can ask for GPUs in its own way but cannot undo what follows them.
+  std::vector<std::string> sbatch{"sbatch", fmt::format("--gres=gpu:{}", gpus)};
+  if (!config_.partition.empty()) sbatch.push_back("--partition=" + config_.partition);
+  sbatch.insert(sbatch.end(), config_.options.begin(), config_.options.end());
+  // A requeued job would start its record again.
+  sbatch.insert(sbatch.end(),
+                {"--parsable", "--no-requeue", "--nodes=1", "--nodelist=" + node, "--job-name=" + name_,
+                 "--chdir=" + log.parent_path().string(), "--output=" + log.filename().string(), "--wrap=" + script});
+  const Finished submitted = run_command({sbatch}, slurm_capture);
+  const std::string id(trim(submitted.output.substr(0, submitted.output.find(';'))));
+  if (!submitted.success() || id.empty()) {
+    throw HostError(submitted.timed_out ? "sbatch did not answer" : std::string(trim(submitted.errors)));
+  }
+  return id;
+}
+
+std::optional<SlurmJobs::Queue> SlurmJobs::queue() const {
+  // A user's defaults for squeue would hide jobs.
+  const Command squeue{.words = {"squeue", "--all", "--noheader", "--name=" + name_, "--format=%i|%t|%r"},
+                       .environment = {{"SQUEUE_STATES", {}}, {"SQUEUE_PARTITION", {}}, {"SQUEUE_ACCOUNT", {}}}};
+  const Finished listed = run_command(squeue, slurm_capture);
+  if (!listed.success()) return std::nullopt;
+  Queue jobs;
+  for (const std::string& line : split(listed.output, '\n')) {
+    const auto fields = split(line, '|');
+    // A job on a node that died stays "completing" until the node returns.
+    if (fields.size() >= 3 && fields[1] != "CG") jobs[fields[0]] = {fields[1] == "PD", fields[2]};
+  }
+  return jobs;
+}
+
+void SlurmJobs::cancel(const std::string& id) const { run_scancel({"scancel", "--name=" + name_, id}); }
+
+void SlurmJobs::cancel_all() const { run_scancel({"scancel", "--name=" + name_, fmt::format("--user={}", getuid())}); }
+
+}  // namespace warpcheck

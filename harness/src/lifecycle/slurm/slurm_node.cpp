@@ -1,0 +1,77 @@
+#include "lifecycle/slurm/slurm_node.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "history/record/record_reader.hpp"
+
+namespace warpcheck {
+
+SlurmNode::SlurmNode(std::string name, const fs::path& folder) : name_(std::move(name)), stem_(folder / name_) {}
+
+bool SlurmNode::is_whole() const {
+  return is_complete() && part_->gaps.empty() &&
+         std::ranges::none_of(results_, [](const auto& entry) { return entry.second.status == Status::error; });
+}
+
+bool SlurmNode::take(const Result& result) {
+  return !result.device.empty() && results_.try_emplace(LaneKey::of(result), result).second;
+}
+
+std::string SlurmNode::new_lines() {
+  // Opened afresh each time, which is when NFS looks for another host's writes.
+  const FileDescriptor file = open_file(record(), O_RDONLY);
+  std::string text(std::max<std::int64_t>(lseek(file.get(), 0, SEEK_END) - bytes_read_, 0), '\0');
+  read_at(file.get(), bytes_read_, std::as_writable_bytes(std::span(text)), record().native());
+  // A write is taken whole or not yet, as it may hold the many results of one lane. NFS shows zeros for late data.
+  if (!text.ends_with('\n') || text.find('\0') != std::string::npos) return {};
+  bytes_read_ += text.size();
+  return text;
+}
+
+std::vector<Result> SlurmNode::read_on() {
+  std::vector<Result> news;
+  if (!damage_.empty()) return news;
+  try {
+    RecordReader reader(record(), new_lines());
+    for (auto line = reader.next(); line != RecordReader::Line::end; line = reader.next()) {
+      if (line == RecordReader::Line::part) part_ = reader.part();
+      if (line == RecordReader::Line::result && take(reader.result())) news.push_back(reader.result());
+    }
+  } catch (const std::runtime_error& error) {
+    damage_ = error.what();
+  }
+  return news;
+}
+
+std::vector<Result> SlurmNode::recall(const std::vector<RunPart>& parts, const std::vector<Result>& verdicts,
+                                      const LaneFinder& finder) {
+  for (const RunPart& part : parts) {
+    if (part.host == name_ && part.command == "run") part_ = part;
+  }
+  for (const Result& result : verdicts) {
+    if (result.host == name_) take(result);
+  }
+  std::vector<Result> unseen = read_on();
+  for (const Result& result : finder.take_unsettled(unseen)) results_.erase(LaneKey::of(result));
+  return unseen;
+}
+
+void SlurmNode::prepare_for_job() {
+  if (part_) {
+    part_->state = RunState::running;
+    part_->gaps.clear();
+  }
+  // New files, since a cancelled job may still be writing to the old ones.
+  for (const fs::path& file : {record(), log()}) publish_file(file, "");
+  bytes_read_ = 0;
+  damage_.clear();
+}
+
+void SlurmNode::mark_interrupted() {
+  if (part_) part_->state = RunState::interrupted;
+}
+
+}  // namespace warpcheck

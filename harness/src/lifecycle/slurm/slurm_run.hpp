@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bundle/bundle_writer.hpp"
+#include "lifecycle/slurm/slurm_jobs.hpp"
+#include "lifecycle/slurm/slurm_node.hpp"
+#include "run/scheduler.hpp"
+
+namespace warpcheck {
+
+// A run whose builds happen here, and whose executions happen in one Slurm job for each node.
+class SlurmRun {
+ public:
+  // `node_flags` are passed to each node's `run`. Throws an InputError if the config does not say where to run.
+  SlurmRun(const Workload& workload, RunPart part, std::vector<std::string> node_flags);
+
+  // Leaves the nodes only what has no verdict in that run, and returns what has one.
+  std::vector<Result> resume(const EarlierRun& earlier);
+  // Leaves each node only its own of these failures.
+  void rerun(std::vector<Result> failures);
+
+  // `part_changed` gets a node's part when it starts and ends, after the results that came before it.
+  void run(unsigned jobs, const RunObserver& observer, const std::function<void(RunPart)>& part_changed);
+
+ private:
+  struct NodeJob {
+    SlurmNode* node = nullptr;
+    std::string id;
+  };
+
+  void build(unsigned jobs);
+  void submit(SlurmNode& node);
+  std::string job_script(const SlurmNode& node) const;
+  void follow();
+  // Why the job will add nothing to its record; nothing while it may.
+  std::optional<std::string> ending(const NodeJob& job, const std::optional<SlurmJobs::Queue>& queue) const;
+  void pass_on(SlurmNode& node);
+  void settle(SlurmNode& node, const std::string& why);
+  std::vector<Result> lanes_owed_by(const SlurmNode& node) const;
+  LaneKey build_of(const Result& result) const;
+  std::vector<Result> failures_on(const SlurmNode& node) const;
+  void report_builds_that_ran_nowhere() const;
+  void clean_up() const;
+
+  const Workload& workload_;
+  LaneFinder finder_;
+  RunPart part_;
+  std::vector<std::string> node_flags_;
+  SlurmJobs jobs_;
+  fs::path folder_;
+  BundleWriter bundle_;
+  std::vector<SlurmNode> nodes_;
+  std::vector<Result> failures_;
+
+  RunObserver observer_;
+  std::function<void(RunPart)> part_changed_;
+  std::map<LaneKey, Result> builds_;  // as `build` would record them
+  std::set<LaneKey> reported_builds_;
+  std::vector<NodeJob> active_;
+  std::map<std::string, std::size_t> lane_counts_;  // by node
+  Clock::time_point submitted_;
+  Clock::time_point last_answer_;
+};
+
+}  // namespace warpcheck

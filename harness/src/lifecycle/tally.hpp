@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "history/store/runs.hpp"
+
+namespace warpcheck {
+
+// What one part of a run has come to so far.
+class Tally {
+ public:
+  void add(const Result& result);
+
+  const StatusCounts& counts() const { return counts_; }
+  bool has_failures() const { return counts_[Status::fail] + counts_[Status::flaky] > 0; }
+  // Coverage that the results show to be lost: a GPU that could run nothing, too few for `pool`, nothing checked.
+  std::vector<std::string> gaps(const RunPart& part) const;
+
+ private:
+  struct DeviceCounts {
+    std::string host;
+    std::uint64_t verdicts = 0;
+    std::uint64_t ruled_out = 0;  // by a case's own `requires`
+    std::uint64_t all = 0;
+  };
+
+  StatusCounts counts_;
+  std::map<std::string, DeviceCounts> by_device_;
+};
+
+}  // namespace warpcheck

@@ -1,0 +1,257 @@
+#include "repro/host_code.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "data/generate.hpp"
+#include "data/literal.hpp"
+#include "model/cuda_error.hpp"
+#include "repro/cpp_values.hpp"
+#include "support/arithmetic.hpp"
+#include "support/embedded.hpp"
+#include "support/text.hpp"
+#include "toolchain/kernel_names.hpp"
+#include "worker/arguments.hpp"
+
+namespace warpcheck {
+namespace {
+
+// The named parts of rig.cu, in its order.
+std::string rig_parts(const std::set<std::string>& names) {
+  std::string text;
+  bool wanted = false;
+  for (const std::string& line : split(trim(embedded_file("runtime/repro/rig.cu")), '\n')) {
+    if (line.starts_with("//: ")) {
+      wanted = names.contains(line.substr(4));
+    } else if (wanted) {
+      text += line + '\n';
+    }
+  }
+  return std::string(trim(text)) + "\n\n";
+}
+
+template <class Size>
+std::string dim3_text(const std::array<Size, 3>& sizes, const Size& one) {
+  const std::size_t axes = sizes[2] != one ? 3 : sizes[1] != one ? 2 : 1;
+  return fmt::format("dim3({})", fmt::join(std::span(sizes).first(axes), ", "));
+}
+
+class HostCodeWriter {
+ public:
+  HostCodeWriter(const HostCodeInputs& inputs, const std::filesystem::path& folder)
+      : inputs_(inputs), case_(inputs.instance), folder_(folder) {}
+
+  std::string write() {
+    say("rig::need_gpu();");
+    if (uses_module()) say(fmt::format("rig::load_module({});", quote_for_cpp(inputs_.module_file)));
+    for (std::size_t n = 0; n < inputs_.data.size(); ++n) place(n);
+    main_ += '\n';
+    launch_all();
+    main_ += '\n';
+    if (case_.expect_error) {
+      say(R"(std::puts("wrong: every call succeeded");)");
+      say("return 1;");
+    } else {
+      for (const Datum& datum : inputs_.data) check(datum);
+      say(R"(std::puts(rig::failed ? "wrong" : "right");)");
+      say("return rig::failed ? 1 : 0;");
+    }
+    return assembled();
+  }
+
+ private:
+  bool uses_module() const { return !inputs_.module_file.empty(); }
+  void say(std::string_view statement) { main_ += indent(statement, "  ") + '\n'; }
+
+  std::string assembled() {
+    parts_.insert({"memory", case_.expect_error ? "calls that must fail" : "calls"});
+    if (uses_module()) parts_.insert("module");
+    if (uses_module()) headers_.insert("cuda.h");
+    std::string text = rig_parts({"headers"});
+    for (const std::string& header : headers_) text.insert(text.size() - 1, fmt::format("#include <{}>\n", header));
+    if (parts_.contains("check") && !inputs_.reference.empty()) text += inputs_.reference + "\n\n";
+    text += "namespace rig {\n\n";
+    if (const auto& error = case_.expect_error)
+      text += fmt::format("const int expected_error = {};  // {}\n\n", *error, cuda_error_name(*error));
+    return fmt::format("{}{}{}}}  // namespace rig\n\nint main() {{\n{}}}\n", text, rig_parts(parts_),
+                       values_.empty() ? "" : values_ + '\n', main_);
+  }
+
+  // Defines a vector of the values, and returns its name.
+  std::string define(const Datum& datum, std::string_view role, const ValueSource& source) {
+    const std::string name = fmt::format("{}_{}", datum.name, role);
+    std::string value = cpp_vector(datum, source);
+    if (value.empty()) {
+      save_npy(folder_ / (name + ".npy"), datum, source);
+      value = fmt::format("load<{}>(\"{}.npy\", {})", vector_element(datum.type), name, datum.count);
+      parts_.insert("files");
+    }
+    if (value.starts_with("from_bits")) parts_.insert("bits");
+    values_ += fmt::format("const auto {} = {};\n", name, value);
+    return "rig::" + name;
+  }
+
+  void place(std::size_t index) {
+    const Datum& datum = inputs_.data[index];
+    if (datum.type == ElementType::f16) headers_.insert("cuda_fp16.h");
+    if (datum.type == ElementType::bf16) headers_.insert("cuda_bf16.h");
+    if (datum.type == ElementType::fp8_e4m3 || datum.type == ElementType::fp8_e5m2) headers_.insert("cuda_fp8.h");
+    const std::string values =
+        datum.initial.kind == ValueSource::Kind::none ? "" : ", " + define(datum, "initial", datum.initial);
+    const std::string_view type = vector_element(datum.type);
+    std::string array;
+    if (datum.space == Datum::Space::symbol) {
+      const std::string& symbol = inputs_.compiled.symbols[index];
+      parts_.insert({"symbols", uses_module() ? "module" : "symbol addresses"});
+      array = fmt::format("symbol<{}>(\"{}\", rig::address_of({}), {}{})", type, datum.name,
+                          uses_module() ? quote_for_cpp(symbol) : demangle(symbol).name, datum.count, values);
+    } else if (datum.is_output()) {
+      parts_.insert({"buffers", "outputs"});
+      array = fmt::format("output<{}>(\"{}\", {})", type, datum.name, datum.count);
+    } else {
+      parts_.insert("buffers");
+      array = fmt::format("buffer(\"{}\"{})", datum.name, values);
+    }
+    say(fmt::format("const auto d_{} = rig::{};", datum.name, array));
+  }
+
+  // For any argument but a bare number.
+  static CppValue value_of(const Argument& argument) {
+    if (argument.kind == Argument::Kind::null) return {"void*", "static_cast<void*>(nullptr)"};
+    if (argument.kind == Argument::Kind::buffer) {
+      return {"void*", fmt::format("d_{}.data{}", argument.text,
+                                   argument.offset == 0 ? "" : fmt::format(" + {}", argument.offset))};
+    }
+    if (argument.kind == Argument::Kind::typed)
+      return cpp_value(argument.type, parse_literal(argument.type, argument.text));
+    std::string members;
+    std::vector<std::string> literals;
+    for (const Argument& field : argument.fields) {
+      CppValue value = value_of(field);
+      members += fmt::format(" {} field{};", value.type, literals.size());
+      literals.push_back(std::move(value.literal));
+    }
+    return {fmt::format("struct {{{} }}", members), fmt::format("{{{}}}", join(literals, ", "))};
+  }
+
+  // The launch copies each argument's bytes, so each is written with exactly its parameter's size.
+  std::string argument_text(Argument argument, const Parameter& parameter) {
+    if (argument.kind == Argument::Kind::number) {
+      argument.kind = Argument::Kind::typed;
+      argument.type = element_type_named(parameter.type).value();
+    }
+    const CppValue value = value_of(argument);
+    if (argument.kind == Argument::Kind::structure) {
+      say(fmt::format("const {} struct{} = {};", value.type, ++structs_, value.literal));
+      return fmt::format("struct{}", structs_);
+    }
+    const bool has_its_type = value.type == "void*" || value.type == "float" || value.type == "double";
+    return has_its_type ? value.literal : fmt::format("{}{{{}}}", value.type, value.literal);
+  }
+
+  std::string grid_text(const Launch& launch) const {
+    std::array<std::string, 3> grid = launch.grid;
+    for (std::string& blocks : grid) {
+      if (inputs_.sm_count || !mentions(blocks, "sm_count"))
+        blocks = std::to_string(evaluate_arithmetic(blocks, {{"sm_count", inputs_.sm_count.value_or(0)}}));
+    }
+    return dim3_text(grid, std::string("1"));
+  }
+
+  void launch_all() {
+    const bool has_attributes = uses_module() || std::ranges::any_of(case_.launches, [](const Launch& launch) {
+                                  return launch.cluster || launch.cooperative;
+                                });
+    parts_.insert(uses_module() ? "launch from the module" : has_attributes ? "launch with attributes" : "launch");
+    if (!inputs_.sm_count && depends_on_sm_count(case_.launches)) {
+      say("int sm_count = 0;");
+      say("RIG_CHECK(cudaDeviceGetAttribute(&sm_count, cudaDevAttrMultiProcessorCount, 0));");
+    }
+    if (inputs_.sought == Cause::timeout) {
+      parts_.insert("deadline");
+      headers_.insert({"csignal", "unistd.h"});
+      say(fmt::format("rig::give_up_after({});", std::ceil(case_.timeout)));
+    }
+    for (std::size_t n = 0; n < case_.launches.size(); ++n) {
+      const Launch& launch = case_.launches[n];
+      const KernelInfo& kernel = inputs_.compiled.kernels[n];
+      std::vector<std::string> words{uses_module() ? quote_for_cpp(kernel.symbol) : launch.kernel, grid_text(launch),
+                                     dim3_text(launch.block, 1U), fmt::format("/*shared*/ {}", launch.shared)};
+      if (has_attributes) {
+        words.push_back("/*cluster*/ " + dim3_text(launch.cluster.value_or(Extent{0, 1, 1}), 1U));
+        words.push_back(fmt::format("/*cooperative*/ {}", launch.cooperative));
+      }
+      for (std::size_t k = 0; k < launch.args.size(); ++k)
+        words.push_back(argument_text(launch.args[k], kernel.parameters[k]));
+      say(fmt::format("rig::launch({});", join(words, ", ")));
+    }
+    say("RIG_CHECK(cudaDeviceSynchronize());");
+  }
+
+  // The names that a `check` may use.
+  std::string declarations_for(const std::string& code) {
+    parts_.insert("check");
+    headers_.insert({"algorithm", "array", "bit", "cfloat", "climits", "limits", "numeric", "span"});
+    std::string text =
+        mentions(code, "cuda_arch") ? fmt::format("  const int cuda_arch = {};\n", inputs_.cuda_arch) : "";
+    for (const Datum& input : inputs_.data) {
+      if (input.initial.kind != ValueSource::Kind::none && mentions(code, input.name))
+        text += fmt::format("  const auto& {0} = d_{0}.before;\n", input.name);
+    }
+    return text;
+  }
+
+  void check(const Datum& datum) {
+    parts_.insert("comparing");
+    const Expectation& expect = datum.expect;
+    if (expect.kind == Expectation::Kind::unchanged)
+      return say(fmt::format("rig::expect(d_{0}, d_{0}.before);", datum.name));
+    std::string expected = "{}";
+    std::string declarations;
+    std::string test = "true";
+    if (expect.kind == Expectation::Kind::check) {
+      declarations = declarations_for(expect.check.text);
+      test = fmt::format("bool({})", trim(expect.check.text));
+      if (contains(expect.check.text, "//")) test.insert(test.size() - 1, "\n");
+    } else if (expect.kind == Expectation::Kind::values) {
+      expected = define(datum, "expected", expect.values);
+      const Tolerance& tolerance = expect.tolerance;
+      if (tolerance.is_exact() && !expect.where)
+        return say(fmt::format("rig::expect(d_{}, {});", datum.name, expected));
+      test = fmt::format("rig::same(got[i], {}[i])", expected);
+      if (!tolerance.is_exact()) {
+        parts_.insert("tolerance");
+        test = fmt::format("rig::within(got[i], {}[i], /*ulp*/ {}u, /*abs*/ {}, /*rel*/ {})", expected,
+                           tolerance.ulp.value_or(0), tolerance.abs.value_or(0), tolerance.rel.value_or(0));
+      }
+    }
+    if (expect.where && expect.kind != Expectation::Kind::ignored) {
+      const Datum mask{.name = datum.name, .type = ElementType::boolean, .shape = datum.shape, .count = datum.count};
+      declarations += fmt::format("  if (!{}[i]) return rig::same(got[i], d_{}.before[i]);\n",
+                                  define(mask, "where", expect.mask), datum.name);
+    }
+    say(fmt::format("rig::expect_each(d_{}, {}, [&](const std::vector<{}>& got, int64_t i) {{\n{}  return {};\n}});",
+                    datum.name, expected, vector_element(datum.type), declarations, test));
+  }
+
+  const HostCodeInputs& inputs_;
+  const Case& case_;
+  const std::filesystem::path& folder_;
+  std::set<std::string> parts_;
+  std::set<std::string> headers_;
+  std::string values_;
+  std::string main_;
+  int structs_ = 0;
+};
+
+}  // namespace
+
+std::string host_code(const HostCodeInputs& inputs, const std::filesystem::path& folder) {
+  return HostCodeWriter(inputs, folder).write();
+}
+
+}  // namespace warpcheck

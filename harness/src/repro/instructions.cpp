@@ -1,0 +1,125 @@
+#include "repro/instructions.hpp"
+
+#include <fmt/format.h>
+
+#include "model/cuda_error.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+std::string code_block(std::string_view text) { return indent(trim(text), "    ") + "\n"; }
+
+std::string versions_table(const Suspect& suspect) {
+  const Result& result = suspect.result;
+  const Toolkit& toolkit = *suspect.lane.toolkit;
+  std::string table = "| | |\n|---|---|\n";
+  const auto add = [&](std::string_view what, const std::string& value) {
+    if (!value.empty()) table += fmt::format("| {} | {} |\n", what, value);
+  };
+  const bool is_same_toolkit = result.toolkit_version.empty() || result.toolkit_version == toolkit.version;
+  add("nvcc", is_same_toolkit ? toolkit.version : result.toolkit_version);
+  if (is_same_toolkit) add("Host compiler", toolkit.host_compiler.version);
+  add("Target", suspect.lane.target.text());
+  if (!result.cc.empty()) add("GPU", fmt::format("{}, compute capability {}", result.device_name, result.cc));
+  add("Driver", result.driver);
+  return table;
+}
+
+std::string failure_section(const Result& result) {
+  if (!shows_a_failure(result.status)) return "No failure of this case is on record.\n";
+  return fmt::format("The failure (`{}`){}:\n\n{}", name_of(result.cause),
+                     result.status == Status::flaky ? ", which does not show on every run"
+                     : result.device == cpu_device  ? ", from the kernel's source run on a CPU"
+                                                    : "",
+                     code_block(result.detail));
+}
+
+std::string outcome_section(const Suspect& suspect, const Reproducer& reproducer) {
+  const auto& [kind, output] = reproducer.outcome;
+  const auto& device = suspect.lane.device;
+  const bool ran = !reproducer.steps.command.empty() && kind != ReproOutcome::Kind::broken && device;
+  const std::string words = kind == ReproOutcome::Kind::built    ? "compiles. It has not been run"
+                            : kind == ReproOutcome::Kind::broken ? "does not compile"
+                            : kind == ReproOutcome::Kind::wrong  ? "exits with 1"
+                                                                 : "exits with 0";
+  return fmt::format("With nvcc {}{}, `run.sh` {}{}", suspect.lane.toolkit->version,
+                     ran ? fmt::format(" and driver {} on {}", device->driver, device->name) : "", words,
+                     trim(output).empty() ? ".\n" : ":\n\n" + code_block(shorten(output, 3000)));
+}
+
+}  // namespace
+
+std::string repro_commands(const ReproSteps& steps) {
+  std::string lines;
+  for (const auto& words : steps.builds) lines += fmt::format("nvcc {}\n", shell_command(words));
+  return steps.command.empty() ? lines : lines + steps.command + '\n';
+}
+
+std::string repro_script(const ReproSteps& steps) {
+  std::string script = R"sh(#!/bin/sh
+# Exits with 1 if the result is wrong. Arguments go to nvcc: ./run.sh -Xptxas -O0
+cd "$(dirname "$0")" || exit 2
+)sh";
+  for (const auto& words : steps.builds) {
+    script += fmt::format("\"${{NVCC:-nvcc}}\" {}{} || exit {}\n", shell_command(words),
+                          &words == steps.builds.data() ? " \"$@\"" : "", steps.command.empty() ? 1 : 2);
+  }
+  return steps.judging.empty() ? script : script + steps.judging;
+}
+
+std::string program_judging(const Case& instance, const std::string& command) {
+  const Program& program = *instance.program;
+  std::string lines = fmt::format(R"(wrong() {{ echo "wrong: $1"; exit 1; }}
+# From release 580 on, the driver logs each call that fails.
+rm -f driver.log
+export CUDA_LOG_FILE=driver.log
+output=$(timeout {} {})
+code=$?
+printf '%s\n' "$output"
+)",
+                                  instance.timeout, command);
+  const auto require = [&](const std::string& test, const std::string& complaint) {
+    lines += fmt::format("{} || wrong {}\n", test, shell_quote(complaint));
+  };
+  if (program.skip_exit_code) lines += fmt::format("[ $code -ne {} ] || exit 2\n", *program.skip_exit_code);
+  if (instance.expect_error) {
+    require(fmt::format("grep -s 'Returning {} ' driver.log", *instance.expect_error),
+            "no call gave " + cuda_error_name(*instance.expect_error));
+  } else if (!program.allow_cuda_errors) {
+    require(
+        "! grep -s 'Returning [0-9]' driver.log | "
+        "grep -Ev 'NOT_READY|DEINITIALIZED|ALREADY_ENABLED|cuGetProcAddress|cuGetExportTable|cuPointerGetAttribute'",
+        "a CUDA call failed");
+  }
+  lines += fmt::format("[ $code -eq {0} ] || wrong \"the exit code is $code, not {0}\"\n", program.exit_code);
+  if (const auto& text = program.stdout_text) {
+    const std::string expected = text->substr(0, text->find_last_not_of(" \t\r\n") + 1);
+    lines += fmt::format("expected={}\n", shell_quote(expected));
+    lines += R"sh([ "$(printf %s "$output" | sed -z 's/[[:space:]]*$//')" = "$expected" ] ||)sh"
+             R"sh( wrong "the output should be: $expected")sh"
+             "\n";
+  }
+  if (const auto& pattern = program.stdout_matches) {
+    require(
+        fmt::format(R"(printf '%s\n' "$output" | grep -Pzq -e {})", shell_quote(replace_all(*pattern, "\n", "\\n"))),
+        "the output should match: " + *pattern);
+  }
+  return lines + "echo right\n";
+}
+
+std::string repro_readme(const Suspect& suspect, const Reproducer& reproducer) {
+  const Case& instance = suspect.lane.instance;
+  const std::string_view description = trim(instance.description);
+  return fmt::format(
+      "# {}\n\n{}## Steps\n\n{}\n"
+      "`./run.sh` does the same, and exits with 1 if {}. It passes its arguments to nvcc, so\n"
+      "`./run.sh -Xptxas -O0` tries without the optimiser of ptxas. `$NVCC` names another nvcc.\n\n"
+      "## Versions\n\n{}\n## Expected against actual\n\n{}\n{}",
+      suspect.result.case_name, description.empty() ? "" : std::string(description) + "\n\n",
+      code_block(repro_commands(reproducer.steps)),
+      reproducer.steps.command.empty() ? "nvcc fails" : "the result is wrong", versions_table(suspect),
+      failure_section(suspect.result), outcome_section(suspect, reproducer));
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "triage/laboratory.hpp"
+
+namespace warpcheck {
+
+// How a reproducer is made and run, from within its folder.
+struct ReproSteps {
+  std::vector<std::vector<std::string>> builds;  // nvcc's arguments; the first compiles the device code
+  std::string command;                           // empty if compiling is all
+  std::string judging;                           // shell lines that run a program, and exit 1 if it is wrong
+};
+
+// What became of the reproducer on this machine.
+struct ReproOutcome {
+  enum class Kind {
+    wrong,
+    right,
+    built,   // and not run
+    broken,  // it does not compile, though the case does
+  };
+
+  Kind kind = Kind::built;
+  std::string output;
+};
+
+std::string_view name_of(ReproOutcome::Kind kind);
+
+struct Reproducer {
+  std::vector<std::string> files;
+  ReproSteps steps;
+  ReproOutcome outcome;
+};
+
+// Writes the folder, after building the reproducer and, if the lane has a GPU, running it. The lane needs a toolkit.
+// Throws an InputError, with nothing written, rather than replace a file that has other contents.
+Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, const fs::path& folder);
+
+}  // namespace warpcheck

@@ -1,0 +1,174 @@
+#include "run/program/program_reports.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <pugixml.hpp>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Its XML report, unlike its JSON one, has had the reasons for skips since 1.11.
+class GoogleTest final : public Framework {
+ public:
+  std::string_view noun() const override { return "test"; }
+
+  std::vector<std::string> args_to_list() const override { return {"--gtest_list_tests", output_flag()}; }
+
+  std::vector<std::string> listed(const ProgramRun& run) const override {
+    std::vector<std::string> names;
+    for_each_test(run.report, [&](std::string name, pugi::xml_node) { names.push_back(std::move(name)); });
+    return names;
+  }
+
+  bool list_is_exact() const override { return true; }
+
+  std::vector<std::string> args_to_run(const std::vector<std::string>& names) const override {
+    std::vector<std::string> args{output_flag(), "--gtest_color=no"};
+    std::vector<std::string> patterns = names;
+    // A filter has no way to quote these two.
+    for (std::string& pattern : patterns) pattern = replace_all(replace_all(pattern, "-", "?"), ":", "?");
+    if (!names.empty()) args.push_back("--gtest_filter=" + join(patterns, ":"));
+    return args;
+  }
+
+  std::optional<TestOutcomes> reported(const ProgramRun& run) const override {
+    TestOutcomes outcomes;
+    const bool whole = for_each_test(run.report, [&](const std::string& name, pugi::xml_node test) {
+      Verdict& verdict = outcomes[name].verdict;
+      if (verdict.status != Status::fail) verdict = verdict_of_test(test);
+    });
+    // The report leaves these out, and calls the suite's tests skipped.
+    static const RE2 of_a_suite(R"(\[  FAILED  \] (\S+: SetUpTestSuite or TearDownTestSuite))", RE2::Latin1);
+    if (std::string place; RE2::PartialMatch(run.process.output, of_a_suite, &place))
+      outcomes[""] = {Verdict::failed(Cause::mismatch, place)};
+    return whole ? std::optional(std::move(outcomes)) : std::nullopt;
+  }
+
+  std::string unfinished(const ProgramRun& run) const override {
+    const std::size_t at = run.process.output.rfind(started);
+    if (at == std::string::npos) return {};
+    const std::string_view rest = std::string_view(run.process.output).substr(at + started.size());
+    const std::string name(first_line(rest));
+    const auto ended = [&](const char* mark) { return contains(rest, mark + name); };
+    return ended("[       OK ] ") || ended("[  FAILED  ] ") || ended("[  SKIPPED ] ") ? "" : name;
+  }
+
+  std::string output_of_last(const std::string& output) const override {
+    const std::size_t start = output.rfind(started);
+    const std::size_t line_end = output.find('\n', start);
+    if (line_end == std::string::npos) return output;
+    const std::size_t end = std::min(output.find("[       OK ] ", line_end), output.find("[  FAILED  ] ", line_end));
+    return output.substr(0, end).substr(line_end + 1);
+  }
+
+ private:
+  static constexpr std::string_view started = "[ RUN      ] ";
+
+  static std::string output_flag() { return fmt::format("--gtest_output=xml:{}", report_placeholder); }
+
+  static bool for_each_test(const std::string& report, const std::function<void(std::string, pugi::xml_node)>& visit) {
+    pugi::xml_document document;
+    if (!document.load_buffer(report.data(), report.size()) || document.child("testsuites").empty()) return false;
+    for (const pugi::xml_node suite : document.child("testsuites").children("testsuite")) {
+      for (const pugi::xml_node test : suite.children("testcase")) {
+        const std::string name = test.attribute("name").value();
+        visit(name.empty() ? "" : fmt::format("{}.{}", suite.attribute("name").value(), name), test);
+      }
+    }
+    return true;
+  }
+
+  static Verdict verdict_of_test(pugi::xml_node test) {
+    const auto messages = [&](const char* kind) {
+      std::vector<std::string> texts;
+      for (const pugi::xml_node node : test.children(kind)) texts.emplace_back(trim(node.attribute("message").value()));
+      return shorten(join(texts, "\n"), 3000);
+    };
+    const std::string_view result = test.attribute("result").value();
+    if (!test.child("failure").empty()) return Verdict::failed(Cause::mismatch, messages("failure"));
+    if (result == "skipped") return Verdict::skipped(Cause::requirement, messages("skipped"));
+    if (std::string_view(test.attribute("status").value()) != "run")
+      return Verdict::skipped(Cause::requirement, "the test is disabled");
+    return {};
+  }
+};
+
+class GoogleBenchmark final : public Framework {
+ public:
+  std::string_view noun() const override { return "benchmark"; }
+
+  std::vector<std::string> args_to_list() const override { return {"--benchmark_list_tests=true"}; }
+
+  std::vector<std::string> listed(const ProgramRun& run) const override {
+    std::vector<std::string> names = split(run.process.output, '\n');
+    std::erase(names, "");
+    return names;
+  }
+
+  bool list_is_exact() const override { return false; }
+
+  std::vector<std::string> args_to_run(const std::vector<std::string>& names) const override {
+    static const RE2 special(R"([.\[\\()*+?{|^$])", RE2::Latin1);
+    std::vector<std::string> args{fmt::format("--benchmark_out={}", report_placeholder), "--benchmark_out_format=json"};
+    std::vector<std::string> patterns = names;
+    for (std::string& pattern : patterns) RE2::GlobalReplace(&pattern, special, R"(\\\0)");
+    if (!names.empty()) args.push_back(fmt::format("--benchmark_filter=^({})$", join(patterns, "|")));
+    return args;
+  }
+
+  std::optional<TestOutcomes> reported(const ProgramRun& run) const override {
+    if (run.report.empty() && contains(run.process.errors, "Failed to match any benchmarks")) return TestOutcomes();
+    // A counter may hold what JSON cannot.
+    static const RE2 not_a_number(R"re((?m)": -?(?i:NaN|Inf|Infinity)(,?)$)re", RE2::Latin1);
+    std::string text = run.report;
+    RE2::GlobalReplace(&text, not_a_number, R"(": null\1)");
+    try {
+      const nlohmann::json report = nlohmann::json::parse(text);
+      std::map<std::string, std::vector<nlohmann::json>> rows;
+      for (const nlohmann::json& row : report.at("benchmarks")) rows[row.at("run_name")].push_back(row);
+      TestOutcomes outcomes;
+      for (const auto& [name, own] : rows) outcomes[name] = outcome_of_rows(own);
+      return outcomes;
+    } catch (const nlohmann::json::exception&) {
+      return std::nullopt;
+    }
+  }
+
+  std::string unfinished(const ProgramRun&) const override { return {}; }
+  std::string output_of_last(const std::string& output) const override { return output; }
+
+ private:
+  // One row for each repetition, and then those that sum them up.
+  static Outcome outcome_of_rows(const std::vector<nlohmann::json>& rows) {
+    static const std::map<std::string, double> milliseconds{{"ns", 1e-6}, {"us", 1e-3}, {"ms", 1}, {"s", 1e3}};
+    Outcome outcome;
+    for (const nlohmann::json& row : rows) {
+      if (row.value("error_occurred", false))
+        return {Verdict::failed(Cause::mismatch, shorten(row.value("error_message", ""), 3000))};
+      if (row.value("skipped", false))
+        return {Verdict::skipped(Cause::requirement, shorten(row.value("skip_message", ""), 3000))};
+      const auto unit = milliseconds.find(row.value("time_unit", ""));
+      const std::string aggregate = row.value("aggregate_name", "");
+      if (unit != milliseconds.end() && (aggregate.empty() || aggregate == "median"))
+        outcome.time_ms = row.at("real_time").get<double>() * unit->second;
+    }
+    return outcome;
+  }
+};
+
+}  // namespace
+
+const Framework& framework_for(Program::Reports reports) {
+  static const GoogleTest tests;
+  static const GoogleBenchmark benchmarks;
+  if (reports == Program::Reports::gtest) return tests;
+  return benchmarks;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,268 @@
+#include "triage/diagnosis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <set>
+
+#include "support/text.hpp"
+#include "support/version.hpp"
+
+namespace warpcheck {
+namespace {
+
+Diagnosis blaming(Culprit culprit, std::string summary, std::string workaround = {}) {
+  return {.culprit = culprit, .summary = std::move(summary), .workaround = std::move(workaround)};
+}
+
+// Each rule names a culprit or passes. They stand in order of strength: no compiler is blamed for a case with
+// undefined behaviour, nor on one lucky run of a case that is not steady.
+class Reasoning {
+ public:
+  Reasoning(const Result& failure, const std::vector<Trial>& trials)
+      : failure_(failure), trials_(trials), span_(toolkit_span(failure, trials)) {}
+
+  Diagnosis conclude() const {
+    for (const auto rule : {&Reasoning::by_sanitizers, &Reasoning::by_cards, &Reasoning::by_steadiness,
+                            &Reasoning::by_kind_of_failure, &Reasoning::by_fusing, &Reasoning::by_compilers}) {
+      if (auto diagnosis = (this->*rule)()) return completed(std::move(*diagnosis));
+    }
+    return completed(by_elimination());
+  }
+
+ private:
+  const Trial* find(Experiment experiment, Finding finding) const {
+    const auto found = std::ranges::find_if(
+        trials_, [&](const Trial& trial) { return trial.experiment == experiment && trial.finding == finding; });
+    return found == trials_.end() ? nullptr : &*found;
+  }
+  const Trial* right(Experiment experiment) const { return find(experiment, Finding::right); }
+  const Trial* wrong(Experiment experiment) const { return find(experiment, Finding::wrong); }
+  bool fails_again() const { return wrong(Experiment::again) || find(Experiment::again, Finding::unsteady); }
+  bool is_steady() const {
+    return wrong(Experiment::again) && !right(Experiment::again) && !find(Experiment::again, Finding::unsteady);
+  }
+  bool runs_through_jit() const {
+    return std::ranges::count(trials_, Experiment::machine_code, &Trial::experiment) > 0;
+  }
+
+  bool outputs_vary() const {
+    std::set<std::string> hashes;
+    for (const Trial& trial : trials_) {
+      if (trial.experiment == Experiment::again && !trial.output_hash.empty()) hashes.insert(trial.output_hash);
+    }
+    return hashes.size() > 1;
+  }
+
+  std::optional<Diagnosis> by_sanitizers() const {
+    for (const Experiment experiment : {Experiment::gpu_sanitizer, Experiment::cpu_sanitizer}) {
+      const Trial* trial = wrong(experiment);
+      if (trial == nullptr) continue;
+      const std::string_view what = trial->setting == "racecheck"   ? "a race on shared memory"
+                                    : trial->setting == "synccheck" ? "a misused barrier"
+                                    : trial->setting == "initcheck" ? "a read of memory that nothing wrote"
+                                    : trial->setting == "UBSan"     ? "undefined behaviour"
+                                                                    : "a bad memory access";
+      Diagnosis diagnosis = blaming(Culprit::the_case, fmt::format("the case: {} finds {}", trial->setting, what));
+      diagnosis.evidence = trial->detail;
+      return diagnosis;
+    }
+    return std::nullopt;
+  }
+
+  // An unsteady case may be right on another card by luck.
+  std::optional<Diagnosis> by_cards() const {
+    const bool others_fail = wrong(Experiment::same_model) || find(Experiment::same_model, Finding::unsteady);
+    if (!fails_again() || !right(Experiment::same_model) || others_fail) return std::nullopt;
+    return blaming(Culprit::card,
+                   fmt::format("one card{}: {} on {}, right on every other {} tried", is_steady() ? "" : ", probably",
+                               is_steady() ? "wrong" : "unsteady", failure_.device, failure_.device_name),
+                   "leave the card out with --exclude-device " + failure_.device);
+  }
+
+  std::optional<Diagnosis> by_steadiness() const {
+    if (!fails_again() && right(Experiment::again)) {
+      if (failure_.status != Status::flaky) return blaming(Culprit::none, "not reproduced: it is right each time now");
+      return blaming(Culprit::unsteady, "unsteady: it was flaky, and is right each time now");
+    }
+    if (!fails_again()) {
+      if (wrong(Experiment::cpu_run)) return wrong_on_the_cpu();
+      return blaming(Culprit::unknown, "unknown: the failure could not be tried again here");
+    }
+    if (!is_steady()) return blaming(Culprit::unsteady, "unsteady: the same code is sometimes right, sometimes wrong");
+    if (!outputs_vary()) return std::nullopt;
+    return blaming(Culprit::the_case,
+                   "the case, probably: the same code gives other wrong values on each run, as a race or a read of "
+                   "unwritten memory does");
+  }
+
+  std::optional<Diagnosis> by_kind_of_failure() const {
+    if (failure_.cause == Cause::arguments)
+      return blaming(Culprit::the_case, "the case: its launch does not fit the compiled code");
+    if (failure_.device == cpu_device)
+      return blaming(Culprit::the_case, "the case: it fails on the CPU, where no toolkit or GPU takes part");
+    if (!is_incompatibility(failure_)) return std::nullopt;
+    return blaming(Culprit::driver,
+                   fmt::format("the driver: {} cannot load {} from toolkit {} on {}", failure_.driver, failure_.arch,
+                               failure_.toolkit_version, failure_.device_name),
+                   right(Experiment::machine_code) ? "build for " + right(Experiment::machine_code)->setting : "");
+  }
+
+  // -G and -O0 may stop the fusing too, so this goes before them.
+  std::optional<Diagnosis> by_fusing() const {
+    if (!right(Experiment::no_fusing)) return std::nullopt;
+    return blaming(Culprit::the_case,
+                   "the case: right with --fmad=false, so it only does not allow for nvcc's fusing of a * b + c",
+                   "state a tolerance, write fma() in the reference, or add --fmad=false to `flags`");
+  }
+
+  std::string levels_text() const {
+    std::vector<std::string> good;
+    std::vector<std::string> bad;
+    for (const Trial& trial : trials_) {
+      if (trial.experiment != Experiment::ptxas_level) continue;
+      if (trial.finding == Finding::right) good.push_back(trial.setting);
+      if (trial.finding == Finding::wrong) bad.push_back(trial.setting);
+    }
+    if (bad.empty()) return "right at " + join(good, ", ");
+    return fmt::format("right at {}, wrong {}", join(good, ", "),
+                       good.back() < bad[0] && bad.size() > 1 ? "from " + bad[0] : "at " + join(bad, ", "));
+  }
+
+  std::string best_level() const {
+    std::string level;
+    for (const Trial& trial : trials_) {
+      if (trial.experiment == Experiment::ptxas_level && trial.finding == Finding::right) level = trial.setting;
+    }
+    return level.empty() ? "" : "add -Xptxas " + level + " to nvcc's flags";
+  }
+
+  // If any assembler makes right code of this PTX, the front end did its part.
+  std::optional<Diagnosis> by_compilers() const {
+    const bool optimiser = right(Experiment::ptxas_level) != nullptr;
+    if (const Trial* direct = right(Experiment::machine_code); runs_through_jit() && (direct || optimiser)) {
+      return blaming(Culprit::jit,
+                     fmt::format("the JIT of driver {}: {}", failure_.driver,
+                                 optimiser ? levels_text() : "the same PTX is right through the toolkit's ptxas"),
+                     direct ? "build for " + direct->setting : best_level());
+    }
+    if (optimiser) return blaming(Culprit::ptxas_optimiser, "ptxas optimiser: " + levels_text(), best_level());
+    if (const Trial* jit = right(Experiment::jit))
+      return blaming(Culprit::ptxas, "ptxas: the same PTX is right through the driver's JIT",
+                     "build for " + jit->setting);
+    if (const Trial* crossed = right(Experiment::good_ptxas))
+      return blaming(Culprit::ptxas, "ptxas: the same PTX is right through the ptxas of " + crossed->setting);
+    if (right(Experiment::ptx_only) && is_compiler_crash(failure_))
+      return blaming(Culprit::ptxas, "ptxas: it crashes, after the front end has written the PTX");
+    if (const Trial* crossed = wrong(Experiment::good_ptx))
+      return blaming(Culprit::ptxas, "ptxas: it is wrong with the sound PTX of " + crossed->setting + " too");
+    if (const Trial* crossed = right(Experiment::good_ptx))
+      return blaming(Culprit::front_end, "front end: this ptxas is right with the PTX of " + crossed->setting);
+    if (wrong(Experiment::ptx_only) && is_compiler_crash(failure_))
+      return blaming(Culprit::front_end, "front end: it crashes before there is any PTX");
+    if (right(Experiment::toolkit))
+      return blaming(Culprit::toolkit, "the toolkit: no experiment told its stages apart");
+    if (right(Experiment::device_debug) && wrong(Experiment::ptxas_level))
+      return blaming(Culprit::front_end, "front end, probably: wrong at each ptxas level, and right with -G");
+    return std::nullopt;
+  }
+
+  Diagnosis wrong_on_the_cpu() const {
+    Diagnosis diagnosis =
+        blaming(Culprit::the_case, "the case: its source does not give what it expects on the CPU either");
+    diagnosis.evidence = wrong(Experiment::cpu_run)->detail;
+    return diagnosis;
+  }
+
+  Diagnosis by_elimination() const {
+    if (failure_.cause == Cause::build && !is_compiler_crash(failure_))
+      return blaming(Culprit::the_case, "the case: the compiler refuses its source or flags");
+    if (failure_.cause == Cause::resources)
+      return blaming(Culprit::the_case, "the case: no build tried fits its launch or its limits");
+    if (const Trial* other = right(Experiment::other_model))
+      return blaming(Culprit::gpu_model, fmt::format("this kind of GPU: wrong on {} however it is compiled, right {}",
+                                                     failure_.device_name, other->title));
+    if (wrong(Experiment::cpu_run)) return wrong_on_the_cpu();
+    if (!wrong(Experiment::ptxas_level) || !wrong(Experiment::device_debug))
+      return blaming(Culprit::unknown, "unknown: no experiment made it right");
+    return blaming(Culprit::the_case, right(Experiment::cpu_run)
+                                          ? "the case, probably: wrong however it is compiled, and right on the CPU, "
+                                            "whose threads take turns; look for a race, or too tight a tolerance"
+                                          : "the case, probably: wrong however it is compiled");
+  }
+
+  std::string toolkits_text() const {
+    std::string text;
+    if (!span_.last_good.empty()) text += fmt::format("; {} good, {} bad", span_.last_good, span_.first_bad);
+    if (!span_.next_good.empty()) text += fmt::format("; {} bad, {} good", span_.last_bad, span_.next_good);
+    return text;
+  }
+
+  bool ruled_out_by(std::string_view sanitizer) const {
+    return std::ranges::any_of(
+        trials_, [&](const Trial& trial) { return trial.setting == sanitizer && trial.finding == Finding::right; });
+  }
+
+  Diagnosis completed(Diagnosis diagnosis) const {
+    diagnosis.toolkits = span_;
+    constexpr std::array software{Culprit::driver, Culprit::jit,       Culprit::ptxas_optimiser,
+                                  Culprit::ptxas,  Culprit::front_end, Culprit::toolkit};
+    if (std::ranges::count(software, diagnosis.culprit) == 0) return diagnosis;
+
+    diagnosis.summary += toolkits_text();
+    std::vector<std::string> ways;
+    if (!diagnosis.workaround.empty()) ways.push_back(diagnosis.workaround);
+    const std::string& good = span_.next_good.empty() ? span_.last_good : span_.next_good;
+    if (!good.empty()) ways.push_back("use toolkit " + good);
+    if (ways.empty() && right(Experiment::device_debug)) ways.emplace_back("add -G to nvcc's flags");
+    diagnosis.workaround = join(ways, ", or ");
+
+    if (is_static(failure_.cause) || is_incompatibility(failure_)) return diagnosis;
+    std::vector<std::string> open;
+    if (!ruled_out_by("racecheck")) open.emplace_back("a race");
+    if (!ruled_out_by("UBSan")) open.emplace_back("undefined behaviour");
+    if (!open.empty()) diagnosis.caveat = fmt::format("no sanitizer has ruled out {} in the case", join(open, " or "));
+    return diagnosis;
+  }
+
+  const Result& failure_;
+  const std::vector<Trial>& trials_;
+  ToolkitSpan span_;
+};
+
+}  // namespace
+
+std::string_view name_of(Culprit culprit) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"none", "case", "card", "gpu_model", "driver", "jit", "ptxas_optimiser", "ptxas",
+                                       "front_end", "toolkit", "unsteady", "unknown"});
+  return names.at(static_cast<std::size_t>(culprit));
+}
+
+ToolkitSpan toolkit_span(const Result& failure, const std::vector<Trial>& trials) {
+  const std::string& own = failure.toolkit_version;
+  std::vector<const Trial*> others;
+  for (const Trial& trial : trials) {
+    const bool is_clear = trial.finding == Finding::right || trial.finding == Finding::wrong;
+    if (trial.experiment == Experiment::toolkit && is_clear) others.push_back(&trial);
+  }
+  std::ranges::stable_sort(others, VersionLess(), &Trial::setting);
+  const auto newer = std::ranges::upper_bound(others, own, VersionLess(), &Trial::setting);
+
+  ToolkitSpan span{.first_bad = own, .last_bad = own};
+  for (auto at = newer; at != others.begin() && span.last_good.empty();) {
+    --at;
+    ((*at)->finding == Finding::right ? span.last_good : span.first_bad) = (*at)->setting;
+  }
+  for (auto at = newer; at != others.end() && span.next_good.empty(); ++at)
+    ((*at)->finding == Finding::right ? span.next_good : span.last_bad) = (*at)->setting;
+  return span;
+}
+
+Diagnosis diagnose(const Result& failure, const std::vector<Trial>& trials) {
+  return Reasoning(failure, trials).conclude();
+}
+
+}  // namespace warpcheck

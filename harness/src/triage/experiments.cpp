@@ -1,0 +1,250 @@
+#include "triage/experiments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "model/compatibility.hpp"
+#include "support/text.hpp"
+#include "support/version.hpp"
+#include "toolchain/toolkit_search.hpp"
+#include "triage/crossed_products.hpp"
+#include "triage/diagnosis.hpp"
+#include "triage/gpu_sanitizer.hpp"
+#include "triage/host_sanitizer.hpp"
+
+namespace warpcheck {
+namespace {
+
+constexpr int fresh_processes = 5;
+
+// A trial that has yet to run.
+struct PlannedTrial {
+  Trial trial;
+  Variant variant;
+};
+
+class Experimenter {
+ public:
+  Experimenter(Suspect& suspect, Laboratory& laboratory, const std::function<void(const Trial&)>& show)
+      : failure_(suspect.result), lane_(suspect.lane), laboratory_(laboratory), show_(show) {}
+
+  std::vector<Trial> run() {
+    if (failure_.cause == Cause::sanitizer && on_a_gpu()) {
+      lane_.sanitizer = find_sanitizer(sanitizer_tool_in(failure_), laboratory_.workload().matrix.toolkits);
+      add_line_info(lane_.instance);
+    }
+    const bool lacks_gpu = !lane_.device && !is_static(failure_.cause);
+    if (lacks_gpu) {
+      add({Experiment::again, "each experiment on a GPU", "", Finding::not_tried, "this machine has none"});
+    } else if (!try_again()) {
+      return std::move(trials_);
+    }
+    // Other builds may use more registers than the case allows its own.
+    if (failure_.cause != Cause::resources) lane_.instance.limits = {};
+    if (on_a_gpu()) try_other_gpus();
+    if (!is_static(failure_.cause) && !is_incompatibility(failure_)) try_the_case();
+    if (lane_.toolkit != nullptr && !lacks_gpu) {
+      try_other_builds();
+      try_other_toolkits();
+    }
+    return std::move(trials_);
+  }
+
+ private:
+  bool on_a_gpu() const { return lane_.device && !lane_.device->is_cpu(); }
+
+  void add(Trial trial) {
+    show_(trial);
+    trials_.push_back(std::move(trial));
+  }
+
+  // The result of the failing test inside a program, if it has one.
+  Result result_of(const Variant& variant, ProductSource* products = nullptr) {
+    std::vector<Result> results = laboratory_.run(variant, products);
+    if (results.empty()) return {.status = Status::skip, .detail = "it has nothing to run"};
+    auto named = std::ranges::find(results, failure_.case_name, &Result::case_name);
+    if (named == results.end()) named = std::ranges::find(results, Status::fail, &Result::status);
+    return named == results.end() ? results[0] : *named;
+  }
+
+  Trial judged(Trial trial, const Result& result) const {
+    trial.finding = finding_of(result, failure_);
+    trial.output_hash = result.output_hash;
+    if (trial.finding != Finding::right) trial.detail = result.detail;
+    if (trial.finding == Finding::not_tried && result.status == Status::built) trial.detail = "the GPU cannot load it";
+    return trial;
+  }
+
+  void try_each(const std::vector<PlannedTrial>& plans) {
+    std::vector<Variant> variants(plans.size());
+    std::ranges::transform(plans, variants.begin(), &PlannedTrial::variant);
+    laboratory_.build_ahead(variants);
+    for (const auto& [trial, variant] : plans) add(judged(trial, result_of(variant)));
+  }
+
+  // False if a failure that was steady has gone, which leaves nothing to look for.
+  bool try_again() {
+    const int count = lane_.device && failure_.cause != Cause::timeout ? fresh_processes : 1;
+    bool failed = false;
+    for (int n = 1; n <= count; ++n) {
+      if (lane_.device) laboratory_.station_of(*lane_.device).stop_worker();
+      const Result result = result_of(lane_);
+      if (is_failure(result.status) && !std::exchange(failed, true)) failure_ = result;
+      const std::string title = count == 1 ? "again" : fmt::format("in a fresh process, {} of {}", n, count);
+      add(judged({Experiment::again, title}, result));
+    }
+    return failed || failure_.status == Status::flaky;
+  }
+
+  void try_other_gpus() {
+    std::vector<PlannedTrial> plans;
+    for (const DeviceInfo& gpu : laboratory_.devices()) {
+      if (gpu.is_cpu() || gpu.id == lane_.device->id) continue;
+      Variant variant = lane_;
+      variant.device = gpu;
+      std::string title = fmt::format("on {} ({})", gpu.id.substr(0, 12), gpu.name);
+      if (!arch_to_load(archs_of(lane_.target, *lane_.toolkit), gpu.cc)) {
+        variant = variant.with_target({Arch::Form::machine_code, gpu.cc});
+        title += " as " + variant.target.text();
+      }
+      const Experiment kind = gpu.name == lane_.device->name ? Experiment::same_model : Experiment::other_model;
+      plans.push_back({{kind, title, gpu.id}, std::move(variant)});
+    }
+    if (plans.empty())
+      add({Experiment::same_model, "on another GPU", "", Finding::not_tried, "there is only one here"});
+    try_each(plans);
+  }
+
+  void try_the_case() {
+    const bool hangs = failure_.cause == Cause::timeout;
+    if (on_a_gpu()) try_compute_sanitizer();
+    if (lane_.toolkit != nullptr) {
+      add(judged({Experiment::cpu_run, "on the CPU"}, result_of(lane_.on_the_cpu())));
+      if (hangs && trials_.back().finding == Finding::wrong) return;
+    }
+    for (const HostSanitizer sanitizer : {HostSanitizer::address, HostSanitizer::undefined})
+      add(try_host_sanitizer(sanitizer, lane_, laboratory_));
+  }
+
+  void try_compute_sanitizer() {
+    Trial untried{Experiment::gpu_sanitizer, "under compute-sanitizer"};
+    Sanitizer sanitizer;
+    try {
+      if (failure_.cause == Cause::timeout) throw HostError("a hang gives no report");
+      if (lane_.instance.expect_error) throw HostError("the case commits a fault on purpose");
+      sanitizer = find_sanitizer("", laboratory_.workload().matrix.toolkits);
+    } catch (const HostError& error) {
+      untried.detail = error.what();
+      return add(std::move(untried));
+    }
+    for (const std::string& tool : sanitizer_tools) {
+      sanitizer.tool = tool;
+      add(try_gpu_sanitizer(sanitizer, {lane_, failure_}, laboratory_));
+    }
+  }
+
+  // The code that the GPU takes from the lane's build, or with no GPU the last.
+  Arch arch_in_use() const {
+    const std::vector<Arch> archs = archs_of(lane_.target, *lane_.toolkit);
+    return (lane_.device ? arch_to_load(archs, lane_.device->cc) : std::nullopt).value_or(archs.back());
+  }
+
+  PlannedTrial in_the_other_form() const {
+    Arch arch = arch_in_use();
+    if (lane_.device && (arch.form == Arch::Form::ptx || is_incompatibility(failure_))) {
+      arch = {Arch::Form::machine_code, lane_.device->cc, arch.number == lane_.device->cc ? arch.suffix : '\0'};
+      return {Trial{Experiment::machine_code, "as machine code, " + arch.text(), arch.text()}, lane_.with_target(arch)};
+    }
+    arch.form = Arch::Form::ptx;
+    return {lane_.device ? Trial{Experiment::jit, "through the driver's JIT, " + arch.text(), arch.text()}
+                         : Trial{Experiment::ptx_only, "as far as PTX, " + arch.text(), arch.text()},
+            lane_.with_target(arch)};
+  }
+
+  void try_other_builds() {
+    // A driver that is too old for another build must not pass for the failure in hand.
+    const bool incompatible = is_incompatibility(failure_);
+    if (!incompatible) lane_.instance.incompatible = Incompatible::skip;
+    std::vector<PlannedTrial> plans;
+    const auto plan = [&](Experiment experiment, const std::vector<std::string>& flags) {
+      const Variant base = experiment == Experiment::no_fusing ? lane_ : lane_.without_ptxas_level();
+      plans.push_back({Trial{experiment, "with " + join(flags, " "), flags.back()}, base.with_flags(flags)});
+    };
+    if (!incompatible) {
+      if (!is_static(failure_.cause)) plan(Experiment::no_fusing, {"--fmad=false"});
+      for (const char* level : {"-O0", "-O1", "-O2", "-O3"}) plan(Experiment::ptxas_level, {"-Xptxas", level});
+      plan(Experiment::device_debug, {"-G"});
+    }
+    // PTX has no registers to count.
+    if (lane_.device || failure_.cause == Cause::build) plans.push_back(in_the_other_form());
+    if (failure_.cause == Cause::resources && plans.back().trial.experiment == Experiment::jit) plans.pop_back();
+    try_each(plans);
+  }
+
+  // The config's, and then any other release that is installed.
+  void find_toolkits() {
+    Workload& workload = laboratory_.workload();
+    std::vector<std::string> gaps;
+    for (const auto& requests : {workload.config.toolkits, std::vector<ToolkitRequest>()}) {
+      ToolkitChoice choice = choose_toolkits(requests, {}, workload.compilers.builds);
+      for (Toolkit& toolkit : choice.toolkits) {
+        const bool is_new = toolkit.version != lane_.toolkit->version &&
+                            std::ranges::count(toolkits_, toolkit.version, &Toolkit::version) == 0;
+        if (is_new) toolkits_.push_back(std::move(toolkit));
+      }
+      for (std::string& gap : choice.gaps) {
+        if (std::ranges::count(gaps, gap) == 0) gaps.push_back(std::move(gap));
+      }
+    }
+    std::ranges::sort(toolkits_, VersionLess(), &Toolkit::version);
+    if (toolkits_.empty()) gaps.emplace_back("no other is installed");
+    for (const std::string& gap : gaps) add({Experiment::toolkit, "with another toolkit", "", Finding::not_tried, gap});
+  }
+
+  void try_other_toolkits() {
+    find_toolkits();
+    std::vector<PlannedTrial> plans;
+    for (const Toolkit& toolkit : toolkits_)
+      plans.push_back({Trial{Experiment::toolkit, "with toolkit " + toolkit.version, toolkit.version},
+                       lane_.with_toolkit(toolkit)});
+    try_each(plans);
+
+    const ToolkitSpan span = toolkit_span(failure_, trials_);
+    const auto good =
+        std::ranges::find(toolkits_, span.last_good.empty() ? span.next_good : span.last_good, &Toolkit::version);
+    const Arch arch = arch_in_use();
+    const char* obstacle = good == toolkits_.end()        ? "no toolkit here is good"
+                           : lane_.instance.program       ? "a program cannot be built so"
+                           : arch.form == Arch::Form::ptx ? "this target has no use for ptxas"
+                                                          : nullptr;
+    if (obstacle != nullptr)
+      return add({Experiment::good_ptx, "good PTX through this ptxas", "", Finding::not_tried, obstacle});
+    try_crossed(Experiment::good_ptx, *good, *lane_.toolkit);
+    try_crossed(Experiment::good_ptxas, *lane_.toolkit, *good);
+  }
+
+  void try_crossed(Experiment experiment, const Toolkit& front_end, const Toolkit& assembler) {
+    CrossedProducts products(laboratory_.workload().compilers, front_end);
+    add(judged({experiment, fmt::format("PTX of {} through ptxas {}", front_end.version, assembler.version),
+                (experiment == Experiment::good_ptx ? front_end : assembler).version},
+               result_of(lane_.with_toolkit(assembler).with_target(arch_in_use()), &products)));
+  }
+
+  Result& failure_;
+  Variant lane_;
+  Laboratory& laboratory_;
+  const std::function<void(const Trial&)>& show_;
+  std::vector<Toolkit> toolkits_;  // but for the lane's
+  std::vector<Trial> trials_;
+};
+
+}  // namespace
+
+std::vector<Trial> run_experiments(Suspect& suspect, Laboratory& laboratory,
+                                   const std::function<void(const Trial&)>& show) {
+  return Experimenter(suspect, laboratory, show).run();
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,46 @@
+#include "triage/gpu_sanitizer.hpp"
+
+#include "run/program/program_process.hpp"
+#include "run/sanitizer_job.hpp"
+
+namespace warpcheck {
+namespace {
+
+Verdict sanitized_verdict(const Sanitizer& sanitizer, const Variant& variant, const Suspect& suspect,
+                          Laboratory& laboratory) {
+  Station& station = laboratory.station_of(*variant.device);
+  Verdict verdict;
+  const auto obstacle = laboratory.with_job(variant, [&](const Job& job) {
+    if (!job.instance->program) {
+      verdict = sanitize_kernels(job, station, sanitizer);
+    } else if (auto lost = station.vacate()) {
+      verdict = std::move(*lost);
+    } else {
+      const Exit failing{.code = 1};
+      verdict =
+          verdict_of(sanitize_program(job, suspect.test_arguments(), sanitizer, failing), sanitizer, *job.instance);
+    }
+  });
+  return obstacle ? Verdict::unknown(obstacle->cause, obstacle->detail) : verdict;
+}
+
+}  // namespace
+
+Trial try_gpu_sanitizer(const Sanitizer& sanitizer, const Suspect& suspect, Laboratory& laboratory) {
+  Variant lane = suspect.lane;
+  lane.instance.limits = {};
+  Variant with_lines = lane;
+  add_line_info(with_lines.instance);
+  const Verdict verdict = sanitized_verdict(sanitizer, with_lines, suspect, laboratory);
+  Trial trial{Experiment::gpu_sanitizer, "under compute-sanitizer's " + sanitizer.tool, sanitizer.tool,
+              verdict.passed() ? Finding::right : Finding::not_tried, verdict.detail};
+  if (verdict.cause != Cause::sanitizer) return trial;
+
+  const bool is_a_symptom =
+      sanitized_verdict(sanitizer, lane.without_ptxas_level().with_flags({"-G"}), suspect, laboratory).passed();
+  trial.finding = is_a_symptom ? Finding::unclear : Finding::wrong;
+  if (is_a_symptom) trial.detail.insert(0, "only in optimised code, not with -G\n");
+  return trial;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,157 @@
+#include "triage/laboratory.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <mutex>
+#include <tuple>
+
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+#include "support/version.hpp"
+
+namespace warpcheck {
+namespace {
+
+std::vector<std::string> devices_to_open(const Config& config, const Selection& selection) {
+  std::vector<std::string> words = selection.devices;
+  words.insert(words.end(), config.devices.begin(), config.devices.end());
+  return words;
+}
+
+}  // namespace
+
+Variant Variant::with_flags(const std::vector<std::string>& flags) const {
+  Variant changed = *this;
+  changed.instance.sources.flags.insert(changed.instance.sources.flags.end(), flags.begin(), flags.end());
+  return changed;
+}
+
+Variant Variant::without_ptxas_level() const {
+  static const RE2 forwarding("(?:-Xptxas|--ptxas-options)(?:=(.*))?");
+  static const RE2 level(R"((-O|--opt-level)[ =,]?\d)");
+  Variant changed = *this;
+  std::vector<std::string>& kept = changed.instance.sources.flags = {};
+  const std::vector<std::string>& flags = instance.sources.flags;
+  for (std::size_t n = 0; n < flags.size(); ++n) {
+    std::string options;
+    if (!RE2::FullMatch(flags[n], forwarding, &options)) {
+      kept.push_back(flags[n]);
+      continue;
+    }
+    if (options.empty() && n + 1 < flags.size()) options = flags[++n];
+    RE2::GlobalReplace(&options, level, "");
+    std::vector<std::string> others = split(options, ',');
+    std::erase_if(others, [](const std::string& option) { return trim(option).empty(); });
+    if (!others.empty()) kept.insert(kept.end(), {"-Xptxas", join(others, ",")});
+  }
+  return changed;
+}
+
+Variant Variant::with_toolkit(const Toolkit& other) const { return {instance, &other, target, device, sanitizer}; }
+
+Variant Variant::with_target(const Arch& arch) const {
+  return {instance, toolkit, {Target::Kind::listed, {arch}}, device, sanitizer};
+}
+
+Variant Variant::on_the_cpu() const { return {instance, nullptr, {}, host_as_device()}; }
+
+std::vector<std::string> Suspect::test_arguments() const {
+  if (result.case_name == lane.instance.name) return {};
+  const std::string test = result.case_name.substr(lane.instance.name.size() + std::string_view("::").size());
+  if (lane.instance.program->reports == Program::Reports::gtest) return {"--gtest_filter=" + test};
+  return {"--benchmark_filter=^" + test + "$"};
+}
+
+Laboratory::Laboratory(const Config& config, const std::string& wanted, const Selection& selection)
+    : workload_(config, {wanted}, selection), pool_(devices_to_open(config, selection), selection.excluded_devices) {
+  if (!selection.toolkits.empty() && !workload_.gaps.empty()) throw HostError(join(workload_.gaps, "\n"));
+  if (devices().empty() && !pool_.choice().gaps.empty()) throw HostError(join(pool_.choice().gaps, "\n"));
+  workload_.matrix.devices = devices();
+  if (selection.devices.empty()) return;
+  std::erase_if(workload_.matrix.devices, [](const DeviceInfo& device) { return device.is_cpu(); });
+  DeviceChoice choice = choose_devices(workload_.matrix.devices, selection.devices, selection.excluded_devices);
+  if (!choice.gaps.empty()) throw HostError(join(choice.gaps, "\n"));
+  workload_.matrix.devices = std::move(choice.devices);
+}
+
+Station& Laboratory::station_of(const DeviceInfo& device) {
+  return *std::ranges::find_if((device.is_cpu() ? cpu_pool_ : pool_).stations(),
+                               [&](const Station& station) { return station.device().id == device.id; });
+}
+
+std::vector<Result> Laboratory::collect(std::vector<Case> cases, const Matrix& matrix, ProductSource& products,
+                                        DevicePool& pool, const RunOptions& options) {
+  for (Case& instance : cases) {
+    instance.known.clear();
+    instance.timed = false;
+  }
+  std::mutex mutex;
+  std::vector<Result> results;
+  const auto gather = [&](const std::vector<Result>& lane) {
+    const std::lock_guard lock(mutex);
+    results.insert(results.end(), lane.begin(), lane.end());
+  };
+  run_cases(cases, matrix, products, workload_.cache, pool, options, {.judged = gather});
+  std::ranges::sort(results, {},
+                    [](const Result& result) { return std::tie(result.case_name, result.arch, result.device); });
+  std::ranges::stable_sort(results, [](const Result& a, const Result& b) {
+    return compare_versions(a.toolkit_version, b.toolkit_version) > 0;
+  });
+  return results;
+}
+
+std::vector<Result> Laboratory::run_chosen() {
+  const auto is_chosen = [&](const Result& lane) {
+    return lane.device.empty() || std::ranges::count(chosen_devices(), lane.device, &DeviceInfo::id) > 0;
+  };
+  return collect(workload_.cases, workload_.matrix, *workload_.products, pool_, {.is_wanted = is_chosen});
+}
+
+std::vector<Result> Laboratory::run(const Variant& variant, ProductSource* products) {
+  Case instance = variant.instance;
+  instance.archs = {variant.target};
+  Matrix matrix;
+  if (variant.toolkit != nullptr) matrix.toolkits = {*variant.toolkit};
+  DevicePool no_devices;
+  DevicePool& pool = !variant.device ? no_devices : variant.device->is_cpu() ? cpu_pool_ : pool_;
+  const auto is_its_lane = [&](const Result& lane) { return lane.device.empty() || lane.device == variant.device->id; };
+  return collect({std::move(instance)}, matrix, products != nullptr ? *products : *workload_.products, pool,
+                 {.is_wanted = is_its_lane, .sanitizer = variant.sanitizer});
+}
+
+void Laboratory::build_ahead(const std::vector<Variant>& variants) {
+  parallel_for(variants.size(), [&](std::size_t n, unsigned) {
+    const Variant& variant = variants[n];
+    try {
+      if (!lanes_of(variant.instance, *variant.toolkit, variant.target, {})[0].skip)
+        workload_.products->code(variant.build());
+    } catch (const HostError&) {
+      return;  // its run meets the same fault, and reports it
+    }
+  });
+}
+
+std::optional<Verdict> Laboratory::with_job(const Variant& variant, const std::function<void(const Job&)>& use,
+                                            ProductSource* products) {
+  ProductSource& source = products != nullptr ? *products : *workload_.products;
+  References references({&variant.instance}, source, workload_.cache);
+  const std::vector<DeviceInfo> devices{variant.device.value()};
+  Job job{&variant.instance, variant.toolkit};
+  if (variant.toolkit == nullptr) {
+    if (variant.instance.is_build_only()) return Verdict::skipped(Cause::none, "it has nothing to run");
+    job.lane = cpu_lane_of(variant.instance, devices).value();
+    // A case that has only itself for a reference can still be watched for faults.
+    if (job.lane.skip && job.lane.skip->cause != Cause::self_reference) return job.lane.skip;
+    if (auto verdict = prepare_cpu_job(job, references)) return verdict;
+  } else {
+    job.lane = lanes_of(variant.instance, *variant.toolkit, variant.target, devices).at(0);
+    if (job.lane.skip) return job.lane.skip;
+    job.built = load_built_code(source.code(variant.build()), variant.build());
+    if (auto verdict = prepare_job(job, references)) return verdict;
+  }
+  use(job);
+  return std::nullopt;
+}
+
+}  // namespace warpcheck

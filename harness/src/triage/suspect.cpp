@@ -1,0 +1,104 @@
+#include "triage/suspect.hpp"
+
+#include <algorithm>
+
+#include "history/store/lane_history.hpp"
+#include "support/text.hpp"
+#include "support/version.hpp"
+
+namespace warpcheck {
+namespace {
+
+// A program's tests are named case::Suite.Test.
+const Case* case_behind(const std::string& name, const std::vector<Case>& cases) {
+  const auto found = std::ranges::find_if(cases, [&](const Case& instance) {
+    return name == instance.name || (instance.program && name.starts_with(instance.name + "::"));
+  });
+  return found == cases.end() ? nullptr : &*found;
+}
+
+Suspect case_of(const Result& result, const Workload& workload) {
+  Suspect suspect{Variant{.instance = *case_behind(result.case_name, workload.cases)}, result};
+  // A known failure starts with its entry's `why`, which is no evidence.
+  if (result.status == Status::xfail)
+    suspect.result.detail = trim(std::string_view(result.detail).substr(first_line(result.detail).size()));
+  return suspect;
+}
+
+std::optional<DeviceInfo> device_like(const Result& result, const std::vector<DeviceInfo>& devices) {
+  if (result.device == cpu_device) return host_as_device();
+  const auto likeness = [&](const DeviceInfo& device) {
+    if (device.id == result.device) return 3;
+    if (device.is_cpu() || device.cc_text() != result.cc) return 0;
+    return device.name == result.device_name ? 2 : 1;
+  };
+  const auto best = std::ranges::max_element(devices, {}, likeness);
+  return best == devices.end() || likeness(*best) == 0 ? std::nullopt : std::optional(*best);
+}
+
+}  // namespace
+
+std::vector<Result> stored_failures(Laboratory& laboratory, Selection selection) {
+  const Workload& workload = laboratory.workload();
+  if (!fs::exists(workload.config.database)) return {};
+  // The history knows no toolkit by its path, and no GPU by its index.
+  if (!selection.toolkits.empty()) {
+    selection.toolkits.clear();
+    for (const Toolkit& toolkit : workload.matrix.toolkits) selection.toolkits.push_back(toolkit.name);
+  }
+  if (!selection.devices.empty()) {
+    selection.devices.clear();
+    for (const DeviceInfo& device : laboratory.chosen_devices()) selection.devices.push_back(device.id);
+  }
+  selection.excluded_devices.clear();
+
+  const HistoryDatabase database(workload.config.database, HistoryDatabase::Access::read);
+  const auto is_chosen = [&](const std::string& name) { return case_behind(name, workload.cases) != nullptr; };
+  const LaneHistory history(database, {.chooses_case = is_chosen, .selection = selection});
+  std::vector<Result> failures;
+  history.walk_back(history.chosen_lanes(), SampleColumns::all, [&](const LaneSample& sample) {
+    if (shows_a_failure(sample.status)) failures.push_back(history.result_of(sample));
+    return sample.status == Status::error || sample.status == Status::skip ? Walk::on : Walk::stop;
+  });
+  std::ranges::stable_sort(failures, [](const Result& a, const Result& b) {
+    return a.started != b.started ? a.started > b.started : compare_versions(a.toolkit_version, b.toolkit_version) > 0;
+  });
+  // A new failure is likelier to be the one meant.
+  std::ranges::stable_partition(failures, [](const Result& result) { return result.status != Status::xfail; });
+  return failures;
+}
+
+std::optional<Suspect> suspect_from(const Result& result, Laboratory& laboratory) {
+  const Workload& workload = laboratory.workload();
+  Suspect suspect = case_of(result, workload);
+  if (!result.toolkit.empty()) {
+    const auto toolkit = std::ranges::find(workload.matrix.toolkits, result.toolkit, &Toolkit::name);
+    if (toolkit == workload.matrix.toolkits.end()) return std::nullopt;
+    suspect.lane.toolkit = &*toolkit;
+    suspect.lane.target = parse_target(result.arch);
+  }
+  if (result.device.empty() || (result.cause == Cause::build && result.device != cpu_device)) return suspect;
+  suspect.lane.device = device_like(result, laboratory.chosen_devices());
+  if (!suspect.lane.device && !std::ranges::all_of(laboratory.devices(), &DeviceInfo::is_cpu)) return std::nullopt;
+  return suspect;
+}
+
+Suspect stand_in_for(const Result& result, Laboratory& laboratory) {
+  const Matrix& matrix = laboratory.workload().matrix;
+  Suspect suspect = case_of(result, laboratory.workload());
+  const auto own = std::ranges::find(matrix.toolkits, result.toolkit, &Toolkit::name);
+  suspect.lane.toolkit = own != matrix.toolkits.end() ? &*own : &matrix.toolkits.back();
+  suspect.lane.target =
+      result.arch.empty() ? targets_of(suspect.lane.instance, matrix).at(0) : parse_target(result.arch);
+  return suspect;
+}
+
+std::optional<Suspect> first_suspect(const std::vector<Result>& results, Laboratory& laboratory) {
+  for (const Result& result : results) {
+    if (!shows_a_failure(result.status)) continue;
+    if (auto suspect = suspect_from(result, laboratory)) return suspect;
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,58 @@
+#include "triage/trial.hpp"
+
+#include <re2/re2.h>
+
+#include <array>
+
+#include "model/cuda_error.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+
+std::string_view name_of(Experiment experiment) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"again", "same_model", "other_model", "cpu_run", "cpu_sanitizer", "gpu_sanitizer", "no_fusing", "ptxas_level",
+       "device_debug", "jit", "machine_code", "ptx_only", "toolkit", "good_ptx", "good_ptxas"});
+  return names.at(static_cast<std::size_t>(experiment));
+}
+
+std::string_view name_of(Finding finding) {
+  constexpr auto names = std::to_array<std::string_view>({"right", "wrong", "unsteady", "unclear", "not_tried"});
+  return names.at(static_cast<std::size_t>(finding));
+}
+
+Finding finding_of(const Result& result, const Result& failure) {
+  const Cause sought = failure.cause;
+  switch (result.status) {
+    case Status::pass:
+    case Status::xpass: return Finding::right;
+    case Status::built: return is_static(sought) ? Finding::right : Finding::not_tried;
+    case Status::skip:
+    case Status::error: return Finding::not_tried;
+    case Status::fail:
+    case Status::xfail:
+    case Status::flaky: break;
+  }
+  // Wrong code may show as a mismatch in one build and as a fault in the next. But a build with -G that is too slow
+  // or too large has not shown the failure at all.
+  const auto stands_apart = [](Cause cause) { return is_static(cause) || cause == Cause::timeout; };
+  if (result.cause != sought && (stands_apart(result.cause) || stands_apart(sought))) return Finding::unclear;
+  if (is_compiler_crash(result) != is_compiler_crash(failure)) return Finding::unclear;
+  return result.status == Status::flaky ? Finding::unsteady : Finding::wrong;
+}
+
+bool is_compiler_crash(const Result& failure) {
+  static const RE2 signs(R"((?i)segmentation fault|core dumped|due to signal|died of SIG|exited with 1[23]\d|)"
+                         R"(did not finish in|internal (compiler )?error|LLVM ERROR)",
+                         RE2::Latin1);
+  return failure.cause == Cause::build && RE2::PartialMatch(failure.detail, signs);
+}
+
+bool is_incompatibility(const Result& failure) {
+  if (failure.cause != Cause::cuda_error) return false;
+  const std::string_view error = first_line(failure.detail).substr(0, failure.detail.find("; expected "));
+  return contains(error, cuda_error_name(cuda_error::no_binary_for_gpu)) ||
+         contains(error, cuda_error_name(cuda_error::unsupported_ptx_version));
+}
+
+}  // namespace warpcheck

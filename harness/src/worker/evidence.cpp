@@ -1,0 +1,159 @@
+#include "worker/evidence.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "data/generate.hpp"
+#include "data/literal.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+std::string value_text(const Datum& datum, const std::string& element) {
+  return describe_element(datum.type, bytes_of(element).data());
+}
+
+std::string tolerance_text(const Tolerance& tolerance) {
+  std::vector<std::string> bounds;
+  if (tolerance.ulp) bounds.push_back(fmt::format("{} ULP", *tolerance.ulp));
+  if (tolerance.abs) bounds.push_back(fmt::format("abs {}", *tolerance.abs));
+  if (tolerance.rel) bounds.push_back(fmt::format("rel {}", *tolerance.rel));
+  return bounds.empty() ? "" : " by more than " + join(bounds, " and ");
+}
+
+std::string wrong_element_text(std::string_view rank, const std::vector<Datum>& data, const Datum& datum,
+                               const WrongElement& wrong) {
+  const std::uint64_t distance = ulp_distance(datum.type, bytes_of(wrong.got).data(), bytes_of(wrong.expected).data());
+  const bool has_distance = is_floating(datum.type) && distance != std::numeric_limits<std::uint64_t>::max();
+  return fmt::format("\n{}: {} is {}, expected {}{}{}", rank, element_name(datum, wrong.index),
+                     value_text(datum, wrong.got), value_text(datum, wrong.expected),
+                     has_distance ? fmt::format(", {} ULP away", with_commas(distance)) : "",
+                     inputs_at(data, datum, wrong.index));
+}
+
+std::string guard_text(const Datum& buffer, const Piece& guard, const Findings& findings) {
+  const auto size = static_cast<std::int64_t>(size_of(buffer.type));
+  const auto byte = static_cast<std::int64_t>(findings.first_touched.index);
+  const bool before = guard.part == Piece::Part::front_guard;
+  const std::int64_t index =
+      byte / size + (before ? -static_cast<std::int64_t>(guard.bytes) / size : static_cast<std::int64_t>(buffer.count));
+  return fmt::format("{} {} the {} of {} ({}) changed, first at {}[{}]", counted(findings.touched, "byte"),
+                     before ? "before" : "past", before ? "start" : "end", buffer.name,
+                     counted(buffer.count, "element"), buffer.name, index);
+}
+
+// Adds a later piece of the same datum.
+void merge_findings(Findings& all, const Findings& next) {
+  if (all.comparison.differing == 0) all.first_wrong = next.first_wrong;
+  all.comparison.merge(next.comparison);
+  if (next.comparison.differing > 0 && all.comparison.worst == next.comparison.worst)
+    all.worst_wrong = next.worst_wrong;
+  if (all.touched == 0) all.first_touched = next.first_touched;
+  all.touched += next.touched;
+}
+
+void describe_datum(const std::vector<Datum>& data, const Datum& datum, const Findings& all,
+                    std::vector<std::string>& lines) {
+  if (const std::uint64_t differing = all.comparison.differing; differing > 0) {
+    std::string text =
+        fmt::format("{}: {} of {} {}{}", datum.name, with_commas(differing), counted(datum.count, "element"),
+                    differing == 1 ? "differs" : "differ", tolerance_text(datum.expect.tolerance));
+    text += wrong_element_text("first", data, datum, all.first_wrong);
+    if (all.worst_wrong.index != all.first_wrong.index)
+      text += wrong_element_text("worst", data, datum, all.worst_wrong);
+    lines.push_back(std::move(text));
+  }
+  if (all.touched > 0) {
+    lines.push_back(fmt::format("{}: {} changed{}\nfirst: {} is {}, and was {}", datum.name,
+                                counted(all.touched, "element"),
+                                datum.expect.where ? " outside `where`" : ", but `expect` does not list it",
+                                element_name(datum, all.first_touched.index), value_text(datum, all.first_touched.got),
+                                value_text(datum, all.first_touched.expected)));
+  }
+}
+
+std::optional<Verdict> failure_of(Cause cause, const std::vector<std::string>& lines) {
+  if (lines.empty()) return std::nullopt;
+  return Verdict::failed(cause, join(lines, "\n"));
+}
+
+}  // namespace
+
+Evidence::Evidence(const std::vector<Datum>& data, const Layout& layout, std::vector<Findings> findings)
+    : pieces_(layout.pieces), findings_(std::move(findings)) {
+  std::vector<std::string> overruns;
+  std::vector<Findings> by_datum(data.size());
+  Hasher outputs;
+  for (std::size_t n = 0; n < pieces_.size(); ++n) {
+    const Piece& piece = pieces_[n];
+    if (piece.part == Piece::Part::body) {
+      merge_findings(by_datum[piece.datum], findings_[n]);
+      if (findings_[n].digest != Digest{}) outputs.add(findings_[n].digest);
+    } else if (findings_[n].touched > 0) {
+      overruns.push_back(guard_text(data[piece.datum], piece, findings_[n]));
+    }
+  }
+  std::vector<std::string> mismatches;
+  for (std::size_t n = 0; n < data.size(); ++n) {
+    describe_datum(data, data[n], by_datum[n], mismatches);
+    if (data[n].expect.kind != Expectation::Kind::values) continue;
+    const auto saturated =
+        std::min<std::uint64_t>(by_datum[n].comparison.max_ulp, std::numeric_limits<std::int64_t>::max());
+    max_ulp_ = std::max(max_ulp_.value_or(0), static_cast<std::int64_t>(saturated));
+  }
+  overrun_ = failure_of(Cause::overrun, overruns);
+  mismatch_ = failure_of(Cause::mismatch, mismatches);
+  output_hash_ = outputs.digest().short_hex();
+}
+
+bool Evidence::saw_poison() const {
+  return std::ranges::any_of(findings_, [](const Findings& findings) { return !findings.poisoned.empty(); });
+}
+
+std::optional<Verdict> Evidence::unwritten(const Evidence& other, const std::vector<Datum>& data) const {
+  std::vector<std::uint64_t> counts(data.size());
+  std::vector<std::uint64_t> firsts(data.size());
+  for (std::size_t n = 0; n < pieces_.size(); ++n) {
+    const std::size_t datum = pieces_[n].datum;
+    const std::vector<bool>& now = findings_[n].poisoned;
+    const std::vector<bool>& then = other.findings_[n].poisoned;
+    for (std::size_t k = 0; k < std::min(now.size(), then.size()); ++k) {
+      if (now[k] && then[k] && counts[datum]++ == 0) firsts[datum] = pieces_[n].offset / size_of(data[datum].type) + k;
+    }
+  }
+  std::vector<std::string> lines;
+  for (std::size_t n = 0; n < data.size(); ++n) {
+    if (counts[n] == 0) continue;
+    lines.push_back(fmt::format("{}: {} of {} never written, first {}", data[n].name, with_commas(counts[n]),
+                                counted(data[n].count, "element"), element_name(data[n], firsts[n])));
+  }
+  return failure_of(Cause::unwritten, lines);
+}
+
+std::string element_name(const Datum& datum, std::uint64_t index) {
+  std::string subscripts;
+  for (std::size_t axis = datum.shape.size(); axis > 1; index /= datum.shape[axis]) {
+    subscripts.insert(0, fmt::format("[{}]", index % datum.shape[--axis]));
+  }
+  return fmt::format("{}[{}]{}", datum.name, index, subscripts);
+}
+
+std::string inputs_at(const std::vector<Datum>& data, const Datum& output, std::uint64_t index) {
+  constexpr std::size_t most_shown = 6;
+  std::vector<std::string> inputs;
+  for (const Datum& input : data) {
+    if (input.initial.kind == ValueSource::Kind::none || input.count != output.count || inputs.size() == most_shown)
+      continue;
+    alignas(8) std::array<std::byte, 8> element{};
+    generate(input.initial, input.type, index, std::span(element).first(size_of(input.type)));
+    inputs.push_back(fmt::format("{} = {}", element_name(input, index), describe_element(input.type, element.data())));
+  }
+  return inputs.empty() ? "" : "\n       with " + join(inputs, ", ");
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,227 @@
+#include "worker/executor.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "device/alarm.hpp"
+#include "model/cuda_error.hpp"
+#include "model/resources.hpp"
+#include "support/files.hpp"
+#include "support/system.hpp"
+#include "worker/arguments.hpp"
+#include "worker/snapshot.hpp"
+
+namespace warpcheck {
+namespace {
+
+bool any_datum(const Datum&) { return true; }
+bool is_symbol(const Datum& datum) { return datum.space == Datum::Space::symbol; }
+bool is_changed_in_place(const Datum& datum) {
+  return !datum.is_output() && datum.expect.kind != Expectation::Kind::unchanged;
+}
+
+// Whether one pass could miss a fault: a stray write of the poison itself, one or two bytes that equal the guard's, or
+// an update such as a minimum that leaves the guard as it was. A later launch may update what an earlier one wrote.
+bool needs_both_poisons(const Execution& execution) {
+  return execution.launches.size() > 1 || std::ranges::any_of(execution.data, [](const Datum& datum) {
+           const bool is_buffer = datum.space == Datum::Space::buffer;
+           return datum.expect.where || (is_buffer && (size_of(datum.type) <= 2 || is_changed_in_place(datum)));
+         });
+}
+
+}  // namespace
+
+void Executor::use_module(SharedModule module) {
+  module_ = std::move(module);
+  module_is_loaded_ = false;
+}
+
+Outcome Executor::execute(Execution execution) {
+  execution_ = std::move(execution);
+  outcome_ = {};
+  dumped_hashes_.clear();
+  try {
+    outcome_.verdict = run_passes();
+    if (!outcome_.verdict.passed() && !execution_.failure_dump.empty()) dump_failure();
+    memory_.trim();
+  } catch (const DeviceFault& fault) {
+    outcome_.verdict = judge_fault(fault);
+  } catch (const std::exception& error) {
+    outcome_.verdict = Verdict::unknown(Cause::host, error.what());
+  }
+  return std::move(outcome_);
+}
+
+Verdict Executor::judge_fault(const DeviceFault& fault) {
+  module_is_loaded_ = false;
+  try {
+    const Alarm alarm(execution_.timeout);
+    device_.synchronize();
+  } catch (const DeviceFault&) {
+    outcome_.spoiled = true;
+  }
+  const int error = fault.cuda_error;
+  if (error != 0 && error == execution_.expect_error) return {};
+  outcome_.cuda_error = error;
+  // Another program may have filled the GPU.
+  if (error == cuda_error::out_of_memory) return Verdict::unknown(Cause::host, fault.verdict.detail);
+  if (error == cuda_error::ecc_uncorrectable || error == cuda_error::nvlink_uncorrectable) {
+    outcome_.spoiled = true;
+    return Verdict::unknown(Cause::device_lost, fault.verdict.detail);
+  }
+  return fault.verdict;
+}
+
+Verdict Executor::run_passes() {
+  const bool bare = execution_.mode == Execution::Mode::bare;
+  if (execution_.mode == Execution::Mode::checked && !execution_.expect_error) {
+    const Verdict verdict = run_checked_passes();
+    return verdict.passed() && execution_.timed ? run_timed_passes() : verdict;
+  }
+  prepare_pass();
+  memory_.fill(execution_.data, Poison::first, [&](const Datum& datum) { return !bare || !datum.is_output(); });
+  launch_all();
+  if (execution_.expect_error) {
+    return Verdict::failed(Cause::no_error, fmt::format("expected {}, but every call succeeded",
+                                                        cuda_error_name(*execution_.expect_error)));
+  }
+  if (!bare) inspect(Poison::first);
+  return {};
+}
+
+Verdict Executor::run_checked_passes() {
+  std::optional<Evidence> before;
+  for (int pass = 0;; ++pass) {
+    const Poison poison = pass % 2 == 0 ? Poison::first : Poison::second;
+    prepare_pass();
+    memory_.fill(execution_.data, poison, any_datum);
+    launch_all();
+    Evidence now = inspect(poison);
+    if (now.overrun()) return *now.overrun();
+    if (before) {
+      if (auto unwritten = now.unwritten(*before, execution_.data)) return *unwritten;
+      if (before->mismatch()) return *before->mismatch();
+    }
+    // Where poison was seen, the next pass tells whether it was left there or written.
+    if (now.mismatch() && !now.saw_poison()) return *now.mismatch();
+    const bool in_doubt = now.mismatch() || (pass == 0 && (now.saw_poison() || needs_both_poisons(execution_)));
+    if (!in_doubt && pass + 1 >= execution_.repeat) return {};
+    before = std::move(now);
+  }
+}
+
+Verdict Executor::run_timed_passes() {
+  constexpr std::size_t fewest = 5;
+  constexpr std::size_t most = 1001;
+  constexpr std::size_t enough = 31;
+  prepare_pass();
+  memory_.fill(execution_.data, Poison::first, any_datum);
+  Snapshot start(device_);
+  for (const std::string& symbol : module_.variables) start.add_variable(symbol);
+  for (std::size_t n = 0; n < execution_.data.size(); ++n) {
+    const Datum& datum = execution_.data[n];
+    if (datum.space == Datum::Space::buffer && is_changed_in_place(datum))
+      start.add(memory_.addresses()[n], datum.bytes());
+  }
+  const auto timed_pass = [&] {
+    // The first launch after a load is slower, so this is the last resort.
+    if (module_.has_variables && module_.variables.empty()) {
+      prepare_pass();
+      memory_.fill(execution_.data, Poison::first, is_symbol);
+    }
+    start.restore();
+    return launch_all();
+  };
+
+  // The warm-up lets the clocks rise.
+  for (const auto warm = deadline_after(Seconds(0.05)); Clock::now() < warm;) timed_pass();
+  std::vector<double> times;
+  const auto soonest = deadline_after(Seconds(0.1));
+  const auto latest = deadline_after(Seconds(2));
+  while (times.size() < fewest || (times.size() < most && Clock::now() < (times.size() < enough ? latest : soonest))) {
+    times.push_back(timed_pass());
+  }
+  const Evidence last = inspect(Poison::first);
+  if (last.overrun()) return *last.overrun();
+  if (last.mismatch()) return *last.mismatch();
+  std::ranges::sort(times);
+  outcome_.time_ms = times[times.size() / 2];
+  return {};
+}
+
+void Executor::prepare_pass() {
+  // __device__ variables keep their values until the module is loaded again.
+  if (!module_is_loaded_ || module_.has_variables) device_.load(module_.module);
+  module_is_loaded_ = true;
+  memory_.place(execution_);
+
+  launches_.clear();
+  for (std::size_t n = 0; n < execution_.launches.size(); ++n) {
+    const Launch& launch = execution_.launches[n];
+    KernelInfo info = execution_.kernels[n];
+    Kernel kernel = device_.kernel(info.symbol);
+    if (kernel.registers) outcome_.registers = std::max(outcome_.registers, info.registers = kernel.registers);
+    if (kernel.max_threads) info.max_threads = kernel.max_threads;
+    check_resources(launch, info);
+    try {
+      auto arguments = bind_arguments(launch, info_.is_cpu() ? kernel.parameters : info.parameters, execution_.data,
+                                      memory_.addresses());
+      launches_.push_back({std::move(kernel), shape_of(launch, execution_.sm_count), std::move(arguments)});
+    } catch (const InputError& error) {
+      throw DeviceFault{Verdict::failed(Cause::arguments, error.what())};
+    }
+  }
+}
+
+// The driver's compiler chooses its own registers, and this GPU may have less shared memory than the target.
+void Executor::check_resources(const Launch& launch, const KernelInfo& kernel) const {
+  if (execution_.expect_error) return;
+  std::string fault = launch_obstacle(launch, kernel, info_.cc);
+  if (fault.empty()) fault = broken_limit(execution_.limits, kernel);
+  if (!fault.empty()) throw DeviceFault{Verdict::failed(Cause::resources, launch.kernel + ": " + fault)};
+}
+
+double Executor::launch_all() {
+  const Alarm alarm(execution_.timeout);
+  if (execution_.timed) device_.start_timer();
+  for (const BoundLaunch& launch : launches_) device_.launch(launch.kernel, launch.shape, launch.arguments);
+  if (execution_.timed) return device_.stop_timer();
+  device_.synchronize();
+  return 0;
+}
+
+Evidence Executor::inspect(Poison poison) {
+  const fs::path dump = execution_.dumped.empty() ? "" : execution_.dump_folder / std::to_string(outcome_.dumps.size());
+  Evidence evidence(execution_.data, memory_.layout(), memory_.inspect(execution_, poison, dump));
+  outcome_.max_ulp = std::max(outcome_.max_ulp, evidence.max_ulp());
+  if (outcome_.output_hash.empty()) outcome_.output_hash = evidence.output_hash();
+  if (!dump.empty() && std::ranges::count(dumped_hashes_, evidence.output_hash()) == 0) {
+    dumped_hashes_.push_back(evidence.output_hash());
+    outcome_.dumps.push_back(dump);
+  }
+  return evidence;
+}
+
+// The device still holds what the failing pass left, so even a flaky failure shows its own values.
+void Executor::dump_failure() {
+  execution_.dumped.clear();
+  std::uint64_t room = execution_.failure_dump_bytes;
+  for (const bool inputs : {false, true}) {
+    for (std::size_t n = 0; n < execution_.data.size(); ++n) {
+      const Datum& datum = execution_.data[n];
+      if ((datum.expect.kind == Expectation::Kind::unchanged) != inputs || datum.bytes() > room) continue;
+      room -= datum.bytes();
+      execution_.dumped.push_back(n);
+    }
+  }
+  try {
+    memory_.inspect(execution_, Poison::first, execution_.failure_dump);
+  } catch (const HostError&) {
+    std::error_code absent;  // a full disk costs the dump, and not the verdict
+    fs::remove_all(execution_.failure_dump, absent);
+  }
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "model/device_info.hpp"
+#include "worker/device_memory.hpp"
+#include "worker/evidence.hpp"
+
+namespace warpcheck {
+
+// Executes cases on a device and judges what they leave. It lives in the worker, which SIGALRM ends at a timeout.
+class Executor {
+ public:
+  Executor(Device& device, DeviceInfo info) : device_(device), info_(std::move(info)), memory_(device) {}
+
+  void use_module(SharedModule module);
+  Outcome execute(Execution execution);
+
+ private:
+  struct BoundLaunch {
+    Kernel kernel;
+    LaunchShape shape;
+    std::vector<std::string> arguments;
+  };
+
+  Verdict run_passes();
+  Verdict run_checked_passes();
+  Verdict run_timed_passes();
+  Verdict judge_fault(const DeviceFault& fault);
+
+  void prepare_pass();
+  void check_resources(const Launch& launch, const KernelInfo& kernel) const;
+  // The milliseconds that it took, if the case is timed.
+  double launch_all();
+  Evidence inspect(Poison poison);
+  void dump_failure();
+
+  Device& device_;
+  DeviceInfo info_;
+  DeviceMemory memory_;
+  SharedModule module_;
+  bool module_is_loaded_ = false;
+
+  // Of the execution under way.
+  Execution execution_;
+  Outcome outcome_;
+  std::vector<BoundLaunch> launches_;
+  std::vector<std::string> dumped_hashes_;
+};
+
+}  // namespace warpcheck

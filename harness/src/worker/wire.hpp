@@ -1,0 +1,46 @@
+#pragma once
+
+#include "device/nvml.hpp"
+#include "model/device_info.hpp"
+#include "support/archive.hpp"
+#include "worker/execution.hpp"
+
+// What a worker and its parent say, in order:
+//   worker: Inventory;  parent: the id of the device to open;  worker: Health;
+//   then any number of times, parent: Request;  worker: Outcome.
+namespace warpcheck {
+
+constexpr int worker_socket = 3;
+
+struct Inventory {
+  std::vector<DeviceInfo> devices;
+  std::string fault;
+};
+
+struct Request {
+  std::optional<SharedModule> module;  // absent if it is the one before
+  Execution execution;
+};
+
+WARPCHECK_ARCHIVED(Code, text, at)
+WARPCHECK_ARCHIVED(ValueSource, kind, literals, stream, file, code)
+WARPCHECK_ARCHIVED(Tolerance, ulp, abs, rel)
+WARPCHECK_ARCHIVED(Expectation, kind, values, check, where, tolerance, mask)
+WARPCHECK_ARCHIVED(Datum, name, space, type, type_name, shape, count, initial, expect)
+WARPCHECK_ARCHIVED(Argument, kind, text, offset, type, fields)
+WARPCHECK_ARCHIVED(Launch, kernel, block, grid, args, shared, cluster, cooperative)
+WARPCHECK_ARCHIVED(Parameter, size, type)
+WARPCHECK_ARCHIVED(KernelInfo, symbol, name, parameters, max_threads, registers, spill_bytes, static_shared, code_hash)
+WARPCHECK_ARCHIVED(Limits, registers, spill_bytes)
+WARPCHECK_ARCHIVED(Module, pieces, needs_linking)
+WARPCHECK_ARCHIVED(SharedModule, id, module, has_variables, variables)
+WARPCHECK_ARCHIVED(Execution, mode, data, symbols, launches, kernels, limits, expect_error, sm_count, timeout, repeat,
+                   timed, dumped, dump_folder, failure_dump, failure_dump_bytes)
+WARPCHECK_ARCHIVED(Verdict, status, cause, detail)
+WARPCHECK_ARCHIVED(Outcome, verdict, cuda_error, max_ulp, output_hash, registers, time_ms, dumps, spoiled)
+WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version)
+WARPCHECK_ARCHIVED(Health, complaint, ecc_errors)
+WARPCHECK_ARCHIVED(Inventory, devices, fault)
+WARPCHECK_ARCHIVED(Request, module, execution)
+
+}  // namespace warpcheck

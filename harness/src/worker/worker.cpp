@@ -1,0 +1,139 @@
+#include "worker/worker.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <utility>
+
+#include "support/interrupt.hpp"
+#include "support/text.hpp"
+#include "worker/wire.hpp"
+
+namespace warpcheck {
+namespace {
+
+// For the driver to start, or to compile PTX. The case's own timeout is kept by the worker.
+constexpr Seconds driver_patience(180);
+
+// A file in memory that cannot grow, so that a kernel which prints for ever fills nothing.
+FileDescriptor bounded_output() {
+  constexpr off_t bytes = 64 << 10;
+  FileDescriptor file(memfd_create("worker-output", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  if (!file || ftruncate(file.get(), bytes) != 0) throw_errno("cannot make a file in memory");
+  fcntl(file.get(), F_ADD_SEALS, F_SEAL_GROW);
+  return file;
+}
+
+Seconds patience_for(const Execution& execution) {
+  constexpr double slowest_bytes_a_second = 20e6;
+  double bytes = 0;
+  for (const Datum& datum : execution.data) bytes += static_cast<double>(datum.bytes());
+  const double passes = execution.repeat + (execution.timed ? 9.0 : 2.0);
+  return driver_patience + Seconds(std::min(passes * (execution.timeout + bytes / slowest_bytes_a_second), 1e8));
+}
+
+}  // namespace
+
+DeviceInfo host_as_device() { return {.id = std::string(cpu_device), .name = std::string(cpu_device), .sm_count = 4}; }
+
+Environment cuda_environment(const std::string& only_gpu) {
+  Environment environment{{"CUDA_CACHE_DISABLE", "1"}};
+  // Each would change which code runs, or leave a faulting process waiting for a debugger.
+  for (const char* variable : {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT",
+                               "CUDA_DEVICE_WAITS_ON_EXCEPTION"}) {
+    environment[variable] = std::nullopt;
+  }
+  if (!only_gpu.empty()) environment["CUDA_VISIBLE_DEVICES"] = only_gpu;
+  return environment;
+}
+
+Worker::Worker(DeviceKind kind, const std::string& only_gpu, const std::vector<std::string>& wrapper,
+               const Environment& environment)
+    : output_(bounded_output()) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
+  channel_.emplace(FileDescriptor(ends[0]));
+  const FileDescriptor theirs(ends[1]);
+
+  Command command{wrapper, {}, environment};
+  command.environment.merge(cuda_environment(only_gpu));
+  command.words.insert(command.words.end(), {own_executable(), "worker", kind == DeviceKind::gpu ? "gpu" : "cpu"});
+  child_.emplace(command,
+                 std::map<int, int>{
+                     {STDOUT_FILENO, output_.get()}, {STDERR_FILENO, output_.get()}, {worker_socket, theirs.get()}});
+}
+
+const std::vector<DeviceInfo>& Worker::inventory() {
+  if (inventory_) return *inventory_;
+  const auto deadline = deadline_after(driver_patience);
+  auto message = channel_->receive(deadline);
+  if (!message) throw HostError("the driver does not start: " + silence(deadline, driver_patience).detail + printed());
+  auto answer = unarchived<Inventory>(std::move(*message));
+  if (!answer.fault.empty()) throw HostError(answer.fault);
+  return inventory_.emplace(std::move(answer.devices));
+}
+
+Health Worker::open(const DeviceInfo& device) {
+  try {
+    if (std::ranges::count(inventory(), device.id, &DeviceInfo::id) == 0) return {"the driver no longer sees it"};
+  } catch (const HostError& error) {
+    return {error.what()};
+  }
+  channel_->send(device.id);
+  const Seconds patience = driver_patience / 3;
+  const auto deadline = deadline_after(patience);
+  auto message = channel_->receive(deadline);
+  if (!message) return {"a known-good kernel did not run: " + silence(deadline, patience).detail};
+  return unarchived<Health>(std::move(*message));
+}
+
+Outcome Worker::execute(const SharedModule& module, Execution execution) {
+  const Seconds patience = patience_for(execution);
+  const double timeout = execution.timeout;
+  Request request{{}, std::move(execution)};
+  if (std::exchange(module_, module.id) != module.id) request.module = module;
+  lseek(output_.get(), 0, SEEK_SET);
+  channel_->send(archived(request));
+
+  const auto deadline = deadline_after(patience);
+  auto message = channel_->receive(deadline);
+  Outcome outcome = message ? unarchived<Outcome>(std::move(*message))
+                            : Outcome{.verdict = silence(deadline, patience), .spoiled = true};
+  if (!message && child_->finish().signal == SIGALRM) {
+    outcome.verdict = Verdict::failed(Cause::timeout, fmt::format("still running after {} s", timeout));
+  }
+  if (!outcome.verdict.passed()) outcome.verdict.detail += printed();
+  return outcome;
+}
+
+Exit Worker::close(Seconds patience) {
+  channel_.reset();
+  for (const auto deadline = deadline_after(patience); !child_->has_exited() && Clock::now() < deadline;) {
+    sleep_interruptibly(Seconds(0.002));
+  }
+  return child_->finish();
+}
+
+Verdict Worker::silence(Clock::time_point deadline, Seconds patience) {
+  const bool late = Clock::now() >= deadline;
+  const Exit exit = close(Seconds(late ? 0 : 10));
+  if (late)
+    return Verdict::failed(Cause::timeout, fmt::format("the driver did not answer in {:.0f} s", patience.count()));
+  if (exit.signal == SIGALRM) return Verdict::failed(Cause::timeout, "it hung");
+  if (exit.signal == SIGKILL) return Verdict::unknown(Cause::host, "the worker was killed, perhaps for want of memory");
+  return Verdict::failed(Cause::crash, "the worker " + exit.text());
+}
+
+std::string Worker::printed() const {
+  std::string text(std::max<off_t>(lseek(output_.get(), 0, SEEK_CUR), 0), '\0');
+  read_at(output_.get(), 0, std::as_writable_bytes(std::span(text)), "the worker's output");
+  return trim(text).empty() ? "" : "\n" + shorten(trim(text), 1500);
+}
+
+}  // namespace warpcheck

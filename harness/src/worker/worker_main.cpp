@@ -1,0 +1,88 @@
+#include "worker/worker_main.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <future>
+
+#include "device/health_check.hpp"
+#include "model/cuda_error.hpp"
+#include "worker/executor.hpp"
+#include "worker/wire.hpp"
+
+namespace warpcheck {
+namespace {
+
+std::string fault_text(const DeviceFault& fault) {
+  return fmt::format("{} {}: {}", cuda_error_name(fault.cuda_error), fault.verdict.detail,
+                     cuda_error_meaning(fault.cuda_error));
+}
+
+Inventory take_inventory(const CudaDriver*& driver) {
+  try {
+    auto release = std::async(std::launch::async, driver_release);
+    driver = start_cuda_driver();
+    if (driver == nullptr) return {};
+    Inventory inventory{visible_gpus(*driver), {}};
+    const std::string known_release = release.get();
+    for (DeviceInfo& gpu : inventory.devices) gpu.driver = known_release;
+    return inventory;
+  } catch (const HostError& error) {
+    return {{}, error.what()};
+  } catch (const DeviceFault& fault) {
+    return {{}, fault_text(fault)};
+  }
+}
+
+Health open_gpu(const CudaDriver& driver, const DeviceInfo& info, std::unique_ptr<Device>& device) {
+  auto hardware = std::async(std::launch::async, hardware_health, info.id);
+  std::string complaint;
+  try {
+    auto gpu = std::make_unique<Gpu>(driver, info.index);
+    complaint = run_health_kernel(*gpu, info);
+    device = std::move(gpu);
+  } catch (const DeviceFault& fault) {
+    complaint = fault_text(fault);
+  }
+  Health health = hardware.get();
+  if (health.complaint.empty()) health.complaint = complaint;
+  return health;
+}
+
+void serve_parent(DeviceKind kind) {
+  Channel channel{FileDescriptor(worker_socket)};
+  const CudaDriver* driver = nullptr;
+  const Inventory inventory = kind == DeviceKind::gpu ? take_inventory(driver) : Inventory{{host_as_device()}, {}};
+  channel.send(archived(inventory));
+
+  const auto id = channel.receive();
+  const auto info = std::ranges::find(inventory.devices, id.value_or(""), &DeviceInfo::id);
+  if (info == inventory.devices.end()) return;
+  std::unique_ptr<Device> device = kind == DeviceKind::cpu ? open_cpu_device() : nullptr;
+  const Health health = device ? Health() : open_gpu(*driver, *info, device);
+  channel.send(archived(health));
+  if (!health.complaint.empty()) return;
+
+  Executor executor(*device, *info);
+  while (auto message = channel.receive()) {
+    auto request = unarchived<Request>(std::move(*message));
+    if (request.module) executor.use_module(std::move(*request.module));
+    const Outcome outcome = executor.execute(std::move(request.execution));
+    std::fflush(stdout);
+    channel.send(archived(outcome));
+  }
+}
+
+}  // namespace
+
+void serve_as_worker(DeviceKind kind) {
+  const rlimit no_core_dumps{};
+  setrlimit(RLIMIT_CORE, &no_core_dumps);
+  serve_parent(kind);
+  std::exit(0);
+}
+
+}  // namespace warpcheck

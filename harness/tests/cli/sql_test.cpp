@@ -1,0 +1,87 @@
+
+#include "cli/planted.hpp"
+#include "model/result.hpp"
+
+namespace warpcheck::kit {
+namespace {
+
+using nlohmann::json;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Sql = Planted;
+
+TEST_F(Sql, CannotWriteAnything) {
+  const std::string before = read_file(box / "warpcheck.db");
+  for (const char* query :
+       {"DELETE FROM result_rows", "UPDATE cases SET name = id", "DROP VIEW results", "CREATE TEMP TABLE t (x)",
+        "WITH one AS (SELECT 1) INSERT INTO cases (name) SELECT * FROM one", "SELECT 1; DELETE FROM tallies",
+        "PRAGMA user_version = 7", "PRAGMA query_only = OFF", "PRAGMA journal_mode = DELETE", "COMMIT", "VACUUM",
+        "VACUUM INTO 'other.db'", "ATTACH 'other.db' AS other", "UPDATE sqlite_master SET sql = ''", "ANALYZE main"}) {
+    EXPECT_EQ(box.warpcheck({"sql", query}).exit_code, 2) << query;
+  }
+  EXPECT_EQ(read_file(box / "warpcheck.db"), before);
+  EXPECT_FALSE(fs::exists(box / "other.db"));
+}
+
+TEST_F(Sql, KeepsTypesAndSortsVersions) {
+  EXPECT_THAT(box.sql("SELECT 1 AS a, 2.5 AS a, NULL AS n, '1' AS t, x'00ff' AS b; -- a comment"),
+              ElementsAre(json::parse(R"({"a": 1, "a:2": 2.5, "n": null, "t": "1", "b": "00ff"})")));
+  EXPECT_EQ(text({"sql", "SELECT DISTINCT toolkit FROM results ORDER BY toolkit COLLATE version"}),
+            "toolkit\n12.9\n12.10\n");
+  EXPECT_THAT(box.warpcheck({"sql", "SELECT colour FROM results"}).errors, HasSubstr("no such column: colour"));
+  EXPECT_THAT(box.warpcheck({"sql", "grid"}).errors, HasSubstr("latest-grid"));
+}
+
+TEST_F(Sql, EverySavedQueryGivesItsAnswerHereAndInPlainSqlite) {
+  text({"import", source_folder() / "harness/tests/fixtures/record-1.jsonl"});
+  const std::map<std::string, std::pair<std::size_t, json>> sizes_and_first_rows{
+      {"latest-failures", {12, {{"case_name", "by-driver"}, {"status", "fail"}}}},
+      {"latest-grid", {6, {{"toolkit_version", "12.9.1"}, {"passed", 9}, {"failed", 1}}}},
+      {"pass-rate", {9, {{"run", "fixture"}, {"percent", 50.0}}}},
+      {"slowest-cases", {10, {{"case_name", "math/erf[n=1,m=2]"}, {"slowest_ms", 2.5}}}},
+      {"driver-rollout", {4, {{"host", "gpu-host"}, {"driver", "580.178.04"}}}},
+      {"toolkits", {1, {{"run", "fixture"}, {"host_compiler", "g++ 12.2.0"}, {"flags", R"(["-lineinfo"])"}}}}};
+  for (const auto& file : fs::directory_iterator(source_folder() / "results-schema/queries")) {
+    const std::string name = file.path().stem();
+    const auto& [size, first] = sizes_and_first_rows.at(name);
+    const Rows answer = box.sql(name);
+    ASSERT_EQ(answer.size(), size) << name;
+    for (const auto& field : first.items()) EXPECT_EQ(answer.front().at(field.key()), field.value()) << name;
+    const Outcome plain = box.execute({"sqlite3", "-json", "warpcheck.db", "\n" + read_file(file.path())});
+    EXPECT_EQ(json::parse(plain.output), json(answer)) << name;
+  }
+}
+
+// A later version must go on reading both. Add fixtures when the format changes; never rewrite these.
+TEST(StoredFormats, TheFirstDatabaseAndRecordStillRead) {
+  const Sandbox box;
+  const fs::path fixtures = source_folder() / "harness/tests/fixtures";
+  const Rows record = parse_json_lines(read_file(fixtures / "record-1.jsonl"));
+  ASSERT_EQ(box.execute({"sqlite3", "old.db", "\n" + read_file(fixtures / "database-1.sql")}).exit_code, 0);
+  EXPECT_EQ(box.warpcheck({"export", "--db", "old.db"}).rows(), record);
+  EXPECT_EQ(box.warpcheck({"import", fixtures / "record-1.jsonl", "--db", "old.db", "--json"}).rows().at(0)["added"],
+            0);
+  box.warpcheck({"import", fixtures / "record-1.jsonl"});
+  EXPECT_EQ(box.warpcheck({"export"}).rows(), record);
+}
+
+TEST(StoredFormats, TheSchemaDescribesEveryKeyAndCause) {
+  const json schema = json::parse(read_file(source_folder() / "results-schema/result.schema.json"))["definitions"];
+  const Sandbox box;
+  box.warpcheck({"import", source_folder() / "harness/tests/fixtures/record-1.jsonl"});
+  const Rows lines = box.warpcheck({"export"}).rows();
+  ASSERT_FALSE(lines.empty());
+  for (const json& line : lines) {
+    const json& described = schema[line.contains("case_name") ? "result" : "part"]["properties"];
+    EXPECT_EQ(line.size(), described.size());
+    for (const auto& field : line.items()) EXPECT_TRUE(described.contains(field.key())) << field.key();
+  }
+  json causes = json::array();
+  for (int cause = 1; cause <= static_cast<int>(Cause::host); ++cause)
+    causes.push_back(name_of(static_cast<Cause>(cause)));
+  causes.push_back(nullptr);
+  EXPECT_EQ(schema["result"]["properties"]["cause"]["enum"], causes);
+}
+
+}  // namespace
+}  // namespace warpcheck::kit

@@ -1,0 +1,182 @@
+#include "history/analysis/blame.hpp"
+
+#include <fmt/ranges.h>
+
+#include "history/made_up_farm.hpp"
+
+namespace warpcheck {
+namespace {
+
+using testing::ElementsAre;
+using testing::UnorderedElementsAre;
+
+std::string separation_text(const Separation& separation) {
+  std::string text;
+  for (const Factor factor : separation.factors) {
+    text += fmt::format("{}={} ", name_of(factor), fmt::join(values_of(separation.bad, factor), ","));
+  }
+  return text;
+}
+
+class Blame : public MadeUpFarm {
+ protected:
+  // "driver=580.65 or device_name=A100 in a b"
+  std::vector<std::string> blamed(const HistoryFilter& filter = {}) {
+    const LaneHistory& history = look(filter);
+    groups = find_blame(history, lane_streaks(history));
+    std::vector<std::string> lines;
+    for (const BlameGroup& group : groups) {
+      std::string line = separation_text(group.separation);
+      for (const Separation& rival : group.rivals) line += "or " + separation_text(rival);
+      lines.push_back(fmt::format("{}in {}", line, fmt::join(group.cases, " ")));
+    }
+    return lines;
+  }
+
+  std::vector<BlameGroup> groups;
+};
+
+TEST_F(Blame, OneDriverComesBeforeItsFourCards) {
+  run_nights(1, [](const Lane& lane) {
+    if (lane.gpu < 4) lane.result.driver = "580.65";
+    lane.fail_if(lane.is("a") && lane.gpu < 4);
+  });
+  EXPECT_THAT(blamed(), ElementsAre("driver=580.65 in a"));
+  EXPECT_EQ(groups.at(0).code, CodeChange::same);
+}
+
+TEST_F(Blame, ADriverThatReachedEveryGpuAtOnceIsFoundInThePast) {
+  run_nights(5, [](const Lane& lane) {
+    if (lane.night >= 3) lane.result.driver = "580.65";
+    lane.fail_if(lane.night >= 3 && (lane.is("a") || lane.result.toolkit == "12.4"));
+  });
+  EXPECT_THAT(blamed(), ElementsAre("driver=580.65 in a", "toolkit=12.4.131 driver=580.65 in b"));
+  EXPECT_EQ(groups.at(0).broke_in, 2);
+}
+
+TEST_F(Blame, ABadToolkitIsFoundEvenWhenItsFailureIsKnown) {
+  run_nights(2, [](const Lane& lane) {
+    lane.fail_if(lane.is("a") && lane.result.toolkit != "12.4", Status::xfail);
+    lane.fail_if(lane.is("b") && lane.result.toolkit == "12.9");
+  });
+  EXPECT_THAT(blamed(), ElementsAre("toolkit=12.9.86 in b", "toolkit=12.6.85,12.9.86,12.10.1 in a"));
+  EXPECT_TRUE(groups.at(1).known);
+  EXPECT_EQ(groups.at(1).code, CodeChange::changed);
+}
+
+TEST_F(Blame, ACardThatGoesBadIsFoundDespiteItsOwnPastPasses) {
+  run_nights(4, [](const Lane& lane) { lane.fail_if(lane.gpu == 5 && lane.night > 2); });
+  EXPECT_THAT(blamed(), ElementsAre("device=GPU-5 in a b"));
+}
+
+TEST_F(Blame, APairIsNamedWhenNeitherFactorWillDoAlone) {
+  run_nights(1, [](const Lane& lane) { lane.fail_if(lane.result.toolkit == "12.9" && lane.result.arch == "sm_90"); });
+  EXPECT_THAT(blamed(), ElementsAre("toolkit=12.9.86 arch=sm_90 in a b"));
+}
+
+TEST_F(Blame, ConfoundedFactorsAreRivalsUntilARunTellsThemApart) {
+  const auto plant = [](const Lane& lane) {
+    if (lane.gpu >= 4) lane.result.device_name = "A100";
+    if (lane.gpu >= 4 && lane.night == 1) lane.result.driver = "580.65";
+    lane.fail_if(lane.is("a") && lane.gpu >= 4);
+    lane.drop_if(lane.night == 2 && lane.gpu != 4);
+  };
+  run_nights(1, plant);
+  EXPECT_THAT(blamed(), ElementsAre("driver=580.65 or device_name=A100 in a"));
+  run_nights(1, plant);
+  EXPECT_THAT(blamed(), ElementsAre("device_name=A100 in a"));
+}
+
+TEST_F(Blame, TwoFaultsInOneCaseAreToldApart) {
+  run_nights(1,
+             [](const Lane& lane) { lane.fail_if(lane.gpu == 2 || (lane.is("a") && lane.result.toolkit == "12.10")); });
+  EXPECT_THAT(blamed(), UnorderedElementsAre("toolkit=12.10.1 in a", "device=GPU-2 in a b"));
+}
+
+TEST_F(Blame, EditedCasesFormOneGroup) {
+  run_nights(2, [](const Lane& lane) {
+    if (lane.night == 2) lane.result.case_hash = lane.result.case_name + "2";
+    lane.fail_if(lane.night == 2);
+  });
+  EXPECT_THAT(blamed(), ElementsAre("case_hash=a2,b2 in a b"));
+}
+
+TEST_F(Blame, InventsNoFactorFromPassesThatProveNothing) {
+  run_nights(3, [](const Lane& lane) {
+    lane.fail_if(lane.is("a") && lane.night == 3);
+    lane.drop_if(lane.gpu == 7 && lane.night > 1);
+  });
+  Result on_cpu = sound_result("a", 3);
+  remove_device(on_cpu);
+  const Result built = with_status(on_cpu, Status::built, Cause::none);
+  on_cpu.device = cpu_device;
+  on_cpu.toolkit = on_cpu.toolkit_version = on_cpu.arch = "";
+  store({on_cpu, built});
+  EXPECT_THAT(blamed(), ElementsAre("in a"));
+  EXPECT_TRUE(groups.at(0).passes.empty());
+}
+
+TEST_F(Blame, ACompilerCrashIsNeverLaidOnAGpu) {
+  run_nights(1, [](const Lane& lane) {
+    lane.fail_if(lane.is("a") && lane.result.arch == "sm_90", Status::fail, Cause::build);
+    lane.drop_if((lane.gpu == 0) != (lane.result.arch == "sm_90"));
+  });
+  EXPECT_THAT(blamed(), ElementsAre("arch=sm_90 in a"));
+}
+
+TEST_F(Blame, AProgramsTestsSpeakForIt) {
+  cases = {"p::Suite.Test"};
+  const auto plant = [](const Lane& lane) {
+    if (lane.night > 1 || lane.result.toolkit != "12.9") return;
+    lane.fail_if(true, Status::fail, Cause::build);
+    lane.result.case_name = "p";
+  };
+  run_nights(1, plant);
+  EXPECT_THAT(blamed(), ElementsAre("toolkit=12.9.86 in p"));
+  run_nights(1, plant);
+  EXPECT_THAT(blamed(), ElementsAre());
+}
+
+TEST_F(Blame, AMorningOfHundredsOfFailuresIsAHandfulOfGroups) {
+  cases.clear();
+  for (int i = 0; i < 30; ++i) cases.push_back(std::to_string(i));
+  std::mt19937 random(2);
+  run_nights(1, [&](const Lane& lane) {
+    const int number = std::stoi(lane.result.case_name);
+    if (lane.gpu < 4) lane.result.driver = "580.65";
+    lane.fail_if(number < 10   ? lane.gpu < 4
+                 : number < 15 ? lane.result.toolkit == "12.6"
+                               : lane.gpu == 6 && random() % 3 == 0);
+  });
+  EXPECT_THAT(blamed(), ElementsAre(testing::StartsWith("driver=580.65 in 0 1 2"), "toolkit=12.6.85 in 10 11 12 13 14",
+                                    testing::StartsWith("device=GPU-6 in")));
+  EXPECT_GT(groups.at(0).lanes.size() + groups.at(1).lanes.size() + groups.at(2).lanes.size(), 400);
+  EXPECT_FALSE(groups.at(2).exact);
+}
+
+TEST(Separations, AccountForEachFailureOnceAndCoverNoPass) {
+  std::mt19937 random(3);
+  const std::array<std::string_view, 3> names{"x", "y", "z"};
+  for (int round = 0; round < 100; ++round) {
+    std::set<FactorSetting> failures;
+    std::set<FactorSetting> passes;
+    for (int i = 0; i < 12; ++i) {
+      FactorSetting setting;
+      for (const Factor factor : all_factors) setting[factor] = names.at(random() % names.size());
+      if (!failures.contains(setting) && !passes.contains(setting)) (i % 3 == 0 ? failures : passes).insert(setting);
+    }
+    std::multiset<FactorSetting> accounted;
+    for (const FailureAccount& account : explain_failures(failures, passes)) {
+      accounted.insert(account.failures.begin(), account.failures.end());
+      ASSERT_FALSE(account.candidates.empty());
+      for (const auto& [factors, bad] : account.candidates) {
+        for (const FactorSetting& failure : account.failures) EXPECT_TRUE(bad.contains(failure.only(factors)));
+        for (const FactorSetting& pass : passes) EXPECT_FALSE(bad.contains(pass.only(factors)));
+      }
+    }
+    EXPECT_TRUE(std::ranges::equal(accounted, failures));
+  }
+}
+
+}  // namespace
+}  // namespace warpcheck

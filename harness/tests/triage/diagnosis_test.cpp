@@ -1,0 +1,189 @@
+#include "triage/diagnosis.hpp"
+
+#include <gmock/gmock.h>
+
+#include "triage/host_sanitizer.hpp"
+
+namespace warpcheck {
+namespace {
+
+using enum Experiment;
+using enum Finding;
+using testing::HasSubstr;
+
+// A steady mismatch that is wrong however it is compiled, and that no sanitizer objects to.
+class Diagnosing : public testing::Test {
+ protected:
+  Diagnosing() {
+    for (const char* run : {"1", "2"}) set(again, run, wrong);
+    for (const char* level : {"-O0", "-O1", "-O2", "-O3"}) set(ptxas_level, level, wrong);
+    set(gpu_sanitizer, "racecheck", right);
+    set(cpu_sanitizer, "UBSan", right);
+    set(cpu_run, "", right);
+    set(no_fusing, "--fmad=false", wrong);
+    set(device_debug, "-G", wrong);
+  }
+
+  Trial& set(Experiment experiment, const std::string& setting, Finding finding) {
+    for (Trial& trial : trials) {
+      if (trial.experiment == experiment && trial.setting == setting) return trial = {experiment, "", setting, finding};
+    }
+    return trials.emplace_back(experiment, "", setting, finding);
+  }
+  Diagnosis diagnosis() const { return diagnose(failure, trials); }
+  Culprit culprit() const { return diagnosis().culprit; }
+
+  Result failure{.case_name = "bugs/max3",
+                 .toolkit_version = "12.8.93",
+                 .arch = "sm_90",
+                 .device = "GPU-1",
+                 .device_name = "H100",
+                 .driver = "580.178.04",
+                 .status = Status::fail,
+                 .cause = Cause::mismatch};
+  std::vector<Trial> trials;
+};
+
+TEST_F(Diagnosing, NamesTheOptimiserAndTheToolkitsAroundIt) {
+  set(ptxas_level, "-O0", right);
+  set(toolkit, "12.10.1", right);
+  set(toolkit, "12.9.86", wrong);
+  set(toolkit, "12.6.85", wrong);
+  set(toolkit, "12.5.1", unclear);
+  set(toolkit, "12.4.131", right);
+  set(toolkit, "12.0.76", wrong);
+  EXPECT_EQ(diagnosis().summary,
+            "ptxas optimiser: right at -O0, wrong from -O1; 12.4.131 good, 12.6.85 bad; 12.9.86 bad, 12.10.1 good");
+  EXPECT_EQ(diagnosis().workaround, "add -Xptxas -O0 to nvcc's flags, or use toolkit 12.10.1");
+  EXPECT_EQ(diagnosis().caveat, "");
+  EXPECT_THAT(known_entry_for(failure, diagnosis()), HasSubstr("toolkit: \">=12.6, <=12.9\"\n    arch: \"sm_90\""));
+}
+
+TEST_F(Diagnosing, OffersTheHighestLevelThatIsRight) {
+  set(ptxas_level, "-O0", right);
+  set(ptxas_level, "-O2", right);
+  EXPECT_EQ(diagnosis().summary, "ptxas optimiser: right at -O0, -O2, wrong at -O1, -O3");
+  EXPECT_THAT(diagnosis().workaround, HasSubstr("-O2"));
+}
+
+TEST_F(Diagnosing, BlamesNoCompilerForACaseAtFault) {
+  set(ptxas_level, "-O0", right);
+  set(toolkit, "12.4.131", right);
+  const std::vector<Trial> sound = trials;
+  for (const Trial& fault : {Trial{gpu_sanitizer, "", "racecheck", wrong}, Trial{cpu_sanitizer, "", "UBSan", wrong},
+                             Trial{no_fusing, "", "--fmad=false", right}}) {
+    trials = sound;
+    set(fault.experiment, fault.setting, fault.finding);
+    EXPECT_EQ(culprit(), Culprit::the_case) << fault.setting;
+    EXPECT_THAT(diagnosis().summary, HasSubstr(fault.setting));
+  }
+}
+
+TEST_F(Diagnosing, DoesNotHoldASymptomOfWrongCodeAgainstTheCase) {
+  set(gpu_sanitizer, "memcheck", unclear);
+  set(ptxas_level, "-O0", right);
+  EXPECT_EQ(culprit(), Culprit::ptxas_optimiser);
+}
+
+TEST_F(Diagnosing, SaysWhatNoSanitizerHasRuledOut) {
+  set(ptxas_level, "-O0", right);
+  set(gpu_sanitizer, "racecheck", not_tried);
+  EXPECT_EQ(diagnosis().caveat, "no sanitizer has ruled out a race in the case");
+}
+
+TEST_F(Diagnosing, TrustsNoLuckyRunOfAnUnsteadyCase) {
+  set(ptxas_level, "-O0", right);
+  set(again, "1", wrong).output_hash = "a";
+  set(again, "2", wrong).output_hash = "b";
+  EXPECT_EQ(culprit(), Culprit::the_case);
+  set(again, "2", right);
+  EXPECT_EQ(culprit(), Culprit::unsteady);
+  set(again, "1", right);
+  EXPECT_EQ(culprit(), Culprit::none);
+  EXPECT_EQ(known_entry_for(failure, diagnosis()), "");
+  failure.status = Status::flaky;
+  EXPECT_EQ(culprit(), Culprit::unsteady);
+}
+
+TEST_F(Diagnosing, BlamesACardOnlyIfEveryOtherOfItsKindIsRight) {
+  set(other_model, "GPU-4", right);
+  EXPECT_EQ(culprit(), Culprit::gpu_model);
+  set(same_model, "GPU-2", right);
+  EXPECT_EQ(culprit(), Culprit::card);
+  set(same_model, "GPU-3", wrong);
+  EXPECT_NE(culprit(), Culprit::card);
+}
+
+TEST_F(Diagnosing, TellsTheFrontEndFromTheAssembler) {
+  set(toolkit, "12.6.85", right);
+  EXPECT_EQ(culprit(), Culprit::toolkit);
+  set(good_ptx, "12.6.85", wrong);
+  EXPECT_EQ(culprit(), Culprit::ptxas);
+  set(good_ptx, "12.6.85", right);
+  EXPECT_EQ(culprit(), Culprit::front_end);
+  // The new PTX is sound if any assembler makes right code of it.
+  set(good_ptxas, "12.6.85", right);
+  EXPECT_EQ(culprit(), Culprit::ptxas);
+}
+
+TEST_F(Diagnosing, BlamesTheDriverForALaneThatItCompiles) {
+  set(machine_code, "sm_90", right);
+  EXPECT_EQ(culprit(), Culprit::jit);
+  EXPECT_EQ(diagnosis().workaround, "build for sm_90");
+  failure.cause = Cause::cuda_error;
+  failure.detail = "CUDA_ERROR_UNSUPPORTED_PTX_VERSION: too new";
+  EXPECT_EQ(culprit(), Culprit::driver);
+}
+
+TEST_F(Diagnosing, TellsACompilersCrashFromAMistakeInTheSource) {
+  failure.cause = Cause::build;
+  failure.detail = "a.yaml:3: error: expected a \";\"";
+  trials = {{again, "", "", wrong}, {ptx_only, "", "", wrong}};
+  EXPECT_EQ(culprit(), Culprit::the_case);
+  failure.detail = "Segmentation fault\nnvcc exited with 139";
+  EXPECT_EQ(culprit(), Culprit::front_end);
+  set(ptx_only, "", right);
+  EXPECT_EQ(culprit(), Culprit::ptxas);
+}
+
+TEST_F(Diagnosing, GuessesOnlyWhenTheExperimentsRan) {
+  EXPECT_THAT(diagnosis().summary, HasSubstr("the case, probably"));
+  set(device_debug, "-G", unclear);
+  EXPECT_EQ(culprit(), Culprit::unknown);
+  trials = {{again, "", "", not_tried}};
+  EXPECT_EQ(culprit(), Culprit::unknown);
+}
+
+TEST_F(Diagnosing, NarrowsAKnownEntryToTheInstance) {
+  failure.case_name = "integer/pairs[op=Max<A,B>,n=1]::Suite.Test";
+  EXPECT_THAT(known_entry_for(failure, diagnosis()), HasSubstr(R"(params: {op: "Max<A,B>", n: "1"})"));
+}
+
+TEST(Findings, AnotherKindOfFailureIsNoEvidence) {
+  const auto failing = [](Cause cause) { return Result{.status = Status::fail, .cause = cause}; };
+  EXPECT_EQ(finding_of(failing(Cause::cuda_error), failing(Cause::mismatch)), wrong);
+  EXPECT_EQ(finding_of(failing(Cause::timeout), failing(Cause::mismatch)), unclear);
+  EXPECT_EQ(finding_of(failing(Cause::build), failing(Cause::mismatch)), unclear);
+  EXPECT_EQ(finding_of({.status = Status::built}, failing(Cause::mismatch)), not_tried);
+  EXPECT_EQ(finding_of({.status = Status::built}, failing(Cause::build)), right);
+  const Result crash{.status = Status::fail, .cause = Cause::build, .detail = "Segmentation fault"};
+  const Result refusal{.status = Status::fail, .cause = Cause::build, .detail = "Ptx assembly aborted due to errors"};
+  EXPECT_EQ(finding_of(crash, crash), wrong);
+  EXPECT_EQ(finding_of(refusal, crash), unclear);
+}
+
+TEST(Variants, DropOnlyTheLevelFromTheOptionsOfPtxas) {
+  Variant variant;
+  variant.instance.sources.flags = {"-O2", "-Xptxas", "-O3", "--ptxas-options=-v,--opt-level=1", "-Xptxas=-O2", "-DN"};
+  EXPECT_THAT(variant.without_ptxas_level().instance.sources.flags,
+              testing::ElementsAre("-O2", "-Xptxas", "-v", "-DN"));
+}
+
+TEST(Findings, OverflowInTheStandInHeadersIsNotTheCases) {
+  EXPECT_EQ(undefined_behaviour_in("/tmp/x/runtime/cpu/packed.hpp:9:3: runtime error: signed integer overflow\n"), "");
+  EXPECT_EQ(undefined_behaviour_in("a.yaml:3:9: runtime error: signed integer overflow\n"),
+            "a.yaml:3:9: signed integer overflow");
+}
+
+}  // namespace
+}  // namespace warpcheck
