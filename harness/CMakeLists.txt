@@ -7,7 +7,6 @@ target_compile_options(project_options INTERFACE
   $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   # GCC 12 reports these falsely inside std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
-target_link_libraries(project_options INTERFACE third_party)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS runtime/* ${PROJECT_SOURCE_DIR}/results-schema/*)
 add_custom_command(OUTPUT embedded_files.cpp
@@ -18,22 +17,49 @@ add_custom_command(OUTPUT embedded_files.cpp
 add_library(warpcheck_embedded STATIC embedded_files.cpp)
 target_link_libraries(warpcheck_embedded PUBLIC project_options)
 
-# One library a folder. Each may use those before it.
-set(previous warpcheck_embedded)
-foreach(folder support model data spec toolchain device reference history plan run report cli)
+# Makes a library of a folder of src/. A test holds each list to what the folder's files include.
+function(add_folder folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;THIRD_PARTY")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/cli/main.cpp$")
-  if(sources)
-    add_library(warpcheck_${folder} STATIC ${sources})
-    target_link_libraries(warpcheck_${folder} PUBLIC ${previous})
-    set(previous warpcheck_${folder})
-  endif()
-endforeach()
+  string(REPLACE / _ name ${folder})
+  list(TRANSFORM arg_USES REPLACE / _)
+  list(TRANSFORM arg_USES PREPEND warpcheck_)
+  list(TRANSFORM arg_THIRD_PARTY PREPEND third_party::)
+  add_library(warpcheck_${name} STATIC ${sources})
+  target_link_libraries(warpcheck_${name} PUBLIC project_options ${arg_USES} ${arg_THIRD_PARTY})
+endfunction()
+
+add_folder(support THIRD_PARTY cereal fmt xxhash zstd)
+add_folder(model USES support THIRD_PARTY fmt re2)
+add_folder(data USES support model THIRD_PARTY fmt re2)
+add_folder(spec USES support model data THIRD_PARTY fmt re2 yaml-cpp)
+add_folder(toolchain USES support model THIRD_PARTY fmt gelf re2)
+add_folder(device USES support model THIRD_PARTY fmt)
+add_folder(cpu USES support model toolchain device THIRD_PARTY boost fmt re2)
+add_folder(worker USES support model data toolchain device cpu THIRD_PARTY fmt)
+add_folder(reference USES support model data toolchain cpu worker THIRD_PARTY fmt)
+add_folder(history/record USES support model THIRD_PARTY fmt nlohmann rapidjson re2)
+add_folder(history/store USES support model history/record THIRD_PARTY fmt sqlite3)
+add_folder(history/analysis USES support history/store THIRD_PARTY fmt)
+add_folder(plan USES support model spec toolchain cpu worker reference THIRD_PARTY fmt)
+add_folder(bundle USES support model spec toolchain reference plan THIRD_PARTY fmt nlohmann re2)
+add_folder(run USES support model toolchain worker reference plan THIRD_PARTY fmt nlohmann pugixml re2)
+add_folder(triage USES support model toolchain cpu history/store plan run THIRD_PARTY fmt nlohmann re2)
+add_folder(repro USES support model data spec toolchain worker plan run triage THIRD_PARTY fmt re2)
+add_folder(report USES support model history/record history/store history/analysis triage THIRD_PARTY fmt kainjow
+  nlohmann pugixml re2)
+add_folder(lifecycle USES support model data toolchain history/record history/store history/analysis plan bundle run
+  triage report THIRD_PARTY fmt)
+add_folder(cli USES support model spec toolchain worker reference history/record history/store run triage repro report
+  lifecycle THIRD_PARTY CLI fmt nlohmann re2)
+
+target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threads ${CMAKE_DL_LIBS})
 # At -O2 GCC vectorises only loops of a known length, and none that select between floats.
 target_compile_options(warpcheck_data PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fno-trapping-math>)
 # These wait on other processes most of the time, and compile much faster so.
-foreach(folder toolchain reference plan run report cli)
+foreach(folder toolchain reference plan bundle run triage repro report lifecycle cli)
   target_compile_options(warpcheck_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 set_source_files_properties(src/support/build_info.cpp PROPERTIES

@@ -7,7 +7,7 @@ if(sources)
 endif()
 
 add_executable(bare_driver bare_driver.cpp)
-target_link_libraries(bare_driver PRIVATE project_options)
+target_link_libraries(bare_driver PRIVATE warpcheck_device)
 
 add_executable(history_benchmark history/main.cpp)
-target_link_libraries(history_benchmark PRIVATE warpcheck_history)
+target_link_libraries(history_benchmark PRIVATE warpcheck_history_store)

@@ -13,21 +13,14 @@ target_link_libraries(test_options INTERFACE GTest::gmock GTest::gtest_main ${ra
 add_subdirectory(fake_driver)
 add_subdirectory(kit)
 
-# One program a folder. Those named after a folder of src/ link no more than that folder may use;
-# the others run the real binary through the kit.
+# Each folder is one program. It can call the source folder of its name, and run the real binary through the kit.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-list(REMOVE_ITEM folders kit fake_driver fixtures)
+list(REMOVE_ITEM folders CMakeLists.txt kit fake_driver fixtures)
 foreach(folder IN LISTS folders)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    continue()
-  endif()
   add_executable(${folder}_tests ${sources})
-  if(TARGET warpcheck_${folder})
-    target_link_libraries(${folder}_tests PRIVATE test_options warpcheck_${folder})
-  else()
-    target_link_libraries(${folder}_tests PRIVATE kit warpcheck_model)
-    add_dependencies(${folder}_tests warpcheck)
-  endif()
+  target_link_libraries(${folder}_tests PRIVATE kit $<TARGET_NAME_IF_EXISTS:warpcheck_${folder}>)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${folder} TIMEOUT 600)
 endforeach()
+target_link_libraries(cpu_tests PRIVATE warpcheck_spec warpcheck_data)
+target_link_libraries(history_tests PRIVATE warpcheck_history_analysis)

@@ -6,10 +6,9 @@
 #include <functional>
 
 #include "model/config.hpp"
+#include "model/exit_code.hpp"
 
 namespace warpcheck {
-
-enum class ExitCode { ok = 0, failed = 1, bad_input = 2, incomplete = 3 };
 
 // The flags that every command takes.
 struct CommonOptions {

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
+#include "cli/run_flags.hpp"
 #include "report/gate_summary.hpp"
 #include "report/runs_output.hpp"
 #include "support/errors.hpp"

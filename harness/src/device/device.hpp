@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -81,8 +80,5 @@ class Device {
   virtual void start_timer() = 0;
   virtual double stop_timer() = 0;
 };
-
-// Runs kernels on the host, from a library that reference/cpu_library.hpp built.
-std::unique_ptr<Device> open_cpu_device();
 
 }  // namespace warpcheck

@@ -163,12 +163,12 @@ Artifacts::Artifacts(ArtifactOptions options, const Workload& workload)
   if (refusal) throw InputError(fmt::format("cannot keep artifacts in {}: {}", folder_.string(), refusal.message()));
 }
 
-void Artifacts::watch(Job& job) {
+void Artifacts::before_execution(Job& job) {
   job.failure_dump = dumps_ / std::to_string(watched_++);
   job.failure_dump_bytes = share();
 }
 
-void Artifacts::consider(const Job& job, const Result& result) {
+void Artifacts::after_result(const Job& job, const Result& result) {
   if (is_failure(result.status)) {
     const std::lock_guard lock(mutex_);
     const fs::path folder = folder_ / lane_folder(result);

@@ -8,6 +8,7 @@
 
 #include "plan/workload.hpp"
 #include "run/job.hpp"
+#include "run/scheduler.hpp"
 
 namespace warpcheck {
 
@@ -17,19 +18,19 @@ struct ArtifactOptions {
 };
 
 // Keeps a folder of evidence for each failure. Nothing that goes wrong here changes a verdict. Threads may share one.
-class Artifacts {
+class Artifacts final : public JobWatcher {
  public:
   // Throws an InputError if the folder cannot be made.
   Artifacts(ArtifactOptions options, const Workload& workload);
   Artifacts(const Artifacts&) = delete;
   Artifacts& operator=(const Artifacts&) = delete;
   // Says on standard error what was kept, and what could not be.
-  ~Artifacts();
+  ~Artifacts() override;
 
   // Has the job's execution leave its values behind if it fails.
-  void watch(Job& job);
+  void before_execution(Job& job) override;
   // Takes each of a job's results, and keeps those that are failures.
-  void consider(const Job& job, const Result& result);
+  void after_result(const Job& job, const Result& result) override;
 
  private:
   class Keeper;

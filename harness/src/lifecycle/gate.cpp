@@ -46,17 +46,6 @@ std::vector<std::string> blame_lines(const HistoryDatabase& database, const Judg
 
 }  // namespace
 
-void add_gate_flags(CLI::App& command, GateOptions& options) {
-  const auto add = [&](const char* flag, auto& value, const char* kind, const char* help) {
-    return command.add_option(flag, value, help)->type_name(kind)->group("Judging");
-  };
-  add("--junit", options.junit, "FILE", "Write JUnit XML");
-  add("--markdown", options.markdown, "FILE", "Write a short summary for a CI job's page");
-  add("--fail-on", options.fail_on, "", "Which failures give exit 1 (default: any)")
-      ->check(CLI::IsMember({"any", "new"}));
-  add("--baseline", options.baseline, "RUN", "A run or a label that failures are new against (default: this label)");
-}
-
 void prepare_gate(const fs::path& database, const RunPart& part, const GateOptions& options) {
   if (fail_on_of(options) == FailOn::new_failures && !options.baseline.empty()) {
     const StoredRun coming{.name = part.run, .label = part.label};

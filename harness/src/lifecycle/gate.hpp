@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
-#include "cli/command.hpp"
 #include "history/analysis/judgement.hpp"
+#include "model/exit_code.hpp"
 
 namespace warpcheck {
 
@@ -15,8 +15,6 @@ struct GateOptions {
   std::string fail_on;
   std::string baseline;
 };
-
-void add_gate_flags(CLI::App& command, GateOptions& options);
 
 // Throws now the InputError that gate_run would throw at the end of this run, and removes an earlier run's reports, so
 // that they cannot be taken for this one's if it dies.

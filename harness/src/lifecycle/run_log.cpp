@@ -37,9 +37,9 @@ void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
   }
 }
 
-Rerun rerun_of(const Workload& workload, const CommonOptions& common, std::vector<std::string> flags) {
+Rerun rerun_of(const Workload& workload, std::vector<std::string> flags) {
   Rerun rerun{std::move(flags), {}};
-  if (!common.config_file.empty()) rerun.flags.insert(rerun.flags.end(), {"--config", common.config_file});
+
   if (std::ranges::count(rerun.flags, "--bundle") > 0) return rerun;
   const fs::path here = fs::current_path();
   for (const Case& instance : workload.cases) {
@@ -56,24 +56,6 @@ Rerun rerun_of(const Workload& workload, const CommonOptions& common, std::vecto
 }
 
 }  // namespace
-
-void add_case_arguments(CLI::App& command, std::vector<std::string>& wanted, unsigned& jobs) {
-  command.add_option("cases", wanted, "Files, folders, names or globs (default: all of the config's)")
-      ->type_name("PATH or NAME");
-  command.add_option("-j,--jobs", jobs, "Compilers at once (default: one a core)")
-      ->type_name("N")
-      ->check(CLI::Range(1, 4096));
-}
-
-void add_run_log_flags(CLI::App& command, RunLogOptions& options) {
-  command.add_option("--run-id", options.run_id, "Hosts that share an id make one run (default: a new one)")
-      ->type_name("ID");
-  command.add_option("--label", options.label, "Free text, such as nightly")->type_name("TEXT");
-  command.add_option("--revision", options.revision, "What is tested (default: the git commit of the cases)")
-      ->type_name("TEXT");
-  command.add_option("--record", options.record, "Also write the run as JSON Lines, for `import`")->type_name("FILE");
-  add_gate_flags(command, options.gate);
-}
 
 RunPart new_run_part(const std::string& command, const Workload& workload, const std::vector<DeviceInfo>& devices,
                      const RunLogOptions& options) {
@@ -99,7 +81,7 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
   return part;
 }
 
-RunLog::RunLog(RunPart part, const Workload& workload, const CommonOptions& common, RunLogOptions options)
+RunLog::RunLog(RunPart part, const Workload& workload, RunLogOptions options)
     : part_(std::move(part)), database_(workload.config.database), options_(std::move(options)) {
   prepare_gate(database_, part_, options_.gate);
   recorder_.emplace(database_);
@@ -107,7 +89,7 @@ RunLog::RunLog(RunPart part, const Workload& workload, const CommonOptions& comm
     make_folders(options_.record.parent_path());
     record_ = open_file(options_.record, O_WRONLY | O_CREAT | O_TRUNC);
   }
-  if (!common.json) display_.emplace(stdout, rerun_of(workload, common, options_.rerun_flags));
+  if (!options_.json) display_.emplace(stdout, rerun_of(workload, options_.rerun_flags));
 
   std::signal(SIGPIPE, SIG_IGN);
   catch_stop_signals();

@@ -22,12 +22,9 @@ struct RunLogOptions {
   std::string revision;
   fs::path record;
   GateOptions gate;
+  bool json = false;
   std::vector<std::string> rerun_flags;  // what a suggested command needs beyond its lane
 };
-
-// The cases to take, and --jobs.
-void add_case_arguments(CLI::App& command, std::vector<std::string>& wanted, unsigned& jobs);
-void add_run_log_flags(CLI::App& command, RunLogOptions& options);
 
 // This host's part of a new run. Throws an InputError if the database has it already.
 RunPart new_run_part(const std::string& command, const Workload& workload, const std::vector<DeviceInfo>& devices,
@@ -37,7 +34,7 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
 // If one of those cannot be written, it stops the run.
 class RunLog {
  public:
-  RunLog(RunPart part, const Workload& workload, const CommonOptions& common, RunLogOptions options);
+  RunLog(RunPart part, const Workload& workload, RunLogOptions options);
   RunLog(const RunLog&) = delete;
   RunLog& operator=(const RunLog&) = delete;
   ~RunLog();

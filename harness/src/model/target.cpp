@@ -45,4 +45,10 @@ Target parse_target(std::string_view text) {
   return target;
 }
 
+std::vector<Target> parse_targets(const std::vector<std::string>& words) {
+  std::vector<Target> targets(words.size());
+  std::ranges::transform(words, targets.begin(), parse_target);
+  return targets;
+}
+
 }  // namespace warpcheck

@@ -33,5 +33,6 @@ struct Target {
 
 // Throws an InputError, without a position.
 Target parse_target(std::string_view text);
+std::vector<Target> parse_targets(const std::vector<std::string>& words);
 
 }  // namespace warpcheck

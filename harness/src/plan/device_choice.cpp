@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cpu/execution/cpu_device.hpp"
 #include "support/text.hpp"
 #include "worker/worker.hpp"
 

@@ -9,13 +9,14 @@
 
 namespace warpcheck {
 
-// What a run is to do, from sources or from a bundle. The matrix has no devices until the caller gives it some.
+// What a run is to do. load_sources() or load_bundle() fills it in, apart from the matrix's devices.
 struct Workload {
-  // `bundle` is empty for sources. Throws an InputError if no case is chosen.
-  Workload(Config settings, const std::vector<std::string>& wanted, const Selection& selection,
-           const fs::path& bundle = {});
-  // One of another's cases, with the same products.
+  explicit Workload(Config settings);
+  // This holds one case of another workload, and shares its products.
   Workload(const Workload& whole, Case instance, Matrix lanes);
+
+  // Throws an InputError if no case is chosen.
+  void take_cases(std::vector<Case> chosen);
 
   Config config;
   Cache cache;
@@ -28,5 +29,7 @@ struct Workload {
   std::string revision;           // the git commit of the cases, if they have one
   std::vector<std::string> gaps;  // toolkits and targets that were asked for and are missing
 };
+
+void load_sources(Workload& workload, const std::vector<std::string>& wanted, const Selection& selection);
 
 }  // namespace warpcheck

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cpu/execution/cpu_device.hpp"
 #include "cpu/translation/cpu_library.hpp"
 #include "data/generate.hpp"
 #include "data/literal.hpp"
@@ -16,6 +17,7 @@
 #include "support/text.hpp"
 #include "toolchain/nvcc.hpp"
 #include "worker/evidence.hpp"
+#include "worker/execution.hpp"
 #include "worker/wire.hpp"
 #include "worker/worker.hpp"
 
@@ -203,28 +205,6 @@ Verdict apply_checks(const Case& instance, const std::vector<Datum>& data, const
       return Verdict::failed(Cause::mismatch, std::move(text));
   }
   return {};
-}
-
-Execution execution_of(const Case& instance, std::vector<Datum> data, int sm_count) {
-  Execution execution{.data = std::move(data),
-                      .launches = instance.launches,
-                      .limits = instance.limits,
-                      .expect_error = instance.expect_error,
-                      .sm_count = sm_count,
-                      .timeout = instance.timeout,
-                      .repeat = instance.repeat,
-                      .timed = instance.timed};
-  for (const Datum& datum : execution.data) {
-    if (datum.expect.kind == Expectation::Kind::check) execution.dumped.push_back(execution.symbols.size());
-    execution.symbols.push_back(datum.name);
-  }
-  for (const Launch& launch : instance.launches) execution.kernels.push_back({.symbol = launch.kernel});
-  return execution;
-}
-
-SharedModule cpu_module(const Product& cpu_library) {
-  const Blob& blob = cpu_library.files.at(std::string(cpu_library_file));
-  return {blob.digest, Module{{read_blob(blob)}}};
 }
 
 }  // namespace warpcheck

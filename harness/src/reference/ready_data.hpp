@@ -31,8 +31,4 @@ ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, cons
 Verdict apply_checks(const Case& instance, const std::vector<Datum>& data, const ReferenceInputs& inputs,
                      const fs::path& dump);
 
-// An execution with the names as the case writes them, which is what the CPU takes. It dumps what `check` needs.
-Execution execution_of(const Case& instance, std::vector<Datum> data, int sm_count);
-SharedModule cpu_module(const Product& cpu_library);
-
 }  // namespace warpcheck

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "lifecycle/artifacts.hpp"
 #include "run/kernel_job.hpp"
 #include "run/program/program_job.hpp"
 #include "run/sanitizer_job.hpp"
@@ -81,7 +80,7 @@ class Scheduler {
 
   void report_all(const Job& job, std::vector<Result> results) const {
     for (const Result& result : results) {
-      if (options_.artifacts != nullptr) options_.artifacts->consider(job, result);
+      if (options_.watcher != nullptr) options_.watcher->after_result(job, result);
     }
     observer_.judged(std::move(results));
   }
@@ -120,7 +119,7 @@ class Scheduler {
       if (verdict) report(job, std::move(*verdict));
     });
     if (!is_ready) return;
-    if (options_.artifacts != nullptr) options_.artifacts->watch(job);
+    if (options_.watcher != nullptr) options_.watcher->before_execution(job);
     const std::size_t device = job.lane.device - devices_.data();
     MemoryBudget::Share share = waiting_.take(bytes_a_job + job.built->bytes() / sharers);
     device_queues_[device].add([this, device, job = std::move(job), share = std::move(share)] {

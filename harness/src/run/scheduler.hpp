@@ -4,18 +4,25 @@
 
 #include "plan/product_source.hpp"
 #include "run/device_pool.hpp"
+#include "run/job.hpp"
 #include "run/sanitizer.hpp"
 
 namespace warpcheck {
 
-class Artifacts;
+// Sees jobs before and after they execute. Any thread may call it.
+class JobWatcher {
+ public:
+  virtual ~JobWatcher() = default;
+  virtual void before_execution(Job& job) = 0;
+  virtual void after_result(const Job& job, const Result& result) = 0;
+};
 
 struct RunOptions {
   unsigned jobs = core_count();
   // Leaves out the lanes that it is false for. It sees a result with no verdict, and may be called from any thread.
   std::function<bool(const Result& lane)> is_wanted;
   std::optional<Sanitizer> sanitizer;
-  Artifacts* artifacts = nullptr;
+  JobWatcher* watcher = nullptr;
 };
 
 // Any thread may call these.

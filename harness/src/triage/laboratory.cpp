@@ -6,6 +6,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "cpu/execution/cpu_device.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -64,7 +65,8 @@ std::vector<std::string> Suspect::test_arguments() const {
 }
 
 Laboratory::Laboratory(const Config& config, const std::string& wanted, const Selection& selection)
-    : workload_(config, {wanted}, selection), pool_(devices_to_open(config, selection), selection.excluded_devices) {
+    : workload_(config), pool_(devices_to_open(config, selection), selection.excluded_devices) {
+  load_sources(workload_, {wanted}, selection);
   if (!selection.toolkits.empty() && !workload_.gaps.empty()) throw HostError(join(workload_.gaps, "\n"));
   if (devices().empty() && !pool_.choice().gaps.empty()) throw HostError(join(pool_.choice().gaps, "\n"));
   workload_.matrix.devices = devices();

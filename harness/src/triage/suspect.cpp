@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cpu/execution/cpu_device.hpp"
 #include "history/store/lane_history.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"

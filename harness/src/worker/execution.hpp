@@ -9,6 +9,7 @@
 #include "device/device.hpp"
 #include "model/case.hpp"
 #include "support/hash.hpp"
+#include "toolchain/product.hpp"
 
 namespace warpcheck {
 
@@ -58,6 +59,11 @@ struct Outcome {
   std::vector<std::filesystem::path> dumps;  // of the passes whose outputs differ, in order
   bool spoiled = false;                      // only a new process can go on
 };
+
+// The execution names kernels and symbols as the case writes them, which is what the CPU takes. It dumps the data that
+// a `check` needs.
+Execution execution_of(const Case& instance, std::vector<Datum> data, int sm_count);
+SharedModule cpu_module(const Product& cpu_library);
 
 inline std::filesystem::path dumped_file(const std::filesystem::path& dump, std::size_t datum) {
   return dump / std::to_string(datum);

@@ -40,8 +40,6 @@ Seconds patience_for(const Execution& execution) {
 
 }  // namespace
 
-DeviceInfo host_as_device() { return {.id = std::string(cpu_device), .name = std::string(cpu_device), .sm_count = 4}; }
-
 Environment cuda_environment(const std::string& only_gpu) {
   Environment environment{{"CUDA_CACHE_DISABLE", "1"}};
   // Each would change which code runs, or leave a faulting process waiting for a debugger.

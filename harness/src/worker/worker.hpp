@@ -14,8 +14,6 @@ namespace warpcheck {
 
 enum class DeviceKind { gpu, cpu };
 
-DeviceInfo host_as_device();
-
 // The environment in which a process sees one GPU, or all of the inherited ones, and really compiles its PTX.
 Environment cuda_environment(const std::string& only_gpu);
 

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <future>
 
+#include "cpu/execution/cpu_device.hpp"
 #include "device/health_check.hpp"
 #include "model/cuda_error.hpp"
 #include "worker/executor.hpp"

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cpu/execution/cpu_device.hpp"
 #include "cpu/translation/cpu_library.hpp"
 #include "device/device.hpp"
 

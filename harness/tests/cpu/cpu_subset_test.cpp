@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "cpu/execution/cpu_device.hpp"
 #include "cpu/translation/cpu_declarations.hpp"
 #include "cpu/translation/cpu_library.hpp"
 #include "data/generate.hpp"

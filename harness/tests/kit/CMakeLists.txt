@@ -1,3 +1,3 @@
 add_library(kit STATIC acceptance.cpp sandbox.cpp)
-target_link_libraries(kit PUBLIC warpcheck_support test_options)
-add_dependencies(kit fake_driver)
+target_link_libraries(kit PUBLIC warpcheck_model third_party::nlohmann test_options)
+add_dependencies(kit fake_driver warpcheck)

@@ -1,3 +1,5 @@
+#include "cpu/execution/cpu_device.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,7 +16,6 @@
 #include "cpu/execution/block_runner.hpp"
 #include "cpu/execution/fenced_memory.hpp"
 #include "cpu/execution/kernel_library.hpp"
-#include "device/device.hpp"
 #include "model/cuda_error.hpp"
 #include "support/system.hpp"
 
@@ -142,6 +143,8 @@ class CpuDevice final : public Device {
 };
 
 }  // namespace
+
+DeviceInfo host_as_device() { return {.id = std::string(cpu_device), .name = std::string(cpu_device), .sm_count = 4}; }
 
 std::unique_ptr<Device> open_cpu_device() { return std::make_unique<CpuDevice>(); }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "history/store/result_row.hpp"
 #include "history/store/stored_parts.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"

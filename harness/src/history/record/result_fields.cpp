@@ -17,17 +17,6 @@ struct FieldAsText {
   }
 };
 
-struct ColumnReader {
-  const SqlStatement& row;
-  int column;
-
-  void operator()(std::string& text) const { text = row.view(column); }
-  void operator()(Status& status) const { status = status_named(row.view(column)).value_or(Status::error); }
-  void operator()(Cause& cause) const { cause = cause_named(row.view(column)).value_or(Cause::none); }
-  void operator()(std::optional<std::int64_t>& number) const { number = row.maybe_integer(column); }
-  void operator()(std::optional<double>& number) const { number = row.maybe_real(column); }
-};
-
 }  // namespace
 
 std::string field_text(const Result& result, const ResultField& field) {
@@ -40,13 +29,6 @@ std::vector<std::string> differing_fields(const Result& a, const Result& b) {
     if (std::visit([&](auto member) { return a.*member != b.*member; }, field.member)) names.emplace_back(field.name);
   }
   return names;
-}
-
-void read_result_row(const SqlStatement& row, Result& result) {
-  int column = 0;
-  for (const ResultField& field : result_fields) {
-    std::visit([&](auto member) { ColumnReader{row, column++}(result.*member); }, field.member);
-  }
 }
 
 std::string slot_text(const Result& result) {

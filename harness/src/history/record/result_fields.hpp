@@ -7,7 +7,6 @@
 #include <variant>
 #include <vector>
 
-#include "history/store/sql_statement.hpp"
 #include "model/result.hpp"
 
 namespace warpcheck {
@@ -50,10 +49,6 @@ inline constexpr auto result_fields = std::to_array<ResultField>({
 // Empty where the field does not apply.
 std::string field_text(const Result& result, const ResultField& field);
 std::vector<std::string> differing_fields(const Result& a, const Result& b);
-
-// Reads a row of the view `results` or `keyed_results`.
-void read_result_row(const SqlStatement& row, Result& result);
-inline constexpr std::string_view select_one_result = "SELECT * FROM keyed_results WHERE run_id = ? AND lane_id = ?";
 
 // "12.6 sm_90 GPU-1a2b…", with the parts that apply.
 std::string slot_text(const Result& result);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "history/record/utf8.hpp"
+#include "history/store/result_row.hpp"
 
 namespace warpcheck {
 namespace {

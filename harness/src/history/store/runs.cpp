@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "history/record/record.hpp"
+#include "history/store/result_row.hpp"
 #include "history/store/stored_parts.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "history/record/result_fields.hpp"
+#include "history/store/sql_statement.hpp"
+
+namespace warpcheck {
+
+// Reads a row of the view `results` or `keyed_results`.
+void read_result_row(const SqlStatement& row, Result& result);
+inline constexpr std::string_view select_one_result = "SELECT * FROM keyed_results WHERE run_id = ? AND lane_id = ?";
+
+}  // namespace warpcheck

@@ -1,0 +1,51 @@
+#include <algorithm>
+
+#include "bundle/bundle_writer.hpp"
+#include "lifecycle/request.hpp"
+
+namespace warpcheck {
+namespace {
+
+bool builds_for_native(const Workload& workload) {
+  return std::ranges::any_of(workload.cases, [&](const Case& instance) {
+    return std::ranges::count(instance.archs.empty() ? workload.matrix.targets : instance.archs, Target::Kind::native,
+                              &Target::kind) > 0;
+  });
+}
+
+}  // namespace
+
+ExitCode carry_out(const BuildRequest& request, const Config& config) {
+  Workload workload(config);
+  load_sources(workload, request.wanted, request.selection);
+  const std::vector<std::string>& devices =
+      request.selection.devices.empty() ? workload.config.devices : request.selection.devices;
+  if (workload.matrix.toolkits.empty() && workload.gaps.empty()) {
+    workload.gaps.emplace_back("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
+  }
+  if (request.bundle.empty() && builds_for_native(workload)) {
+    const DeviceChoice choice =
+        choose_devices(asks_for_gpus(devices) ? Worker(DeviceKind::gpu).inventory() : std::vector<DeviceInfo>(),
+                       devices, request.selection.excluded_devices);
+    workload.matrix.devices = choice.devices;
+    // The config's devices are those of the machines that run, which this one need not be.
+    if (!request.selection.devices.empty())
+      workload.gaps.insert(workload.gaps.end(), choice.gaps.begin(), choice.gaps.end());
+  }
+
+  RunPart part = new_run_part("build", workload, {}, request.log);
+  std::optional<BundleWriter> bundle;
+  if (!request.bundle.empty()) bundle.emplace(request.bundle, workload);
+  RunLog log(std::move(part), workload, request.log);
+  return log.complete([&] {
+    DevicePool no_devices;
+    run_cases(workload.cases, workload.matrix, bundle ? *bundle : *workload.products, workload.cache, no_devices,
+              request.run, log.observer());
+    const bool for_cpu = std::ranges::count(devices, cpu_device) > 0;
+    if (bundle)
+      bundle->finish(request.run.jobs,
+                     for_cpu ? BundleWriter::CpuLibraries::for_every_case : BundleWriter::CpuLibraries::for_references);
+  });
+}
+
+}  // namespace warpcheck

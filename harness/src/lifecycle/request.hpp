@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lifecycle/artifacts.hpp"
+#include "lifecycle/run_log.hpp"
+
+namespace warpcheck {
+
+// What `warpcheck build` was asked to do.
+struct BuildRequest {
+  std::vector<std::string> wanted;
+  Selection selection;
+  fs::path bundle;  // to write
+  RunOptions run;
+  RunLogOptions log;
+};
+
+// What `warpcheck run` was asked to do.
+struct RunRequest {
+  std::vector<std::string> wanted;
+  Selection selection;
+  fs::path bundle;  // to run
+  std::string sanitize;
+  bool slurm = false;
+  std::optional<std::string> resume;
+  std::optional<std::string> failed;
+  ArtifactOptions artifacts;
+  RunOptions run;
+  RunLogOptions log;
+};
+
+// Each takes one run from its start to its exit code.
+ExitCode carry_out(const BuildRequest& request, const Config& config);
+ExitCode carry_out(const RunRequest& request, const Config& config);
+
+}  // namespace warpcheck

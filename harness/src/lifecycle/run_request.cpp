@@ -1,0 +1,160 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+
+#include "bundle/bundle_workload.hpp"
+#include "lifecycle/failed_lanes.hpp"
+#include "lifecycle/request.hpp"
+#include "lifecycle/slurm/slurm_run.hpp"
+#include "report/printable.hpp"
+
+namespace warpcheck {
+namespace {
+
+// What --resume and --failed have read from the history.
+struct RunOrigin {
+  std::optional<EarlierRun> resumed;
+  std::optional<FailedLanes> failed;
+};
+
+std::vector<std::string> devices_asked_for(const RunRequest& request, const Config& config) {
+  std::vector<std::string> words = request.selection.devices.empty() ? config.devices : request.selection.devices;
+  // A bundle is built for GPUs: a node that has lost them must not pass on its CPU.
+  if (!request.bundle.empty()) std::ranges::replace(words, std::string("auto"), std::string("gpu"));
+  return words;
+}
+
+void prepare_to_sanitize(RunRequest& request, Workload& workload) {
+  if (std::ranges::any_of(workload.matrix.devices, &DeviceInfo::is_cpu))
+    throw HostError("--sanitize needs a GPU, and cannot check the device `cpu`");
+  request.run.sanitizer = find_sanitizer(request.sanitize, workload.matrix.toolkits);
+  std::ranges::for_each(workload.cases, add_line_info);
+  request.log.rerun_flags.insert(request.log.rerun_flags.end(), {"--sanitize", request.sanitize});
+}
+
+void note_missing_toolkit(Workload& workload) {
+  if (!workload.matrix.toolkits.empty() || !workload.gaps.empty()) return;
+  workload.gaps.emplace_back("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
+}
+
+RunPart part_to_run(const std::string& command, const Workload& workload, const std::vector<DeviceInfo>& devices,
+                    const RunRequest& request, const RunOrigin& origin) {
+  RunPart part = new_run_part(command, workload, devices, origin.resumed ? RunLogOptions() : request.log);
+  if (!request.sanitize.empty())
+    part.plan_hash = Hasher().add(part.plan_hash).add(request.sanitize).digest().short_hex();
+  if (origin.resumed) continue_part(part, *origin.resumed);
+  if (origin.failed) part.pool.clear();
+  return part;
+}
+
+ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
+  // The driver starts while the cases are read.
+  auto opening = std::async(std::launch::async, [&] {
+    return std::make_unique<DevicePool>(devices_asked_for(request, config), request.selection.excluded_devices);
+  });
+  Workload workload(config);
+  if (request.bundle.empty()) {
+    load_sources(workload, request.wanted, origin.failed ? origin.failed->selection() : request.selection);
+  } else {
+    load_bundle(workload, request.wanted, request.selection, request.bundle);
+  }
+  const std::unique_ptr<DevicePool> pool = opening.get();
+
+  const DeviceChoice& choice = pool->choice();
+  workload.matrix.devices = choice.devices;
+  workload.gaps.insert(workload.gaps.end(), choice.gaps.begin(), choice.gaps.end());
+  if (!std::ranges::all_of(choice.devices, &DeviceInfo::is_cpu)) note_missing_toolkit(workload);
+  if (choice.fell_back_to_cpu) fmt::print(stderr, "No GPU was found, so kernels run on the CPU.\n");
+  if (!request.bundle.empty())
+    request.log.rerun_flags.insert(request.log.rerun_flags.end(), {"--bundle", request.bundle});
+  if (!request.sanitize.empty()) prepare_to_sanitize(request, workload);
+  std::optional<Artifacts> artifacts;
+  if (!request.artifacts.folder.empty()) request.run.watcher = &artifacts.emplace(request.artifacts, workload);
+
+  std::set<LaneKey> failed;
+  std::vector<DeviceInfo> devices = choice.devices;
+  if (origin.failed) {
+    origin.failed->narrow(workload);
+    failed = origin.failed->lanes_in(workload);
+    std::erase_if(devices, [&](const DeviceInfo& device) {
+      return std::ranges::count(failed, device.id, &LaneKey::device) == 0;
+    });
+  }
+  RunPart part = part_to_run("run", workload, devices, request, origin);
+  std::set<LaneKey> done;
+  if (origin.resumed || origin.failed) {
+    request.run.is_wanted = [&](const Result& lane) {
+      return !done.contains(LaneKey::of(lane)) && (!origin.failed || failed.contains(LaneKey::of(lane)));
+    };
+  }
+
+  RunLog log(part, workload, request.log);
+  return log.complete([&] {
+    if (origin.resumed) {
+      const LaneFinder finder(workload.cases);
+      std::vector<Result> kept = keep_verdicts(config.database, part, *origin.resumed, finder);
+      for (const Result& result : kept) done.insert(finder.lane_of(result));
+      log.carry_over(std::move(kept));
+    }
+    run_cases(workload.cases, workload.matrix, *workload.products, workload.cache, *pool, request.run, log.observer());
+  });
+}
+
+std::vector<std::string> flags_for_nodes(const RunRequest& request, const Config& config) {
+  std::vector<std::string> words;
+  for (const std::string& device : devices_asked_for(request, config)) {
+    if (device == cpu_device) throw InputError("--slurm runs on GPUs, not on the device `cpu`");
+    words.push_back("--device=" + device);
+  }
+  for (const std::string& device : request.selection.excluded_devices) words.push_back("--exclude-device=" + device);
+  if (!request.sanitize.empty()) words.push_back("--sanitize=" + request.sanitize);
+  if (!request.artifacts.folder.empty()) {
+    words.push_back("--artifacts=" + fs::absolute(request.artifacts.folder).string());
+    words.push_back(fmt::format("--artifacts-size={}", request.artifacts.megabytes));
+  }
+  return words;
+}
+
+ExitCode run_on_slurm(const RunRequest& request, RunOrigin origin, const Config& config) {
+  Workload workload(config);
+  load_sources(workload, request.wanted, origin.failed ? origin.failed->selection() : request.selection);
+  note_missing_toolkit(workload);
+  if (!request.sanitize.empty()) std::ranges::for_each(workload.cases, add_line_info);
+  if (origin.failed) origin.failed->narrow(workload);
+  if (workload.cases.empty()) throw InputError("no case that failed is chosen");
+  RunPart part = part_to_run("slurm", workload, {}, request, origin);
+  SlurmRun slurm(workload, part, flags_for_nodes(request, config));
+  if (origin.failed) slurm.rerun(origin.failed->failures());
+
+  RunLog log(std::move(part), workload, request.log);
+  return log.complete([&] {
+    if (origin.resumed) log.carry_over(slurm.resume(*origin.resumed));
+    slurm.run(request.run.jobs, log.observer(), [&](RunPart node) { log.add(std::move(node)); });
+  });
+}
+
+}  // namespace
+
+ExitCode carry_out(const RunRequest& request, const Config& config) {
+  RunOrigin origin;
+  if (request.resume) {
+    origin.resumed = read_earlier_run(config.database, *request.resume);
+    if (!request.log.run_id.empty() && request.log.run_id != origin.resumed->run.name) {
+      throw InputError("--resume and --run-id name different runs");
+    }
+  }
+  if (request.failed) {
+    const EarlierRun earlier = read_earlier_run(config.database, *request.failed);
+    if (origin.failed.emplace(earlier, request.wanted, request.selection).failures().empty()) {
+      const ExitCode verdict = exit_code_of(gate_run(config.database, earlier.run.name, request.log.gate));
+      fmt::print(stderr, "Run {} has no failure to rerun{}.\n", printable(earlier.run.name),
+                 verdict == ExitCode::ok ? "" : ", but it is incomplete: try --resume");
+      return verdict;
+    }
+  }
+  return request.slurm ? run_on_slurm(request, std::move(origin), config)
+                       : run_here(request, std::move(origin), config);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,29 @@
+#include "worker/execution.hpp"
+
+#include "cpu/translation/cpu_library.hpp"
+
+namespace warpcheck {
+
+Execution execution_of(const Case& instance, std::vector<Datum> data, int sm_count) {
+  Execution execution{.data = std::move(data),
+                      .launches = instance.launches,
+                      .limits = instance.limits,
+                      .expect_error = instance.expect_error,
+                      .sm_count = sm_count,
+                      .timeout = instance.timeout,
+                      .repeat = instance.repeat,
+                      .timed = instance.timed};
+  for (const Datum& datum : execution.data) {
+    if (datum.expect.kind == Expectation::Kind::check) execution.dumped.push_back(execution.symbols.size());
+    execution.symbols.push_back(datum.name);
+  }
+  for (const Launch& launch : instance.launches) execution.kernels.push_back({.symbol = launch.kernel});
+  return execution;
+}
+
+SharedModule cpu_module(const Product& cpu_library) {
+  const Blob& blob = cpu_library.files.at(std::string(cpu_library_file));
+  return {blob.digest, Module{{read_blob(blob)}}};
+}
+
+}  // namespace warpcheck
