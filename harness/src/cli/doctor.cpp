@@ -117,7 +117,7 @@ ExitCode examine(const Selection& selection, const CommonOptions& common) {
     if (station.device().is_cpu()) continue;
     doctor.describe(station.device());
     for (const Toolkit& toolkit : choice.toolkits) doctor.describe(toolkit, station.device());
-    if (const auto loss = station.loss()) doctor.complain(loss->detail);
+    if (const auto loss = station.ensure_worker()) doctor.complain(loss->detail);
   }
   return doctor.code;
 }

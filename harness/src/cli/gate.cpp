@@ -10,13 +10,13 @@
 namespace warpcheck {
 namespace {
 
-JsonRow judgement_row(const Judgement& judgement) {
-  JsonRow row = run_fields(judgement.run);
-  row.update({{"exit_code", static_cast<int>(exit_code_of(judgement))},
-              {"baseline", judgement.baseline ? JsonRow(judgement.baseline->name) : JsonRow()},
-              {"failures", judgement.failures.size()},
-              {"old_failures", judgement.old_failures.size()},
-              {"gaps", judgement.gaps}});
+JsonRow verdict_row(const RunVerdict& verdict) {
+  JsonRow row = run_fields(verdict.run);
+  row.update({{"exit_code", static_cast<int>(exit_code_of(verdict))},
+              {"baseline", verdict.baseline ? JsonRow(verdict.baseline->name) : JsonRow()},
+              {"failures", verdict.failures.size()},
+              {"old_failures", verdict.old_failures.size()},
+              {"gaps", verdict.gaps}});
   return row;
 }
 
@@ -38,14 +38,14 @@ Action define_gate(CLI::App& command) {
   return [=](const CommonOptions& common) {
     const Config config = common.config();
     const auto run = chosen->label.empty() ? chosen->run : run_with_label(config.database, chosen->run, chosen->label);
-    const Judgement judgement = gate_run(config.database, run, *options, config.pool);
+    const RunVerdict verdict = gate_run(config.database, run, *options, config.pool);
     const QueryPrinter out = printer_for(common);
     if (out.wants_json()) {
-      out.print_row(judgement_row(judgement));
+      out.print_row(verdict_row(verdict));
     } else {
-      out.print(gate_text(judgement, out.style()));
+      out.print(gate_text(verdict, out.style()));
     }
-    return exit_code_of(judgement);
+    return exit_code_of(verdict);
   };
 }
 

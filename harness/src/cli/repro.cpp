@@ -37,16 +37,16 @@ Suspect lane_to_reproduce(const ReproFlags& flags, Laboratory& laboratory) {
   throw HostError(fmt::format("{} is skipped here: {}", flags.wanted, results.at(0).detail));
 }
 
-std::string outcome_words(const Reproducer& reproducer, const Result& result) {
-  switch (reproducer.outcome.kind) {
-    case ReproOutcome::Kind::wrong: return "It shows a failure here, and exits with 1.";
-    case ReproOutcome::Kind::right:
+std::string tryout_words(const Reproducer& reproducer, const Result& result) {
+  switch (reproducer.tryout.kind) {
+    case Tryout::Kind::wrong: return "It shows a failure here, and exits with 1.";
+    case Tryout::Kind::right:
       return shows_a_failure(result.status) ? "It does not show the failure here: it exits with 0."
                                             : "It is right here, and exits with 0.";
-    case ReproOutcome::Kind::built: return "It compiles here, and has not been run.";
-    case ReproOutcome::Kind::broken: break;
+    case Tryout::Kind::built: return "It compiles here, and has not been run.";
+    case Tryout::Kind::broken: break;
   }
-  return "It does not compile, and needs mending by hand:\n" + shorten(trim(reproducer.outcome.output), 2000);
+  return "It does not compile, and needs mending by hand:\n" + shorten(trim(reproducer.tryout.output), 2000);
 }
 
 ExitCode reproduce_case(const ReproFlags& flags, const CommonOptions& common) {
@@ -64,15 +64,15 @@ ExitCode reproduce_case(const ReproFlags& flags, const CommonOptions& common) {
                    {"folder", flags.folder.string()},
                    {"files", reproducer.files},
                    {"commands", split(trim(repro_commands(reproducer.steps)), '\n')},
-                   {"outcome", name_of(reproducer.outcome.kind)},
-                   {"output", text_or_null(reproducer.outcome.output)}});
+                   {"outcome", name_of(reproducer.tryout.kind)},
+                   {"output", text_or_null(reproducer.tryout.output)}});
   } else {
     out.print(printable(fmt::format("Wrote {} for {} to {}:\n{}\n{}\n", counted(reproducer.files.size(), "file"),
                                     suspect.result.case_name, flags.folder.string(),
                                     indent(trim(repro_commands(reproducer.steps)), "  "),
-                                    outcome_words(reproducer, suspect.result))));
+                                    tryout_words(reproducer, suspect.result))));
   }
-  return reproducer.outcome.kind == ReproOutcome::Kind::broken ? ExitCode::incomplete : ExitCode::ok;
+  return reproducer.tryout.kind == Tryout::Kind::broken ? ExitCode::incomplete : ExitCode::ok;
 }
 
 }  // namespace

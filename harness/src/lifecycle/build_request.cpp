@@ -25,7 +25,7 @@ ExitCode carry_out(const BuildRequest& request, const Config& config) {
   }
   if (request.bundle.empty() && builds_for_native(workload)) {
     const DeviceChoice choice =
-        choose_devices(asks_for_gpus(devices) ? Worker(DeviceKind::gpu).inventory() : std::vector<DeviceInfo>(),
+        choose_devices(asks_for_gpus(devices) ? Worker(DeviceKind::gpu).await_inventory() : std::vector<DeviceInfo>(),
                        devices, request.selection.excluded_devices);
     workload.matrix.devices = choice.devices;
     // The config's devices are those of the machines that run, which this one need not be.

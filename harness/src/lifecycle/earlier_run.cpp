@@ -98,8 +98,8 @@ void continue_part(RunPart& part, const EarlierRun& earlier) {
   part.pool = stored->pool;
 }
 
-std::vector<Result> keep_verdicts(const std::filesystem::path& database, const RunPart& part, const EarlierRun& earlier,
-                                  const LaneFinder& finder) {
+std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, const RunPart& part,
+                                         const EarlierRun& earlier, const LaneFinder& finder) {
   std::vector<Result> own;
   std::ranges::copy_if(earlier.results, std::back_inserter(own), [&](const Result& result) {
     if (part.command == "slurm") return true;

@@ -52,7 +52,7 @@ void continue_part(RunPart& part, const EarlierRun& earlier);
 
 // Returns the verdicts of this part's devices, and of no device. Lanes with an error are removed from the database:
 // they run again, and need not give results of the same names. Call it once the part is stored as running.
-std::vector<Result> keep_verdicts(const std::filesystem::path& database, const RunPart& part, const EarlierRun& earlier,
-                                  const LaneFinder& finder);
+std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, const RunPart& part,
+                                         const EarlierRun& earlier, const LaneFinder& finder);
 
 }  // namespace warpcheck

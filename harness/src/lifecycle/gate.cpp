@@ -28,15 +28,15 @@ void clear_gate_reports(const fs::path& database, const GateOptions& options) {
   }
 }
 
-std::vector<std::string> blame_lines(const HistoryDatabase& database, const Judgement& judgement) {
+std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunVerdict& verdict) {
   std::set<std::string> cases;
-  for (const Result& failure : judgement.failures) cases.insert(failure.case_name);
+  for (const Result& failure : verdict.failures) cases.insert(failure.case_name);
   if (cases.empty()) return {};
   const LaneHistory history(database, {.chooses_case = [&](const std::string& name) { return cases.contains(name); },
-                                       .label = judgement.run.label,
-                                       .last_run = judgement.run.name});
+                                       .label = verdict.run.label,
+                                       .last_run = verdict.run.name});
   std::vector<std::string> lines;
-  for (const BlameGroup& group : find_blame(history, lane_streaks(history), history.run_named(judgement.run.name))) {
+  for (const BlameGroup& group : find_blame(history, lane_streaks(history), history.run_named(verdict.run.name))) {
     if (group.known) continue;
     lines.push_back(fmt::format("{}: {}", blame_extent(group), blame_sentence(history, group, group.separation)));
     if (!group.rivals.empty()) lines.push_back(blame_doubt(history, group));
@@ -57,21 +57,20 @@ void prepare_gate(const fs::path& database, const RunPart& part, const GateOptio
   clear_gate_reports(database, options);
 }
 
-Judgement gate_run(const fs::path& database, std::string_view run, const GateOptions& options,
-                   const std::map<std::string, int>& further_pool) {
+RunVerdict gate_run(const fs::path& database, std::string_view run, const GateOptions& options,
+                    const std::map<std::string, int>& further_pool) {
   const GateRules rules{fail_on_of(options), options.baseline, further_pool};
   clear_gate_reports(database, options);
   const HistoryDatabase history(database, HistoryDatabase::Access::read);
-  Judgement judgement = judge_run(history, find_run(history, run), rules);
-  if (!options.junit.empty()) write_file(options.junit, junit_xml(history, judgement));
-  if (!options.markdown.empty())
-    write_file(options.markdown, gate_markdown(judgement, blame_lines(history, judgement)));
-  return judgement;
+  RunVerdict verdict = judge_run(history, find_run(history, run), rules);
+  if (!options.junit.empty()) write_file(options.junit, junit_xml(history, verdict));
+  if (!options.markdown.empty()) write_file(options.markdown, gate_markdown(verdict, blame_lines(history, verdict)));
+  return verdict;
 }
 
-ExitCode exit_code_of(const Judgement& judgement) {
-  if (judgement.is_incomplete()) return ExitCode::incomplete;
-  return judgement.failures.empty() ? ExitCode::ok : ExitCode::failed;
+ExitCode exit_code_of(const RunVerdict& verdict) {
+  if (verdict.is_incomplete()) return ExitCode::incomplete;
+  return verdict.failures.empty() ? ExitCode::ok : ExitCode::failed;
 }
 
 }  // namespace warpcheck

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "history/analysis/judgement.hpp"
+#include "history/analysis/run_verdict.hpp"
 #include "model/exit_code.hpp"
 
 namespace warpcheck {
@@ -21,9 +21,9 @@ struct GateOptions {
 void prepare_gate(const std::filesystem::path& database, const RunPart& part, const GateOptions& options);
 
 // Judges a stored run and writes the reports that were asked for. It prints nothing: see report/gate_summary.hpp.
-Judgement gate_run(const std::filesystem::path& database, std::string_view run, const GateOptions& options,
-                   const std::map<std::string, int>& further_pool = {});
+RunVerdict gate_run(const std::filesystem::path& database, std::string_view run, const GateOptions& options,
+                    const std::map<std::string, int>& further_pool = {});
 
-ExitCode exit_code_of(const Judgement& judgement);
+ExitCode exit_code_of(const RunVerdict& verdict);
 
 }  // namespace warpcheck

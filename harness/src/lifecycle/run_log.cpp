@@ -224,10 +224,10 @@ ExitCode RunLog::exit_code() {
   bool failed = tally_.has_failures();
   const GateOptions& gate = options_.gate;
   if (!gate.junit.empty() || !gate.markdown.empty() || gate.fail_on == "new") {
-    const Judgement judgement = gate_run(database_, part_.run, gate);
+    const RunVerdict verdict = gate_run(database_, part_.run, gate);
     if (gate.fail_on == "new") {
-      fmt::print(display_ ? stdout : stderr, "{}\n", gate_headline(judgement));
-      failed = failed && exit_code_of(judgement) != ExitCode::ok;
+      fmt::print(display_ ? stdout : stderr, "{}\n", gate_headline(verdict));
+      failed = failed && exit_code_of(verdict) != ExitCode::ok;
     }
   }
   if (!gaps().empty() || tally_.counts()[Status::error] > 0) return ExitCode::incomplete;

@@ -93,7 +93,7 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   return log.complete([&] {
     if (origin.resumed) {
       const LaneFinder finder(workload.cases);
-      std::vector<Result> kept = keep_verdicts(config.database, part, *origin.resumed, finder);
+      std::vector<Result> kept = drop_unsettled_lanes(config.database, part, *origin.resumed, finder);
       for (const Result& result : kept) done.insert(finder.lane_of(result));
       log.carry_over(std::move(kept));
     }

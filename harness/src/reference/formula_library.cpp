@@ -124,20 +124,20 @@ class LibraryBatch {
  private:
   void compile(std::span<const std::size_t> members) {
     const WallTime started = WallTime::clock::now();
-    const Attempt attempt = compile_together(members);
+    const BuildOutput made = compile_together(members);
     // One case's mistake must not fail the others.
-    if (attempt.failure != Cause::none && members.size() > 1) {
+    if (made.failure != Cause::none && members.size() > 1) {
       compile(members.first(members.size() / 2));
       compile(members.subspan(members.size() / 2));
       return;
     }
     std::vector<const Recipe*> recipes;
     for (const std::size_t member : members) recipes.push_back(&recipes_[member]);
-    std::vector<Product> products = compilers_.builds.store(recipes, attempt, started);
+    std::vector<Product> products = compilers_.builds.store(recipes, made, started);
     for (std::size_t n = 0; n < members.size(); ++n) products_[members[n]] = std::move(products[n]);
   }
 
-  Attempt compile_together(std::span<const std::size_t> members) {
+  BuildOutput compile_together(std::span<const std::size_t> members) {
     Functions functions;
     for (const std::size_t member : members) functions.merge(functions_of(*instances_[member]));
     std::string text = preamble_;

@@ -16,8 +16,8 @@
 #include "support/memory_budget.hpp"
 #include "support/text.hpp"
 #include "toolchain/nvcc.hpp"
-#include "worker/evidence.hpp"
 #include "worker/execution.hpp"
+#include "worker/pass_inspection.hpp"
 #include "worker/wire.hpp"
 #include "worker/worker.hpp"
 
@@ -79,9 +79,9 @@ Verdict run_on_cpu(const Product& library, Execution execution, std::vector<fs::
   Worker worker(DeviceKind::cpu);
   if (const Health health = worker.open(host_as_device()); !health.complaint.empty()) throw HostError(health.complaint);
   const std::vector<std::size_t> dumped = execution.dumped;
-  const Outcome outcome = worker.execute(cpu_module(library), std::move(execution));
-  if (!outcome.verdict.passed()) return outcome.verdict;
-  for (const std::size_t datum : dumped) files.push_back(dumped_file(outcome.dumps.at(0), datum));
+  const Attempt attempt = worker.execute(cpu_module(library), std::move(execution));
+  if (!attempt.verdict.passed()) return attempt.verdict;
+  for (const std::size_t datum : dumped) files.push_back(dumped_file(attempt.dumps.at(0), datum));
   return {};
 }
 

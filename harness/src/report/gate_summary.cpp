@@ -21,9 +21,9 @@ struct AlikeResults {
 };
 
 // By case and verdict: failures first, since one lost GPU gives an error in every case.
-std::vector<AlikeResults> results_at_fault(const Judgement& judgement) {
+std::vector<AlikeResults> results_at_fault(const RunVerdict& verdict) {
   std::map<std::tuple<Status, std::string_view, Cause>, AlikeResults> groups;
-  for (const auto* results : {&judgement.failures, &judgement.errors}) {
+  for (const auto* results : {&verdict.failures, &verdict.errors}) {
     for (const Result& result : *results) {
       ++groups.try_emplace({result.status, result.case_name, result.cause}, AlikeResults{&result}).first->second.count;
     }
@@ -61,46 +61,45 @@ std::string table_cell(std::string_view text) {
   return replace_all(code_span(replace_all(std::string(text), "\\|", "\\ |")), "|", "\\|");
 }
 
-std::string outcome_words(const Judgement& judgement, std::string_view baseline) {
-  const bool only_new = judgement.fail_on == FailOn::new_failures;
+std::string headline_words(const RunVerdict& verdict, std::string_view baseline) {
+  const bool only_new = verdict.fail_on == FailOn::new_failures;
   const char* noun = only_new ? "new failure" : "failure";
-  std::string text = judgement.is_incomplete() ? "incomplete: " : judgement.failures.empty() ? "passed: " : "failed: ";
-  text += judgement.failures.empty() ? fmt::format("no {}s", noun) : counted(judgement.failures.size(), noun);
-  if (!judgement.errors.empty()) text += ", " + counted(judgement.errors.size(), "error");
+  std::string text = verdict.is_incomplete() ? "incomplete: " : verdict.failures.empty() ? "passed: " : "failed: ";
+  text += verdict.failures.empty() ? fmt::format("no {}s", noun) : counted(verdict.failures.size(), noun);
+  if (!verdict.errors.empty()) text += ", " + counted(verdict.errors.size(), "error");
   if (!only_new) return text;
-  if (!judgement.baseline) return text + "; there is no earlier run to compare with";
-  return fmt::format("{}; {} failed already in run {}", text, with_commas(judgement.old_failures.size()), baseline);
+  if (!verdict.baseline) return text + "; there is no earlier run to compare with";
+  return fmt::format("{}; {} failed already in run {}", text, with_commas(verdict.old_failures.size()), baseline);
 }
 
 }  // namespace
 
-std::string gate_headline(const Judgement& judgement) {
-  return outcome_words(judgement, judgement.baseline ? printable_line(judgement.baseline->name) : "");
+std::string gate_headline(const RunVerdict& verdict) {
+  return headline_words(verdict, verdict.baseline ? printable_line(verdict.baseline->name) : "");
 }
 
-std::string gate_text(const Judgement& judgement, const Style& style) {
-  std::string text = fmt::format("run {}: {}\n", printable_line(judgement.run.name), judgement.run.counts.text());
-  text += first_rows(results_at_fault(judgement), "  ", [&](const AlikeResults& group) {
+std::string gate_text(const RunVerdict& verdict, const Style& style) {
+  std::string text = fmt::format("run {}: {}\n", printable_line(verdict.run.name), verdict.run.counts.text());
+  text += first_rows(results_at_fault(verdict), "  ", [&](const AlikeResults& group) {
     const Result& result = *group.example;
     return fmt::format("  {}  {}  {}\n", style.in_colour_of(result.status, verdict_words(result)),
                        printable_line(result.case_name), style.dim(printable_line(where_words(group))));
   });
-  for (const std::string& gap : judgement.gaps) text += fmt::format("  {}\n", printable_line(gap));
-  const Status colour = judgement.is_incomplete()    ? Status::error
-                        : judgement.failures.empty() ? Status::pass
-                                                     : Status::fail;
-  return text + style.in_colour_of(colour, gate_headline(judgement)) + '\n';
+  for (const std::string& gap : verdict.gaps) text += fmt::format("  {}\n", printable_line(gap));
+  const Status colour = verdict.is_incomplete()    ? Status::error
+                        : verdict.failures.empty() ? Status::pass
+                                                   : Status::fail;
+  return text + style.in_colour_of(colour, gate_headline(verdict)) + '\n';
 }
 
-std::string gate_markdown(const Judgement& judgement, const std::vector<std::string>& blame) {
-  std::string text =
-      fmt::format("### warpcheck {}\n\nRun {}: {}.\n",
-                  outcome_words(judgement, judgement.baseline ? code_span(judgement.baseline->name) : ""),
-                  code_span(judgement.run.name), judgement.run.counts.text());
+std::string gate_markdown(const RunVerdict& verdict, const std::vector<std::string>& blame) {
+  std::string text = fmt::format("### warpcheck {}\n\nRun {}: {}.\n",
+                                 headline_words(verdict, verdict.baseline ? code_span(verdict.baseline->name) : ""),
+                                 code_span(verdict.run.name), verdict.run.counts.text());
   const auto bullet = [](const std::string& line) { return fmt::format("- {}\n", code_span(line)); };
-  if (!judgement.gaps.empty()) text += "\n**Lost coverage**\n\n" + first_rows(judgement.gaps, "- ", bullet);
+  if (!verdict.gaps.empty()) text += "\n**Lost coverage**\n\n" + first_rows(verdict.gaps, "- ", bullet);
   if (!blame.empty()) text += "\n**Blame**\n\n" + first_rows(blame, "- ", bullet);
-  if (const auto groups = results_at_fault(judgement); !groups.empty()) {
+  if (const auto groups = results_at_fault(verdict); !groups.empty()) {
     text += "\n| Case | Verdict | Where | Evidence |\n|---|---|---|---|\n";
     text += first_rows(groups, "\n", [](const AlikeResults& group) {
       const Result& result = *group.example;

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "history/analysis/flakiness.hpp"
-#include "history/analysis/judgement.hpp"
+#include "history/analysis/run_verdict.hpp"
 #include "report/blame_words.hpp"
 #include "report/drift_output.hpp"
 #include "report/lane_words.hpp"
@@ -122,10 +122,10 @@ void add_flaky_section(const LaneHistory& history, RunIndex first_run, OverviewS
 
 json run_banner(const LaneHistory& history, const std::map<std::string, int>& pool) {
   const StoredRun& run = history.runs().back();
-  const Judgement judgement = judge_run(history.database(), run, {.pool = pool});
-  const Status colour = judgement.is_incomplete()    ? Status::error
-                        : judgement.failures.empty() ? Status::pass
-                                                     : Status::fail;
+  const RunVerdict verdict = judge_run(history.database(), run, {.pool = pool});
+  const Status colour = verdict.is_incomplete()    ? Status::error
+                        : verdict.failures.empty() ? Status::pass
+                                                   : Status::fail;
   auto counts = json::array();
   for (const Status status : all_statuses) {
     if (run.counts[status] > 0)
@@ -140,7 +140,7 @@ json run_banner(const LaneHistory& history, const std::map<std::string, int>& po
                       : colour == Status::pass ? "passed"
                                                : "failed"},
           {"counts", counts},
-          {"gaps", judgement.gaps}};
+          {"gaps", verdict.gaps}};
 }
 
 }  // namespace

@@ -54,10 +54,9 @@ std::string class_name_of(const std::string& case_name) {
 
 class JunitDocument {
  public:
-  explicit JunitDocument(const Judgement& judgement)
-      : judgement_(judgement), root_(document_.append_child("testsuites")) {
-    set_attribute(root_, "name", "warpcheck " + judgement.run.name);
-    const std::uint64_t explained = judgement.run.counts.total() - judgement.run.counts[Status::pass];
+  explicit JunitDocument(const RunVerdict& verdict) : verdict_(verdict), root_(document_.append_child("testsuites")) {
+    set_attribute(root_, "name", "warpcheck " + verdict.run.name);
+    const std::uint64_t explained = verdict.run.counts.total() - verdict.run.counts[Status::pass];
     evidence_limit_ = std::clamp(evidence_budget / (explained + 1), longest_message, longest_evidence);
   }
 
@@ -100,7 +99,7 @@ class JunitDocument {
   const char* element_for(Status status) const {
     if (is_failure(status)) return "failure";
     if (status == Status::error) return "error";
-    return is_right(status) || (status == Status::built && judgement_.only_built) ? "" : "skipped";
+    return is_right(status) || (status == Status::built && verdict_.only_built) ? "" : "skipped";
   }
 
   std::string evidence_of(const Result& result, const std::string& message) const {
@@ -119,7 +118,7 @@ class JunitDocument {
       suite.node = root_.append_child("testsuite");
       set_attribute(suite.node, "name", suite_name);
       // The schema that reporters share allows no time zone.
-      set_attribute(suite.node, "timestamp", judgement_.run.started.substr(0, judgement_.run.started.find('Z')));
+      set_attribute(suite.node, "timestamp", verdict_.run.started.substr(0, verdict_.run.started.find('Z')));
     }
     suite.counts.add(element, seconds);
     total_.add(element, seconds);
@@ -139,7 +138,7 @@ class JunitDocument {
     outcome.text() = printable(text).c_str();
   }
 
-  const Judgement& judgement_;
+  const RunVerdict& verdict_;
   pugi::xml_document document_;
   pugi::xml_node root_;
   std::map<std::string, Suite> suites_;
@@ -149,10 +148,10 @@ class JunitDocument {
 
 }  // namespace
 
-std::string junit_xml(const HistoryDatabase& database, const Judgement& judgement) {
-  JunitDocument document(judgement);
-  for (const std::string& gap : judgement.gaps) document.add_gap(gap);
-  for_each_result(database, judgement.run, [&](const Result& result) { document.add(result); });
+std::string junit_xml(const HistoryDatabase& database, const RunVerdict& verdict) {
+  JunitDocument document(verdict);
+  for (const std::string& gap : verdict.gaps) document.add_gap(gap);
+  for_each_result(database, verdict.run, [&](const Result& result) { document.add(result); });
   return document.finish();
 }
 

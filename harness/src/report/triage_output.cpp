@@ -14,12 +14,12 @@ std::string indented_evidence(std::string_view text) {
   return text.empty() ? "" : std::string(indent(printable(trim(text)), "    ")) + "\n";
 }
 
-std::string finding_words(const Style& style, Finding finding) {
-  const std::string word = fmt::format("{:9}", replace_all(std::string(name_of(finding)), "_", " "));
-  return style.in_colour_of(finding == Finding::right      ? Status::pass
-                            : finding == Finding::wrong    ? Status::fail
-                            : finding == Finding::unsteady ? Status::flaky
-                                                           : Status::skip,
+std::string finding_words(const Style& style, Answer answer) {
+  const std::string word = fmt::format("{:9}", replace_all(std::string(name_of(answer)), "_", " "));
+  return style.in_colour_of(answer == Answer::right      ? Status::pass
+                            : answer == Answer::wrong    ? Status::fail
+                            : answer == Answer::unsteady ? Status::flaky
+                                                         : Status::skip,
                             word);
 }
 
@@ -28,7 +28,7 @@ std::vector<std::string> untried_lines(const std::vector<Trial>& trials) {
   std::vector<std::string> lines;
   std::string_view reason;
   for (const Trial& trial : trials) {
-    if (trial.finding != Finding::not_tried) continue;
+    if (trial.answer != Answer::not_tried) continue;
     if (!lines.empty() && reason == first_line(trial.detail)) {
       lines.back().insert(lines.back().size() - reason.size() - 2, ", " + trial.title);
     } else {
@@ -62,13 +62,13 @@ void print_trial(const QueryPrinter& out, const Trial& trial) {
                    {"experiment", name_of(trial.experiment)},
                    {"title", trial.title},
                    {"setting", text_or_null(trial.setting)},
-                   {"finding", name_of(trial.finding)},
+                   {"finding", name_of(trial.answer)},
                    {"detail", text_or_null(trial.detail)},
                    {"output_hash", text_or_null(trial.output_hash)}});
   } else {
     const std::string note = printable_line(shorten(first_line(trial.detail), 100));
     const std::string title = printable_line(trial.title);
-    out.print(fmt::format("  {}  {}\n", finding_words(out.style(), trial.finding),
+    out.print(fmt::format("  {}  {}\n", finding_words(out.style(), trial.answer),
                           note.empty() ? title : fmt::format("{:40}  {}", title, out.style().dim(note))));
   }
   std::fflush(stdout);

@@ -35,14 +35,14 @@ std::string failure_section(const Result& result) {
                      code_block(result.detail));
 }
 
-std::string outcome_section(const Suspect& suspect, const Reproducer& reproducer) {
-  const auto& [kind, output] = reproducer.outcome;
+std::string tryout_section(const Suspect& suspect, const Reproducer& reproducer) {
+  const auto& [kind, output] = reproducer.tryout;
   const auto& device = suspect.lane.device;
-  const bool ran = !reproducer.steps.command.empty() && kind != ReproOutcome::Kind::broken && device;
-  const std::string words = kind == ReproOutcome::Kind::built    ? "compiles. It has not been run"
-                            : kind == ReproOutcome::Kind::broken ? "does not compile"
-                            : kind == ReproOutcome::Kind::wrong  ? "exits with 1"
-                                                                 : "exits with 0";
+  const bool ran = !reproducer.steps.command.empty() && kind != Tryout::Kind::broken && device;
+  const std::string words = kind == Tryout::Kind::built    ? "compiles. It has not been run"
+                            : kind == Tryout::Kind::broken ? "does not compile"
+                            : kind == Tryout::Kind::wrong  ? "exits with 1"
+                                                           : "exits with 0";
   return fmt::format("With nvcc {}{}, `run.sh` {}{}", suspect.lane.toolkit->version,
                      ran ? fmt::format(" and driver {} on {}", device->driver, device->name) : "", words,
                      trim(output).empty() ? ".\n" : ":\n\n" + code_block(shorten(output, 3000)));
@@ -119,7 +119,7 @@ std::string repro_readme(const Suspect& suspect, const Reproducer& reproducer) {
       suspect.result.case_name, description.empty() ? "" : std::string(description) + "\n\n",
       code_block(repro_commands(reproducer.steps)),
       reproducer.steps.command.empty() ? "nvcc fails" : "the result is wrong", versions_table(suspect),
-      failure_section(suspect.result), outcome_section(suspect, reproducer));
+      failure_section(suspect.result), tryout_section(suspect, reproducer));
 }
 
 }  // namespace warpcheck

@@ -123,7 +123,7 @@ class ReproWriter {
     if (compiled.verdict.cause == Cause::arguments)
       throw InputError(fmt::format("{} cannot be launched as written: {}", case_.name, compiled.verdict.detail));
     References references({&case_}, *workload_.products, workload_.cache);
-    const ReadyData& ready = references.ready_for(case_, gpu, 10 * arch.number).data;
+    const ReadyData& ready = references.compute_once(case_, gpu, 10 * arch.number).data;
     if (!ready.verdict.passed())
       throw HostError(fmt::format("{} has no expected values: {}", case_.name, ready.verdict.detail));
 
@@ -174,8 +174,8 @@ class ReproWriter {
   ReproSteps steps_;
 };
 
-ReproOutcome try_out(const ReproSteps& steps, const Variant& lane, const fs::path& folder, Seconds build_timeout) {
-  using Kind = ReproOutcome::Kind;
+Tryout try_out(const ReproSteps& steps, const Variant& lane, const fs::path& folder, Seconds build_timeout) {
+  using Kind = Tryout::Kind;
   Compilation compilation(folder, build_timeout);
   for (std::vector<std::string> words : steps.builds) {
     words.insert(words.begin(), lane.toolkit->nvcc);
@@ -218,7 +218,7 @@ void deliver(const std::vector<std::string>& files, const fs::path& from, const 
 
 }  // namespace
 
-std::string_view name_of(ReproOutcome::Kind kind) {
+std::string_view name_of(Tryout::Kind kind) {
   return std::to_array<std::string_view>({"wrong", "right", "built", "broken"}).at(static_cast<std::size_t>(kind));
 }
 
@@ -226,7 +226,7 @@ Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, cons
   if (fs::exists(folder) && !fs::is_directory(folder)) throw InputError(folder.string() + " is not a folder");
   const TempFolder draft;
   if (suspect.lane.device) laboratory.station_of(*suspect.lane.device).stop_worker();
-  const auto attempt = [&](ReproForm form) {
+  const auto try_once = [&](ReproForm form) {
     for (const char* part : {"written", "tried"}) fs::remove_all(draft / part);
     make_folders(draft / "written");
     const ReproSteps steps = ReproWriter(suspect, laboratory, draft / "written", form).write();
@@ -234,10 +234,10 @@ Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, cons
     return Reproducer{
         {}, steps, try_out(steps, suspect.lane, draft / "tried", laboratory.workload().compilers.timeout)};
   };
-  Reproducer reproducer = attempt(ReproForm::one_program);
+  Reproducer reproducer = try_once(ReproForm::one_program);
   // A case's source has only ever been compiled for the device. Its kernels may stand inside #if __CUDA_ARCH__.
-  if (reproducer.outcome.kind == ReproOutcome::Kind::broken && suspect.lane.instance.is_kernel_case())
-    reproducer = attempt(ReproForm::module);
+  if (reproducer.tryout.kind == Tryout::Kind::broken && suspect.lane.instance.is_kernel_case())
+    reproducer = try_once(ReproForm::module);
   write_file(draft / "written/README.md", repro_readme(suspect, reproducer));
   reproducer.files = files_below(draft / "written");
   deliver(reproducer.files, draft / "written", folder);

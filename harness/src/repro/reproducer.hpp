@@ -15,7 +15,7 @@ struct ReproSteps {
 };
 
 // What became of the reproducer on this machine.
-struct ReproOutcome {
+struct Tryout {
   enum class Kind {
     wrong,
     right,
@@ -27,12 +27,12 @@ struct ReproOutcome {
   std::string output;
 };
 
-std::string_view name_of(ReproOutcome::Kind kind);
+std::string_view name_of(Tryout::Kind kind);
 
 struct Reproducer {
   std::vector<std::string> files;
   ReproSteps steps;
-  ReproOutcome outcome;
+  Tryout tryout;
 };
 
 // Writes the folder, after building the reproducer and, if the lane has a GPU, running it. The lane needs a toolkit.

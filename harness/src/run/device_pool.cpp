@@ -8,7 +8,7 @@ DevicePool::DevicePool(const std::vector<std::string>& wanted, const std::vector
   // The worker that lists the GPUs goes on to own the first, since starting the driver again would double the wait.
   std::unique_ptr<Worker> scout = asks_for_gpus(wanted) ? std::make_unique<Worker>(DeviceKind::gpu) : nullptr;
   try {
-    choice_ = choose_devices(scout ? scout->inventory() : std::vector<DeviceInfo>(), wanted, excluded);
+    choice_ = choose_devices(scout ? scout->await_inventory() : std::vector<DeviceInfo>(), wanted, excluded);
   } catch (const HostError& error) {
     choice_.gaps.emplace_back(error.what());
   }

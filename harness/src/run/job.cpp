@@ -34,7 +34,7 @@ Verdict check_without_device(Job& job) {
 }
 
 std::optional<Verdict> take_references(Job& job, References& references, int cuda_arch) {
-  job.ready = &references.ready_for(*job.instance, *job.lane.device, cuda_arch);
+  job.ready = &references.compute_once(*job.instance, *job.lane.device, cuda_arch);
   if (job.ready->data.verdict.passed()) return std::nullopt;
   return job.ready->data.verdict;
 }

@@ -9,9 +9,9 @@ namespace warpcheck {
 Execution execution_for(const Job& job);
 
 // Executes it once, and applies its `check`s.
-Outcome attempt_kernels(const Job& job, Station& station);
+Attempt attempt_kernels(const Job& job, Station& station);
 
-// Puts a CUDA error in the outcome into the user's terms.
-void explain_outcome(const Job& job, Outcome& outcome);
+// Puts a CUDA error in the attempt into the user's terms.
+void explain_cuda_error_in(const Job& job, Attempt& attempt);
 
 }  // namespace warpcheck

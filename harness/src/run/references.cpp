@@ -31,7 +31,7 @@ const Product& References::cpu_library(const Case& instance) {
   return cpu_libraries_.get(&instance, [&] { return products_.cpu_library(instance); });
 }
 
-const References::Ready& References::ready_for(const Case& instance, const DeviceInfo& device, int cuda_arch) {
+const References::Ready& References::compute_once(const Case& instance, const DeviceInfo& device, int cuda_arch) {
   const bool runs_on_cpu = needs_cpu_run(instance) && !device.is_cpu();
   const bool sm_count_matters = runs_on_cpu && depends_on_sm_count(instance.launches);
   ReferenceInputs inputs{.cuda_arch = uses_cuda_arch(instance) ? cuda_arch : 0,

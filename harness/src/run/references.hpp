@@ -22,7 +22,7 @@ class References {
 
   // Has the formulas compiled ahead of their use.
   void start_compiling(WorkQueue& queue);
-  const Ready& ready_for(const Case& instance, const DeviceInfo& device, int cuda_arch);
+  const Ready& compute_once(const Case& instance, const DeviceInfo& device, int cuda_arch);
   const Product& cpu_library(const Case& instance);
 
  private:

@@ -19,15 +19,15 @@ std::string execute_bare(const Job& job, Worker& worker) {
   execution.timeout *= Sanitizer::slowdown;
   execution.timed = false;
   execution.limits = {};  // instrumented code takes more registers
-  Outcome outcome = worker.execute(*job.module, std::move(execution));
-  explain_outcome(job, outcome);
-  return outcome.verdict.passed() ? "" : fmt::format("{}: {}", name_of(outcome.verdict.cause), outcome.verdict.detail);
+  Attempt attempt = worker.execute(*job.module, std::move(execution));
+  explain_cuda_error_in(job, attempt);
+  return attempt.verdict.passed() ? "" : fmt::format("{}: {}", name_of(attempt.verdict.cause), attempt.verdict.detail);
 }
 
 }  // namespace
 
 Verdict sanitize_kernels(const Job& job, Station& station, const Sanitizer& sanitizer) {
-  if (auto lost = station.vacate()) return *lost;
+  if (auto lost = station.release_device()) return *lost;
   const TempFolder folder;
   Worker worker(DeviceKind::gpu, job.lane.device->id, sanitizer.wrapper(folder / "log"), {{"TMPDIR", folder.path()}});
   const std::string mishap = execute_bare(job, worker);
@@ -35,11 +35,11 @@ Verdict sanitize_kernels(const Job& job, Station& station, const Sanitizer& sani
   return verdict_of(sanitizer_report(folder / "log", mishap), sanitizer, *job.instance);
 }
 
-Outcome attempt_sanitized_kernels(const Job& job, Station& station, const Sanitizer& sanitizer) {
-  Outcome outcome = attempt_kernels(job, station);
-  if (is_worth_sanitizing(*job.instance, outcome.verdict))
-    outcome.verdict = with_sanitizer(std::move(outcome.verdict), sanitize_kernels(job, station, sanitizer));
-  return outcome;
+Attempt attempt_sanitized_kernels(const Job& job, Station& station, const Sanitizer& sanitizer) {
+  Attempt attempt = attempt_kernels(job, station);
+  if (is_worth_sanitizing(*job.instance, attempt.verdict))
+    attempt.verdict = with_sanitizer(std::move(attempt.verdict), sanitize_kernels(job, station, sanitizer));
+  return attempt;
 }
 
 bool is_worth_sanitizing(const Case& instance, const Verdict& plain) {

@@ -11,7 +11,7 @@ namespace warpcheck {
 Verdict sanitize_kernels(const Job& job, Station& station, const Sanitizer& sanitizer);
 
 // attempt_kernels(), then that.
-Outcome attempt_sanitized_kernels(const Job& job, Station& station, const Sanitizer& sanitizer);
+Attempt attempt_sanitized_kernels(const Job& job, Station& station, const Sanitizer& sanitizer);
 
 // Whether the sanitizer can add anything to this verdict of an execution without it.
 bool is_worth_sanitizing(const Case& instance, const Verdict& plain);

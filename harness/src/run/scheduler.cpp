@@ -130,10 +130,10 @@ class Scheduler {
   void execute(const Job& job, Station& station) const {
     const std::optional<Sanitizer>& sanitizer = options_.sanitizer;
     if (job.instance->program) return report_all(job, program_results(job, station, sanitizer));
-    const auto attempt = [&] {
+    const auto try_once = [&] {
       return sanitizer ? attempt_sanitized_kernels(job, station, *sanitizer) : attempt_kernels(job, station);
     };
-    report_all(job, {confirmed_result(job, station, attempt)});
+    report_all(job, {confirmed_result(job, station, try_once)});
   }
 
   ProductSource& products_;

@@ -27,7 +27,7 @@ void Station::open_device() {
                            fmt::format("{} ({}) is set aside: {}", device_.id, device_.name, health.complaint));
 }
 
-std::optional<Verdict> Station::loss() {
+std::optional<Verdict> Station::ensure_worker() {
   if (opening_.valid()) opening_.get();
   if (!worker_ && !loss_) open_device();
   return loss_;
@@ -38,16 +38,16 @@ void Station::stop_worker() {
   worker_.reset();
 }
 
-std::optional<Verdict> Station::vacate() {
+std::optional<Verdict> Station::release_device() {
   stop_worker();
   return loss_;
 }
 
-Outcome Station::execute(const SharedModule& module, Execution execution) {
-  if (auto lost = loss()) return {std::move(*lost)};
-  Outcome outcome = worker_->execute(module, std::move(execution));
-  if (outcome.spoiled) stop_worker();
-  return outcome;
+Attempt Station::execute(const SharedModule& module, Execution execution) {
+  if (auto lost = ensure_worker()) return {std::move(*lost)};
+  Attempt attempt = worker_->execute(module, std::move(execution));
+  if (attempt.spoiled) stop_worker();
+  return attempt;
 }
 
 }  // namespace warpcheck

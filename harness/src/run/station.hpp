@@ -17,14 +17,14 @@ class Station {
 
   const DeviceInfo& device() const { return device_; }
 
-  // On a device that has been set aside, the outcome is error/device_lost.
-  Outcome execute(const SharedModule& module, Execution execution);
+  // On a device that has been set aside, the attempt is error/device_lost.
+  Attempt execute(const SharedModule& module, Execution execution);
   // Frees the device. What comes next runs in a fresh process.
   void stop_worker();
   // Frees it for a process that is no worker. The error for all its work, if it has been set aside.
-  std::optional<Verdict> vacate();
+  std::optional<Verdict> release_device();
   // Starts a worker if there is none, which checks the device. The error for all its work, once it has failed that.
-  std::optional<Verdict> loss();
+  std::optional<Verdict> ensure_worker();
 
   // Failures seen twice on this device, which need no confirming again.
   std::set<Digest> confirmed_failures;

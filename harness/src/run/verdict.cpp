@@ -27,12 +27,12 @@ const KnownFailure* known_entry(const Job& job, const Verdict& verdict) {
   return nullptr;
 }
 
-Digest kind_of_failure(const Job& job, const Outcome& outcome) {
+Digest kind_of_failure(const Job& job, const Attempt& attempt) {
   return Hasher()
       .add(job.lane.result.case_name)
-      .add(name_of(outcome.verdict.cause))
-      .add(outcome.cuda_error)
-      .add(outcome.output_hash)
+      .add(name_of(attempt.verdict.cause))
+      .add(attempt.cuda_error)
+      .add(attempt.output_hash)
       .digest();
 }
 
@@ -50,33 +50,33 @@ Result result_of(const Job& job, Verdict verdict) {
   return result;
 }
 
-Result confirmed_result(const Job& job, Station& station, const std::function<Outcome()>& attempt) {
-  Outcome outcome = attempt();
-  int attempts = 1;
-  const Digest kind = outcome.verdict.status == Status::fail ? kind_of_failure(job, outcome) : Digest();
-  if (outcome.verdict.status == Status::fail && known_entry(job, outcome.verdict) == nullptr &&
+Result confirmed_result(const Job& job, Station& station, const std::function<Attempt()>& try_once) {
+  Attempt attempt = try_once();
+  int tries = 1;
+  const Digest kind = attempt.verdict.status == Status::fail ? kind_of_failure(job, attempt) : Digest();
+  if (attempt.verdict.status == Status::fail && known_entry(job, attempt.verdict) == nullptr &&
       !station.confirmed_failures.contains(kind)) {
     station.stop_worker();
-    Outcome again = attempt();
-    ++attempts;
+    Attempt again = try_once();
+    ++tries;
     if (again.verdict.passed()) {
-      outcome.verdict.status = Status::flaky;
-      outcome.verdict.detail += "\nit then passed in a fresh process";
+      attempt.verdict.status = Status::flaky;
+      attempt.verdict.detail += "\nit then passed in a fresh process";
     } else if (known_entry(job, again.verdict) == nullptr) {  // a known failure does not excuse the one before
       if (kind_of_failure(job, again) == kind) station.confirmed_failures.insert(kind);
-      outcome = std::move(again);
+      attempt = std::move(again);
     }
   }
-  if (outcome.spoiled && !outcome.verdict.passed()) {
-    if (auto lost = station.loss()) outcome = {std::move(*lost)};
+  if (attempt.spoiled && !attempt.verdict.passed()) {
+    if (auto lost = station.ensure_worker()) attempt = {std::move(*lost)};
   }
 
-  Result result = result_of(job, std::move(outcome.verdict));
-  result.attempts = attempts;
-  result.max_ulp = outcome.max_ulp;
-  result.output_hash = std::move(outcome.output_hash);
-  result.time_ms = outcome.time_ms;
-  if (outcome.registers) result.registers = outcome.registers;
+  Result result = result_of(job, std::move(attempt.verdict));
+  result.attempts = tries;
+  result.max_ulp = attempt.max_ulp;
+  result.output_hash = std::move(attempt.output_hash);
+  result.time_ms = attempt.time_ms;
+  if (attempt.registers) result.registers = attempt.registers;
   return result;
 }
 

@@ -103,17 +103,17 @@ Child::Child(const Command& command, const std::map<int, int>& descriptors) {
   reap_on_death(pid_);
 }
 
-Child::~Child() { finish(); }
+Child::~Child() { kill_and_wait(); }
 
 bool Child::has_exited() const {
-  // It stays a zombie, so that its id cannot name another's group before finish().
+  // It stays a zombie, so that its id cannot name another's group before kill_and_wait().
   siginfo_t info{};
   return exit_ || waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-Exit Child::finish() {
+Exit Child::kill_and_wait() {
   if (exit_) return *exit_;
-  abandon();
+  kill_group();
   // A process stuck in a sick driver can outlast SIGKILL, and must not hold up the run.
   const auto patience = deadline_after(Seconds(30));
   for (useconds_t pause = 50; Clock::now() < patience; pause = std::min(2 * pause, 2000U)) {
@@ -126,7 +126,7 @@ Exit Child::finish() {
   return *exit_;
 }
 
-void Child::abandon() {
+void Child::kill_group() {
   if (exit_) return;
   kill(-pid_, SIGKILL);
   forget_group(pid_);
@@ -159,7 +159,7 @@ Finished run_command(const Command& command, const Capture& capture) {
     read_for(open ? Seconds(0.05) : pause);
     finished.timed_out = Clock::now() >= deadline && !child.has_exited();
   }
-  finished.exit = child.finish();
+  finished.exit = child.kill_and_wait();
   for (const auto end = deadline_after(Seconds(1)); read_for(Seconds(0)) && Clock::now() < end;) continue;
 
   for (CapturedStream& stream : streams) stream.cut();

@@ -43,9 +43,9 @@ class Child {
   pid_t pid() const { return pid_; }
   bool has_exited() const;
   // Kills what is left of the group, and tells how its leader ended.
-  Exit finish();
+  Exit kill_and_wait();
   // Kills the group without waiting for it.
-  void abandon();
+  void kill_group();
 
  private:
   pid_t pid_ = 0;

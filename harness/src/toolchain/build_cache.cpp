@@ -105,16 +105,16 @@ std::optional<Product> BuildCache::find(const Recipe& recipe) {
   return product_of(cache_, recipe, entry);
 }
 
-std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes, const Attempt& attempt,
+std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes, const BuildOutput& made,
                                        WallTime started) {
   const Recipe& first = *recipes.at(0);
-  BuildEntry entry{.failure = attempt.failure, .log = attempt.log};
-  for (const auto& [name, contents] : attempt.files) entry.files[name] = keep_blob(cache_, contents).digest;
+  BuildEntry entry{.failure = made.failure, .log = made.log};
+  for (const auto& [name, contents] : made.files) entry.files[name] = keep_blob(cache_, contents).digest;
 
   const auto steady = [&](const std::string& file) { return digests_.steady_since(located(first, file), started); };
-  const bool repeatable = attempt.inputs && std::ranges::all_of(*attempt.inputs, steady);
+  const bool repeatable = made.inputs && std::ranges::all_of(*made.inputs, steady);
   if (repeatable) {
-    const InputList inputs{*attempt.inputs, probed_names(first, *attempt.inputs)};
+    const InputList inputs{*made.inputs, probed_names(first, *made.inputs)};
     const std::string list = archived(inputs);
     entry.input_list = digest_of(list);
     if (!cache_.read(entry.input_list)) cache_.write(entry.input_list, list);
@@ -132,7 +132,7 @@ std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes
   return products;
 }
 
-Product BuildCache::get(const Recipe& recipe, const std::function<Attempt()>& build) {
+Product BuildCache::find_or_build(const Recipe& recipe, const std::function<BuildOutput()>& build) {
   if (auto product = find(recipe)) return std::move(*product);
   const Cache::Lock lock = cache_.lock(recipe.key);
   if (auto product = find(recipe)) return std::move(*product);

@@ -18,7 +18,7 @@ struct Recipe {
 };
 
 // What running it gave.
-struct Attempt {
+struct BuildOutput {
   Cause failure = Cause::none;
   std::string log;
   std::map<std::string, std::string> files;  // contents by name
@@ -31,11 +31,12 @@ class BuildCache {
  public:
   explicit BuildCache(const Cache& cache) : cache_(cache), digests_(cache) {}
 
-  Product get(const Recipe& recipe, const std::function<Attempt()>& build);
+  Product find_or_build(const Recipe& recipe, const std::function<BuildOutput()>& build);
 
-  // The two halves of get(), for one compiler run that serves several recipes which differ only in their keys.
+  // The two halves of find_or_build(), for one compiler run that serves several recipes which differ only in their
+  // keys.
   std::optional<Product> find(const Recipe& recipe);
-  std::vector<Product> store(const std::vector<const Recipe*>& recipes, const Attempt& attempt, WallTime started);
+  std::vector<Product> store(const std::vector<const Recipe*>& recipes, const BuildOutput& made, WallTime started);
 
   const Cache& cache() const { return cache_; }
   FileDigests& digests() { return digests_; }

@@ -73,13 +73,13 @@ bool Compilation::run(std::vector<std::string> words) {
   const Finished finished =
       run_command({std::move(words), working_folder_, {{"TMPDIR", scratch_.path()}, {"LC_ALL", "C"}}},
                   {.timeout = timeout_, .limit = 64 << 20});
-  attempt_.log += replace_all(finished.output, scratch(""), "");
+  output_.log += replace_all(finished.output, scratch(""), "");
   if (finished.success()) return true;
 
-  attempt_.failure = Cause::build;
+  output_.failure = Cause::build;
   if (finished.timed_out) {
-    attempt_.log += fmt::format("{} did not finish in {} s\n", tool, timeout_.count());
-    attempt_.inputs.reset();  // a busy machine may be to blame
+    output_.log += fmt::format("{} did not finish in {} s\n", tool, timeout_.count());
+    output_.inputs.reset();  // a busy machine may be to blame
     return false;
   }
   const bool was_killed =
@@ -89,7 +89,7 @@ bool Compilation::run(std::vector<std::string> words) {
                                 shorten(trim(finished.output), 1000)));
   }
   if (finished.exit.code != 1 || finished.output.empty())
-    attempt_.log += fmt::format("{} {}\n", tool, finished.exit.text());
+    output_.log += fmt::format("{} {}\n", tool, finished.exit.text());
   return false;
 }
 
@@ -106,30 +106,30 @@ bool Compilation::compile(std::vector<std::string> words, Lister lister) {
   if (rule && rule->ends_with('\n')) {
     note_inputs(prerequisites_of(*rule));
   } else {
-    attempt_.inputs.reset();
+    output_.inputs.reset();
   }
   return compiled;
 }
 
 void Compilation::note_inputs(const std::vector<std::string>& files) {
-  if (!attempt_.inputs) return;
+  if (!output_.inputs) return;
   for (const std::string& file : files) {
-    if (!contains(file, scratch_.path().filename().native())) attempt_.inputs->push_back(tidied(file));
+    if (!contains(file, scratch_.path().filename().native())) output_.inputs->push_back(tidied(file));
   }
 }
 
-Attempt Compilation::finish(const std::vector<std::string>& outputs) const {
-  Attempt attempt = attempt_;
-  if (attempt.inputs) {
-    std::ranges::sort(*attempt.inputs);
-    attempt.inputs->erase(std::ranges::unique(*attempt.inputs).begin(), attempt.inputs->end());
+BuildOutput Compilation::finish(const std::vector<std::string>& outputs) const {
+  BuildOutput made = output_;
+  if (made.inputs) {
+    std::ranges::sort(*made.inputs);
+    made.inputs->erase(std::ranges::unique(*made.inputs).begin(), made.inputs->end());
   }
-  if (attempt.failure != Cause::none) return attempt;
+  if (made.failure != Cause::none) return made;
   // With the disk full, ptxas exits 0 and leaves part of a file.
   if (disk_is_full(scratch_.path()))
     throw HostError("the disk of " + scratch_.path().parent_path().string() + " is full");
-  for (const std::string& name : outputs) attempt.files[name] = read_file(scratch(name));
-  return attempt;
+  for (const std::string& name : outputs) made.files[name] = read_file(scratch(name));
+  return made;
 }
 
 std::vector<std::string> include_folders_of(const std::vector<std::string>& flags,

@@ -29,13 +29,13 @@ class Compilation {
 
   void note_inputs(const std::vector<std::string>& files);
   // A build failure if a run failed. Otherwise it holds the named files of the private folder.
-  Attempt finish(const std::vector<std::string>& outputs) const;
+  BuildOutput finish(const std::vector<std::string>& outputs) const;
 
  private:
   fs::path working_folder_;
   Seconds timeout_;
   TempFolder scratch_;
-  Attempt attempt_{.inputs = std::vector<std::string>()};
+  BuildOutput output_{.inputs = std::vector<std::string>()};
 };
 
 // The folders that flags name with -I or -isystem, then the compiler's own.

@@ -66,7 +66,7 @@ bool compile_unit(Compilation& compilation, std::vector<std::string> words, cons
                              one_pass ? Compilation::Lister::nvccs_preprocessor : Compilation::Lister::compiler);
 }
 
-Attempt compile_kernels(const Case& instance, const Toolkit& toolkit, const Target& target, Seconds timeout) {
+BuildOutput compile_kernels(const Case& instance, const Toolkit& toolkit, const Target& target, Seconds timeout) {
   const std::vector<TranslationUnit> units = units_of(instance);
   const std::vector<Arch> archs = archs_of(target, toolkit);
   const bool has_ptx = std::ranges::count(archs, Arch::Form::ptx, &Arch::form) > 0;
@@ -102,11 +102,11 @@ Attempt compile_kernels(const Case& instance, const Toolkit& toolkit, const Targ
     words.insert(words.end(), {"-dlink", "-o", compilation.scratch(outputs.back())});
     compilation.run(std::move(words));
   }
-  Attempt attempt = compilation.finish(outputs);
+  BuildOutput made = compilation.finish(outputs);
   const auto runtime = std::ranges::find_if(runtimes, [](const std::string& file) { return fs::exists(file); });
   if (has_ptx && calls_runtime && runtime != runtimes.end())
-    attempt.files[std::string(device_runtime_file)] = read_file(*runtime);
-  return attempt;
+    made.files[std::string(device_runtime_file)] = read_file(*runtime);
+  return made;
 }
 
 Hasher hash_of_device_code(const Case& instance) {
@@ -122,13 +122,13 @@ Digest kernel_build_key(const Case& instance) {
 }
 
 Product build_kernels(const Case& instance, const Toolkit& toolkit, const Target& target, Compilers& compilers) {
-  return compilers.builds.get(nvcc_recipe(hash_of_device_code(instance), instance, toolkit, target), [&] {
-    Attempt attempt = compile_kernels(instance, toolkit, target, compilers.timeout);
+  return compilers.builds.find_or_build(nvcc_recipe(hash_of_device_code(instance), instance, toolkit, target), [&] {
+    BuildOutput made = compile_kernels(instance, toolkit, target, compilers.timeout);
     // A cut-off image throws here, before it can be cached.
-    for (const auto& [name, contents] : attempt.files) {
+    for (const auto& [name, contents] : made.files) {
       if (name != device_runtime_file) read_image(contents);
     }
-    return attempt;
+    return made;
   });
 }
 

@@ -55,7 +55,7 @@ class ProgramBuilder {
   Product compile(const std::string& file) const {
     const std::string text = file.empty() ? instance_.sources.source->text : "";
     const Hasher key = Hasher().add("object 1").add(file).add(text).add(flags_.compiling);
-    return compilers_.builds.get(nvcc_recipe(key, instance_, toolkit_, target_), [&] {
+    return compilers_.builds.find_or_build(nvcc_recipe(key, instance_, toolkit_, target_), [&] {
       Compilation compilation(instance_.folder(), compilers_.timeout);
       std::vector<std::string> words = nvcc_command(toolkit_, target_, flags_.compiling);
       words.insert(words.end(), {file.ends_with(".ptx") ? "-dc" : "-c", "-o", compilation.scratch(object_file)});
@@ -78,7 +78,7 @@ class ProgramBuilder {
   Product link(const std::vector<Product>& objects) const {
     Hasher key = Hasher().add("program 1").add(flags_.linking);
     for (const Product& object : objects) key.add(object.files.at(object_file).digest);
-    return compilers_.builds.get(nvcc_recipe(key, instance_, toolkit_, target_), [&] {
+    return compilers_.builds.find_or_build(nvcc_recipe(key, instance_, toolkit_, target_), [&] {
       Compilation compilation(instance_.folder(), compilers_.timeout);
       std::vector<std::string> words;
       for (const Product& object : objects) {

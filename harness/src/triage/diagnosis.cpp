@@ -33,16 +33,16 @@ class Reasoning {
   }
 
  private:
-  const Trial* find(Experiment experiment, Finding finding) const {
+  const Trial* find(Experiment experiment, Answer answer) const {
     const auto found = std::ranges::find_if(
-        trials_, [&](const Trial& trial) { return trial.experiment == experiment && trial.finding == finding; });
+        trials_, [&](const Trial& trial) { return trial.experiment == experiment && trial.answer == answer; });
     return found == trials_.end() ? nullptr : &*found;
   }
-  const Trial* right(Experiment experiment) const { return find(experiment, Finding::right); }
-  const Trial* wrong(Experiment experiment) const { return find(experiment, Finding::wrong); }
-  bool fails_again() const { return wrong(Experiment::again) || find(Experiment::again, Finding::unsteady); }
+  const Trial* right(Experiment experiment) const { return find(experiment, Answer::right); }
+  const Trial* wrong(Experiment experiment) const { return find(experiment, Answer::wrong); }
+  bool fails_again() const { return wrong(Experiment::again) || find(Experiment::again, Answer::unsteady); }
   bool is_steady() const {
-    return wrong(Experiment::again) && !right(Experiment::again) && !find(Experiment::again, Finding::unsteady);
+    return wrong(Experiment::again) && !right(Experiment::again) && !find(Experiment::again, Answer::unsteady);
   }
   bool runs_through_jit() const {
     return std::ranges::count(trials_, Experiment::machine_code, &Trial::experiment) > 0;
@@ -74,7 +74,7 @@ class Reasoning {
 
   // An unsteady case may be right on another card by luck.
   std::optional<Diagnosis> by_cards() const {
-    const bool others_fail = wrong(Experiment::same_model) || find(Experiment::same_model, Finding::unsteady);
+    const bool others_fail = wrong(Experiment::same_model) || find(Experiment::same_model, Answer::unsteady);
     if (!fails_again() || !right(Experiment::same_model) || others_fail) return std::nullopt;
     return blaming(Culprit::card,
                    fmt::format("one card{}: {} on {}, right on every other {} tried", is_steady() ? "" : ", probably",
@@ -123,8 +123,8 @@ class Reasoning {
     std::vector<std::string> bad;
     for (const Trial& trial : trials_) {
       if (trial.experiment != Experiment::ptxas_level) continue;
-      if (trial.finding == Finding::right) good.push_back(trial.setting);
-      if (trial.finding == Finding::wrong) bad.push_back(trial.setting);
+      if (trial.answer == Answer::right) good.push_back(trial.setting);
+      if (trial.answer == Answer::wrong) bad.push_back(trial.setting);
     }
     if (bad.empty()) return "right at " + join(good, ", ");
     return fmt::format("right at {}, wrong {}", join(good, ", "),
@@ -134,7 +134,7 @@ class Reasoning {
   std::string best_level() const {
     std::string level;
     for (const Trial& trial : trials_) {
-      if (trial.experiment == Experiment::ptxas_level && trial.finding == Finding::right) level = trial.setting;
+      if (trial.experiment == Experiment::ptxas_level && trial.answer == Answer::right) level = trial.setting;
     }
     return level.empty() ? "" : "add -Xptxas " + level + " to nvcc's flags";
   }
@@ -202,7 +202,7 @@ class Reasoning {
 
   bool ruled_out_by(std::string_view sanitizer) const {
     return std::ranges::any_of(
-        trials_, [&](const Trial& trial) { return trial.setting == sanitizer && trial.finding == Finding::right; });
+        trials_, [&](const Trial& trial) { return trial.setting == sanitizer && trial.answer == Answer::right; });
   }
 
   Diagnosis completed(Diagnosis diagnosis) const {
@@ -245,7 +245,7 @@ ToolkitSpan toolkit_span(const Result& failure, const std::vector<Trial>& trials
   const std::string& own = failure.toolkit_version;
   std::vector<const Trial*> others;
   for (const Trial& trial : trials) {
-    const bool is_clear = trial.finding == Finding::right || trial.finding == Finding::wrong;
+    const bool is_clear = trial.answer == Answer::right || trial.answer == Answer::wrong;
     if (trial.experiment == Experiment::toolkit && is_clear) others.push_back(&trial);
   }
   std::ranges::stable_sort(others, VersionLess(), &Trial::setting);
@@ -254,10 +254,10 @@ ToolkitSpan toolkit_span(const Result& failure, const std::vector<Trial>& trials
   ToolkitSpan span{.first_bad = own, .last_bad = own};
   for (auto at = newer; at != others.begin() && span.last_good.empty();) {
     --at;
-    ((*at)->finding == Finding::right ? span.last_good : span.first_bad) = (*at)->setting;
+    ((*at)->answer == Answer::right ? span.last_good : span.first_bad) = (*at)->setting;
   }
   for (auto at = newer; at != others.end() && span.next_good.empty(); ++at)
-    ((*at)->finding == Finding::right ? span.next_good : span.last_bad) = (*at)->setting;
+    ((*at)->answer == Answer::right ? span.next_good : span.last_bad) = (*at)->setting;
   return span;
 }
 

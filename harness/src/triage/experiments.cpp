@@ -37,7 +37,7 @@ class Experimenter {
     }
     const bool lacks_gpu = !lane_.device && !is_static(failure_.cause);
     if (lacks_gpu) {
-      add({Experiment::again, "each experiment on a GPU", "", Finding::not_tried, "this machine has none"});
+      add({Experiment::again, "each experiment on a GPU", "", Answer::not_tried, "this machine has none"});
     } else if (!try_again()) {
       return std::move(trials_);
     }
@@ -70,10 +70,10 @@ class Experimenter {
   }
 
   Trial judged(Trial trial, const Result& result) const {
-    trial.finding = finding_of(result, failure_);
+    trial.answer = answer_in(result, failure_);
     trial.output_hash = result.output_hash;
-    if (trial.finding != Finding::right) trial.detail = result.detail;
-    if (trial.finding == Finding::not_tried && result.status == Status::built) trial.detail = "the GPU cannot load it";
+    if (trial.answer != Answer::right) trial.detail = result.detail;
+    if (trial.answer == Answer::not_tried && result.status == Status::built) trial.detail = "the GPU cannot load it";
     return trial;
   }
 
@@ -112,8 +112,7 @@ class Experimenter {
       const Experiment kind = gpu.name == lane_.device->name ? Experiment::same_model : Experiment::other_model;
       plans.push_back({{kind, title, gpu.id}, std::move(variant)});
     }
-    if (plans.empty())
-      add({Experiment::same_model, "on another GPU", "", Finding::not_tried, "there is only one here"});
+    if (plans.empty()) add({Experiment::same_model, "on another GPU", "", Answer::not_tried, "there is only one here"});
     try_each(plans);
   }
 
@@ -122,7 +121,7 @@ class Experimenter {
     if (on_a_gpu()) try_compute_sanitizer();
     if (lane_.toolkit != nullptr) {
       add(judged({Experiment::cpu_run, "on the CPU"}, result_of(lane_.on_the_cpu())));
-      if (hangs && trials_.back().finding == Finding::wrong) return;
+      if (hangs && trials_.back().answer == Answer::wrong) return;
     }
     for (const HostSanitizer sanitizer : {HostSanitizer::address, HostSanitizer::undefined})
       add(try_host_sanitizer(sanitizer, lane_, laboratory_));
@@ -200,7 +199,7 @@ class Experimenter {
     }
     std::ranges::sort(toolkits_, VersionLess(), &Toolkit::version);
     if (toolkits_.empty()) gaps.emplace_back("no other is installed");
-    for (const std::string& gap : gaps) add({Experiment::toolkit, "with another toolkit", "", Finding::not_tried, gap});
+    for (const std::string& gap : gaps) add({Experiment::toolkit, "with another toolkit", "", Answer::not_tried, gap});
   }
 
   void try_other_toolkits() {
@@ -220,7 +219,7 @@ class Experimenter {
                            : arch.form == Arch::Form::ptx ? "this target has no use for ptxas"
                                                           : nullptr;
     if (obstacle != nullptr)
-      return add({Experiment::good_ptx, "good PTX through this ptxas", "", Finding::not_tried, obstacle});
+      return add({Experiment::good_ptx, "good PTX through this ptxas", "", Answer::not_tried, obstacle});
     try_crossed(Experiment::good_ptx, *good, *lane_.toolkit);
     try_crossed(Experiment::good_ptxas, *lane_.toolkit, *good);
   }

@@ -13,7 +13,7 @@ Verdict sanitized_verdict(const Sanitizer& sanitizer, const Variant& variant, co
   const auto obstacle = laboratory.with_job(variant, [&](const Job& job) {
     if (!job.instance->program) {
       verdict = sanitize_kernels(job, station, sanitizer);
-    } else if (auto lost = station.vacate()) {
+    } else if (auto lost = station.release_device()) {
       verdict = std::move(*lost);
     } else {
       const Exit failing{.code = 1};
@@ -33,12 +33,12 @@ Trial try_gpu_sanitizer(const Sanitizer& sanitizer, const Suspect& suspect, Labo
   add_line_info(with_lines.instance);
   const Verdict verdict = sanitized_verdict(sanitizer, with_lines, suspect, laboratory);
   Trial trial{Experiment::gpu_sanitizer, "under compute-sanitizer's " + sanitizer.tool, sanitizer.tool,
-              verdict.passed() ? Finding::right : Finding::not_tried, verdict.detail};
+              verdict.passed() ? Answer::right : Answer::not_tried, verdict.detail};
   if (verdict.cause != Cause::sanitizer) return trial;
 
   const bool is_a_symptom =
       sanitized_verdict(sanitizer, lane.without_ptxas_level().with_flags({"-G"}), suspect, laboratory).passed();
-  trial.finding = is_a_symptom ? Finding::unclear : Finding::wrong;
+  trial.answer = is_a_symptom ? Answer::unclear : Answer::wrong;
   if (is_a_symptom) trial.detail.insert(0, "only in optimised code, not with -G\n");
   return trial;
 }

@@ -95,7 +95,7 @@ Trial try_host_sanitizer(HostSanitizer sanitizer, const Variant& lane, Laborator
     std::string log;
     for (const auto& file : fs::directory_iterator(logs.path())) log += read_file(file.path());
     const std::string report = for_addresses ? bad_access_in(log) : undefined_behaviour_in(log);
-    trial.finding = !report.empty() ? Finding::wrong : verdict.passed() ? Finding::right : Finding::unclear;
+    trial.answer = !report.empty() ? Answer::wrong : verdict.passed() ? Answer::right : Answer::unclear;
     trial.detail = report.empty() ? verdict.detail : report;
   };
   if (const auto obstacle = laboratory.with_job(lane.on_the_cpu(), execute, &products)) trial.detail = obstacle->detail;

@@ -16,19 +16,19 @@ std::string_view name_of(Experiment experiment) {
   return names.at(static_cast<std::size_t>(experiment));
 }
 
-std::string_view name_of(Finding finding) {
+std::string_view name_of(Answer answer) {
   constexpr auto names = std::to_array<std::string_view>({"right", "wrong", "unsteady", "unclear", "not_tried"});
-  return names.at(static_cast<std::size_t>(finding));
+  return names.at(static_cast<std::size_t>(answer));
 }
 
-Finding finding_of(const Result& result, const Result& failure) {
+Answer answer_in(const Result& result, const Result& failure) {
   const Cause sought = failure.cause;
   switch (result.status) {
     case Status::pass:
-    case Status::xpass: return Finding::right;
-    case Status::built: return is_static(sought) ? Finding::right : Finding::not_tried;
+    case Status::xpass: return Answer::right;
+    case Status::built: return is_static(sought) ? Answer::right : Answer::not_tried;
     case Status::skip:
-    case Status::error: return Finding::not_tried;
+    case Status::error: return Answer::not_tried;
     case Status::fail:
     case Status::xfail:
     case Status::flaky: break;
@@ -36,9 +36,9 @@ Finding finding_of(const Result& result, const Result& failure) {
   // Wrong code may show as a mismatch in one build and as a fault in the next. But a build with -G that is too slow
   // or too large has not shown the failure at all.
   const auto stands_apart = [](Cause cause) { return is_static(cause) || cause == Cause::timeout; };
-  if (result.cause != sought && (stands_apart(result.cause) || stands_apart(sought))) return Finding::unclear;
-  if (is_compiler_crash(result) != is_compiler_crash(failure)) return Finding::unclear;
-  return result.status == Status::flaky ? Finding::unsteady : Finding::wrong;
+  if (result.cause != sought && (stands_apart(result.cause) || stands_apart(sought))) return Answer::unclear;
+  if (is_compiler_crash(result) != is_compiler_crash(failure)) return Answer::unclear;
+  return result.status == Status::flaky ? Answer::unsteady : Answer::wrong;
 }
 
 bool is_compiler_crash(const Result& failure) {

@@ -26,7 +26,7 @@ enum class Experiment {
   good_ptxas,  // the bad toolkit's PTX through a good one's ptxas
 };
 
-enum class Finding {
+enum class Answer {
   right,
   wrong,
   unsteady,  // wrong, then right
@@ -39,13 +39,13 @@ struct Trial {
   Experiment experiment = Experiment::again;
   std::string title;    // "with -Xptxas -O0"
   std::string setting;  // what it changed: "-O0", "12.4.131", "racecheck", a GPU's UUID
-  Finding finding = Finding::not_tried;
+  Answer answer = Answer::not_tried;
   std::string detail;  // the evidence, or why it was not tried
   std::string output_hash;
 };
 
 std::string_view name_of(Experiment experiment);
-std::string_view name_of(Finding finding);
+std::string_view name_of(Answer answer);
 
 // Whether a failure with this cause shows before anything runs.
 constexpr bool is_static(Cause cause) {
@@ -53,7 +53,7 @@ constexpr bool is_static(Cause cause) {
 }
 
 // What a result says about the failure in hand.
-Finding finding_of(const Result& result, const Result& failure);
+Answer answer_in(const Result& result, const Result& failure);
 
 bool is_compiler_crash(const Result& failure);
 

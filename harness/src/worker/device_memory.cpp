@@ -128,13 +128,13 @@ void DeviceMemory::fill(const std::vector<Datum>& data, Poison poison,
   });
 }
 
-std::vector<Findings> DeviceMemory::inspect(const Execution& execution, Poison poison, const fs::path& dump) {
+std::vector<PieceInspection> DeviceMemory::inspect(const Execution& execution, Poison poison, const fs::path& dump) {
   std::map<std::size_t, FileDescriptor> dumps;
   if (!execution.dumped.empty()) make_folders(dump);
   for (const std::size_t datum : execution.dumped)
     dumps[datum] = open_file(dumped_file(dump, datum), O_WRONLY | O_CREAT | O_TRUNC);
 
-  std::vector<Findings> findings(layout_.pieces.size());
+  std::vector<PieceInspection> found(layout_.pieces.size());
   memo_.start_pass(execution.data, layout_, poison);
   for_each_transfer([&](const Transfer& transfer, std::span<std::byte> staging) {
     device_.download(staging, transfer.address);
@@ -144,14 +144,14 @@ std::vector<Findings> DeviceMemory::inspect(const Execution& execution, Poison p
       if (piece.part == Piece::Part::body && dumps.contains(piece.datum)) {
         write_at(dumps.at(piece.datum).get(), piece.offset, got, dump.native());
       }
-      findings[n] = memo_.inspect(n, got);
+      found[n] = memo_.inspect(n, got);
     }
   });
   for (const Transfer& transfer : layout_.transfers) {
     const Digest key = input_key(transfer, execution.data);
-    if (key != Digest() && findings[transfer.first_piece].touched == 0) intact_inputs_.insert(key);
+    if (key != Digest() && found[transfer.first_piece].touched == 0) intact_inputs_.insert(key);
   }
-  return findings;
+  return found;
 }
 
 }  // namespace warpcheck

@@ -7,7 +7,7 @@
 
 #include "support/work_queue.hpp"
 #include "worker/execution.hpp"
-#include "worker/findings_memo.hpp"
+#include "worker/inspection_memo.hpp"
 
 namespace warpcheck {
 
@@ -24,7 +24,7 @@ class DeviceMemory {
 
   // Gives the chosen data, and their guards, what they hold before a pass.
   void fill(const std::vector<Datum>& data, Poison poison, const std::function<bool(const Datum&)>& chosen);
-  std::vector<Findings> inspect(const Execution& execution, Poison poison, const std::filesystem::path& dump);
+  std::vector<PieceInspection> inspect(const Execution& execution, Poison poison, const std::filesystem::path& dump);
 
   // Gives back what is too much to hold between cases.
   void trim();
@@ -45,7 +45,7 @@ class DeviceMemory {
   Layout layout_;
   // Input that the last pass left as it was, so that the next toolkit on the same case need not upload it again.
   std::set<Digest> intact_inputs_;
-  FindingsMemo memo_;
+  InspectionMemo memo_;
 };
 
 }  // namespace warpcheck

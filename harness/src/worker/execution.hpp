@@ -49,7 +49,7 @@ struct Execution {
   std::uint64_t failure_dump_bytes = 0;
 };
 
-struct Outcome {
+struct Attempt {
   Verdict verdict;
   int cuda_error = 0;  // then the verdict's detail says only when it came
   std::optional<std::int64_t> max_ulp;

@@ -38,20 +38,20 @@ void Executor::use_module(SharedModule module) {
   module_is_loaded_ = false;
 }
 
-Outcome Executor::execute(Execution execution) {
+Attempt Executor::execute(Execution execution) {
   execution_ = std::move(execution);
-  outcome_ = {};
+  attempt_ = {};
   dumped_hashes_.clear();
   try {
-    outcome_.verdict = run_passes();
-    if (!outcome_.verdict.passed() && !execution_.failure_dump.empty()) dump_failure();
+    attempt_.verdict = run_passes();
+    if (!attempt_.verdict.passed() && !execution_.failure_dump.empty()) dump_failure();
     memory_.trim();
   } catch (const DeviceFault& fault) {
-    outcome_.verdict = judge_fault(fault);
+    attempt_.verdict = judge_fault(fault);
   } catch (const std::exception& error) {
-    outcome_.verdict = Verdict::unknown(Cause::host, error.what());
+    attempt_.verdict = Verdict::unknown(Cause::host, error.what());
   }
-  return std::move(outcome_);
+  return std::move(attempt_);
 }
 
 Verdict Executor::judge_fault(const DeviceFault& fault) {
@@ -60,15 +60,15 @@ Verdict Executor::judge_fault(const DeviceFault& fault) {
     const Alarm alarm(execution_.timeout);
     device_.synchronize();
   } catch (const DeviceFault&) {
-    outcome_.spoiled = true;
+    attempt_.spoiled = true;
   }
   const int error = fault.cuda_error;
   if (error != 0 && error == execution_.expect_error) return {};
-  outcome_.cuda_error = error;
+  attempt_.cuda_error = error;
   // Another program may have filled the GPU.
   if (error == cuda_error::out_of_memory) return Verdict::unknown(Cause::host, fault.verdict.detail);
   if (error == cuda_error::ecc_uncorrectable || error == cuda_error::nvlink_uncorrectable) {
-    outcome_.spoiled = true;
+    attempt_.spoiled = true;
     return Verdict::unknown(Cause::device_lost, fault.verdict.detail);
   }
   return fault.verdict;
@@ -92,13 +92,13 @@ Verdict Executor::run_passes() {
 }
 
 Verdict Executor::run_checked_passes() {
-  std::optional<Evidence> before;
+  std::optional<PassInspection> before;
   for (int pass = 0;; ++pass) {
     const Poison poison = pass % 2 == 0 ? Poison::first : Poison::second;
     prepare_pass();
     memory_.fill(execution_.data, poison, any_datum);
     launch_all();
-    Evidence now = inspect(poison);
+    PassInspection now = inspect(poison);
     if (now.overrun()) return *now.overrun();
     if (before) {
       if (auto unwritten = now.unwritten(*before, execution_.data)) return *unwritten;
@@ -143,11 +143,11 @@ Verdict Executor::run_timed_passes() {
   while (times.size() < fewest || (times.size() < most && Clock::now() < (times.size() < enough ? latest : soonest))) {
     times.push_back(timed_pass());
   }
-  const Evidence last = inspect(Poison::first);
+  const PassInspection last = inspect(Poison::first);
   if (last.overrun()) return *last.overrun();
   if (last.mismatch()) return *last.mismatch();
   std::ranges::sort(times);
-  outcome_.time_ms = times[times.size() / 2];
+  attempt_.time_ms = times[times.size() / 2];
   return {};
 }
 
@@ -162,7 +162,7 @@ void Executor::prepare_pass() {
     const Launch& launch = execution_.launches[n];
     KernelInfo info = execution_.kernels[n];
     Kernel kernel = device_.kernel(info.symbol);
-    if (kernel.registers) outcome_.registers = std::max(outcome_.registers, info.registers = kernel.registers);
+    if (kernel.registers) attempt_.registers = std::max(attempt_.registers, info.registers = kernel.registers);
     if (kernel.max_threads) info.max_threads = kernel.max_threads;
     check_resources(launch, info);
     try {
@@ -192,16 +192,16 @@ double Executor::launch_all() {
   return 0;
 }
 
-Evidence Executor::inspect(Poison poison) {
-  const fs::path dump = execution_.dumped.empty() ? "" : execution_.dump_folder / std::to_string(outcome_.dumps.size());
-  Evidence evidence(execution_.data, memory_.layout(), memory_.inspect(execution_, poison, dump));
-  outcome_.max_ulp = std::max(outcome_.max_ulp, evidence.max_ulp());
-  if (outcome_.output_hash.empty()) outcome_.output_hash = evidence.output_hash();
-  if (!dump.empty() && std::ranges::count(dumped_hashes_, evidence.output_hash()) == 0) {
-    dumped_hashes_.push_back(evidence.output_hash());
-    outcome_.dumps.push_back(dump);
+PassInspection Executor::inspect(Poison poison) {
+  const fs::path dump = execution_.dumped.empty() ? "" : execution_.dump_folder / std::to_string(attempt_.dumps.size());
+  PassInspection inspection(execution_.data, memory_.layout(), memory_.inspect(execution_, poison, dump));
+  attempt_.max_ulp = std::max(attempt_.max_ulp, inspection.max_ulp());
+  if (attempt_.output_hash.empty()) attempt_.output_hash = inspection.output_hash();
+  if (!dump.empty() && std::ranges::count(dumped_hashes_, inspection.output_hash()) == 0) {
+    dumped_hashes_.push_back(inspection.output_hash());
+    attempt_.dumps.push_back(dump);
   }
-  return evidence;
+  return inspection;
 }
 
 // The device still holds what the failing pass left, so even a flaky failure shows its own values.

@@ -2,7 +2,7 @@
 
 #include "model/device_info.hpp"
 #include "worker/device_memory.hpp"
-#include "worker/evidence.hpp"
+#include "worker/pass_inspection.hpp"
 
 namespace warpcheck {
 
@@ -12,7 +12,7 @@ class Executor {
   Executor(Device& device, DeviceInfo info) : device_(device), info_(std::move(info)), memory_(device) {}
 
   void use_module(SharedModule module);
-  Outcome execute(Execution execution);
+  Attempt execute(Execution execution);
 
  private:
   struct BoundLaunch {
@@ -30,7 +30,7 @@ class Executor {
   void check_resources(const Launch& launch, const KernelInfo& kernel) const;
   // The milliseconds that it took, if the case is timed.
   double launch_all();
-  Evidence inspect(Poison poison);
+  PassInspection inspect(Poison poison);
   void dump_failure();
 
   Device& device_;
@@ -41,7 +41,7 @@ class Executor {
 
   // Of the execution under way.
   Execution execution_;
-  Outcome outcome_;
+  Attempt attempt_;
   std::vector<BoundLaunch> launches_;
   std::vector<std::string> dumped_hashes_;
 };

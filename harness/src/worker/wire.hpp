@@ -7,7 +7,7 @@
 
 // What a worker and its parent say, in order:
 //   worker: Inventory;  parent: the id of the device to open;  worker: Health;
-//   then any number of times, parent: Request;  worker: Outcome.
+//   then any number of times, parent: Request;  worker: Attempt.
 namespace warpcheck {
 
 constexpr int worker_socket = 3;
@@ -37,7 +37,7 @@ WARPCHECK_ARCHIVED(SharedModule, id, module, has_variables, variables)
 WARPCHECK_ARCHIVED(Execution, mode, data, symbols, launches, kernels, limits, expect_error, sm_count, timeout, repeat,
                    timed, dumped, dump_folder, failure_dump, failure_dump_bytes)
 WARPCHECK_ARCHIVED(Verdict, status, cause, detail)
-WARPCHECK_ARCHIVED(Outcome, verdict, cuda_error, max_ulp, output_hash, registers, time_ms, dumps, spoiled)
+WARPCHECK_ARCHIVED(Attempt, verdict, cuda_error, max_ulp, output_hash, registers, time_ms, dumps, spoiled)
 WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version)
 WARPCHECK_ARCHIVED(Health, complaint, ecc_errors)
 WARPCHECK_ARCHIVED(Inventory, devices, fault)

@@ -67,11 +67,12 @@ Worker::Worker(DeviceKind kind, const std::string& only_gpu, const std::vector<s
                      {STDOUT_FILENO, output_.get()}, {STDERR_FILENO, output_.get()}, {worker_socket, theirs.get()}});
 }
 
-const std::vector<DeviceInfo>& Worker::inventory() {
+const std::vector<DeviceInfo>& Worker::await_inventory() {
   if (inventory_) return *inventory_;
   const auto deadline = deadline_after(driver_patience);
   auto message = channel_->receive(deadline);
-  if (!message) throw HostError("the driver does not start: " + silence(deadline, driver_patience).detail + printed());
+  if (!message)
+    throw HostError("the driver does not start: " + kill_and_explain(deadline, driver_patience).detail + printed());
   auto answer = unarchived<Inventory>(std::move(*message));
   if (!answer.fault.empty()) throw HostError(answer.fault);
   return inventory_.emplace(std::move(answer.devices));
@@ -79,7 +80,7 @@ const std::vector<DeviceInfo>& Worker::inventory() {
 
 Health Worker::open(const DeviceInfo& device) {
   try {
-    if (std::ranges::count(inventory(), device.id, &DeviceInfo::id) == 0) return {"the driver no longer sees it"};
+    if (std::ranges::count(await_inventory(), device.id, &DeviceInfo::id) == 0) return {"the driver no longer sees it"};
   } catch (const HostError& error) {
     return {error.what()};
   }
@@ -87,11 +88,11 @@ Health Worker::open(const DeviceInfo& device) {
   const Seconds patience = driver_patience / 3;
   const auto deadline = deadline_after(patience);
   auto message = channel_->receive(deadline);
-  if (!message) return {"a known-good kernel did not run: " + silence(deadline, patience).detail};
+  if (!message) return {"a known-good kernel did not run: " + kill_and_explain(deadline, patience).detail};
   return unarchived<Health>(std::move(*message));
 }
 
-Outcome Worker::execute(const SharedModule& module, Execution execution) {
+Attempt Worker::execute(const SharedModule& module, Execution execution) {
   const Seconds patience = patience_for(execution);
   const double timeout = execution.timeout;
   Request request{{}, std::move(execution)};
@@ -101,13 +102,13 @@ Outcome Worker::execute(const SharedModule& module, Execution execution) {
 
   const auto deadline = deadline_after(patience);
   auto message = channel_->receive(deadline);
-  Outcome outcome = message ? unarchived<Outcome>(std::move(*message))
-                            : Outcome{.verdict = silence(deadline, patience), .spoiled = true};
-  if (!message && child_->finish().signal == SIGALRM) {
-    outcome.verdict = Verdict::failed(Cause::timeout, fmt::format("still running after {} s", timeout));
+  Attempt attempt = message ? unarchived<Attempt>(std::move(*message))
+                            : Attempt{.verdict = kill_and_explain(deadline, patience), .spoiled = true};
+  if (!message && child_->kill_and_wait().signal == SIGALRM) {
+    attempt.verdict = Verdict::failed(Cause::timeout, fmt::format("still running after {} s", timeout));
   }
-  if (!outcome.verdict.passed()) outcome.verdict.detail += printed();
-  return outcome;
+  if (!attempt.verdict.passed()) attempt.verdict.detail += printed();
+  return attempt;
 }
 
 Exit Worker::close(Seconds patience) {
@@ -115,10 +116,10 @@ Exit Worker::close(Seconds patience) {
   for (const auto deadline = deadline_after(patience); !child_->has_exited() && Clock::now() < deadline;) {
     sleep_interruptibly(Seconds(0.002));
   }
-  return child_->finish();
+  return child_->kill_and_wait();
 }
 
-Verdict Worker::silence(Clock::time_point deadline, Seconds patience) {
+Verdict Worker::kill_and_explain(Clock::time_point deadline, Seconds patience) {
   const bool late = Clock::now() >= deadline;
   const Exit exit = close(Seconds(late ? 0 : 10));
   if (late)

@@ -25,11 +25,11 @@ class Worker {
                   const Environment& environment = {});
 
   // Empty where no driver is installed or it sees no GPU. A broken driver is a HostError.
-  const std::vector<DeviceInfo>& inventory();
+  const std::vector<DeviceInfo>& await_inventory();
   // Makes the context, and checks the GPU.
   Health open(const DeviceInfo& device);
   // A worker that dies or hangs gives a failure with `spoiled` set.
-  Outcome execute(const SharedModule& module, Execution execution);
+  Attempt execute(const SharedModule& module, Execution execution);
   // Lets it exit by itself, as a wrapper needs in order to write its report.
   Exit close(Seconds patience);
 
@@ -37,7 +37,7 @@ class Worker {
   // What it has printed since the last request.
   std::string printed() const;
   // Why no answer came.
-  Verdict silence(Clock::time_point deadline, Seconds patience);
+  Verdict kill_and_explain(Clock::time_point deadline, Seconds patience);
 
   FileDescriptor output_;
   std::optional<Channel> channel_;

@@ -71,9 +71,9 @@ void serve_parent(DeviceKind kind) {
   while (auto message = channel.receive()) {
     auto request = unarchived<Request>(std::move(*message));
     if (request.module) executor.use_module(std::move(*request.module));
-    const Outcome outcome = executor.execute(std::move(request.execution));
+    const Attempt attempt = executor.execute(std::move(request.execution));
     std::fflush(stdout);
-    channel.send(archived(outcome));
+    channel.send(archived(attempt));
   }
 }
 

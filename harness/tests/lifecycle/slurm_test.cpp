@@ -67,7 +67,7 @@ class Slurm : public testing::Test {
 
   void expect_exit(Child& run, int code) const {
     ASSERT_TRUE(eventually([&] { return run.has_exited(); })) << read_file(box / "log");
-    EXPECT_EQ(run.finish().code, code) << read_file(box / "log");
+    EXPECT_EQ(run.kill_and_wait().code, code) << read_file(box / "log");
   }
 
   void expect_resume_to_complete() {
@@ -187,7 +187,7 @@ TEST_F(Slurm, CtrlCCancelsTheJobs) {
 TEST_F(Slurm, AKilledSubmitterIsResumed) {
   Child run = start_with_n2_stuck();
   wait_until_n2_is_stuck();
-  run.finish();
+  run.kill_and_wait();
   EXPECT_EQ(box.warpcheck({"gate"}).exit_code, 3);
   expect_resume_to_complete();
 }

@@ -63,7 +63,7 @@ TEST_P(StopSignal, EndsTheRunAndKeepsItsResultsAndReports) {
   wait_until_stuck();
   kill(run.pid(), GetParam());
   ASSERT_TRUE(eventually([&] { return run.has_exited(); }));
-  EXPECT_EQ(run.finish().code, 3) << read_file(box / "log");
+  EXPECT_EQ(run.kill_and_wait().code, 3) << read_file(box / "log");
   EXPECT_TRUE(nothing_survives());
 
   EXPECT_EQ(box.sql("select distinct status from results"), (Rows{{{"status", "pass"}}}));

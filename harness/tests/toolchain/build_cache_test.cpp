@@ -13,7 +13,7 @@ class CachedBuild : public testing::Test {
   std::string preprocessed(const std::string& source, const std::function<void()>& meanwhile = [] {}) {
     const std::vector<std::string> words{"g++", "-E", "-P", "-Inear", "-I", "far"};
     BuildCache builds(cache);
-    product = builds.get({digest_of(source), project.path(), include_folders_of(words, {}), source}, [&] {
+    product = builds.find_or_build({digest_of(source), project.path(), include_folders_of(words, {}), source}, [&] {
       ++compiled;
       Compilation compilation(project.path(), Seconds(60));
       std::vector<std::string> command = words;
@@ -31,7 +31,7 @@ class CachedBuild : public testing::Test {
   int compiled = 0;
 };
 
-Attempt attempt_with_compiler(const std::string& script, Seconds timeout = Seconds(60)) {
+BuildOutput attempt_with_compiler(const std::string& script, Seconds timeout = Seconds(60)) {
   Compilation compilation("/", timeout);
   compilation.run({"sh", "-c", script});
   return compilation.finish({});
@@ -101,10 +101,10 @@ TEST_F(CachedBuild, HappensAgainIfItsFileIsDamaged) {
 }
 
 TEST(Compilation, ACrashIsAResultAndAHangIsOneThatIsNotKept) {
-  const Attempt crash = attempt_with_compiler("exit 139");
+  const BuildOutput crash = attempt_with_compiler("exit 139");
   EXPECT_EQ(crash.failure, Cause::build);
   EXPECT_TRUE(crash.inputs);
-  const Attempt hang = attempt_with_compiler("sleep 1000", Seconds(0.1));
+  const BuildOutput hang = attempt_with_compiler("sleep 1000", Seconds(0.1));
   EXPECT_EQ(hang.failure, Cause::build);
   EXPECT_THAT(hang.log, testing::HasSubstr("did not finish"));
   EXPECT_FALSE(hang.inputs);

@@ -8,7 +8,7 @@ namespace warpcheck {
 namespace {
 
 using enum Experiment;
-using enum Finding;
+using enum Answer;
 using testing::HasSubstr;
 
 // A steady mismatch that is wrong however it is compiled, and that no sanitizer objects to.
@@ -24,11 +24,11 @@ class Diagnosing : public testing::Test {
     set(device_debug, "-G", wrong);
   }
 
-  Trial& set(Experiment experiment, const std::string& setting, Finding finding) {
+  Trial& set(Experiment experiment, const std::string& setting, Answer answer) {
     for (Trial& trial : trials) {
-      if (trial.experiment == experiment && trial.setting == setting) return trial = {experiment, "", setting, finding};
+      if (trial.experiment == experiment && trial.setting == setting) return trial = {experiment, "", setting, answer};
     }
-    return trials.emplace_back(experiment, "", setting, finding);
+    return trials.emplace_back(experiment, "", setting, answer);
   }
   Diagnosis diagnosis() const { return diagnose(failure, trials); }
   Culprit culprit() const { return diagnosis().culprit; }
@@ -73,7 +73,7 @@ TEST_F(Diagnosing, BlamesNoCompilerForACaseAtFault) {
   for (const Trial& fault : {Trial{gpu_sanitizer, "", "racecheck", wrong}, Trial{cpu_sanitizer, "", "UBSan", wrong},
                              Trial{no_fusing, "", "--fmad=false", right}}) {
     trials = sound;
-    set(fault.experiment, fault.setting, fault.finding);
+    set(fault.experiment, fault.setting, fault.answer);
     EXPECT_EQ(culprit(), Culprit::the_case) << fault.setting;
     EXPECT_THAT(diagnosis().summary, HasSubstr(fault.setting));
   }
@@ -161,15 +161,15 @@ TEST_F(Diagnosing, NarrowsAKnownEntryToTheInstance) {
 
 TEST(Findings, AnotherKindOfFailureIsNoEvidence) {
   const auto failing = [](Cause cause) { return Result{.status = Status::fail, .cause = cause}; };
-  EXPECT_EQ(finding_of(failing(Cause::cuda_error), failing(Cause::mismatch)), wrong);
-  EXPECT_EQ(finding_of(failing(Cause::timeout), failing(Cause::mismatch)), unclear);
-  EXPECT_EQ(finding_of(failing(Cause::build), failing(Cause::mismatch)), unclear);
-  EXPECT_EQ(finding_of({.status = Status::built}, failing(Cause::mismatch)), not_tried);
-  EXPECT_EQ(finding_of({.status = Status::built}, failing(Cause::build)), right);
+  EXPECT_EQ(answer_in(failing(Cause::cuda_error), failing(Cause::mismatch)), wrong);
+  EXPECT_EQ(answer_in(failing(Cause::timeout), failing(Cause::mismatch)), unclear);
+  EXPECT_EQ(answer_in(failing(Cause::build), failing(Cause::mismatch)), unclear);
+  EXPECT_EQ(answer_in({.status = Status::built}, failing(Cause::mismatch)), not_tried);
+  EXPECT_EQ(answer_in({.status = Status::built}, failing(Cause::build)), right);
   const Result crash{.status = Status::fail, .cause = Cause::build, .detail = "Segmentation fault"};
   const Result refusal{.status = Status::fail, .cause = Cause::build, .detail = "Ptx assembly aborted due to errors"};
-  EXPECT_EQ(finding_of(crash, crash), wrong);
-  EXPECT_EQ(finding_of(refusal, crash), unclear);
+  EXPECT_EQ(answer_in(crash, crash), wrong);
+  EXPECT_EQ(answer_in(refusal, crash), unclear);
 }
 
 TEST(Variants, DropOnlyTheLevelFromTheOptionsOfPtxas) {

@@ -67,13 +67,13 @@ class CopyCase : public testing::Test {
     bytes = count * size_of(type);
   }
 
-  Outcome run(const std::function<void(std::byte*, std::byte*)>& kernel) {
+  Attempt run(const std::function<void(std::byte*, std::byte*)>& kernel) {
     device.body = kernel;
     device.launches = 0;
     return executor.execute(execution);
   }
 
-  Outcome copy_then(const std::function<void(std::byte*, std::byte*)>& mistake) {
+  Attempt copy_then(const std::function<void(std::byte*, std::byte*)>& mistake) {
     return run([&](std::byte* out, std::byte* in) {
       std::memcpy(out, in, bytes);
       mistake(out, in);
@@ -99,9 +99,9 @@ class CopyCase : public testing::Test {
 
 TEST_F(CopyCase, ARightCopyPassesInOneLaunch) {
   declare(ElementType::i32, 100);
-  const Outcome outcome = copy_then([](std::byte*, std::byte*) {});
-  EXPECT_TRUE(outcome.verdict.passed()) << outcome.verdict.detail;
-  EXPECT_EQ(outcome.max_ulp, 0);
+  const Attempt attempt = copy_then([](std::byte*, std::byte*) {});
+  EXPECT_TRUE(attempt.verdict.passed()) << attempt.verdict.detail;
+  EXPECT_EQ(attempt.max_ulp, 0);
   EXPECT_EQ(device.launches, 1);
 }
 
@@ -133,8 +133,8 @@ TEST_F(CopyCase, BytesThatWereJudgedBeforeGetTheVerdictOfThisExpectation) {
     return copy_then([](std::byte* out, std::byte*) { out[piece_bytes] ^= std::byte{1}; });
   };
   execution.data[0].expect.tolerance.ulp = 1;
-  const Outcome first = off_by_one();
-  const Outcome again = off_by_one();
+  const Attempt first = off_by_one();
+  const Attempt again = off_by_one();
   EXPECT_TRUE(first.verdict.passed() && again.verdict.passed());
   EXPECT_EQ(again.max_ulp, 1);
   EXPECT_EQ(again.output_hash, first.output_hash);

@@ -111,12 +111,12 @@ class CpuBuild {
 
     std::vector<std::string> folders = include_folders_of(flags_.preprocessor, compilers_.host().include_folders);
     folders.emplace_back(".");
-    return compilers_.builds.get({key.digest(), case_.folder(), folders, inline_unit_},
-                                 [&] { return attempt(wanted, breadth); });
+    return compilers_.builds.find_or_build({key.digest(), case_.folder(), folders, inline_unit_},
+                                           [&] { return build(wanted, breadth); });
   }
 
  private:
-  Attempt attempt(const CpuExports& wanted, Breadth breadth) const {
+  BuildOutput build(const CpuExports& wanted, Breadth breadth) const {
     for (std::set<std::string> emptied = emptied_headers;;) {
       Compilation compilation(case_.folder(), compilers_.timeout);
       for (const auto& [name, text] : embedded_files()) {
@@ -129,7 +129,7 @@ class CpuBuild {
       if (auto units = preprocess(compilation)) {
         return compile(compilation, CpuSource(std::move(*units), compilation.scratch("runtime/")), wanted, breadth);
       }
-      Attempt failed = compilation.finish({});
+      BuildOutput failed = compilation.finish({});
       const auto missing = missing_header_in(failed.log);
       if (!missing || !emptied.insert(*missing).second || emptied.size() > max_emptied_headers) return failed;
     }
@@ -162,7 +162,7 @@ class CpuBuild {
     return units;
   }
 
-  Attempt compile(Compilation& compilation, const CpuSource& source, CpuExports exports, Breadth breadth) const {
+  BuildOutput compile(Compilation& compilation, const CpuSource& source, CpuExports exports, Breadth breadth) const {
     if (breadth == Breadth::every_kernel) {
       CpuExports plain = source.plain_exports();
       exports.kernels.merge(plain.kernels);

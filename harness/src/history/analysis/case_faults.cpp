@@ -10,7 +10,7 @@ namespace {
 // about a wrong answer on a GPU.
 enum class FaultSite { compiler, gpu, cpu };
 
-struct BlameEvidence {
+struct BlameFacts {
   std::set<FactorSetting> failures;
   std::set<FactorSetting> passes;
   std::multimap<FactorSetting, std::int64_t> failing_code;
@@ -40,13 +40,13 @@ class CaseFaultSearch {
     }
     for (const auto& [kind, failing] : kinds) {
       const auto [status, site] = kind;
-      const BlameEvidence evidence = gather(site, failing);
-      for (FailureAccount& account : explain_failures(evidence.failures, evidence.passes)) {
-        CaseFault fault{.known = status == Status::xfail, .passes = evidence.passes};
+      const BlameFacts facts = gather(site, failing);
+      for (FailureAccount& account : explain_failures(facts.failures, facts.passes)) {
+        CaseFault fault{.known = status == Status::xfail, .passes = facts.passes};
         for (const LaneSample* sample : failing) {
           if (account.failures.contains(setting_at(site, *sample))) fault.lanes.push_back(sample->lane);
         }
-        fault.code = code_change(evidence, account);
+        fault.code = code_change(facts, account);
         fault.account = std::move(account);
         if (!fault.lanes.empty()) faults.push_back(std::move(fault));
       }
@@ -72,18 +72,18 @@ class CaseFaultSearch {
     return setting.only(std::array{Factor::toolkit, Factor::arch, Factor::case_hash});
   }
 
-  BlameEvidence gather(FaultSite site, const std::vector<const LaneSample*>& failing) const {
-    BlameEvidence evidence;
+  BlameFacts gather(FaultSite site, const std::vector<const LaneSample*>& failing) const {
+    BlameFacts facts;
     const auto add_failure = [&](const LaneSample& sample) {
-      const FactorSetting& setting = *evidence.failures.insert(setting_at(site, sample)).first;
-      if (sample.code_hash != 0) evidence.failing_code.emplace(setting, sample.code_hash);
+      const FactorSetting& setting = *facts.failures.insert(setting_at(site, sample)).first;
+      if (sample.code_hash != 0) facts.failing_code.emplace(setting, sample.code_hash);
     };
     // A pass in the very setting of a failure is no help in telling settings apart, so it is refused.
     const auto add_pass = [&](const LaneSample& sample) {
-      if (sample.code_hash != 0) evidence.passing_code.insert(sample.code_hash);
+      if (sample.code_hash != 0) facts.passing_code.insert(sample.code_hash);
       const FactorSetting setting = setting_at(site, sample);
-      if (evidence.failures.contains(setting)) return false;
-      evidence.passes.insert(setting);
+      if (facts.failures.contains(setting)) return false;
+      facts.passes.insert(setting);
       return true;
     };
     for (const LaneSample* sample : failing) {
@@ -101,15 +101,15 @@ class CaseFaultSearch {
     for (const LaneSample& sample : latest_) {
       if (!is_wrong(sample.status) && speaks_for(site, sample) && sample.run > stale_until) add_pass(sample);
     }
-    return evidence;
+    return facts;
   }
 
-  static CodeChange code_change(const BlameEvidence& evidence, const FailureAccount& account) {
+  static CodeChange code_change(const BlameFacts& facts, const FailureAccount& account) {
     std::set<bool> also_passes;
-    for (const auto& [setting, code] : evidence.failing_code) {
-      if (account.failures.contains(setting)) also_passes.insert(evidence.passing_code.contains(code));
+    for (const auto& [setting, code] : facts.failing_code) {
+      if (account.failures.contains(setting)) also_passes.insert(facts.passing_code.contains(code));
     }
-    if (also_passes.size() != 1 || evidence.passing_code.empty()) return CodeChange::unknown;
+    if (also_passes.size() != 1 || facts.passing_code.empty()) return CodeChange::unknown;
     return also_passes.contains(true) ? CodeChange::same : CodeChange::changed;
   }
 

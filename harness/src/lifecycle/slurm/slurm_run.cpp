@@ -52,7 +52,7 @@ SlurmRun::SlurmRun(const Workload& workload, RunPart part, std::vector<std::stri
 
 std::vector<Result> SlurmRun::resume(const EarlierRun& earlier) {
   jobs_.cancel_all();
-  std::vector<Result> kept = keep_verdicts(workload_.config.database, part_, earlier, finder_);
+  std::vector<Result> kept = drop_unsettled_lanes(workload_.config.database, part_, earlier, finder_);
   for (const Result& result : kept) reported_builds_.insert(build_of(result));
   for (SlurmNode& node : nodes_) {
     std::ranges::move(node.recall(earlier.parts, kept, finder_), std::back_inserter(kept));

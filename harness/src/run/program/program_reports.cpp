@@ -37,17 +37,17 @@ class GoogleTest final : public Framework {
     return args;
   }
 
-  std::optional<TestOutcomes> reported(const ProgramRun& run) const override {
-    TestOutcomes outcomes;
+  std::optional<TestAttempts> reported(const ProgramRun& run) const override {
+    TestAttempts attempts;
     const bool whole = for_each_test(run.report, [&](const std::string& name, pugi::xml_node test) {
-      Verdict& verdict = outcomes[name].verdict;
+      Verdict& verdict = attempts[name].verdict;
       if (verdict.status != Status::fail) verdict = verdict_of_test(test);
     });
     // The report leaves these out, and calls the suite's tests skipped.
     static const RE2 of_a_suite(R"(\[  FAILED  \] (\S+: SetUpTestSuite or TearDownTestSuite))", RE2::Latin1);
     if (std::string place; RE2::PartialMatch(run.process.output, of_a_suite, &place))
-      outcomes[""] = {Verdict::failed(Cause::mismatch, place)};
-    return whole ? std::optional(std::move(outcomes)) : std::nullopt;
+      attempts[""] = {Verdict::failed(Cause::mismatch, place)};
+    return whole ? std::optional(std::move(attempts)) : std::nullopt;
   }
 
   std::string unfinished(const ProgramRun& run) const override {
@@ -122,8 +122,8 @@ class GoogleBenchmark final : public Framework {
     return args;
   }
 
-  std::optional<TestOutcomes> reported(const ProgramRun& run) const override {
-    if (run.report.empty() && contains(run.process.errors, "Failed to match any benchmarks")) return TestOutcomes();
+  std::optional<TestAttempts> reported(const ProgramRun& run) const override {
+    if (run.report.empty() && contains(run.process.errors, "Failed to match any benchmarks")) return TestAttempts();
     // A counter may hold what JSON cannot.
     static const RE2 not_a_number(R"re((?m)": -?(?i:NaN|Inf|Infinity)(,?)$)re", RE2::Latin1);
     std::string text = run.report;
@@ -132,9 +132,9 @@ class GoogleBenchmark final : public Framework {
       const nlohmann::json report = nlohmann::json::parse(text);
       std::map<std::string, std::vector<nlohmann::json>> rows;
       for (const nlohmann::json& row : report.at("benchmarks")) rows[row.at("run_name")].push_back(row);
-      TestOutcomes outcomes;
-      for (const auto& [name, own] : rows) outcomes[name] = outcome_of_rows(own);
-      return outcomes;
+      TestAttempts attempts;
+      for (const auto& [name, own] : rows) attempts[name] = attempt_of_rows(own);
+      return attempts;
     } catch (const nlohmann::json::exception&) {
       return std::nullopt;
     }
@@ -145,9 +145,9 @@ class GoogleBenchmark final : public Framework {
 
  private:
   // One row for each repetition, and then those that sum them up.
-  static Outcome outcome_of_rows(const std::vector<nlohmann::json>& rows) {
+  static Attempt attempt_of_rows(const std::vector<nlohmann::json>& rows) {
     static const std::map<std::string, double> milliseconds{{"ns", 1e-6}, {"us", 1e-3}, {"ms", 1}, {"s", 1e3}};
-    Outcome outcome;
+    Attempt attempt;
     for (const nlohmann::json& row : rows) {
       if (row.value("error_occurred", false))
         return {Verdict::failed(Cause::mismatch, shorten(row.value("error_message", ""), 3000))};
@@ -156,9 +156,9 @@ class GoogleBenchmark final : public Framework {
       const auto unit = milliseconds.find(row.value("time_unit", ""));
       const std::string aggregate = row.value("aggregate_name", "");
       if (unit != milliseconds.end() && (aggregate.empty() || aggregate == "median"))
-        outcome.time_ms = row.at("real_time").get<double>() * unit->second;
+        attempt.time_ms = row.at("real_time").get<double>() * unit->second;
     }
-    return outcome;
+    return attempt;
   }
 };
 

@@ -7,7 +7,7 @@
 namespace warpcheck {
 
 // By the test's name. A failure outside all tests has the empty one.
-using TestOutcomes = std::map<std::string, Outcome>;
+using TestAttempts = std::map<std::string, Attempt>;
 
 // How to talk to a program that holds tests or benchmarks.
 class Framework {
@@ -25,7 +25,7 @@ class Framework {
   // No names: all that the case's own arguments choose.
   virtual std::vector<std::string> args_to_run(const std::vector<std::string>& names) const = 0;
   // Nothing if the report is missing or cut off.
-  virtual std::optional<TestOutcomes> reported(const ProgramRun& run) const = 0;
+  virtual std::optional<TestAttempts> reported(const ProgramRun& run) const = 0;
   // The one that had started and not ended when the process did; empty if there is none or no telling.
   virtual std::string unfinished(const ProgramRun& run) const = 0;
   // What the last one to start printed, or all if there is no telling.

@@ -47,7 +47,7 @@ void SuiteRun::run_alone(const std::string& name) {
   gather({&name, 1});
   if (tests.contains(name)) return;
   const std::string missing = fmt::format("the program does not report this {} when it runs alone", framework_.noun());
-  tests[name] = whole.verdict.passed() ? Outcome{Verdict::failed(Cause::stdout_text, missing)} : whole;
+  tests[name] = whole.verdict.passed() ? Attempt{Verdict::failed(Cause::stdout_text, missing)} : whole;
 }
 
 std::vector<std::string> SuiteRun::list_chosen() {
@@ -135,7 +135,7 @@ SuiteRun::Batch SuiteRun::run_batch(Names names) {
   return batch;
 }
 
-Verdict SuiteRun::judge_report(Names names, const ProgramRun& run, const std::optional<TestOutcomes>& reported) const {
+Verdict SuiteRun::judge_report(Names names, const ProgramRun& run, const std::optional<TestAttempts>& reported) const {
   if (!reported) {
     return Verdict::failed(Cause::crash,
                            fmt::format("the program {} before it had written its report", run.process.exit.text()));
@@ -177,13 +177,13 @@ void SuiteRun::distrust_idle_sanitizer() {
   }
 }
 
-void SuiteRun::keep(Names names, const TestOutcomes& reported) {
+void SuiteRun::keep(Names names, const TestAttempts& reported) {
   for (const std::string& name : names) {
     if (const auto found = reported.find(name); found != reported.end()) tests[name] = found->second;
   }
 }
 
-void SuiteRun::blame_whole(Outcome fault) {
+void SuiteRun::blame_whole(Attempt fault) {
   if (whole.verdict.passed() || (whole.verdict.status == Status::skip && !fault.verdict.passed()))
     whole = std::move(fault);
 }

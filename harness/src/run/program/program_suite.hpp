@@ -16,18 +16,18 @@ class SuiteRun {
   void run_chosen();
   void run_alone(const std::string& name);
 
-  TestOutcomes tests;
+  TestAttempts tests;
   // A pass, unless something went wrong that is no one test's doing. Tests may then be missing.
-  Outcome whole;
+  Attempt whole;
 
  private:
   using Names = std::span<const std::string>;
 
   // What one process of some tests gave.
   struct Batch {
-    Outcome fault;  // what its report does not tell
+    Attempt fault;  // what its report does not tell
     std::string unfinished;
-    std::optional<TestOutcomes> reported;
+    std::optional<TestAttempts> reported;
 
     // Whether all tests ended, with no fault that could be the doing of one of them.
     bool report_stands() const;
@@ -38,10 +38,10 @@ class SuiteRun {
   bool gather(Names names);
   bool gather_halves(Names names);
   Batch run_batch(Names names);
-  Verdict judge_report(Names names, const ProgramRun& run, const std::optional<TestOutcomes>& reported) const;
+  Verdict judge_report(Names names, const ProgramRun& run, const std::optional<TestAttempts>& reported) const;
   void sanitize(Batch& batch, const std::vector<std::string>& args, const Exit& plain);
-  void keep(Names names, const TestOutcomes& reported);
-  void blame_whole(Outcome fault);
+  void keep(Names names, const TestAttempts& reported);
+  void blame_whole(Attempt fault);
   void distrust_idle_sanitizer();
 
   const Job& job_;

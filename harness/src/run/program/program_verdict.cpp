@@ -40,7 +40,7 @@ std::string explain_failed_call(const Job& job, const FailedCall& call, std::siz
                      call.reason.empty() ? "" : ": " + call.reason);
 }
 
-Outcome judge_calls(const Job& job, const std::vector<FailedCall>& calls) {
+Attempt judge_calls(const Job& job, const std::vector<FailedCall>& calls) {
   const Case& instance = *job.instance;
   const DeviceInfo& gpu = *job.lane.device;
   // The runtime refuses such a driver without calling it, so the log stays empty.
@@ -71,10 +71,10 @@ bool could_not_load(const Finished& process) {
 
 }  // namespace
 
-Outcome judge_process(const Job& job, const ProgramRun& run) {
+Attempt judge_process(const Job& job, const ProgramRun& run) {
   const Finished& process = run.process;
-  Outcome outcome = judge_calls(job, run.failed_calls);
-  Verdict& verdict = outcome.verdict;
+  Attempt attempt = judge_calls(job, run.failed_calls);
+  Verdict& verdict = attempt.verdict;
   const std::string call = verdict.cause == Cause::cuda_error ? "\nafter " + verdict.detail : "";
   if (process.timed_out) {
     verdict = Verdict::failed(Cause::timeout, fmt::format("still running after {} s{}", job.instance->timeout, call));
@@ -89,7 +89,7 @@ Outcome judge_process(const Job& job, const ProgramRun& run) {
   } else if (verdict.status == Status::fail) {
     verdict.detail += "\nthe program " + process.exit.text();
   }
-  return outcome;
+  return attempt;
 }
 
 Verdict judge_exit_code(const Program& program, const Finished& process) {

@@ -8,7 +8,7 @@ namespace warpcheck {
 
 // Whether the process ran to its end, and with the CUDA errors that the case allows: a skip, a timeout, a crash, a
 // failed call, or an error of the host.
-Outcome judge_process(const Job& job, const ProgramRun& run);
+Attempt judge_process(const Job& job, const ProgramRun& run);
 Verdict judge_exit_code(const Program& program, const Finished& process);
 Verdict judge_stdout(const Program& program, const Finished& process);
 

@@ -1,4 +1,4 @@
-#include "history/analysis/judgement.hpp"
+#include "history/analysis/run_verdict.hpp"
 
 #include "history/made_up.hpp"
 
@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 class Gate : public MadeUpHistory {
  protected:
-  Judgement judge(const GateRules& rules = {}, std::string_view run = "latest") const {
+  RunVerdict judge(const GateRules& rules = {}, std::string_view run = "latest") const {
     const auto database = open();
     return judge_run(database, find_run(database, run), rules);
   }
@@ -26,9 +26,9 @@ class Gate : public MadeUpHistory {
 TEST_F(Gate, OnlyFailAndFlakyAreFailuresAndOnlyVerdictsAreChecks) {
   for (const Status status : all_statuses) {
     store({with_status(sound_result("a", static_cast<int>(id_of(status)) + 1), status)});
-    const Judgement judgement = judge();
-    EXPECT_EQ(judgement.failures.size(), status == Status::fail || status == Status::flaky ? 1 : 0) << name_of(status);
-    EXPECT_EQ(judgement.is_incomplete(), status == Status::built || status == Status::skip || status == Status::error);
+    const RunVerdict verdict = judge();
+    EXPECT_EQ(verdict.failures.size(), status == Status::fail || status == Status::flaky ? 1 : 0) << name_of(status);
+    EXPECT_EQ(verdict.is_incomplete(), status == Status::built || status == Status::skip || status == Status::error);
   }
 }
 
@@ -85,10 +85,10 @@ TEST_F(Gate, ANewFailureIsOneThatItsLaneDidNotHaveInTheBaseline) {
   elsewhere.device = "GPU-1";
   store({failing("old", 1), sound_result("broke", 1), with_status(sound_result("worse", 1), Status::flaky),
          failing("broke", 2, "mine"), failing("old", 3), failing("broke", 3), failing("worse", 3), elsewhere});
-  const Judgement judgement = judge({FailOn::new_failures});
-  EXPECT_EQ(judgement.baseline->name, "night-01");
-  EXPECT_THAT(judgement.old_failures, ElementsAre(failing("old", 3)));
-  EXPECT_EQ(judgement.failures.size(), 3);
+  const RunVerdict verdict = judge({FailOn::new_failures});
+  EXPECT_EQ(verdict.baseline->name, "night-01");
+  EXPECT_THAT(verdict.old_failures, ElementsAre(failing("old", 3)));
+  EXPECT_EQ(verdict.failures.size(), 3);
   EXPECT_EQ(judge().failures.size(), 4);
   for (const char* baseline : {"mine", "night-02", "latest"}) {
     EXPECT_THAT(judge({FailOn::new_failures, baseline}).old_failures, ElementsAre(Field(&Result::case_name, "broke")));

@@ -1,4 +1,4 @@
-#include "history/analysis/judgement.hpp"
+#include "history/analysis/run_verdict.hpp"
 
 #include <fmt/format.h>
 
@@ -47,43 +47,41 @@ void add_part_gaps(const RunPart& part, std::vector<std::string>& gaps) {
   }
 }
 
-void find_gaps(const HistoryDatabase& database, std::map<std::string, int> pool, Judgement& judgement) {
-  const auto parts = parts_of(database, judgement.run);
+void find_gaps(const HistoryDatabase& database, std::map<std::string, int> pool, RunVerdict& verdict) {
+  const auto parts = parts_of(database, verdict.run);
   const auto is_build = [](const RunPart& part) { return part.command == "build"; };
-  judgement.only_built = !parts.empty() && std::ranges::all_of(parts, is_build);
+  verdict.only_built = !parts.empty() && std::ranges::all_of(parts, is_build);
   for (const RunPart& part : parts) {
-    add_part_gaps(part, judgement.gaps);
+    add_part_gaps(part, verdict.gaps);
     if (is_build(part)) continue;
     for (const auto& [host, count] : part.pool) pool[host] = std::max(pool[host], count);
   }
-  if (!pool.empty()) add_pool_gaps(pool, working_gpus(database, judgement.run), judgement.gaps);
+  if (!pool.empty()) add_pool_gaps(pool, working_gpus(database, verdict.run), verdict.gaps);
 
   const auto counts_as_checked = [&](Status status) {
-    return judgement.run.counts[status] > 0 &&
-           (is_checked(status) || (status == Status::built && judgement.only_built));
+    return verdict.run.counts[status] > 0 && (is_checked(status) || (status == Status::built && verdict.only_built));
   };
-  if (std::ranges::none_of(all_statuses, counts_as_checked)) judgement.gaps.emplace_back("nothing was checked");
+  if (std::ranges::none_of(all_statuses, counts_as_checked)) verdict.gaps.emplace_back("nothing was checked");
 }
 
-void sort_out_results(const HistoryDatabase& database, Judgement& judgement) {
-  const StatusCounts& counts = judgement.run.counts;
+void sort_out_results(const HistoryDatabase& database, RunVerdict& verdict) {
+  const StatusCounts& counts = verdict.run.counts;
   if (counts[Status::fail] + counts[Status::flaky] + counts[Status::error] == 0) return;
   auto rows = database.prepare("SELECT * FROM keyed_results WHERE run_id = ? AND status_id IN (?, ?, ?)");
   auto status_in = database.prepare("SELECT status FROM result_rows WHERE run = ? AND lane = ?");
   constexpr int lane_column = result_fields.size() + 1;
   // A lane that was only flaky and now fails outright has got worse.
   const auto failed_already = [&](Status now) {
-    const auto id =
-        judgement.baseline ? status_in.find(judgement.baseline->id, rows.integer(lane_column)) : std::nullopt;
+    const auto id = verdict.baseline ? status_in.find(verdict.baseline->id, rows.integer(lane_column)) : std::nullopt;
     return id && (all_statuses.at(*id) == Status::fail || all_statuses.at(*id) == now);
   };
-  for (rows.with(judgement.run.id, id_of(Status::fail), id_of(Status::flaky), id_of(Status::error)); rows.next();) {
+  for (rows.with(verdict.run.id, id_of(Status::fail), id_of(Status::flaky), id_of(Status::error)); rows.next();) {
     Result result;
     read_result_row(rows, result);
     if (result.status == Status::error) {
-      judgement.errors.push_back(std::move(result));
+      verdict.errors.push_back(std::move(result));
     } else {
-      (failed_already(result.status) ? judgement.old_failures : judgement.failures).push_back(std::move(result));
+      (failed_already(result.status) ? verdict.old_failures : verdict.failures).push_back(std::move(result));
     }
   }
 }
@@ -115,14 +113,14 @@ std::optional<StoredRun> find_baseline(std::span<const StoredRun> runs, const St
   return before;
 }
 
-Judgement judge_run(const HistoryDatabase& database, const StoredRun& run, const GateRules& rules) {
-  Judgement judgement{.run = run, .fail_on = rules.fail_on};
+RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, const GateRules& rules) {
+  RunVerdict verdict{.run = run, .fail_on = rules.fail_on};
   if (rules.fail_on == FailOn::new_failures) {
-    judgement.baseline = find_baseline(stored_runs(database), run, rules.baseline);
+    verdict.baseline = find_baseline(stored_runs(database), run, rules.baseline);
   }
-  find_gaps(database, rules.pool, judgement);
-  sort_out_results(database, judgement);
-  return judgement;
+  find_gaps(database, rules.pool, verdict);
+  sort_out_results(database, verdict);
+  return verdict;
 }
 
 }  // namespace warpcheck

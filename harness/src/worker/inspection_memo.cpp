@@ -1,10 +1,10 @@
-#include "worker/findings_memo.hpp"
+#include "worker/inspection_memo.hpp"
 
 #include "worker/wire.hpp"
 
 namespace warpcheck {
 
-void FindingsMemo::start_pass(const std::vector<Datum>& data, const Layout& layout, Poison poison) {
+void InspectionMemo::start_pass(const std::vector<Datum>& data, const Layout& layout, Poison poison) {
   data_ = &data;
   layout_ = &layout;
   poison_ = poison;
@@ -15,18 +15,18 @@ void FindingsMemo::start_pass(const std::vector<Datum>& data, const Layout& layo
     datum_keys_.push_back(datum.bytes() < piece_bytes ? Digest() : digest_of(archived(datum)));
 }
 
-Findings FindingsMemo::inspect(std::size_t piece_index, std::span<std::byte> got) {
+PieceInspection InspectionMemo::inspect(std::size_t piece_index, std::span<std::byte> got) {
   const Piece& piece = layout_->pieces[piece_index];
   const Datum& datum = (*data_)[piece.datum];
   if (piece.bytes < piece_bytes) return inspect_piece(piece, datum, poison_, got);
 
   const Digest key = Hasher().add(datum_keys_[piece.datum]).add(piece.offset).add(digest_of(got)).digest();
   Entry& entry = entries_[poison_ == Poison::first ? 0 : 1][piece_index];
-  if (entry.key == key) return entry.findings;
-  Findings findings = inspect_piece(piece, datum, poison_, got);
+  if (entry.key == key) return entry.found;
+  PieceInspection found = inspect_piece(piece, datum, poison_, got);
   // A bit for each element is too much to keep.
-  if (findings.poisoned.empty()) entry = {key, findings};
-  return findings;
+  if (found.poisoned.empty()) entry = {key, found};
+  return found;
 }
 
 }  // namespace warpcheck

@@ -1,4 +1,4 @@
-#include "worker/inspection.hpp"
+#include "worker/piece_inspection.hpp"
 
 #include <algorithm>
 #include <array>
@@ -79,7 +79,7 @@ class PieceInspector {
         first_(piece.offset / size_),
         count_(got.size() / size_) {}
 
-  Findings inspect() {
+  PieceInspection inspect() {
     if (piece_.part != Piece::Part::body || datum_.expect.kind == Expectation::Kind::unchanged) {
       find_touched();
     } else if (datum_.expect.kind != Expectation::Kind::ignored) {
@@ -87,9 +87,9 @@ class PieceInspector {
       if (datum_.is_output()) find_poison();
       if (datum_.expect.kind == Expectation::Kind::values) compare_values();
       unify_nans(datum_.type, got_);
-      findings_.digest = digest_of(got_);
+      found_.digest = digest_of(got_);
     }
-    return std::move(findings_);
+    return std::move(found_);
   }
 
  private:
@@ -111,7 +111,7 @@ class PieceInspector {
     if (std::memcmp(before.data(), got_.data(), got_.size()) == 0) return;
     for (std::size_t n = 0; n < count_; ++n) {
       if (is_masked_in(n) || std::memcmp(&before[n * size_], &got_[n * size_], size_) == 0) continue;
-      if (findings_.touched++ == 0) findings_.first_touched = element_at(first_ + n, before);
+      if (found_.touched++ == 0) found_.first_touched = element_at(first_ + n, before);
     }
   }
 
@@ -138,8 +138,8 @@ class PieceInspector {
     if (size_ >= sizeof(wchar_t) && std::wmemchr(words, pattern[0], got_.size() / sizeof(wchar_t)) == nullptr) return;
     for (std::size_t n = 0; n < count_; ++n) {
       if (got_[n * size_] != std::byte(poison_) || std::memcmp(&got_[n * size_], pattern.data(), size_) != 0) continue;
-      findings_.poisoned.resize(count_);
-      findings_.poisoned[n] = true;
+      found_.poisoned.resize(count_);
+      found_.poisoned[n] = true;
     }
   }
 
@@ -147,10 +147,10 @@ class PieceInspector {
     const std::span<std::byte> expected = other_values();
     generate(datum_.expect.values, datum_.type, first_, expected);
     zero_masked_out(expected);
-    findings_.comparison = compare(datum_.type, datum_.expect.tolerance, got_, expected, first_);
-    if (findings_.comparison.differing == 0) return;
-    findings_.first_wrong = element_at(findings_.comparison.first, expected);
-    findings_.worst_wrong = element_at(findings_.comparison.worst, expected);
+    found_.comparison = compare(datum_.type, datum_.expect.tolerance, got_, expected, first_);
+    if (found_.comparison.differing == 0) return;
+    found_.first_wrong = element_at(found_.comparison.first, expected);
+    found_.worst_wrong = element_at(found_.comparison.worst, expected);
   }
 
   const Piece& piece_;
@@ -161,7 +161,7 @@ class PieceInspector {
   std::uint64_t first_;
   std::size_t count_;
   std::span<std::byte> mask_;
-  Findings findings_;
+  PieceInspection found_;
 };
 
 }  // namespace
@@ -176,7 +176,7 @@ void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span
   }
 }
 
-Findings inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got) {
+PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got) {
   return PieceInspector(piece, datum, poison, got).inspect();
 }
 

@@ -3,22 +3,22 @@
 #include <array>
 #include <vector>
 
-#include "worker/inspection.hpp"
+#include "worker/piece_inspection.hpp"
 
 namespace warpcheck {
 
 // Most toolkits give a case the same bytes, and hashing a large piece costs less than judging it again.
-class FindingsMemo {
+class InspectionMemo {
  public:
   // Both must outlive the pass.
   void start_pass(const std::vector<Datum>& data, const Layout& layout, Poison poison);
   // As inspect_piece. Several threads may call it, each for other pieces.
-  Findings inspect(std::size_t piece_index, std::span<std::byte> got);
+  PieceInspection inspect(std::size_t piece_index, std::span<std::byte> got);
 
  private:
   struct Entry {
     Digest key;
-    Findings findings;
+    PieceInspection found;
   };
 
   const std::vector<Datum>* data_ = nullptr;

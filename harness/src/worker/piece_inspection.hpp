@@ -21,7 +21,7 @@ struct WrongElement {
 };
 
 // What one piece held after a pass.
-struct Findings {
+struct PieceInspection {
   Comparison comparison;
   WrongElement first_wrong;
   WrongElement worst_wrong;
@@ -39,6 +39,6 @@ inline bool is_poisoned(const Piece& piece, const Datum& datum) {
 void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> into);
 
 // Spoils `got`.
-Findings inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got);
+PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got);
 
 }  // namespace warpcheck

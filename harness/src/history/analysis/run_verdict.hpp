@@ -17,7 +17,7 @@ struct GateRules {
   std::map<std::string, int> pool;  // demanded on top of the pool that the run recorded
 };
 
-struct Judgement {
+struct RunVerdict {
   StoredRun run;
   FailOn fail_on = FailOn::any;
   std::optional<StoredRun> baseline;
@@ -31,7 +31,7 @@ struct Judgement {
   bool is_incomplete() const { return !gaps.empty() || !errors.empty(); }
 };
 
-Judgement judge_run(const HistoryDatabase& database, const StoredRun& run, const GateRules& rules);
+RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, const GateRules& rules);
 
 // Nothing if there is no such earlier run. A name that is neither a run nor a label is an InputError.
 std::optional<StoredRun> find_baseline(std::span<const StoredRun> runs, const StoredRun& run,

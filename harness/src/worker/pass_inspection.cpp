@@ -1,4 +1,4 @@
-#include "worker/evidence.hpp"
+#include "worker/pass_inspection.hpp"
 
 #include <fmt/format.h>
 
@@ -36,19 +36,19 @@ std::string wrong_element_text(std::string_view rank, const std::vector<Datum>& 
                      inputs_at(data, datum, wrong.index));
 }
 
-std::string guard_text(const Datum& buffer, const Piece& guard, const Findings& findings) {
+std::string guard_text(const Datum& buffer, const Piece& guard, const PieceInspection& found) {
   const auto size = static_cast<std::int64_t>(size_of(buffer.type));
-  const auto byte = static_cast<std::int64_t>(findings.first_touched.index);
+  const auto byte = static_cast<std::int64_t>(found.first_touched.index);
   const bool before = guard.part == Piece::Part::front_guard;
   const std::int64_t index =
       byte / size + (before ? -static_cast<std::int64_t>(guard.bytes) / size : static_cast<std::int64_t>(buffer.count));
-  return fmt::format("{} {} the {} of {} ({}) changed, first at {}[{}]", counted(findings.touched, "byte"),
+  return fmt::format("{} {} the {} of {} ({}) changed, first at {}[{}]", counted(found.touched, "byte"),
                      before ? "before" : "past", before ? "start" : "end", buffer.name,
                      counted(buffer.count, "element"), buffer.name, index);
 }
 
 // Adds a later piece of the same datum.
-void merge_findings(Findings& all, const Findings& next) {
+void merge_pieces(PieceInspection& all, const PieceInspection& next) {
   if (all.comparison.differing == 0) all.first_wrong = next.first_wrong;
   all.comparison.merge(next.comparison);
   if (next.comparison.differing > 0 && all.comparison.worst == next.comparison.worst)
@@ -57,7 +57,7 @@ void merge_findings(Findings& all, const Findings& next) {
   all.touched += next.touched;
 }
 
-void describe_datum(const std::vector<Datum>& data, const Datum& datum, const Findings& all,
+void describe_datum(const std::vector<Datum>& data, const Datum& datum, const PieceInspection& all,
                     std::vector<std::string>& lines) {
   if (const std::uint64_t differing = all.comparison.differing; differing > 0) {
     std::string text =
@@ -84,18 +84,18 @@ std::optional<Verdict> failure_of(Cause cause, const std::vector<std::string>& l
 
 }  // namespace
 
-Evidence::Evidence(const std::vector<Datum>& data, const Layout& layout, std::vector<Findings> findings)
-    : pieces_(layout.pieces), findings_(std::move(findings)) {
+PassInspection::PassInspection(const std::vector<Datum>& data, const Layout& layout, std::vector<PieceInspection> found)
+    : pieces_(layout.pieces), found_(std::move(found)) {
   std::vector<std::string> overruns;
-  std::vector<Findings> by_datum(data.size());
+  std::vector<PieceInspection> by_datum(data.size());
   Hasher outputs;
   for (std::size_t n = 0; n < pieces_.size(); ++n) {
     const Piece& piece = pieces_[n];
     if (piece.part == Piece::Part::body) {
-      merge_findings(by_datum[piece.datum], findings_[n]);
-      if (findings_[n].digest != Digest{}) outputs.add(findings_[n].digest);
-    } else if (findings_[n].touched > 0) {
-      overruns.push_back(guard_text(data[piece.datum], piece, findings_[n]));
+      merge_pieces(by_datum[piece.datum], found_[n]);
+      if (found_[n].digest != Digest{}) outputs.add(found_[n].digest);
+    } else if (found_[n].touched > 0) {
+      overruns.push_back(guard_text(data[piece.datum], piece, found_[n]));
     }
   }
   std::vector<std::string> mismatches;
@@ -111,17 +111,17 @@ Evidence::Evidence(const std::vector<Datum>& data, const Layout& layout, std::ve
   output_hash_ = outputs.digest().short_hex();
 }
 
-bool Evidence::saw_poison() const {
-  return std::ranges::any_of(findings_, [](const Findings& findings) { return !findings.poisoned.empty(); });
+bool PassInspection::saw_poison() const {
+  return std::ranges::any_of(found_, [](const PieceInspection& found) { return !found.poisoned.empty(); });
 }
 
-std::optional<Verdict> Evidence::unwritten(const Evidence& other, const std::vector<Datum>& data) const {
+std::optional<Verdict> PassInspection::unwritten(const PassInspection& other, const std::vector<Datum>& data) const {
   std::vector<std::uint64_t> counts(data.size());
   std::vector<std::uint64_t> firsts(data.size());
   for (std::size_t n = 0; n < pieces_.size(); ++n) {
     const std::size_t datum = pieces_[n].datum;
-    const std::vector<bool>& now = findings_[n].poisoned;
-    const std::vector<bool>& then = other.findings_[n].poisoned;
+    const std::vector<bool>& now = found_[n].poisoned;
+    const std::vector<bool>& then = other.found_[n].poisoned;
     for (std::size_t k = 0; k < std::min(now.size(), then.size()); ++k) {
       if (now[k] && then[k] && counts[datum]++ == 0) firsts[datum] = pieces_[n].offset / size_of(data[datum].type) + k;
     }

@@ -4,20 +4,20 @@
 #include <string>
 #include <vector>
 
-#include "worker/inspection.hpp"
+#include "worker/piece_inspection.hpp"
 
 namespace warpcheck {
 
 // The findings of one pass, a piece each, put into words.
-class Evidence {
+class PassInspection {
  public:
-  Evidence(const std::vector<Datum>& data, const Layout& layout, std::vector<Findings> findings);
+  PassInspection(const std::vector<Datum>& data, const Layout& layout, std::vector<PieceInspection> found);
 
   const std::optional<Verdict>& overrun() const { return overrun_; }
   // Wrong values, and values that had to stay as they were.
   const std::optional<Verdict>& mismatch() const { return mismatch_; }
   // Elements that held the poison in this pass and in another, which had the other poison.
-  std::optional<Verdict> unwritten(const Evidence& other, const std::vector<Datum>& data) const;
+  std::optional<Verdict> unwritten(const PassInspection& other, const std::vector<Datum>& data) const;
 
   bool saw_poison() const;
   std::optional<std::int64_t> max_ulp() const { return max_ulp_; }
@@ -25,7 +25,7 @@ class Evidence {
 
  private:
   std::vector<Piece> pieces_;
-  std::vector<Findings> findings_;
+  std::vector<PieceInspection> found_;
   std::optional<Verdict> overrun_;
   std::optional<Verdict> mismatch_;
   std::optional<std::int64_t> max_ulp_;
