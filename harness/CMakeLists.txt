@@ -41,7 +41,7 @@ add_folder(worker USES support model data toolchain device cpu THIRD_PARTY fmt)
 add_folder(reference USES support model data toolchain cpu worker THIRD_PARTY fmt)
 add_folder(history/record USES support model THIRD_PARTY fmt nlohmann rapidjson re2)
 add_folder(history/store USES support model history/record THIRD_PARTY fmt sqlite3)
-add_folder(history/analysis USES support history/store THIRD_PARTY fmt)
+add_folder(history/analysis USES support model history/store THIRD_PARTY fmt)
 add_folder(plan USES support model spec toolchain cpu worker reference THIRD_PARTY fmt)
 add_folder(bundle USES support model spec toolchain reference plan THIRD_PARTY fmt nlohmann re2)
 add_folder(run USES support model toolchain worker reference plan THIRD_PARTY fmt nlohmann pugixml re2)
@@ -50,7 +50,7 @@ add_folder(repro USES support model data spec toolchain worker plan run triage T
 add_folder(report USES support model history/record history/store history/analysis triage THIRD_PARTY fmt kainjow
   nlohmann pugixml re2)
 add_folder(lifecycle USES support model data toolchain history/record history/store history/analysis plan bundle run
-  triage report THIRD_PARTY fmt)
+  report THIRD_PARTY fmt)
 add_folder(cli USES support model spec toolchain worker reference history/record history/store run triage repro report
   lifecycle THIRD_PARTY CLI fmt nlohmann re2)
 

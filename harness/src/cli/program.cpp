@@ -8,6 +8,7 @@
 #include "support/build_info.hpp"
 #include "support/errors.hpp"
 #include "support/interrupt.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -38,6 +39,8 @@ ExitCode dispatch(int argc, char** argv) {
     command->add_option("--config", common.config_file, "The config (default: warpcheck.yaml)")->type_name("FILE");
     command->add_option("--db", common.database, "The history database")->type_name("FILE");
     command->add_flag("--json", common.json, "Print one JSON object a line");
+    command->add_flag_callback("-v,--verbose", start_verbose_log,
+                               "Log each command that is run, and each miss of the cache");
   }
 
   try {

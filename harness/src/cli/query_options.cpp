@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/case_name.hpp"
 #include "spec/project.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -37,12 +38,10 @@ std::function<bool(const std::string&)> case_chooser(const Config& config, const
     }
   }
   return [=, needs_tag = !selection.tags.empty()](const std::string& name) {
-    // A program's tests are named case::Suite.Test.
     const auto is_in = [&](const std::set<std::string>& instances) {
-      for (auto end = name.find("::"); end != std::string::npos; end = name.find("::", end + 2)) {
-        if (instances.contains(name.substr(0, end))) return true;
-      }
-      return instances.contains(name);
+      return !instances.empty() && std::ranges::any_of(CaseName::readings_of(name), [&](const CaseName& reading) {
+        return instances.contains(std::string(reading.instance));
+      });
     };
     const auto chooses = [&](const std::string& wanted) { return name_chooses(wanted, name); };
     return (names.empty() || std::ranges::any_of(names, chooses) || is_in(from_files)) &&
@@ -53,7 +52,7 @@ std::function<bool(const std::string&)> case_chooser(const Config& config, const
 std::string nearest_case_hint(const HistoryDatabase& database, const std::string& wanted) {
   std::set<std::string> names;
   for (auto rows = database.prepare("SELECT name FROM cases"); rows.next();) {
-    names.emplace(rows.view(0).substr(0, rows.view(0).find('[')));
+    names.emplace(CaseName{rows.view(0)}.without_parameters());
   }
   return did_you_mean(wanted, {names.begin(), names.end()});
 }

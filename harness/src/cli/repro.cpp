@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
+#include "model/case_name.hpp"
 #include "report/printable.hpp"
 #include "repro/instructions.hpp"
 #include "support/interrupt.hpp"
@@ -28,8 +29,8 @@ Suspect lane_to_reproduce(const ReproFlags& flags, Laboratory& laboratory) {
 
   for (const Case& instance : laboratory.workload().cases) {
     for (Result result : results) {
-      const bool is_its = result.case_name == instance.name || result.case_name.starts_with(instance.name + "::");
-      if (!is_its || result.toolkit.empty() || result.status == Status::skip) continue;
+      if (!CaseName::within(instance.name, result.case_name) || result.toolkit.empty() || result.status == Status::skip)
+        continue;
       result.case_name = instance.name;
       return suspect_from(result, laboratory).value();
     }

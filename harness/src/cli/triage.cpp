@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
 #include "history/record/result_fields.hpp"
+#include "model/lane_key.hpp"
 #include "report/triage_output.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
@@ -42,7 +43,7 @@ ExitCode triage_case(const TriageFlags& flags, const CommonOptions& common) {
     out.remark(stored.empty()
                    ? "The history has no such failure, so the case runs now."
                    : fmt::format("This machine cannot run the failure in the history ({}), so the case runs now.",
-                                 slot_text(stored[0])));
+                                 Slot::of(stored[0]).text()));
     const std::vector<Result> results = laboratory.run_chosen();
     suspect = first_suspect(results, laboratory);
     if (!suspect) return report_no_failure(out, flags.wanted, results);

@@ -45,7 +45,8 @@ struct SymbolPlace {
 // Ends an execution from inside a Device: a failed CUDA call, a barrier that is never reached, a missing symbol.
 struct DeviceFault {
   Verdict verdict;
-  int cuda_error = 0;
+
+  int cuda_error() const { return verdict.symptoms.cuda_error; }
 };
 
 // What a worker needs of a GPU, or of the CPU that stands in for one. Its calls throw DeviceFault.

@@ -13,7 +13,8 @@ namespace warpcheck {
 namespace {
 
 void check_call(int error, std::string_view doing) {
-  if (error != 0) throw DeviceFault{Verdict::failed(Cause::cuda_error, fmt::format("while {}", doing)), error};
+  if (error != 0)
+    throw DeviceFault{Verdict::failed(Cause::cuda_error, fmt::format("while {}", doing), {.cuda_error = error})};
 }
 
 // The options that collect what the driver's compiler has to say.

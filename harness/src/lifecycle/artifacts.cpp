@@ -8,9 +8,9 @@
 #include "bundle/bundle_writer.hpp"
 #include "data/generate.hpp"
 #include "history/record/result_fields.hpp"
+#include "model/lane_key.hpp"
 #include "support/text.hpp"
 #include "toolchain/kernel_build.hpp"
-#include "triage/trial.hpp"
 
 namespace warpcheck {
 namespace {
@@ -28,9 +28,7 @@ std::string folder_name_for(const std::string& text) {
 }
 
 fs::path lane_folder(const Result& result) {
-  std::vector<std::string> parts{result.toolkit, result.arch, result.device};
-  std::erase(parts, "");
-  return fs::path(folder_name_for(result.case_name)) / folder_name_for(join(parts, "_"));
+  return fs::path(folder_name_for(result.case_name)) / folder_name_for(join(Slot::of(result).words(), "_"));
 }
 
 std::uint64_t bytes_below(const fs::path& folder) {
@@ -123,13 +121,13 @@ class Artifacts::Keeper {
   // A kernel that faults or hangs leaves nothing to read. An input is of interest only if it has changed.
   void keep_actual(const Datum& datum, const fs::path& dump) {
     const bool is_input = datum.expect.kind == Expectation::Kind::unchanged;
-    if (is_input && !contains("\n" + result_.detail, "\n" + datum.name + ": ")) return;
+    if (is_input && std::ranges::count(result_.symptoms.changed_inputs, datum.name) == 0) return;
     if (fs::exists(dump) || datum.bytes() > room_)
       keep_array(datum, "actual", {.kind = ValueSource::Kind::stored, .file = dump});
   }
 
   std::string replay_flags() const {
-    if (result_.cause == Cause::sanitizer) return " --sanitize " + sanitizer_tool_in(result_);
+    if (result_.cause == Cause::sanitizer) return " --sanitize " + result_.symptoms.sanitizer_tool;
     return result_.device == cpu_device ? " --device cpu" : "";
   }
 

@@ -7,6 +7,7 @@
 
 #include "history/store/recorder.hpp"
 #include "history/store/stored_parts.hpp"
+#include "model/case_name.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -23,7 +24,7 @@ std::string toolkit_list(const RunPart& part) {
 std::string device_list(const RunPart& part) {
   std::vector<std::string> words;
   words.reserve(part.devices.size());
-  for (const RunPart::UsedDevice& device : part.devices) {
+  for (const DeviceInfo& device : part.devices) {
     words.push_back(device.driver.empty() ? device.id : fmt::format("{} (driver {})", device.id, device.driver));
   }
   return words.empty() ? "none" : join(words, ", ");
@@ -46,9 +47,8 @@ LaneFinder::LaneFinder(const std::vector<Case>& cases) {
 }
 
 const Case* LaneFinder::case_of(const Result& result) const {
-  const std::string_view name = result.case_name;
-  for (std::size_t end = name.size(); end != 0 && end != std::string_view::npos; end = name.rfind("::", end - 1)) {
-    if (const auto found = cases_.find(name.substr(0, end)); found != cases_.end()) return found->second;
+  for (const CaseName& reading : CaseName::readings_of(result.case_name)) {
+    if (const auto found = cases_.find(reading.instance); found != cases_.end()) return found->second;
   }
   return nullptr;
 }
@@ -104,7 +104,7 @@ std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, 
   std::ranges::copy_if(earlier.results, std::back_inserter(own), [&](const Result& result) {
     if (part.command == "slurm") return true;
     if (result.device.empty()) return result.host == part.host || result.status != Status::error;
-    return std::ranges::count(part.devices, result.device, &RunPart::UsedDevice::id) > 0;
+    return std::ranges::count(part.devices, result.device, &DeviceInfo::id) > 0;
   });
   Recorder(database).remove(finder.take_unsettled(own));
   return own;

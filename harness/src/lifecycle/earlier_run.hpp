@@ -7,19 +7,9 @@
 
 #include "history/store/runs.hpp"
 #include "model/case.hpp"
+#include "model/lane_key.hpp"
 
 namespace warpcheck {
-
-// What tells the results of one run apart.
-struct LaneKey {
-  std::string case_name;
-  std::string toolkit;
-  std::string arch;
-  std::string device;
-
-  static LaneKey of(const Result& result) { return {result.case_name, result.toolkit, result.arch, result.device}; }
-  auto operator<=>(const LaneKey&) const = default;
-};
 
 // Tells which lane a result came from. A test inside a program, `case::Suite.Test`, came from that of `case`.
 class LaneFinder {

@@ -90,7 +90,7 @@ std::set<LaneKey> FailedLanes::lanes_in(Workload& workload) const {
   if (!untried.empty()) {
     workload.gaps.push_back(
         fmt::format("{} cannot be rerun here, for want of the case, toolkit or device; the first is {} {}",
-                    counted(untried.size(), "failure"), untried[0]->case_name, slot_text(*untried[0])));
+                    counted(untried.size(), "failure"), untried[0]->case_name, Slot::of(*untried[0]).text()));
   }
   return keys;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lifecycle/earlier_run.hpp"
+#include "model/lane_key.hpp"
 #include "plan/workload.hpp"
 
 namespace warpcheck {

@@ -26,8 +26,8 @@ void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
   for (const StoredRun& run : stored_runs(database)) {
     if (run.name != part.run) continue;
     for (const RunPart& stored : parts_of(database, run)) {
-      const auto in_both = [&](const RunPart::UsedDevice& device) {
-        return std::ranges::count(part.devices, device.id, &RunPart::UsedDevice::id) > 0;
+      const auto in_both = [&](const DeviceInfo& device) {
+        return std::ranges::count(part.devices, device.id, &DeviceInfo::id) > 0;
       };
       if (stored.host != part.host || stored.command != part.command) continue;
       if (!stored.devices.empty() && std::ranges::none_of(stored.devices, in_both)) continue;
@@ -70,8 +70,7 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
                .gaps = workload.gaps};
   for (const Toolkit& toolkit : workload.matrix.toolkits)
     part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
-  for (const DeviceInfo& device : devices)
-    part.devices.push_back({device.id, device.name, device.cc_text(), device.driver});
+  part.devices = devices;
   // A host that shares a run answers for its own GPUs; `gate` counts everyone's.
   for (const auto& [host, gpus] : workload.config.pool) {
     if (command == "slurm" || (command == "run" && (options.run_id.empty() || host == part.host)))

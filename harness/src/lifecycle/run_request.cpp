@@ -7,6 +7,7 @@
 #include "lifecycle/failed_lanes.hpp"
 #include "lifecycle/request.hpp"
 #include "lifecycle/slurm/slurm_run.hpp"
+#include "model/lane_key.hpp"
 #include "report/printable.hpp"
 
 namespace warpcheck {
@@ -78,7 +79,7 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
     origin.failed->narrow(workload);
     failed = origin.failed->lanes_in(workload);
     std::erase_if(devices, [&](const DeviceInfo& device) {
-      return std::ranges::count(failed, device.id, &LaneKey::device) == 0;
+      return std::ranges::none_of(failed, [&](const LaneKey& lane) { return lane.slot.device == device.id; });
     });
   }
   RunPart part = part_to_run("run", workload, devices, request, origin);

@@ -23,13 +23,13 @@ std::vector<std::string> Tally::gaps(const RunPart& part) const {
   const bool gpus_had_work = counts_[Status::built] > 0 ||
                              std::ranges::any_of(by_device_, [](const auto& entry) { return !entry.first.empty(); });
   int gpus = 0;
-  for (const RunPart::UsedDevice& device : part.devices) {
+  for (const DeviceInfo& device : part.devices) {
     if (device.id == cpu_device) continue;
     ++gpus;
     const DeviceCounts own = by_device_.contains(device.id) ? by_device_.at(device.id) : DeviceCounts();
     if (gpus_had_work && own.verdicts == 0 && (own.all == 0 || own.ruled_out < own.all)) {
       gaps.push_back(
-          fmt::format("{} ({}, compute capability {}) could run nothing", device.id, device.name, device.cc));
+          fmt::format("{} ({}, compute capability {}) could run nothing", device.id, device.name, device.cc_text()));
     }
   }
   for (const auto& [host, wanted] : part.pool) {

@@ -22,9 +22,6 @@ struct Sources {
   std::vector<std::string> flags;
 };
 
-// Between the name of a case and that of a test or benchmark in its program.
-inline constexpr std::string_view test_separator = "::";
-
 struct Program {
   enum class Reports { none, gtest, benchmark };
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 
 #include "model/result.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 
@@ -21,5 +23,8 @@ struct DeviceInfo {
   bool is_cpu() const { return id == cpu_device; }
   std::string cc_text() const { return cc == 0 ? "" : std::to_string(cc / 10) + "." + std::to_string(cc % 10); }
 };
+
+// Returns 90 for "9.0", and 0 for no text.
+inline int cc_from_text(const std::string& text) { return std::atoi(replace_all(text, ".", "").c_str()); }
 
 }  // namespace warpcheck

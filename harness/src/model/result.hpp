@@ -48,6 +48,16 @@ std::vector<std::string> failure_cause_names();
 
 constexpr bool is_failure(Status status) { return status == Status::fail || status == Status::flaky; }
 
+// What is known of a failure beyond its cause. Code goes by these, since `detail` is for people and may be reworded.
+struct Symptoms {
+  int cuda_error = 0;  // the driver's code
+  std::string sanitizer_tool;
+  bool compiler_crashed = false;  // or hung, as opposed to refusing the source
+  std::vector<std::string> changed_inputs;
+
+  bool operator==(const Symptoms&) const = default;
+};
+
 // Text that does not apply is empty here, and null outside.
 struct Result {
   std::string run;
@@ -80,6 +90,8 @@ struct Result {
   std::optional<std::int64_t> spill_bytes;
   std::optional<double> time_ms;
 
+  Symptoms symptoms;  // not stored, so a result from the history has none
+
   bool operator==(const Result&) const = default;
 };
 
@@ -91,8 +103,11 @@ struct Verdict {
   Status status = Status::pass;
   Cause cause = Cause::none;
   std::string detail;
+  Symptoms symptoms;
 
-  static Verdict failed(Cause cause, std::string detail) { return {Status::fail, cause, std::move(detail)}; }
+  static Verdict failed(Cause cause, std::string detail, Symptoms symptoms = {}) {
+    return {Status::fail, cause, std::move(detail), std::move(symptoms)};
+  }
   static Verdict skipped(Cause cause, std::string detail) { return {Status::skip, cause, std::move(detail)}; }
   static Verdict unknown(Cause cause, std::string detail) { return {Status::error, cause, std::move(detail)}; }
   bool passed() const { return status == Status::pass; }

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "model/device_info.hpp"
+
 namespace warpcheck {
 
 enum class RunState { running, complete, interrupted };
@@ -16,13 +18,6 @@ struct RunPart {
     std::string host_compiler;  // its name and version
     std::vector<std::string> flags;
   };
-  struct UsedDevice {
-    std::string id;  // the UUID, or "cpu"
-    std::string name;
-    std::string cc;
-    std::string driver;
-  };
-
   std::string run;
   std::string started;
   std::string label;
@@ -33,7 +28,7 @@ struct RunPart {
   std::string plan_hash;  // of the cases and the matrix; a resumed part must have the same
 
   std::vector<UsedToolkit> toolkits;
-  std::vector<UsedDevice> devices;
+  std::vector<DeviceInfo> devices;  // only the id, name, cc and driver of each are stored
   std::map<std::string, int> pool;  // GPUs that each host of the run must bring
 
   RunState state = RunState::running;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "model/compatibility.hpp"
+#include "model/lane_key.hpp"
 #include "reference/formula.hpp"
 #include "reference/ready_data.hpp"
 #include "toolchain/kernel_build.hpp"
@@ -14,10 +15,7 @@ namespace warpcheck {
 namespace {
 
 Lane lane_on(const DeviceInfo& device, Result result) {
-  result.device = device.id;
-  result.device_name = device.name;
-  result.cc = device.cc_text();
-  result.driver = device.driver;
+  place_on(device, result);
   return {std::move(result), &device, {}};
 }
 

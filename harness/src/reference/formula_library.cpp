@@ -112,7 +112,8 @@ class LibraryBatch {
     for (const Case* instance : instances_) {
       Hasher key = common;
       for (const Formula& formula : formulas_of(*instance)) key.add(function_name(*instance, formula));
-      recipes_.push_back({key.digest(), has_own_reference(first) ? first.folder() : "/", folders, preamble_});
+      recipes_.push_back({key.digest(), has_own_reference(first) ? first.folder() : "/", folders, preamble_,
+                          "the reference of " + instance->name});
       auto product = compilers_.builds.find(recipes_.back());
       if (product) products_[recipes_.size() - 1] = std::move(*product);
       if (!product) missing.push_back(recipes_.size() - 1);

@@ -54,14 +54,15 @@ Verdict compute_formulas(const Case& instance, const ReferenceInputs& inputs, co
   if (formulas.empty()) return {};
 
   const Digest key = hash_of_inputs(*inputs.formulas, data).add(inputs.cuda_arch).digest();
-  ComputedValues values = cached_values(cache, key, [&](const fs::path& folder, std::vector<fs::path>& files) {
-    Evaluation evaluation = evaluation_of(data, inputs);
-    for (const Formula& formula : formulas) {
-      files.push_back(folder / std::to_string(files.size()));
-      evaluation.calls.push_back({formula, function_name(instance, formula), files.back(), {}});
-    }
-    return evaluate_apart(evaluation, reference_timeout(instance));
-  });
+  ComputedValues values = cached_values(
+      cache, key, "the values of " + instance.name, [&](const fs::path& folder, std::vector<fs::path>& files) {
+        Evaluation evaluation = evaluation_of(data, inputs);
+        for (const Formula& formula : formulas) {
+          files.push_back(folder / std::to_string(files.size()));
+          evaluation.calls.push_back({formula, function_name(instance, formula), files.back(), {}});
+        }
+        return evaluate_apart(evaluation, reference_timeout(instance));
+      });
   for (std::size_t n = 0; n < values.sources.size(); ++n) {
     Datum& datum = data[formulas[n].datum];
     const Formula::Role role = formulas[n].role;
@@ -104,15 +105,16 @@ Verdict compute_cpu_run(const Case& instance, const ReferenceInputs& inputs, con
 
   Hasher key = hash_of_inputs(*inputs.cpu_library, data);
   key.add(archived(instance.launches)).add(names).add(inputs.sm_count);
-  ComputedValues values = cached_values(cache, key.digest(), [&](const fs::path& folder, std::vector<fs::path>& files) {
-    Execution execution = execution_of(instance, data, inputs.sm_count);
-    execution.mode = Execution::Mode::capture;
-    execution.timeout = reference_timeout(instance).count();
-    execution.timed = false;
-    execution.dumped = outputs;
-    execution.dump_folder = folder;
-    return run_on_cpu(*inputs.cpu_library, std::move(execution), files);
-  });
+  ComputedValues values = cached_values(cache, key.digest(), "the CPU run's values of " + instance.name,
+                                        [&](const fs::path& folder, std::vector<fs::path>& files) {
+                                          Execution execution = execution_of(instance, data, inputs.sm_count);
+                                          execution.mode = Execution::Mode::capture;
+                                          execution.timeout = reference_timeout(instance).count();
+                                          execution.timed = false;
+                                          execution.dumped = outputs;
+                                          execution.dump_folder = folder;
+                                          return run_on_cpu(*inputs.cpu_library, std::move(execution), files);
+                                        });
   if (!values.verdict.passed())
     return values.verdict.cause == Cause::host ? values.verdict : no_reference(values.verdict.detail);
   for (std::size_t n = 0; n < outputs.size(); ++n) {

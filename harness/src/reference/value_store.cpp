@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/archive.hpp"
+#include "support/log.hpp"
 #include "toolchain/product.hpp"
 
 namespace warpcheck {
@@ -45,11 +46,12 @@ StoredValues store_values(const Cache& cache, const fs::path& file) {
 
 }  // namespace
 
-ComputedValues cached_values(const Cache& cache, const Digest& key, const ValueMaker& make) {
+ComputedValues cached_values(const Cache& cache, const Digest& key, std::string_view subject, const ValueMaker& make) {
   if (auto values = find_values(cache, key)) return std::move(*values);
   const Cache::Lock lock = cache.lock(key);
   if (auto values = find_values(cache, key)) return std::move(*values);
 
+  log_verbose("cache miss", std::string(subject) + ": none were computed from this code and these inputs");
   // Within the cache, so that a large file moves by rename.
   const TempFolder folder(cache.path_of(key).parent_path());
   std::vector<fs::path> files;

@@ -18,6 +18,6 @@ struct ComputedValues {
 using ValueMaker = std::function<Verdict(const fs::path& folder, std::vector<fs::path>& files)>;
 
 // The values under this key, made if the cache lacks them or they are damaged. Small ones come in memory.
-ComputedValues cached_values(const Cache& cache, const Digest& key, const ValueMaker& make);
+ComputedValues cached_values(const Cache& cache, const Digest& key, std::string_view subject, const ValueMaker& make);
 
 }  // namespace warpcheck

@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 
+#include "model/lane_key.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
 #include "support/text.hpp"
@@ -44,7 +45,7 @@ std::string first_rows(const std::vector<Item>& items, std::string_view rest, co
 }
 
 std::string where_words(const AlikeResults& group) {
-  return group.count == 1 ? slot_text(*group.example) : counted(group.count, "lane");
+  return group.count == 1 ? Slot::of(*group.example).text() : counted(group.count, "lane");
 }
 
 // In a code span nothing is markup, a link or a mention.

@@ -7,6 +7,8 @@
 #include <map>
 #include <sstream>
 
+#include "model/case_name.hpp"
+#include "model/lane_key.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
 #include "support/text.hpp"
@@ -49,7 +51,7 @@ struct JunitCounts {
 
 // Jenkins splits a class name at its last dot, and parameters hold dots.
 std::string class_name_of(const std::string& case_name) {
-  return replace_all(case_name.substr(0, std::min(case_name.find('['), case_name.find("::"))), ".", "_");
+  return replace_all(std::string(CaseName::readings_of(case_name).back().without_parameters()), ".", "_");
 }
 
 class JunitDocument {
@@ -61,7 +63,7 @@ class JunitDocument {
   }
 
   void add(const Result& result) {
-    const std::string slot = slot_text(result);
+    const std::string slot = Slot::of(result).text();
     const char* element = element_for(result.status);
     // GitLab keeps only the first of equal names, so the name holds the whole lane.
     auto test = add_test(slot.empty() ? "no device" : slot, class_name_of(result.case_name),

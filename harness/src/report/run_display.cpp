@@ -26,7 +26,7 @@ std::string lane_line(const Result& result, const Style& style) {
 
 std::string devices_text(const RunPart& part) {
   std::map<std::string, int> kinds;
-  for (const RunPart::UsedDevice& device : part.devices) {
+  for (const DeviceInfo& device : part.devices) {
     ++kinds[device.driver.empty() ? device.name : fmt::format("{} (driver {})", device.name, device.driver)];
   }
   std::vector<std::string> words;
@@ -81,7 +81,7 @@ void RunDisplay::update(std::span<const Result> results, std::size_t planned) {
 
 void RunDisplay::end(const RunPart& part) {
   std::string text = summary_.text(style_) + "\n";
-  const auto is_cpu = [](const RunPart::UsedDevice& device) { return device.id == cpu_device; };
+  const auto is_cpu = [](const DeviceInfo& device) { return device.id == cpu_device; };
   if (!part.devices.empty() && std::ranges::all_of(part.devices, is_cpu)) {
     text += "The only device was the CPU. A pass there says nothing about a toolkit's code, a GPU or data races.\n";
   }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "model/compatibility.hpp"
+#include "model/flag.hpp"
 #include "repro/host_code.hpp"
 #include "repro/instructions.hpp"
 #include "repro/source_tree.hpp"
@@ -117,7 +118,7 @@ class ReproWriter {
 
   void write_kernel_case(const BuiltCode& built) {
     const DeviceInfo gpu = lane_.device.value_or(DeviceInfo{.sm_count = assumed_sm_count});
-    const int cc = lane_.device ? gpu.cc : std::atoi(replace_all(suspect_.result.cc, ".", "").c_str());
+    const int cc = lane_.device ? gpu.cc : cc_from_text(suspect_.result.cc);
     const Arch arch = arch_to_load(built.archs, cc).value_or(built.archs.back());
     const StaticCheck compiled = check_statically(case_, *std::ranges::find(built.code, arch, &CompiledCode::arch), 0);
     if (compiled.verdict.cause == Cause::arguments)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/flag.hpp"
 #include "run/program/program_process.hpp"
 #include "spec/flags.hpp"
 #include "spec/own_files.hpp"
@@ -105,15 +106,15 @@ std::vector<std::string> SourceTree::flags() const {
   std::vector<std::string> flags = case_.sources.flags;
   if (has_checks_) {
     // A reference's other flags are for the host compiler.
-    const std::vector<std::string>& own = case_.reference.flags;
-    for (const std::string& folder : include_flags(own).folders) flags.push_back("-I" + folder);
-    std::ranges::copy_if(own, std::back_inserter(flags),
-                         [](const std::string& flag) { return flag.size() > 2 && flag.starts_with("-D"); });
-    if (!contains(join(flags, " "), "-std")) flags.emplace_back("-std=c++20");
+    for (const Flag& flag : parse_flags(case_.reference.flags)) {
+      if (flag.is({Flag::Kind::include_folder, Flag::Kind::define}))
+        flags.insert(flags.end(), flag.words.begin(), flag.words.end());
+    }
+    if (!has_flag(flags, Flag::Kind::dialect)) flags.emplace_back("-std=c++20");
   }
   if (files_.empty()) return flags;
 
-  flags = rebase_flags(std::move(flags), case_.folder(), root_);
+  flags = rebase_flags(flags, case_.folder(), root_);
   for (std::string& flag : flags) flag = root_ == "/" ? flag : replace_all(flag, (root_ / "").native(), "./");
   // The pasted text finds its headers as it did where it stood.
   std::vector<std::string> first;

@@ -81,7 +81,9 @@ std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& b
 std::optional<Verdict> prepare_job(Job& job, References& references) {
   const Case& instance = *job.instance;
   const BuiltCode& built = *job.built;
-  if (!built.product.built()) return Verdict::failed(Cause::build, build_failure_text(built.product.log, instance));
+  if (!built.product.built())
+    return Verdict::failed(Cause::build, build_failure_text(built.product.log, instance),
+                           {.compiler_crashed = built.product.compiler_crashed});
   if (job.lane.device == nullptr) return check_without_device(job);
 
   const DeviceInfo& gpu = *job.lane.device;

@@ -26,6 +26,7 @@ struct Job {
   const Case* instance = nullptr;
   const Toolkit* toolkit = nullptr;  // null on the CPU
   Lane lane;
+  std::string test;  // inside a program; empty for the case as a whole
   std::shared_ptr<const BuiltCode> built;
   StaticCheck check;
 

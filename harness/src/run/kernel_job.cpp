@@ -17,12 +17,13 @@ Execution execution_for(const Job& job) {
 }
 
 void explain_cuda_error_in(const Job& job, Attempt& attempt) {
-  if (attempt.cuda_error == 0) return;
+  if (attempt.verdict.symptoms.cuda_error == 0) return;
   const auto& expected = job.instance->expect_error;
-  attempt.verdict.detail = fmt::format(
-      "{}{}\n{}",
-      explain_cuda_error(attempt.cuda_error, job.lane.result.toolkit_version, job.built->archs, *job.lane.device),
-      expected ? "; expected " + cuda_error_name(*expected) : "", attempt.verdict.detail);
+  attempt.verdict.detail =
+      fmt::format("{}{}\n{}",
+                  explain_cuda_error(attempt.verdict.symptoms.cuda_error, job.lane.result.toolkit_version,
+                                     job.built->archs, *job.lane.device),
+                  expected ? "; expected " + cuda_error_name(*expected) : "", attempt.verdict.detail);
 }
 
 Attempt attempt_kernels(const Job& job, Station& station) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/flag.hpp"
 #include "support/errors.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
@@ -69,10 +70,8 @@ Sanitizer find_sanitizer(const std::string& tool, const std::vector<Toolkit>& to
 }
 
 void add_line_info(Case& instance) {
-  static const std::vector<std::string> spellings{"-G", "--device-debug", "-lineinfo", "--generate-line-info"};
   std::vector<std::string>& flags = instance.sources.flags;
-  if (!instance.is_build_only() && std::ranges::find_first_of(flags, spellings) == flags.end())
-    flags.emplace_back("-lineinfo");
+  if (!instance.is_build_only() && !has_flag(flags, Flag::Kind::line_info)) flags.emplace_back("-lineinfo");
 }
 
 SanitizerReport read_sanitizer_log(std::string_view log) {

@@ -67,7 +67,8 @@ SanitizerReport sanitizer_report(const fs::path& log_file, const std::string& mi
 Verdict verdict_of(const SanitizerReport& report, const Sanitizer& sanitizer, const Case& instance) {
   if (report.kind == SanitizerReport::Kind::clean) return {};
   if (report.kind == SanitizerReport::Kind::findings)
-    return Verdict::failed(Cause::sanitizer, sanitizer.tool + ": " + with_yaml_places(report.text, instance));
+    return Verdict::failed(Cause::sanitizer, sanitizer.tool + ": " + with_yaml_places(report.text, instance),
+                           {.sanitizer_tool = sanitizer.tool});
   if (report.kind == SanitizerReport::Kind::idle)
     return Verdict::unknown(Cause::host, sanitizer.tool + " saw no CUDA call: there is none, or it could not attach");
   return Verdict::unknown(Cause::host, fmt::format("{} could not check this: {}", sanitizer.tool, report.text));

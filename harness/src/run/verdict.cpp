@@ -9,17 +9,11 @@
 namespace warpcheck {
 namespace {
 
-// The test within a program that the job stands for; empty for a whole case.
-std::string test_of(const Job& job) {
-  const std::string& name = job.lane.result.case_name;
-  return name.substr(std::min(name.size(), job.instance->name.size() + test_separator.size()));
-}
-
 // The entry that foresees this verdict's failure or, for a pass, any that covers the lane.
 const KnownFailure* known_entry(const Job& job, const Verdict& verdict) {
   static const std::vector<std::string> no_libraries;
   for (const KnownFailure& known : job.instance->known) {
-    if (!known.tests.empty() && !any_glob_matches(known.tests, test_of(job))) continue;
+    if (!known.tests.empty() && !any_glob_matches(known.tests, job.test)) continue;
     const bool fits = verdict.passed() || (is_failure(verdict.status) && verdict.cause == known.cause);
     if (fits && holds(known.when, {job.lane.result, job.toolkit != nullptr ? job.toolkit->libraries : no_libraries}))
       return &known;
@@ -31,7 +25,7 @@ Digest kind_of_failure(const Job& job, const Attempt& attempt) {
   return Hasher()
       .add(job.lane.result.case_name)
       .add(name_of(attempt.verdict.cause))
-      .add(attempt.cuda_error)
+      .add(attempt.verdict.symptoms.cuda_error)
       .add(attempt.output_hash)
       .digest();
 }
@@ -41,12 +35,13 @@ Digest kind_of_failure(const Job& job, const Attempt& attempt) {
 Result result_of(const Job& job, Verdict verdict) {
   if (const KnownFailure* known = known_entry(job, verdict)) {
     verdict = {verdict.passed() ? Status::xpass : Status::xfail, known->cause,
-               std::string(trim(fmt::format("known: {}\n{}", trim(known->why), verdict.detail)))};
+               std::string(trim(fmt::format("known: {}\n{}", trim(known->why), verdict.detail))), verdict.symptoms};
   }
   Result result = job.lane.result;
   result.status = verdict.status;
   result.cause = verdict.cause;
   result.detail = std::move(verdict.detail);
+  result.symptoms = std::move(verdict.symptoms);
   return result;
 }
 

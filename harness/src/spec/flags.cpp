@@ -3,131 +3,72 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <optional>
 
+#include "model/flag.hpp"
 #include "spec/fields.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
 
-enum class PathRole { include_folder, forced_include, other };
-
-struct PathOption {
-  std::string_view name;
-  PathRole role;
-};
-
-constexpr auto path_options = std::to_array<PathOption>({
-    {"-I", PathRole::include_folder},
-    {"--include-path", PathRole::include_folder},
-    {"-include", PathRole::forced_include},
-    {"--pre-include", PathRole::forced_include},
-    {"-isystem", PathRole::other},
-    {"--system-include", PathRole::other},
-    {"-L", PathRole::other},
-    {"--library-path", PathRole::other},
-});
-
-constexpr auto target_options =
-    std::to_array<std::string_view>({"arch", "gpu-architecture", "code", "gpu-code", "gencode", "generate-code"});
-constexpr auto output_options =
-    std::to_array<std::string_view>({"o", "output-file", "c", "compile", "dc", "device-c", "cubin", "ptx", "fatbin",
-                                     "E", "preprocess", "run", "optf", "options-file"});
-constexpr auto forwarding_options =
-    std::to_array<std::string_view>({"Xcompiler", "compiler-options", "Xptxas", "ptxas-options", "Xlinker",
-                                     "linker-options", "Xnvlink", "nvlink-options", "Xcicc", "Xcudafe"});
-
-// Where a flag's comma-separated paths stand: in flags[index], from `start` on.
-struct PathList {
-  PathRole role;
-  std::size_t index;
-  std::size_t start;
-};
-
-std::vector<PathList> path_lists(const std::vector<std::string>& flags) {
-  std::vector<PathList> lists;
-  for (std::size_t index = 0; index < flags.size(); ++index) {
-    for (const auto& [name, role] : path_options) {
-      if (!flags[index].starts_with(name)) continue;
-      const std::size_t start = name.size() + (flags[index][name.size()] == '=' ? 1 : 0);
-      if (flags[index] != name) {
-        lists.push_back({role, index, start});
-      } else if (++index < flags.size()) {
-        lists.push_back({role, index, 0});
-      }
-      break;
-    }
-  }
-  return lists;
+bool holds_several_flags(const Flag& flag) {
+  using enum Flag::Kind;
+  const std::string& word = flag.words[0];
+  const std::size_t space = word.find(' ');
+  if (flag.kind == file || space == std::string::npos) return false;
+  const bool has_value = word.find('=') < space;
+  if (has_value && flag.is({for_host_compiler, for_ptxas, for_other_tool})) return false;
+  const bool is_path_with_space = (word.starts_with("-I") || word.starts_with("-L")) && space > 2;
+  return (contains(word, " -") && !contains(word, " - ")) || !(has_value || is_path_with_space);
 }
 
-// "arch" of "--arch=sm_90"; empty for what is no option.
-std::string_view option_name(std::string_view flag) {
-  if (!flag.starts_with('-')) return {};
-  flag.remove_prefix(flag.starts_with("--") ? 2 : 1);
-  return flag.substr(0, flag.find_first_of("= "));
-}
-
-void check_flag(const Yaml& node) {
-  const std::string& flag = node.text;
-  const std::string_view name = option_name(flag);
-  if (std::ranges::count(target_options, name) > 0) refuse(node, "flags may not choose targets; use 'archs'");
-  if (std::ranges::count(output_options, name) > 0) {
-    refuse(node, fmt::format("'{}' would change what the compiler writes, which warpcheck chooses", shorten(flag, 60)));
+void check_flag(const Flag& flag, const Yaml& node) {
+  const std::string& word = node.text;
+  if (flag.kind == Flag::Kind::target) refuse(node, "flags may not choose targets; use 'archs'");
+  if (flag.is({Flag::Kind::output, Flag::Kind::options_file})) {
+    refuse(node, fmt::format("'{}' would change what the compiler writes, which warpcheck chooses", shorten(word, 60)));
   }
-  if (flag.starts_with("\u2013") || flag.starts_with("\u2014"))
+  if (word.starts_with("\u2013") || word.starts_with("\u2014"))
     refuse(node, "this flag starts with a dash; type a hyphen");
-  const std::size_t space = flag.find(' ');
-  if (name.empty() || space == std::string::npos) return;
-  const bool has_value = flag.find('=') < space;
-  const bool path_with_space = (flag.starts_with("-I") || flag.starts_with("-L")) && name.size() > 1;
-  const bool forwarded = has_value && std::ranges::count(forwarding_options, name) > 0;
-  const bool second_option = contains(flag, " -") && !contains(flag, " - ");
-  if (!forwarded && (second_option || !(has_value || path_with_space))) {
-    refuse(node, fmt::format("no shell splits flags; write a list: [{}]", replace_all(shorten(flag, 120), " ", ", ")));
+  if (holds_several_flags(flag)) {
+    refuse(node, fmt::format("no shell splits flags; write a list: [{}]", replace_all(shorten(word, 120), " ", ", ")));
   }
 }
 
 }  // namespace
 
 std::vector<std::string> read_flags(const Yaml& node) {
-  std::vector<std::string> flags;
-  for (const Yaml* word : as_words(node)) {
-    const bool forwarded = !flags.empty() && !contains(flags.back(), "=") &&
-                           std::ranges::count(forwarding_options, option_name(flags.back())) > 0;
-    if (!forwarded) check_flag(*word);
-    flags.push_back(word->text);
+  const std::vector<const Yaml*> nodes = as_words(node);
+  std::vector<std::string> words = as_texts(node);
+  std::size_t at = 0;
+  for (const Flag& flag : parse_flags(words)) {
+    check_flag(flag, *nodes[at]);
+    at += flag.words.size();
   }
-  return flags;
+  return words;
 }
 
-std::vector<std::string> rebase_flags(std::vector<std::string> flags, const fs::path& from, const fs::path& to) {
-  for (const auto& [role, index, start] : path_lists(flags)) {
-    std::vector<std::string> paths = split(flags[index].substr(start), ',');
+std::vector<std::string> rebase_flags(const std::vector<std::string>& words, const fs::path& from, const fs::path& to) {
+  using enum Flag::Kind;
+  std::vector<Flag> flags = parse_flags(words);
+  for (Flag& flag : flags) {
+    if (flag.kind == for_host_compiler) {
+      const std::vector<std::string> inner = words_of(flag.forwarded());
+      if (const auto rebased = rebase_flags(inner, from, to); rebased != inner)
+        flag = flag.with_value(join(rebased, ","));
+    }
+    if (!flag.is({include_folder, system_folder, quote_folder, forced_include, library_folder})) continue;
+    std::vector<std::string> paths = split(flag.value, ',');
     for (std::string& path : paths) {
       const fs::path whole = (from / path).lexically_normal();
       std::error_code error;
       // `-include cstdint` names a header on the search path.
-      if (path.starts_with('/') || (role == PathRole::forced_include && !fs::exists(whole, error))) continue;
+      if (path.starts_with('/') || (flag.kind == forced_include && !fs::exists(whole, error))) continue;
       path = to.empty() ? whole : fs::proximate(whole, to, error);
     }
-    flags[index] = flags[index].substr(0, start) + join(paths, ",");
+    flag = flag.with_value(join(paths, ","));
   }
-  return flags;
-}
-
-IncludeFlags include_flags(const std::vector<std::string>& flags) {
-  IncludeFlags found;
-  for (const auto& [role, index, start] : path_lists(flags)) {
-    if (role == PathRole::other) continue;
-    for (std::string& path : split(flags[index].substr(start), ',')) {
-      (role == PathRole::include_folder ? found.folders : found.forced).push_back(std::move(path));
-    }
-  }
-  return found;
+  return words_of(flags);
 }
 
 }  // namespace warpcheck

@@ -13,14 +13,7 @@ namespace warpcheck {
 std::vector<std::string> read_flags(const Yaml& node);
 
 // Flags whose paths were relative to `from`, with paths relative to `to`; absolute ones if that is empty.
-std::vector<std::string> rebase_flags(std::vector<std::string> flags, const std::filesystem::path& from,
+std::vector<std::string> rebase_flags(const std::vector<std::string>& words, const std::filesystem::path& from,
                                       const std::filesystem::path& to);
-
-struct IncludeFlags {
-  std::vector<std::string> folders;  // -I
-  std::vector<std::string> forced;   // -include
-};
-
-IncludeFlags include_flags(const std::vector<std::string>& flags);
 
 }  // namespace warpcheck

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "spec/flags.hpp"
+#include "model/flag.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -92,16 +92,17 @@ Digest FileIndex::digest(const fs::path& file) {
 }
 
 void FileIndex::add_sources(const Sources& sources, const fs::path& folder, std::vector<fs::path>& files) {
-  const IncludeFlags flags = include_flags(sources.flags);
+  const std::vector<std::string> folders = flag_values(sources.flags, {Flag::Kind::include_folder});
   std::vector<Include> direct = scan_includes(sources.source ? std::string_view(sources.source->text) : "");
-  for (const std::string& name : flags.forced) direct.push_back({name, true});
+  for (const std::string& name : flag_values(sources.flags, {Flag::Kind::forced_include}))
+    direct.push_back({name, true});
   if (direct.empty() && sources.files.empty()) return;
 
   Hasher key;
-  key.add(folder.native()).add(flags.folders).add(sources.files);
+  key.add(folder.native()).add(folders).add(sources.files);
   for (const Include& include : direct) key.add(include.name).add(include.quoted ? 1 : 0);
   const std::vector<fs::path>& closure = remembered(mutex_, closures_, key.digest(), [&] {
-    HeaderSearch search(folder, flags.folders);
+    HeaderSearch search(folder, folders);
     for (const std::string& name : sources.files) search.add(folder / name);
     for (const Include& include : direct) search.follow(include, folder);
     for (std::size_t next = 0; next < search.found().size(); ++next) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "model/case_name.hpp"
 #include "spec/discovery.hpp"
 #include "spec/fields.hpp"
 #include "spec/test_names.hpp"
@@ -17,19 +18,16 @@
 namespace warpcheck {
 namespace {
 
-// Whether `inner` is `outer`, or something within it that begins with one of the separators.
-bool is_within(std::string_view inner, std::string_view outer, std::initializer_list<std::string_view> separators) {
-  if (!inner.starts_with(outer)) return false;
-  const std::string_view rest = inner.substr(outer.size());
-  return rest.empty() ||
-         std::ranges::any_of(separators, [&](std::string_view start) { return rest.starts_with(start); });
+// Whether `inner` names `outer` itself, one of its instances or one of its tests.
+bool is_within(std::string_view inner, std::string_view outer) {
+  return CaseName::within(outer, inner) || (inner.starts_with(outer) && inner[outer.size()] == '[');
 }
 
 // Whether the name could choose an instance of the case, which only reading the file would tell.
 bool may_choose(const std::string& wanted, const std::string& case_name) {
   const std::size_t wildcard = wanted.find_first_of("*?");
   if (wildcard != std::string::npos && case_name.starts_with(std::string_view(wanted).substr(0, wildcard))) return true;
-  return is_within(wanted, case_name, {"[", "::"}) || name_chooses(wanted, case_name);
+  return is_within(wanted, case_name) || name_chooses(wanted, case_name);
 }
 
 // A file to read, and what is wanted of it.
@@ -130,7 +128,7 @@ class Loader {
       if (at == std::string::npos) continue;
       const std::string path = wanted.substr(0, at + extension.size());
       std::error_code error;
-      if (!is_within(wanted, path, {"[", "::"}) || !fs::is_regular_file(path, error)) continue;
+      if (!is_within(wanted, path) || !fs::is_regular_file(path, error)) continue;
       const CaseFile file = find_case_files(config_, path).front();
       reading_of(file).names.push_back(unmatched_.emplace_back(file.name + wanted.substr(path.size())));
       return true;
@@ -192,9 +190,11 @@ std::vector<Case> load_case_file(const Config& config, const fs::path& file, con
 bool name_chooses(const std::string& wanted, const std::string& instance) {
   if (wanted.empty()) return false;
   const std::string_view folder = std::string_view(wanted).substr(0, wanted.find_last_not_of('/') + 1);
-  if (is_within(instance, folder, {"/", "[", "::"}) || is_within(wanted, instance, {"::"})) return true;
+  if (is_within(instance, folder) || (instance.starts_with(folder) && instance[folder.size()] == '/') ||
+      CaseName::within(instance, wanted))
+    return true;
   return wanted.find_first_of("*?") != std::string::npos &&
-         (glob_match(wanted, instance) || glob_match(wanted, std::string_view(instance).substr(0, instance.find('['))));
+         (glob_match(wanted, instance) || glob_match(wanted, CaseName{instance}.without_parameters()));
 }
 
 bool tags_choose(const Selection& selection, const Case& instance) {

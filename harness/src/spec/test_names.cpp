@@ -1,17 +1,18 @@
 #include "spec/test_names.hpp"
 
+#include "model/case_name.hpp"
 #include "spec/project.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
 
-// A parameter's value or a test's name may hold the separator too, so each is tried.
 std::optional<std::string> test_part_of(const std::string& name, const std::string& instance) {
-  for (auto at = name.find(test_separator); at != std::string::npos; at = name.find(test_separator, at + 1)) {
-    const std::string_view head = std::string_view(name).substr(0, at);
-    if (glob_match(head, instance) || glob_match(head, instance.substr(0, instance.find('['))))
-      return name.substr(at + test_separator.size());
+  const std::vector<CaseName> readings = CaseName::readings_of(name);
+  for (auto reading = readings.rbegin(); reading + 1 != readings.rend(); ++reading) {
+    if (glob_match(reading->instance, instance) ||
+        glob_match(reading->instance, CaseName{instance}.without_parameters()))
+      return std::string(reading->test);
   }
   return std::nullopt;
 }

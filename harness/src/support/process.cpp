@@ -13,7 +13,9 @@
 
 #include "support/errors.hpp"
 #include "support/interrupt.hpp"
+#include "support/log.hpp"
 #include "support/reaper.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
@@ -34,6 +36,17 @@ std::vector<char*> c_strings(const std::vector<std::string>& texts) {
   std::ranges::transform(texts, pointers.begin(),
                          [](const std::string& text) { return const_cast<char*>(text.c_str()); });
   return pointers;
+}
+
+// The text can be pasted into a shell.
+std::string command_text(const Command& command) {
+  std::vector<std::string> words;
+  for (const auto& [name, value] : command.environment) {
+    if (value) words.push_back(name + "=" + *value);
+  }
+  if (!words.empty()) words.insert(words.begin(), "env");
+  words.insert(words.end(), command.words.begin(), command.words.end());
+  return (command.folder.empty() ? "" : "cd " + shell_quote(command.folder.native()) + " && ") + shell_command(words);
 }
 
 // A pipe from a child, and the start and end of what came through it.
@@ -101,6 +114,7 @@ Child::Child(const Command& command, const std::map<int, int>& descriptors) {
     throw_errno("cannot start " + command.words[0]);
   }
   reap_on_death(pid_);
+  if (is_verbose()) log_verbose(fmt::format("process {}", pid_), command_text(command));
 }
 
 Child::~Child() { kill_and_wait(); }
@@ -160,6 +174,7 @@ Finished run_command(const Command& command, const Capture& capture) {
     finished.timed_out = Clock::now() >= deadline && !child.has_exited();
   }
   finished.exit = child.kill_and_wait();
+  log_verbose(fmt::format("process {}", child.pid()), finished.timed_out ? "timed out" : finished.exit.text());
   for (const auto end = deadline_after(Seconds(1)); read_for(Seconds(0)) && Clock::now() < end;) continue;
 
   for (CapturedStream& stream : streams) stream.cut();

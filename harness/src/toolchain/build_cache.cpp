@@ -1,10 +1,13 @@
 #include "toolchain/build_cache.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 
 #include "support/archive.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
@@ -22,8 +25,15 @@ struct BuildEntry {
   Cause failure = Cause::none;
   std::string log;
   std::map<std::string, Digest> files;
+  bool compiler_crashed = false;
 };
-WARPCHECK_ARCHIVED(BuildEntry, input_list, fingerprint, failure, log, files)
+WARPCHECK_ARCHIVED(BuildEntry, input_list, fingerprint, failure, log, files, compiler_crashed)
+
+// The number changes with the layout of an entry, so that an earlier version's entries are never read.
+Digest entry_key(const Recipe& recipe) { return Hasher().add("build entry 2").add(recipe.key).digest(); }
+
+// This entry has the digest of each input. It serves only to say which one has changed.
+Digest input_digests_key(const Digest& fingerprint) { return Hasher().add("input digests").add(fingerprint).digest(); }
 
 std::string located(const Recipe& recipe, const std::string& path) {
   return path.starts_with('/') ? path : recipe.folder.native() + "/" + path;
@@ -38,7 +48,8 @@ std::vector<std::string> probed_names_in(const std::string& text) {
 }
 
 Product product_of(const Cache& cache, const Recipe& recipe, const BuildEntry& entry) {
-  Product product{entry.failure, entry.log, {}, Hasher().add(recipe.key).add(entry.fingerprint).digest()};
+  Product product{
+      entry.failure, entry.log, {}, Hasher().add(recipe.key).add(entry.fingerprint).digest(), entry.compiler_crashed};
   for (const auto& [name, digest] : entry.files) product.files[name] = {digest, cache.path_of(digest)};
   return product;
 }
@@ -94,21 +105,50 @@ std::optional<Digest> BuildCache::fingerprint(const Recipe& recipe, const Digest
   });
 }
 
-std::optional<Product> BuildCache::find(const Recipe& recipe) {
-  auto stored = cache_.read(recipe.key);
-  if (!stored) return std::nullopt;
+std::string BuildCache::describe_change(const Recipe& recipe, const Digest& input_list, const Digest& old_fingerprint) {
+  auto list = cache_.read(input_list);
+  auto before = cache_.read(input_digests_key(old_fingerprint));
+  if (!list || !before) return "its inputs have changed, or their list was pruned";
+  const std::vector<std::string> files = unarchived<InputList>(std::move(*list)).files;
+  const auto contents = unarchived<std::vector<Digest>>(std::move(*before));
+  std::vector<std::string> changed;
+  for (std::size_t n = 0; n < std::min(files.size(), contents.size()); ++n) {
+    if (digests_.digest(located(recipe, files[n])) != contents[n]) changed.push_back(files[n]);
+  }
+  if (changed.empty()) return "a header has come or gone on its search path";
+  return fmt::format("{} changed", shorten(join(changed, ", "), 400));
+}
+
+std::optional<Product> BuildCache::look_up(const Recipe& recipe, std::string& miss) {
+  auto stored = cache_.read(entry_key(recipe));
+  if (!stored) {
+    miss = "no build with this source, these flags and this compiler is in the cache";
+    return std::nullopt;
+  }
   const auto entry = unarchived<BuildEntry>(std::move(*stored));
-  if (fingerprint(recipe, entry.input_list) != entry.fingerprint) return std::nullopt;
+  if (fingerprint(recipe, entry.input_list) != entry.fingerprint) {
+    if (is_verbose()) miss = describe_change(recipe, entry.input_list, entry.fingerprint);
+    return std::nullopt;
+  }
   for (const auto& file : entry.files) {
-    if (!sound_blobs_.get(file.second, [&] { return has_blob(cache_, file.second); })) return std::nullopt;
+    if (sound_blobs_.get(file.second, [&] { return has_blob(cache_, file.second); })) continue;
+    miss = fmt::format("its {} was pruned or is damaged", file.first);
+    return std::nullopt;
   }
   return product_of(cache_, recipe, entry);
+}
+
+std::optional<Product> BuildCache::find(const Recipe& recipe) {
+  std::string miss;
+  auto product = look_up(recipe, miss);
+  if (!product) log_verbose("cache miss", recipe.subject + ": " + miss);
+  return product;
 }
 
 std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes, const BuildOutput& made,
                                        WallTime started) {
   const Recipe& first = *recipes.at(0);
-  BuildEntry entry{.failure = made.failure, .log = made.log};
+  BuildEntry entry{.failure = made.failure, .log = made.log, .compiler_crashed = made.compiler_crashed};
   for (const auto& [name, contents] : made.files) entry.files[name] = keep_blob(cache_, contents).digest;
 
   const auto steady = [&](const std::string& file) { return digests_.steady_since(located(first, file), started); };
@@ -120,20 +160,27 @@ std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes
     if (!cache_.read(entry.input_list)) cache_.write(entry.input_list, list);
     const auto known = fingerprint(first, entry.input_list);
     entry.fingerprint = known ? *known : fingerprint_of(first, inputs, digests_);
+    if (!cache_.touch(input_digests_key(entry.fingerprint))) {
+      std::vector<Digest> contents;
+      for (const std::string& file : inputs.files) contents.push_back(digests_.digest(located(first, file)));
+      cache_.write(input_digests_key(entry.fingerprint), archived(contents));
+    }
   } else {
+    log_verbose("not cached",
+                first.subject + (made.inputs ? ": an input changed during the build" : ": its inputs are not known"));
     entry.fingerprint = digest_of(random_hex(32));  // so that nothing made from this product is found again either
   }
 
   std::vector<Product> products;
   for (const Recipe* recipe : recipes) {
-    if (repeatable) cache_.write(recipe->key, archived(entry));
+    if (repeatable) cache_.write(entry_key(*recipe), archived(entry));
     products.push_back(product_of(cache_, *recipe, entry));
   }
   return products;
 }
 
 Product BuildCache::find_or_build(const Recipe& recipe, const std::function<BuildOutput()>& build) {
-  if (auto product = find(recipe)) return std::move(*product);
+  if (std::string miss; auto product = look_up(recipe, miss)) return std::move(*product);
   const Cache::Lock lock = cache_.lock(recipe.key);
   if (auto product = find(recipe)) return std::move(*product);
   const WallTime started = WallTime::clock::now();

@@ -15,6 +15,7 @@ struct Recipe {
   fs::path folder;  // where the compiler runs; relative paths start here
   std::vector<std::string> include_folders;
   std::string generated_text;  // source that is in no lasting file
+  std::string subject;         // for the log: "the kernels of math/sin for sm_90 with toolkit 13.0"
 };
 
 // What running it gave.
@@ -24,6 +25,7 @@ struct BuildOutput {
   std::map<std::string, std::string> files;  // contents by name
   // The files that it read, or would have read had they existed. If these are not known, it is not cached.
   std::optional<std::vector<std::string>> inputs;
+  bool compiler_crashed = false;
 };
 
 // Gives a build's product again while each file that it read is unchanged, and no new header hides one of them.
@@ -42,6 +44,9 @@ class BuildCache {
   FileDigests& digests() { return digests_; }
 
  private:
+  // Sets `miss` to the reason if there is no product.
+  std::optional<Product> look_up(const Recipe& recipe, std::string& miss);
+  std::string describe_change(const Recipe& recipe, const Digest& input_list, const Digest& old_fingerprint);
   std::vector<std::string> probed_names(const Recipe& recipe, const std::vector<std::string>& files);
   std::optional<Digest> fingerprint(const Recipe& recipe, const Digest& input_list);
 

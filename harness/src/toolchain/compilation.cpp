@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "model/flag.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -25,23 +26,15 @@ bool blames_the_machine(const std::string& log) {
   });
 }
 
-bool disk_is_full(const fs::path& folder) { return fs::space(folder).available < (4 << 20); }
-
-// The values of a flag in any of its spellings: -Ix, -I x, -I=x, -Ix,y.
-std::vector<std::string> values_of_flag(const std::vector<std::string>& flags,
-                                        const std::vector<std::string>& spellings) {
-  std::vector<std::string> values;
-  for (std::size_t n = 0; n < flags.size(); ++n) {
-    for (const std::string& spelling : spellings) {
-      if (!flags[n].starts_with(spelling)) continue;
-      std::string value =
-          flags[n] == spelling && n + 1 < flags.size() ? flags[n + 1] : flags[n].substr(spelling.size());
-      if (value.starts_with('=')) value.erase(0, 1);
-      for (std::string& piece : split(value, ',')) values.push_back(std::move(piece));
-    }
-  }
-  return values;
+bool has_crashed(const Finished& compiler) {
+  // A driver such as nvcc exits in order when one of its stages dies, so only its words tell.
+  static const RE2 signs("(?i)segmentation fault|core dumped|due to signal|internal (compiler )?error|LLVM ERROR",
+                         RE2::Latin1);
+  return compiler.timed_out || compiler.exit.signal != 0 || (compiler.exit.code > 128 && compiler.exit.code < 140) ||
+         RE2::PartialMatch(compiler.output, signs);
 }
+
+bool disk_is_full(const fs::path& folder) { return fs::space(folder).available < (4 << 20); }
 
 // Without "./" or doubled slashes. ".." stays, since it may follow a link.
 std::string tidied(const std::string& path) {
@@ -77,6 +70,7 @@ bool Compilation::run(std::vector<std::string> words) {
   if (finished.success()) return true;
 
   output_.failure = Cause::build;
+  output_.compiler_crashed = has_crashed(finished);
   if (finished.timed_out) {
     output_.log += fmt::format("{} did not finish in {} s\n", tool, timeout_.count());
     output_.inputs.reset();  // a busy machine may be to blame
@@ -135,7 +129,7 @@ BuildOutput Compilation::finish(const std::vector<std::string>& outputs) const {
 std::vector<std::string> include_folders_of(const std::vector<std::string>& flags,
                                             const std::vector<std::string>& own) {
   std::vector<std::string> folders =
-      values_of_flag(flags, {"-I", "-isystem", "-iquote", "--include-path", "--system-include"});
+      flag_values(flags, {Flag::Kind::include_folder, Flag::Kind::system_folder, Flag::Kind::quote_folder});
   folders.insert(folders.end(), own.begin(), own.end());
   std::ranges::transform(folders, folders.begin(), tidied);
   return folders;
@@ -143,10 +137,10 @@ std::vector<std::string> include_folders_of(const std::vector<std::string>& flag
 
 std::vector<std::string> files_named_by(const std::vector<std::string>& flags, const fs::path& working_folder,
                                         const std::vector<std::string>& library_folders) {
-  std::vector<std::string> folders = values_of_flag(flags, {"-L", "--library-path"});
+  std::vector<std::string> folders = flag_values(flags, {Flag::Kind::library_folder});
   folders.insert(folders.end(), library_folders.begin(), library_folders.end());
   std::vector<std::string> files;
-  for (const std::string& library : values_of_flag(flags, {"-l", "--library"})) {
+  for (const std::string& library : flag_values(flags, {Flag::Kind::library})) {
     for (const std::string& folder : folders) {
       for (const char* suffix : {".a", ".so"}) files.push_back(fmt::format("{}/lib{}{}", folder, library, suffix));
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/flag.hpp"
 #include "support/text.hpp"
 #include "toolchain/image.hpp"
 #include "toolchain/kernel_names.hpp"
@@ -122,14 +123,15 @@ Digest kernel_build_key(const Case& instance) {
 }
 
 Product build_kernels(const Case& instance, const Toolkit& toolkit, const Target& target, Compilers& compilers) {
-  return compilers.builds.find_or_build(nvcc_recipe(hash_of_device_code(instance), instance, toolkit, target), [&] {
-    BuildOutput made = compile_kernels(instance, toolkit, target, compilers.timeout);
-    // A cut-off image throws here, before it can be cached.
-    for (const auto& [name, contents] : made.files) {
-      if (name != device_runtime_file) read_image(contents);
-    }
-    return made;
-  });
+  return compilers.builds.find_or_build(
+      nvcc_recipe("the kernels", hash_of_device_code(instance), instance, toolkit, target), [&] {
+        BuildOutput made = compile_kernels(instance, toolkit, target, compilers.timeout);
+        // A cut-off image throws here, before it can be cached.
+        for (const auto& [name, contents] : made.files) {
+          if (name != device_runtime_file) read_image(contents);
+        }
+        return made;
+      });
 }
 
 }  // namespace warpcheck

@@ -25,12 +25,8 @@ void add_generated_unit(std::vector<std::string>& words, const Compilation& comp
   words.insert(words.end(), {"-Xcompiler=-iquote.", compilation.write("warpcheck-unit.cu", text)});
 }
 
-bool asks_for_separate_compilation(const std::vector<std::string>& words) {
-  const std::string flags = " " + replace_all(join(words, " "), "=", " ") + " ";
-  return contains(flags, " -rdc true ") || contains(flags, " --relocatable-device-code true ");
-}
-
-Recipe nvcc_recipe(Hasher key, const Case& instance, const Toolkit& toolkit, const Target& target) {
+Recipe nvcc_recipe(std::string_view what, Hasher key, const Case& instance, const Toolkit& toolkit,
+                   const Target& target) {
   key.add(toolkit.identity).add(target.text()).add(instance.sources.flags);
   // Cases that read no file relative to their folder share a build wherever they stand.
   const Sources& sources = instance.sources;
@@ -44,7 +40,8 @@ Recipe nvcc_recipe(Hasher key, const Case& instance, const Toolkit& toolkit, con
                      toolkit.host_compiler.include_folders.end());
   return {key.digest(), instance.folder(),
           include_folders_of(nvcc_command(toolkit, target, instance.sources.flags), own_folders),
-          instance.sources.source ? instance.sources.source->text : ""};
+          instance.sources.source ? instance.sources.source->text : "",
+          fmt::format("{} of {} for {} with toolkit {}", what, instance.name, target.text(), toolkit.name)};
 }
 
 std::string build_failure_text(const std::string& log, const Case& instance) {

@@ -21,6 +21,8 @@ struct Product {
   std::map<std::string, Blob> files;
   Digest identity;  // of all that went in
 
+  bool compiler_crashed = false;
+
   bool built() const { return failure == Cause::none; }
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/flag.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "toolchain/executable.hpp"
@@ -22,16 +23,16 @@ struct ProgramFlags {
 };
 
 ProgramFlags sort_program_flags(const Case& instance) {
-  static const RE2 linker_input(R"([^-].*\.(a|o|so[.\d]*))");
-  static const RE2 language(R"(--?x(=.*)?)");
-  const std::vector<std::string>& flags = instance.sources.flags;
+  static const RE2 linker_input(R"(.*\.(a|o|so[.\d]*))");
+  std::vector<Flag> compiling = parse_flags(instance.sources.flags);
+  std::vector<Flag> linking = compiling;
+  std::erase_if(compiling, [](const Flag& flag) {
+    return flag.kind == Flag::Kind::file && RE2::FullMatch(flag.value, linker_input);
+  });
+  std::erase_if(linking, [](const Flag& flag) { return flag.kind == Flag::Kind::language; });
   ProgramFlags sorted;
-  for (std::size_t n = 0; n < flags.size(); ++n) {
-    const std::string before = n > 0 ? flags[n - 1] : "";
-    const bool is_forwarded = before.starts_with("-X") || before.ends_with("-options");
-    if (is_forwarded || !RE2::FullMatch(flags[n], linker_input)) sorted.compiling.push_back(flags[n]);
-    if (!RE2::FullMatch(flags[n], language) && before != "-x" && before != "--x") sorted.linking.push_back(flags[n]);
-  }
+  sorted.compiling = words_of(compiling);
+  sorted.linking = words_of(linking);
   // Only the device linker can join hand-written PTX to the rest.
   const bool has_ptx =
       std::ranges::any_of(instance.sources.files, [](const std::string& file) { return file.ends_with(".ptx"); });
@@ -55,30 +56,31 @@ class ProgramBuilder {
   Product compile(const std::string& file) const {
     const std::string text = file.empty() ? instance_.sources.source->text : "";
     const Hasher key = Hasher().add("object 1").add(file).add(text).add(flags_.compiling);
-    return compilers_.builds.find_or_build(nvcc_recipe(key, instance_, toolkit_, target_), [&] {
-      Compilation compilation(instance_.folder(), compilers_.timeout);
-      std::vector<std::string> words = nvcc_command(toolkit_, target_, flags_.compiling);
-      words.insert(words.end(), {file.ends_with(".ptx") ? "-dc" : "-c", "-o", compilation.scratch(object_file)});
-      if (file.empty()) {
-        add_generated_unit(words, compilation, labelled(inline_label, text));
-      } else {
-        words.push_back(file);
-      }
-      if (file.ends_with(".ptx")) {
-        std::erase(words, "-rdc=true");  // -dc says so
-        compilation.note_inputs({file});
-        compilation.run(std::move(words));
-      } else {
-        compilation.compile(std::move(words));
-      }
-      return compilation.finish({object_file});
-    });
+    return compilers_.builds.find_or_build(
+        nvcc_recipe(file.empty() ? "the source" : file, key, instance_, toolkit_, target_), [&] {
+          Compilation compilation(instance_.folder(), compilers_.timeout);
+          std::vector<std::string> words = nvcc_command(toolkit_, target_, flags_.compiling);
+          words.insert(words.end(), {file.ends_with(".ptx") ? "-dc" : "-c", "-o", compilation.scratch(object_file)});
+          if (file.empty()) {
+            add_generated_unit(words, compilation, labelled(inline_label, text));
+          } else {
+            words.push_back(file);
+          }
+          if (file.ends_with(".ptx")) {
+            std::erase(words, "-rdc=true");  // -dc says so
+            compilation.note_inputs({file});
+            compilation.run(std::move(words));
+          } else {
+            compilation.compile(std::move(words));
+          }
+          return compilation.finish({object_file});
+        });
   }
 
   Product link(const std::vector<Product>& objects) const {
     Hasher key = Hasher().add("program 1").add(flags_.linking);
     for (const Product& object : objects) key.add(object.files.at(object_file).digest);
-    return compilers_.builds.find_or_build(nvcc_recipe(key, instance_, toolkit_, target_), [&] {
+    return compilers_.builds.find_or_build(nvcc_recipe("the link", key, instance_, toolkit_, target_), [&] {
       Compilation compilation(instance_.folder(), compilers_.timeout);
       std::vector<std::string> words;
       for (const Product& object : objects) {

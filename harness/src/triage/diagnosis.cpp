@@ -154,13 +154,13 @@ class Reasoning {
                      "build for " + jit->setting);
     if (const Trial* crossed = right(Experiment::good_ptxas))
       return blaming(Culprit::ptxas, "ptxas: the same PTX is right through the ptxas of " + crossed->setting);
-    if (right(Experiment::ptx_only) && is_compiler_crash(failure_))
+    if (right(Experiment::ptx_only) && failure_.symptoms.compiler_crashed)
       return blaming(Culprit::ptxas, "ptxas: it crashes, after the front end has written the PTX");
     if (const Trial* crossed = wrong(Experiment::good_ptx))
       return blaming(Culprit::ptxas, "ptxas: it is wrong with the sound PTX of " + crossed->setting + " too");
     if (const Trial* crossed = right(Experiment::good_ptx))
       return blaming(Culprit::front_end, "front end: this ptxas is right with the PTX of " + crossed->setting);
-    if (wrong(Experiment::ptx_only) && is_compiler_crash(failure_))
+    if (wrong(Experiment::ptx_only) && failure_.symptoms.compiler_crashed)
       return blaming(Culprit::front_end, "front end: it crashes before there is any PTX");
     if (right(Experiment::toolkit))
       return blaming(Culprit::toolkit, "the toolkit: no experiment told its stages apart");
@@ -177,7 +177,7 @@ class Reasoning {
   }
 
   Diagnosis by_elimination() const {
-    if (failure_.cause == Cause::build && !is_compiler_crash(failure_))
+    if (failure_.cause == Cause::build && !failure_.symptoms.compiler_crashed)
       return blaming(Culprit::the_case, "the case: the compiler refuses its source or flags");
     if (failure_.cause == Cause::resources)
       return blaming(Culprit::the_case, "the case: no build tried fits its launch or its limits");

@@ -32,7 +32,7 @@ class Experimenter {
 
   std::vector<Trial> run() {
     if (failure_.cause == Cause::sanitizer && on_a_gpu()) {
-      lane_.sanitizer = find_sanitizer(sanitizer_tool_in(failure_), laboratory_.workload().matrix.toolkits);
+      lane_.sanitizer = find_sanitizer(failure_.symptoms.sanitizer_tool, laboratory_.workload().matrix.toolkits);
       add_line_info(lane_.instance);
     }
     const bool lacks_gpu = !lane_.device && !is_static(failure_.cause);
@@ -41,6 +41,7 @@ class Experimenter {
     } else if (!try_again()) {
       return std::move(trials_);
     }
+    if (lane_.sanitizer && lane_.sanitizer->tool.empty()) lane_.sanitizer.reset();
     // Other builds may use more registers than the case allows its own.
     if (failure_.cause != Cause::resources) lane_.instance.limits = {};
     if (on_a_gpu()) try_other_gpus();
@@ -84,13 +85,26 @@ class Experimenter {
     for (const auto& [trial, variant] : plans) add(judged(trial, result_of(variant)));
   }
 
+  // The history does not say which tool made a finding, so the first that finds something is kept.
+  Result result_under_each_tool() {
+    Result result;
+    for (const std::string& tool : sanitizer_tools) {
+      lane_.sanitizer->tool = tool;
+      result = result_of(lane_);
+      if (result.cause == Cause::sanitizer) return result;
+    }
+    lane_.sanitizer->tool.clear();
+    return result;
+  }
+
   // False if a failure that was steady has gone, which leaves nothing to look for.
   bool try_again() {
     const int count = lane_.device && failure_.cause != Cause::timeout ? fresh_processes : 1;
     bool failed = false;
     for (int n = 1; n <= count; ++n) {
       if (lane_.device) laboratory_.station_of(*lane_.device).stop_worker();
-      const Result result = result_of(lane_);
+      const Result result =
+          lane_.sanitizer && lane_.sanitizer->tool.empty() ? result_under_each_tool() : result_of(lane_);
       if (is_failure(result.status) && !std::exchange(failed, true)) failure_ = result;
       const std::string title = count == 1 ? "again" : fmt::format("in a fresh process, {} of {}", n, count);
       add(judged({Experiment::again, title}, result));

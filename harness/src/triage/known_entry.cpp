@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
+#include "model/case_name.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 #include "triage/diagnosis.hpp"
@@ -14,12 +15,15 @@ std::string yaml_text(const std::string& text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-// `{n: "1", fn: "sinf"}` for "math/unary[n=1,fn=sinf]". A value may hold commas, and a test's name may follow.
+// `{n: "1", fn: "sinf"}` for "math/unary[n=1,fn=sinf]". A value may hold commas.
 std::string params_of(const std::string& case_name) {
-  static const RE2 suffix(R"([^[]*\[(\w+=.*?)\](?:::.*)?)", RE2::Latin1);
+  static const RE2 suffix(R"([^[]*\[(\w+=.*)\])", RE2::Latin1);
   static const RE2 boundary(R"(,(\w+=))", RE2::Latin1);
   std::string bindings;
-  if (!RE2::FullMatch(case_name, suffix, &bindings)) return {};
+  // The shortest instance that has parameters is read last.
+  for (const CaseName& reading : CaseName::readings_of(case_name))
+    RE2::FullMatch(std::string(reading.instance), suffix, &bindings);
+  if (bindings.empty()) return {};
   RE2::GlobalReplace(&bindings, boundary, "\n\\1");
   std::vector<std::string> pairs = split(bindings, '\n');
   for (std::string& pair : pairs) {

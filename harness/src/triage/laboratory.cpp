@@ -1,12 +1,12 @@
 #include "triage/laboratory.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <mutex>
 #include <tuple>
 
 #include "cpu/execution/cpu_device.hpp"
+#include "model/case_name.hpp"
+#include "model/flag.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -29,23 +29,18 @@ Variant Variant::with_flags(const std::vector<std::string>& flags) const {
 }
 
 Variant Variant::without_ptxas_level() const {
-  static const RE2 forwarding("(?:-Xptxas|--ptxas-options)(?:=(.*))?");
-  static const RE2 level(R"((-O|--opt-level)[ =,]?\d)");
-  Variant changed = *this;
-  std::vector<std::string>& kept = changed.instance.sources.flags = {};
-  const std::vector<std::string>& flags = instance.sources.flags;
-  for (std::size_t n = 0; n < flags.size(); ++n) {
-    std::string options;
-    if (!RE2::FullMatch(flags[n], forwarding, &options)) {
-      kept.push_back(flags[n]);
+  std::vector<Flag> kept;
+  for (const Flag& flag : parse_flags(instance.sources.flags)) {
+    if (flag.kind != Flag::Kind::for_ptxas) {
+      kept.push_back(flag);
       continue;
     }
-    if (options.empty() && n + 1 < flags.size()) options = flags[++n];
-    RE2::GlobalReplace(&options, level, "");
-    std::vector<std::string> others = split(options, ',');
-    std::erase_if(others, [](const std::string& option) { return trim(option).empty(); });
-    if (!others.empty()) kept.insert(kept.end(), {"-Xptxas", join(others, ",")});
+    std::vector<Flag> options = flag.forwarded();
+    std::erase_if(options, [](const Flag& option) { return option.kind == Flag::Kind::optimisation; });
+    if (!options.empty()) kept.push_back({.words = {"-Xptxas", join(words_of(options), ",")}});
   }
+  Variant changed = *this;
+  changed.instance.sources.flags = words_of(kept);
   return changed;
 }
 
@@ -58,8 +53,8 @@ Variant Variant::with_target(const Arch& arch) const {
 Variant Variant::on_the_cpu() const { return {instance, nullptr, {}, host_as_device()}; }
 
 std::vector<std::string> Suspect::test_arguments() const {
-  if (result.case_name == lane.instance.name) return {};
-  const std::string test = result.case_name.substr(lane.instance.name.size() + std::string_view("::").size());
+  const std::string test(CaseName::within(lane.instance.name, result.case_name).value().test);
+  if (test.empty()) return {};
   if (lane.instance.program->reports == Program::Reports::gtest) return {"--gtest_filter=" + test};
   return {"--benchmark_filter=^" + test + "$"};
 }

@@ -4,16 +4,17 @@
 
 #include "cpu/execution/cpu_device.hpp"
 #include "history/store/lane_history.hpp"
+#include "model/case_name.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
 namespace warpcheck {
 namespace {
 
-// A program's tests are named case::Suite.Test.
 const Case* case_behind(const std::string& name, const std::vector<Case>& cases) {
   const auto found = std::ranges::find_if(cases, [&](const Case& instance) {
-    return name == instance.name || (instance.program && name.starts_with(instance.name + "::"));
+    const auto reading = CaseName::within(instance.name, name);
+    return reading && (reading->test.empty() || instance.program);
   });
   return found == cases.end() ? nullptr : &*found;
 }

@@ -1,11 +1,8 @@
 #include "triage/trial.hpp"
 
-#include <re2/re2.h>
-
 #include <array>
 
 #include "model/cuda_error.hpp"
-#include "support/text.hpp"
 
 namespace warpcheck {
 
@@ -37,22 +34,13 @@ Answer answer_in(const Result& result, const Result& failure) {
   // or too large has not shown the failure at all.
   const auto stands_apart = [](Cause cause) { return is_static(cause) || cause == Cause::timeout; };
   if (result.cause != sought && (stands_apart(result.cause) || stands_apart(sought))) return Answer::unclear;
-  if (is_compiler_crash(result) != is_compiler_crash(failure)) return Answer::unclear;
+  if (result.symptoms.compiler_crashed != failure.symptoms.compiler_crashed) return Answer::unclear;
   return result.status == Status::flaky ? Answer::unsteady : Answer::wrong;
 }
 
-bool is_compiler_crash(const Result& failure) {
-  static const RE2 signs(R"((?i)segmentation fault|core dumped|due to signal|died of SIG|exited with 1[23]\d|)"
-                         R"(did not finish in|internal (compiler )?error|LLVM ERROR)",
-                         RE2::Latin1);
-  return failure.cause == Cause::build && RE2::PartialMatch(failure.detail, signs);
-}
-
 bool is_incompatibility(const Result& failure) {
-  if (failure.cause != Cause::cuda_error) return false;
-  const std::string_view error = first_line(failure.detail).substr(0, failure.detail.find("; expected "));
-  return contains(error, cuda_error_name(cuda_error::no_binary_for_gpu)) ||
-         contains(error, cuda_error_name(cuda_error::unsupported_ptx_version));
+  const int error = failure.symptoms.cuda_error;
+  return error == cuda_error::no_binary_for_gpu || error == cuda_error::unsupported_ptx_version;
 }
 
 }  // namespace warpcheck

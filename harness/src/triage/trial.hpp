@@ -55,13 +55,6 @@ constexpr bool is_static(Cause cause) {
 // What a result says about the failure in hand.
 Answer answer_in(const Result& result, const Result& failure);
 
-bool is_compiler_crash(const Result& failure);
-
-// The tool that a failure with Cause::sanitizer came from.
-inline std::string sanitizer_tool_in(const Result& failure) {
-  return failure.detail.substr(0, failure.detail.find(':'));
-}
-
 // Whether the failure is a driver's refusal of code that is too new, or for another architecture.
 bool is_incompatibility(const Result& failure);
 

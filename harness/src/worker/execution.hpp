@@ -50,8 +50,7 @@ struct Execution {
 };
 
 struct Attempt {
-  Verdict verdict;
-  int cuda_error = 0;  // then the verdict's detail says only when it came
+  Verdict verdict;  // after a CUDA error, its detail says only when the error came
   std::optional<std::int64_t> max_ulp;
   std::string output_hash;
   std::optional<std::int64_t> registers;

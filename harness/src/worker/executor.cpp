@@ -62,14 +62,15 @@ Verdict Executor::judge_fault(const DeviceFault& fault) {
   } catch (const DeviceFault&) {
     attempt_.spoiled = true;
   }
-  const int error = fault.cuda_error;
+  const int error = fault.cuda_error();
   if (error != 0 && error == execution_.expect_error) return {};
-  attempt_.cuda_error = error;
+
   // Another program may have filled the GPU.
-  if (error == cuda_error::out_of_memory) return Verdict::unknown(Cause::host, fault.verdict.detail);
+  if (error == cuda_error::out_of_memory)
+    return {Status::error, Cause::host, fault.verdict.detail, fault.verdict.symptoms};
   if (error == cuda_error::ecc_uncorrectable || error == cuda_error::nvlink_uncorrectable) {
     attempt_.spoiled = true;
-    return Verdict::unknown(Cause::device_lost, fault.verdict.detail);
+    return {Status::error, Cause::device_lost, fault.verdict.detail, fault.verdict.symptoms};
   }
   return fault.verdict;
 }

@@ -77,9 +77,9 @@ void describe_datum(const std::vector<Datum>& data, const Datum& datum, const Pi
   }
 }
 
-std::optional<Verdict> failure_of(Cause cause, const std::vector<std::string>& lines) {
+std::optional<Verdict> failure_of(Cause cause, const std::vector<std::string>& lines, const Symptoms& symptoms = {}) {
   if (lines.empty()) return std::nullopt;
-  return Verdict::failed(cause, join(lines, "\n"));
+  return Verdict::failed(cause, join(lines, "\n"), symptoms);
 }
 
 }  // namespace
@@ -99,15 +99,18 @@ PassInspection::PassInspection(const std::vector<Datum>& data, const Layout& lay
     }
   }
   std::vector<std::string> mismatches;
+  Symptoms symptoms;
   for (std::size_t n = 0; n < data.size(); ++n) {
     describe_datum(data, data[n], by_datum[n], mismatches);
+    if (data[n].expect.kind == Expectation::Kind::unchanged && by_datum[n].touched > 0)
+      symptoms.changed_inputs.push_back(data[n].name);
     if (data[n].expect.kind != Expectation::Kind::values) continue;
     const auto saturated =
         std::min<std::uint64_t>(by_datum[n].comparison.max_ulp, std::numeric_limits<std::int64_t>::max());
     max_ulp_ = std::max(max_ulp_.value_or(0), static_cast<std::int64_t>(saturated));
   }
-  overrun_ = failure_of(Cause::overrun, overruns);
-  mismatch_ = failure_of(Cause::mismatch, mismatches);
+  overrun_ = failure_of(Cause::overrun, overruns, symptoms);
+  mismatch_ = failure_of(Cause::mismatch, mismatches, symptoms);
   output_hash_ = outputs.digest().short_hex();
 }
 

@@ -22,7 +22,7 @@ void Snapshot::add_variable(const std::string& symbol) {
     const SymbolPlace place = device_.symbol(symbol);
     add(place.address, place.bytes);
   } catch (const DeviceFault& fault) {
-    if (fault.cuda_error != cuda_error::not_found) throw;
+    if (fault.cuda_error() != cuda_error::not_found) throw;
   }
 }
 

@@ -18,8 +18,8 @@ namespace warpcheck {
 namespace {
 
 std::string fault_text(const DeviceFault& fault) {
-  return fmt::format("{} {}: {}", cuda_error_name(fault.cuda_error), fault.verdict.detail,
-                     cuda_error_meaning(fault.cuda_error));
+  return fmt::format("{} {}: {}", cuda_error_name(fault.cuda_error()), fault.verdict.detail,
+                     cuda_error_meaning(fault.cuda_error()));
 }
 
 Inventory take_inventory(const CudaDriver*& driver) {

@@ -46,8 +46,7 @@ std::string percent_decoded(std::string_view text) {
 TEST_F(HtmlReport, LeadsWithWhatIsNewlyBrokenAndNeedsNoNetwork) {
   text({"report", "-o", "site"});
   const std::string page = read_file(box / "site/index.html");
-  EXPECT_LT(page.find("Newly broken"), page.find("the one card GPU-0"));
-  EXPECT_LT(page.find("the one card GPU-0"), page.find("Still failing"));
+  EXPECT_THAT(page, testing::ContainsRegex("Newly broken.*the one card GPU-0.*Still failing"));
   EXPECT_THAT(replace_all(page, "http://www.w3.org/2000/svg", ""),
               AllOf(Not(HasSubstr("://")), Not(HasSubstr("<img")), HasSubstr("toolkit 12.9.1 → 12.10.1")));
   text({"report", "-o", "site", "--label", "none"});

@@ -151,14 +151,14 @@ TEST(CpuExecution, GivesTheErrorsThatAGpuWould) {
     constexpr int most = 64;
     __global__ void __launch_bounds__(2 * most, 1) bounded(int*) {})");
   const DeviceFault assertion = program.fault_of("asserts", blocks_of(9, 8));
-  EXPECT_EQ(assertion.cuda_error, 710);
+  EXPECT_EQ(assertion.cuda_error(), 710);
   EXPECT_THAT(assertion.verdict.detail,
               HasSubstr("case.yaml:2: assert(threadIdx.x != 5) failed in thread 5 of block [0, 0, 0]"));
-  EXPECT_EQ(program.fault_of("traps", {}).cuda_error, 719);
-  EXPECT_EQ(program.fault_of("bounded", blocks_of(1, 128)).cuda_error, 0);
+  EXPECT_EQ(program.fault_of("traps", {}).cuda_error(), 719);
+  EXPECT_EQ(program.fault_of("bounded", blocks_of(1, 128)).cuda_error(), 0);
   for (const LaunchShape& shape : {blocks_of(1, 129), blocks_of(1, 1025), blocks_of(0, 1), blocks_of(1, 0),
                                    blocks_of(1, 1, 1 << 20), LaunchShape{.block = {1, 1, 65}}}) {
-    EXPECT_EQ(program.fault_of("bounded", shape).cuda_error, 1);
+    EXPECT_EQ(program.fault_of("bounded", shape).cuda_error(), 1);
   }
 }
 

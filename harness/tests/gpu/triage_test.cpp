@@ -22,6 +22,16 @@ class GpuTriage : public testing::Test, protected Sandbox {
     return outcomes;
   }
 
+  // The machine decides this, never a verdict: a false pass must not turn a test into a skip.
+  bool has_sm_90_and_toolkit(const char* range) const {
+    const Rows rows = warpcheck({"doctor", "--json", "--device", "0"}).rows();
+    const auto is_sm_90 = [](const auto& row) { return row.value("cc", "") == "9.0"; };
+    const auto is_in_range = [&](const auto& row) {
+      return VersionRange(range).covers(row.value("toolkit_version", ""));
+    };
+    return std::ranges::any_of(rows, is_sm_90) && std::ranges::any_of(rows, is_in_range);
+  }
+
   int reproducer_exit_code(const std::string& folder, Words flags = {}) const {
     flags.insert(flags.begin(), {"env", "NVCC=" + (toolkit_folder() / "bin/nvcc").string(), folder + "/run.sh"});
     return execute(flags).exit_code;
@@ -29,9 +39,12 @@ class GpuTriage : public testing::Test, protected Sandbox {
 };
 
 TEST_F(GpuTriage, LaysMiscompilesOnTheOptimiserAndReproducesThem) {
-  Words names{"toolkit-bugs/max3-negated[ptxas=O3]", "toolkit-bugs/packed-add-low-half[ptxas=O3]"};
-  std::erase_if(names, [&](const std::string& name) { return run({name}).rows().at(0)["status"] != "xfail"; });
+  Words names;
+  if (has_sm_90_and_toolkit(">=12.6, <=13.2")) names.emplace_back("toolkit-bugs/max3-negated[ptxas=O3]");
+  if (has_sm_90_and_toolkit(">=12.0, <=13.0")) names.emplace_back("toolkit-bugs/packed-add-low-half[ptxas=O3]");
   if (names.empty()) GTEST_SKIP() << "this toolkit and GPU have neither bug";
+  for (const std::string& name : names)
+    ASSERT_EQ(run({name, "--device", "0"}).verdicts(), (Verdicts{{name, "xfail/mismatch"}}));
   for (const Outcome& outcome : triage_each(names)) {
     const auto rows = outcome.rows();
     EXPECT_EQ(rows.back()["culprit"], "ptxas_optimiser") << outcome;
@@ -65,7 +78,8 @@ TEST_F(GpuTriage, LaysAProgramsMiscompileOnTheOptimiser) {
   }
 program: {}
 )");
-  if (run().exit_code == 0) GTEST_SKIP() << "this toolkit and GPU do not have the bug";
+  if (!has_sm_90_and_toolkit(">=12.6, <=13.2")) GTEST_SKIP() << "this toolkit and GPU do not have the bug";
+  ASSERT_EQ(run({"--device", "0"}).verdicts(), (Verdicts{{"widest", "fail/exit_code"}}));
   const Outcome outcome = warpcheck({"triage", "widest", "--json"});
   EXPECT_EQ(outcome.rows().back()["culprit"], "ptxas_optimiser") << outcome;
   EXPECT_EQ(warpcheck({"repro", "widest", "-o", "out"}).exit_code, 0);

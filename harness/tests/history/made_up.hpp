@@ -61,7 +61,10 @@ inline RunPart part_for(const Result& result, RunState state) {
           .revision = result.revision,
           .host = result.host,
           .command = "run",
-          .devices = {{result.device, result.device_name, result.cc, result.driver}},
+          .devices = {{.id = result.device,
+                       .name = result.device_name,
+                       .cc = cc_from_text(result.cc),
+                       .driver = result.driver}},
           .state = state};
 }
 

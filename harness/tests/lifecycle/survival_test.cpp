@@ -24,7 +24,11 @@ class Survival : public testing::Test {
     }
   }
 
-  Child start(const Words& arguments) const { return Child(box.command(arguments), {{1, log.get()}, {2, log.get()}}); }
+  // With one builder, the cases reach each GPU in the order of their names.
+  Child start(Words arguments) const {
+    arguments.insert(arguments.end(), {"--jobs", "1"});
+    return Child(box.command(arguments), {{1, log.get()}, {2, log.get()}});
+  }
 
   // Of `a`, `b-hangs` and `c`, the first is recorded and the second spins on both GPUs.
   void wait_until_stuck() const {

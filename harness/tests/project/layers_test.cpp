@@ -1,28 +1,52 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
 #include "kit/sandbox.hpp"
+#include "support/text.hpp"
 
-namespace warpcheck {
+namespace warpcheck::kit {
 
-TEST(Layers, AFolderIncludesOnlyThoseAboveIt) {
-  const std::vector<std::string> order{"runtime",   "support", "model", "data", "spec",   "toolchain", "device",
-                                       "reference", "history", "plan",  "run",  "report", "cli"};
-  const RE2 include(R"re((?m)^#include "(\w+)/)re");
-  const fs::path root = kit::source_folder() / "harness/src";
-  int includes = 0;
-  for (const auto& entry : fs::recursive_directory_iterator(root)) {
-    if (!entry.is_regular_file()) continue;
-    const auto own = std::ranges::find(order, entry.path().lexically_relative(root).begin()->string());
-    ASSERT_NE(own, order.end()) << entry.path();
-    const std::string text = read_file(entry.path());
-    re2::StringPiece rest(text);
-    for (std::string folder; RE2::FindAndConsume(&rest, include, &folder); ++includes) {
-      EXPECT_LE(std::ranges::find(order, folder), own) << entry.path() << " includes " << folder;
-    }
-  }
-  EXPECT_GT(includes, 100);
+namespace {
+
+std::vector<std::string> captures_in(const std::string& text, const RE2& pattern) {
+  std::vector<std::string> captures;
+  re2::StringPiece rest(text);
+  for (std::string capture; RE2::FindAndConsume(&rest, pattern, &capture);) captures.push_back(capture);
+  return captures;
 }
 
-}  // namespace warpcheck
+std::string text_of_folder(const fs::path& folder) {
+  std::string text;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) text += try_read_file(entry.path()).value_or("");
+  return text;
+}
+
+}  // namespace
+
+TEST(Layers, EachLibraryNamesWhatItIncludesAndUsesOnlyThoseBeforeIt) {
+  const Words third_party = captures_in(read_file(source_folder() / "cmake/dependencies.cmake"),
+                                        R"((?m)^(?:find_third_party\(|add_library\(third_party::)([\w-]+))");
+  const Words declarations =
+      captures_in(read_file(source_folder() / "harness/CMakeLists.txt"), R"((?m)^add_folder\(([^)]+)\))");
+  ASSERT_GT(declarations.size(), 10U);
+  Words before = third_party;
+  for (const std::string& declaration : declarations) {
+    const Words words = captures_in(declaration, R"(\s*(?:USES\s+|THIRD_PARTY\s+)?(\S+))");
+    const std::string text = text_of_folder(source_folder() / "harness/src" / words[0]);
+    std::set<std::string> included;
+    for (const std::string& folder : captures_in(text, R"re((?m)^#include "((?:history/)?\w+)/)re"))
+      included.insert(folder);
+    for (const std::string& library : captures_in(text, R"((?m)^#include <([\w-]+)[/.])")) {
+      if (std::ranges::count(third_party, library) > 0) included.insert(library);
+    }
+    included.erase(words[0]);
+    included.erase("runtime");
+    EXPECT_EQ(included, std::set(words.begin() + 1, words.end())) << words[0];
+    EXPECT_THAT(included, testing::IsSubsetOf(before)) << words[0];
+    before.push_back(words[0]);
+  }
+}
+
+}  // namespace warpcheck::kit

@@ -110,7 +110,8 @@ TEST(Terminal, EndsAFailureWithACommandThatRepeatsIt) {
   EXPECT_THAT(text, testing::Not(testing::HasSubstr("\x1b")));
   const std::size_t at = text.find("$ warpcheck");
   ASSERT_NE(at, std::string::npos) << text;
-  const std::string command = WARPCHECK_BINARY + text.substr(at + 11, text.find('\n', at) - at - 11) + " --json";
+  const std::string command =
+      (kit::build_folder() / "warpcheck").string() + text.substr(at + 11, text.find('\n', at) - at - 11) + " --json";
   EXPECT_EQ(sandbox.execute({"sh", "-c", command}).verdicts(), (kit::Verdicts{{"it's wrong[n=7]", "fail/mismatch"}}));
 }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "model/cuda_error.hpp"
 #include "triage/host_sanitizer.hpp"
 
 namespace warpcheck {
@@ -131,16 +132,16 @@ TEST_F(Diagnosing, BlamesTheDriverForALaneThatItCompiles) {
   EXPECT_EQ(culprit(), Culprit::jit);
   EXPECT_EQ(diagnosis().workaround, "build for sm_90");
   failure.cause = Cause::cuda_error;
-  failure.detail = "CUDA_ERROR_UNSUPPORTED_PTX_VERSION: too new";
+  failure.symptoms = {.cuda_error = cuda_error::unsupported_ptx_version};
   EXPECT_EQ(culprit(), Culprit::driver);
 }
 
 TEST_F(Diagnosing, TellsACompilersCrashFromAMistakeInTheSource) {
   failure.cause = Cause::build;
-  failure.detail = "a.yaml:3: error: expected a \";\"";
+  failure.symptoms = {};
   trials = {{again, "", "", wrong}, {ptx_only, "", "", wrong}};
   EXPECT_EQ(culprit(), Culprit::the_case);
-  failure.detail = "Segmentation fault\nnvcc exited with 139";
+  failure.symptoms = {.compiler_crashed = true};
   EXPECT_EQ(culprit(), Culprit::front_end);
   set(ptx_only, "", right);
   EXPECT_EQ(culprit(), Culprit::ptxas);
@@ -166,8 +167,8 @@ TEST(Findings, AnotherKindOfFailureIsNoEvidence) {
   EXPECT_EQ(answer_in(failing(Cause::build), failing(Cause::mismatch)), unclear);
   EXPECT_EQ(answer_in({.status = Status::built}, failing(Cause::mismatch)), not_tried);
   EXPECT_EQ(answer_in({.status = Status::built}, failing(Cause::build)), right);
-  const Result crash{.status = Status::fail, .cause = Cause::build, .detail = "Segmentation fault"};
-  const Result refusal{.status = Status::fail, .cause = Cause::build, .detail = "Ptx assembly aborted due to errors"};
+  const Result crash{.status = Status::fail, .cause = Cause::build, .symptoms = {.compiler_crashed = true}};
+  const Result refusal{.status = Status::fail, .cause = Cause::build};
   EXPECT_EQ(answer_in(crash, crash), wrong);
   EXPECT_EQ(answer_in(refusal, crash), unclear);
 }

@@ -231,7 +231,7 @@ void BlockRunner::check_mask(unsigned thread, SourceLine at, unsigned mask) cons
 DeviceFault BlockRunner::stopped(unsigned thread, SourceLine at, CpuStop why, const char* text) const {
   const auto fault = [&](int code, const std::string& what) {
     const std::string detail = fmt::format("{}: {}:{}: {}", cuda_error_name(code), at.file, at.line, what);
-    return DeviceFault{Verdict::failed(Cause::cuda_error, detail), code};
+    return DeviceFault{Verdict::failed(Cause::cuda_error, detail, {.cuda_error = code})};
   };
   if (why == CpuStop::launch_bounds) {
     return fault(cuda_error::invalid_value, fmt::format("a block of {} threads exceeds the launch bounds", threads_));

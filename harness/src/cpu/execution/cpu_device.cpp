@@ -26,7 +26,8 @@ namespace {
 constexpr unsigned max_block_runners = 24;
 
 [[noreturn]] void refuse_on_cpu(int code, const std::string& why) {
-  throw DeviceFault{Verdict::failed(Cause::cuda_error, fmt::format("{}: {}", cuda_error_name(code), why)), code};
+  throw DeviceFault{
+      Verdict::failed(Cause::cuda_error, fmt::format("{}: {}", cuda_error_name(code), why), {.cuda_error = code})};
 }
 
 void check_against_gpu_limits(const LaunchShape& shape) {

@@ -111,8 +111,9 @@ class CpuBuild {
 
     std::vector<std::string> folders = include_folders_of(flags_.preprocessor, compilers_.host().include_folders);
     folders.emplace_back(".");
-    return compilers_.builds.find_or_build({key.digest(), case_.folder(), folders, inline_unit_},
-                                           [&] { return build(wanted, breadth); });
+    return compilers_.builds.find_or_build(
+        {key.digest(), case_.folder(), folders, inline_unit_, "the CPU build of " + case_.name},
+        [&] { return build(wanted, breadth); });
   }
 
  private:

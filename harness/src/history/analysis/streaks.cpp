@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/case_name.hpp"
 #include "support/version.hpp"
 
 namespace warpcheck {
@@ -90,7 +91,7 @@ std::vector<LaneStreak> lane_streaks(const LaneHistory& history) {
 }
 
 std::vector<LaneIndex> lanes_of_tests(const LaneHistory& history, std::string_view case_name) {
-  const std::string prefix = std::string(case_name) + "::";
+  const std::string prefix = CaseName{case_name}.prefix_of_tests();
   const auto& lanes = history.lanes();
   std::vector<LaneIndex> found;
   for (auto lane = std::ranges::lower_bound(lanes, std::string_view(prefix), VersionLess(), &StoredLane::case_name);

@@ -65,7 +65,9 @@ RunPart run_part_from(const nlohmann::ordered_json& object) {
     auto& device = part.devices.emplace_back();
     read_key(entry, "id", device.id);
     read_key(entry, "name", device.name);
-    read_key(entry, "cc", device.cc);
+    std::string cc;
+    read_key(entry, "cc", cc);
+    device.cc = cc_from_text(cc);
     read_key(entry, "driver", device.driver);
   }
   const auto state = std::ranges::find(run_state_names, object.at("state").get<std::string>());
@@ -99,8 +101,11 @@ std::string record_line(const RunPart& part) {
     toolkits.push_back({{"name", name}, {"version", version}, {"host_compiler", host_compiler}, {"flags", flags}});
   }
   auto devices = Json::array();
-  for (const auto& [id, name, cc, driver] : part.devices) {
-    devices.push_back({{"id", id}, {"name", text(name)}, {"cc", text(cc)}, {"driver", text(driver)}});
+  for (const DeviceInfo& device : part.devices) {
+    devices.push_back({{"id", device.id},
+                       {"name", text(device.name)},
+                       {"cc", text(device.cc_text())},
+                       {"driver", text(device.driver)}});
   }
   const Json line{{"run", part.run},
                   {"started", part.started},

@@ -31,10 +31,4 @@ std::vector<std::string> differing_fields(const Result& a, const Result& b) {
   return names;
 }
 
-std::string slot_text(const Result& result) {
-  std::vector<std::string> parts{result.toolkit, result.arch, result.device};
-  std::erase(parts, "");
-  return join(parts, " ");
-}
-
 }  // namespace warpcheck

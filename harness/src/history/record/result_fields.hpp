@@ -50,9 +50,6 @@ inline constexpr auto result_fields = std::to_array<ResultField>({
 std::string field_text(const Result& result, const ResultField& field);
 std::vector<std::string> differing_fields(const Result& a, const Result& b);
 
-// "12.6 sm_90 GPU-1a2b…", with the parts that apply.
-std::string slot_text(const Result& result);
-
 // In the order of their ids in the table `statuses`.
 inline constexpr std::array all_statuses{Status::pass,  Status::built, Status::fail, Status::flaky,
                                          Status::xfail, Status::xpass, Status::skip, Status::error};

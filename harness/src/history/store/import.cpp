@@ -10,6 +10,7 @@
 #include "history/record/timestamp.hpp"
 #include "history/store/result_writer.hpp"
 #include "history/store/stored_parts.hpp"
+#include "model/lane_key.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -91,7 +92,7 @@ class RecordImport {
     const auto& field = *std::ranges::find(result_fields, names.front(), &ResultField::name);
     throw InputError(reader_.position(),
                      fmt::format("this conflicts with the result that run {} has for {} {}: its {} is '{}', not '{}'",
-                                 result.run, result.case_name, slot_text(result), field.name,
+                                 result.run, result.case_name, Slot::of(result).text(), field.name,
                                  shorten(field_text(stored, field), 80), shorten(field_text(given, field), 80)));
   }
 

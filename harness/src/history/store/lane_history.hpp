@@ -12,6 +12,7 @@
 #include "history/store/lane_bounds.hpp"
 #include "history/store/runs.hpp"
 #include "model/config.hpp"
+#include "model/lane_key.hpp"
 
 namespace warpcheck {
 
@@ -22,10 +23,7 @@ struct HistoryFilter {
   std::string last_run;  // later runs are left out
 };
 
-struct StoredSlot {
-  std::string toolkit;
-  std::string arch;
-  std::string device;
+struct StoredSlot : Slot {
   bool chosen = false;
 };
 

@@ -9,7 +9,7 @@ namespace warpcheck {
 bool is_same_share(const RunPart& a, const RunPart& b) {
   if (a.run != b.run || a.host != b.host || a.command != b.command) return false;
   if (a.command == cut_off_command) return a.plan_hash == b.plan_hash;
-  const auto id = &RunPart::UsedDevice::id;
+  const auto id = &DeviceInfo::id;
   return a.devices.empty() || b.devices.empty() ||
          std::ranges::find_first_of(a.devices, b.devices, {}, id, id) != a.devices.end();
 }

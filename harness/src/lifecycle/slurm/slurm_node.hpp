@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lifecycle/earlier_run.hpp"
+#include "model/lane_key.hpp"
 #include "support/files.hpp"
 
 namespace warpcheck {

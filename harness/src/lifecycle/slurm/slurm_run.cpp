@@ -24,15 +24,6 @@ const SlurmConfig& slurm_config_of(const Config& config) {
   return *config.slurm;
 }
 
-std::vector<DeviceInfo> devices_in(const RunPart& part) {
-  std::vector<DeviceInfo> devices;
-  devices.reserve(part.devices.size());
-  for (const auto& [id, name, cc, driver] : part.devices) {
-    devices.push_back({.id = id, .name = name, .cc = std::atoi(replace_all(cc, ".", "").c_str()), .driver = driver});
-  }
-  return devices;
-}
-
 }  // namespace
 
 SlurmRun::SlurmRun(const Workload& workload, RunPart part, std::vector<std::string> node_flags)
@@ -71,9 +62,7 @@ void SlurmRun::rerun(std::vector<Result> failures) {
 }
 
 LaneKey SlurmRun::build_of(const Result& result) const {
-  LaneKey build = finder_.lane_of(result);
-  build.device.clear();
-  return build;
+  return {finder_.lane_of(result).case_name, Slot::of(result).without_device()};
 }
 
 std::vector<Result> SlurmRun::failures_on(const SlurmNode& node) const {
@@ -244,22 +233,13 @@ std::vector<Result> SlurmRun::lanes_owed_by(const SlurmNode& node) const {
   for (const auto& [key, result] : node.results()) done.insert(finder_.lane_of(result));
   std::vector<Result> owed;
   const auto owe = [&](const Result& lane) {
-    if (lane.device.empty() || done.contains(finder_.lane_of(lane))) return;
-    owed.push_back({.case_name = lane.case_name,
-                    .case_hash = lane.case_hash,
-                    .toolkit = lane.toolkit,
-                    .toolkit_version = lane.toolkit_version,
-                    .arch = lane.arch,
-                    .device = lane.device,
-                    .device_name = lane.device_name,
-                    .cc = lane.cc,
-                    .driver = lane.driver});
+    if (!lane.device.empty() && !done.contains(finder_.lane_of(lane))) owed.push_back(lane_fields_of(lane));
   };
   if (!failures_.empty()) {
     std::ranges::for_each(failures_on(node), owe);
     return owed;
   }
-  const std::vector<DeviceInfo> devices = node.part() ? devices_in(*node.part()) : std::vector<DeviceInfo>();
+  const std::vector<DeviceInfo> devices = node.part() ? node.part()->devices : std::vector<DeviceInfo>();
   for (const Build& build : plan_builds(workload_.cases, workload_.matrix)) {
     for (const Case* instance : build.cases) {
       for (Lane& lane : lanes_of(*instance, *build.toolkit, build.target, devices)) {

@@ -8,6 +8,7 @@
 #include "bundle/bundle_writer.hpp"
 #include "lifecycle/slurm/slurm_jobs.hpp"
 #include "lifecycle/slurm/slurm_node.hpp"
+#include "model/lane_key.hpp"
 #include "run/scheduler.hpp"
 
 namespace warpcheck {

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "model/case_name.hpp"
 #include "run/program/program_suite.hpp"
 #include "run/program/program_verdict.hpp"
 #include "run/sanitizer_job.hpp"
@@ -84,7 +85,8 @@ std::vector<Result> program_results(const Job& job, Station& station, const std:
   Job part = job;
   for (auto& test : execute_tests(job, sanitizer, "")) {
     const std::string& name = test.first;
-    part.lane.result.case_name = job.instance->name + (name.empty() ? "" : std::string(test_separator) + name);
+    part.test = name;
+    part.lane.result.case_name = CaseName{job.instance->name, name}.text();
     bool is_first = true;
     results.push_back(confirmed_result(part, station, [&]() -> Attempt {
       if (std::exchange(is_first, false)) return presented(job, std::move(test.second));

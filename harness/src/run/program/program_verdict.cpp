@@ -53,7 +53,8 @@ Attempt judge_calls(const Job& job, const std::vector<FailedCall>& calls) {
   const bool expected_came = std::ranges::count(calls, instance.expect_error.value_or(0), &FailedCall::error) > 0;
   const bool others_pass = instance.program->allow_cuda_errors && (!instance.expect_error || expected_came);
   if (other != calls.end() && !others_pass)
-    return {Verdict::failed(Cause::cuda_error, explain_failed_call(job, *other, calls.size())), other->error};
+    return {Verdict::failed(Cause::cuda_error, explain_failed_call(job, *other, calls.size()),
+                            {.cuda_error = other->error})};
   if (!instance.expect_error || expected_came) return {};
   if (!logs_failed_calls(gpu)) {
     return {Verdict::skipped(Cause::driver_too_old,

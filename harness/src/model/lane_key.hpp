@@ -1,0 +1,42 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <vector>
+
+#include "model/device_info.hpp"
+#include "model/result.hpp"
+
+namespace warpcheck {
+
+// One point of the matrix. An axis that does not apply is empty.
+struct Slot {
+  std::string toolkit;
+  std::string arch;
+  std::string device;
+
+  static Slot of(const Result& result) { return {result.toolkit, result.arch, result.device}; }
+  // Returns the axes that apply.
+  std::vector<std::string> words() const;
+  // "12.6 sm_90 GPU-1a2b…"
+  std::string text() const;
+  // Returns the slot of the build that this one runs.
+  Slot without_device() const { return {toolkit, arch}; }
+  auto operator<=>(const Slot&) const = default;
+};
+
+// What tells the results of one run apart.
+struct LaneKey {
+  std::string case_name;
+  Slot slot;
+
+  static LaneKey of(const Result& result) { return {result.case_name, Slot::of(result)}; }
+  auto operator<=>(const LaneKey&) const = default;
+};
+
+// Fills in the fields of a result that describe its device.
+void place_on(const DeviceInfo& device, Result& result);
+// Keeps the fields that describe the lane, and drops those of the run and the verdict.
+Result lane_fields_of(const Result& result);
+
+}  // namespace warpcheck

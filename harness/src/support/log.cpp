@@ -1,0 +1,27 @@
+#include "support/log.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <cstdio>
+
+#include "support/system.hpp"
+
+namespace warpcheck {
+namespace {
+
+std::atomic<Clock::time_point> log_start;
+
+}  // namespace
+
+void start_verbose_log() { log_start = Clock::now(); }
+
+bool is_verbose() { return log_start.load() != Clock::time_point(); }
+
+void log_verbose(std::string_view topic, std::string_view text) {
+  if (!is_verbose()) return;
+  std::fputs(fmt::format("[{:7.3f}] {}: {}\n", Seconds(Clock::now() - log_start.load()).count(), topic, text).c_str(),
+             stderr);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+namespace warpcheck {
+
+// The diagnostic log goes to standard error once --verbose has turned it on. Any thread may write to it.
+void start_verbose_log();
+bool is_verbose();
+void log_verbose(std::string_view topic, std::string_view text);
+
+}  // namespace warpcheck
