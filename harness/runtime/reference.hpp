@@ -1,7 +1,7 @@
-// What a case's `expr`, `code`, `check` and `where` are compiled with.
+// This header is included in the code that is compiled for a case's `expr`, `code`, `check` and `where`.
 #pragma once
 
-// The .h forms bring the float overloads, so that abs(-2.5f) is not 2.
+// The .h headers put the float overloads in the global namespace, so that abs(-2.5f) is 2.5 and not 2.
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>

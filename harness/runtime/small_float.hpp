@@ -9,7 +9,7 @@ namespace warpcheck {
 
 enum class Overflow : std::uint8_t { to_infinity, saturate };
 
-// Without infinities the top exponent holds numbers too, and only all ones is NaN.
+// In a format without infinities, the top exponent encodes finite numbers too, and only the all-ones magnitude is NaN.
 enum class Infinities : std::uint8_t { present, absent };
 
 template <class Storage, int ExponentBits, Overflow OnOverflow, Infinities Infinite>
@@ -61,7 +61,7 @@ struct SmallFloat {
     return __builtin_bit_cast(float, wide | sign);
   }
 
-  // The largest finite value, plus half a step: the least magnitude that is out of range.
+  // Returns the least magnitude that is out of range, which is the largest finite value plus half an ULP.
   static constexpr double overflow_threshold() {
     constexpr int top = static_cast<int>(Format::largest >> Format::mantissa_bits) - Format::bias;
     return static_cast<double>(static_cast<float>(from_bits(Format::largest))) +
@@ -82,8 +82,8 @@ struct SmallFloat {
 
   [[nodiscard]] constexpr double widened() const { return static_cast<float>(*this); }
 
-  // A value too long for a double goes to its odd neighbour, which is never a tie in a shorter
-  // format. Rounding that again gives what rounding the value itself would.
+  // Converts to double, rounding an inexact value to odd. An odd double is never a tie in a shorter format, so rounding
+  // it again gives the same result as rounding the original value once.
   template <class Number>
   static constexpr double to_sticky_double(Number value) {
     const auto nearest = static_cast<double>(value);
@@ -105,7 +105,7 @@ struct SmallFloat {
     constexpr std::uint64_t one = 1;
     constexpr std::uint64_t rebias = std::uint64_t{1023 - Format::bias} << Format::mantissa_bits;
     constexpr std::uint64_t infinity = 0x7ff * (one << 52);
-    // The last place of a sum with this number is the smallest subnormal.
+    // Adding this number rounds a tiny value to a multiple of the format's smallest subnormal.
     constexpr double aligner = power_of_two(subnormal_exponent + 52);
 
     const auto pattern = __builtin_bit_cast(std::uint64_t, value);

@@ -1,5 +1,5 @@
-// What passes between warpcheck and a library built from a case's kernel source. A library may
-// come from an older bundle, so any change here but a further service needs a new version.
+// This is the binary interface between warpcheck and a library built from a case's kernel source. A library may come
+// from an older bundle, so every change here needs a new cpu_abi_version, except appending a service to CpuServices.
 #pragma once
 
 #include <cstddef>
@@ -20,11 +20,11 @@ struct SourceLine {
   int line;
 };
 
-// One lane's part in a warp operation.
+// One lane's input to a warp operation, and its result.
 struct Lane {
   std::uint64_t value;
   std::uint64_t result;
-  unsigned source;  // of a shuffle
+  unsigned source;  // the lane that a shuffle reads from
 };
 
 // Sets the result of each lane in `present`, once all of them have arrived.
@@ -37,8 +37,8 @@ struct BarrierVotes {
 
 enum class CpuStop : std::uint8_t { assertion, trap, launch_bounds };
 
-// The executor's services. `thread` is the caller's rank in its block, and a call that takes it
-// may run other threads before it returns.
+// The functions of warpcheck that a kernel library calls. `thread` is the caller's rank (its linear index) in its
+// block, and a call that takes it may run other threads before it returns.
 struct CpuServices {
   BarrierVotes (*meet_block)(unsigned thread, SourceLine at, bool vote);
   std::uint64_t (*meet_warp)(unsigned thread, SourceLine at, unsigned mask, CombineLanes combine, Lane lane);
@@ -49,9 +49,9 @@ struct CpuServices {
   bool (*is_shared)(const volatile void* address);
   void* (*static_shared)(const char* name, std::size_t bytes);
   void* (*dynamic_shared)();
-  // Does not return.
+  // Ends the block with a fault, and does not return.
   void (*stop)(unsigned thread, SourceLine at, CpuStop why, const char* text);
-  // The thread has come to its kernel's closing brace, and not to a `return`.
+  // Reports that the thread reached its kernel's closing brace, instead of leaving through a `return`.
   void (*reach_end)(unsigned thread, SourceLine brace, int first_line);
 };
 
@@ -66,13 +66,13 @@ struct CpuParameter {
   const char* mangled_type;
 };
 
-// A kernel or a variable. Entries form a list.
+// Describes one exported kernel or variable. The entries of a library form a linked list.
 struct CpuEntry {
   const CpuEntry* next;
   const char* name;
 
-  // Runs the block's threads in a plain loop from rank `first`. When one of them waits, the
-  // executor starts another loop for the rest, and this one ends with that thread.
+  // Runs the block's threads in a plain loop, starting at rank `first`. If one of them waits, warpcheck starts another
+  // loop for the remaining threads, and this call returns as soon as the thread that waited ends.
   void (*run_threads)(const CpuBlock& block, unsigned first);
   const CpuParameter* parameters;
   std::size_t parameter_count;

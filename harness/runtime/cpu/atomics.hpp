@@ -1,5 +1,5 @@
-// Atomics and fences. A block's threads share one host thread, and blocks take turns at global
-// memory in the order of their indices. So a plain update is atomic, and its order never varies.
+// Atomics and fences. A block's threads share one host thread, and a device-wide atomic on global memory first waits
+// for all earlier blocks to end. So a plain update is atomic, and updates always happen in the same order.
 #pragma once
 
 #include "thread.hpp"
@@ -11,8 +11,8 @@ enum class AtomicScope : std::uint8_t { block, device };
 WARPCHECK_PER_THREAD unsigned idle_atomics;
 WARPCHECK_PER_THREAD unsigned idle_atomics_block;
 
-// An atomic that changes nothing may be one turn of a loop that waits for another thread.
-// The count restarts with each block, so that it does not depend on which host thread runs it.
+// Yields now and then, because an atomic that changes nothing may be part of a loop that waits for another thread. The
+// count restarts with each block, so that it does not depend on which host thread runs the block.
 inline void note_idle_atomic() {
   const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
   idle_atomics = idle_atomics_block == block ? idle_atomics + 1 : 1;
@@ -41,7 +41,7 @@ T atomic_sum(const T*, T a, T b) {
   return a + b;
 }
 
-// Global memory's float adder flushes subnormals, whatever the compiler's flags say.
+// A GPU's float atomicAdd on global memory flushes subnormals to zero, whatever the compiler's flags say.
 inline float atomic_sum(const float* address, float a, float b) {
   const auto flushed = [](float x) { return fabsf(x) < 0x1p-126F ? copysignf(0, x) : x; };
   return cpu_services->is_shared(address) ? a + b : flushed(flushed(a) + flushed(b));

@@ -1,5 +1,4 @@
-// Publishes kernels and variables to the executor. The rewritten source ends with one
-// `Published` for each.
+// Exports kernels and variables to warpcheck. The rewritten source ends with one `Published` object for each export.
 #pragma once
 
 #include <typeinfo>
@@ -62,7 +61,8 @@ std::index_sequence_for<Parameters...> parameter_positions(void (*)(Parameters..
   return {};
 }
 
-// A kernel may share its name with a function of the libraries, such as `norm` or `select`.
+// Selects the overload that returns void, because a kernel may share its name with a library function such as `norm` or
+// `select`.
 template <class... Parameters>
 constexpr auto returning_void(void (*kernel)(Parameters...)) {
   return kernel;

@@ -15,7 +15,7 @@
   WARPCHECK_REPLACES double name(double x, double y) noexcept { return name##l(x, y); } \
   WARPCHECK_REPLACES float name##f(float x, float y) noexcept { return name##l(x, y); }
 
-// The C library's doubles are within one ULP here, and far quicker than its long doubles.
+// For these functions the C library's double version is within one ULP, and far faster than its long double version.
 #define WARPCHECK_THROUGH_DOUBLE(name) \
   WARPCHECK_REPLACES float name##f(float x) noexcept { return name(double{x}); }
 
@@ -50,7 +50,7 @@ WARPCHECK_UNARY(y1)
 WARPCHECK_BINARY(atan2)
 WARPCHECK_BINARY(hypot)
 
-// A float widened to double is never a signalling NaN, which the GPU treats as any other.
+// Widening to double makes a signalling NaN quiet. That matches the GPU, which treats all NaNs alike.
 WARPCHECK_REPLACES float powf(float x, float y) noexcept { return pow(double{x}, double{y}); }
 
 WARPCHECK_REPLACES void sincosf(float x, float* sine, float* cosine) noexcept {
@@ -58,7 +58,7 @@ WARPCHECK_REPLACES void sincosf(float x, float* sine, float* cosine) noexcept {
   *cosine = cos(double{x});
 }
 
-// Through sincosf, which the compiler may call wherever it sees both a sine and a cosine.
+// cosf is computed by sincosf, because the compiler may call sincosf wherever it sees both a sine and a cosine.
 WARPCHECK_REPLACES float cosf(float x) noexcept {
   float sine;
   float cosine;
@@ -66,7 +66,7 @@ WARPCHECK_REPLACES float cosf(float x) noexcept {
   return cosine;
 }
 
-// Unlike C's, these order the zeros and ignore a signalling NaN.
+// Unlike the C library's fmin and fmax, these treat -0 as less than +0 and ignore a signalling NaN.
 #define WARPCHECK_EXTREMES(suffix, Real)                          \
   WARPCHECK_REPLACES Real fmin##suffix(Real a, Real b) noexcept { \
     return a < b || b != b || (a == b && signbit(a)) ? a : b;     \
@@ -95,7 +95,7 @@ inline float y1(float x) { return y1f(x); }
 inline void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 // clang-format on
 
-// CUDA's own functions. Newer C libraries declare some of them too, hence the linkage.
+// These functions are CUDA extensions. They have C linkage because newer C libraries declare some of them too.
 #define WARPCHECK_EXTENSION(name, result)                                       \
   extern "C" inline double name(double value) noexcept {                        \
     const long double x = value;                                                \
@@ -133,8 +133,8 @@ inline void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, c
 inline float fdividef(float a, float b) { return a / b; }
 inline float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
 
-// The fast intrinsics give the value that the GPU approximates. The C library's header has
-// declared most of these names, without defining them.
+// The fast intrinsics return the accurate value that the GPU only approximates. They have C linkage because the C
+// library's header declares most of these names, without defining them.
 #define WARPCHECK_FAST(name) \
   extern "C" inline float __##name(float x) noexcept { return name(x); }
 

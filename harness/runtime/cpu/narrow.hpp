@@ -1,4 +1,4 @@
-// What the 16-bit floating types share. Their intrinsics are in narrow_type.hpp.
+// Helpers shared by __half and __nv_bfloat16. The intrinsics of those types are in narrow_type.hpp.
 #pragma once
 
 #include "../small_float.hpp"
@@ -16,8 +16,8 @@ unsigned short rounded_to_narrow(long double x) {
   return outward ? nearest.bits + 1 : nearest.bits - 1;
 }
 
-// The product is exact in a double, but the sum may not be. An inexact sum moves to its odd
-// neighbour, so that rounding it to 16 bits gives what one rounding would.
+// Computes a * b + c for 16-bit operands. The product is exact in a double, but the sum may not be. An inexact sum is
+// rounded to odd, so that rounding it again to 16 bits gives the same result as a single rounding.
 inline double narrow_fma(double a, double b, double c) {
   const double product = a * b;
   const double sum = product + c;

@@ -91,8 +91,8 @@ WARPCHECK_NARROW_CONVERSIONS(uint, unsigned)
 WARPCHECK_NARROW_CONVERSIONS(ll, long long)
 WARPCHECK_NARROW_CONVERSIONS(ull, unsigned long long)
 
-// `result` is an expression of the doubles a, b and c. A double has so many more bits that
-// rounding a sum, product or quotient to it first changes nothing.
+// `result` is an expression of the doubles a, b and c. A double has enough extra bits that rounding a sum, product or
+// quotient first to double and then to 16 bits gives the same result as a single rounding.
 #define WARPCHECK_NARROW(single, pair, result)                                              \
   inline ONE single(ONE x, ONE y = {}, ONE z = {}) {                                        \
     const double a = float(x), b = float(y), c = float(z);                                  \
@@ -145,7 +145,8 @@ inline int __hisinf(ONE a) { return __builtin_isinf_sign(float(a)); }
   inline unsigned __h##name##2_mask(TWO a, TWO b) {                                                      \
     return __h##name(a.x, b.x) * 0xffffU + __h##name(a.y, b.y) * 0xffff0000U;                            \
   }
-// Each comparison has a twin that also holds for NaN, and an operator that stands for one of the two.
+// Defines a comparison, its unordered form (suffix `u`) that is also true for NaN, and its operator. `twin` is `u` if
+// the operator uses the unordered form, and empty otherwise.
 #define WARPCHECK_NARROW_COMPARISON(name, op, twin)                            \
   WARPCHECK_NARROW_TEST(name, !isunordered(a, b) && a op b)                    \
   WARPCHECK_NARROW_TEST(name##u, isunordered(a, b) || a op b)                  \

@@ -103,7 +103,7 @@ WARPCHECK_DPX(__vimax3, greater_part(greater_part(a, b), c))
 WARPCHECK_DPX(__viaddmin, lesser_part(static_cast<Part>(a + b), c))
 WARPCHECK_DPX(__viaddmax, greater_part(static_cast<Part>(a + b), c))
 
-// These also tell whether the first operand was chosen.
+// These forms of min and max also report whether the first operand was chosen.
 #define WARPCHECK_DPX_CHOICE(extreme, sign, Word)                                                            \
   inline Word __vib##extreme##_##sign##32(Word a, Word b, bool* first) {                                     \
     *first = extreme(a, b) == a;                                                                             \

@@ -1,5 +1,5 @@
-// Stands before each source file, as cuda_runtime.h does under nvcc. Whatever a kernel does not
-// name is cut out before compiling, so a declaration here costs next to nothing.
+// This header is included before each source file, as cuda_runtime.h is under nvcc. Declarations that no kernel uses
+// are removed before compiling, so adding one here costs almost nothing.
 #pragma once
 
 #include <assert.h>
@@ -20,7 +20,7 @@
 #define __CUDACC_VER_BUILD__ 0
 #define CUDART_VERSION 13000
 #define CUDA_VERSION 13000
-// 900, spelt so that a use outside #if can be recognised and refused.
+// The value is 900. Its unusual spelling lets the translator recognise and refuse a use outside #if.
 #define __CUDA_ARCH__ 0x000000384
 
 #define __align__(bytes) __attribute__((aligned(bytes)))
@@ -31,7 +31,7 @@
 #define __maxnreg__(count)
 #define __builtin_assume(condition) static_cast<void>(0)
 
-// Host code is cut out, but a class or a directive may still name these.
+// Host code is removed, but a class member or a using-directive that remains may still refer to these names.
 enum cudaError { cudaSuccess };
 using cudaError_t = cudaError;
 using cudaStream_t = struct CUstream_st*;

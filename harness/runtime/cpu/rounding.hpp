@@ -19,7 +19,7 @@ Result in_rounding_mode(Operation operation, Operand a, Operand b = 0, Operand c
   return result;
 }
 
-// Saturates, as the GPU's conversions do. NaN gives 0 unless either type has 64 bits.
+// Converts with saturation, as the GPU does. NaN gives 0, unless either type has 64 bits: then only the top bit is set.
 template <class Integer, int Mode, class Real>
 Integer rounded_to_integer(Real x) {
   using Unsigned = std::make_unsigned_t<Integer>;

@@ -19,7 +19,7 @@ inline long double scaled_erfc(long double x) {
     const long double lost = x < -100 ? 0 : fmal(x, x, -square);
     return expl(square) * (1 + lost) * erfcl(x);
   }
-  // The asymptotic series, whose terms fall below the last place long before they grow again.
+  // Large x uses the asymptotic series. Its terms become negligible long before they start to grow again.
   long double sum = 1;
   long double term = 1;
   for (int k = 1; k < 12; ++k) {
@@ -29,7 +29,7 @@ inline long double scaled_erfc(long double x) {
   return sum * M_2_SQRTPIl / (2 * x);
 }
 
-// Newton's method, for |y| <= 0.5.
+// Inverts erf by Newton's method. It requires |y| <= 0.5.
 inline long double inverse_erf_near_zero(long double y) {
   long double x = y / M_2_SQRTPIl;
   for (int step = 0; step < 6 && y != 0; ++step) {
@@ -45,7 +45,7 @@ inline long double inverse_erfc(long double y) {
   if (y >= 0.5L) {
     return inverse_erf_near_zero(1 - y);
   }
-  // Newton's method on log erfc, which is concave, from a start beyond the root.
+  // Newton's method converges here because log erfc is concave and the first guess lies beyond the root.
   long double x = sqrtl(-logl(y));
   for (int step = 0; step < 7 && y > 0; ++step) {
     x += logl(erfcl(x) / y) * scaled_erfc(x) / M_2_SQRTPIl;
@@ -57,7 +57,7 @@ inline long double inverse_erf(long double y) {
   return fabsl(y) <= 0.5L ? inverse_erf_near_zero(y) : copysignl(inverse_erfc(1 - fabsl(y)), y);
 }
 
-// The power series, for order 0 or 1. Its terms have one sign, so nothing cancels.
+// Sums the power series for order 0 or 1. All its terms have the same sign, so there is no cancellation.
 inline long double modified_bessel(int order, long double x) {
   long double term = order == 0 ? 1 : x / 2;
   if (!(fabsl(x) < 800)) {

@@ -4,8 +4,8 @@
 #include "abi.hpp"
 #include "vectors.hpp"
 
-// With internal linkage the compiler can prove that no store through a pointer changes these, so
-// it keeps them in registers and vectorises the loop over threads.
+// These variables are static when there is only one translation unit. The compiler can then prove that no store through
+// a pointer changes them, so it keeps them in registers and vectorises the loop over threads.
 #ifdef WARPCHECK_SEVERAL_UNITS
 #define WARPCHECK_PER_THREAD inline thread_local
 #else
@@ -29,7 +29,8 @@ inline unsigned rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y
 
 inline unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
 
-// Lives across a call during which the block's other threads run.
+// Create one before any call that may run the block's other threads. Its destructor restores this thread's threadIdx,
+// and tells the loop over threads to stop when this thread ends.
 class Suspension {
  public:
   ~Suspension() {
@@ -56,7 +57,8 @@ inline void let_others_run() {
   __builtin_unreachable();
 }
 
-// The rewritten source calls the next five in place of the constructs that they are named for.
+// The translator inserts calls to the next five functions for static and dynamic __shared__ variables,
+// __launch_bounds__, a kernel's closing brace and a failed assert.
 template <class T>
 T& static_shared(const char* name) {
   return *static_cast<T*>(cpu_services->static_shared(name, sizeof(T)));
@@ -97,7 +99,7 @@ inline void __nanosleep(unsigned) { warpcheck::let_others_run(); }
 
 inline unsigned __isShared(const void* address) { return warpcheck::cpu_services->is_shared(address); }
 
-// The host has no cache hints to give.
+// These loads and stores differ only in their cache hints, which the CPU run ignores.
 // clang-format off
 template <class T> T __ldg(const T* address) { return *address; }
 template <class T> T __ldca(const T* address) { return *address; }

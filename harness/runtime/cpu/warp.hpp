@@ -5,8 +5,8 @@
 
 namespace warpcheck {
 
-// What a shuffle reads from a lane that takes no part. CUDA leaves that undefined, and zero would
-// hide the fault in a sum.
+// A shuffle reads this value from a lane that does not take part. CUDA leaves the value undefined, and zero would hide
+// the bug in a sum.
 inline constexpr std::uint64_t absent_lane_value = 0x7ffd'a5a5'7fda'5a5b;
 
 inline unsigned lane_in_warp() { return rank_in_block() % warp_lanes; }
@@ -62,7 +62,7 @@ inline void combine_match(Lane* lanes, unsigned present) {
   });
 }
 
-// The lanes present if all hold one value, else none.
+// Gives each lane the mask `present` if all the lanes hold the same value, and 0 otherwise.
 inline void combine_unanimous(Lane* lanes, unsigned present) {
   combine_match(lanes, present);
   each_lane(present, [=](int lane) { lanes[lane].result *= lanes[lane].result == present; });
@@ -89,7 +89,8 @@ void combine_fold(Lane* lanes, unsigned present) {
 template <class T>
 using Shuffled = std::conditional_t<std::is_integral_v<T> && sizeof(T) < sizeof(int), int, T>;
 
-// A source beyond the caller's segment of `width` lanes means the caller itself.
+// Returns the `value` of lane `source`. If that lane lies past the end of the caller's segment of `width` lanes, the
+// caller gets its own value back.
 template <class T>
 Shuffled<T> shuffle_from(SourceLine at, unsigned mask, T value, unsigned source, int width) {
   const unsigned last = (lane_in_warp() | (width - 1)) % warp_lanes;

@@ -1,5 +1,5 @@
 
-// The page of one case. Its lanes come from a script, since a page opened from a file cannot fetch.
+// Draws the page of one case. Its lanes are loaded as a script, since a page opened from a file cannot use fetch().
 
 const lanesOfCase = {};
 
@@ -7,7 +7,7 @@ function receiveCases(cases) {
   Object.assign(lanesOfCase, cases);
 }
 
-// `steps` holds [run, value] for each change.
+// Returns the value in effect at `run`. `steps` holds a [run, value] pair for each change.
 const valueAt = (steps, run) => steps.findLast(([from]) => from <= run)?.[1] ?? null;
 const placeAt = (lane, run) => report.places[valueAt(lane.place, run)];
 const latestPlace = (lane) => placeAt(lane, Infinity);
@@ -23,7 +23,7 @@ const svg = (tag, attributes, ...children) =>
 
 const toolkitColour = (toolkits, toolkit) => `hsl(${215 + (300 * toolkits.indexOf(toolkit)) / toolkits.length} 65% 52%)`;
 
-// A line for each lane across the runs. With only one run, the toolkits stand side by side instead.
+// Plots a line for each lane across the runs. With only one run, the toolkits are shown side by side instead.
 function plot(measure, lanes, toolkits) {
   const runs = report.runs.map((_, run) => run);
   const lines = lanes
@@ -37,7 +37,7 @@ function plot(measure, lanes, toolkits) {
   if (lines.length === 0) return html("div", {class: "plot"}, title, html("div", {class: "dim"}, "not recorded"));
 
   const top = lines.reduce((most, {points}) => Math.max(most, ...points.map(([, value]) => value)), 0) || 1;
-  // A miscompile is millions of ulp off, which would flatten every other line.
+  // Large errors get a logarithmic scale, because one result that is millions of ulp off would flatten the other lines.
   const logarithmic = measure === MEASURES[0] && top > 100;
   const [scale, unscale] = logarithmic ? [Math.log1p, Math.expm1] : [Number, Number];
   const [left, right, upper, lower] = [52, 364, 10, 130];
@@ -127,7 +127,7 @@ function showRoute() {
     return scrollTo(0, 0);
   }
   show("Loading…");
-  // The query keeps a browser from showing last night's copy.
+  // The query string names the latest run, so that a browser does not use a cached script from an earlier report.
   const file = `warpcheck-cases/${report.cases[index].script}.js`;
   const script = html("script", {src: `${file}?${encodeURIComponent(report.runs.at(-1).name)}`});
   script.onerror = () => show(`${file} is missing or out of date. Keep the report's folder together.`);

@@ -3,7 +3,7 @@
 const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("index").textContent);
 
-// A timeline's marks are positions in this list, and a space where a run has no result.
+// A timeline has one character for each run: an index into this list, or a space if the run has no result.
 const STATUSES = ["pass", "built", "fail", "flaky", "xfail", "xpass", "skip", "error"];
 const GRAVEST_FIRST = ["fail", "error", "flaky", "xpass", "xfail", "pass", "built", "skip"];
 const versionOrder = new Intl.Collator("en", {numeric: true}).compare;
@@ -31,7 +31,7 @@ function groupBy(items, keyOf) {
 const pageStyle = getComputedStyle(document.documentElement);
 const STATUS_COLOURS = STATUSES.map((status) => pageStyle.getPropertyValue(`--${status}`));
 
-// One block for each run. `describe` gives the tip for the run under the pointer.
+// Draws a strip with one block for each run. `describe` returns the tooltip for the run under the pointer.
 function strip(marks, widest, describe) {
   const step = Math.min(22, widest / marks.length);
   const width = Math.ceil(step * marks.length);

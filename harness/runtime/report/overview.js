@@ -1,5 +1,5 @@
 
-// The grid and the list of cases.
+// Draws the overview page, which holds the grid of toolkits and devices and the list of cases.
 
 const CASES_A_PAGE = 100;
 const listing = {limit: CASES_A_PAGE, places: null};
@@ -25,7 +25,7 @@ function gridButton(cells) {
   return button;
 }
 
-// A column for each toolkit, and a row for each device under each driver.
+// Draws a column for each toolkit, and a row for each combination of device and driver.
 function drawGrid() {
   const placeOf = (cell) => report.places[cell.place];
   const toolkitOf = (cell) => placeOf(cell).toolkit;

@@ -1,9 +1,9 @@
-// The block, and tiles of up to a warp.
+// Cooperative groups for the CPU run. Only the thread block and tiles of up to one warp are supported.
 #pragma once
 
 namespace cooperative_groups {
 
-// The whole block, or a tile whose size is known at run time.
+// A tile whose size is known at run time, or the whole block if `tile_size` is 0.
 class thread_group {
  public:
   explicit thread_group(unsigned tile_size) : tile_size_(tile_size) {}
@@ -77,7 +77,7 @@ class thread_block_tile<Size, void> : public thread_group {
   }
 
  private:
-  // A tile shuffles any trivially copyable type.
+  // Shuffles `value` in 64-bit words, because a tile must be able to shuffle any trivially copyable type.
   template <class T, class Shuffle>
   static T by_words(T value, Shuffle shuffle) {
     std::uint64_t words[(sizeof(T) + 7) / 8] = {};

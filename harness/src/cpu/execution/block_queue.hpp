@@ -20,11 +20,11 @@ class BlockQueue {
 
   explicit BlockQueue(std::uint64_t blocks) : end_(blocks) {}
 
-  // Marks `done` as ended. The result is empty when no blocks are left.
+  // Marks the blocks in `done` as ended and returns up to `wanted` more. The range is empty when none are left.
   Range exchange(Range done, std::uint64_t wanted);
   void wait_for_earlier(Range held);
 
-  // Hands out no more. Of several faults the earliest block's is kept, so that the report never varies.
+  // Records a fault and stops handing out blocks. The earliest block's fault is kept, so the report never varies.
   void fail(std::uint64_t block, std::exception_ptr fault);
   void rethrow_fault() const;
 
@@ -33,7 +33,7 @@ class BlockQueue {
   std::condition_variable ended_;
   std::uint64_t next_ = 0;
   std::uint64_t end_;
-  std::set<std::uint64_t> running_;  // the first block of each range
+  std::set<std::uint64_t> running_;  // the first block of each range that is being run
   std::exception_ptr fault_;
   std::uint64_t faulty_block_ = 0;
 };

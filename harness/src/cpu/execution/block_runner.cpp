@@ -12,7 +12,8 @@ namespace {
 
 // A GPU thread may have 512 KiB of local memory.
 constexpr std::size_t fiber_stack_bytes = 640 * 1024;
-// Long enough to hide the queue's lock, short enough that a block with an atomic seldom waits for a long range.
+// A runner sizes its ranges of blocks to take about this long. Shorter ranges would contend for the queue's lock, and
+// longer ones would delay a block whose atomic must wait for all earlier blocks.
 constexpr Seconds range_duration{50e-6};
 
 constexpr int cuda_error_assert = 710;
@@ -101,13 +102,15 @@ void BlockRunner::fiber_main(Transfer from) {
   switch_to(self.next_context(), &ended);
 }
 
-// The context that we leave exists only once we have left, so the other side stores it.
+// Jumps to `next`. The handle for resuming this context is created by the jump, so the context that we jump to stores
+// it in `save_at`.
 void BlockRunner::switch_to(Context next, Context* save_at) {
   const Transfer from = boost::context::detail::jump_fcontext(next, static_cast<void*>(save_at));
   *static_cast<Context*>(from.data) = from.fctx;
 }
 
-// The threads that the loop ran before this one have returned.
+// Ends the current loop over threads because `thread` is about to wait, and marks the threads that the loop ran before
+// it as returned. Does nothing if `thread` has waited before.
 void BlockRunner::leave_loop_at(unsigned thread) {
   if (in_loop_) {
     if (thread != unstarted_) {
@@ -125,8 +128,8 @@ void BlockRunner::suspend(unsigned thread) {
   }
 }
 
-// Ready threads go before new ones, so a warp that only shuffles ends before the next begins, and frees its stacks.
-// Null if the thread to run is the one that is being suspended.
+// Returns the context to run next, or null if the thread that is being suspended can simply continue. Ready threads run
+// before new ones, so a warp that only shuffles ends, and frees its stacks, before the next warp begins.
 BlockRunner::Context BlockRunner::next_context() {
   if (should_start_loop()) {
     return new_fiber();
@@ -144,7 +147,7 @@ BlockRunner::Context BlockRunner::next_context() {
 BlockRunner::Context BlockRunner::new_fiber() {
   if (free_stacks_.empty()) {
     try {
-      // Tops at one offset within their pages would compete for the same few cache lines.
+      // The stack tops are staggered, because at equal page offsets they would compete for the same few cache lines.
       const std::size_t stagger = stacks_.size() * 5 * 64 % 4096;
       free_stacks_.push_back(stacks_.emplace_back(fiber_stack_bytes).bytes().data() + fiber_stack_bytes - stagger);
     } catch (...) {
@@ -157,7 +160,8 @@ BlockRunner::Context BlockRunner::new_fiber() {
   return boost::context::detail::make_fcontext(newest_stack_, fiber_stack_bytes, fiber_main);
 }
 
-// No exception may pass through the kernel's frames, so one that `action` throws ends the block from here.
+// Runs `action`. If it throws, records the fault and abandons the block without returning, because no exception may
+// unwind through the kernel's frames.
 template <class Action>
 auto BlockRunner::or_abandon(Action action) {
   try {

@@ -21,17 +21,19 @@ namespace warpcheck {
 
 // Runs blocks, one at a time, on one host thread.
 //
-// A block starts as a plain loop over its threads, on a fiber. A thread that has to wait keeps that fiber, and a new
-// loop takes over the rest. So a kernel that never waits costs one fiber a block, and the order never varies.
+// A block starts as a plain loop over its CUDA threads, on a fiber. A thread that has to wait keeps that fiber, and a
+// new loop on another fiber runs the remaining threads. A kernel that never waits therefore needs only one fiber per
+// block, and the threads always run in the same order.
 class BlockRunner {
  public:
-  // Runs blocks until the queue is empty, and leaves any fault there.
+  // Runs blocks until the queue is empty. A fault is recorded in the queue instead of being thrown.
   void run(const CpuEntry& kernel, const LaunchShape& shape, void* const* arguments, BlockQueue& queue);
-  // For when the library or the host thread is a new one.
+  // Discards the static __shared__ variables. Call it before this runner is used with a new library or host thread.
   void forget_shared_variables() { shared_.forget_variables(); }
 
  private:
-  // The bare contexts, because a faulty block's fibers must be dropped without unwinding the kernel's frames.
+  // Boost's low-level contexts are used because a faulty block's fibers must be dropped without unwinding the kernel's
+  // frames.
   using Context = boost::context::detail::fcontext_t;
   using Transfer = boost::context::detail::transfer_t;
 
@@ -66,15 +68,15 @@ class BlockRunner {
   Meetings meetings_;
   SharedMemory shared_;
 
-  unsigned unstarted_ = 0;  // while a loop runs, the rank at which it began
-  bool in_loop_ = false;    // the running thread has not waited yet
-  unsigned running_ = 0;    // otherwise, its rank
+  unsigned unstarted_ = 0;  // the first rank not yet started; while a loop runs, the rank at which it began
+  bool in_loop_ = false;    // true while the running thread has never waited
+  unsigned running_ = 0;    // the rank of the running thread, when `in_loop_` is false
   std::array<Context, max_block_threads> suspended_{};
   Context home_ = nullptr;
   std::exception_ptr fault_;
 
   std::deque<FencedMemory> stacks_;
-  std::vector<std::byte*> free_stacks_;  // their tops
+  std::vector<std::byte*> free_stacks_;  // the top address of each unused stack
   std::byte* newest_stack_ = nullptr;
 };
 

@@ -22,7 +22,7 @@
 namespace warpcheck {
 namespace {
 
-// Each may hold 1,024 stacks of two mappings, and Linux allows a process 65,530.
+// Each runner may hold 1,024 stacks of two memory mappings each, and by default Linux allows a process 65,530 mappings.
 constexpr unsigned max_block_runners = 24;
 
 [[noreturn]] void refuse_on_cpu(int code, const std::string& why) {
@@ -127,7 +127,8 @@ class CpuDevice final : public Device {
     queue.rethrow_fault();
   }
 
-  // A launch has ended when it returns. As on a GPU, this is when the kernel's printf output appears.
+  // Launches are synchronous, so there is nothing to wait for. The flush makes the kernel's printf output appear at the
+  // same point as on a GPU.
   void synchronize() override { std::fflush(stdout); }
 
   void start_timer() override { timer_start_ = Clock::now(); }
@@ -137,7 +138,7 @@ class CpuDevice final : public Device {
 
  private:
   std::optional<KernelLibrary> library_;
-  std::deque<BlockRunner> runners_{1};  // the first runs on the calling thread
+  std::deque<BlockRunner> runners_{1};  // the first runner uses the thread that calls launch()
   std::mutex mutex_;
   std::map<DeviceAddress, std::unique_ptr<FencedMemory>> allocations_;
   Clock::time_point timer_start_;

@@ -9,7 +9,7 @@ namespace warpcheck {
 
 DeviceInfo host_as_device();
 
-// The device runs kernels on the host, from a library that build_cpu_library() made.
+// Returns a device that runs kernels on the host, from a library that build_cpu_library() made.
 std::unique_ptr<Device> open_cpu_device();
 
 }  // namespace warpcheck

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t fence_bytes = 1 << 20;
 constexpr std::size_t page_bytes = 4096;
 
-// AddressSanitizer is loaded only in triage and in sanitized builds.
+// Calls an AddressSanitizer function if the sanitizer is loaded, which it is only in triage and in sanitized builds.
 void tell_sanitizer(const char* function, const std::byte* start, std::size_t bytes) {
   if (const auto mark = reinterpret_cast<void (*)(const void*, std::size_t)>(dlsym(RTLD_DEFAULT, function)))
     mark(start, bytes);
@@ -36,7 +36,8 @@ FencedMemory::FencedMemory(std::size_t size) {
 }
 
 FencedMemory::~FencedMemory() {
-  // The frames on an abandoned stack leave marks too, which the next mapping here would inherit.
+  // The whole region is unpoisoned, because the frames of an abandoned fiber leave AddressSanitizer poison behind, and
+  // the next mapping at this address would inherit it.
   tell_sanitizer("__asan_unpoison_memory_region", bytes_.data(), bytes_.size() + rest_of_last_page(bytes_.size()));
   munmap(bytes_.data() - fence_bytes, bytes_.size() + 2 * fence_bytes);
 }

@@ -5,8 +5,8 @@
 
 namespace warpcheck {
 
-// Pages of their own between inaccessible ones, so that a kernel that strays crashes and spoils nothing.
-// A page costs memory only once it is touched.
+// An allocation with inaccessible pages on both sides, so that a kernel that strays into them crashes instead of
+// corrupting other memory. A page uses physical memory only once it is touched.
 class FencedMemory {
  public:
   explicit FencedMemory(std::size_t size);

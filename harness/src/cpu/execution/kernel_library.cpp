@@ -20,7 +20,8 @@ KernelLibrary::KernelLibrary(std::string_view bytes)
   }
   write_all(file_.get(), bytes, "the CPU build of a kernel");
   const auto path = [this] { return fmt::format("/proc/self/fd/{}", file_.get()); };
-  // The loader knows a library by its path, and would hand back an earlier one that it could not unload.
+  // dlopen identifies a library by its path, and would return an earlier library that could not be unloaded. So the
+  // file moves to a descriptor whose path is not in use.
   while (dlopen(path().c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr) {
     file_ = FileDescriptor(fcntl(file_.get(), F_DUPFD_CLOEXEC, file_.get() + 1));
   }

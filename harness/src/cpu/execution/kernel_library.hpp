@@ -11,12 +11,12 @@
 
 namespace warpcheck {
 
-// A loaded copy of a library built from kernel source, with its variables as the source initialises them.
+// A library built from kernel source, loaded afresh so that its variables have their initial values.
 class KernelLibrary {
  public:
   explicit KernelLibrary(std::string_view bytes);
 
-  // Null if there is none. Names are as the case writes them.
+  // Returns the kernel or variable with this name, spelt as in the case, or null if there is none.
   const CpuEntry* find(std::string_view name) const;
 
  private:

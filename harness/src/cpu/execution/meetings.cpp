@@ -18,7 +18,7 @@ bool same_line(SourceLine a, SourceLine b) { return a.line == b.line && same_fil
 
 unsigned lane_bit(unsigned thread) { return 1U << thread % warp_lanes; }
 
-// The lanes of `warp` whose threads rank below `end`.
+// Returns the mask of the lanes of `warp` whose rank in the block is less than `end`.
 unsigned lanes_below(unsigned end, unsigned warp) {
   const unsigned count = end - std::min(end, warp * warp_lanes);
   return count >= warp_lanes ? ~0U : (1U << count) - 1;
@@ -62,7 +62,8 @@ void Meetings::join_barrier(unsigned thread, SourceLine at, bool vote) {
   try_barrier();
 }
 
-// Only the kernel's own barriers count: a thread may have returned early from a function that holds one.
+// Returns whether a thread reached the kernel's closing brace while others wait at a barrier. Only a barrier in the
+// kernel's own body counts, because a thread may have returned early from a called function that contains one.
 bool Meetings::barrier_was_passed_by() const {
   if (!ending_ || votes_.threads == 0) {
     return false;
@@ -90,7 +91,8 @@ void Meetings::join_warp(unsigned thread, SourceLine at, unsigned mask, CombineL
   try_warp(thread);
 }
 
-// Lanes meet when they ask for one operation with one mask, even from different lines.
+// Completes the warp operation of `thread` once every live lane in its mask waits with the same operation and mask. The
+// lanes may wait at different source lines.
 void Meetings::try_warp(unsigned thread) {
   const unsigned warp = thread / warp_lanes;
   const Wait& wait = waits_[thread];
@@ -114,8 +116,8 @@ void Meetings::ask_active_lanes(unsigned thread, SourceLine at) {
   warps_[thread / warp_lanes].asking |= lane_bit(thread);
 }
 
-// The lanes at the earliest line go on together, and may yet catch up with the others: the fullest convergence
-// that a GPU could show.
+// Answers __activemask() for the lanes that wait at the earliest source line. The other lanes keep waiting so that
+// these can catch up with them, which models the greatest convergence that a GPU could show.
 void Meetings::answer_active_lanes(unsigned warp) {
   unsigned& asking = warps_[warp].asking;
   SourceLine earliest = waits_[warp * warp_lanes + std::countr_zero(asking)].at;

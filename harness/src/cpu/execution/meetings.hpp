@@ -12,8 +12,9 @@ namespace warpcheck {
 
 inline constexpr unsigned max_block_threads = 1024;
 
-// Which threads of a block wait for which, and which may go on. Threads are known by rank.
-// As on a GPU, nothing waits for a thread that has returned. But one that has passed a barrier by is a fault.
+// Tracks which threads of a block wait at a barrier or a warp operation, and which are ready to run. A thread is
+// identified by its rank, which is its linear index in the block. As on a GPU, no thread waits for one that has
+// returned. But it is a fault if a thread skips a barrier at which others wait and runs to the end of the kernel.
 class Meetings {
  public:
   void begin_block(unsigned threads);
@@ -25,17 +26,18 @@ class Meetings {
   void ask_active_lanes(unsigned thread, SourceLine at);
   void step_aside(unsigned thread) { aside_.push_back(thread); }
 
-  // What a thread reads when it goes on.
+  // These return the outcome of the barrier or warp operation from which a thread has just resumed.
   BarrierVotes votes() const { return last_votes_; }
   std::uint64_t lane_result(unsigned thread) const { return lanes_[thread].result; }
 
   bool has_ready() const { return ready_head_ != ready_tail_; }
   unsigned take_ready() { return ready_[ready_head_++ % max_block_threads]; }
-  // For when every thread has started and none is ready. Readies those that waited only for that.
+  // Readies the threads that yielded, and answers __activemask() calls. Call it when every thread has started and none
+  // is ready.
   void resolve_stall();
 
   bool all_returned() const { return live_ == 0; }
-  // Says who waits where, when none can go on.
+  // Describes which threads wait at which source lines. Call it when no thread can continue.
   std::string describe_deadlock() const;
 
  private:
@@ -52,7 +54,8 @@ class Meetings {
     int first_line;
   };
 
-  // Sets of lanes.
+  // Each field is a mask of lanes: those that have not returned, those that wait in a warp operation, and those that
+  // wait in __activemask().
   struct Warp {
     unsigned live = 0;
     unsigned meeting = 0;

@@ -12,10 +12,11 @@
 namespace warpcheck {
 namespace {
 
-// Huge as an integer or a float, and NaN as a half, so that no tolerance hides it.
+// This byte, repeated, is huge as an integer or a float and is NaN as a half, so no tolerance hides a read of it.
 constexpr int shared_poison = 0x7f;
 
-// Starts with a signalling NaN, as a float or a double, since a stray `+=` would round away in a huge number.
+// This pattern fills the gap after each variable. It starts with a signalling NaN, whether read as a float or a double,
+// so a stray `+=` changes its bits. Adding to a huge number could round back to the same value.
 constexpr auto intact_gap = [] {
   std::array<std::uint64_t, SharedMemory::gap / sizeof(std::uint64_t)> words{};
   words.fill(0x7FF4'7F85'7F85'7F85);

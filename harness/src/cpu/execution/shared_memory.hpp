@@ -14,12 +14,13 @@ namespace warpcheck {
 // memory gives the same wrong value on every run.
 class SharedMemory {
  public:
-  // The most that any GPU gives a block.
+  // No GPU gives a block more bytes of shared memory than this.
   static constexpr std::size_t limit = 227 * 1024;
-  // Both the alignment of a variable and the least gap after it.
+  // Each variable is aligned to this many bytes, and followed by at least this many guard bytes.
   static constexpr std::size_t gap = 256;
 
-  // The library keeps the addresses that it is given in thread-local storage, so they must stay good until that goes.
+  // Allocates a static __shared__ variable. The kernel library keeps the address in thread-local storage, so it must
+  // stay valid until the library is unloaded or the host thread ends.
   void* add_static(const char* name, std::size_t bytes);
   void* dynamic() const { return memory_.bytes().data(); }
   void forget_variables();
@@ -27,7 +28,7 @@ class SharedMemory {
   void set_dynamic_size(std::size_t bytes) { dynamic_bytes_ = bytes; }
   void poison();
   bool holds(const volatile void* address) const;
-  // Describes a variable past whose end something was written.
+  // Describes the first variable whose guard bytes were overwritten, if there is one.
   std::optional<std::string> find_overrun() const;
 
  private:
@@ -38,7 +39,7 @@ class SharedMemory {
 
   static constexpr std::size_t statics_begin = limit + gap;
 
-  // Dynamic memory, then the variables of every function that has run.
+  // The dynamic shared memory comes first, followed by the static variables of every function that has run.
   FencedMemory memory_{64 << 20};
   std::size_t dynamic_bytes_ = 0;
   std::size_t statics_end_ = statics_begin;

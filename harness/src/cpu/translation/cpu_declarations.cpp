@@ -14,12 +14,12 @@ bool is_telling_keyword(const SourceToken& token) {
                                               "template", "concept", "operator", "final", "inline"});
 }
 
-// The position after the template arguments that open at `at`, or `at` if none do.
+// Returns the position after the template argument list that opens at `at`, or `at` if no list opens there.
 std::size_t after_angles(const SourceTokens& tokens, std::size_t at) {
   int depth = 0;
   for (std::size_t index = at; tokens[at].text == "<" && !tokens[index].is_any({";", ""});
        index = tokens.after(index)) {
-    // After a literal or a parenthesis, `<` can only compare.
+    // A `<` opens a list only after a word. After a literal or a parenthesis it is a comparison.
     depth += tokens[index].text == "<" && tokens[index - 1].is_word ? 1 : 0;
     depth -= tokens[index].text == ">" ? 1 : 0;
     if (depth == 0) {
@@ -82,7 +82,7 @@ class DeclarationReader {
     return next;
   }
 
-  // As in `float (*pick)(float)`.
+  // Returns whether the token at `at` opens a declarator such as the `(*pick)` of `float (*pick)(float)`.
   bool opens_pointer_declarator(std::size_t at) const {
     return tokens_[at].text == "(" && tokens_[at + 1].is_any({"*", "&"});
   }
@@ -114,7 +114,7 @@ class DeclarationReader {
       }
       result_.names.push_back(name);
     } else {
-      // After a pointer's declarator, they belong to its type.
+      // Parameters that follow a declarator like `(*pick)` belong to the pointer's type, and declare no function.
       result_.has_parameters |= !opens_pointer_declarator(tokens_[at_ - 1].partner);
       part_ = Part::after_parameters;
     }
@@ -144,7 +144,7 @@ struct OpenScope {
   std::string names;
 };
 
-// `namespace a::b {` or `extern "C" {`.
+// Recognises `namespace a::b {` or `extern "C" {` at `at`.
 std::optional<OpenScope> scope_opening_at(const SourceTokens& tokens, std::size_t at) {
   if (tokens[at].text == "extern" && tokens[at + 2].text == "{") {
     return OpenScope{at + 2, ""};

@@ -10,7 +10,7 @@ namespace {
 
 void add_preprocessor_flag(const Flag& flag, CpuFlags& result) {
   using enum Flag::Kind;
-  // A system folder becomes a plain one, because system headers are not rewritten.
+  // A system include folder is passed with -I, because CUDA code in a system header would not be rewritten.
   static const std::map<Flag::Kind, std::string> host_flags{
       {define, "-D"}, {undefine, "-U"}, {include_folder, "-I"}, {system_folder, "-I"}, {forced_include, "-include"}};
   if (!host_flags.contains(flag.kind)) return;
@@ -30,7 +30,7 @@ CpuFlags translate_nvcc_flags(const std::vector<std::string>& flags) {
           std::ranges::copy(inner.words, std::back_inserter(result.preprocessor));
       }
     }
-    // The stand-in headers need at least C++17.
+    // Only a dialect newer than the default is passed on, because the headers in runtime/cpu/ need at least C++17.
     if (flag.kind == Flag::Kind::dialect && flag.value.starts_with("c++2"))
       result.dialect = "-std=gnu" + flag.value.substr(1);
     if (flag.kind == Flag::Kind::options_file) result.refusal = "the CPU run does not read nvcc's options files";

@@ -6,7 +6,7 @@
 
 namespace warpcheck {
 
-// What nvcc's flags mean to the host compiler. Those that only tune the GPU's code are left out.
+// The host compiler's equivalent of a case's nvcc flags. Flags that only tune the GPU's code are left out.
 struct CpuFlags {
   std::string dialect = "-std=gnu++17";
   std::vector<std::string> preprocessor;

@@ -20,18 +20,19 @@
 namespace warpcheck {
 namespace {
 
-// What a library holds, so that a cached one is used without reading its source again.
+// Lists what a library contains, so that a cached library can be used without parsing its source again.
 struct CpuManifest {
-  std::map<std::string, std::string> obstacles;  // by kernel or variable; empty if it is in the library
+  std::map<std::string, std::string> obstacles;  // why each kernel or variable needs a GPU; empty if it does not
   std::vector<std::string> constants;
 };
 WARPCHECK_ARCHIVED(CpuManifest, obstacles, constants)
 
-// The wide library serves every case with this source. If one of its kernels does not compile, the others still may.
+// A library with every kernel is tried first, because all cases with the same source can share it. If it does not
+// compile, a library with only the kernels that one case names still may.
 enum class Breadth { every_kernel, named_only };
 
-// The toolkit's headers count as empty, since they serve host code or what the prelude declares. These are the ones
-// that would clash with the prelude if they were found; others are emptied when they turn out to be missing.
+// The CUDA toolkit's headers are replaced by empty files, since they serve host code or declare what the prelude does.
+// Those listed here would clash with the prelude if found. Any other header is replaced once it is reported missing.
 const std::set<std::string> emptied_headers{"cuda.h",
                                             "cuda_runtime.h",
                                             "cuda_runtime_api.h",
@@ -44,7 +45,8 @@ const std::set<std::string> emptied_headers{"cuda.h",
                                             "cublas_v2.h"};
 constexpr std::size_t max_emptied_headers = 200;
 
-// The arithmetic is the GPU's: integers wrap, and nothing is fused unasked. Unwritten locals hold the same each run.
+// These flags make integers wrap as on a GPU, and keep the compiler from fusing a multiply and an add. They also give
+// uninitialised local variables the same value in every run.
 const std::vector<std::string> cpu_code_flags{"-O2",
                                               "-ffp-contract=off",
                                               "-fno-math-errno",
@@ -80,7 +82,8 @@ std::optional<std::string> missing_header_in(const std::string& log) {
 
 Product refused(std::string why) { return {.failure = Cause::needs_gpu, .log = std::move(why)}; }
 
-// The first error alone, unless it lies in a stand-in header: then the rest of the log names the case's line.
+// Explains a failed build by its first error. If that error is in one of warpcheck's own headers or is only the
+// linker's summary, the log is quoted instead, because its other lines point to the case's code.
 std::string refusal_from_log(const std::string& log) {
   const std::vector<std::string> lines = split(log, '\n');
   const auto error = std::ranges::find_if(lines, [](const std::string& line) {
@@ -97,7 +100,7 @@ class CpuBuild {
     if (const auto& source = case_.sources.source) {
       inline_unit_ = fmt::format("#line {} {}\n{}\n", source->at.line, quote_for_cpp(source->at.file), source->text);
     }
-    // nvcc gives other files to the host compiler, so they hold no kernel.
+    // Only .cu files can hold kernels, because nvcc passes other sources to the host compiler.
     std::ranges::copy_if(case_.sources.files, std::back_inserter(files_),
                          [](const std::string& file) { return file.ends_with(".cu"); });
   }
@@ -221,7 +224,8 @@ CpuExports exports_used_by(const Case& instance) {
   return used;
 }
 
-// Nothing if the library was not built for all of `used`.
+// Returns `product` if it can run this case, or a refusal if the case needs a GPU. Returns nothing if the build failed
+// or did not cover every name in `used`.
 std::optional<Product> library_for(const Case& instance, const CpuExports& used, const Product& product) {
   if (!product.built()) return std::nullopt;
   const auto manifest = unarchived<CpuManifest>(read_blob(product.files.at("manifest")));

@@ -8,7 +8,7 @@
 
 namespace warpcheck {
 
-// The file of its product.
+// This is the name of the library's file in the product that build_cpu_library() returns.
 inline constexpr std::string_view cpu_library_file = "kernels.so";
 
 // Compiles a kernel case's own source for the CPU device. A source that the CPU run does not support fails with

@@ -10,11 +10,11 @@ namespace {
 
 struct GpuFeature {
   std::string_view what;
-  std::string_view followed_by;  // if anything must follow, to tell it from a name of the user's
+  std::string_view followed_by;  // if not empty, the token that must follow, to rule out a user's own name
   std::vector<std::string_view> tokens;
 };
 
-// docs/cpu.md lists these.
+// Returns the features that the CPU run refuses. Keep the list in docs/cpu.md in step with them.
 const std::vector<GpuFeature>& gpu_features() {
   static const std::vector<GpuFeature> features{
       {"inline PTX", "", {"asm", "__asm", "__asm__"}},
@@ -23,7 +23,7 @@ const std::vector<GpuFeature>& gpu_features() {
       {"a texture or surface", "", {"cudaTextureObject_t", "cudaSurfaceObject_t"}},
       {"a texture or surface", "<", {"tex1Dfetch", "tex1D", "tex2D", "tex3D"}},
       {"a device-side launch", "", {"<<<", "cudaLaunchDevice"}},
-      // As runtime/cpu/prelude.hpp spells it.
+      // runtime/cpu/prelude.hpp gives __CUDA_ARCH__ this unusual spelling so that it can be found here.
       {"the value of __CUDA_ARCH__", "", {"0x000000384"}},
       {"a group larger than a block", "", {"this_grid", "grid_group", "this_cluster", "__cluster_dims__"}},
       {"a coalesced group", "", {"coalesced_threads", "coalesced_group", "labeled_partition", "binary_partition"}},
@@ -33,7 +33,7 @@ const std::vector<GpuFeature>& gpu_features() {
   return features;
 }
 
-// `asm volatile("" ::: "memory")` only restrains the compiler.
+// Recognises `asm volatile("" ::: "memory")`, which is only a compiler barrier and so needs no GPU.
 bool is_empty_asm(const SourceTokens& tokens, std::size_t at) {
   const std::size_t open = tokens[at + 1].is_word ? at + 2 : at + 1;
   return tokens[at].is_any({"asm", "__asm", "__asm__"}) && tokens[open + 1].text == "\"\"" &&
@@ -47,8 +47,8 @@ std::size_t statement_start(const SourceTokens& tokens, std::size_t at) {
   return at;
 }
 
-// `__shared__ float a[8], b;` becomes a typedef of each variable, then references into the executor's memory.
-// They are static, as the variables were, so that no lambda copies them.
+// Rewrites `__shared__ float a[8], b;` as a typedef for each variable, followed by references into the block's
+// SharedMemory. The references are static, as the variables were, so that no lambda captures them by copy.
 void rewrite_shared(SourceTokens& tokens, std::size_t keyword, std::size_t limit) {
   const Declaration shared = read_declaration(tokens, statement_start(tokens, keyword), limit);
   for (std::size_t at = shared.range.begin; at < shared.range.end; at = tokens.after(at)) {
@@ -79,7 +79,8 @@ void rewrite_launch_bounds(SourceTokens& tokens, std::size_t keyword, const Decl
   tokens.remove({keyword, arguments.end});
 }
 
-// Tells a thread that passed a barrier by from one that returned early. Kernels with no barrier pay nothing.
+// Inserts a call at the kernel's closing brace, so that a thread that skipped a barrier can be told from one that
+// returned early. A kernel with no barrier in its body is left unchanged.
 void mark_closing_brace(SourceTokens& tokens, TokenRange body) {
   for (std::size_t at = body.begin; at < body.end; ++at) {
     if (tokens[at].text.starts_with("__syncthreads") || tokens[at].text == "sync") {
@@ -116,13 +117,13 @@ void rewrite_for_host(SourceTokens& tokens, const Declaration& declaration) {
     } else if (token.text == "__launch_bounds__") {
       rewrite_launch_bounds(tokens, at, declaration);
     } else if (token.text == "__global__" && !declaration.body.empty()) {
-      // So that it is compiled once, inside the loop over threads.
+      // The kernel is made inline so that it is compiled only once, inside the loop over threads.
       if (!declaration.has("inline")) tokens.rewrite(at, "inline");
       mark_closing_brace(tokens, declaration.body);
     } else if (token.text == "__assert_fail") {
       tokens.rewrite(at, "::warpcheck::failed_assert");
     } else if (token.text == "__noinline__") {
-      // No macro can do this: the standard library uses the word as an attribute.
+      // A macro cannot remove __noinline__, because the standard library uses the same word as an attribute.
       tokens.rewrite(at, "");
     }
   }

@@ -10,17 +10,17 @@
 
 namespace warpcheck {
 
-// What rewritten code may call in runtime/cpu/.
+// Rewritten code may call these functions of runtime/cpu/, so they are always kept.
 inline constexpr std::array<std::string_view, 5> rewriting_hooks{"static_shared", "dynamic_shared", "launch_bounds",
                                                                  "closing_brace", "failed_assert"};
 
-// Leaves a class's host functions declared but not defined, which keeps its layout.
+// Removes the bodies of a class's host-only member functions. Their declarations stay, so the layout is unchanged.
 void remove_host_members(SourceTokens& tokens, const Declaration& declaration);
 
-// Turns what is CUDA in a declaration into C++.
+// Rewrites the CUDA constructs in a declaration as plain C++.
 void rewrite_for_host(SourceTokens& tokens, const Declaration& declaration);
 
-// The first thing in `range` that only a GPU can run, as "file:line: what".
+// Describes the first construct in `range` that only a GPU can run, as "file:line: what".
 std::optional<std::string> find_gpu_feature(const SourceTokens& tokens, TokenRange range);
 
 }  // namespace warpcheck

@@ -84,7 +84,7 @@ void CpuSource::index_pieces() {
     }
     std::set<std::string_view> names;
     if (declaration.has("operator")) {
-      // Nobody names an operator, so it stays with the classes that it is for.
+      // Code uses an operator without naming it, so the operator is kept whenever a class in its signature is.
       const std::size_t end = declaration.body.empty() ? declaration.range.end : declaration.body.begin;
       for (std::size_t at = declaration.range.begin; at < end; ++at) {
         if (classes.contains(tokens[at].text)) {
@@ -101,7 +101,7 @@ void CpuSource::index_pieces() {
     }
     for (const std::string_view name : names.empty() ? std::set<std::string_view>{""} : names) {
       pieces_by_name_[name].push_back(index);
-      // std::exp of a float calls expf, which nothing else need name.
+      // A use of `exp` must also keep `expf`, because std::exp of a float calls it from a system header.
       if (piece.is_runtime && name.ends_with('f') && declaration.has("extern")) {
         pieces_by_name_[name.substr(0, name.size() - 1)].push_back(index);
       }
@@ -137,13 +137,14 @@ std::vector<bool> CpuSource::reach(const std::vector<std::string_view>& roots) c
   return reached;
 }
 
-// Device code calls no kernel, and the stand-in headers name nothing of the case's.
+// Device code never calls a kernel, and warpcheck's own headers use nothing from the case's source except operators.
 bool CpuSource::Piece::may_mean(const Piece& other) const {
   if (other.declaration.has("__global__")) return false;
   return !is_runtime || other.is_runtime || other.declaration.has("operator");
 }
 
-// `name` may leave out outer namespaces, but one that spells a whole scope means that scope.
+// Returns the definitions of `name` that `is_wanted` accepts. The name may omit outer namespaces, but if its qualifiers
+// match the whole scope of some definitions, only those are returned.
 std::vector<const CpuSource::Piece*> CpuSource::definitions(std::string_view name,
                                                             bool (*is_wanted)(const Declaration&)) const {
   const std::vector<std::string_view> words = words_in(without_template_arguments(name));
@@ -197,7 +198,8 @@ std::optional<std::string> CpuSource::obstacle(std::string_view name) const {
     orders_lanes |= std::ranges::any_of(
         piece.uses, [](std::string_view word) { return word == "__syncwarp" || word.starts_with("__threadfence"); });
   }
-  // The mark of the classic reduction, whose last warp would give another sum with its lanes run one by one.
+  // This combination suggests the classic reduction, whose last warp relies on its lanes running in lock step. The CPU
+  // runs lanes one at a time, and would compute a different sum.
   if (volatile_place && uses_shared && !orders_lanes) {
     return *volatile_place + ": volatile shared memory without __syncwarp needs a GPU's lanes in lock step";
   }
@@ -222,7 +224,7 @@ std::vector<std::string> CpuSource::translate(const CpuExports& exports) const {
     }
     const Piece& piece = *found.front();
     const SourceToken& start = units_[piece.unit][piece.declaration.range.begin];
-    // Several in nested scopes are ambiguous, which the compiler will say.
+    // A name that is defined in several scopes stays unqualified, so that the compiler reports the problem.
     const bool needs_scope =
         !contains(without_template_arguments(name), "::") && piece.declaration.scope == found.back()->declaration.scope;
     endings[piece.unit] +=

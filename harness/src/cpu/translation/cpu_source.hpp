@@ -14,7 +14,7 @@
 
 namespace warpcheck {
 
-// What a library publishes, by the names that a case uses.
+// The kernels and variables that a library exports, named as in the case.
 struct CpuExports {
   std::set<std::string> kernels;
   std::set<std::string> variables;
@@ -22,21 +22,21 @@ struct CpuExports {
   auto operator<=>(const CpuExports&) const = default;
 };
 
-// A case's preprocessed CUDA source, from which C++ for the host compiler is cut.
+// Translates a case's preprocessed CUDA source into C++ for the host compiler.
 //
-// Only the declarations that a kernel reaches by name are kept. So the host code beside it, and kernels that need a
-// GPU, do not have to compile, and the stand-in headers cost only what is used of them.
+// Only the declarations that an export refers to by name, directly or indirectly, are kept. So host code and kernels
+// that need a GPU do not have to compile, and the unused parts of runtime/cpu/ are not compiled either.
 class CpuSource {
  public:
   CpuSource(std::vector<std::string> preprocessed_units, std::string_view runtime_folder);
 
-  // Every kernel that is neither a template nor overloaded, and every variable.
+  // Returns every kernel that is neither a template nor overloaded, and every device variable.
   CpuExports plain_exports() const;
-  // Why this kernel or variable cannot be had on the CPU, as "file:line: what".
+  // Returns why this kernel or variable needs a GPU, as "file:line: what", or nothing if no reason is found.
   std::optional<std::string> obstacle(std::string_view name) const;
   bool is_constant(std::string_view variable) const;
 
-  // One text a unit. A name that the source does not define is left out.
+  // Returns the C++ text of each translation unit. An export that the source does not define is left out.
   std::vector<std::string> translate(const CpuExports& exports) const;
 
  private:
@@ -48,7 +48,7 @@ class CpuSource {
     std::optional<std::string> volatile_place;
     bool is_runtime = false;
 
-    // Whether a name that this piece uses can refer to `other`, which has that name.
+    // Returns whether a name used in this piece can refer to `other`, given that `other` declares that name.
     bool may_mean(const Piece& other) const;
   };
 
@@ -60,7 +60,7 @@ class CpuSource {
 
   std::deque<SourceTokens> units_;
   std::vector<Piece> pieces_;
-  // Under the empty name are those that are always kept.
+  // Maps a name to the pieces that declare it. The pieces listed under the empty name are always kept.
   std::map<std::string_view, std::vector<std::size_t>> pieces_by_name_;
 };
 

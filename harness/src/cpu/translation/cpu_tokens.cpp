@@ -35,7 +35,8 @@ std::size_t raw_string_length(std::string_view rest, std::size_t quote) {
   return end == std::string_view::npos ? rest.size() : end + closing.size();
 }
 
-// Only the punctuation that declarations are told apart by is joined. `>` stays single, as it may close a template.
+// Returns the length of the first token in `rest`. Punctuation is joined into one token only where that matters for
+// reading declarations. `>>` stays two tokens, because each `>` may close a template argument list.
 std::size_t token_length(std::string_view rest) {
   if (rest[0] == '"' || rest[0] == '\'') {
     return quoted_length(rest);
@@ -57,7 +58,7 @@ std::size_t token_length(std::string_view rest) {
   return 1;
 }
 
-// `# 12 "file" 1 3`, where 1 means that the file is entered and 3 that it is a system header.
+// A preprocessor line such as `# 12 "file" 1 3`. Flag 1 means that the file is entered, and 3 marks a system header.
 struct LineMarker {
   int line = 0;
   std::string_view file;

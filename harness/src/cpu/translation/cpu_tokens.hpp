@@ -13,9 +13,9 @@ struct SourceToken {
   std::string_view text;
   std::string_view file;
   int line = 0;
-  std::size_t partner = 0;  // of a bracket, the one that matches it; of anything else, itself
+  std::size_t partner = 0;  // the index of the matching bracket; for any other token, its own index
   bool is_word = false;
-  bool is_runtime = false;  // from warpcheck's stand-in headers
+  bool is_runtime = false;  // true if the token comes from warpcheck's own headers in runtime/
   std::optional<std::string> rewritten;
 
   bool is_any(std::initializer_list<std::string_view> texts) const;
@@ -39,16 +39,16 @@ class SourceTokens {
   SourceTokens& operator=(const SourceTokens&) = delete;
 
   std::size_t size() const { return tokens_.size(); }
-  // Beyond either end there is an empty token.
+  // Returns an empty token if `index` is out of range, so callers can look ahead or behind without checking.
   const SourceToken& operator[](std::size_t index) const;
-  // The position after a token, or after the whole group that it opens.
+  // Returns the position after a token or, for an opening bracket, after the matching closing bracket.
   std::size_t after(std::size_t index) const;
 
   void rewrite(std::size_t index, std::string text) { tokens_.at(index).rewritten = std::move(text); }
   void remove(TokenRange range);
-  // Rewritten tokens, with a space after each.
+  // Returns the text of `range` with any rewrites applied, and a space after each token.
   std::string spell(TokenRange range) const;
-  // The whole text less `dropped`, which are in order. Every line keeps its number.
+  // Returns the rewritten source without the `dropped` ranges, which must be sorted. Every line keeps its number.
   std::string render(const std::vector<TokenRange>& dropped) const;
 
  private:
@@ -58,7 +58,7 @@ class SourceTokens {
   std::vector<SourceToken> tokens_;
 };
 
-// The identifiers in a piece of C++.
+// Returns the identifiers and keywords in a piece of C++.
 std::vector<std::string_view> words_in(std::string_view code);
 
 }  // namespace warpcheck

@@ -4,7 +4,7 @@
 
 namespace cooperative_groups {
 
-// A butterfly, which adds floats in the order that the GPU does.
+// Reduces in a butterfly pattern, so that floats are added in the same order as on a GPU.
 template <class Tile, class T, class Operation>
 T reduce(const Tile& tile, T value, Operation operation, WARPCHECK_CALLER) {
   for (unsigned flip = Tile::size() / 2; flip != 0; flip /= 2) {
