@@ -105,7 +105,8 @@ std::string_view toolkit_named_by(const LaneHistory& history, std::string_view v
   return value;
 }
 
-// A failing lane, with one factor set to a good value: one that is in only one of the two explanations.
+// Suggests a run that would decide between the group's explanation and `rival`. The run repeats a failing lane, with a
+// good value for a factor that only one of the two explanations involves.
 std::string deciding_run(const LaneHistory& history, const BlameGroup& group, const Separation& rival) {
   const StoredLane& lane = history.lanes()[group.lanes.front()];
   StoredSlot slot = *lane.slot;
@@ -122,7 +123,7 @@ std::string deciding_run(const LaneHistory& history, const BlameGroup& group, co
   } else if (const auto driver = good_value(Factor::driver); !driver.empty()) {
     first = fmt::format("install driver {} for {} and ", driver, device_words(history, slot.device));
   } else if (const auto arch = good_value(Factor::arch); !arch.empty()) {
-    // Only PTX for the older of the two loads on both kinds of GPU.
+    // Only PTX for the older of the two archs loads on both kinds of GPU.
     const bool failing_is_older = VersionLess()(slot.arch, arch);
     slot.arch = slot.device.empty() ? arch : replace_all(failing_is_older ? slot.arch : arch, "sm_", "compute_");
     if (!slot.device.empty()) slot.device = "gpu";

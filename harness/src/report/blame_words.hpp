@@ -9,7 +9,8 @@ namespace warpcheck {
 // "fails with toolkit 12.6.85 and later on all 8 GPUs; last good 12.4.131; the machine code changed"
 std::string blame_sentence(const LaneHistory& history, const BlameGroup& group, const Separation& explanation);
 
-// That the data cannot tell the group's explanation from its rivals, and the run that would. Empty if it has none.
+// Returns a sentence that names the rival explanations and suggests a run to decide between them. Returns an empty
+// string if the group has no rivals.
 std::string blame_doubt(const LaneHistory& history, const BlameGroup& group);
 
 // "160 failures in a, b and 3 more"

@@ -20,7 +20,7 @@ namespace {
 
 using SamplesByLane = std::map<LaneIndex, std::vector<const LaneSample*>>;
 
-// In the order of the statuses.
+// The timeline's character for each status, in the order of `all_statuses`.
 constexpr std::string_view status_marks = ".bF~x!sE";
 constexpr std::size_t widest_timeline = 60;
 
@@ -32,7 +32,8 @@ std::string coloured_marks(std::string_view marks, const Style& style) {
   return text;
 }
 
-// Lanes with the same marks: every combination of some toolkits, archs and devices.
+// Lanes with the same timeline, shown as one row. They cover every combination of the devices, archs and toolkits in
+// `axes`.
 struct TimelineRow {
   std::string marks;
   std::array<std::set<std::string_view>, 3> axes;
@@ -73,7 +74,7 @@ std::string timelines_text(const LaneHistory& history, const SamplesByLane& lane
   return text;
 }
 
-// What is new in a result since the lane's one before, the revision aside.
+// Describes what changed between two consecutive results of a lane, ignoring the revision.
 std::string event_words(const LaneHistory& history, const LaneSample& before, const LaneSample& after) {
   std::vector<std::string> news;
   if (before.status != after.status || before.cause != after.cause) {

@@ -7,10 +7,10 @@
 
 namespace warpcheck {
 
-// A timeline for each lane, and what changed in which run. The samples are by run, then by lane.
+// Prints a timeline for each lane, and what changed in which run. `samples` must be sorted by run, then by lane.
 void print_timelines(const QueryPrinter& out, const LaneHistory& history, const std::vector<LaneSample>& samples);
 
-// Every field of each.
+// Prints every field of each sample.
 void print_results(const QueryPrinter& out, const LaneHistory& history, const std::vector<LaneSample>& samples);
 
 }  // namespace warpcheck

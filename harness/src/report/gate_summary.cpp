@@ -21,7 +21,8 @@ struct AlikeResults {
   std::size_t count = 0;
 };
 
-// By case and verdict: failures first, since one lost GPU gives an error in every case.
+// Groups the failures and errors by status, case and cause. Failures come first, because one lost GPU gives an error in
+// every case and would crowd them out.
 std::vector<AlikeResults> results_at_fault(const RunVerdict& verdict) {
   std::map<std::tuple<Status, std::string_view, Cause>, AlikeResults> groups;
   for (const auto* results : {&verdict.failures, &verdict.errors}) {
@@ -48,7 +49,7 @@ std::string where_words(const AlikeResults& group) {
   return group.count == 1 ? Slot::of(*group.example).text() : counted(group.count, "lane");
 }
 
-// In a code span nothing is markup, a link or a mention.
+// Wraps the text in a Markdown code span, so that none of it is read as markup, a link or a mention.
 std::string code_span(std::string_view text) {
   const std::string line = printable_line(shorten(text, 400));
   if (line.empty()) return "";
@@ -57,7 +58,8 @@ std::string code_span(std::string_view text) {
   return fence.size() == 1 ? fence + line + fence : fmt::format("{0} {1} {0}", fence, line);
 }
 
-// A table is split at its bars before code spans are read, and a backslash before a bar would undo the escape.
+// Escapes `|`, because Markdown splits a table row into cells before it reads code spans. A backslash that already
+// precedes a `|` would cancel the escape, so a space is put between them.
 std::string table_cell(std::string_view text) {
   return replace_all(code_span(replace_all(std::string(text), "\\|", "\\ |")), "|", "\\|");
 }

@@ -11,10 +11,11 @@ namespace warpcheck {
 // "failed: 3 new failures; 12 failed already in run X"
 std::string gate_headline(const RunVerdict& verdict);
 
-// The headline, the gaps and the cases at fault, for a terminal.
+// Returns the cases at fault, the gaps and the headline, formatted for a terminal.
 std::string gate_text(const RunVerdict& verdict, const Style& style);
 
-// The same for a CI job's page, with a sentence for each group of failures. Its length is bounded.
+// Returns the same summary as Markdown of bounded length, for a CI job's page. `blame` has a sentence for each group of
+// failures.
 std::string gate_markdown(const RunVerdict& verdict, const std::vector<std::string>& blame);
 
 }  // namespace warpcheck

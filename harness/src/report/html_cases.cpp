@@ -20,7 +20,8 @@ using nlohmann::json;
 
 constexpr std::size_t lanes_a_script = 600;
 
-// A timeline has a status's id for each run, and a space where there is no result. From mildest to gravest:
+// A timeline has one character for each run: the status's id, or a space if there is no result. This string orders
+// those characters from the least to the most severe.
 constexpr std::string_view marks_by_gravity = " 61045372";
 
 char mark_of(Status status) { return static_cast<char>('0' + id_of(status)); }
@@ -32,7 +33,7 @@ double to_four_digits(double value) {
   return std::round(value * scale) / scale;
 }
 
-// A value that seldom changes, as [run, value] for each change.
+// A series of values that seldom change, stored as a [run, value] pair for each change.
 struct StepSeries {
   void add(std::size_t run, std::optional<std::int64_t> value) {
     if (value != std::exchange(last, value)) steps.push_back({run, value ? json(*value) : json()});
@@ -70,7 +71,7 @@ class CaseScripts {
 
   json finish() {
     write_script();
-    // Those of an earlier, larger report.
+    // Removes the scripts that an earlier, larger report left in the folder.
     while (fs::remove(script_path())) ++scripts_;
     json index{{"runs", json::array()}, {"places", json::object()}, {"cells", json::array()}, {"cases", cases_}};
     for (const StoredRun& run : std::span(history_.runs()).subspan(first_run_)) {
@@ -172,7 +173,7 @@ class CaseScripts {
 }  // namespace
 
 std::string script_json(const json& value) {
-  // ASCII, since a script loaded from a file has no declared encoding.
+  // The output is ASCII, because a script loaded from a file has no declared encoding.
   return replace_all(value.dump(-1, ' ', true, json::error_handler_t::replace), "<", "\\u003c");
 }
 

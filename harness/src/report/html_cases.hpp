@@ -12,7 +12,7 @@ namespace warpcheck {
 // page loads only what it shows. Returns the index that the page holds: the runs, the grid and the list of cases.
 nlohmann::json write_html_cases(const LaneHistory& history, RunIndex first_run, const std::filesystem::path& folder);
 
-// JSON that is safe inside a script element.
+// Returns JSON text that is safe inside an HTML script element.
 std::string script_json(const nlohmann::json& value);
 
 }  // namespace warpcheck

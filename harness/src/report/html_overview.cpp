@@ -60,7 +60,7 @@ class OverviewSections {
 
 using Shown = OverviewSections::Shown;
 
-// True if something broke in the latest run.
+// Returns true if a lane first failed in the latest run, not counting known failures.
 bool add_blame_sections(const LaneHistory& history, const std::vector<LaneStreak>& streaks, OverviewSections& page) {
   std::vector<json> fresh;
   std::vector<json> standing;

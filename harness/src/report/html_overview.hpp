@@ -10,7 +10,7 @@
 
 namespace warpcheck {
 
-// What the template shows above the grid: the latest run, blame, regressions, drift and flakes.
+// Returns the data that the template shows above the grid: the latest run, blame, regressions, drift and flakiness.
 nlohmann::json html_overview(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run,
                              const std::map<std::string, int>& pool);
 

@@ -15,7 +15,7 @@ namespace {
 
 namespace mustache = kainjow::mustache;
 
-// Empty text becomes false, so that a section can test for it.
+// Converts JSON to Mustache data. An empty string becomes false, so that a template section can test for it.
 mustache::data template_data(const nlohmann::json& value) {
   if (value.is_boolean()) return value.get<bool>();
   if (value.is_string()) {

@@ -14,7 +14,7 @@ struct HtmlReportOptions {
   std::map<std::string, int> pool;
 };
 
-// Writes index.html, whose path it returns, and the scripts that it loads to show a case.
+// Writes index.html and the scripts that the page loads to show a case. Returns the path of index.html.
 std::filesystem::path write_html_report(const LaneHistory& history, const HtmlReportOptions& options);
 
 }  // namespace warpcheck

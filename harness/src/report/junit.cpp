@@ -16,7 +16,8 @@
 namespace warpcheck {
 namespace {
 
-// GitLab drops a report of 30 MB, so long evidence is cut, and cut harder when there is much of it.
+// GitLab drops a report of 30 MB, so each result's detail is truncated. The more results that did not pass, the less of
+// this budget each gets.
 constexpr std::size_t evidence_budget = 8 << 20;
 constexpr std::size_t longest_evidence = 8000;
 constexpr std::size_t longest_message = 200;
@@ -49,7 +50,7 @@ struct JunitCounts {
   }
 };
 
-// Jenkins splits a class name at its last dot, and parameters hold dots.
+// Replaces dots and drops the parameters, which may contain dots, because Jenkins splits a class name at its last dot.
 std::string class_name_of(const std::string& case_name) {
   return replace_all(std::string(CaseName::readings_of(case_name).back().without_parameters()), ".", "_");
 }
@@ -65,7 +66,7 @@ class JunitDocument {
   void add(const Result& result) {
     const std::string slot = Slot::of(result).text();
     const char* element = element_for(result.status);
-    // GitLab keeps only the first of equal names, so the name holds the whole lane.
+    // GitLab keeps only the first of several tests with the same name, so the name includes the slot.
     auto test = add_test(slot.empty() ? "no device" : slot, class_name_of(result.case_name),
                          slot.empty() ? result.case_name : fmt::format("{} [{}]", result.case_name, slot), element,
                          result.time_ms.value_or(0) / 1000);
@@ -119,7 +120,7 @@ class JunitDocument {
     if (suite.node.empty()) {
       suite.node = root_.append_child("testsuite");
       set_attribute(suite.node, "name", suite_name);
-      // The schema that reporters share allows no time zone.
+      // The common JUnit schema allows no time zone in a timestamp.
       set_attribute(suite.node, "timestamp", verdict_.run.started.substr(0, verdict_.run.started.find('Z')));
     }
     suite.counts.add(element, seconds);
@@ -131,7 +132,7 @@ class JunitDocument {
     return test;
   }
 
-  // Jenkins reads the attribute, and GitLab the text.
+  // Writes both forms, because Jenkins reads the `message` attribute and GitLab reads the element's text.
   static void add_outcome(pugi::xml_node test, const char* element, std::string_view type, std::string_view message,
                           std::string_view text) {
     auto outcome = test.append_child(element);

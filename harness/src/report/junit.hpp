@@ -6,8 +6,8 @@
 
 namespace warpcheck {
 
-// One suite for each toolkit, arch and device, and one test for each result. Each gap is a test in error, so that an
-// incomplete run never reads as green.
+// Returns a report with one suite for each slot and one test for each result. Each gap in coverage becomes a test with
+// an error, so that an incomplete run never appears to have passed.
 std::string junit_xml(const HistoryDatabase& database, const RunVerdict& verdict);
 
 }  // namespace warpcheck

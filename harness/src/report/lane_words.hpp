@@ -12,18 +12,18 @@ namespace warpcheck {
 // "a, b and c"; with more than `most`, "a, b and 5 more".
 std::string listed(const std::vector<std::string>& items, std::size_t most = 6);
 
-// "GPU-1a2b3c4d" for a UUID: enough to tell cards apart, and --device takes it.
+// Shortens a UUID to "GPU-1a2b3c4d", which is enough to tell GPUs apart and which --device accepts.
 std::string short_device(std::string_view device);
 
-// The whole UUID, then "(H100 on node1)".
+// Returns the device's whole UUID, followed by its model and host, as in "(H100 on node1)".
 std::string device_words(const LaneHistory& history, std::string_view device);
-// The newest that the device was seen in.
+// Returns the most recently added environment that has this device.
 const StoredEnvironment& place_of(const LaneHistory& history, std::string_view device);
 
 // "12.6, 12.8 · sm_90 · 8 GPUs"
 std::string lanes_words(const LaneHistory& history, std::span<const LaneIndex> lanes);
 
-// case_name, toolkit, arch and device.
+// Returns a row with the lane's case_name, toolkit, arch and device.
 JsonRow lane_fields(const LaneHistory& history, LaneIndex lane);
 
 }  // namespace warpcheck

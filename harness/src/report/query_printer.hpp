@@ -11,7 +11,7 @@ namespace warpcheck {
 
 using JsonRow = nlohmann::ordered_json;
 
-// Null if it is empty.
+// Returns JSON null for empty text.
 JsonRow text_or_null(std::string_view text);
 
 template <class Value>
@@ -19,7 +19,7 @@ JsonRow value_or_null(const std::optional<Value>& value) {
   return value ? JsonRow(*value) : JsonRow();
 }
 
-// Standard output as a query uses it.
+// Prints a query's answer to standard output, as text or as JSON Lines.
 class QueryPrinter {
  public:
   enum class Format { text, json };
@@ -31,7 +31,7 @@ class QueryPrinter {
 
   void print(std::string_view text) const;
   void print_row(const JsonRow& row) const;
-  // A remark for people. With JSON it goes to standard error.
+  // Prints a line meant for people. In JSON format the line goes to standard error.
   void remark(std::string_view line) const;
 
  private:

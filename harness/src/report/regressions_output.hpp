@@ -8,7 +8,8 @@
 
 namespace warpcheck {
 
-// Regressions of one kind that came in one run: those of one case, or all that a lost GPU owes.
+// Regressions of one kind that began in the same run. Coverage regressions are grouped by their reason, such as a lost
+// GPU, and the other kinds by case.
 struct RegressionGroup {
   const Regression* example = nullptr;
   std::vector<LaneIndex> lanes;

@@ -15,7 +15,7 @@ std::string verdict_words(const Result& result) {
 }
 
 std::string command_to_rerun(const Result& result, const Rerun& rerun) {
-  // `build --bundle` would write over the bundle.
+  // A lane of a bundle is repeated with `run`, because `build --bundle` would overwrite the bundle.
   const bool builds = result.device.empty() && std::ranges::count(rerun.flags, "--bundle") == 0;
   std::vector<std::string> words{"warpcheck", builds ? "build" : "run", result.case_name};
   for (const auto& [instance, path] : rerun.paths) {

@@ -11,10 +11,10 @@ namespace warpcheck {
 // "fail/mismatch"
 std::string verdict_words(const Result& result);
 
-// How a run was started, as far as repeating a lane of it needs.
+// The parts of a run's command line that are needed to repeat one of its lanes.
 struct Rerun {
   std::vector<std::string> flags;
-  // By instance, for those that their name would not find: "tests/scale.yaml[n=1]".
+  // Maps each instance that cannot be found by name to its path, such as "tests/scale.yaml[n=1]".
   std::map<std::string, std::string> paths;
 };
 

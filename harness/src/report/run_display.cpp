@@ -11,7 +11,7 @@
 namespace warpcheck {
 namespace {
 
-// A larger run lists only what needs attention.
+// A run with more lanes than this lists only the results that need attention.
 constexpr std::size_t most_lanes_listed = 60;
 constexpr Seconds log_interval(15);
 
@@ -70,7 +70,8 @@ void RunDisplay::update(std::span<const Result> results, std::size_t planned) {
       text += lane_line(result, style_);
   }
   if (live_) {
-    text += "\x1b[?7l" + progress_text(planned) + "\x1b[?7h";  // unwrapped, so that the next one replaces it
+    // Line wrapping is turned off for the progress line, so that the next update can overwrite all of it.
+    text += "\x1b[?7l" + progress_text(planned) + "\x1b[?7h";
   } else if (text.empty() && Clock::now() - last_line_ > log_interval) {
     text = progress_text(planned) + "\n";
   }

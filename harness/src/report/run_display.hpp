@@ -9,13 +9,13 @@
 
 namespace warpcheck {
 
-// A run as a person watches it: a live count on a terminal, plain lines in a log. One thread uses it at a time.
+// Shows a run's progress: a live count on a terminal, or plain lines in a log. Only one thread may use it at a time.
 class RunDisplay {
  public:
   RunDisplay(std::FILE* stream, Rerun rerun);
 
   void begin(const RunPart& part, std::size_t cases);
-  // Call it now and then even with no results, so that the clock moves.
+  // Call this regularly even with no new results, so that the elapsed time is updated.
   void update(std::span<const Result> results, std::size_t planned);
   void end(const RunPart& part);
 

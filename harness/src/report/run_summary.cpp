@@ -12,7 +12,7 @@
 namespace warpcheck {
 namespace {
 
-// What matters most is printed last, where a terminal leaves it in sight.
+// The most urgent results are printed last, so that they stay visible on a terminal.
 constexpr std::array rising_urgency{Status::built, Status::pass,  Status::skip, Status::xfail,
                                     Status::xpass, Status::flaky, Status::fail, Status::error};
 constexpr std::size_t most_groups_a_status = 25;
@@ -21,7 +21,7 @@ int urgency_of(Status status) {
   return static_cast<int>(std::ranges::find(rising_urgency, status) - rising_urgency.begin());
 }
 
-// Failures are alike within a case file; the rest where their reason is the same.
+// Returns the key that groups results. Failures are grouped by case, ignoring parameters, and other results by reason.
 std::string likeness_of(const Result& result) {
   if (is_failure(result.status)) return result.case_name.substr(0, result.case_name.find('['));
   if (result.cause == Cause::needs_gpu || result.cause == Cause::requirement || result.cause == Cause::unsupported_arch)
@@ -36,7 +36,7 @@ std::string some_of(const auto& names, std::size_t most) {
 
 std::string short_device_id(const std::string& id) { return id.substr(0, 12); }
 
-// The worst status, and every count from the worst down.
+// Returns the worst status, and the counts as text with the worst status first.
 std::pair<Status, std::string> cell_of(const StatusCounts& counts) {
   std::vector<std::string> parts;
   Status worst = Status::skip;
@@ -60,7 +60,7 @@ void RunSummary::add(const Result& result) {
   device_names_.try_emplace(result.device, result.device_name);
   if (result.status == Status::pass || result.status == Status::built) return;
   Group& group = groups_[{urgency_of(result.status), result.cause, likeness_of(result)}];
-  // The same example whatever the order of arrival.
+  // The example is the result that sorts first, so that it does not depend on the order in which results arrive.
   const Result& shown = group.example;
   if (group.results++ == 0 ||
       compare_versions(result.case_name + " " + result.toolkit, shown.case_name + " " + shown.toolkit) < 0)

@@ -12,7 +12,7 @@
 
 namespace warpcheck {
 
-// What a run prints at its end: alike results in groups, and a toolkit × device grid.
+// The summary that a run prints at its end: groups of similar results, and a toolkit × device grid.
 class RunSummary {
  public:
   explicit RunSummary(Rerun rerun) : rerun_(std::move(rerun)) {}

@@ -7,7 +7,7 @@
 
 namespace warpcheck {
 
-// run, started, label, revision, state, results, and a count for each status.
+// Returns a row with run, started, label, revision, state, results, and a count for each status.
 JsonRow run_fields(const StoredRun& run);
 
 void print_runs(const QueryPrinter& out, std::span<const StoredRun> runs);

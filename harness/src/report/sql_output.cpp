@@ -33,7 +33,7 @@ void print_query(const QueryPrinter& out, UserQuery& query) {
     }
     return;
   }
-  // A long answer is aligned a page at a time, to bound the memory.
+  // A long result is aligned and printed one page at a time, to limit memory use.
   constexpr std::size_t rows_a_page = 10'000;
   TextTable table(names);
   for (std::size_t rows = 1; query.next(); ++rows) {

@@ -8,7 +8,7 @@
 
 namespace warpcheck {
 
-// Columns padded to their widest cell. Cells are made printable.
+// A table whose columns are padded to their widest cell. Each cell's text is passed through printable_line.
 class TextTable {
  public:
   struct Cell {
@@ -23,7 +23,7 @@ class TextTable {
   explicit TextTable(const std::vector<std::string>& headings = {});
 
   void add(std::vector<Cell> row) { rows_.push_back(std::move(row)); }
-  // A column with a heading and nothing under it is left out, if `Blank::hide`.
+  // With `Blank::hide`, a column whose cells are all empty is left out, even if it has a heading.
   enum class Blank { hide, show };
   std::string text(const Style& style, Blank blank = Blank::hide) const;
 

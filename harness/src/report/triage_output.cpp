@@ -23,7 +23,7 @@ std::string finding_words(const Style& style, Answer answer) {
                             word);
 }
 
-// Those that share a reason share a line.
+// Lists the experiments that were not tried. Consecutive experiments with the same reason share a line.
 std::vector<std::string> untried_lines(const std::vector<Trial>& trials) {
   std::vector<std::string> lines;
   std::string_view reason;

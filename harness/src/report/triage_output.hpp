@@ -7,7 +7,8 @@
 
 namespace warpcheck {
 
-// A result with no `run` is one that triage itself has just had.
+// Prints the failure under triage. Its `run` is empty if triage produced the result itself instead of reading the
+// history.
 void print_suspect(const QueryPrinter& out, const Result& failure);
 void print_trial(const QueryPrinter& out, const Trial& trial);
 void print_diagnosis(const QueryPrinter& out, const Result& failure, const std::vector<Trial>& trials,

@@ -6,7 +6,7 @@
 namespace warpcheck {
 namespace {
 
-// Each edited case has a hash of its own, yet they belong together.
+// Blanks the case hashes, so that edited cases share one explanation although each has a different hash.
 Separation shared_form(const Separation& separation) {
   Separation form{separation.factors, {}};
   for (FactorSetting setting : separation.bad) {
@@ -30,7 +30,7 @@ struct FaultsAlike {
   std::vector<const CaseFault*> faults;
 };
 
-// A case that cannot decide between explanations goes with the one that most other cases allow.
+// When several explanations fit a case equally well, the case joins the explanation that fits the most cases.
 std::vector<FaultsAlike> group_by_explanation(const std::vector<const CaseFault*>& faults) {
   std::map<Separation, std::size_t> votes;
   for (const CaseFault* fault : faults) {
@@ -47,7 +47,7 @@ std::vector<FaultsAlike> group_by_explanation(const std::vector<const CaseFault*
   return groups;
 }
 
-// The one-factor explanations that hold for all of a group's failures.
+// Returns a one-factor explanation for each factor that has the same value in all of the group's failures.
 std::vector<Separation> constant_factors(const FaultsAlike& group) {
   std::vector<Separation> found;
   for (const Factor factor : group.form.factors) {
@@ -58,7 +58,8 @@ std::vector<Separation> constant_factors(const FaultsAlike& group) {
   return found;
 }
 
-// A card that fails now and then gives each case an explanation of its own, and the card is all that they share.
+// Merges the most groups that share one factor value, and returns whether it merged any. A GPU that fails now and then
+// gives each case a different explanation, and the GPU is all that those explanations have in common.
 bool merge_largest_scatter(std::vector<FaultsAlike>& groups) {
   constexpr std::size_t fewest_to_merge = 3;
   std::map<Separation, std::size_t> shared_by;

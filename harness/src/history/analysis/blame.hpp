@@ -8,12 +8,12 @@
 
 namespace warpcheck {
 
-// Failures, of any number of cases, that follow the same factors.
+// A group of failures, from any number of cases, that the same factors explain.
 struct BlameGroup {
-  Separation separation;  // with no factors if nothing tells the failures from a pass
-  // Explanations that fit every case as well, with as few values.
+  Separation separation;  // has no factors if nothing distinguishes the failures from the passes
+  // Other explanations that fit every case equally well and need equally few values.
   std::vector<Separation> rivals;
-  bool exact = true;  // false if the bad value also has passes, as a card has that fails now and then
+  bool exact = true;  // false if some lanes pass with the bad value, as on a GPU that fails now and then
   bool known = false;
 
   std::vector<LaneIndex> lanes;
@@ -23,11 +23,11 @@ struct BlameGroup {
   CodeChange code = CodeChange::unknown;
   std::optional<RunIndex> broke_in;  // the earliest first failure of a lane that had passed
 
-  // The values that passed and are not among the bad.
+  // Returns the values of `factor` that passed and that `explanation` does not count as bad.
   FactorValues good_values(const Separation& explanation, Factor factor) const;
 };
 
-// The largest first, and known failures last. See find_case_faults for `only_in`.
+// Returns the groups with the largest first and the known failures last. See find_case_faults for `only_in`.
 std::vector<BlameGroup> find_blame(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
                                    std::optional<RunIndex> only_in = std::nullopt);
 

@@ -6,8 +6,8 @@
 namespace warpcheck {
 namespace {
 
-// Where a case fails decides which passes speak against it: a clean build or a right answer on the CPU says nothing
-// about a wrong answer on a GPU.
+// Where a case failed, which decides the passes that the failure is compared with. A clean build or a right answer on
+// the CPU says nothing about a wrong answer on a GPU.
 enum class FaultSite { compiler, gpu, cpu };
 
 struct BlameFacts {
@@ -78,7 +78,7 @@ class CaseFaultSearch {
       const FactorSetting& setting = *facts.failures.insert(setting_at(site, sample)).first;
       if (sample.code_hash != 0) facts.failing_code.emplace(setting, sample.code_hash);
     };
-    // A pass in the very setting of a failure is no help in telling settings apart, so it is refused.
+    // Returns false for a pass with the same setting as a failure, because no factor can distinguish the two.
     const auto add_pass = [&](const LaneSample& sample) {
       if (sample.code_hash != 0) facts.passing_code.insert(sample.code_hash);
       const FactorSetting setting = setting_at(site, sample);
@@ -91,7 +91,8 @@ class CaseFaultSearch {
       const LaneStreak& streak = streaks_[sample->lane];
       if (streak.last_good) add_failure(history_.sample_at(sample->lane, *streak.first_bad));
     }
-    // Something unrecorded changed after this run, so a lane that has not run since proves nothing.
+    // If a lane passed and then failed with the same setting, something unrecorded changed after the pass. Passes from
+    // that run or earlier then prove nothing.
     std::optional<RunIndex> stale_until;
     for (const LaneSample* sample : failing) {
       const auto run = streaks_[sample->lane].last_good;

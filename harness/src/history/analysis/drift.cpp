@@ -12,7 +12,7 @@
 namespace warpcheck {
 namespace {
 
-// A lane's passes, newest first, with one standing for each stretch in which nothing changed.
+// A lane's passes, newest first. Consecutive passes with the same output, build and driver are merged into one sample.
 using OutputPeriods = std::vector<LaneSample>;
 
 bool is_same_build_and_place(const LaneSample& a, const LaneSample& b) {
@@ -82,7 +82,8 @@ class CaseDriftSearch {
     drift.max_ulp_after = std::max(drift.max_ulp_after, after);
   }
 
-  // The changes within a lane that no comparison with one factor varied can find.
+  // Records the changes within a lane that compare_along cannot find: the toolkit and the driver changed together, or
+  // only the machine code changed.
   void take_change(const LaneSample& before, const LaneSample& after) {
     if (before.case_hash != after.case_hash || before.output_hash == after.output_hash) return;
     const StoredEnvironment& was = *before.environment;
@@ -104,7 +105,8 @@ class CaseDriftSearch {
     compare_along(driver, {case_hash, toolkit, arch, device_name});
     compare_along(device, {case_hash, toolkit, arch, device_name, driver});
     compare_along(device_name, {case_hash, toolkit, arch, driver});
-    // With `native`, or a driver for each model, the model never varies alone.
+    // With `native`, or with a different driver for each GPU model, the model never varies alone, so fewer factors are
+    // held fixed.
     if (found_.size() == before_hardware) compare_along(device_name, {case_hash, toolkit});
   }
 

@@ -11,8 +11,8 @@ namespace warpcheck {
 // Two passing results of one definition of a case whose outputs differ.
 struct Drift {
   std::string_view case_name;
-  // A factor's name; `toolkit+driver` where they changed together; `code_hash` where only the machine code did, as
-  // new flags do; `run` where nothing did.
+  // The name of the factor that changed. It is `toolkit+driver` if both changed together, `code_hash` if only the
+  // machine code changed (as with new flags), and `run` if nothing changed.
   std::string_view factor;
   std::string from;
   std::string to;
@@ -20,7 +20,7 @@ struct Drift {
   std::optional<std::int64_t> max_ulp_after;
 };
 
-// By factor, value and case.
+// Returns the drifts sorted by factor, value and case.
 std::vector<Drift> find_drift(const LaneHistory& history);
 
 }  // namespace warpcheck

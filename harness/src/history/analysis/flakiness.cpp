@@ -11,13 +11,13 @@ namespace {
 
 struct FlakeTrack {
   FlakeRate counts;
-  // The two checked results after the one in hand.
+  // The two checked results that follow the current sample in time, nearest first.
   std::array<std::pair<Status, RunIndex>, 2> later{{{Status::skip, 0}, {Status::skip, 0}}};
 };
 
 bool nothing_changed(const LaneHistory& history, LaneIndex lane, RunIndex a, RunIndex b) {
   auto changed = changed_between(history, history.sample_at(lane, a), history.sample_at(lane, b));
-  // The repository moves every day; the hashes tell whether this case did.
+  // The revision changes with every commit, so only the hashes show whether this case changed.
   std::erase(changed, "revision");
   return changed.empty();
 }
@@ -47,7 +47,8 @@ std::vector<FlakeRate> worst_first(const std::map<std::string_view, FlakeRate>& 
 }  // namespace
 
 Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
-  // The other lanes add to no rate that is shown.
+  // Only a case or a device with a flaky result, or with both a pass and a failure in one lane, can have a rate above
+  // zero. Lanes that belong to neither are not read.
   std::set<std::string_view> suspect_cases;
   std::set<std::string_view> suspect_devices;
   for (const StoredLane& lane : history.lanes()) {

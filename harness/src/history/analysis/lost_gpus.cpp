@@ -53,7 +53,7 @@ class LostGpuSearch {
   }
 
   const LaneHistory& history_;
-  std::vector<LaneIndex> build_of_;  // the first lane of the same build
+  std::vector<LaneIndex> build_of_;  // for each lane, the first lane of the same build
   std::map<RunIndex, std::vector<bool>> builds_by_run_;
 };
 

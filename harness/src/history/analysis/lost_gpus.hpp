@@ -11,8 +11,8 @@ struct AbsentLane {
   RunIndex first_missed = 0;
 };
 
-// The checked lanes of each GPU that has no results since a later run of the same label did most of its builds
-// without it. A run of a few cases or toolkits is not such a run.
+// Returns the previously checked lanes of each lost GPU. A GPU is lost if, after its last result, a run with the same
+// label did most of the GPU's builds without it. A run of only a few cases or toolkits therefore loses no GPU.
 std::vector<AbsentLane> lanes_of_lost_gpus(const LaneHistory& history, const std::vector<LaneStreak>& streaks);
 
 }  // namespace warpcheck

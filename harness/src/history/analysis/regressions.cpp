@@ -34,7 +34,7 @@ class RegressionSearch {
   }
 
  private:
-  // A known failure has been seen to.
+  // A known failure (`xfail`) is not red, because someone has already acknowledged it.
   bool is_red(LaneIndex lane) const { return streaks_[lane].is_failing() && streaks_[lane].verdict == Status::fail; }
 
   std::string evidence(LaneIndex lane, RunIndex run) const {
@@ -70,7 +70,7 @@ class RegressionSearch {
     for (const LaneIndex lane : lanes_of_case) {
       const StoredSlot& slot = *history_.lanes()[lane].slot;
       const LaneSample sample = history_.sample_at(lane, *streaks_[lane].verdict_run);
-      // One version may have gone by two names.
+      // One toolkit version may be stored under two names, so the newer result is kept.
       LaneSample& kept =
           places[{slot.arch, slot.device}].try_emplace(sample.environment->toolkit_value, sample).first->second;
       if (sample.run > kept.run) kept = sample;
@@ -87,7 +87,8 @@ class RegressionSearch {
     }
   }
 
-  // A skip that holds for every GPU is recorded once, with no device.
+  // Finds GPU lanes that lost coverage because their whole build was skipped or had an error. Such a result is recorded
+  // only once, in the lane with no device.
   void add_skipped_builds(std::span<const LaneIndex> lanes) {
     const LaneIndex build = lanes.front();
     const LaneStreak& skipped = streaks_[build];

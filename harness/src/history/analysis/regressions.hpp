@@ -8,7 +8,7 @@
 
 namespace warpcheck {
 
-// A slowdown, a growth or a missing GPU that has lasted more runs than this is the new normal.
+// A slowdown, a growth in resources or a missing GPU is no longer reported once it has lasted more runs than this.
 inline constexpr std::size_t regression_lifetime = 100;
 
 enum class RegressionKind { status, toolkit, coverage, time, resources };
@@ -20,14 +20,14 @@ struct Regression {
   LaneIndex lane = 0;
   RunIndex last_good = 0;  // for `toolkit`, the run in which the older toolkit passed
   RunIndex first_bad = 0;
-  std::vector<std::string_view> changed;  // the fields that differ between those two
+  std::vector<std::string_view> changed;  // the fields that differ between the good result and the bad result
   std::string detail;
 };
 
-// What has broken and is not mended, by kind and then by lane.
+// Returns the regressions that have not been fixed, sorted by kind and then by lane.
 std::vector<Regression> find_regressions(const LaneHistory& history, const std::vector<LaneStreak>& streaks);
 
-// Those of revision, case_hash, toolkit_version, driver and code_hash that both have, and that differ.
+// Returns which of revision, case_hash, toolkit_version, driver and code_hash are set in both samples and differ.
 std::vector<std::string_view> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b);
 
 }  // namespace warpcheck

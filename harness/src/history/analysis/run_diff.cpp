@@ -12,7 +12,7 @@ std::optional<LaneChangeKind> change_between(const LaneSample& a, const LaneSamp
   if (!is_failure(a.status) && is_failure(b.status)) return LaneChangeKind::broke;
   if (is_failure(a.status) && (is_right(b.status) || b.status == Status::built)) return LaneChangeKind::mended;
   if (a.status != b.status || a.cause != b.cause) return LaneChangeKind::status;
-  // A wrong output often differs from run to run, which is no news.
+  // Only right outputs are compared, because a wrong output often differs from run to run.
   if (is_right(a.status) && !a.output_hash.empty() && !b.output_hash.empty() && a.output_hash != b.output_hash) {
     return LaneChangeKind::output;
   }

@@ -9,7 +9,7 @@
 
 namespace warpcheck {
 
-// A lane has the first of these that fits.
+// A lane that changed in several ways gets the first kind that applies.
 enum class LaneChangeKind { broke, mended, status, removed, added, output, resources };
 
 std::string_view name_of(LaneChangeKind kind);
@@ -24,7 +24,7 @@ struct LaneChange {
 struct RunDiff {
   std::vector<LaneChange> changes;  // by kind, then by lane
   std::size_t unchanged = 0;
-  std::size_t recompiled = 0;      // of the unchanged, those with other machine code
+  std::size_t recompiled = 0;      // the unchanged lanes whose machine code differs
   std::set<std::string> upgrades;  // "driver 570.26 → 580.65 on node1"
 };
 

@@ -15,7 +15,7 @@ namespace {
 
 using GpusByHost = std::map<std::string, std::set<std::string>>;
 
-// Only a GPU that gave a verdict counts: one that was there and checked nothing covers nothing.
+// Returns only the GPUs that checked a result. A GPU that was present but checked nothing gives no coverage.
 GpusByHost working_gpus(const HistoryDatabase& database, const StoredRun& run) {
   auto rows = database.prepare(
       "SELECT DISTINCT host, device FROM results WHERE run = ? AND device != 'cpu' "
@@ -70,7 +70,8 @@ void sort_out_results(const HistoryDatabase& database, RunVerdict& verdict) {
   auto rows = database.prepare("SELECT * FROM keyed_results WHERE run_id = ? AND status_id IN (?, ?, ?)");
   auto status_in = database.prepare("SELECT status FROM result_rows WHERE run = ? AND lane = ?");
   constexpr int lane_column = result_fields.size() + 1;
-  // A lane that was only flaky and now fails outright has got worse.
+  // A failure is old if the baseline had `fail` or the same status. A flaky lane that now fails outright is a new
+  // failure.
   const auto failed_already = [&](Status now) {
     const auto id = verdict.baseline ? status_in.find(verdict.baseline->id, rows.integer(lane_column)) : std::nullopt;
     return id && (all_statuses.at(*id) == Status::fail || all_statuses.at(*id) == now);
@@ -97,7 +98,7 @@ std::optional<StoredRun> find_baseline(std::span<const StoredRun> runs, const St
     if (wanted != "latest" && std::ranges::none_of(runs, starts)) {
       throw InputError(fmt::format("--baseline: there is no run or label '{}'", wanted));
     }
-    // `latest` cannot mean the run being judged, which would forgive everything.
+    // `latest` must not mean the run being judged, or every failure would count as old.
     const bool judging_latest = wanted == "latest" && !runs.empty() && runs.back().name == run.name;
     if (judging_latest && runs.size() == 1) return std::nullopt;
     const StoredRun& named = find_run(judging_latest ? runs.first(runs.size() - 1) : runs, wanted);

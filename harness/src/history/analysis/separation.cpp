@@ -51,7 +51,7 @@ std::vector<Separation> smallest_separations(const std::set<FactorSetting>& fail
   return found;
 }
 
-// The most failures that one factor accounts for alone, through values with which nothing passes.
+// Returns the largest set of failures that a single factor explains, through values of that factor that no pass has.
 std::set<FactorSetting> largest_single_fault(const std::set<FactorSetting>& failures,
                                              const std::set<FactorSetting>& passes) {
   std::set<FactorSetting> largest;

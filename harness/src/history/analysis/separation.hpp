@@ -13,14 +13,14 @@ using FactorValues = std::set<std::string_view, VersionLess>;
 
 FactorValues values_of(const std::set<FactorSetting>& settings, Factor factor);
 
-// Every failure has one of the `bad` combinations of `factors`, and no pass has.
+// An explanation of failures: every failure has one of the `bad` combinations of `factors`, and no pass does.
 struct Separation {
   std::vector<Factor> factors;
   std::set<FactorSetting> bad;
 
-  // Whether each factor's bad values fail in every combination with the others'.
+  // Returns whether `bad` holds every combination of the factors' bad values.
   bool is_product() const;
-  // How many values it takes to state.
+  // Returns the number of values needed to state this explanation.
   std::size_t cost() const;
 
   friend auto operator<=>(const Separation&, const Separation&) = default;
@@ -28,13 +28,13 @@ struct Separation {
 
 struct FailureAccount {
   std::set<FactorSetting> failures;
-  // The smallest sets of factors that separate, cheapest first. Empty if nothing passes or
-  // nothing separates.
+  // The smallest sets of factors that separate the failures from the passes, cheapest first. The list is empty if
+  // nothing passes or no set of factors separates them.
   std::vector<Separation> candidates;
 };
 
-// Accounts for each failure once. There are several explanations where independent faults, such
-// as a bad toolkit and a bad card, are simpler to state than one.
+// Puts each failure in exactly one account. Returns several accounts if independent faults, such as a bad toolkit and a
+// bad GPU, are simpler to state than a single fault.
 std::vector<FailureAccount> explain_failures(const std::set<FactorSetting>& failures,
                                              const std::set<FactorSetting>& passes);
 

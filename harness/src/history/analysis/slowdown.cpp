@@ -42,7 +42,8 @@ bool may_hold_slowdown(std::span<const double> newest_first, std::size_t slow) {
   double fastest_since = std::numeric_limits<double>::infinity();
   for (std::size_t step = 1; step <= slow; ++step) {
     fastest_since = std::min(fastest_since, newest_first[step - 1]);
-    // The median lies 10% below the slow times and twice the range, so the range ends below the middle of that gap.
+    // A slowdown needs a baseline median that is 10% below the slow times, and also twice the baseline's range below
+    // them. So every baseline time but the slowest tenth must lie below the middle of that 10% gap.
     const double middle = (fastest_since + fastest_since / least_slowdown) / 2;
     const auto before = newest_first.subspan(step, std::min(newest_first.size() - step, most_baseline_times));
     const std::size_t above = std::ranges::count_if(before, [&](double time) { return time > middle; });

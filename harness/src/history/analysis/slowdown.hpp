@@ -15,12 +15,12 @@ struct Slowdown {
   double limit_ms = 0;
 };
 
-// Finds a step up that lasts to the newest time. The 5 to 20 times before the step set the limit:
-// their median plus the largest of 10%, 2 microseconds and twice their range, leaving the slowest
-// tenth out of the range. Every time since must be above it.
+// Finds a step up in time that lasts to the newest result: every time since the step must exceed a limit. The limit is
+// the median of the 5 to 20 times before the step, plus the largest of 10%, 2 microseconds and twice their range. The
+// range leaves out the slowest tenth of those times.
 std::optional<Slowdown> find_slowdown(std::span<const double> newest_first);
 
-// Whether a step within the first `slow` times could still be found, whatever older times follow these.
+// Returns false if find_slowdown cannot find a step within the first `slow` times, whichever older times are appended.
 bool may_hold_slowdown(std::span<const double> newest_first, std::size_t slow);
 
 }  // namespace warpcheck

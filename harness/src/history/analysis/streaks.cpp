@@ -9,7 +9,7 @@
 namespace warpcheck {
 namespace {
 
-// With no device, to build is all that a lane can do right.
+// A lane with no device cannot run, so `built` counts as good there.
 bool is_good_in(const StoredLane& lane, Status status) {
   return is_right(status) || (status == Status::built && lane.slot->device.empty());
 }
@@ -37,7 +37,8 @@ Walk extend_streak(LaneStreak& streak, const StoredLane& lane, const LaneSample&
   return more_to_find ? Walk::on : Walk::stop;
 }
 
-// Cheaper than walking back through every run in which they failed.
+// Finds the first failure of lanes that never passed. Walking forward is cheaper than walking back through every
+// failure.
 void date_lanes_that_never_passed(const LaneHistory& history, std::vector<LaneStreak>& streaks) {
   const auto never_passed = [&](LaneIndex lane) {
     return streaks[lane].is_failing() && !was_ever_good(history.lanes()[lane]);
@@ -49,7 +50,8 @@ void date_lanes_that_never_passed(const LaneHistory& history, std::vector<LaneSt
   });
 }
 
-// A build that once failed with no device, and has run on a GPU since, never comes back to its old lane.
+// Clears the streak of a lane with no device if its build has since had a verdict on a device. A failed build is
+// recorded in that lane, and would otherwise look broken for ever.
 void retire_superseded_builds(const LaneHistory& history, std::vector<LaneStreak>& streaks) {
   for_each_build(history, [&](std::span<const LaneIndex> lanes) {
     LaneStreak& first = streaks[lanes.front()];
@@ -58,7 +60,7 @@ void retire_superseded_builds(const LaneHistory& history, std::vector<LaneStreak
   });
 }
 
-// Nor does a program whose tests have run since.
+// Clears the streak of a program's own lane if its tests have since had a verdict, for the same reason.
 void retire_superseded_programs(const LaneHistory& history, std::vector<LaneStreak>& streaks) {
   const auto& lanes = history.lanes();
   const auto unwell = [&](LaneIndex lane) { return streaks[lane].latest_run && !is_right(streaks[lane].latest); };

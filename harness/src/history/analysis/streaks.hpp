@@ -7,27 +7,28 @@
 
 namespace warpcheck {
 
-// Where a lane stands now, and since when.
+// A lane's current status, and the runs in which that status began.
 struct LaneStreak {
   std::optional<RunIndex> latest_run;
   Status latest = Status::error;
   std::optional<RunIndex> last_checked;
-  std::optional<RunIndex> first_unchecked;  // after `last_checked`
+  std::optional<RunIndex> first_unchecked;  // the first result after `last_checked`
 
-  // The latest result that was plainly right or wrong. A skip, an error or a flake neither breaks nor mends a lane.
+  // The latest result that was plainly right or wrong. A skip, an error or a flaky result leaves the verdict unchanged.
   std::optional<RunIndex> verdict_run;
   Status verdict = Status::error;
   std::optional<RunIndex> first_bad;
-  std::optional<RunIndex> last_good;  // before `first_bad`
+  std::optional<RunIndex> last_good;  // the last good result before `first_bad`
 
   bool is_failing() const { return verdict_run && is_wrong(verdict); }
   bool is_passing() const { return verdict_run && !is_wrong(verdict); }
 };
 
-// One for each of history.lanes().
+// Returns one streak for each of history.lanes(), in the same order.
 std::vector<LaneStreak> lane_streaks(const LaneHistory& history);
 
-// The lanes of a program's tests, named case::Suite.Test. The case itself has a result only where no test could run.
+// Returns the lanes of a program's tests, which are named case::Suite.Test. The case itself has a result only if no
+// test could run.
 std::vector<LaneIndex> lanes_of_tests(const LaneHistory& history, std::string_view case_name);
 
 // Calls `visit` with the lanes of each build: one case, toolkit and arch. A lane with no device comes first.

@@ -18,7 +18,7 @@ struct ResourceUse {
   bool exceeds(const ResourceUse& other) const { return has_more_registers_than(other) || spills_more_than(other); }
 };
 
-// Each track takes a lane's results newest first, and says whether older ones could still matter.
+// ResourceTrack and TimeTrack each take a lane's results newest first. `take` returns whether older results are needed.
 class ResourceTrack {
  public:
   bool take(const LaneSample& sample, const LaneBounds& bounds) {
@@ -65,9 +65,10 @@ class ResourceTrack {
 class TimeTrack {
  public:
   bool take(const LaneSample& sample, const LaneBounds& bounds) {
-    // A wrong kernel's time says nothing.
+    // The time of a kernel that gave a wrong answer is ignored.
     if (settled_ || !sample.time_ms || !is_right(sample.status)) return !settled_ && bounds.least_time;
-    // A step can lie only where every time since is slow, and is judged by the few times before it.
+    // A step can lie only within the unbroken stretch of newest slow times, which `slow_` counts. Judging the step
+    // needs only `most_baseline_times` older times.
     if (slow_ == times_.size() && *sample.time_ms > bounds.least_time.value_or(0) * least_slowdown) ++slow_;
     settled_ = slow_ == 0;
     if (settled_) return false;

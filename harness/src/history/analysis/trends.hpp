@@ -6,8 +6,8 @@
 
 namespace warpcheck {
 
-// The `time` and `resources` regressions of the chosen lanes. See slowdown.hpp for the rule on time. Resources have
-// grown where spills have, or where registers need another of the blocks of 8 in which a GPU hands them out.
+// Returns the `time` and `resources` regressions of the chosen lanes. See slowdown.hpp for the rule on time. Resources
+// regress if spills grow, or if the kernel needs another block of 8 registers, the unit that a GPU allocates.
 std::vector<Regression> find_trend_regressions(const LaneHistory& history);
 
 }  // namespace warpcheck

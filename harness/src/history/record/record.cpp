@@ -124,7 +124,7 @@ std::string record_line(const RunPart& part) {
 }
 
 RunPart parse_run_part(std::string_view line) {
-  // Copying a value recurses, so its depth needs a bound.
+  // Copying a JSON value is recursive, so the depth is limited to protect the stack.
   const auto refuse_depth = [](int depth, auto /*event*/, const auto& /*value*/) {
     if (depth > 8) throw InputError("this line about a run is nested too deeply");
     return true;

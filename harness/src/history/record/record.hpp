@@ -8,14 +8,14 @@
 
 namespace warpcheck {
 
-// One line of a record, with its newline. A record holds a part's line at its start, the results, and the part's line
-// again with its final state.
+// Returns one line of a record, with its newline. A record holds a part's line, then the results, and then the part's
+// line again with its final state.
 std::string record_line(const Result& result);
 std::string record_line(const RunPart& part);
 
 std::string_view name_of(RunState state);
 
-// Throws an InputError, without a position.
+// Throws an InputError, without a file position, if the line is malformed.
 RunPart parse_run_part(std::string_view line);
 
 }  // namespace warpcheck

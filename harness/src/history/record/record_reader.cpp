@@ -63,7 +63,7 @@ constexpr std::size_t field_index(std::string_view name) {
   return std::ranges::find(result_fields, name, &ResultField::name) - result_fields.begin();
 }
 
-// Fills a result as the parser goes. Building a document first would take most of an import's time.
+// Fills a Result directly from the parser's events. Building a JSON document first would take most of an import's time.
 class ResultEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ResultEvents> {
  public:
   explicit ResultEvents(Result& result) : result_(result) {
@@ -79,7 +79,7 @@ class ResultEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Resu
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     if (depth_ > 1) return true;
     const std::string_view key(text, size);
-    // Our own lines have their keys in order.
+    // warpcheck writes the keys in the order of `result_fields`, so the next field is tried before searching.
     const std::size_t expected = field_ + 1 < result_fields.size() ? field_ + 1 : 0;
     field_ = result_fields[expected].name == key ? expected : field_index(key);
     if (!in_field()) {
@@ -92,7 +92,7 @@ class ResultEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Resu
     return true;
   }
 
-  // Numbers come here too, as they were written: toolkit 12.10 is not 12.1.
+  // Numbers also arrive here, as their original text, so that toolkit 12.10 does not become 12.1.
   bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     if (depth_ == 0) return Default();
     if (in_field() && size > 0) {
@@ -124,7 +124,7 @@ class ResultEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Resu
   std::vector<std::string> other_keys;
 
  private:
-  // The parser recurses.
+  // The parser is recursive, so the depth is limited to protect the stack.
   bool descend() {
     if (++depth_ > 32) throw InputError("this line is nested too deeply");
     return true;
@@ -201,7 +201,7 @@ RecordReader::Line RecordReader::parse_line() {
   ResultEvents events(result_);
   constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
   rapidjson::ParseResult parsed = rapidjson::Reader().Parse<flags>(stream, events);
-  // The parser takes a NUL for the end.
+  // The parser treats a NUL byte as the end of the input, and would ignore any text after it.
   if (parsed && stream.Tell() < scratch_.size())
     parsed.Set(rapidjson::kParseErrorDocumentRootNotSingular, stream.Tell());
   if (!parsed) {

@@ -13,7 +13,7 @@
 
 namespace warpcheck {
 
-// Reads a record or an export a line at a time. A bad line is an InputError that names it.
+// Reads a record or an export one line at a time. A bad line throws an InputError that gives the line's position.
 class RecordReader {
  public:
   enum class Line {
@@ -27,14 +27,14 @@ class RecordReader {
 
   // "-" is standard input.
   explicit RecordReader(const fs::path& file);
-  // For lines of that file that have been read already.
+  // Parses `lines`, which the caller has already read from `file`. The path is used only in messages.
   RecordReader(const fs::path& file, std::string lines) : position_{file.string(), 0}, buffer_(std::move(lines)) {}
 
   Line next();
   const Result& result() const { return result_; }
   const RunPart& part() const { return part_; }
   const Position& position() const { return position_; }
-  // Keys of results that this version does not know, and has passed over.
+  // Returns the keys in result lines that this version does not know and has ignored.
   const std::set<std::string>& unknown_keys() const { return unknown_keys_; }
 
  private:

@@ -18,7 +18,7 @@ struct ResultField {
       member;
 };
 
-// In the order of a record's line and of the view `results`.
+// The fields of a Result, in the order of a record's line and of the view `results`.
 inline constexpr auto result_fields = std::to_array<ResultField>({
     {"run", &Result::run},
     {"started", &Result::started},
@@ -46,11 +46,11 @@ inline constexpr auto result_fields = std::to_array<ResultField>({
     {"time_ms", &Result::time_ms},
 });
 
-// Empty where the field does not apply.
+// Returns an empty string if the field does not apply to the result.
 std::string field_text(const Result& result, const ResultField& field);
 std::vector<std::string> differing_fields(const Result& a, const Result& b);
 
-// In the order of their ids in the table `statuses`.
+// The statuses, in the order of their ids in the table `statuses`.
 inline constexpr std::array all_statuses{Status::pass,  Status::built, Status::fail, Status::flaky,
                                          Status::xfail, Status::xpass, Status::skip, Status::error};
 constexpr std::size_t id_of(Status status) { return static_cast<std::size_t>(status); }

@@ -7,10 +7,10 @@
 
 namespace warpcheck {
 
-// Reads an RFC 3339 time with any offset; one with no offset is UTC. Fractions of a second are dropped.
+// Parses an RFC 3339 time. A time with no offset is UTC, and fractions of a second are dropped.
 std::optional<std::chrono::sys_seconds> parse_timestamp(std::string_view text);
 
-// "2026-03-01T02:00:00Z", which sorts as text.
+// Returns a time such as "2026-03-01T02:00:00Z". Sorting such text sorts by time.
 std::string timestamp_text(std::chrono::sys_seconds time);
 
 }  // namespace warpcheck

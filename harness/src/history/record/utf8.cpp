@@ -9,7 +9,7 @@
 namespace warpcheck {
 namespace {
 
-// Eight bytes at a time: an import passes every byte through here.
+// Tests eight bytes at a time, because every byte of an import passes through this function.
 bool is_ascii(std::string_view text) {
   std::uint64_t bits = 0;
   for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {

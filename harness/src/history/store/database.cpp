@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::int64_t application_id = 0x57415250;  // "WARP"
 
-// Long enough to outlast another process's large import or prune.
+// The wait for a lock must outlast another process's large import or prune.
 constexpr std::chrono::milliseconds lock_patience = std::chrono::minutes(10);
 
 std::vector<std::string_view> schema_migrations() {
@@ -45,7 +45,7 @@ std::string uri_of(const fs::path& file) {
 
 HistoryDatabase::HistoryDatabase(const fs::path& file, Access access) {
   open(file, access);
-  // Closing would merge the log, and so change a file that we may be about to refuse.
+  // Closing would merge the write-ahead log into the file, and a file that checked_version refuses must stay unchanged.
   sqlite3_db_config(connection(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_unmerged_log(file) ? 1 : 0, nullptr);
   const std::int64_t version = checked_version(file);
   sqlite3_db_config(connection(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
@@ -65,10 +65,11 @@ void HistoryDatabase::open(const fs::path& file, Access access) {
   } else if (!fs::exists(file)) {
     refuse_missing_history(file);
   }
-  // A reader needs the log's index beside the file. Where nobody can make one, as in an archive, it must do without.
+  // A reader needs the write-ahead log's index beside the file. A read-only folder, such as an archive, cannot hold a
+  // new index, so the file is opened as immutable there.
   const bool archived =
       access == Access::read && ::access(folder.c_str(), W_OK) != 0 && !fs::exists(file.string() + "-wal");
-  // Readers too ask to write, so that the last to leave can remove the log.
+  // Readers also open the file for writing, so that the last connection to close can remove the write-ahead log.
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI |
                     (access == Access::create ? SQLITE_OPEN_CREATE : 0);
   sqlite3* opened = nullptr;
@@ -78,7 +79,7 @@ void HistoryDatabase::open(const fs::path& file, Access access) {
   sqlite3_busy_timeout(opened, static_cast<int>(lock_patience.count()));
 }
 
-// 0 for an empty file.
+// Returns the schema version, or 0 for an empty file. Throws an InputError for a foreign database or a later schema.
 std::int64_t HistoryDatabase::checked_version(const fs::path& file) const {
   auto header = prepare(
       "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
@@ -96,9 +97,9 @@ std::int64_t HistoryDatabase::checked_version(const fs::path& file) const {
   return version;
 }
 
-// With the log, a long query does not hold up a run, and a commit needs no fsync.
+// With a write-ahead log, a long query does not block a run, and a commit needs no fsync.
 void HistoryDatabase::use_write_ahead_log() const {
-  // The switch ignores the busy timeout when several runs create the file at once.
+  // Changing the journal mode ignores the busy timeout when several runs create the file at once, so this loop retries.
   const auto deadline = deadline_after(lock_patience);
   const char* const sql = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
   while (sqlite3_exec(connection(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) {
@@ -126,7 +127,7 @@ void HistoryDatabase::in_transaction(const std::function<void()>& work) const {
     work();
     execute("COMMIT");
   } catch (...) {
-    // After a full disk SQLite has rolled back already, so this may fail.
+    // If the disk is full, SQLite has already rolled back, so an error from this ROLLBACK is ignored.
     sqlite3_exec(connection(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }

@@ -9,12 +9,12 @@
 
 namespace warpcheck {
 
-// A connection to a history, brought up to this version's schema. A later version's database, or another program's,
-// is refused untouched with an InputError. One thread uses it at a time.
+// A connection to a history database, which it migrates to this version's schema. A later version's database, or
+// another program's, is left untouched and throws an InputError. Only one thread may use a connection at a time.
 class HistoryDatabase {
  public:
   enum class Access {
-    read,    // one snapshot, for as long as this lives
+    read,    // sees one snapshot for the life of the connection
     change,  // the file must exist
     create,
   };

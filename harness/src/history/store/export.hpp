@@ -7,7 +7,8 @@
 
 namespace warpcheck {
 
-// Writes a run's chosen results in the form of a record, so that a copy which is cut short imports as interrupted.
+// Writes a run's chosen results as a record. The parts' final states come last, so a truncated copy imports as
+// interrupted.
 void export_run(const LaneHistory& history, RunIndex run, const std::function<void(std::string_view)>& write);
 
 }  // namespace warpcheck

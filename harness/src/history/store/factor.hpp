@@ -6,7 +6,7 @@
 
 namespace warpcheck {
 
-// What a failure or a changed output may follow. Ties between explanations go to the earlier.
+// A property of a result that may explain a failure or a changed output. If explanations tie, the earlier factor wins.
 enum class Factor : std::uint8_t { toolkit, driver, arch, device_name, device, case_hash };
 
 inline constexpr std::array all_factors{Factor::toolkit,     Factor::driver, Factor::arch,
@@ -17,14 +17,14 @@ constexpr std::string_view name_of(Factor factor) {
   return names.at(static_cast<std::size_t>(factor));
 }
 
-// A value for each factor; empty where it does not apply.
+// A value for each factor. The value is empty if the factor does not apply.
 struct FactorSetting {
   std::array<std::string_view, all_factors.size()> values;
 
   std::string_view& operator[](Factor factor) { return values[static_cast<std::size_t>(factor)]; }
   std::string_view operator[](Factor factor) const { return values[static_cast<std::size_t>(factor)]; }
 
-  // This setting with the other factors left empty.
+  // Returns a copy that keeps only the values of `factors`.
   template <typename Factors>
   FactorSetting only(const Factors& factors) const {
     FactorSetting part;

@@ -17,7 +17,7 @@
 namespace warpcheck {
 namespace {
 
-// A GPU belongs to one host, but every host of a run records the results with no device, or on `cpu`.
+// A GPU belongs to one host, but lanes with no device or on `cpu` are recorded by every host of a run, and may differ.
 bool is_from_another_host(const Result& stored, const Result& result) {
   return (result.device.empty() || result.device == cpu_device) && result.host != stored.host;
 }
@@ -45,7 +45,7 @@ class RecordImport {
     std::int64_t id = 0;
     std::string started;
     std::vector<RunPart> parts;
-    std::string cut_off;  // where, in words
+    std::string cut_off;  // the message that says where the record is cut off; empty if it is whole
   };
 
   void enter(const auto& line) {
@@ -114,7 +114,8 @@ class RecordImport {
   }
 
   void finish(const std::string& name, ImportedRun& run) const {
-    // Where no part of its own says that a file is cut off, this one does, until the whole file is imported.
+    // If the file is cut off but none of its parts is interrupted, this stand-in part marks the run as interrupted.
+    // Importing the whole file later removes the stand-in.
     const RunPart stand_in{.run = name,
                            .started = run.started,
                            .command = std::string(cut_off_command),
@@ -131,7 +132,7 @@ class RecordImport {
     if (!run.cut_off.empty() && !unfinished) store_part(database_, run.id, stand_in);
   }
 
-  // An earlier copy of a record must not undo the whole one.
+  // Importing an earlier, unfinished copy of a record must not turn a complete part back into an interrupted part.
   bool is_stored_as_complete(std::int64_t run, const RunPart& part) const {
     return std::ranges::any_of(stored_parts(database_, run), [&](const auto& row) {
       return row.second.state == RunState::complete && is_same_share(row.second, part);
@@ -159,7 +160,7 @@ class RecordImport {
 
 ImportSummary import_record(const fs::path& database, const fs::path& record) {
   RecordReader reader(record);
-  // Read before the database is opened, so that a wrong file name or kind creates nothing.
+  // The first line is read before the database is opened, so that a missing or wrong file creates no database.
   const RecordReader::Line first = reader.next();
   if (first == RecordReader::Line::end) throw InputError(reader.position().file + ": this record is empty");
   const HistoryDatabase history(database, HistoryDatabase::Access::create);

@@ -17,7 +17,7 @@ struct ImportSummary {
 };
 
 // Imports all of a record or export ("-" for standard input), or throws an InputError that names the line at fault and
-// imports nothing. A part that the file does not see to its end is stored as interrupted.
+// imports nothing. A part whose final state is missing from the file is stored as interrupted.
 ImportSummary import_record(const std::filesystem::path& database, const std::filesystem::path& record);
 
 }  // namespace warpcheck

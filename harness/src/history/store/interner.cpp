@@ -14,7 +14,7 @@ Interner::Interner(const HistoryDatabase& database, std::string_view table, cons
 
 std::int64_t Interner::id_of(std::initializer_list<std::string_view> values) {
   key_.clear();
-  // No UTF-8 text holds this byte.
+  // The byte 0xff is a safe separator, because UTF-8 text never contains it.
   for (const std::string_view value : values) key_.append(value).push_back('\xff');
   if (const auto found = known_.find(key_); found != known_.end()) return found->second;
 
@@ -26,7 +26,7 @@ std::int64_t Interner::id_of(std::initializer_list<std::string_view> values) {
 }
 
 std::int64_t Interner::find_or_add(std::initializer_list<std::string_view> values) {
-  // As in a record, so that importing a run's own record finds no conflict.
+  // Invalid UTF-8 is replaced as it is in a record, so that importing a run's own record finds no conflict.
   std::vector<std::string> texts;
   for (const std::string_view value : values) texts.push_back(valid_utf8(value));
   find_.with();

@@ -10,7 +10,8 @@
 
 namespace warpcheck {
 
-// Gives the id of a table's row with certain text in its columns, adding the row if need be.
+// Finds the id of the table row whose columns hold the given texts, and inserts the row if it is missing. Ids are
+// cached.
 class Interner {
  public:
   Interner(const HistoryDatabase& database, std::string_view table, const std::vector<std::string>& columns);

@@ -8,8 +8,8 @@
 
 namespace warpcheck {
 
-// What is true of all of a lane's results, in whatever order they came. It lets a query stop at a lane's newest result
-// when nothing older could matter.
+// A summary of all of a lane's results, which does not depend on the order in which they were stored. It lets a query
+// stop at a lane's newest result when no older result could matter.
 struct LaneBounds {
   static constexpr std::string_view columns =
       "lowest_run, highest_run, statuses_seen, least_registers, least_spill, least_time, sole_output";
@@ -31,7 +31,7 @@ struct LaneBounds {
   bool has_seen(bool (*kind)(Status)) const;
 };
 
-// Never 0.
+// Never returns 0, which `sole_output` reserves for a lane whose outputs vary.
 std::int64_t output_digest(std::string_view output_hash);
 
 }  // namespace warpcheck

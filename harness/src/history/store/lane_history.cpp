@@ -30,7 +30,8 @@ bool slot_less(const StoredSlot& a, const StoredSlot& b) {
 
 }  // namespace
 
-// Reads each run in the cheaper way: by seeking the lanes that are still open, or by scanning their range.
+// Reads each run in the cheaper of two ways: by seeking each open lane, or by scanning the range of their ids. A lane
+// is open until the visitor returns Walk::stop for it.
 class LaneHistory::Walker {
  public:
   Walker(const LaneHistory& history, std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit)
@@ -54,7 +55,7 @@ class LaneHistory::Walker {
     const auto size = static_cast<std::int64_t>(run.counts.total());
     sample_.run = index;
     if (open_.size() > open_count_ + open_count_ / 8) std::erase_if(open_, [&](LaneIndex l) { return !is_open(l); });
-    // A developer's small run is read sooner than a farm's lanes are listed.
+    // If the run has fewer results than there are open lanes, scanning the run is cheaper than filtering the lanes.
     if (size < std::ssize(open_)) return scan(run.id, open_.front(), open_.back());
 
     wanted_.clear();
@@ -95,7 +96,7 @@ class LaneHistory::Walker {
   const Visitor& visit_;
   SqlStatement seek_;
   SqlStatement scan_;
-  std::vector<LaneIndex> open_;  // by id; may still hold some that have closed
+  std::vector<LaneIndex> open_;  // sorted by id; may still hold lanes that have closed
   std::size_t open_count_;
   std::vector<std::optional<LaneIndex>> open_by_id_;
   std::vector<LaneIndex> wanted_;
@@ -153,7 +154,7 @@ void LaneHistory::load_lanes(const HistoryFilter& filter) {
     for (rows.with(id); rows.next();) {
       lanes_.push_back({rows.integer(0), name, slot_by_id.at(rows.integer(1)), LaneBounds::read(rows, 2)});
     }
-    // The slots are in order in memory.
+    // `slots_` is sorted, so ordering the lanes by slot pointer orders them by toolkit, arch and device.
     std::ranges::sort(lanes_.begin() + first, lanes_.end(), {}, &StoredLane::slot);
   }
 }

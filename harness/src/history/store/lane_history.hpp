@@ -17,8 +17,8 @@
 namespace warpcheck {
 
 struct HistoryFilter {
-  std::function<bool(const std::string&)> chooses_case;  // none: every case
-  Selection selection;                                   // its tags are for `chooses_case` to apply
+  std::function<bool(const std::string&)> chooses_case;  // if empty, every case is chosen
+  Selection selection;                                   // the tags are ignored here; `chooses_case` must apply them
   std::string label;
   std::string last_run;  // later runs are left out
 };
@@ -35,7 +35,7 @@ struct StoredEnvironment {
   std::string device_name;
   std::string cc;
   std::string driver;
-  std::string toolkit_value;  // the version, and the name where that says more: "12.6.85 (clang)"
+  std::string toolkit_value;  // the version, plus the name unless it is a prefix: "12.6.85 (clang)"
 };
 
 struct StoredLane {
@@ -49,7 +49,7 @@ struct StoredLane {
 using LaneIndex = std::uint32_t;
 using RunIndex = std::uint32_t;
 
-// A result as it is stored. Its texts are ids for LaneHistory::text, 0 where absent.
+// A result as it is stored. The cause, the detail and the case and code hashes are ids for LaneHistory::text, or 0.
 struct LaneSample {
   LaneIndex lane = 0;
   RunIndex run = 0;
@@ -58,7 +58,7 @@ struct LaneSample {
   std::optional<std::int64_t> spill_bytes;
   std::optional<double> time_ms;
 
-  // SampleColumns::all only.
+  // The remaining fields are filled only with SampleColumns::all.
   const StoredEnvironment* environment = nullptr;
   std::int64_t cause = 0;
   std::int64_t case_hash = 0;
@@ -72,7 +72,8 @@ struct LaneSample {
 enum class SampleColumns { brief, all };
 enum class Walk { on, stop };
 
-// The chosen part of a history as lanes over runs. What it returns points into it.
+// The filtered history, viewed as lanes over runs. The views and pointers that it returns are valid only while it
+// lives.
 class LaneHistory {
  public:
   using Visitor = std::function<Walk(const LaneSample&)>;
@@ -82,19 +83,20 @@ class LaneHistory {
   LaneHistory& operator=(const LaneHistory&) = delete;
 
   const HistoryDatabase& database() const { return database_; }
-  // Oldest first.
+  // Returns the runs, oldest first.
   const std::vector<StoredRun>& runs() const { return runs_; }
   RunIndex run_named(std::string_view wanted) const;
-  // Every lane of the chosen cases, by case, toolkit, arch and device. A slot says whether the selection chooses it.
+  // Returns every lane of the chosen cases, sorted by case, toolkit, arch and device. Lanes outside the selection are
+  // included, with `slot->chosen` false.
   const std::vector<StoredLane>& lanes() const { return lanes_; }
   std::vector<LaneIndex> lanes_where(const std::function<bool(LaneIndex)>& test) const;
   std::vector<LaneIndex> chosen_lanes() const;
   const std::unordered_map<std::int64_t, StoredEnvironment>& environments() const { return environments_; }
 
-  // Each shows the results of these lanes run by run, and leaves a lane once `visit` says stop.
+  // Both walks call `visit` with the results of `lanes`, run by run, and drop a lane once `visit` returns Walk::stop.
   void walk_back(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit) const;
   void walk_forward(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit, RunIndex from = 0) const;
-  // In the order of the lanes.
+  // Returns the results of `lanes` in `run`, sorted by lane index.
   std::vector<LaneSample> samples_in(RunIndex run, std::vector<LaneIndex> lanes, SampleColumns columns) const;
   // The lane must have a result in that run.
   LaneSample sample_at(LaneIndex lane, RunIndex run) const;
@@ -122,7 +124,7 @@ class LaneHistory {
   mutable std::unordered_map<std::int64_t, std::string> texts_;
 };
 
-// Calls `visit` with each stretch of items that `key` finds equal.
+// Calls `visit` with each span of consecutive items that have the same `key`.
 template <class Items>
 void for_each_stretch(const Items& items, const auto& key, const auto& visit) {
   for (auto first = items.begin(), last = first; first != items.end(); first = last) {

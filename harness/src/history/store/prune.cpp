@@ -10,7 +10,7 @@
 namespace warpcheck {
 namespace {
 
-// The ids of a table's rows that are still referred to.
+// Collects the ids of a table's rows that results still refer to, so that the other rows can be deleted.
 class IdsInUse {
  public:
   IdsInUse(const HistoryDatabase& database, std::string_view table)
@@ -33,7 +33,7 @@ class IdsInUse {
   std::vector<bool> used_;
 };
 
-// One pass over the results, where NOT IN would need six.
+// Makes one pass over the results, where NOT IN subqueries would need six passes.
 void drop_unused_rows(const HistoryDatabase& database) {
   IdsInUse lanes(database, "lanes");
   IdsInUse environments(database, "environments");
@@ -71,10 +71,10 @@ std::vector<StoredRun> runs_to_drop(const HistoryDatabase& database, const Reten
 
 void drop_runs(const HistoryDatabase& database, const std::vector<StoredRun>& runs) {
   if (runs.empty()) return;
-  // A transaction for each, so that the log stays small and a run beside us gets its turn.
+  // Each run is deleted in its own transaction, so that the write-ahead log stays small and other writers get a turn.
   for (const StoredRun& run : runs) {
     database.in_transaction([&] {
-      // By name, since another prune may have freed the id for a new run.
+      // The run is found by name, because another prune may have freed its id for a new run.
       for (const char* table : {"result_rows", "tallies", "run_parts"}) {
         database.prepare(fmt::format("DELETE FROM {} WHERE run = (SELECT id FROM run_rows WHERE name = ?)", table))
             .run(run.name);

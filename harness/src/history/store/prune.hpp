@@ -13,12 +13,12 @@ struct Retention {
   std::optional<std::size_t> runs_a_label;
 };
 
-// The runs beyond either limit. Each label's newest run stays, since the next is judged against it, and so does a run
-// of the last week that has not ended.
+// Returns the runs that exceed either limit. Each label's newest run is kept, because the next run is judged against
+// it. A run that started in the last week and has not ended is also kept.
 std::vector<StoredRun> runs_to_drop(const HistoryDatabase& database, const Retention& retention,
                                     std::chrono::sys_seconds now);
 
-// Gives the space back to the file system.
+// Deletes the runs and the rows that only they used, and gives the space back to the file system.
 void drop_runs(const HistoryDatabase& database, const std::vector<StoredRun>& runs);
 
 }  // namespace warpcheck

@@ -9,18 +9,18 @@
 
 namespace warpcheck {
 
-// Stores a run as it goes. Each write is one transaction, so it is safe beside other runs and against kill -9.
-// A full disk is a HostError. One thread uses it at a time.
+// Stores a run while it is in progress. Each write is one transaction, so it is safe against concurrent runs and kill
+// -9. A full disk throws a HostError. Only one thread may use a Recorder at a time.
 class Recorder {
  public:
   explicit Recorder(const std::filesystem::path& database);
   ~Recorder();
 
-  // At the start, and again at the end with the final state.
+  // Call this when the part starts, and again when it ends, with its final state.
   void write(const RunPart& part);
-  // Where a lane has a result in this run already, a verdict replaces an `error`; otherwise the worse one stays.
+  // If a lane already has a result in this run, any other status replaces `error`; otherwise the worse result is kept.
   void write(std::span<const Result> results);
-  // Of results as they are stored.
+  // Deletes stored results. Each must have the status that it was stored with, or the run's counts become wrong.
   void remove(std::span<const Result> results);
 
  private:

@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t most_cached_lanes = 500'000;
 
-// Half the size, for text that the view can restore.
+// Packs lower-case hexadecimal text into half as many bytes. Returns nothing for other text, which the view `results`
+// could not restore.
 std::optional<std::string> pack_hexadecimal(std::string_view text) {
   const auto value = [](char c) { return c >= '0' && c <= '9' ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1; };
   if (text.empty() || text.size() % 2 != 0) return std::nullopt;
@@ -52,7 +53,7 @@ ResultWriter::ResultWriter(const HistoryDatabase& database)
 void ResultWriter::in_transaction(const std::function<void()>& work) {
   try {
     database_.in_transaction([&] {
-      // Another process has written, and may have widened our lanes or pruned our rows.
+      // If another process has written, it may have widened lane bounds or pruned rows, so the caches are dropped.
       if (const auto version = data_version_.find(); version != std::exchange(seen_data_version_, version)) forget();
       work();
       flush();

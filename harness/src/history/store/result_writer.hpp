@@ -16,7 +16,7 @@
 
 namespace warpcheck {
 
-// What every line about a run repeats.
+// The fields that identify a run, which every line of its record repeats.
 struct RunHeading {
   std::string run;
   std::string started;
@@ -29,7 +29,7 @@ struct RunHeading {
   }
 };
 
-// Of two results for one lane in one run, the higher stays: any verdict before an error, and a failure before all.
+// Ranks two results for one lane in one run: the result with the higher precedence is kept.
 constexpr int precedence(Status status) {
   switch (status) {
     case Status::error: return 0;
@@ -44,7 +44,7 @@ constexpr int precedence(Status status) {
   return 6;
 }
 
-// Puts results into the tables. What to do about a result that is there already is the caller's choice.
+// Writes results into the tables. The caller decides what to do when a lane already has a result.
 class ResultWriter {
  public:
   explicit ResultWriter(const HistoryDatabase& database);
@@ -52,12 +52,12 @@ class ResultWriter {
   // The other functions may be called only from `work`.
   void in_transaction(const std::function<void()>& work);
 
-  // Makes this the run that `add` and `replace` write to, and returns its heading as stored: the earliest start of its
-  // hosts, and the first label and revision that one gave.
+  // Creates or updates the run's row, and makes it the run that `add`, `replace` and `remove` change. Returns the
+  // heading as stored: the earliest start of any host, and the first label and revision that a host gave.
   const RunHeading& enter_run(const RunHeading& heading);
   std::int64_t run_id() const { return run_id_; }
 
-  // If the lane has a result in this run, returns that and changes nothing.
+  // Stores the result. If the lane already has a result in this run, returns the stored result and changes nothing.
   std::optional<Result> add(const Result& result);
   void replace(const Result& stored, const Result& result);
   void remove(const Result& stored);

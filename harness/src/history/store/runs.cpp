@@ -64,7 +64,7 @@ const StoredRun& find_run(std::span<const StoredRun> runs, std::string_view want
 }
 
 StoredRun find_run(const HistoryDatabase& database, std::string_view wanted) {
-  // Every `run` ends by judging itself, and should not pay for a long history.
+  // Every `warpcheck run` ends by looking up its own run, so an exact name is tried before all runs are loaded.
   auto exact = database.prepare(fmt::format("{} WHERE run = ?", select_runs));
   const auto found = read_runs(database, exact.with(wanted));
   return found.empty() ? find_run(stored_runs(database), wanted) : found.front();

@@ -33,14 +33,14 @@ struct StoredRun {
   StatusCounts counts;
 };
 
-// Oldest first. Runs that started in the same second stand in the order they were stored.
+// Returns the runs, oldest first. Runs that started in the same second are in the order in which they were stored.
 std::vector<StoredRun> stored_runs(const HistoryDatabase& database);
 
-// `wanted` is an id, a unique prefix of one, or `latest`. Anything else is an InputError.
+// `wanted` is a run's name, a unique prefix of a name, or `latest`. Anything else throws an InputError.
 const StoredRun& find_run(std::span<const StoredRun> runs, std::string_view wanted);
 StoredRun find_run(const HistoryDatabase& database, std::string_view wanted);
 
-// A run imported as bare results has none.
+// Returns the run's parts, sorted by host. A run that was imported from result lines alone has no parts.
 std::vector<RunPart> parts_of(const HistoryDatabase& database, const StoredRun& run);
 
 void for_each_result(const HistoryDatabase& database, const StoredRun& run,

@@ -28,7 +28,8 @@ bool names_stored_device(const std::string& wanted, const StoredEnvironment& env
   if (wanted == "auto") return true;
   if (wanted == "gpu") return device != cpu_device;
   return glob_match(wanted, device) || glob_match(wanted, environment.device_name) ||
-         // A short UUID, as people copy it. It must be long enough not to be another device's whole id.
+         // A UUID may be abbreviated. The length limits keep one device's short id from matching the start of
+         // another's.
          (wanted.size() >= 8 && device.size() >= 36 && device.starts_with(wanted));
 }
 

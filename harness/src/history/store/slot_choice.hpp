@@ -4,7 +4,7 @@
 
 namespace warpcheck {
 
-// Whether `run`'s choosing flags would choose this slot where it stood in this environment.
+// Returns whether the selection's toolkits, archs and devices match this slot, as it was in the stored environment.
 bool chooses_slot(const Selection& selection, const StoredSlot& slot, const StoredEnvironment& environment);
 
 }  // namespace warpcheck

@@ -28,7 +28,7 @@ bool SqlStatement::next() {
 }
 
 void SqlStatement::bind(int index, std::string_view value) {
-  // A null pointer would bind NULL.
+  // An empty string_view may have a null data pointer, which SQLite would bind as NULL.
   sqlite3_bind_text64(get(), index, value.empty() ? "" : value.data(), value.size(), SQLITE_STATIC, SQLITE_UTF8);
 }
 

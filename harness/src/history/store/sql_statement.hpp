@@ -11,7 +11,7 @@
 
 namespace warpcheck {
 
-// Throws the connection's last error: InputError for a file that is no sound database, else
+// Throws the connection's last error: an InputError if the file is corrupt or not a database, and otherwise a
 // HostError.
 [[noreturn]] void throw_sqlite_error(sqlite3* connection);
 
@@ -19,7 +19,7 @@ struct SqlBlob {
   std::string_view bytes;
 };
 
-// A prepared statement. Text is bound without a copy, so it must outlive the steps.
+// A prepared statement. Bound text is not copied, so it must stay valid until the last call of next().
 class SqlStatement {
  public:
   SqlStatement(sqlite3* connection, std::string_view sql);
@@ -42,7 +42,8 @@ class SqlStatement {
     with(values...).next();
   }
 
-  // The first column of the first row.
+  // Runs the statement and returns the first column of its first row, or nothing if there is no row or the value is
+  // NULL.
   template <typename... Values>
   std::optional<std::int64_t> find(const Values&... values) {
     const auto found = with(values...).next() ? maybe_integer(0) : std::nullopt;
@@ -68,10 +69,10 @@ class SqlStatement {
   int type(int column) const { return sqlite3_column_type(get(), column); }
   std::int64_t integer(int column) const { return sqlite3_column_int64(get(), column); }
   double real(int column) const { return sqlite3_column_double(get(), column); }
-  // Empty for NULL. Valid until the next step.
+  // Returns an empty view for NULL. The view is valid until the statement moves to another row or is reset.
   std::string_view view(int column) const;
   std::string text(int column) const { return std::string(view(column)); }
-  // A blob as hexadecimal digits, anything else as text.
+  // Reads a blob as hexadecimal digits, and any other value as text.
   void read_text_or_hexadecimal(int column, std::string& text) const;
   std::optional<std::int64_t> maybe_integer(int column) const {
     return type(column) == SQLITE_NULL ? std::nullopt : std::optional(integer(column));

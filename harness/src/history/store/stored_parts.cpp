@@ -29,7 +29,7 @@ void drop_part(const HistoryDatabase& database, std::int64_t run, const RunPart&
 
 void store_part(const HistoryDatabase& database, std::int64_t run, const RunPart& part) {
   const std::string line = record_line(part);
-  // As it will read back, with any invalid UTF-8 replaced.
+  // The part is compared as it will be read back, with any invalid UTF-8 replaced.
   drop_part(database, run, parse_run_part(line));
   database.prepare("INSERT INTO run_parts (run, state, record) VALUES (?, ?, ?)").run(run, name_of(part.state), line);
 }

@@ -8,16 +8,17 @@
 
 namespace warpcheck {
 
-// The command of a part that stands for the lost end of a record. Its plan hash tells which record.
+// The `command` of a stand-in part that marks an imported record as cut off. The part's `plan_hash` identifies the
+// record.
 inline constexpr std::string_view cut_off_command = "import";
 
-// Whether two lines describe one share of a run. A host may give several, if each has GPUs of its own.
+// Returns whether `a` and `b` describe the same share of a run. One host may run several shares, each on its own GPUs.
 bool is_same_share(const RunPart& a, const RunPart& b);
 
-// By row id.
+// Returns the run's parts, keyed by row id.
 std::map<std::int64_t, RunPart> stored_parts(const HistoryDatabase& database, std::int64_t run);
 
-// Replaces what was stored about the same share.
+// Stores the part, replacing any stored part that describes the same share.
 void store_part(const HistoryDatabase& database, std::int64_t run, const RunPart& part);
 void drop_part(const HistoryDatabase& database, std::int64_t run, const RunPart& part);
 

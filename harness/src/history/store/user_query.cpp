@@ -20,7 +20,8 @@ int allow_only_reading(void* /*context*/, int action, const char* name, const ch
   constexpr auto describing =
       std::to_array<std::string_view>({"table_info", "table_list", "integrity_check", "quick_check"});
   if (action == SQLITE_PRAGMA) return std::ranges::count(describing, name) > 0 ? SQLITE_OK : SQLITE_DENY;
-  // SQLite asks this of itself on first use of json_each and its like. A user's own UPDATE is stopped later.
+  // SQLite itself requests this update on the first use of json_each and similar functions. prepare_user_query still
+  // refuses a user's own UPDATE.
   if (action == SQLITE_UPDATE && std::string_view(name) == "sqlite_master") return SQLITE_OK;
   return std::ranges::count(reading, action) > 0 ? SQLITE_OK : SQLITE_DENY;
 }

@@ -7,13 +7,13 @@
 
 namespace warpcheck {
 
-// A user's SQL, which can only read. It may sort with COLLATE version. Its mistakes are InputErrors.
+// A user's SQL query, which may only read. It may sort with COLLATE version. A mistake in the SQL throws an InputError.
 class UserQuery {
  public:
   // `sql` is one statement, or the name of a saved query.
   UserQuery(const HistoryDatabase& database, const std::string& sql);
 
-  // Made distinct, so that they can be the keys of an object.
+  // Returns the column names, with a suffix on duplicates so that the names can be the keys of a JSON object.
   std::vector<std::string> column_names() const;
   bool next();
   const SqlStatement& row() const { return statement_; }
