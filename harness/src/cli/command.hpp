@@ -16,16 +16,16 @@ struct CommonOptions {
   std::filesystem::path database;
   bool json = false;
 
-  // The config, with --db applied.
+  // Loads the config, with --db applied.
   Config config() const;
 };
 
 // A command is a function that adds its flags to the parser and returns what to do once they are read.
 using Action = std::function<ExitCode(const CommonOptions&)>;
 
-// --toolkit, --arch, --device, --exclude-device, --tag and --exclude-tag.
+// Adds --toolkit, --arch, --device, --exclude-device, --tag and --exclude-tag.
 void add_selection_flags(CLI::App& command, Selection& selection);
-// Only the last two.
+// Adds --tag and --exclude-tag.
 void add_tag_flags(CLI::App& command, Selection& selection);
 
 }  // namespace warpcheck

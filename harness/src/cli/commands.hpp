@@ -8,14 +8,14 @@ namespace warpcheck {
 
 struct CommandEntry {
   const char* name;
-  const char* summary;  // empty hides a command that warpcheck starts itself
+  const char* summary;  // empty for an internal command, which --help hides
   const char* example;
   Action (*define)(CLI::App&);
 };
 
 std::span<const CommandEntry> all_commands();
 
-// Each is defined in the file of its name.
+// Each define_NAME is in NAME.cpp, except that `worker` and `evaluate` are in internal.cpp.
 
 // Cases.
 Action define_init(CLI::App& command);

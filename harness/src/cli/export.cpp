@@ -40,7 +40,7 @@ Action define_export(CLI::App& command) {
   add_query_flags(command, *options, only_this_run);
   command.add_option("-o,--output", *file, "Write here, not to standard output")->type_name("FILE");
   return [=](CommonOptions common) {
-    // Remarks must stay out of the export.
+    // JSON mode keeps remarks off standard output, where they would corrupt the export.
     common.json = true;
     const OpenQuery query(common, *options);
     query.has_results();

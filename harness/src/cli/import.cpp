@@ -37,7 +37,7 @@ Action define_import(CLI::App& command) {
   return [=](const CommonOptions& common) {
     const Config config = common.config();
     ExitCode code = ExitCode::ok;
-    // One node's bad record is no reason to lose the others'.
+    // A bad file does not stop the import, so that one node's damaged record does not lose the other nodes' results.
     for (const std::string& file : *files) {
       try {
         print_import(printer_for(common), file, import_record(config.database, file));

@@ -82,7 +82,7 @@ std::vector<NewFile> drafts(const InitOptions& options, const Config& config) {
   static const RE2 punctuation(R"(\W+)");
   std::vector<NewFile> files;
   for (KernelInfo& kernel : kernels_to_draft(options, code)) {
-    // Only their symbols tell overloads apart.
+    // Overloads share a name, so the draft uses the mangled symbol.
     if (code.kernels_by_name.count(kernel.name) > 1) kernel.name = kernel.symbol;
     std::string stem = kernel.name;
     RE2::GlobalReplace(&stem, punctuation, "-");

@@ -13,7 +13,8 @@
 namespace warpcheck {
 namespace {
 
-// A name needs no case file, so the history outlives its cases. Only paths and tags read them.
+// Returns a predicate that tells whether the options choose a case name. Case files are read only for paths and tags,
+// so a deleted case can still be queried by name.
 std::function<bool(const std::string&)> case_chooser(const Config& config, const QueryOptions& options) {
   std::vector<std::string> names;
   std::set<std::string> from_files;

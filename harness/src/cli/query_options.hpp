@@ -9,7 +9,7 @@
 
 namespace warpcheck {
 
-// What the commands that read the history share.
+// The options shared by the commands that read the history.
 struct QueryOptions {
   std::vector<std::string> cases;
   Selection selection;
@@ -17,11 +17,11 @@ struct QueryOptions {
   std::string label;
 };
 
-// CASE, which a command may go on to require.
+// Adds the positional CASE argument, and returns it so that a command can make it required.
 CLI::Option* add_case_arguments(CLI::App& command, QueryOptions& options);
-// `run`'s choosing flags, --label, and --run if it has help.
+// Adds the selection flags and --label, and also --run unless `run_help` is null.
 void add_query_flags(CLI::App& command, QueryOptions& options, const char* run_help);
-// Leaves `runs` at 0 for all.
+// Adds --last. Without the flag `runs` keeps its value, and callers take 0 to mean all runs.
 void add_last_flag(CLI::App& command, std::size_t& runs);
 
 inline constexpr const char* only_this_run = "Only this run: an id, a unique prefix, or latest";
@@ -34,9 +34,9 @@ class OpenQuery {
  public:
   OpenQuery(const CommonOptions& common, const QueryOptions& options);
 
-  // False, after saying why, if the options choose no results.
+  // Returns whether the options choose any results. If they choose none, prints the reason.
   bool has_results() const;
-  // The runs from here on are those that --run names, for a command that takes it to mean "only this run".
+  // Returns the index of the run that --run names, which is the last run loaded, or 0 without --run.
   RunIndex first_chosen_run() const;
 
   const QueryOptions& options;
@@ -46,7 +46,7 @@ class OpenQuery {
   const LaneHistory history;
 };
 
-// Adds the flags of a query, and returns the action that opens the history for `answer` if there are results.
+// Adds the query flags, and returns an action that opens the history and calls `answer` if any results are chosen.
 Action query_action(CLI::App& command, std::shared_ptr<QueryOptions> options, const char* run_help,
                     std::function<void(const OpenQuery&)> answer);
 

@@ -18,8 +18,8 @@ struct ReproFlags {
   fs::path folder;
 };
 
-// A failure from the history, even one of a toolkit or GPU that is not here; else one from now; else the first
-// instance.
+// Prefers a failure from the history, even if its toolkit or GPU is not on this machine. Otherwise runs the case and
+// takes a failure of that run or, if nothing fails, the first instance that is not skipped.
 Suspect lane_to_reproduce(const ReproFlags& flags, Laboratory& laboratory) {
   const std::vector<Result> stored = stored_failures(laboratory, flags.selection);
   if (auto suspect = first_suspect(stored, laboratory)) return std::move(*suspect);

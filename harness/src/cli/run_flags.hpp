@@ -10,7 +10,7 @@ void add_case_arguments(CLI::App& command, std::vector<std::string>& wanted, uns
 void add_run_log_flags(CLI::App& command, RunLogOptions& options);
 void add_gate_flags(CLI::App& command, GateOptions& options);
 
-// Passes on what the flags of every command mean for a run's output.
+// Copies --json into the options, and adds --config to the rerun commands that a run suggests.
 void apply_common_flags(const CommonOptions& common, RunLogOptions& options);
 
 }  // namespace warpcheck

@@ -17,7 +17,8 @@ namespace {
 
 constexpr std::uint64_t npy_header_bytes = 128;
 
-// Readable, safe in a shell and as a CI artifact's name, and still a different one for each text.
+// Returns a readable name that is safe in a shell and as a CI artifact. If the text had to be changed, a hash is
+// appended to keep different texts apart.
 std::string folder_name_for(const std::string& text) {
   std::string name = text.substr(0, 100);
   std::ranges::replace_if(
@@ -48,7 +49,7 @@ class Artifacts::Keeper {
   Keeper(const Workload& workload, const Job& job, const Result& result, fs::path folder, std::uint64_t room)
       : workload_(workload), job_(job), result_(result), folder_(std::move(folder)), room_(room) {}
 
-  // False if it left something out.
+  // Replaces the folder's contents. Returns false if a file was left out for lack of room.
   bool keep() {
     fs::remove_all(folder_);
     make_folders(folder_);
@@ -84,7 +85,7 @@ class Artifacts::Keeper {
     std::uint64_t bytes = 0;
     for (const fs::path& file : job_.instance->own_files) bytes += fs::file_size(file);
     for (const auto& [name, blob] : job_.built->product.files) bytes += fs::file_size(blob.path);
-    // Compression gives about a quarter, so this one need not be written to know that it is too large.
+    // A bundle compresses to about a quarter of these bytes, so skip writing it if even an eighth would not fit.
     if (bytes / 8 > room_ && !make_room("bundle", bytes)) return;
 
     Case instance = *job_.instance;
@@ -118,7 +119,8 @@ class Artifacts::Keeper {
     }
   }
 
-  // A kernel that faults or hangs leaves nothing to read. An input is of interest only if it has changed.
+  // Saves a buffer's contents after the launch. A kernel that faults or hangs leaves no dump, and an input is saved
+  // only if the kernel changed it.
   void keep_actual(const Datum& datum, const fs::path& dump) {
     const bool is_input = datum.expect.kind == Expectation::Kind::unchanged;
     if (is_input && std::ranges::count(result_.symptoms.changed_inputs, datum.name) == 0) return;

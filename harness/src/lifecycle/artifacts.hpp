@@ -13,11 +13,11 @@
 namespace warpcheck {
 
 struct ArtifactOptions {
-  fs::path folder;  // empty: keep none
+  fs::path folder;  // empty to keep no artifacts
   std::uint64_t megabytes = 1024;
 };
 
-// Keeps a folder of evidence for each failure. Nothing that goes wrong here changes a verdict. Threads may share one.
+// Keeps a folder of evidence for each failure. An error in doing so never changes a verdict. The class is thread-safe.
 class Artifacts final : public JobWatcher {
  public:
   // Throws an InputError if the folder cannot be made.
@@ -27,15 +27,15 @@ class Artifacts final : public JobWatcher {
   // Says on standard error what was kept, and what could not be.
   ~Artifacts() override;
 
-  // Has the job's execution leave its values behind if it fails.
+  // Tells the job to dump its buffers if the execution fails.
   void before_execution(Job& job) override;
-  // Takes each of a job's results, and keeps those that are failures.
+  // Writes the artifacts of a result that is a failure, and then removes the job's dump.
   void after_result(const Job& job, const Result& result) override;
 
  private:
   class Keeper;
 
-  // One failure's share, so that a large one leaves room for others.
+  // Returns the most bytes that one failure may use, so that a large failure leaves room for others.
   std::uint64_t share() const { return limit_ / 8; }
 
   fs::path folder_;

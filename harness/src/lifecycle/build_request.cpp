@@ -28,7 +28,7 @@ ExitCode carry_out(const BuildRequest& request, const Config& config) {
         choose_devices(asks_for_gpus(devices) ? Worker(DeviceKind::gpu).await_inventory() : std::vector<DeviceInfo>(),
                        devices, request.selection.excluded_devices);
     workload.matrix.devices = choice.devices;
-    // The config's devices are those of the machines that run, which this one need not be.
+    // A build machine need not have the config's devices, so only a device missing from --device counts as a gap.
     if (!request.selection.devices.empty())
       workload.gaps.insert(workload.gaps.end(), choice.gaps.begin(), choice.gaps.end());
   }

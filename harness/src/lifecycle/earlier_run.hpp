@@ -11,37 +11,37 @@
 
 namespace warpcheck {
 
-// Tells which lane a result came from. A test inside a program, `case::Suite.Test`, came from that of `case`.
+// Maps a result to its lane. A test inside a program, `case::Suite.Test`, belongs to the lane of `case`.
 class LaneFinder {
  public:
   explicit LaneFinder(const std::vector<Case>& cases);
 
-  // Null if it is of none of the cases.
+  // Returns null if the result belongs to none of the cases.
   const Case* case_of(const Result& result) const;
   LaneKey lane_of(const Result& result) const;
-  // Takes out, and returns, all the results of each lane that has an `error`.
+  // Removes and returns all the results of each lane that has an `error` result.
   std::vector<Result> take_unsettled(std::vector<Result>& results) const;
 
  private:
   std::map<std::string_view, const Case*> cases_;
 };
 
-// A stored run that a new one goes on from.
+// A stored run, as --resume and --failed read it.
 struct EarlierRun {
   StoredRun run;
   std::vector<RunPart> parts;
   std::vector<Result> results;
 };
 
-// `wanted` is as for find_run.
+// Reads the run that `wanted` names: an id, a unique prefix, or "latest".
 EarlierRun read_earlier_run(const std::filesystem::path& database, std::string_view wanted);
 
-// Makes `part` the continuation of its share of that run. Throws an InputError that says what changed if it would not
-// owe the same lanes of the same cases.
+// Makes `part` continue this host's part of the earlier run. Throws an InputError that says what changed if the two
+// parts do not plan the same lanes of the same cases.
 void continue_part(RunPart& part, const EarlierRun& earlier);
 
-// Returns the verdicts of this part's devices, and of no device. Lanes with an error are removed from the database:
-// they run again, and need not give results of the same names. Call it once the part is stored as running.
+// Deletes from the database this part's lanes that have an error, since their rerun may give results of other names.
+// Returns the remaining results on this part's devices or on no device. Call it after the part is stored as running.
 std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, const RunPart& part,
                                          const EarlierRun& earlier, const LaneFinder& finder);
 

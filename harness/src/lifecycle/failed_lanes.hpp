@@ -13,17 +13,17 @@ namespace warpcheck {
 // The failures of an earlier run, for --failed.
 class FailedLanes {
  public:
-  // The command line's own choices narrow them.
+  // `wanted` and `selection` come from the command line, and limit which failures are rerun.
   FailedLanes(const EarlierRun& earlier, const std::vector<std::string>& wanted, Selection selection);
 
   const std::vector<Result>& failures() const { return failures_; }
-  // The command line's selection; where it names no toolkit or target, those that failed.
+  // Returns the command line's selection. If it names no toolkits or no targets, those of the failures are filled in.
   Selection selection() const;
   // Drops the cases that did not fail, and the failures that the command line leaves out.
   void narrow(Workload& workload);
 
-  // The lanes that repeat the failures on the matrix's devices. A failure on
-  // another host's GPU is tried on each GPU here that can load it. One that cannot be tried becomes a gap.
+  // Returns the lanes that repeat the failures on the matrix's devices. A failure on another host's GPU is tried on
+  // each local GPU that can load its build. Failures that cannot be tried are added to the workload's gaps.
   std::set<LaneKey> lanes_in(Workload& workload) const;
 
  private:

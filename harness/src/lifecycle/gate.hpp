@@ -16,8 +16,8 @@ struct GateOptions {
   std::string baseline;
 };
 
-// Throws now the InputError that gate_run would throw at the end of this run, and removes an earlier run's reports, so
-// that they cannot be taken for this one's if it dies.
+// Checks the options before the run starts, throwing the InputError that gate_run would throw at its end. Also deletes
+// old report files, so that they cannot be mistaken for this run's if it dies.
 void prepare_gate(const std::filesystem::path& database, const RunPart& part, const GateOptions& options);
 
 // Judges a stored run and writes the reports that were asked for. It prints nothing: see report/gate_summary.hpp.

@@ -13,7 +13,7 @@ namespace warpcheck {
 struct BuildRequest {
   std::vector<std::string> wanted;
   Selection selection;
-  fs::path bundle;  // to write
+  fs::path bundle;  // the folder to write a bundle to, if any
   RunOptions run;
   RunLogOptions log;
 };
@@ -22,7 +22,7 @@ struct BuildRequest {
 struct RunRequest {
   std::vector<std::string> wanted;
   Selection selection;
-  fs::path bundle;  // to run
+  fs::path bundle;  // the folder of the bundle to run, if any
   std::string sanitize;
   bool slurm = false;
   std::optional<std::string> resume;
@@ -32,7 +32,7 @@ struct RunRequest {
   RunLogOptions log;
 };
 
-// Each takes one run from its start to its exit code.
+// Each overload performs one whole run and returns its exit code.
 ExitCode carry_out(const BuildRequest& request, const Config& config);
 ExitCode carry_out(const RunRequest& request, const Config& config);
 

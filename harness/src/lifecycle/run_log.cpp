@@ -21,7 +21,7 @@ constexpr std::chrono::milliseconds batch_interval(50);
 constexpr std::size_t largest_batch = 8192;
 
 void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
-  // Another run may be creating it just now.
+  // Open with `create`, since another run may be creating the database at this moment.
   const HistoryDatabase database(database_file, HistoryDatabase::Access::create);
   for (const StoredRun& run : stored_runs(database)) {
     if (run.name != part.run) continue;
@@ -71,7 +71,7 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
   for (const Toolkit& toolkit : workload.matrix.toolkits)
     part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
   part.devices = devices;
-  // A host that shares a run answers for its own GPUs; `gate` counts everyone's.
+  // When hosts share a run id, each checks only its own entry of `pool`. The `gate` command checks all the entries.
   for (const auto& [host, gpus] : workload.config.pool) {
     if (command == "slurm" || (command == "run" && (options.run_id.empty() || host == part.host)))
       part.pool[host] = gpus;

@@ -23,15 +23,15 @@ struct RunLogOptions {
   fs::path record;
   GateOptions gate;
   bool json = false;
-  std::vector<std::string> rerun_flags;  // what a suggested command needs beyond its lane
+  std::vector<std::string> rerun_flags;  // added to each suggested rerun command, such as --config
 };
 
-// This host's part of a new run. Throws an InputError if the database has it already.
+// Returns this host's part of a new run. Throws an InputError if the database already has that part.
 RunPart new_run_part(const std::string& command, const Workload& workload, const std::vector<DeviceInfo>& devices,
                      const RunLogOptions& options);
 
-// Takes a run's results from any thread, and passes them in batches to the database, the record and the output.
-// If one of those cannot be written, it stops the run.
+// Takes a run's results from any thread, and passes them in batches to the database, the record and the output. If any
+// of the three cannot be written, the log stops the run.
 class RunLog {
  public:
   RunLog(RunPart part, const Workload& workload, RunLogOptions options);
@@ -40,11 +40,12 @@ class RunLog {
   ~RunLog();
 
   RunObserver observer();
-  // Fills in the run, and the host if a result names none. They are stored together or not at all.
+  // Queues results, filling in their run and any missing host. The results of one call are stored atomically.
   void add(std::vector<Result> results);
-  // A node's part of this run, stored after the results added so far. What it lacks, the run lacks.
+  // Queues a Slurm node's part, to be stored after the results added so far. The node's gaps become the run's gaps.
   void add(RunPart node);
-  // The verdicts of an earlier try at this run. They go wherever new ones do, but for --json. Call it before add().
+  // Queues the results that a resumed run already has. They are treated like new results, except that --json does not
+  // print them. Call this before add().
   void carry_over(std::vector<Result> results);
 
   // Calls `work`, stores the part as complete or interrupted, writes the reports and gives the exit code.
@@ -53,7 +54,7 @@ class RunLog {
  private:
   struct Batch {
     std::vector<Result> results;
-    std::size_t carried_over = 0;  // the first so many
+    std::size_t carried_over = 0;  // how many leading `results` came from carry_over()
     std::vector<RunPart> nodes;
   };
 

@@ -21,7 +21,7 @@ struct RunOrigin {
 
 std::vector<std::string> devices_asked_for(const RunRequest& request, const Config& config) {
   std::vector<std::string> words = request.selection.devices.empty() ? config.devices : request.selection.devices;
-  // A bundle is built for GPUs: a node that has lost them must not pass on its CPU.
+  // A bundle is built for GPUs, so a node that has lost its GPUs must not fall back to the CPU and pass.
   if (!request.bundle.empty()) std::ranges::replace(words, std::string("auto"), std::string("gpu"));
   return words;
 }

@@ -8,21 +8,21 @@
 
 namespace warpcheck {
 
-// What one part of a run has come to so far.
+// Counts the results of one part of a run, by status and by device.
 class Tally {
  public:
   void add(const Result& result);
 
   const StatusCounts& counts() const { return counts_; }
   bool has_failures() const { return counts_[Status::fail] + counts_[Status::flaky] > 0; }
-  // Coverage that the results show to be lost: a GPU that could run nothing, too few for `pool`, nothing checked.
+  // Describes lost coverage: a GPU that could run nothing, fewer GPUs than `pool` asks for, or nothing checked at all.
   std::vector<std::string> gaps(const RunPart& part) const;
 
  private:
   struct DeviceCounts {
     std::string host;
     std::uint64_t verdicts = 0;
-    std::uint64_t ruled_out = 0;  // by a case's own `requires`
+    std::uint64_t ruled_out = 0;  // lanes skipped by their case's own `requires`
     std::uint64_t all = 0;
   };
 

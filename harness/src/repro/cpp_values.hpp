@@ -7,7 +7,7 @@
 
 namespace warpcheck {
 
-// One element as C++. What no plain literal holds exactly, such as a NaN or a __half, is written as its bits.
+// One element as C++ source. A value with no exact plain literal, such as a NaN or a __half, is written as its bits.
 struct CppValue {
   std::string type;
   std::string literal;
@@ -15,11 +15,11 @@ struct CppValue {
 
 CppValue cpp_value(ElementType type, std::string_view element);
 
-// The type of a reproducer's std::vector of these elements.
+// Returns the C++ element type of the std::vector in which a reproducer holds such values.
 std::string_view vector_element(ElementType type);
 
-// A C++ expression for a std::vector of the source's values. It is empty if they are too many to read, and belong in
-// a file.
+// Returns a C++ expression for a std::vector of the source's values, or an empty string if there are so many values
+// that they belong in a file.
 std::string cpp_vector(const Datum& datum, const ValueSource& source);
 
 }  // namespace warpcheck

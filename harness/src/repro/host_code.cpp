@@ -20,7 +20,7 @@
 namespace warpcheck {
 namespace {
 
-// The named parts of rig.cu, in its order.
+// Returns the named sections of rig.cu, in the file's order. A line "//: name" starts a section.
 std::string rig_parts(const std::set<std::string>& names) {
   std::string text;
   bool wanted = false;
@@ -119,7 +119,7 @@ class HostCodeWriter {
     say(fmt::format("const auto d_{} = rig::{};", datum.name, array));
   }
 
-  // For any argument but a bare number.
+  // Returns the argument as C++. The caller must first give a bare number a type.
   static CppValue value_of(const Argument& argument) {
     if (argument.kind == Argument::Kind::null) return {"void*", "static_cast<void*>(nullptr)"};
     if (argument.kind == Argument::Kind::buffer) {
@@ -192,7 +192,7 @@ class HostCodeWriter {
     say("RIG_CHECK(cudaDeviceSynchronize());");
   }
 
-  // The names that a `check` may use.
+  // Returns C++ declarations of the names that a `check` mentions, and requests the headers that a `check` may need.
   std::string declarations_for(const std::string& code) {
     parts_.insert("check");
     headers_.insert({"algorithm", "array", "bit", "cfloat", "climits", "limits", "numeric", "span"});

@@ -7,13 +7,13 @@
 // The parts of a reproducer that are not C++.
 namespace warpcheck {
 
-// The lines to type.
+// Returns the commands that a person types to build and run the reproducer.
 std::string repro_commands(const ReproSteps& steps);
 
-// run.sh
+// Returns the text of run.sh.
 std::string repro_script(const ReproSteps& steps);
 
-// Shell lines that run `command` and hold it to what the program case expects.
+// Returns shell lines that run `command` and check it against the program case's expectations.
 std::string program_judging(const Case& instance, const std::string& command);
 
 std::string repro_readme(const Suspect& suspect, const Reproducer& reproducer);

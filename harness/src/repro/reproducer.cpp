@@ -18,10 +18,10 @@ namespace {
 
 constexpr const char* repro_file = "repro.cu";
 
-// With no GPU to ask, for expected values that depend on the size of the grid.
+// The number of SMs to assume when the expected values depend on it and there is no GPU to ask.
 constexpr int assumed_sm_count = 132;
 
-// Where a kernel case's device code goes.
+// Whether a kernel case's device code is compiled into the program, or into a module that the program loads.
 enum class ReproForm { one_program, module };
 
 class ReproWriter {
@@ -51,7 +51,7 @@ class ReproWriter {
   }
 
  private:
-  // `first` goes before the flags, since a library must follow the code that uses it.
+  // Returns nvcc's arguments. `first` (the sources) precedes the case's flags, since a library must follow its users.
   std::vector<std::string> nvcc_arguments(std::vector<std::string> first, const std::vector<std::string>& last) const {
     const std::vector<std::string> flags = tree_.flags();
     first.insert(first.end(), flags.begin(), flags.end());
@@ -63,7 +63,8 @@ class ReproWriter {
     return words;
   }
 
-  // The units of a kernel case or a build-only case, which are CUDA whatever their names, and linked if several.
+  // Returns the source arguments for a kernel or build-only case. Each unit is compiled as CUDA whatever its extension,
+  // and several units need -rdc.
   std::vector<std::string> device_units(const std::string& pasted_into) const {
     std::vector<std::string> words = tree_.other_units();
     if (!tree_.text().empty()) words.insert(words.begin(), pasted_into);
@@ -146,13 +147,14 @@ class ReproWriter {
                                 host_code(inputs, folder_)));
   }
 
-  // For PTX, and for kernels that no one unit can name.
+  // Builds the kernels as a fat binary that a separate program loads. This form is needed for PTX sources, and when no
+  // single unit can name every kernel.
   void write_module_and_loader(HostCodeInputs inputs) {
     inputs.module_file = "kernels.fatbin";
     steps_.builds = {image_arguments("repro-kernels.cu", inputs.module_file),
                      nvcc_arguments({repro_file}, {"-lcuda", "-o", "repro"})};
     const std::vector<Arch> archs = archs_of(lane_.target, *lane_.toolkit);
-    // nvcc would write an empty file, and say nothing.
+    // Asked to device-link PTX alone, nvcc would write an empty file and report no error.
     if (std::ranges::count(steps_.builds[0], "-dlink") > 0 &&
         std::ranges::count(archs, Arch::Form::machine_code, &Arch::form) == 0)
       throw InputError(
@@ -205,7 +207,7 @@ std::vector<std::string> files_below(const fs::path& folder) {
   return files;
 }
 
-// People cut a reproducer down by hand, and that work must not be lost.
+// Copies the files, but refuses to overwrite any that differs: users reduce reproducers by hand.
 void deliver(const std::vector<std::string>& files, const fs::path& from, const fs::path& to) {
   for (const std::string& file : files) {
     if (fs::exists(to / file) && try_read_file(to / file) != read_file(from / file))
@@ -236,7 +238,8 @@ Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, cons
         {}, steps, try_out(steps, suspect.lane, draft / "tried", laboratory.workload().compilers.timeout)};
   };
   Reproducer reproducer = try_once(ReproForm::one_program);
-  // A case's source has only ever been compiled for the device. Its kernels may stand inside #if __CUDA_ARCH__.
+  // So far the source was compiled only for the device, so host code may not see its kernels (they may be inside #if
+  // __CUDA_ARCH__). A module avoids that problem.
   if (reproducer.tryout.kind == Tryout::Kind::broken && suspect.lane.instance.is_kernel_case())
     reproducer = try_once(ReproForm::module);
   write_file(draft / "written/README.md", repro_readme(suspect, reproducer));

@@ -10,16 +10,16 @@ namespace warpcheck {
 // How a reproducer is made and run, from within its folder.
 struct ReproSteps {
   std::vector<std::vector<std::string>> builds;  // nvcc's arguments; the first compiles the device code
-  std::string command;                           // empty if compiling is all
+  std::string command;                           // runs the program; empty if the reproducer only compiles
   std::string judging;                           // shell lines that run a program, and exit 1 if it is wrong
 };
 
-// What became of the reproducer on this machine.
+// The result of building and running the reproducer on this machine.
 struct Tryout {
   enum class Kind {
     wrong,
     right,
-    built,   // and not run
+    built,   // it compiles, but was not run to a verdict
     broken,  // it does not compile, though the case does
   };
 

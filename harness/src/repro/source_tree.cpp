@@ -14,7 +14,7 @@
 namespace warpcheck {
 namespace {
 
-// "scale" of "ns::scale<float, 4>"
+// Returns "scale" for "ns::scale<float, 4>".
 std::string bare_name(const std::string& name) {
   const std::string_view qualified = std::string_view(name).substr(0, name.find('<'));
   return std::string(trim(qualified.substr(qualified.find_last_of(':') + 1)));
@@ -66,7 +66,7 @@ void SourceTree::choose_unit() {
     pasted_file_ = file;
   }
   if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
-  // A lone unit may get its names from a header, or paste them together in a macro.
+  // A lone unit is assumed to have every name, since a name may come from a header or from token pasting.
   has_everything_ = !has_ptx && mains == static_cast<int>(has_main()) &&
                     (other_units().empty() || names_in(text_) == std::ssize(names));
 }
@@ -105,7 +105,7 @@ std::vector<std::string> SourceTree::other_units() const {
 std::vector<std::string> SourceTree::flags() const {
   std::vector<std::string> flags = case_.sources.flags;
   if (has_checks_) {
-    // A reference's other flags are for the host compiler.
+    // Take only the reference's -I and -D flags. Its other flags are meant for the host compiler.
     for (const Flag& flag : parse_flags(case_.reference.flags)) {
       if (flag.is({Flag::Kind::include_folder, Flag::Kind::define}))
         flags.insert(flags.end(), flag.words.begin(), flag.words.end());
@@ -116,7 +116,7 @@ std::vector<std::string> SourceTree::flags() const {
 
   flags = rebase_flags(flags, case_.folder(), root_);
   for (std::string& flag : flags) flag = root_ == "/" ? flag : replace_all(flag, (root_ / "").native(), "./");
-  // The pasted text finds its headers as it did where it stood.
+  // Add -I for the pasted file's original folder and the case's folder, so that its #includes still resolve.
   std::vector<std::string> first;
   for (const fs::path& folder : {fs::path(pasted_file_.value_or("")).parent_path(), fs::path()}) {
     const std::string flag = "-I" + place_of(folder);

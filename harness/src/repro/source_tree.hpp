@@ -9,25 +9,25 @@
 
 namespace warpcheck {
 
-// A case's sources as a reproducer's folder holds them: one unit as text to paste, and the other files at their
-// places relative to each other.
+// Lays out a case's sources for a reproducer. One unit is pasted into the reproducer as text, and the other files are
+// copied with their relative paths preserved.
 class SourceTree {
  public:
   explicit SourceTree(const Case& instance);
 
-  // That of the unit that holds the most of what the case launches. Empty if there is only PTX.
+  // Returns the text of the unit that mentions the most of the case's kernels and symbols. Empty if there is only PTX.
   const std::string& text() const { return text_; }
-  // Whether host code below that text can name each kernel and symbol, and link with the other units.
+  // Returns whether host code appended to text() can name each kernel and symbol, and link with the other units.
   bool text_has_everything() const { return has_everything_; }
   bool has_main() const;
   std::vector<std::string> other_units() const;
   std::vector<std::string> flags() const;
-  // C++ that brings in what a `check` can call.
+  // Returns C++ that includes or defines the functions that a `check` can call.
   std::string reference() const;
-  // Of a file that the case names.
+  // Returns the path, inside the reproducer's folder, of a file that the case names.
   std::string place_of(const fs::path& file) const;
 
-  // Throws an InputError if the folder has a file of the same name.
+  // Copies the files that are not pasted. Throws an InputError if the folder already has a file of the same name.
   void copy_files(const fs::path& folder) const;
 
  private:
@@ -40,7 +40,7 @@ class SourceTree {
   std::optional<std::string> pasted_file_;
   bool has_everything_ = false;
   std::vector<fs::path> files_;
-  fs::path root_;  // what the reproducer's folder stands for
+  fs::path root_;  // the source folder that maps to the reproducer's folder
 };
 
 }  // namespace warpcheck

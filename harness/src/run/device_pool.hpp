@@ -12,9 +12,10 @@ namespace warpcheck {
 // The chosen devices of this host, each with its station.
 class DevicePool {
  public:
-  // None.
+  // Makes a pool with no devices.
   DevicePool() = default;
-  // Returns once the devices are known, while their contexts are still being made. A broken driver is a gap.
+  // Returns once the devices are known, while their contexts are still being created. A driver error is recorded in
+  // choice().gaps instead of being thrown.
   DevicePool(const std::vector<std::string>& wanted, const std::vector<std::string>& excluded);
 
   const DeviceChoice& choice() const { return choice_; }

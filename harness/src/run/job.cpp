@@ -10,7 +10,8 @@
 namespace warpcheck {
 namespace {
 
-// With no GPU to choose one, each arch of the build must pass. The result describes the last machine code.
+// Runs the static checks of a lane that has no device. With no GPU to select an arch, every arch of the build must
+// pass. The job's result describes the last arch that is machine code.
 Verdict check_without_device(Job& job) {
   const Case& instance = *job.instance;
   bool has_machine_code = false;
@@ -69,7 +70,7 @@ std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& b
     shared.id = Hasher().add(shared.id).add(name).add(built->product.files.at(name).digest).digest();
     shared.module.pieces.push_back(std::move(contents));
   }
-  // Linked code may hold the device runtime, whose variables are the driver's.
+  // List variables only for unlinked code. Linked code may hold the device runtime, whose variables the driver owns.
   if (built->pieces.module.pieces.empty()) {
     for (const CompiledCode& code : built->code) {
       for (const auto& [name, symbol] : code.symbols_by_name) built->image.variables.push_back(symbol);

@@ -8,13 +8,13 @@
 
 namespace warpcheck {
 
-// A build as the lanes that share it need it.
+// A build's product, loaded once and shared by all the lanes that use it.
 struct BuiltCode {
   Product product;
   std::vector<Arch> archs;
-  std::vector<CompiledCode> code;  // one for each arch, unless it is the CPU's
+  std::vector<CompiledCode> code;  // one for each arch; empty for a CPU library
   SharedModule image;
-  SharedModule pieces;  // for the driver to link, where separately compiled PTX is to run
+  SharedModule pieces;  // separately compiled PTX, for the driver to link
 
   std::uint64_t bytes() const;
 };
@@ -26,18 +26,19 @@ struct Job {
   const Case* instance = nullptr;
   const Toolkit* toolkit = nullptr;  // null on the CPU
   Lane lane;
-  std::string test;  // inside a program; empty for the case as a whole
+  std::string test;  // the test inside a program; empty for the case as a whole
   std::shared_ptr<const BuiltCode> built;
   StaticCheck check;
 
-  // Of a kernel case.
+  // The remaining fields are used only by kernel cases.
   const SharedModule* module = nullptr;
   const References::Ready* ready = nullptr;
-  fs::path failure_dump;  // as in Execution
+  fs::path failure_dump;  // see Execution::failure_dump
   std::uint64_t failure_dump_bytes = 0;
 };
 
-// Takes a job as far as it goes without its device: a verdict, or nothing if it is ready to execute.
+// Does the steps of a job that need no device. Returns the verdict if the job ends there, or nullopt if the job is
+// ready to execute.
 std::optional<Verdict> prepare_job(Job& job, References& references);
 std::optional<Verdict> prepare_cpu_job(Job& job, References& references);
 

@@ -32,7 +32,7 @@ Attempt attempt_kernels(const Job& job, Station& station) {
   if (!execution.dumped.empty()) execution.dump_folder = dumps.emplace().path();
   execution.failure_dump = job.failure_dump;
   execution.failure_dump_bytes = job.failure_dump_bytes;
-  // An error may end the worker, so it cannot repeat such a case by itself.
+  // An expected CUDA error may end the worker, so the parent does the repeats of such a case.
   const int executions = job.instance->expect_error ? job.instance->repeat : 1;
   Attempt attempt;
   for (int n = 1; n < executions && attempt.verdict.passed(); ++n) attempt = station.execute(*job.module, execution);
@@ -41,7 +41,7 @@ Attempt attempt_kernels(const Job& job, Station& station) {
   for (const fs::path& dump : attempt.dumps) {
     if (!attempt.verdict.passed()) break;
     attempt.verdict = apply_checks(*job.instance, job.ready->data.data, job.ready->inputs, dump);
-    std::error_code taken;  // by the attempt before
+    std::error_code taken;  // ignored: an earlier attempt may have left its dump there
     if (!attempt.verdict.passed() && !job.failure_dump.empty()) fs::rename(dump, job.failure_dump, taken);
   }
   if (attempt.verdict.passed() && job.lane.device->is_cpu() && needs_cpu_run(*job.instance)) {

@@ -5,13 +5,13 @@
 
 namespace warpcheck {
 
-// What a worker needs to execute a prepared job of a kernel case.
+// Returns the request that a worker needs to execute a prepared job of a kernel case.
 Execution execution_for(const Job& job);
 
-// Executes it once, and applies its `check`s.
+// Makes one attempt at the job on the station, and applies the case's `check` formulas.
 Attempt attempt_kernels(const Job& job, Station& station);
 
-// Puts a CUDA error in the attempt into the user's terms.
+// If the attempt ended in a CUDA error, prepends an explanation of the error to the verdict's detail.
 void explain_cuda_error_in(const Job& job, Attempt& attempt);
 
 }  // namespace warpcheck

@@ -21,7 +21,7 @@ void References::start_compiling(WorkQueue& queue) {
       try {
         compiled_batch(batch);
       } catch (const std::exception&) {
-        return;  // each lane that needs the batch meets the same fault, and reports it
+        return;  // each lane that needs the batch gets the same exception, and reports it
       }
     });
   }

@@ -9,7 +9,7 @@
 
 namespace warpcheck {
 
-// The references of a run, each compiled and computed once, however many toolkits and GPUs ask.
+// Compiles and computes each of a run's references once, however many toolkits and GPUs need it.
 class References {
  public:
   struct Ready {
@@ -20,7 +20,7 @@ class References {
   // `cases` are those that will be executed.
   References(const std::vector<const Case*>& cases, ProductSource& products, const Cache& cache);
 
-  // Has the formulas compiled ahead of their use.
+  // Queues the compilation of all formulas, so that they are ready when a lane needs them.
   void start_compiling(WorkQueue& queue);
   const Ready& compute_once(const Case& instance, const DeviceInfo& device, int cuda_arch);
   const Product& cpu_library(const Case& instance);
@@ -31,7 +31,7 @@ class References {
   ProductSource& products_;
   const Cache& cache_;
   std::vector<std::vector<const Case*>> batches_;
-  std::map<const Case*, std::pair<std::size_t, std::size_t>> places_;  // in batches_
+  std::map<const Case*, std::pair<std::size_t, std::size_t>> places_;  // each case's batch, and its index in that batch
   Memo<std::size_t, std::vector<Product>> formulas_;
   Memo<const Case*, Product> cpu_libraries_;
   Memo<std::tuple<const Case*, bool, int, int>, Ready> ready_;

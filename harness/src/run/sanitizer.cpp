@@ -14,7 +14,7 @@
 namespace warpcheck {
 namespace {
 
-// Each is a line and the indented lines below it, without the sanitizer's margin.
+// Splits the log into messages, without the "=========" margin. A message is a line and the indented lines below it.
 std::vector<std::string> sanitizer_messages(std::string_view log) {
   constexpr std::string_view margin = "========= ";
   std::vector<std::string> messages;
@@ -33,7 +33,7 @@ std::vector<std::string> sanitizer_messages(std::string_view log) {
 }  // namespace
 
 std::vector<std::string> Sanitizer::wrapper(const fs::path& log_file) const {
-  // The driver's own log tells of failed calls, and spares the harmless ones.
+  // API error reports are off because failed calls are read from the driver's log, where harmless errors are ignored.
   std::vector<std::string> words{program,
                                  "--tool",
                                  tool,
@@ -45,7 +45,7 @@ std::vector<std::string> Sanitizer::wrapper(const fs::path& log_file) const {
                                  "device",
                                  "--print-limit",
                                  "3"};
-  // Otherwise an access past one allocation can land in the next.
+  // Without padding, an access past the end of one allocation can land in the next and go unnoticed.
   if (tool == "memcheck") words.insert(words.end(), {"--padding", "4096"});
   return words;
 }
@@ -86,7 +86,7 @@ SanitizerReport read_sanitizer_log(std::string_view log) {
     if (std::uint64_t number = 0; RE2::PartialMatch(message, summary, &number)) {
       count = std::max(count.value_or(0), number);
     } else if (!RE2::PartialMatch(first_line(message), aside)) {
-      // A finding says where it happened, on the lines below.
+      // A finding, unlike the sanitizer's own errors, has further lines that give its location.
       const bool is_finding =
           RE2::PartialMatch(message, race) || (contains(message, "\n") && !RE2::PartialMatch(message, own_trouble));
       (is_finding ? findings : troubles).push_back(std::move(message));

@@ -11,31 +11,32 @@ namespace warpcheck {
 
 // One tool of compute-sanitizer.
 struct Sanitizer {
-  // Instrumented code gets this many times a case's timeout.
+  // A case's timeout is multiplied by this factor under the sanitizer.
   static constexpr double slowdown = 10;
 
   fs::path program;
   std::string tool;
 
-  // The words to put before a command.
+  // Returns the words to put before a command to run it under this tool.
   std::vector<std::string> wrapper(const fs::path& log_file) const;
 };
 
 inline const std::vector<std::string> sanitizer_tools{"memcheck", "racecheck", "initcheck", "synccheck"};
 
-// $WARPCHECK_SANITIZER, else the one on PATH, else that of the newest toolkit that has one. None is a HostError.
+// Uses $WARPCHECK_SANITIZER if it is set, else the compute-sanitizer on PATH, else that of the newest toolkit that has
+// it. Throws a HostError if none is found.
 Sanitizer find_sanitizer(const std::string& tool, const std::vector<Toolkit>& toolkits);
 
-// Makes the case's build carry the source lines that findings name.
+// Adds -lineinfo to the case's flags, so that the sanitizer's findings name source lines.
 void add_line_info(Case& instance);
 
-// What the log of one process says. It is clean only if the sanitizer itself said so in its summary.
+// The sanitizer's log of one process, summarised. A report is clean only if the log's summary counts zero errors.
 struct SanitizerReport {
   enum class Kind {
     clean,
     findings,
-    idle,    // it saw no CUDA call: there was none, or it did not attach
-    broken,  // it failed, or did not finish
+    idle,    // the sanitizer saw no CUDA call: there was none, or it did not attach
+    broken,  // the sanitizer failed, or did not finish
   };
 
   Kind kind = Kind::broken;

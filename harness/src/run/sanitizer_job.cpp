@@ -10,7 +10,7 @@
 namespace warpcheck {
 namespace {
 
-// Why the worker did not get through the case; empty if it did.
+// Executes the job with no guards, poison or checks. Returns why the execution failed, or an empty string.
 std::string execute_bare(const Job& job, Worker& worker) {
   const Health health = worker.open(*job.lane.device);
   if (!health.complaint.empty()) return health.complaint;
@@ -43,7 +43,7 @@ Attempt attempt_sanitized_kernels(const Job& job, Station& station, const Saniti
 }
 
 bool is_worth_sanitizing(const Case& instance, const Verdict& plain) {
-  // A case that expects an error commits its fault on purpose.
+  // A case with `expect_error` faults on purpose, so a finding would mean nothing.
   return !instance.expect_error && (plain.passed() || (plain.status == Status::fail && plain.cause != Cause::timeout));
 }
 
@@ -76,7 +76,7 @@ Verdict verdict_of(const SanitizerReport& report, const Sanitizer& sanitizer, co
 
 std::string with_yaml_places(std::string text, const Case& instance) {
   if (!instance.sources.source) return text;
-  // Line information holds the folder where the compiler ran.
+  // Line information includes the folder where the compiler ran, so strip that folder first.
   static const RE2 in_a_folder(" in /[^\n]*/(" + RE2::QuoteMeta(inline_label) + ":)", RE2::Latin1);
   RE2::GlobalReplace(&text, in_a_folder, R"( in \1)");
   return point_at_yaml(text, std::string(inline_label), instance.sources.source->at);

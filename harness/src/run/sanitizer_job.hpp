@@ -6,23 +6,24 @@
 
 namespace warpcheck {
 
-// One pass of a prepared kernel case under the sanitizer, in a process of its own and with no guards, poison or
-// checks: a pass, fail/sanitizer, or an error if the sanitizer could not tell. Build the case after add_line_info().
+// Executes a prepared kernel case once under the sanitizer, in its own process and with no guards, poison or checks.
+// Returns a pass, fail/sanitizer, or an error if the sanitizer could not tell. Build the case after add_line_info().
 Verdict sanitize_kernels(const Job& job, Station& station, const Sanitizer& sanitizer);
 
-// attempt_kernels(), then that.
+// Calls attempt_kernels(), then sanitize_kernels() if that is worthwhile, and merges the two verdicts.
 Attempt attempt_sanitized_kernels(const Job& job, Station& station, const Sanitizer& sanitizer);
 
-// Whether the sanitizer can add anything to this verdict of an execution without it.
+// Returns whether a run under the sanitizer could add anything to `plain`, the verdict of a run without it.
 bool is_worth_sanitizing(const Case& instance, const Verdict& plain);
-// A finding outranks a plain failure, since it has the source line; that outranks the sanitizer's own failure.
+// Merges the two verdicts. A sanitizer finding outranks a plain failure, since it names the source line, and a plain
+// failure outranks an error of the sanitizer itself.
 Verdict with_sanitizer(Verdict plain, Verdict sanitized);
 
-// Reads the log of a process that ran under the sanitizer. `mishap` says why it did not run to its end, if so.
+// Reads the log of a process that ran under the sanitizer. `mishap` says why the process ended early, or is empty.
 SanitizerReport sanitizer_report(const fs::path& log_file, const std::string& mishap);
 Verdict verdict_of(const SanitizerReport& report, const Sanitizer& sanitizer, const Case& instance);
 
-// Turns places in the case's `source`, as a running program names them, into places in its YAML.
+// Rewrites locations in the case's inline `source`, as a running program prints them, to locations in the YAML file.
 std::string with_yaml_places(std::string text, const Case& instance);
 
 }  // namespace warpcheck

@@ -13,7 +13,7 @@
 namespace warpcheck {
 namespace {
 
-// Jobs that wait for a device hold at most this much, so that builds cannot outrun a slow GPU without bound.
+// Limits the memory held by jobs that wait for a device, so that builds cannot outrun a slow GPU without bound.
 constexpr std::uint64_t waiting_bytes = 128 << 20;
 constexpr std::uint64_t bytes_a_job = 3000;
 
@@ -58,7 +58,7 @@ class Scheduler {
     return Job{&instance, nullptr, std::move(*lane)};
   }
 
-  // Counts the lanes, and returns the cases that will be executed.
+  // Tells the observer how many lanes are planned, and returns the cases that will be executed.
   std::vector<const Case*> survey(const std::vector<Case>& cases, const std::vector<Build>& builds) const {
     std::size_t lanes = 0;
     std::set<const Case*> executed;
@@ -85,7 +85,7 @@ class Scheduler {
     observer_.judged(std::move(results));
   }
 
-  // Runs one step of some jobs. If the machine fails, that is their result and the run goes on.
+  // Runs one step of the jobs. If the step throws, each job ends as error/host (or keeps its skip) and the run goes on.
   void guarded(std::span<const Job> jobs, const auto& step) const {
     if (stop_requested()) throw Interrupted();
     try {
@@ -144,7 +144,8 @@ class Scheduler {
   bool has_toolkit_ = false;
   std::optional<References> references_;
   MemoryBudget waiting_{waiting_bytes};
-  // Last, so that their threads end before what they use; the builders feed the devices.
+  // The queues are declared last so that their threads end before the members they use are destroyed. The builders end
+  // first, because they add work to the device queues.
   std::deque<WorkQueue> device_queues_;
   WorkQueue builders_;
 };
@@ -154,7 +155,7 @@ class Scheduler {
 void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSource& products, const Cache& cache,
                DevicePool& pool, const RunOptions& options, const RunObserver& observer) {
   std::vector<Build> builds = plan_builds(cases, matrix);
-  // Programs are built last, so a few large ones would leave cores idle.
+  // Programs are built last, when a few large builds would leave cores idle, so the cores are divided among them.
   const auto programs =
       std::ranges::count_if(builds, [](const Build& build) { return build.cases[0]->program.has_value(); });
   for (Build& build : builds)

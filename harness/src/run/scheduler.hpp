@@ -9,7 +9,7 @@
 
 namespace warpcheck {
 
-// Sees jobs before and after they execute. Any thread may call it.
+// Hooks that are called before a job executes and after each of its results. Any thread may call them.
 class JobWatcher {
  public:
   virtual ~JobWatcher() = default;
@@ -19,21 +19,21 @@ class JobWatcher {
 
 struct RunOptions {
   unsigned jobs = core_count();
-  // Leaves out the lanes that it is false for. It sees a result with no verdict, and may be called from any thread.
+  // If set, only lanes for which this returns true are run. Any thread may call it, with a result that has no verdict.
   std::function<bool(const Result& lane)> is_wanted;
   std::optional<Sanitizer> sanitizer;
   JobWatcher* watcher = nullptr;
 };
 
-// Any thread may call these.
+// Callbacks for a run's progress. Any thread may call them.
 struct RunObserver {
   std::function<void(std::size_t lanes)> planned;
-  std::function<void(std::vector<Result>)> judged;  // the results of one lane come together
+  std::function<void(std::vector<Result>)> judged;  // receives all the results of one lane in one call
 };
 
-// Builds and executes each lane of the cases on the pool's devices, and gives each one's result as it comes. Builds,
-// references and executions overlap. A fault of the host is an `error` result; a stop signal throws Interrupted.
-// The matrix's own devices serve only to resolve `native`.
+// Builds and executes each lane of the cases on the pool's devices, and passes results to the observer as they come.
+// Builds, references and executions overlap. A fault of the host is an `error` result; a stop signal throws
+// Interrupted. The matrix's own devices serve only to resolve `native`.
 void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSource& products, const Cache& cache,
                DevicePool& pool, const RunOptions& options, const RunObserver& observer);
 

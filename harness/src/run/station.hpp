@@ -9,24 +9,26 @@
 
 namespace warpcheck {
 
-// One device and the workers that own it in turn. One thread uses it at a time.
+// A device and the workers that own it in turn. Only one thread may use a station at a time.
 class Station {
  public:
-  // Starts opening the device in the background. `first` is a worker that has opened none yet, or null.
+  // Starts opening the device in the background. `first` is a worker that has not opened a device yet, or null.
   Station(DeviceInfo device, std::unique_ptr<Worker> first);
 
   const DeviceInfo& device() const { return device_; }
 
-  // On a device that has been set aside, the attempt is error/device_lost.
+  // Executes in the worker, starting it if needed. Returns error/device_lost if the device has been set aside.
   Attempt execute(const SharedModule& module, Execution execution);
-  // Frees the device. What comes next runs in a fresh process.
+  // Stops the worker and frees the device, so that the next execution runs in a fresh process.
   void stop_worker();
-  // Frees it for a process that is no worker. The error for all its work, if it has been set aside.
+  // Stops the worker so that another process can use the device. Returns the device_lost error if the device has been
+  // set aside.
   std::optional<Verdict> release_device();
-  // Starts a worker if there is none, which checks the device. The error for all its work, once it has failed that.
+  // Starts a worker if there is none, which checks the device's health. A device that fails the check is set aside for
+  // the rest of the run, and the device_lost error is returned.
   std::optional<Verdict> ensure_worker();
 
-  // Failures seen twice on this device, which need no confirming again.
+  // Digests of the failures seen twice on this device. They are not retried when they occur again.
   std::set<Digest> confirmed_failures;
 
  private:
@@ -34,7 +36,7 @@ class Station {
 
   DeviceInfo device_;
   std::unique_ptr<Worker> worker_;
-  std::optional<std::uint64_t> ecc_errors_;  // at the start
+  std::optional<std::uint64_t> ecc_errors_;  // the count when the device was first opened
   std::optional<Verdict> loss_;
   std::future<void> opening_;
 };

@@ -9,7 +9,7 @@
 namespace warpcheck {
 namespace {
 
-// The entry that foresees this verdict's failure or, for a pass, any that covers the lane.
+// Returns the `known` entry that matches this failure or, for a pass, any entry that covers the lane. May be null.
 const KnownFailure* known_entry(const Job& job, const Verdict& verdict) {
   static const std::vector<std::string> no_libraries;
   for (const KnownFailure& known : job.instance->known) {
@@ -57,7 +57,7 @@ Result confirmed_result(const Job& job, Station& station, const std::function<At
     if (again.verdict.passed()) {
       attempt.verdict.status = Status::flaky;
       attempt.verdict.detail += "\nit then passed in a fresh process";
-    } else if (known_entry(job, again.verdict) == nullptr) {  // a known failure does not excuse the one before
+    } else if (known_entry(job, again.verdict) == nullptr) {  // a known failure on the retry must not hide the first
       if (kind_of_failure(job, again) == kind) station.confirmed_failures.insert(kind);
       attempt = std::move(again);
     }

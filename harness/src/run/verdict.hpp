@@ -7,11 +7,11 @@
 
 namespace warpcheck {
 
-// The lane's result with this verdict, after the case's `known` entries have had their say.
+// Returns the lane's result with this verdict, which a matching `known` entry turns into xfail or xpass.
 Result result_of(const Job& job, Verdict verdict);
 
-// The result of an attempt. A new kind of failure is tried again in a fresh process, and is `flaky` if it then passes.
-// Whatever failed on a device that then proves sick is no verdict on the case.
+// Calls `try_once` and returns the result. A new kind of failure is retried in a fresh process, and is `flaky` if it
+// then passes. If the device then fails its health check, the result is error/device_lost instead of a failure.
 Result confirmed_result(const Job& job, Station& station, const std::function<Attempt()>& try_once);
 
 }  // namespace warpcheck

@@ -15,7 +15,7 @@ const RE2& ptx_version_line() {
   return line;
 }
 
-// The text of each unit, out of the uncompressed fat binaries of a build for PTX alone.
+// Builds the case for PTX alone, and extracts each unit's PTX text from the uncompressed fat binaries.
 std::vector<std::string> ptx_units(const Case& instance, const Toolkit& toolkit, Arch arch, Compilers& compilers) {
   arch.form = Arch::Form::ptx;
   const Product product = build_kernels(instance, toolkit, {Target::Kind::listed, {arch}}, compilers);
@@ -34,7 +34,7 @@ std::vector<std::string> ptx_units(const Case& instance, const Toolkit& toolkit,
 Product CrossedProducts::code(const Build& build) {
   const Case& original = *build.cases.at(0);
   const Arch arch = build.target.archs.at(0);
-  // ptxas refuses the label of a later PTX version, though it mostly knows each instruction.
+  // ptxas rejects a .version newer than its own even if it knows every instruction, so that directive is lowered below.
   std::string readable;
   RE2::PartialMatch(ptx_units(original, *build.toolkit, arch, compilers_).at(0), ptx_version_line(), &readable);
 
@@ -51,7 +51,7 @@ Product CrossedProducts::code(const Build& build) {
     write_file(assembled.sources.files.back(), ptx);
   }
   Product product = build_kernels(assembled, *build.toolkit, build.target, compilers_);
-  // Instructions that this ptxas does not know would pass for the failure in hand.
+  // An error about PTX that this ptxas cannot read must not be mistaken for the failure being triaged.
   if (!product.built() && contains(product.log, "; error"))
     throw HostError(fmt::format("the ptxas of {} cannot read the PTX of {}", build.toolkit->name, front_end_.name));
   return product;

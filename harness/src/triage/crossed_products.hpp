@@ -4,7 +4,8 @@
 
 namespace warpcheck {
 
-// Builds with one toolkit's front end and the build's own ptxas. It serves one target of machine code, and no program.
+// Compiles to PTX with the toolkit `front_end`, and assembles that PTX with the ptxas of the build's own toolkit. The
+// build must have a single machine-code target, and must not be a program.
 class CrossedProducts final : public ProductSource {
  public:
   CrossedProducts(Compilers& compilers, const Toolkit& front_end) : compilers_(compilers), front_end_(front_end) {}

@@ -17,8 +17,8 @@ Diagnosis blaming(Culprit culprit, std::string summary, std::string workaround =
   return {.culprit = culprit, .summary = std::move(summary), .workaround = std::move(workaround)};
 }
 
-// Each rule names a culprit or passes. They stand in order of strength: no compiler is blamed for a case with
-// undefined behaviour, nor on one lucky run of a case that is not steady.
+// Applies rules, strongest first, until a rule names a culprit. The order ensures that no compiler is blamed for a case
+// with undefined behaviour, or because of one lucky run of an unsteady case.
 class Reasoning {
  public:
   Reasoning(const Result& failure, const std::vector<Trial>& trials)
@@ -72,7 +72,7 @@ class Reasoning {
     return std::nullopt;
   }
 
-  // An unsteady case may be right on another card by luck.
+  // An unsteady case may pass on another card by luck, so the card is then only "probably" to blame.
   std::optional<Diagnosis> by_cards() const {
     const bool others_fail = wrong(Experiment::same_model) || find(Experiment::same_model, Answer::unsteady);
     if (!fails_again() || !right(Experiment::same_model) || others_fail) return std::nullopt;
@@ -110,7 +110,7 @@ class Reasoning {
                    right(Experiment::machine_code) ? "build for " + right(Experiment::machine_code)->setting : "");
   }
 
-  // -G and -O0 may stop the fusing too, so this goes before them.
+  // This rule precedes by_compilers, because -G and -O0 may also stop FMA fusing and so seem to implicate the compiler.
   std::optional<Diagnosis> by_fusing() const {
     if (!right(Experiment::no_fusing)) return std::nullopt;
     return blaming(Culprit::the_case,
@@ -139,7 +139,8 @@ class Reasoning {
     return level.empty() ? "" : "add -Xptxas " + level + " to nvcc's flags";
   }
 
-  // If any assembler makes right code of this PTX, the front end did its part.
+  // Finds the compiler stage at fault. If any assembler makes correct code from this PTX, the front end is not to
+  // blame.
   std::optional<Diagnosis> by_compilers() const {
     const bool optimiser = right(Experiment::ptxas_level) != nullptr;
     if (const Trial* direct = right(Experiment::machine_code); runs_through_jit() && (direct || optimiser)) {

@@ -8,23 +8,23 @@
 namespace warpcheck {
 
 enum class Culprit {
-  none,  // it does not fail now
+  none,  // the case does not fail now
   the_case,
   card,
   gpu_model,
-  driver,  // it cannot load this build
+  driver,  // the driver cannot load this build
   jit,
   ptxas_optimiser,
   ptxas,
   front_end,
-  toolkit,  // some stage of it
+  toolkit,  // the stage at fault is unknown
   unsteady,
   unknown,
 };
 
 std::string_view name_of(Culprit culprit);
 
-// The neighbours of the failing toolkit. Each is a version, or empty.
+// The range of failing toolkits around the suspect's, and the good toolkit on each side. Each is a version, or empty.
 struct ToolkitSpan {
   std::string last_good;
   std::string first_bad;
@@ -36,7 +36,7 @@ struct Diagnosis {
   Culprit culprit = Culprit::unknown;
   std::string summary;  // "ptxas optimiser: right at -O0, wrong from -O1; 12.4.131 good, 12.6.85 bad"
   std::string evidence;
-  std::string caveat;  // what the missing experiments leave open
+  std::string caveat;  // what the experiments could not rule out
   std::string workaround;
   ToolkitSpan toolkits;
 };
@@ -45,7 +45,7 @@ ToolkitSpan toolkit_span(const Result& failure, const std::vector<Trial>& trials
 
 Diagnosis diagnose(const Result& failure, const std::vector<Trial>& trials);
 
-// YAML for the case's file that foresees this failure. Empty if there is none.
+// Returns a `known` entry, as YAML for the case's file, that matches this failure. Empty if the culprit is `none`.
 std::string known_entry_for(const Result& failure, const Diagnosis& diagnosis);
 
 }  // namespace warpcheck

@@ -42,7 +42,7 @@ class Experimenter {
       return std::move(trials_);
     }
     if (lane_.sanitizer && lane_.sanitizer->tool.empty()) lane_.sanitizer.reset();
-    // Other builds may use more registers than the case allows its own.
+    // Drop the limits, since the experimental builds may use more registers than the case allows.
     if (failure_.cause != Cause::resources) lane_.instance.limits = {};
     if (on_a_gpu()) try_other_gpus();
     if (!is_static(failure_.cause) && !is_incompatibility(failure_)) try_the_case();
@@ -61,7 +61,8 @@ class Experimenter {
     trials_.push_back(std::move(trial));
   }
 
-  // The result of the failing test inside a program, if it has one.
+  // Runs the variant and returns the result named like the failure, or else the first failure, or else the first
+  // result.
   Result result_of(const Variant& variant, ProductSource* products = nullptr) {
     std::vector<Result> results = laboratory_.run(variant, products);
     if (results.empty()) return {.status = Status::skip, .detail = "it has nothing to run"};
@@ -85,7 +86,7 @@ class Experimenter {
     for (const auto& [trial, variant] : plans) add(judged(trial, result_of(variant)));
   }
 
-  // The history does not say which tool made a finding, so the first that finds something is kept.
+  // Finds the sanitizer tool for a failure that does not name it. The first tool with a finding stays in `lane_`.
   Result result_under_each_tool() {
     Result result;
     for (const std::string& tool : sanitizer_tools) {
@@ -97,7 +98,7 @@ class Experimenter {
     return result;
   }
 
-  // False if a failure that was steady has gone, which leaves nothing to look for.
+  // Reruns the lane unchanged. Returns false if a failure that was not flaky has gone, leaving nothing to investigate.
   bool try_again() {
     const int count = lane_.device && failure_.cause != Cause::timeout ? fresh_processes : 1;
     bool failed = false;
@@ -158,7 +159,7 @@ class Experimenter {
     }
   }
 
-  // The code that the GPU takes from the lane's build, or with no GPU the last.
+  // Returns the arch that the GPU loads from the lane's build, or the build's last arch if there is no GPU.
   Arch arch_in_use() const {
     const std::vector<Arch> archs = archs_of(lane_.target, *lane_.toolkit);
     return (lane_.device ? arch_to_load(archs, lane_.device->cc) : std::nullopt).value_or(archs.back());
@@ -177,7 +178,7 @@ class Experimenter {
   }
 
   void try_other_builds() {
-    // A driver that is too old for another build must not pass for the failure in hand.
+    // Skip the builds that the driver is too old for, so that their errors are not mistaken for the failure.
     const bool incompatible = is_incompatibility(failure_);
     if (!incompatible) lane_.instance.incompatible = Incompatible::skip;
     std::vector<PlannedTrial> plans;
@@ -190,13 +191,13 @@ class Experimenter {
       for (const char* level : {"-O0", "-O1", "-O2", "-O3"}) plan(Experiment::ptxas_level, {"-Xptxas", level});
       plan(Experiment::device_debug, {"-G"});
     }
-    // PTX has no registers to count.
+    // Also try the other form of code, except the JIT for a `resources` failure: PTX has no registers to count.
     if (lane_.device || failure_.cause == Cause::build) plans.push_back(in_the_other_form());
     if (failure_.cause == Cause::resources && plans.back().trial.experiment == Experiment::jit) plans.pop_back();
     try_each(plans);
   }
 
-  // The config's, and then any other release that is installed.
+  // Fills `toolkits_` with the config's toolkits and every other installed release, sorted by version.
   void find_toolkits() {
     Workload& workload = laboratory_.workload();
     std::vector<std::string> gaps;
@@ -249,7 +250,7 @@ class Experimenter {
   Variant lane_;
   Laboratory& laboratory_;
   const std::function<void(const Trial&)>& show_;
-  std::vector<Toolkit> toolkits_;  // but for the lane's
+  std::vector<Toolkit> toolkits_;  // excludes the lane's own toolkit
   std::vector<Trial> trials_;
 };
 

@@ -8,8 +8,8 @@
 
 namespace warpcheck {
 
-// Runs each experiment that bears on the failure, and shows it as it ends. The suspect's result becomes the one that
-// its lane gives here, if that fails too.
+// Runs each experiment that is relevant to the failure, and passes each trial to `show` as it ends. If the lane fails
+// again on this machine, the new result replaces `suspect.result`.
 std::vector<Trial> run_experiments(Suspect& suspect, Laboratory& laboratory,
                                    const std::function<void(const Trial&)>& show);
 

@@ -6,8 +6,8 @@
 
 namespace warpcheck {
 
-// One tool of compute-sanitizer on the failing lane. It is `wrong` only if the fault shows with -G too, since
-// miscompiled code may stray from its memory as well.
+// Runs the failing lane under one tool of compute-sanitizer. A finding is `unclear` rather than `wrong` if a build with
+// -G is clean, since miscompiled code can also make bad memory accesses.
 Trial try_gpu_sanitizer(const Sanitizer& sanitizer, const Suspect& suspect, Laboratory& laboratory);
 
 }  // namespace warpcheck

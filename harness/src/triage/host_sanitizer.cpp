@@ -28,10 +28,10 @@ class SanitizedProducts final : public ProductSource {
 };
 
 std::vector<std::string> host_sanitizer_flags(HostSanitizer sanitizer) {
-  // The stacks of a block's threads are fibers, which AddressSanitizer does not follow.
+  // Stack checks are off because a block's threads run as fibers, whose stacks AddressSanitizer cannot follow.
   if (sanitizer == HostSanitizer::address) return {"-O1", "-g1", "-fsanitize=address", "--param=asan-stack=0"};
-  // Without -O0 and -ftrapv, GCC folds a + 1 > a to true before it adds its checks, and so hides what nvcc exploits.
-  // C++20 defines the left shift of a negative number, and nvcc has always treated it so.
+  // Without -O0 and -ftrapv, GCC folds a + 1 > a to true before it adds its checks, hiding overflow that nvcc exploits.
+  // shift-base is off because C++20 defines the left shift of a negative number, and nvcc always treats it as defined.
   return {"-O0", "-fno-wrapv", "-ftrapv", "-fsanitize=undefined", "-fno-sanitize=shift-base,vptr"};
 }
 

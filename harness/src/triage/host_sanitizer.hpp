@@ -10,9 +10,9 @@ enum class HostSanitizer { address, undefined };
 // Runs a kernel case's source on the CPU under the host compiler's sanitizer.
 Trial try_host_sanitizer(HostSanitizer sanitizer, const Variant& lane, Laboratory& laboratory);
 
-// The lines of UBSan's log that are about the case's own source, each once.
+// Returns the first few errors in UBSan's log that are about the case's own source.
 std::string undefined_behaviour_in(const std::string& log);
-// What AddressSanitizer's log says was accessed, and where. Empty if it has no report.
+// Describes the bad access in AddressSanitizer's log, with its source line. Empty if the log has no report.
 std::string bad_access_in(const std::string& log);
 
 }  // namespace warpcheck

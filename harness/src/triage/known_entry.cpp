@@ -10,17 +10,17 @@
 namespace warpcheck {
 namespace {
 
-// JSON is YAML.
+// Quotes the text for YAML. A JSON string is also a valid YAML string.
 std::string yaml_text(const std::string& text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-// `{n: "1", fn: "sinf"}` for "math/unary[n=1,fn=sinf]". A value may hold commas.
+// Returns `{n: "1", fn: "sinf"}` for "math/unary[n=1,fn=sinf]". A value may hold commas.
 std::string params_of(const std::string& case_name) {
   static const RE2 suffix(R"([^[]*\[(\w+=.*)\])", RE2::Latin1);
   static const RE2 boundary(R"(,(\w+=))", RE2::Latin1);
   std::string bindings;
-  // The shortest instance that has parameters is read last.
+  // The last match wins, and it is the shortest reading of the name that has parameters.
   for (const CaseName& reading : CaseName::readings_of(case_name))
     RE2::FullMatch(std::string(reading.instance), suffix, &bindings);
   if (bindings.empty()) return {};
@@ -33,7 +33,7 @@ std::string params_of(const std::string& case_name) {
   return fmt::format("{{{}}}", join(pairs, ", "));
 }
 
-// Only the releases that were seen to fail, so that the next one is judged afresh.
+// Returns a version range of only the releases that were seen to fail, so that a later release is not excused.
 std::string bad_toolkits(const ToolkitSpan& span) {
   const auto bound = [](const std::string& bad, const std::string& good) {
     return version_prefix(bad, 2) == version_prefix(good, 2) ? bad : version_prefix(bad, 2);

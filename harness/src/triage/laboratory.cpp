@@ -124,7 +124,7 @@ void Laboratory::build_ahead(const std::vector<Variant>& variants) {
       if (!lanes_of(variant.instance, *variant.toolkit, variant.target, {})[0].skip)
         workload_.products->code(variant.build());
     } catch (const HostError&) {
-      return;  // its run meets the same fault, and reports it
+      return;  // running the variant later gives the same error, and reports it
     }
   });
 }
@@ -138,7 +138,7 @@ std::optional<Verdict> Laboratory::with_job(const Variant& variant, const std::f
   if (variant.toolkit == nullptr) {
     if (variant.instance.is_build_only()) return Verdict::skipped(Cause::none, "it has nothing to run");
     job.lane = cpu_lane_of(variant.instance, devices).value();
-    // A case that has only itself for a reference can still be watched for faults.
+    // A case whose reference is its own CPU run has nothing to compare here, but a sanitizer can still check it.
     if (job.lane.skip && job.lane.skip->cause != Cause::self_reference) return job.lane.skip;
     if (auto verdict = prepare_cpu_job(job, references)) return verdict;
   } else {

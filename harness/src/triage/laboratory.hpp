@@ -16,11 +16,11 @@ struct Variant {
   Case instance;
   const Toolkit* toolkit = nullptr;  // null on the CPU
   Target target;
-  std::optional<DeviceInfo> device;    // with none it is only built
-  std::optional<Sanitizer> sanitizer;  // for a failure that only it sees
+  std::optional<DeviceInfo> device;    // without a device, the variant is only built
+  std::optional<Sanitizer> sanitizer;  // set if the failure shows only under the sanitizer
 
   Variant with_flags(const std::vector<std::string>& flags) const;
-  // ptxas refuses -G beside a level that the case names.
+  // Removes the case's own -Xptxas -O level, because ptxas refuses -G together with such a level.
   Variant without_ptxas_level() const;
   Variant with_toolkit(const Toolkit& other) const;
   Variant with_target(const Arch& arch) const;
@@ -33,33 +33,35 @@ struct Suspect {
   Variant lane;
   Result result;
 
-  // What makes a program with `reports` run only the failing test.
+  // Returns the arguments that make a program with `reports` run only the failing test.
   std::vector<std::string> test_arguments() const;
 };
 
 constexpr bool shows_a_failure(Status status) { return is_failure(status) || status == Status::xfail; }
 
-// Runs variants as `run` would, but records nothing and heeds no `known` entry.
+// Runs variants as `warpcheck run` would, but records nothing and ignores `known` entries.
 class Laboratory {
  public:
-  // Opens the config's devices and those that the selection names. Throws a HostError if one of the latter, or a
-  // toolkit that it names, is missing.
+  // Opens the config's devices and those that the selection names. Throws a HostError if a device or a toolkit that the
+  // selection names is missing.
   Laboratory(const Config& config, const std::string& wanted, const Selection& selection);
 
   Workload& workload() { return workload_; }
   const std::vector<DeviceInfo>& devices() const { return pool_.choice().devices; }
-  // Those of devices() that the selection chooses.
+  // Returns the subset of devices() that the selection chooses.
   const std::vector<DeviceInfo>& chosen_devices() const { return workload_.matrix.devices; }
   Station& station_of(const DeviceInfo& device);
 
-  // Every lane that the selection chooses, the newest toolkit first.
+  // Runs every lane that the selection chooses, and returns the results with the newest toolkit first.
   std::vector<Result> run_chosen();
-  // A result for the case, and one for each test inside a program. `products` replaces the compilers.
+  // Runs the variant and returns its result, or one for each test inside a program. A non-null `products` supplies the
+  // builds instead of the usual compilers.
   std::vector<Result> run(const Variant& variant, ProductSource* products = nullptr);
-  // Fills the cache, on all cores.
+  // Compiles the variants in parallel, so that run() finds their builds in the cache.
   void build_ahead(const std::vector<Variant>& variants);
 
-  // Gives `use` the variant's job, ready to execute, or else returns why it is not.
+  // Prepares the variant's job and passes it to `use`. If the job cannot be executed, returns the verdict that says
+  // why.
   std::optional<Verdict> with_job(const Variant& variant, const std::function<void(const Job&)>& use,
                                   ProductSource* products = nullptr);
 

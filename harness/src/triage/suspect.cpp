@@ -21,7 +21,7 @@ const Case* case_behind(const std::string& name, const std::vector<Case>& cases)
 
 Suspect case_of(const Result& result, const Workload& workload) {
   Suspect suspect{Variant{.instance = *case_behind(result.case_name, workload.cases)}, result};
-  // A known failure starts with its entry's `why`, which is no evidence.
+  // The detail of a known failure starts with its entry's `why`. Drop that line, since it is not evidence.
   if (result.status == Status::xfail)
     suspect.result.detail = trim(std::string_view(result.detail).substr(first_line(result.detail).size()));
   return suspect;
@@ -43,7 +43,7 @@ std::optional<DeviceInfo> device_like(const Result& result, const std::vector<De
 std::vector<Result> stored_failures(Laboratory& laboratory, Selection selection) {
   const Workload& workload = laboratory.workload();
   if (!fs::exists(workload.config.database)) return {};
-  // The history knows no toolkit by its path, and no GPU by its index.
+  // The history stores toolkit names and device ids, so translate any paths and GPU indices in the selection.
   if (!selection.toolkits.empty()) {
     selection.toolkits.clear();
     for (const Toolkit& toolkit : workload.matrix.toolkits) selection.toolkits.push_back(toolkit.name);
@@ -65,7 +65,7 @@ std::vector<Result> stored_failures(Laboratory& laboratory, Selection selection)
   std::ranges::stable_sort(failures, [](const Result& a, const Result& b) {
     return a.started != b.started ? a.started > b.started : compare_versions(a.toolkit_version, b.toolkit_version) > 0;
   });
-  // A new failure is likelier to be the one meant.
+  // Put known failures last, since the user more likely means a new failure.
   std::ranges::stable_partition(failures, [](const Result& result) { return result.status != Status::xfail; });
   return failures;
 }

@@ -7,18 +7,19 @@
 
 namespace warpcheck {
 
-// The chosen lanes whose latest result is a failure, known or not; the latest run's come first.
+// Returns the failures, known or not, that are the latest verdict of a chosen lane. New failures precede known
+// failures, and each group is sorted newest first.
 std::vector<Result> stored_failures(Laboratory& laboratory, Selection selection);
 
-// The result's lane on this machine, on its own GPU or else on one like it. With no GPU here, it has no device.
-// Nothing if its toolkit is missing, or if there are GPUs here and none is like its own.
+// Recreates the result's lane on this machine, on the same GPU or a similar GPU, or with no device if there is no GPU.
+// Returns nullopt if the toolkit is missing, or if there are GPUs but none has the result's compute capability.
 std::optional<Suspect> suspect_from(const Result& result, Laboratory& laboratory);
 
-// A lane that can be built here for a result that has none: with the newest toolkit if its own is missing, and no
-// device.
+// Returns a lane with no device for a result whose own lane cannot run here. It uses the result's toolkit if that is
+// available, and otherwise the newest.
 Suspect stand_in_for(const Result& result, Laboratory& laboratory);
 
-// The first of the results that is a failure and has a lane here.
+// Returns the suspect for the first failure among the results whose lane can be recreated on this machine.
 std::optional<Suspect> first_suspect(const std::vector<Result>& results, Laboratory& laboratory);
 
 }  // namespace warpcheck

@@ -30,8 +30,8 @@ Answer answer_in(const Result& result, const Result& failure) {
     case Status::xfail:
     case Status::flaky: break;
   }
-  // Wrong code may show as a mismatch in one build and as a fault in the next. But a build with -G that is too slow
-  // or too large has not shown the failure at all.
+  // Wrong code may show as a mismatch in one build and as a fault in the next, so those causes count as the same
+  // failure. A timeout or a static failure does not: a -G build may simply be too slow or too large.
   const auto stands_apart = [](Cause cause) { return is_static(cause) || cause == Cause::timeout; };
   if (result.cause != sought && (stands_apart(result.cause) || stands_apart(sought))) return Answer::unclear;
   if (result.symptoms.compiler_crashed != failure.symptoms.compiler_crashed) return Answer::unclear;

@@ -18,9 +18,9 @@ enum class Experiment {
   no_fusing,
   ptxas_level,
   device_debug,
-  jit,           // of a lane that runs machine code
-  machine_code,  // of a lane that runs through the JIT
-  ptx_only,      // of a build that fails
+  jit,           // the driver's JIT, for a lane that runs machine code
+  machine_code,  // machine code, for a lane that runs through the JIT
+  ptx_only,      // compiling only as far as PTX, for a build that fails
   toolkit,
   good_ptx,    // a good toolkit's PTX through the bad one's ptxas
   good_ptxas,  // the bad toolkit's PTX through a good one's ptxas
@@ -30,29 +30,29 @@ enum class Answer {
   right,
   wrong,
   unsteady,  // wrong, then right
-  unclear,   // it failed in a way that says nothing about the failure in hand
+  unclear,   // failed in a way that says nothing about the failure being triaged
   not_tried,
 };
 
-// One experiment and what came of it.
+// One experiment and its outcome.
 struct Trial {
   Experiment experiment = Experiment::again;
   std::string title;    // "with -Xptxas -O0"
-  std::string setting;  // what it changed: "-O0", "12.4.131", "racecheck", a GPU's UUID
+  std::string setting;  // the value tried: "-O0", "12.4.131", "racecheck", a GPU's UUID
   Answer answer = Answer::not_tried;
-  std::string detail;  // the evidence, or why it was not tried
+  std::string detail;  // the evidence, or why the experiment was not tried
   std::string output_hash;
 };
 
 std::string_view name_of(Experiment experiment);
 std::string_view name_of(Answer answer);
 
-// Whether a failure with this cause shows before anything runs.
+// Returns whether a failure with this cause is detected before anything executes.
 constexpr bool is_static(Cause cause) {
   return cause == Cause::build || cause == Cause::resources || cause == Cause::arguments;
 }
 
-// What a result says about the failure in hand.
+// Returns what an experiment's `result` says about the `failure` being triaged.
 Answer answer_in(const Result& result, const Result& failure);
 
 // Whether the failure is a driver's refusal of code that is too new, or for another architecture.

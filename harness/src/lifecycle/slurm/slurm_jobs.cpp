@@ -15,7 +15,7 @@ namespace {
 
 const Capture slurm_capture{.timeout = Seconds(120), .errors = Capture::Errors::separate};
 
-// run_command would refuse to start once the run has been told to stop.
+// Starts scancel directly, because run_command refuses to start anything once the run has been told to stop.
 void run_scancel(const std::vector<std::string>& words) {
   const Child scancel({words}, {{STDOUT_FILENO, STDERR_FILENO}});
   const auto deadline = deadline_after(Seconds(20));
@@ -32,11 +32,11 @@ SlurmJobs::SlurmJobs(SlurmConfig config, const std::string& run)
 }
 
 std::string SlurmJobs::submit(const std::string& node, int gpus, const std::string& script, const fs::path& log) const {
-  // Later options win, so the config can ask for GPUs in its own way but cannot undo what follows them.
+  // Later options win, so the config's options can override --gres but not the options appended after them.
   std::vector<std::string> sbatch{"sbatch", fmt::format("--gres=gpu:{}", gpus)};
   if (!config_.partition.empty()) sbatch.push_back("--partition=" + config_.partition);
   sbatch.insert(sbatch.end(), config_.options.begin(), config_.options.end());
-  // A requeued job would start its record again.
+  // --no-requeue is needed because a requeued job would overwrite its record.
   sbatch.insert(sbatch.end(),
                 {"--parsable", "--no-requeue", "--nodes=1", "--nodelist=" + node, "--job-name=" + name_,
                  "--chdir=" + log.parent_path().string(), "--output=" + log.filename().string(), "--wrap=" + script});
@@ -49,7 +49,7 @@ std::string SlurmJobs::submit(const std::string& node, int gpus, const std::stri
 }
 
 std::optional<SlurmJobs::Queue> SlurmJobs::queue() const {
-  // A user's defaults for squeue would hide jobs.
+  // Unset the user's SQUEUE_* filters, which could hide this run's jobs.
   const Command squeue{.words = {"squeue", "--all", "--noheader", "--name=" + name_, "--format=%i|%t|%r"},
                        .environment = {{"SQUEUE_STATES", {}}, {"SQUEUE_PARTITION", {}}, {"SQUEUE_ACCOUNT", {}}}};
   const Finished listed = run_command(squeue, slurm_capture);
@@ -57,7 +57,7 @@ std::optional<SlurmJobs::Queue> SlurmJobs::queue() const {
   Queue jobs;
   for (const std::string& line : split(listed.output, '\n')) {
     const auto fields = split(line, '|');
-    // A job on a node that died stays "completing" until the node returns.
+    // A job on a dead node stays "completing" (CG) until the node returns, so that state counts as ended.
     if (fields.size() >= 3 && fields[1] != "CG") jobs[fields[0]] = {fields[1] == "PD", fields[2]};
   }
   return jobs;

@@ -9,8 +9,8 @@
 
 namespace warpcheck {
 
-// The batch jobs of one run. They share a name, by which they are cancelled: that also reaches a job whose id was
-// never learned, or that a killed run left behind.
+// The batch jobs of one run. They share a job name and are cancelled by that name, which also reaches a job whose id
+// was never learned or that a killed run left behind.
 class SlurmJobs {
  public:
   struct Queued {
@@ -22,12 +22,12 @@ class SlurmJobs {
   SlurmJobs(SlurmConfig config, const std::string& run);
 
   const std::string& name() const { return name_; }
-  // Runs the script in the log's folder, and returns the job's id. Throws a HostError with sbatch's words if Slurm
-  // refuses it.
+  // Submits the script to run in the log's folder, and returns the job's id. Throws a HostError with sbatch's message
+  // if Slurm refuses the job.
   std::string submit(const std::string& node, int gpus, const std::string& script, const fs::path& log) const;
-  // The jobs that have not ended, by id. Nothing if the controller does not answer.
+  // Returns the jobs that have not ended, by id, or nullopt if the controller does not answer.
   std::optional<Queue> queue() const;
-  // These work even after Ctrl-C.
+  // Cancelling works even after Ctrl-C.
   void cancel(const std::string& id) const;
   void cancel_all() const;
 

@@ -21,11 +21,12 @@ bool SlurmNode::take(const Result& result) {
 }
 
 std::string SlurmNode::new_lines() {
-  // Opened afresh each time, which is when NFS looks for another host's writes.
+  // Reopen the file each time, because NFS checks for another host's writes when a file is opened.
   const FileDescriptor file = open_file(record(), O_RDONLY);
   std::string text(std::max<std::int64_t>(lseek(file.get(), 0, SEEK_END) - bytes_read_, 0), '\0');
   read_at(file.get(), bytes_read_, std::as_writable_bytes(std::span(text)), record().native());
-  // A write is taken whole or not yet, as it may hold the many results of one lane. NFS shows zeros for late data.
+  // Leave an incomplete write for the next call, so that the results of one lane stay together. NFS shows zeros in
+  // place of data that has not arrived yet.
   if (!text.ends_with('\n') || text.find('\0') != std::string::npos) return {};
   bytes_read_ += text.size();
   return text;
@@ -64,7 +65,7 @@ void SlurmNode::prepare_for_job() {
     part_->state = RunState::running;
     part_->gaps.clear();
   }
-  // New files, since a cancelled job may still be writing to the old ones.
+  // Replace the files instead of truncating them, since a cancelled job may still be writing to the old files.
   for (const fs::path& file : {record(), log()}) publish_file(file, "");
   bytes_read_ = 0;
   damage_.clear();

@@ -12,7 +12,7 @@
 
 namespace warpcheck {
 
-// One node's share of a Slurm run, as far as its record in the shared folder tells.
+// One node's share of a Slurm run, as read from the node's record in the shared folder.
 class SlurmNode {
  public:
   SlurmNode(std::string name, const fs::path& folder);
@@ -20,26 +20,26 @@ class SlurmNode {
   const std::string& name() const { return name_; }
   fs::path record() const { return stem_ + ".jsonl"; }
   fs::path log() const { return stem_ + ".log"; }
-  // What the job must know of an earlier run.
+  // The file of earlier results that the node's job imports for --resume or --failed.
   fs::path briefing() const { return stem_ + ".earlier.jsonl"; }
 
-  // Only those with a device: the submitting host speaks for the others.
+  // Holds only results that have a device. The submitting host reports the lanes that have none.
   const std::map<LaneKey, Result>& results() const { return results_; }
   const std::optional<RunPart>& part() const { return part_; }
   bool has_ended() const { return part_ && part_->state != RunState::running; }
   bool is_complete() const { return part_ && part_->state == RunState::complete; }
-  // Complete, with no gap and no error.
+  // Returns whether the node's part is complete, with no gap and no error.
   bool is_whole() const;
 
-  // Takes the whole lines that the record has gained, and returns the results among them that are news.
+  // Reads the lines added to the record since the last call, and returns the results not seen before.
   std::vector<Result> read_on();
-  // Why the rest of the record cannot be read; empty if it can.
+  // Returns why the rest of the record cannot be read, or an empty string if the record is sound.
   const std::string& damage() const { return damage_; }
-  // Takes its part and its verdicts from a stored run, and then those in the record that a killed submitter left.
-  // Returns the latter.
+  // Restores the node's part and results from a stored run, and then reads the record that a killed submitter left
+  // behind. Returns the results found only in that record, without the lanes that have an error.
   std::vector<Result> recall(const std::vector<RunPart>& parts, const std::vector<Result>& verdicts,
                              const LaneFinder& finder);
-  // Starts an empty record.
+  // Empties the record and the log, and marks the node's part as running.
   void prepare_for_job();
   void mark_interrupted();
 

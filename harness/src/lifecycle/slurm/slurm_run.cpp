@@ -98,7 +98,7 @@ void SlurmRun::run(unsigned jobs, const RunObserver& observer, const std::functi
   clean_up();
 }
 
-// The logs and records of a run that went wrong stay, to say why.
+// Removes the run's shared folder. If a node had trouble, the logs and records are kept for diagnosis.
 void SlurmRun::clean_up() const {
   const bool went_well = std::ranges::all_of(nodes_, &SlurmNode::is_whole);
   std::error_code still_open;
@@ -119,7 +119,8 @@ void SlurmRun::build(unsigned jobs) {
   fs::copy_file(own_executable(), folder_ / "warpcheck");
 }
 
-// The job keeps its database on the node's own disk, and tells of its results only through its record.
+// Returns the node's shell script, and writes the briefing file if the script needs it. The job keeps its database on
+// the node's own disk, and reports results only through its record.
 std::string SlurmRun::job_script(const SlurmNode& node) const {
   std::vector<std::string> run{"./warpcheck", "run", "--bundle=bundle", "--record=" + node.record().string()};
   run.insert(run.end(), node_flags_.begin(), node_flags_.end());
@@ -165,7 +166,7 @@ void SlurmRun::follow() {
   submitted_ = last_answer_ = Clock::now();
   for (Clock::time_point asked; !active_.empty(); sleep_interruptibly(record_interval)) {
     for (const NodeJob& job : active_) pass_on(*job.node);
-    // The controller serves the whole cluster, so a long run asks it seldom.
+    // The controller serves the whole cluster, so poll it less often as the run gets longer.
     const bool all_ended = std::ranges::all_of(active_, [](const NodeJob& job) { return job.node->has_ended(); });
     const Seconds interval =
         all_ended ? 2 * record_interval : std::min(Seconds(Clock::now() - submitted_) / 5, longest_queue_interval);
@@ -212,7 +213,8 @@ void SlurmRun::pass_on(SlurmNode& node) {
   observer_.planned(planned);
 }
 
-// A node is judged by its record alone: Slurm reports success for jobs that never ran.
+// Reports each lane that an unfinished node still owes as error/node_lost. Only the record shows whether a node
+// finished, since Slurm reports success even for jobs that never ran.
 void SlurmRun::settle(SlurmNode& node, const std::string& why) {
   if (node.is_complete()) return;
   std::vector<Result> owed = lanes_owed_by(node);

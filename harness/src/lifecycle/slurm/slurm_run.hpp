@@ -19,12 +19,13 @@ class SlurmRun {
   // `node_flags` are passed to each node's `run`. Throws an InputError if the config does not say where to run.
   SlurmRun(const Workload& workload, RunPart part, std::vector<std::string> node_flags);
 
-  // Leaves the nodes only what has no verdict in that run, and returns what has one.
+  // Cancels the earlier run's leftover jobs, limits the nodes to lanes with no verdict, and returns the kept results.
   std::vector<Result> resume(const EarlierRun& earlier);
-  // Leaves each node only its own of these failures.
+  // Limits each node to the failures that happened on it, and drops the nodes that had no failure.
   void rerun(std::vector<Result> failures);
 
-  // `part_changed` gets a node's part when it starts and ends, after the results that came before it.
+  // Builds the bundle, submits the jobs and waits for them. `part_changed` receives a node's part when the node starts
+  // and ends, after the results that precede that change.
   void run(unsigned jobs, const RunObserver& observer, const std::function<void(RunPart)>& part_changed);
 
  private:
@@ -37,7 +38,7 @@ class SlurmRun {
   void submit(SlurmNode& node);
   std::string job_script(const SlurmNode& node) const;
   void follow();
-  // Why the job will add nothing to its record; nothing while it may.
+  // Returns why the job will add nothing more to its record, or nullopt if it still may.
   std::optional<std::string> ending(const NodeJob& job, const std::optional<SlurmJobs::Queue>& queue) const;
   void pass_on(SlurmNode& node);
   void settle(SlurmNode& node, const std::string& why);
@@ -59,7 +60,7 @@ class SlurmRun {
 
   RunObserver observer_;
   std::function<void(RunPart)> part_changed_;
-  std::map<LaneKey, Result> builds_;  // as `build` would record them
+  std::map<LaneKey, Result> builds_;  // the results that `warpcheck build` would record
   std::set<LaneKey> reported_builds_;
   std::vector<NodeJob> active_;
   std::map<std::string, std::size_t> lane_counts_;  // by node

@@ -16,7 +16,8 @@
 namespace warpcheck {
 namespace {
 
-// Puts an attempt into the user's terms. After a failure the GPU is checked, as it is after a worker's death.
+// Rewrites the attempt's detail for the user. Also marks a failed attempt as spoiled, so that the GPU gets a health
+// check.
 Attempt presented(const Job& job, Attempt attempt) {
   Verdict& verdict = attempt.verdict;
   verdict.detail = verdict.passed() ? caveats_of(job) : with_yaml_places(std::move(verdict.detail), *job.instance);
@@ -44,8 +45,8 @@ Attempt execute_whole_program(const Job& job, const std::optional<Sanitizer>& sa
   return attempt;
 }
 
-// The attempt of each test, and under the empty name that of the whole unless it passed. Of `repeat` executions the
-// first that did not pass counts. `only` names one test to run alone, or none.
+// Returns each test's attempt by name, and any fault of the whole program under the empty name. Among the `repeat`
+// executions, a test keeps its first attempt that did not pass. A non-empty `only` names the single test to run.
 TestAttempts execute_tests(const Job& job, const std::optional<Sanitizer>& sanitizer, const std::string& only) {
   TestAttempts attempts;
   for (int pass = 0; pass < job.instance->repeat && !attempts.contains(""); ++pass) {

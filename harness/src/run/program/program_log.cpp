@@ -8,10 +8,10 @@ namespace warpcheck {
 namespace {
 
 bool is_harmless(const FailedCall& call) {
-  // Work that has not finished; a static destructor that frees memory after the driver has shut down; a step that
-  // was taken before.
+  // These errors are normal: polling work that has not finished, freeing memory in a static destructor after the driver
+  // has shut down, and enabling peer access twice.
   static const RE2 harmless_error("CUDA_ERROR_(NOT_READY|DEINITIALIZED|PEER_ACCESS_ALREADY_ENABLED)");
-  // Libraries ask these what the driver offers, and whether a pointer is the GPU's.
+  // Libraries call these functions to probe for driver features, and to ask whether a pointer is a device pointer.
   static const RE2 probe("cu(GetProcAddress|GetExportTable|PointerGetAttributes?)(_v\\d+)?");
   return RE2::FullMatch(call.error_name, harmless_error) || RE2::FullMatch(call.function, probe);
 }

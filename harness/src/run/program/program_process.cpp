@@ -18,7 +18,7 @@ constexpr std::size_t largest_output = 4 << 20;
 constexpr std::size_t largest_driver_log = 16 << 20;
 constexpr std::size_t largest_report = 256 << 20;
 
-// Empty if there is no such file.
+// Returns the first `limit` bytes of the file, or an empty string if the file does not exist.
 std::string start_of_file(const fs::path& file, std::size_t limit) {
   std::error_code absent;
   const std::uintmax_t size = fs::file_size(file, absent);
@@ -55,7 +55,7 @@ class Stage {
  private:
   Environment environment() const {
     Environment changes = cuda_environment(job_.lane.device->id);
-    // These would leave tests out, or hide which one is running.
+    // Unset the test frameworks' variables, which could filter out tests or hide which test is running.
     for (char** entry = environ; *entry != nullptr; ++entry) {
       const std::string_view variable = *entry;
       if (variable.starts_with("GTEST_") || variable.starts_with("BENCHMARK_") || variable.starts_with("TESTBRIDGE_"))
@@ -99,7 +99,7 @@ SanitizerReport sanitize_program(const Job& job, const std::vector<std::string>&
   const Finished process = stage.run(sanitizer.wrapper(stage.sanitizer_log()), more_args, timeout);
   SanitizerReport report = sanitizer_report(stage.sanitizer_log(),
                                             process.timed_out ? fmt::format("still running after {} s", timeout) : "");
-  // A program that gave up early has not been checked.
+  // A program that fails only under the sanitizer may have stopped early, so a clean log proves nothing.
   if (report.kind == SanitizerReport::Kind::clean && plain.success() && !process.success())
     report = {SanitizerReport::Kind::broken, fmt::format("the program {} under it", process.exit.text())};
   if (report.kind == SanitizerReport::Kind::broken && !trim(process.errors).empty())

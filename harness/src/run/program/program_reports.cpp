@@ -13,7 +13,7 @@
 namespace warpcheck {
 namespace {
 
-// Its XML report, unlike its JSON one, has had the reasons for skips since 1.11.
+// Reads GoogleTest's XML report, which unlike the JSON report has included the reasons for skips since version 1.11.
 class GoogleTest final : public Framework {
  public:
   std::string_view noun() const override { return "test"; }
@@ -31,7 +31,7 @@ class GoogleTest final : public Framework {
   std::vector<std::string> args_to_run(const std::vector<std::string>& names) const override {
     std::vector<std::string> args{output_flag(), "--gtest_color=no"};
     std::vector<std::string> patterns = names;
-    // A filter has no way to quote these two.
+    // A GoogleTest filter cannot escape '-' or ':', so match them with the wildcard '?'.
     for (std::string& pattern : patterns) pattern = replace_all(replace_all(pattern, "-", "?"), ":", "?");
     if (!names.empty()) args.push_back("--gtest_filter=" + join(patterns, ":"));
     return args;
@@ -43,7 +43,7 @@ class GoogleTest final : public Framework {
       Verdict& verdict = attempts[name].verdict;
       if (verdict.status != Status::fail) verdict = verdict_of_test(test);
     });
-    // The report leaves these out, and calls the suite's tests skipped.
+    // The report omits a failure in a suite's set-up or tear-down and marks its tests as skipped, so search stdout.
     static const RE2 of_a_suite(R"(\[  FAILED  \] (\S+: SetUpTestSuite or TearDownTestSuite))", RE2::Latin1);
     if (std::string place; RE2::PartialMatch(run.process.output, of_a_suite, &place))
       attempts[""] = {Verdict::failed(Cause::mismatch, place)};
@@ -124,7 +124,7 @@ class GoogleBenchmark final : public Framework {
 
   std::optional<TestAttempts> reported(const ProgramRun& run) const override {
     if (run.report.empty() && contains(run.process.errors, "Failed to match any benchmarks")) return TestAttempts();
-    // A counter may hold what JSON cannot.
+    // A counter may be NaN or infinite, which is not valid JSON.
     static const RE2 not_a_number(R"re((?m)": -?(?i:NaN|Inf|Infinity)(,?)$)re", RE2::Latin1);
     std::string text = run.report;
     RE2::GlobalReplace(&text, not_a_number, R"(": null\1)");
@@ -144,7 +144,7 @@ class GoogleBenchmark final : public Framework {
   std::string output_of_last(const std::string& output) const override { return output; }
 
  private:
-  // One row for each repetition, and then those that sum them up.
+  // `rows` holds one row for each repetition of a benchmark, followed by aggregates such as the median.
   static Attempt attempt_of_rows(const std::vector<nlohmann::json>& rows) {
     static const std::map<std::string, double> milliseconds{{"ns", 1e-6}, {"us", 1e-3}, {"ms", 1}, {"s", 1e3}};
     Attempt attempt;

@@ -6,29 +6,29 @@
 
 namespace warpcheck {
 
-// By the test's name. A failure outside all tests has the empty one.
+// Attempts by test name. A failure outside all tests is stored under the empty name.
 using TestAttempts = std::map<std::string, Attempt>;
 
-// How to talk to a program that holds tests or benchmarks.
+// The flags and the report format of a test or benchmark framework.
 class Framework {
  public:
   virtual ~Framework() = default;
 
-  // What it calls one of them.
+  // Returns "test" or "benchmark", for messages.
   virtual std::string_view noun() const = 0;
 
   virtual std::vector<std::string> args_to_list() const = 0;
   virtual std::vector<std::string> listed(const ProgramRun& run) const = 0;
-  // False if other output can pass for a name in the list.
+  // Returns false if listed() may mistake the program's other output for names.
   virtual bool list_is_exact() const = 0;
 
-  // No names: all that the case's own arguments choose.
+  // With no names, the program runs every test that the case's own arguments select.
   virtual std::vector<std::string> args_to_run(const std::vector<std::string>& names) const = 0;
-  // Nothing if the report is missing or cut off.
+  // Parses the report. Returns nullopt if the report is missing or truncated.
   virtual std::optional<TestAttempts> reported(const ProgramRun& run) const = 0;
-  // The one that had started and not ended when the process did; empty if there is none or no telling.
+  // Returns the test that was running when the process ended, or an empty string if there was none or it is unknown.
   virtual std::string unfinished(const ProgramRun& run) const = 0;
-  // What the last one to start printed, or all if there is no telling.
+  // Returns the output of the last test that started, or the whole output if that test's share is unknown.
   virtual std::string output_of_last(const std::string& output) const = 0;
 };
 

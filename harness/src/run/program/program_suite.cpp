@@ -12,7 +12,7 @@
 namespace warpcheck {
 namespace {
 
-// The names must fit in one argument.
+// The filter that names the tests must fit in one command-line argument.
 constexpr std::size_t longest_filter = 16 << 10;
 
 bool fits_a_filter(std::span<const std::string> names) {
@@ -98,7 +98,7 @@ bool SuiteRun::gather(Names names) {
     tests[names[0]] = std::move(batch.fault);
     return true;
   }
-  // Looking for a hang would cost a timeout at each step.
+  // Bisect to find the test at fault, but not after a hang, where each step would cost a full timeout.
   if (fault.status == Status::fail && fault.cause != Cause::timeout) {
     if (gather_halves(names)) return true;
     batch.fault.verdict.detail += fmt::format("\nthis takes several of the {}s from {} to {} in one process",
@@ -129,7 +129,7 @@ SuiteRun::Batch SuiteRun::run_batch(Names names) {
     run.process.output = framework_.output_of_last(run.process.output);
   }
   if (!fault.passed()) fault.detail += printed_by(run.process);
-  // A group that is about to be split is sanitized in its parts.
+  // Do not sanitize a group that is about to be split, since its smaller groups will be sanitized.
   if (sanitizer_ && (names.size() == 1 || batch.report_stands()) && is_worth_sanitizing(*job_.instance, fault))
     sanitize(batch, args, run.process.exit);
   return batch;
@@ -169,7 +169,8 @@ void SuiteRun::sanitize(Batch& batch, const std::vector<std::string>& args, cons
   }
 }
 
-// Some tests need no GPU. If none seems to, the sanitizer may not have attached.
+// A single test may make no CUDA call. But if the sanitizer saw none in any test, it may not have attached, so the
+// passes become errors.
 void SuiteRun::distrust_idle_sanitizer() {
   if (!idle_sanitizer_ || sanitizer_attached_) return;
   for (auto& [name, test] : tests) {

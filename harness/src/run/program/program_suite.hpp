@@ -6,35 +6,35 @@
 
 namespace warpcheck {
 
-// One execution of the tests or benchmarks in a program. They share a process while all goes well. When something
-// goes wrong that their report does not lay on one of them, they are run in ever smaller groups until it is.
+// One execution of the tests or benchmarks in a program, which normally share a process. If the report does not
+// attribute a fault to a test, the tests are rerun in ever smaller groups to find the test at fault.
 class SuiteRun {
  public:
   SuiteRun(const Job& job, const std::optional<Sanitizer>& sanitizer);
 
-  // Call one of these, once.
+  // Call exactly one of these two functions, once. It fills in `tests` and `whole`.
   void run_chosen();
   void run_alone(const std::string& name);
 
   TestAttempts tests;
-  // A pass, unless something went wrong that is no one test's doing. Tests may then be missing.
+  // This is a pass unless a fault could not be attributed to one test. In that case `tests` may be incomplete.
   Attempt whole;
 
  private:
   using Names = std::span<const std::string>;
 
-  // What one process of some tests gave.
+  // The outcome of running a group of tests in one process.
   struct Batch {
-    Attempt fault;  // what its report does not tell
+    Attempt fault;  // a fault that the report does not show, such as a crash
     std::string unfinished;
     std::optional<TestAttempts> reported;
 
-    // Whether all tests ended, with no fault that could be the doing of one of them.
+    // Returns whether the report is complete, with no CUDA error or sanitizer finding that a test might have caused.
     bool report_stands() const;
   };
 
   std::vector<std::string> list_chosen();
-  // True if it laid a fault on a test or on the whole.
+  // Runs the named tests and stores their attempts. Returns true if it blamed a test, or `whole`, for a batch's fault.
   bool gather(Names names);
   bool gather_halves(Names names);
   Batch run_batch(Names names);
@@ -47,8 +47,8 @@ class SuiteRun {
   const Job& job_;
   const std::optional<Sanitizer>& sanitizer_;
   const Framework& framework_;
-  std::size_t unfiltered_count_ = 0;  // of the tests that run when none is named
-  Finished printed_;                  // by the processes whose reports were kept
+  std::size_t unfiltered_count_ = 0;  // how many tests run when there is no filter
+  Finished printed_;                  // the output of the processes whose reports were kept
   std::optional<Verdict> idle_sanitizer_;
   bool sanitizer_attached_ = false;
 };

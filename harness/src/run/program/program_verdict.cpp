@@ -43,7 +43,7 @@ std::string explain_failed_call(const Job& job, const FailedCall& call, std::siz
 Attempt judge_calls(const Job& job, const std::vector<FailedCall>& calls) {
   const Case& instance = *job.instance;
   const DeviceInfo& gpu = *job.lane.device;
-  // The runtime refuses such a driver without calling it, so the log stays empty.
+  // The CUDA runtime rejects a driver that is too old without calling it, so the driver's log stays empty.
   const std::string shortfall = driver_shortfall(job.lane.result.toolkit_version, Arch::Form::machine_code, "", gpu);
   if (!shortfall.empty() && !instance.program->allow_cuda_errors)
     return {Verdict::failed(Cause::cuda_error, "cudaErrorInsufficientDriver: " + shortfall)};
@@ -106,7 +106,7 @@ Verdict judge_stdout(const Program& program, const Finished& process) {
     return Verdict::failed(Cause::stdout_text,
                            first_difference(without_trailing_space(*program.stdout_text), got) + cut);
   if (!program.stdout_matches) return {};
-  // `$` should match before the last line break, as in other dialects.
+  // The trimmed output is tried too, so that `$` matches before a final line break as in other regex dialects.
   const RE2 pattern(*program.stdout_matches, RE2::Quiet);
   if (RE2::PartialMatch(process.output, pattern) || RE2::PartialMatch(got, pattern)) return {};
   return Verdict::failed(Cause::stdout_text,

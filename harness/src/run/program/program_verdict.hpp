@@ -4,18 +4,18 @@
 
 namespace warpcheck {
 
-// Each is a pass if it has no complaint.
+// Each judge_* function returns a pass if it finds nothing wrong.
 
-// Whether the process ran to its end, and with the CUDA errors that the case allows: a skip, a timeout, a crash, a
-// failed call, or an error of the host.
+// Checks that the process ran to its end, with only the CUDA errors that the case allows. Otherwise the verdict is a
+// skip, a timeout, a crash, a failed or missing CUDA error, or a host error.
 Attempt judge_process(const Job& job, const ProgramRun& run);
 Verdict judge_exit_code(const Program& program, const Finished& process);
 Verdict judge_stdout(const Program& program, const Finished& process);
 
-// The end of what it printed, as lines to append to a detail.
+// Returns the process's stdout and stderr, shortened, as lines to append to a verdict's detail.
 std::string printed_by(const Finished& process);
 
-// What a pass of this job leaves unchecked; empty if nothing.
+// Describes what a pass of this job leaves unchecked. Returns an empty string if everything is checked.
 std::string caveats_of(const Job& job);
 
 }  // namespace warpcheck
