@@ -11,7 +11,7 @@
 
 namespace warpcheck {
 
-// The keys below are a stored format.
+// The JSON keys below are stored in bundles, so renaming a field changes the format.
 constexpr int bundle_format = 1;
 
 static void to_json(nlohmann::json& json, const Digest& digest) { json = digest.hex(); }

@@ -7,8 +7,9 @@
 #include "model/toolkit.hpp"
 #include "toolchain/product.hpp"
 
-// A bundle is a folder: `index.json.zst`, the cases' own files below `files/`, and what was compiled from them below
-// `objects/`, each compressed and named by its digest. Inputs travel as their seeds, and references as code.
+// A bundle is a folder. It holds `index.json.zst`, the cases' own files below `files/`, and the compiled files below
+// `objects/`, where each is compressed and named by its digest. Generated inputs are stored as their seeds, and
+// references as code.
 namespace warpcheck {
 
 inline constexpr std::string_view bundle_index_name = "index.json.zst";
@@ -34,7 +35,7 @@ struct BundleIndex {
   std::string config;  // below files/; empty if there was none
   std::vector<Toolkit> toolkits;
   std::vector<Target> targets;
-  std::vector<std::string> gaps;  // toolkits that its build lacked
+  std::vector<std::string> gaps;  // toolkits that were missing when the bundle was built
   std::map<std::string, Digest> files;
   std::vector<CaseFile> cases;
   std::vector<BundledProduct> products;
@@ -46,7 +47,7 @@ inline std::string code_role(const Toolkit& toolkit, const Target& target) {
 inline fs::path object_path(const fs::path& bundle, const Digest& digest) { return bundle / "objects" / digest.hex(); }
 
 std::string index_json(const BundleIndex& index);
-// Throws an InputError if it is no index, is of a later format, or names a path outside its bundle.
+// Throws an InputError if the text is not a valid index, has a later format, or names a path outside the bundle.
 BundleIndex parse_bundle_index(std::string_view json);
 
 }  // namespace warpcheck

@@ -74,7 +74,7 @@ std::vector<Case> BundleReader::cases(const std::vector<std::string>& wanted, co
       const auto bundled = file.instances.find(instance.name);
       if (bundled == file.instances.end() || !is_chosen(wanted, instance.name) || !tags_choose(selection, instance))
         continue;
-      instance.hash = bundled->second.hash;  // headers outside the bundle count in it too
+      instance.hash = bundled->second.hash;  // the hash also covers headers outside the bundle
       choose_tests(wanted, instance);
       own_files.insert(instance.own_files.begin(), instance.own_files.end());
       by_file[n].push_back(std::move(instance));

@@ -6,14 +6,15 @@
 
 namespace warpcheck {
 
-// Gives a bundle's products, by way of the cache. Whatever is read is checked against its digest.
+// Supplies a bundle's products by unpacking them into the cache. Every file that is read is checked against its digest.
 class BundleReader final : public ProductSource {
  public:
-  // Throws an InputError if the folder is no whole bundle.
+  // Throws an InputError if the folder is not a complete bundle.
   BundleReader(const fs::path& folder, const Cache& cache);
 
   const BundleIndex& index() const { return index_; }
-  // As load_cases, with the defaults of the config that the bundle was built under. `wanted` has names and globs.
+  // Works like load_cases(), with the defaults of the config that the bundle was built with. `wanted` holds names and
+  // globs.
   std::vector<Case> cases(const std::vector<std::string>& wanted, const Selection& selection) const;
 
   Product code(const Build& build) override;

@@ -13,7 +13,7 @@
 namespace warpcheck {
 namespace {
 
-// Written first, so that a bundle that was cut short can be written again.
+// This file is written first. It marks the folder as a bundle, so that an interrupted bundle may be overwritten.
 constexpr std::string_view bundle_mark = "warpcheck-bundle";
 
 void clear_earlier_bundle(const fs::path& folder) {
@@ -40,7 +40,7 @@ fs::path common_folder(const std::set<fs::path>& files) {
   return root;
 }
 
-// The files that a case may have named by an absolute path, which another machine lacks.
+// Returns the case's files that have absolute paths, which would not exist on another machine.
 std::vector<fs::path> named_files(const Case& instance) {
   std::vector<fs::path> files(instance.sources.files.begin(), instance.sources.files.end());
   files.insert(files.end(), instance.reference.files.begin(), instance.reference.files.end());
@@ -50,7 +50,7 @@ std::vector<fs::path> named_files(const Case& instance) {
   return files;
 }
 
-// The text of each case file, with those paths made relative.
+// Returns the text of each case file, with the paths from named_files() made relative.
 std::map<fs::path, std::string> portable_case_texts(const std::vector<Case>& cases) {
   std::map<fs::path, std::string> texts;
   for (const Case& instance : cases) {
@@ -77,7 +77,7 @@ BundleWriter::BundleWriter(const fs::path& folder, const Workload& workload)
   copy_own_files();
 }
 
-// They keep their places relative to each other, so that the cases read as they did.
+// The copies keep their relative layout, so that the relative paths in the cases still resolve.
 void BundleWriter::copy_own_files() {
   std::set<fs::path> files;
   const fs::path config = workload_.defaults_file.lexically_normal();

@@ -7,10 +7,12 @@
 
 namespace warpcheck {
 
-// Passes on the workload's products, and keeps each in a bundle. The folder is a bundle only once finish() returns.
+// Forwards requests to the workload's ProductSource, and saves each product in a bundle. The bundle is usable only
+// after finish() returns.
 class BundleWriter final : public ProductSource {
  public:
-  // Throws an InputError for a `native` target, and for a folder that holds anything but an earlier bundle.
+  // Deletes any earlier bundle in the folder, and copies the cases' files there. Throws an InputError for a `native`
+  // target, or if the folder is neither empty nor a bundle.
   BundleWriter(const fs::path& folder, const Workload& workload);
 
   Product code(const Build& build) override;
@@ -18,7 +20,7 @@ class BundleWriter final : public ProductSource {
   Product cpu_library(const Case& instance) override;
 
   enum class CpuLibraries { for_references, for_every_case };
-  // Builds whatever nobody has asked for yet, and writes the index.
+  // Builds the products that have not been requested yet, and writes the index.
   void finish(unsigned jobs, CpuLibraries cpu_libraries = CpuLibraries::for_references);
 
  private:

@@ -7,7 +7,8 @@
 
 namespace warpcheck {
 
-// Lets the kernel end this process: a thread that waits in the driver cannot be woken any other way.
+// Ends this process with SIGALRM unless the Alarm is destroyed in time. A thread that is blocked in the CUDA driver
+// cannot be interrupted in any other way.
 class Alarm {
  public:
   explicit Alarm(double seconds) { set(std::clamp(seconds, 1e-3, 1e8)); }

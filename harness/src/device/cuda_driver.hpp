@@ -31,8 +31,8 @@ struct LaunchConfig {
 
 }  // namespace cu
 
-// Each is the exported name, then the parameters. libcuda keeps obsolete functions under the names without _v2.
-// Copies named _ptds use a stream for each thread, so that they overlap.
+// Each row gives a function's exported name and its parameters. libcuda keeps obsolete versions under the names without
+// _v2. The _ptds copy functions use a stream per thread, so that copies from several threads overlap.
 #define WARPCHECK_CUDA_FUNCTIONS(X)                                                                               \
   X(cuInit, unsigned flags)                                                                                       \
   X(cuDriverGetVersion, int* version)                                                                             \
@@ -75,7 +75,8 @@ struct CudaDriver {
 #undef WARPCHECK_DECLARE
 };
 
-// Loads libcuda.so.1 and starts it. Null where no driver is installed or it sees no GPU; a broken one is a HostError.
+// Loads and initialises libcuda.so.1. Returns null if no driver is installed or it sees no GPU. Throws a HostError if
+// the driver is broken.
 const CudaDriver* start_cuda_driver();
 
 }  // namespace warpcheck

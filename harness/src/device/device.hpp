@@ -24,7 +24,7 @@ struct Module {
 
 struct Kernel {
   void* handle = nullptr;
-  std::vector<Parameter> parameters;  // the CPU reports them; a GPU's come from its image
+  std::vector<Parameter> parameters;  // set only by the CPU; for a GPU they are read from the image
   std::optional<std::int64_t> registers;
   std::optional<std::int64_t> max_threads;
 };
@@ -42,42 +42,43 @@ struct SymbolPlace {
   std::uint64_t bytes = 0;
 };
 
-// Ends an execution from inside a Device: a failed CUDA call, a barrier that is never reached, a missing symbol.
+// Thrown to end an execution, for example after a failed CUDA call, a barrier that is never reached or a missing
+// symbol.
 struct DeviceFault {
   Verdict verdict;
 
   int cuda_error() const { return verdict.symptoms.cuda_error; }
 };
 
-// What a worker needs of a GPU, or of the CPU that stands in for one. Its calls throw DeviceFault.
+// The worker's interface to a GPU, or to the CPU that stands in for a GPU. Its methods throw DeviceFault.
 class Device {
  public:
   virtual ~Device() = default;
 
   // Replaces the loaded module with a fresh copy, so that no variable keeps its value.
   virtual void load(const Module& module) = 0;
-  // A GPU takes the names of its image. The CPU takes them as the case writes them.
+  // A GPU takes names as they appear in the image's symbols. The CPU takes names as the case writes them.
   virtual Kernel kernel(const std::string& name) = 0;
   virtual SymbolPlace symbol(const std::string& name) = 0;
 
-  // Memory, aligned to at least 256 bytes, that holds anything.
+  // Allocates uninitialised device memory, aligned to at least 256 bytes.
   virtual DeviceAddress allocate(std::uint64_t bytes) = 0;
   virtual void release(DeviceAddress address) = 0;
-  // Host memory that copies fast, and lives as long as the device.
+  // Allocates host memory for fast copies to and from the device. The memory lives as long as the Device.
   virtual std::span<std::byte> allocate_staging(std::size_t bytes) = 0;
-  // Several threads may stage and copy at once.
+  // Several threads may call allocate_staging(), upload() and download() at once.
   virtual void upload(DeviceAddress to, std::span<const std::byte> from) = 0;
   virtual void download(std::span<std::byte> to, DeviceAddress from) = 0;
-  // These two work within the device, in order with its launches.
+  // copy() and set() run on the device, in order with the launches.
   virtual void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) = 0;
   virtual void set(DeviceAddress to, std::byte value, std::uint64_t bytes) = 0;
 
   // `arguments` has the bytes of each parameter.
   virtual void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) = 0;
-  // Waits for the launches, and throws their fault.
+  // Waits for all launches to finish. Throws DeviceFault if any of them failed.
   virtual void synchronize() = 0;
 
-  // The milliseconds that the device spent on the launches between the two calls.
+  // stop_timer() returns the milliseconds that the device spent on the launches since start_timer().
   virtual void start_timer() = 0;
   virtual double stop_timer() = 0;
 };

@@ -17,7 +17,7 @@ void check_call(int error, std::string_view doing) {
     throw DeviceFault{Verdict::failed(Cause::cuda_error, fmt::format("while {}", doing), {.cuda_error = error})};
 }
 
-// The options that collect what the driver's compiler has to say.
+// The JIT options that collect the error log of the driver's compiler.
 struct JitLog {
   std::string text = std::string(4096, '\0');
   std::array<int, 2> options{cu::error_log_buffer, cu::error_log_size};
@@ -169,7 +169,7 @@ void Gpu::set(DeviceAddress to, std::byte value, std::uint64_t bytes) {
 }
 
 void Gpu::launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) {
-  // Static and dynamic shared memory count together towards the 48 KiB that need no opting in.
+  // Opt in for any size, because static shared memory also counts towards the default limit of 48 KiB.
   if (shape.shared > 0) {
     check_call(cuda_.cuFuncSetAttribute(kernel.handle, cu::max_dynamic_shared, static_cast<int>(shape.shared)),
                fmt::format("asking for {} of dynamic shared memory", counted(shape.shared, "byte")));
@@ -191,7 +191,7 @@ void Gpu::launch(const Kernel& kernel, const LaunchShape& shape, const std::vect
   std::vector<void*> pointers(arguments.size());
   std::ranges::transform(arguments, pointers.begin(),
                          [](const std::string& bytes) { return const_cast<char*>(bytes.data()); });
-  // A refused launch leaves the next synchronise returning success.
+  // A refused launch must be caught here, because the next synchronisation would still report success.
   check_call(cuda_.cuLaunchKernelEx(&config, kernel.handle, pointers.data(), nullptr), "launching");
 }
 

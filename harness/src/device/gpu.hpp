@@ -10,7 +10,7 @@
 
 namespace warpcheck {
 
-// Without their `driver`, which NVML knows.
+// Lists the GPUs that the driver sees. DeviceInfo::driver is left empty, because the release comes from NVML.
 std::vector<DeviceInfo> visible_gpus(const CudaDriver& driver);
 
 // A real GPU through its primary context, which lasts as long as the process.

@@ -9,7 +9,7 @@
 namespace warpcheck {
 namespace {
 
-// PTX, so that it needs no toolkit and fits every GPU.
+// The health kernel is written in PTX, so that it needs no toolkit and runs on every GPU.
 constexpr std::string_view health_ptx = R"(
 .version 7.0
 .target sm_50
@@ -27,10 +27,10 @@ constexpr std::string_view health_ptx = R"(
 }
 )";
 
-// It needs microseconds, and its turn on a GPU that other programs share.
+// The kernel takes microseconds, but it may have to wait for other programs that share the GPU.
 constexpr double health_seconds = 10;
 
-// Starting the driver's compiler would cost each worker more than a hundred cases.
+// The cubin is cached, because starting the driver's compiler would cost each worker more time than a hundred cases.
 std::string health_cubin(Gpu& gpu, const DeviceInfo& info) {
   const Cache cache;
   const Digest key = Hasher().add(health_ptx).add(info.driver).add(info.cuda_version).add(info.cc).digest();

@@ -6,7 +6,8 @@
 
 namespace warpcheck {
 
-// Runs a known-good kernel, and says what was wrong with its answer; empty if nothing. Throws DeviceFault.
+// Runs a known-good kernel. Returns a complaint if its answer is wrong, or else an empty string. Throws DeviceFault if
+// a CUDA call fails.
 std::string run_health_kernel(Gpu& gpu, const DeviceInfo& info);
 
 }  // namespace warpcheck

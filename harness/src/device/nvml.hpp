@@ -11,7 +11,7 @@ namespace warpcheck {
   X(nvmlDeviceGetHandleByUUID, const char* uuid, void** device) \
   X(nvmlDeviceGetTotalEccErrors, void* device, int error_type, int counter_type, unsigned long long* count)
 
-// These load libnvidia-ml.so.1 on first use.
+// The functions below load libnvidia-ml.so.1 on first use.
 
 // The driver's release, such as "580.178.04"; empty if it cannot be learned.
 std::string driver_release();
@@ -21,7 +21,7 @@ struct Health {
   std::uint64_t ecc_errors = 0;  // uncorrected, since the driver was loaded
 };
 
-// What NVML knows against a GPU. Without NVML, nothing.
+// Returns the faults that NVML reports for a GPU. If NVML is unavailable, the GPU counts as healthy.
 Health hardware_health(const std::string& uuid);
 
 }  // namespace warpcheck

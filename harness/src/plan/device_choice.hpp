@@ -9,13 +9,14 @@ namespace warpcheck {
 
 struct DeviceChoice {
   std::vector<DeviceInfo> devices;
-  std::vector<std::string> gaps;  // those that were asked for and are missing
+  std::vector<std::string> gaps;  // a message for each requested device that is missing
   bool fell_back_to_cpu = false;
 };
 
 bool asks_for_gpus(const std::vector<std::string>& wanted);
 
-// Each word is auto, gpu, cpu, an index, a UUID or the start of one, or a glob on the name.
+// Each word of `wanted` and `excluded` is auto, gpu, cpu, an index, a UUID or its prefix, or a glob on the name or
+// UUID.
 DeviceChoice choose_devices(const std::vector<DeviceInfo>& gpus, const std::vector<std::string>& wanted,
                             const std::vector<std::string>& excluded);
 

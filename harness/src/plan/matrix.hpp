@@ -15,7 +15,7 @@ struct Matrix {
   std::vector<DeviceInfo> devices;
 };
 
-// One toolkit and target on the cases that share their code.
+// One compilation, with one toolkit and target, for all the cases that share the same code.
 struct Build {
   const Toolkit* toolkit = nullptr;
   Target target;
@@ -23,32 +23,34 @@ struct Build {
   unsigned threads = 1;  // files of a program that may compile at once
 };
 
-// One result that a run owes.
+// A case on one toolkit, target and device. A run must produce one result for each lane.
 struct Lane {
   Result result;  // with the case, toolkit, target and device filled in
   const DeviceInfo* device = nullptr;
-  std::optional<Verdict> skip;  // where that is known before building
+  std::optional<Verdict> skip;  // set if the lane is known to be skipped before building
 };
 
-// A case's targets, each once, with `native` resolved.
+// Returns a case's targets without duplicates, with `native` resolved.
 std::vector<Target> targets_of(const Case& instance, const Matrix& matrix);
 
-// In the order of the cases; programs come last, since each needs its GPU to itself.
+// Returns the builds in the order of the cases. Programs come last, since each needs a GPU to itself.
 std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& matrix);
 
-// One for each GPU that would run this build of the case, or else one with no device.
+// Returns a lane for each GPU that would run this build of the case, or else a single lane with no device.
 std::vector<Lane> lanes_of(const Case& instance, const Toolkit& toolkit, const Target& target,
                            const std::vector<DeviceInfo>& devices);
 
-// Its one result on the device `cpu`. A build-only case has none, unless no toolkit is there to give it one.
+// Returns the case's lane on the device `cpu`, if that is among `devices`. A build-only case gets this lane only when
+// there is no toolkit, so that it still has a result.
 std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceInfo>& devices, bool has_toolkit = true);
 
-// Whether each GPU tries the build, fit or not, so that the driver's answer counts.
+// Returns true if every GPU must try the build, even an incompatible GPU, so that the driver's answer decides the
+// result.
 inline bool tries_regardless(const Case& instance) {
   return instance.incompatible == Incompatible::fail || instance.expect_error;
 }
 
-// Equal for runs that owe the same lanes of the same cases.
+// Returns a hash that is equal for runs that have the same lanes of the same cases.
 std::string plan_hash(const std::vector<Case>& cases, const Matrix& matrix);
 
 }  // namespace warpcheck

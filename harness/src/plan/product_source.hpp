@@ -8,13 +8,13 @@
 
 namespace warpcheck {
 
-// Where a run's compiled things come from: compilers or a bundle. Many threads may ask at once.
+// Supplies a run's products, either from compilers or from a bundle. Many threads may call it at once.
 class ProductSource {
  public:
   virtual ~ProductSource() = default;
 
   virtual Product code(const Build& build) = 0;
-  // For one of formula_batches().
+  // Returns a formula library for each case of `batch`, which is one group from formula_batches().
   virtual std::vector<Product> formulas(std::span<const Case* const> batch) = 0;
   virtual Product cpu_library(const Case& instance) = 0;
 };
@@ -31,7 +31,7 @@ class CompiledProducts final : public ProductSource {
   Compilers& compilers_;
 };
 
-// The cases that have formulas, in groups that one run of the host compiler can serve.
+// Groups the cases that have formulas into batches, each of which needs only one run of the host compiler.
 std::vector<std::vector<const Case*>> formula_batches(const std::vector<const Case*>& cases);
 
 }  // namespace warpcheck

@@ -11,7 +11,7 @@
 namespace warpcheck {
 namespace {
 
-// The one thing of this name. Throws an InputError if there is none, or more.
+// Returns the only entry with this name. Throws an InputError if there is none, or more than one.
 template <class Thing>
 const Thing& only_one(const std::multimap<std::string, Thing>& things, const std::string& name, std::string_view kind) {
   const std::string wanted = name.starts_with("::") ? name.substr(2) : name;
@@ -29,7 +29,7 @@ const Thing& only_one(const std::multimap<std::string, Thing>& things, const std
                                advice.empty() ? did_you_mean(wanted, names) : advice));
 }
 
-// A case names a variable without its namespace, since its C++ sees the datum under that name.
+// A case names a variable without its namespace, because the name is also an identifier in the case's formulas.
 std::string symbol_named(const CompiledCode& code, const std::string& name) {
   if (code.symbols_by_name.contains(name)) return only_one(code.symbols_by_name, name, "variable");
   std::multimap<std::string, std::string> unqualified;
@@ -60,7 +60,7 @@ StaticCheck check_statically(const Case& instance, const CompiledCode& code, int
     check.verdict = Verdict::failed(Cause::arguments, error.what());
     return check;
   }
-  // PTX may yet run on a GPU with more shared memory than its own architecture has.
+  // With no GPU given, only machine code is checked against its own arch. PTX may run on a GPU with more shared memory.
   if (cc == 0 && code.arch.form == Arch::Form::machine_code) cc = code.arch.number;
   for (std::size_t n = 0; n < check.kernels.size() && check.verdict.passed(); ++n) {
     const KernelInfo& kernel = check.kernels[n];

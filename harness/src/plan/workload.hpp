@@ -9,10 +9,10 @@
 
 namespace warpcheck {
 
-// What a run is to do. load_sources() or load_bundle() fills it in, apart from the matrix's devices.
+// The cases and the matrix of a run. load_sources() or load_bundle() fills in everything but the matrix's devices.
 struct Workload {
   explicit Workload(Config settings);
-  // This holds one case of another workload, and shares its products.
+  // Makes a workload for a single case of `whole`, which shares the products of `whole`.
   Workload(const Workload& whole, Case instance, Matrix lanes);
 
   // Throws an InputError if no case is chosen.
@@ -24,7 +24,7 @@ struct Workload {
   std::shared_ptr<ProductSource> products;
 
   std::vector<Case> cases;
-  fs::path defaults_file;  // the config that they were read under: a bundle has its own
+  fs::path defaults_file;  // the config that gave the cases their defaults; a bundle has its own
   Matrix matrix;
   std::string revision;           // the git commit of the cases, if they have one
   std::vector<std::string> gaps;  // toolkits and targets that were asked for and are missing

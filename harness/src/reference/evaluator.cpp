@@ -29,7 +29,7 @@ namespace {
 constexpr std::uint64_t chunk_elements = 1 << 16;
 constexpr int host_fault_exit = 3;
 
-// Zeros that cost nothing until they are touched. They last as long as the process.
+// Returns zeroed memory whose pages are allocated only when touched. The memory is never freed.
 std::span<std::byte> fresh_memory(std::uint64_t bytes) {
   void* memory =
       mmap(nullptr, std::max<std::uint64_t>(bytes, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -13,11 +13,11 @@ namespace warpcheck {
 struct FormulaCall {
   Formula formula;
   std::string function;
-  fs::path out;  // for its packed values
-  fs::path got;  // the values that a `check` looks at
+  fs::path out;  // the file that receives the formula's packed values
+  fs::path got;  // the file of output values that a `check` examines
 };
 
-// Formulas to compute in order, in a process of their own: they are a user's code, and may crash or hang.
+// Formulas to compute in order. They run in a separate process, because they are user code and may crash or hang.
 struct Evaluation {
   fs::path library;
   std::vector<Datum> data;
@@ -25,10 +25,11 @@ struct Evaluation {
   int cuda_arch = 0;
 };
 
-// Passes if all the files were written. Waits until the evaluations under way leave it room in memory.
+// Runs the evaluation in a child process, after waiting for other evaluations to leave enough memory. The verdict is a
+// pass if every output file was written.
 Verdict evaluate_apart(const Evaluation& evaluation, Seconds timeout);
 
-// That process. `request` is the file that evaluate_apart wrote.
+// The main function of the evaluator process. `request` is the file that evaluate_apart() wrote.
 void evaluate_here(const fs::path& request);
 
 }  // namespace warpcheck

@@ -17,12 +17,13 @@ struct Formula {
   Form form = Form::element;
   Code code;
   std::string label;                // "expect.out.expr"
-  std::vector<std::size_t> inputs;  // the data that it names
+  std::vector<std::size_t> inputs;  // the indices of the data that the code mentions
 
   bool gives_truth() const { return role == Role::where || role == Role::check; }
 };
 
-// Those of the inputs first, each after all that it may read.
+// Returns a case's formulas in evaluation order: those for initial values come first, and each formula follows the
+// formulas whose values it may read.
 std::vector<Formula> formulas_of(const Case& instance);
 
 bool uses_cuda_arch(const Case& instance);

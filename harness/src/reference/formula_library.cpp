@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view reference_label = "reference.source";
 constexpr std::array runtime_headers{"reference.hpp", "reference_call.hpp", "small_float.hpp"};
 
-// Data are locals, since names like y0 and gamma are taken at file scope.
+// The data are declared as local variables, because names like y0 and gamma are already taken at file scope.
 std::string function_body(const Case& instance, const Formula& formula) {
   const Datum& own = instance.data[formula.datum];
   std::string body = "const int cuda_arch = warpcheck_call->cuda_arch;\n";
@@ -52,13 +52,13 @@ bool has_own_reference(const Case& instance) {
   return instance.reference.source || !instance.reference.files.empty() || !instance.reference.flags.empty();
 }
 
-// A macro or a pragma would reach the formulas that follow it in a library.
+// A macro or a pragma in a formula would affect the formulas of other cases in the same library.
 bool has_directives(const Case& instance) {
   return std::ranges::any_of(formulas_of(instance),
                              [](const Formula& formula) { return contains(formula.code.text, "#"); });
 }
 
-// A case's functions by name.
+// Maps the name of each generated function to its body.
 using Functions = std::map<std::string, std::string>;
 
 Functions functions_of(const Case& instance) {
@@ -75,7 +75,7 @@ class LibraryBatch {
         compilers_(compilers),
         preamble_(preamble_of(*instances[0])),
         products_(instances.size()) {
-    // The assertions make an index past a span's end an error, not a guess.
+    // _GLIBCXX_ASSERTIONS turns an index past the end of a span into an error instead of a garbage value.
     words_ = {compilers.host().path,
               "-std=c++20",
               "-O2",
@@ -126,7 +126,7 @@ class LibraryBatch {
   void compile(std::span<const std::size_t> members) {
     const WallTime started = WallTime::clock::now();
     const BuildOutput made = compile_together(members);
-    // One case's mistake must not fail the others.
+    // Split a failed batch in two, so that one case's compile error does not fail the other cases.
     if (made.failure != Cause::none && members.size() > 1) {
       compile(members.first(members.size() / 2));
       compile(members.subspan(members.size() / 2));
@@ -172,7 +172,8 @@ class LibraryBatch {
 
 }  // namespace
 
-// Bundles hold libraries with these names, so the name may not depend on how a version writes the function.
+// Bundles store libraries that export these names, so a name must not depend on the code that a particular version of
+// warpcheck generates around the formula.
 std::string function_name(const Case& instance, const Formula& formula) {
   Hasher meaning;
   meaning.add(formula.label).add(formula.code.text).add(formula.datum).add(instance.data[formula.datum].type_name);

@@ -9,20 +9,20 @@
 
 namespace warpcheck {
 
-// The file of its product.
+// The name of the file in a product of build_formula_libraries().
 inline constexpr std::string_view formula_library_file = "formulas.so";
 
-// The function of that library that computes a formula.
+// Returns the name of the function in the formula library that computes a formula.
 std::string function_name(const Case& instance, const Formula& formula);
 
 // Whether two cases' formulas can be compiled together.
 bool can_share_library(const Case& a, const Case& b);
 
-// A product for each case; each must have formulas, and be able to share with the others. Most of a compiler's time
-// goes to the standard headers, so all that are not cached go through one run.
+// Returns a product for each case. Every case must have formulas and satisfy can_share_library() with the others. All
+// uncached cases are compiled in one run, because the standard headers take most of the compiler's time.
 std::vector<Product> build_formula_libraries(std::span<const Case* const> instances, Compilers& compilers);
 
-// A failed product's log as a result's detail.
+// Turns the log of a failed formula library into a result's detail.
 std::string formula_failure_text(const std::string& log, const Case& instance);
 
 }  // namespace warpcheck

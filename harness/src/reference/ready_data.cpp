@@ -24,10 +24,11 @@
 namespace warpcheck {
 namespace {
 
-// A CPU is slower than a GPU, and a reference is computed only once.
+// A reference gets a longer timeout, because a CPU is slower than a GPU and the values are computed only once.
 Seconds reference_timeout(const Case& instance) { return Seconds(10 * instance.timeout); }
 
-// All that decides the computed values, and no more, so that a changed tolerance or kernel computes nothing again.
+// Hashes only what determines the computed values, so that unrelated changes, such as a new tolerance, recompute
+// nothing.
 Hasher hash_of_inputs(const Product& code, const std::vector<Datum>& data) {
   Hasher key;
   key.add(warpcheck_version()).add(gnu_get_libc_version()).add(code.identity);
@@ -124,7 +125,7 @@ Verdict compute_cpu_run(const Case& instance, const ReferenceInputs& inputs, con
   return {};
 }
 
-// Calls visit(index, truth) for each element of a source of bools.
+// Calls visit(index, truth) for each element of a source of bools, skipping the elements that `mask` excludes.
 void for_each_truth(const ValueSource& truths, std::uint64_t count, const ValueSource* mask, const auto& visit) {
   std::vector<std::byte> values;
   std::vector<std::byte> chosen;
@@ -157,7 +158,8 @@ std::string failed_check_text(const std::vector<Datum>& data, const FormulaCall&
                      inputs_at(data, datum, first));
 }
 
-// A `where` that chooses no element would pass with nothing compared.
+// Returns an error if the `where` conditions leave no element to check, because the case would pass with nothing
+// compared.
 Verdict refuse_empty_masks(const std::vector<Datum>& data) {
   const Code* empty = nullptr;
   for (const Datum& datum : data) {

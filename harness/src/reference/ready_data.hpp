@@ -9,15 +9,16 @@
 
 namespace warpcheck {
 
-// A case's data with every reference computed, or why one could not be.
+// A case's data with every reference computed, or a verdict that says why a reference could not be computed.
 struct ReadyData {
   Verdict verdict;
   std::vector<Datum> data;
 };
 
 struct ReferenceInputs {
-  const Product* formulas = nullptr;  // if the case has any
-  // For outputs whose reference is the kernel's own source. Without it they stay unresolved, as on the device `cpu`.
+  const Product* formulas = nullptr;  // null if the case has no formulas
+  // Computes the outputs whose reference is the kernel's own source. If it is null, as on the device `cpu`, those
+  // outputs get no expected values.
   const Product* cpu_library = nullptr;
   int cuda_arch = 0;
   int sm_count = 0;

@@ -52,7 +52,7 @@ ComputedValues cached_values(const Cache& cache, const Digest& key, std::string_
   if (auto values = find_values(cache, key)) return std::move(*values);
 
   log_verbose("cache miss", std::string(subject) + ": none were computed from this code and these inputs");
-  // Within the cache, so that a large file moves by rename.
+  // The folder is inside the cache, so that a large file can be moved into place by renaming it.
   const TempFolder folder(cache.path_of(key).parent_path());
   std::vector<fs::path> files;
   if (Verdict verdict = make(folder.path(), files); !verdict.passed()) return {std::move(verdict), {}};

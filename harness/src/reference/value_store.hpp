@@ -11,13 +11,14 @@ namespace warpcheck {
 
 struct ComputedValues {
   Verdict verdict;
-  std::vector<ValueSource> sources;  // if it passed
+  std::vector<ValueSource> sources;  // empty unless the verdict is a pass
 };
 
-// Writes a file of packed values at each path that it adds, all within the folder.
+// Computes the values: writes files of packed values inside `folder`, and appends their paths to `files`.
 using ValueMaker = std::function<Verdict(const fs::path& folder, std::vector<fs::path>& files)>;
 
-// The values under this key, made if the cache lacks them or they are damaged. Small ones come in memory.
+// Returns the values cached under `key`, calling `make` if they are missing or damaged. Small values are returned in
+// memory, and large values as files in the cache.
 ComputedValues cached_values(const Cache& cache, const Digest& key, std::string_view subject, const ValueMaker& make);
 
 }  // namespace warpcheck

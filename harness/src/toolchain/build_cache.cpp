@@ -12,10 +12,10 @@
 namespace warpcheck {
 namespace {
 
-// Most builds of a toolkit read the same headers, so this is an entry of its own, which they share.
+// Most builds with a toolkit read the same headers, so the list is a separate cache entry that they share.
 struct InputList {
   std::vector<std::string> files;
-  std::vector<std::string> probed_names;  // by __has_include
+  std::vector<std::string> probed_names;  // header names tested with __has_include
 };
 WARPCHECK_ARCHIVED(InputList, files, probed_names)
 
@@ -29,10 +29,10 @@ struct BuildEntry {
 };
 WARPCHECK_ARCHIVED(BuildEntry, input_list, fingerprint, failure, log, files, compiler_crashed)
 
-// The number changes with the layout of an entry, so that an earlier version's entries are never read.
+// Raise the number when the layout of BuildEntry changes, so that entries in an older layout are never read.
 Digest entry_key(const Recipe& recipe) { return Hasher().add("build entry 2").add(recipe.key).digest(); }
 
-// This entry has the digest of each input. It serves only to say which one has changed.
+// The entry under this key holds the digest of each input. It is used only to log which input has changed.
 Digest input_digests_key(const Digest& fingerprint) { return Hasher().add("input digests").add(fingerprint).digest(); }
 
 std::string located(const Recipe& recipe, const std::string& path) {
@@ -54,7 +54,7 @@ Product product_of(const Cache& cache, const Recipe& recipe, const BuildEntry& e
   return product;
 }
 
-// The contents of the inputs, and every file that an #include of one of them could find instead.
+// Hashes the contents of the inputs, and the location of every file that an #include could find in place of an input.
 Digest fingerprint_of(const Recipe& recipe, const InputList& inputs, FileDigests& digests) {
   Hasher state;
   std::set<std::string> folders(recipe.include_folders.begin(), recipe.include_folders.end());
@@ -168,7 +168,7 @@ std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes
   } else {
     log_verbose("not cached",
                 first.subject + (made.inputs ? ": an input changed during the build" : ": its inputs are not known"));
-    entry.fingerprint = digest_of(random_hex(32));  // so that nothing made from this product is found again either
+    entry.fingerprint = digest_of(random_hex(32));  // so that caches keyed on this product miss too
   }
 
   std::vector<Product> products;

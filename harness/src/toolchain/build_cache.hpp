@@ -9,34 +9,35 @@
 
 namespace warpcheck {
 
-// A build, as far as it is known before it runs.
+// Describes a build by everything that is known before the compiler runs.
 struct Recipe {
   Digest key;       // of the compiler's identity, the flags and the generated text
   fs::path folder;  // where the compiler runs; relative paths start here
   std::vector<std::string> include_folders;
-  std::string generated_text;  // source that is in no lasting file
+  std::string generated_text;  // source text that exists only in a temporary file
   std::string subject;         // for the log: "the kernels of math/sin for sm_90 with toolkit 13.0"
 };
 
-// What running it gave.
+// The outcome of running the compiler for a Recipe.
 struct BuildOutput {
   Cause failure = Cause::none;
   std::string log;
   std::map<std::string, std::string> files;  // contents by name
-  // The files that it read, or would have read had they existed. If these are not known, it is not cached.
+  // The files that the compiler read, or would have read had they existed. Without this list the build is not cached.
   std::optional<std::vector<std::string>> inputs;
   bool compiler_crashed = false;
 };
 
-// Gives a build's product again while each file that it read is unchanged, and no new header hides one of them.
+// Caches the products of builds. A product is reused while every file that its build read is unchanged and no new
+// header shadows one of those files.
 class BuildCache {
  public:
   explicit BuildCache(const Cache& cache) : cache_(cache), digests_(cache) {}
 
   Product find_or_build(const Recipe& recipe, const std::function<BuildOutput()>& build);
 
-  // The two halves of find_or_build(), for one compiler run that serves several recipes which differ only in their
-  // keys.
+  // find() and store() are the two halves of find_or_build(). Use them when one compiler run serves several recipes
+  // that differ only in their keys.
   std::optional<Product> find(const Recipe& recipe);
   std::vector<Product> store(const std::vector<const Recipe*>& recipes, const BuildOutput& made, WallTime started);
 

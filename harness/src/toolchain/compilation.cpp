@@ -12,7 +12,8 @@
 namespace warpcheck {
 namespace {
 
-// Compilers report these as they report a syntax error, so only the words tell. Indented lines quote the source.
+// A compiler exits the same way for a fault of the machine as for a syntax error, so only its message tells them apart.
+// Indented lines are skipped because they quote the source.
 bool blames_the_machine(const std::string& log) {
   static const RE2 signs(
       "No space left on device|Disk quota exceeded|Cannot allocate memory|virtual memory exhausted|Read-only file "
@@ -27,7 +28,7 @@ bool blames_the_machine(const std::string& log) {
 }
 
 bool has_crashed(const Finished& compiler) {
-  // A driver such as nvcc exits in order when one of its stages dies, so only its words tell.
+  // A compiler driver such as nvcc exits normally when one of its stages crashes, so its output is searched too.
   static const RE2 signs("(?i)segmentation fault|core dumped|due to signal|internal (compiler )?error|LLVM ERROR",
                          RE2::Latin1);
   return compiler.timed_out || compiler.exit.signal != 0 || (compiler.exit.code > 128 && compiler.exit.code < 140) ||
@@ -36,7 +37,7 @@ bool has_crashed(const Finished& compiler) {
 
 bool disk_is_full(const fs::path& folder) { return fs::space(folder).available < (4 << 20); }
 
-// Without "./" or doubled slashes. ".." stays, since it may follow a link.
+// Removes "./" and doubled slashes from a path. ".." is kept, because it may follow a symbolic link.
 std::string tidied(const std::string& path) {
   std::vector<std::string> parts = split(path, '/');
   std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
@@ -48,7 +49,8 @@ std::string tidied(const std::string& path) {
 
 Compilation::Compilation(fs::path working_folder, Seconds timeout)
     : working_folder_(std::move(working_folder)), timeout_(timeout) {
-  // nvcc passes paths through a shell and through lists, and would fail as if the source were to blame.
+  // nvcc passes paths through a shell and in comma-separated lists. These characters would make it fail as if the
+  // source were wrong.
   const std::string& path = scratch_.path().native();
   if (const std::size_t at = path.find_first_of(",\"$`\\"); at != std::string::npos) {
     throw HostError(fmt::format("compilers cannot work in {}, whose name holds '{}'; set TMPDIR to another folder",
@@ -73,7 +75,7 @@ bool Compilation::run(std::vector<std::string> words) {
   output_.compiler_crashed = has_crashed(finished);
   if (finished.timed_out) {
     output_.log += fmt::format("{} did not finish in {} s\n", tool, timeout_.count());
-    output_.inputs.reset();  // a busy machine may be to blame
+    output_.inputs.reset();  // not cached, since a busy machine may be the cause
     return false;
   }
   const bool was_killed =
@@ -91,7 +93,7 @@ bool Compilation::compile(std::vector<std::string> words, Lister lister) {
   const std::string rule_file = scratch("inputs.d");
   fs::remove(rule_file);
   std::vector<std::string> flags{"-MD", "-MT", "out", "-MF", rule_file};
-  // nvcc hands these to a shell unquoted.
+  // nvcc passes -Xcompiler flags to a shell unquoted, so the path must need no quoting.
   if (lister == Lister::nvccs_preprocessor && shell_quote(rule_file) == rule_file)
     flags = {"-Xcompiler", join(flags, ",")};
   words.insert(words.end(), flags.begin(), flags.end());

@@ -9,26 +9,28 @@
 
 namespace warpcheck {
 
-// The compiler runs of one build, with a private folder for what they write. It gathers their log and their inputs.
+// Runs the compiler commands of one build, with a private folder for their output. Collects their log and the list of
+// files that they read.
 class Compilation {
  public:
-  // Who lists the inputs. nvcc's own -MD preprocesses once more, which adds a quarter to a small build. Its
-  // preprocessor's list is whole only where that runs once: for a cubin that is not compiled separately.
+  // Chooses which tool lists the input files. nvcc's own -MD preprocesses once more, which adds a quarter to a small
+  // build. The preprocessor's list is complete only if it runs once, as for a cubin without separate compilation.
   enum class Lister { compiler, nvccs_preprocessor };
 
   Compilation(fs::path working_folder, Seconds timeout);
 
-  // A path in the private folder.
+  // Returns the path of `name` in the private folder.
   std::string scratch(const std::string& name) const { return scratch_ / name; }
   std::string write(const std::string& name, std::string_view text) const;
 
-  // Each is false if the tool failed, crashed or hung. A fault of the machine is a HostError.
+  // run() and compile() return false if the tool failed, crashed or hung. They throw a HostError if the machine is at
+  // fault.
   bool run(std::vector<std::string> words);
-  // For a compiler with one source: adds -MD and notes the files that it read.
+  // Runs a compiler on a single source file, adding -MD to record the files that it reads.
   bool compile(std::vector<std::string> words, Lister lister = Lister::compiler);
 
   void note_inputs(const std::vector<std::string>& files);
-  // A build failure if a run failed. Otherwise it holds the named files of the private folder.
+  // Returns the contents of the named files in the private folder, or a build failure if any command failed.
   BuildOutput finish(const std::vector<std::string>& outputs) const;
 
  private:
@@ -38,19 +40,21 @@ class Compilation {
   BuildOutput output_{.inputs = std::vector<std::string>()};
 };
 
-// The folders that flags name with -I or -isystem, then the compiler's own.
+// Returns the include folders that `flags` name, followed by the compiler's `own` folders.
 std::vector<std::string> include_folders_of(const std::vector<std::string>& flags, const std::vector<std::string>& own);
 
-// Each place where a linker could find the libraries that flags name with -l, and the files that they name outright.
+// Returns every path at which a linker could find the -l libraries in `flags`, and the files that `flags` name
+// directly.
 std::vector<std::string> files_named_by(const std::vector<std::string>& flags, const fs::path& working_folder,
                                         const std::vector<std::string>& library_folders);
 
-// The files of a Make rule such as -MD writes.
+// Returns the prerequisites of a Make rule such as -MD writes.
 std::vector<std::string> prerequisites_of(std::string_view rule);
 
-// Text under a made-up file name, so that neither the build nor its key depends on where the YAML stands.
+// Prefixes `text` with a #line directive that names it `label`, so that neither the build nor its cache key depends on
+// the text's position in the YAML file.
 std::string labelled(std::string_view label, std::string_view text);
-// Turns that label's places in a compiler's log into places in the YAML.
+// Rewrites the locations in a compiler's log that refer to `label` as locations in the YAML file.
 std::string point_at_yaml(const std::string& log, const std::string& label, const Position& at);
 
 }  // namespace warpcheck

@@ -29,7 +29,7 @@ void add_object(const CodeObject& object, const std::multimap<std::string, std::
   for (const std::string& symbol : object.variables) {
     const bool is_ours_or_ptxas = contains(symbol, "warpcheck_marker") || symbol.starts_with(".nv.");
     if (is_ours_or_ptxas) continue;
-    // Several pieces may declare one variable, and sm_90 and sm_90a each have it.
+    // A variable can appear more than once: in several pieces, or in both the sm_90 and the sm_90a code.
     const std::string name = demangle(symbol).name;
     const auto [first, last] = code.symbols_by_name.equal_range(name);
     if (std::none_of(first, last, [&](const auto& known) { return known.second == symbol; }))

@@ -11,16 +11,17 @@
 
 namespace warpcheck {
 
-// One arch of a built product, under the names that a case uses.
+// The kernels and variables of a product for one arch, indexed by the names that a case uses.
 struct CompiledCode {
   Arch arch;
   std::string ptx_version;
   std::vector<KernelInfo> kernels;
   std::multimap<std::string, std::size_t> kernels_by_name;
-  std::multimap<std::string, std::string> symbols_by_name;  // of its variables
+  std::multimap<std::string, std::string> symbols_by_name;  // the symbol of each variable
 };
 
-// `written_names` gives the case's own names for demangled ones. `log` holds what `ptxas -v` printed.
+// Groups the objects by arch. `written_names` maps demangled kernel names to the names that the case writes. `log` is
+// the output of `ptxas -v`.
 std::vector<CompiledCode> code_by_arch(const std::vector<CodeObject>& objects, const std::vector<Arch>& archs,
                                        const std::multimap<std::string, std::string>& written_names,
                                        const std::string& log);
@@ -30,7 +31,7 @@ struct KernelBuild {
   std::vector<CompiledCode> code;            // one for each arch of the target
 };
 
-// `instantiations` are those of the case that it was built from.
+// Reads a product of build_kernels(). `instantiations` must be those of the case that the product was built from.
 KernelBuild read_kernel_build(const Product& product, const std::vector<Arch>& archs,
                               const std::vector<std::string>& instantiations);
 

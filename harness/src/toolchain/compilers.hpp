@@ -6,12 +6,13 @@
 
 namespace warpcheck {
 
-// What every build of a run shares.
+// The build cache, timeout and host compiler that all the builds of a run share.
 class Compilers {
  public:
   Compilers(const Cache& cache, Seconds timeout) : builds(cache), timeout(timeout) {}
 
-  // For references and the CPU run. It is looked for on first use, since a bundle needs none.
+  // Returns the compiler for references and the CPU run. It is located on first use, because running a bundle needs no
+  // compiler.
   const HostCompiler& host() {
     return host_.get(0, [&] { return default_host_compiler(builds); });
   }

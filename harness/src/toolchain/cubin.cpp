@@ -13,7 +13,7 @@
 namespace warpcheck {
 namespace {
 
-// The records of .nv.info sections that matter here.
+// The kinds of record that are read from .nv.info sections.
 enum InfoAttribute : std::uint8_t {
   max_threads = 0x05,
   required_threads = 0x10,
@@ -65,7 +65,7 @@ class CubinSections {
     if (symbols_ == nullptr) refuse_cubin();
   }
 
-  // Calls visit(index, symbol, name) for each one that is defined here.
+  // Calls visit(index, symbol, name) for each symbol that the cubin defines.
   void for_each_symbol(const auto& visit) const {
     GElf_Sym symbol{};
     for (int index = 0; gelf_getsym(symbols_, index, &symbol) != nullptr; ++index) {
@@ -79,7 +79,7 @@ class CubinSections {
     return std::string(text_at(symbol_names_, symbol.st_name));
   }
 
-  // Removes a section from `contents`.
+  // Removes a section from `contents` and returns its bytes, which are empty if there is no such section.
   std::string_view take(const std::string& name) {
     const auto section = contents.extract(name);
     return section ? section.mapped() : "";
@@ -121,7 +121,8 @@ void read_kernel_records(std::string_view info, KernelInfo& kernel) {
   });
 }
 
-// Pairs of numbers, in groups that each start with (0, the group's kind).
+// Reads and removes the section .nv.callgraph. It holds pairs of numbers, in groups that each start with the pair (0,
+// kind of group).
 std::multimap<std::string, std::string> take_calls(CubinSections& sections) {
   enum Group : std::int32_t { direct_calls = -1, pointed_at = -2, calls_through_pointers = -3 };
   std::multimap<std::string, std::string> calls;
@@ -162,12 +163,13 @@ CodeObject read_cubin(std::string_view cubin) {
     KernelInfo& kernel = object.kernels.emplace_back(KernelInfo{.symbol = name});
     if (registers.contains(index)) kernel.registers = registers[index];
     read_kernel_records(sections.take(".nv.info." + name), kernel);
-    // Bank 0 is the parameters' space; bank 2 has the kernel's literals.
+    // Constant bank 0 is the space for the parameters and is left out of the hash. Bank 2 holds the kernel's literals.
     sections.take(".nv.constant0." + name);
     code.emplace_back().add(sections.take(".text." + name)).add(sections.take(".nv.constant2." + name));
   });
 
-  // What is left is shared: device functions and constant banks. Their names hold paths, so their order may not count.
+  // All kernels share the remaining sections: device functions and constant banks. The sections' names contain paths,
+  // so the digests are sorted to keep the hash independent of the names.
   std::vector<Digest> shared;
   for (const auto& [name, bytes] : sections.contents) {
     if (!name.starts_with(".nv.info")) shared.push_back(digest_of(bytes));

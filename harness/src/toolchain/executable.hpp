@@ -7,11 +7,11 @@
 
 namespace warpcheck {
 
-// Each reads one part of a host program or shared library, and throws a HostError if the file is not whole.
+// These functions read a host program or shared library. They throw a HostError if the file is damaged or truncated.
 
-// The names under which the loader will look for its shared libraries: "libcublas.so.13".
+// Returns the names of the shared libraries that the file needs, such as "libcublas.so.13".
 std::vector<std::string> needed_libraries(const fs::path& file);
-// The fat binaries that nvcc put into it, end to end.
+// Returns the fat binaries that nvcc embedded in the file, concatenated.
 std::string embedded_device_code(const fs::path& file);
 
 }  // namespace warpcheck

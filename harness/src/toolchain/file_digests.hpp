@@ -11,18 +11,20 @@ namespace warpcheck {
 
 using WallTime = std::chrono::system_clock::time_point;
 
-// Changes whenever the file does, without reading it. Zero if there is no such file.
+// Returns a digest of the file's metadata, which changes whenever the file does. Returns zero if there is no such file.
 Digest stat_signature(const std::string& path);
 
-// What files hold and folders list, each learned once a run. Large files are not read again until their stat changes.
+// Remembers the digests of files and the listings of folders for the length of a run. A large file's digest is also
+// cached between runs, until its stat_signature() changes.
 class FileDigests {
  public:
   explicit FileDigests(const Cache& cache) : cache_(cache) {}
 
-  // Zero if there is no such file.
+  // Returns the digest of the file's contents, or zero if there is no such file.
   Digest digest(const std::string& path);
   bool exists(const std::string& folder, const std::string& name);
-  // Whether digest() tells what a program started at `time` read.
+  // Returns true if the file has not changed since `time`, so that digest() matches what a program started then has
+  // read.
   bool steady_since(const std::string& path, WallTime time);
 
  private:

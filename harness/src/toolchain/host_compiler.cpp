@@ -54,7 +54,7 @@ HostCompiler inspect_host_compiler(const std::string& name, BuildCache& builds) 
   auto stored = builds.cache().read(key);
   if (!stored) builds.cache().write(key, *(stored = archived(probe_host_compiler(*path))));
   auto probe = unarchived<HostProbe>(std::move(*stored));
-  probe.library_folders.emplace_back("/usr/local/lib");  // the linker looks there unasked
+  probe.library_folders.emplace_back("/usr/local/lib");  // the linker searches it by default
 
   for (const std::string& program : probe.programs) identity.add(builds.digests().digest(program));
   return {*path, probe.version, probe.include_folders, probe.library_folders, identity.add(probe.version).digest()};

@@ -10,7 +10,7 @@ namespace warpcheck {
 // Throws a HostError if there is no such compiler.
 HostCompiler inspect_host_compiler(const std::string& name, BuildCache& builds);
 
-// The one for references and the CPU run: $CXX, or g++.
+// Returns the compiler for references and the CPU run: $CXX, or else g++.
 HostCompiler default_host_compiler(BuildCache& builds);
 
 }  // namespace warpcheck

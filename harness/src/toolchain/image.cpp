@@ -30,7 +30,7 @@ struct FatEntry {
   std::uint32_t arch;
 };
 
-// Takes a header and the payload that it announces off the front.
+// Removes a header and its payload from the front of `rest`, and returns both.
 template <class Header>
 std::pair<Header, std::string_view> take_part(std::string_view& rest) {
   Header header{};

@@ -17,13 +17,15 @@ struct CodeObject {
   std::string ptx_version;
   std::vector<KernelInfo> kernels;
   std::vector<std::string> variables;
-  // Caller to callee, by symbol. "*" stands between calls through a pointer and all that a pointer may reach.
+  // Maps each caller's symbol to its callees. A call through a pointer has the callee "*", and "*" in turn calls every
+  // function that a pointer may reach.
   std::multimap<std::string, std::string> calls;
 };
 
-// The objects of a cubin or an uncompressed fat binary. Throws a HostError if it is damaged or cut off.
+// Returns the objects in a cubin or an uncompressed fat binary. Throws a HostError if the image is damaged or
+// truncated.
 std::vector<CodeObject> read_image(std::string_view image);
-// The same of fat binaries that stand end to end, with zeros to align them.
+// Like read_image(), for concatenated fat binaries that may have zero padding between them.
 std::vector<CodeObject> read_images(std::string_view images);
 
 CodeObject read_cubin(std::string_view cubin);

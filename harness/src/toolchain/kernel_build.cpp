@@ -14,11 +14,12 @@ namespace warpcheck {
 namespace {
 
 struct TranslationUnit {
-  std::string file;      // empty for `source`
+  std::string file;      // empty for the case's inline `source`
   std::string appended;  // the lines that instantiate templates
 };
 
-// A template is instantiated in the first unit that seems to define it, or else that may include it.
+// Returns the case's translation units. Each template kernel is instantiated in the first unit that seems to define it,
+// or else in the first that may include its definition.
 std::vector<TranslationUnit> units_of(const Case& instance) {
   std::vector<TranslationUnit> units;
   std::vector<std::string> texts;
@@ -126,7 +127,7 @@ Product build_kernels(const Case& instance, const Toolkit& toolkit, const Target
   return compilers.builds.find_or_build(
       nvcc_recipe("the kernels", hash_of_device_code(instance), instance, toolkit, target), [&] {
         BuildOutput made = compile_kernels(instance, toolkit, target, compilers.timeout);
-        // A cut-off image throws here, before it can be cached.
+        // Parse each image now, so that a truncated image throws before it can be cached.
         for (const auto& [name, contents] : made.files) {
           if (name != device_runtime_file) read_image(contents);
         }

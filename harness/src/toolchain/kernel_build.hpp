@@ -5,13 +5,14 @@
 
 namespace warpcheck {
 
-// The files of its product. `image` is a cubin or a fat binary. Separately compiled code also has its pieces, which
-// the driver links where it must compile their PTX, and has no image if its target has no machine code.
+// The names of the files in a product of build_kernels(). `image` is a cubin or a fat binary. A separately compiled
+// product also has its pieces, which the driver links when it must compile their PTX. Such a product has no image if
+// its target has no machine code.
 inline constexpr std::string_view image_file = "image";
 inline constexpr std::string_view piece_prefix = "piece-";
 inline constexpr std::string_view device_runtime_file = "piece-runtime.a";
 
-// Equal for cases that share a build under each toolkit and target.
+// Returns a key that is equal for cases that can share a build, given the same toolkit and target.
 Digest kernel_build_key(const Case& instance);
 
 // Compiles the device code of a kernel case or a build-only case.

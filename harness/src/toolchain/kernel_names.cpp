@@ -12,7 +12,7 @@
 namespace warpcheck {
 namespace {
 
-// Under -rdc a static symbol starts with "__nv_static_", a length, and that many characters about its file.
+// Under -rdc a static symbol starts with "__nv_static_", a length, and that many characters that identify its file.
 std::string without_file_prefix(const std::string& symbol) {
   static const RE2 prefix(R"(__nv_static_(\d{1,4})_)");
   re2::StringPiece rest(symbol);

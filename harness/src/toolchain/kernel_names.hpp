@@ -7,7 +7,7 @@
 
 namespace warpcheck {
 
-// A symbol as C++ has it, without the scopes that nvcc makes up for static and anonymous things.
+// A symbol's C++ name, without the scopes that nvcc invents for static and anonymous entities.
 struct Demangled {
   std::string whole;  // "void ns::scale<float, 4>(float*)"
   std::string name;   // "ns::scale<float, 4>"
@@ -16,8 +16,9 @@ struct Demangled {
 
 Demangled demangle(const std::string& symbol);
 
-// A template's name as a case writes it need not be what the demangler prints: it may use aliases and leave out
-// defaults. So beside each instantiation stands a marker variable, whose own symbol holds a number and the kernel.
+// A case may write a template's name differently from the demangler, by using aliases or omitting default arguments. To
+// match the two, each instantiation gets a marker variable whose symbol encodes the instantiation's number and the
+// kernel.
 inline constexpr std::string_view marker_declaration = "template <int, class T, T> __device__ char warpcheck_marker;";
 std::string instantiation_line(std::size_t number, const std::string& kernel);
 

@@ -12,7 +12,7 @@ std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& targ
                                       const std::vector<std::string>& flags) {
   std::vector<std::string> words{toolkit.nvcc, "-Wno-deprecated-gpu-targets"};
   words.insert(words.end(), toolkit.flags.begin(), toolkit.flags.end());
-  // -arch would add PTX to the machine code.
+  // -gencode is used because -arch would add PTX to the machine code.
   for (const Arch& arch : target.archs) {
     words.insert(words.end(), {"-gencode", fmt::format("arch={},code={}", arch.virtual_name(), arch.text())});
   }
@@ -21,14 +21,15 @@ std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& targ
 }
 
 void add_generated_unit(std::vector<std::string>& words, const Compilation& compilation, std::string_view text) {
-  // The unit's own name is looked up first, so it must be none that a case has.
+  // An #include searches the generated unit's folder first, so the unit needs a name that no file of a case has.
   words.insert(words.end(), {"-Xcompiler=-iquote.", compilation.write("warpcheck-unit.cu", text)});
 }
 
 Recipe nvcc_recipe(std::string_view what, Hasher key, const Case& instance, const Toolkit& toolkit,
                    const Target& target) {
   key.add(toolkit.identity).add(target.text()).add(instance.sources.flags);
-  // Cases that read no file relative to their folder share a build wherever they stand.
+  // The folder is left out of the key if the case reads no file relative to it, so that cases in different folders can
+  // share a build.
   const Sources& sources = instance.sources;
   const auto is_absolute = [](const std::string& file) { return file.starts_with('/'); };
   const bool names_all_outright =
@@ -50,7 +51,7 @@ std::string build_failure_text(const std::string& log, const Case& instance) {
     return trim(line).empty() || line.starts_with("ptxas info") || contains(line, "bytes stack frame") ||
            contains(line, "detected in the compilation of");
   });
-  // The first errors and the last words tell the most.
+  // Keep the start and the end of a long log, which are the most informative parts.
   constexpr std::ptrdiff_t first_lines = 12;
   constexpr std::ptrdiff_t last_lines = 3;
   if (std::ssize(lines) > first_lines + last_lines + 1)

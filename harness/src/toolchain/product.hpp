@@ -14,12 +14,12 @@ struct Blob {
   fs::path path;
 };
 
-// What a compiler made, or why it made nothing.
+// The files that a build produced, or the reason why it failed.
 struct Product {
   Cause failure = Cause::none;
   std::string log;
   std::map<std::string, Blob> files;
-  Digest identity;  // of all that went in
+  Digest identity;  // covers the recipe and every input file
 
   bool compiler_crashed = false;
 
@@ -27,9 +27,9 @@ struct Product {
 };
 
 Blob keep_blob(const Cache& cache, std::string_view contents);
-// Whether the cache has it, undamaged.
+// Returns true if the cache holds the blob undamaged. Also marks the blob as recently used.
 bool has_blob(const Cache& cache, const Digest& digest);
-// Throws a HostError if it has been damaged.
+// Throws a HostError if the blob's contents no longer match its digest.
 std::string read_blob(const Blob& blob);
 
 }  // namespace warpcheck

@@ -16,7 +16,8 @@ namespace {
 
 constexpr const char* object_file = "object.o";
 
-// A case has one list of flags, but nvcc refuses archives when it compiles and would read objects as `-x` says.
+// A case's single list of flags is split in two, because nvcc rejects archives when it compiles, and when it links it
+// would read object files as the language that `-x` names.
 struct ProgramFlags {
   std::vector<std::string> compiling;
   std::vector<std::string> linking;
@@ -52,7 +53,7 @@ class ProgramBuilder {
         compilers_(compilers),
         flags_(sort_program_flags(instance)) {}
 
-  // An empty `file` is the case's `source`.
+  // Compiles one file to an object. An empty `file` means the case's inline `source`.
   Product compile(const std::string& file) const {
     const std::string text = file.empty() ? instance_.sources.source->text : "";
     const Hasher key = Hasher().add("object 1").add(file).add(text).add(flags_.compiling);
@@ -67,7 +68,7 @@ class ProgramBuilder {
             words.push_back(file);
           }
           if (file.ends_with(".ptx")) {
-            std::erase(words, "-rdc=true");  // -dc says so
+            std::erase(words, "-rdc=true");  // -dc implies it
             compilation.note_inputs({file});
             compilation.run(std::move(words));
           } else {
@@ -96,7 +97,7 @@ class ProgramBuilder {
   }
 
   void add_libraries(Product& product, const fs::path& user) const {
-    // These belong to the machine that runs the program.
+    // These libraries must come from the machine that runs the program, so the product leaves them out.
     static const RE2 of_the_host(R"((ld-linux.*|lib(c|m|mvec|dl|rt|pthread|util|resolv|cuda|nvidia-.*))\.so.*)");
     for (const std::string& name : needed_libraries(user)) {
       if (RE2::FullMatch(name, of_the_host) || contains(name, "/")) continue;
@@ -108,7 +109,7 @@ class ProgramBuilder {
   }
 
  private:
-  // The flags, with the libraries that nvcc adds by itself.
+  // Returns the link flags, plus the libraries that nvcc links implicitly.
   std::vector<std::string> link_inputs() const {
     std::vector<std::string> words = toolkit_.flags;
     words.insert(words.end(), flags_.linking.begin(), flags_.linking.end());
@@ -123,8 +124,8 @@ class ProgramBuilder {
     return folders;
   }
 
-  // The library where the linker found it, and those beside it that it loads by hand, as libnvrtc does
-  // libnvrtc-builtins.
+  // Returns the path at which the linker found the library, and the plugins beside it that it loads at run time
+  // (libnvrtc loads libnvrtc-builtins, for example).
   std::vector<fs::path> library_and_plugins(const std::string& name) const {
     for (const std::string& candidate : files_named_by(link_inputs(), instance_.folder(), default_library_folders())) {
       const fs::path folder = (instance_.folder() / candidate).parent_path();

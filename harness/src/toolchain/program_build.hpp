@@ -6,8 +6,9 @@
 
 namespace warpcheck {
 
-// The files of its product: the executable, and "lib/NAME" for each shared library that it was linked against, but
-// for the C library and the driver. Those stay where they are until a bundle takes them.
+// The names of the files in a product of build_program(): the executable, and "lib/NAME" for each shared library that
+// it needs, except the C library and the driver. The libraries are not copied into the cache; only a bundle copies
+// them.
 inline constexpr std::string_view program_file = "program";
 inline constexpr std::string_view library_folder = "lib";
 
@@ -15,7 +16,7 @@ inline constexpr std::string_view library_folder = "lib";
 Product build_program(const Case& instance, const Toolkit& toolkit, const Target& target, Compilers& compilers,
                       unsigned threads);
 
-// The kernels that were compiled for a built program, for each arch. Those of its libraries are left out.
+// Returns the kernels of a built program for each arch, leaving out machine code that came from its libraries.
 std::vector<CompiledCode> read_program_code(const Product& product, const std::vector<Arch>& archs);
 
 }  // namespace warpcheck

@@ -36,7 +36,7 @@ CodeObject read_ptx(std::string_view ptx) {
   static const RE2 variable(
       R"((?:^|[\s;])\.(?:global|const)\s+(?:\.attribute\([^)]*\)\s*|\.align\s+\d+\s+|\.\w+\s+)+([\w$%]+)\s*[\[=;,])",
       RE2::Latin1);
-  // Under -rdc, another file defines these.
+  // Under -rdc, .extern variables are defined in another file, so their declarations are ignored.
   static const RE2 declared_variable(R"(\.extern\s+\.(?:global|const)\s[^;]*;)", RE2::Latin1);
 
   std::string text(ptx);

@@ -41,7 +41,8 @@ PtxasReport::PtxasReport(const std::string& log) {
     if (function == kernel.second) {
       spills_[kernel] = bytes;
     } else {
-      // Only the cubin tells whether this was the last kernel's own copy.
+      // The log does not say whether this function is the last kernel's private copy, so record it both ways. The
+      // cubin's call graph decides which entry is used.
       spills_[{kernel.first, fmt::format("${}${}", kernel.second, function)}] = bytes;
       function_spills_[function] = std::max(function_spills_[function], bytes);
     }

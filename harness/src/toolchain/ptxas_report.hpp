@@ -9,12 +9,14 @@
 
 namespace warpcheck {
 
-// What `ptxas -v` printed. A cubin does not tell spills from other uses of the stack.
+// The parsed output of `ptxas -v`. It is needed because a cubin does not distinguish spills from other uses of the
+// stack.
 class PtxasReport {
  public:
   explicit PtxasReport(const std::string& log);
 
-  // Sets a kernel's static shared memory, and its spills with those of every function that it may call.
+  // Sets a kernel's static shared memory and its spill bytes, which include the spills of every function that it may
+  // call.
   void describe(KernelInfo& kernel, int arch, const std::multimap<std::string, std::string>& calls) const;
 
  private:
@@ -22,7 +24,7 @@ class PtxasReport {
 
   std::map<ArchAndSymbol, std::int64_t> static_shared_;
   std::map<ArchAndSymbol, std::int64_t> spills_;
-  // ptxas does not say for which arch it compiled a function that stands alone, so this is the most of any.
+  // ptxas does not say for which arch it compiled a standalone function, so this holds the maximum over all archs.
   std::map<std::string, std::int64_t> function_spills_;
 };
 

@@ -13,7 +13,7 @@
 namespace warpcheck {
 namespace {
 
-// None of these shows in a dependency list, and each changes what nvcc makes.
+// Hashes the environment variables that change nvcc's output but appear in no dependency list.
 Hasher nvcc_environment() {
   Hasher state;
   for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "PTXAS_FLAGS", "CUDAFE_FLAGS",
@@ -23,7 +23,7 @@ Hasher nvcc_environment() {
   return state;
 }
 
-// The value that a dry run gives a variable.
+// Returns the value of a variable in the output of `nvcc --dryrun`.
 std::string setting_of(const std::string& dry_run, const std::string& name) {
   const std::size_t at = dry_run.rfind("#$ " + name + "=");
   return at == std::string::npos ? "" : std::string(first_line(std::string_view(dry_run).substr(at + name.size() + 4)));
@@ -50,7 +50,8 @@ std::string cached_answer(const fs::path& nvcc, const Digest& behind, std::vecto
   return finished.output;
 }
 
-// A wrapper script stays as it is when the toolkit behind it is replaced. Zero if this is nvcc itself.
+// Returns the stat signature of the real nvcc behind a wrapper script, or zero if `wrapper` is nvcc itself. The
+// script's own signature does not change when the toolkit behind it is replaced.
 Digest nvcc_behind(const fs::path& wrapper, const Cache& cache) {
   if (fs::exists(wrapper.parent_path() / "nvcc.profile")) return {};
   try {
@@ -58,7 +59,7 @@ Digest nvcc_behind(const fs::path& wrapper, const Cache& cache) {
     return stat_signature(
         setting_of(cached_answer(wrapper, home, {"--dryrun", "-fatbin", "probe.cu"}, cache), "_HERE_") + "/nvcc");
   } catch (const HostError&) {
-    return {};  // it may yet work with the host compiler that the config names
+    return {};  // nvcc may still work with the host compiler that the config names
   }
 }
 
@@ -123,7 +124,7 @@ Toolkit inspect_toolkit(const fs::path& nvcc, const ToolkitRequest& request, Bui
 
   static const RE2 first_step(R"((?m)^#\$ ((?:"[^"]*"|[^\s"])+) .*-D__CUDA_ARCH__=(\d+)0 )");
   static const RE2 quoted_folder(R"re("(?:-I|-L)?(/[^"]+)")re");
-  // --list-gpu-code leaves out the targets with a suffix.
+  // The archs are read from --help, because --list-gpu-code omits those with a suffix, such as sm_90a.
   static const RE2 arch(R"('((?:sm|compute)_\d+[af]?)')");
   std::string host_compiler;
   if (!RE2::PartialMatch(dry_run, first_step, &host_compiler, &toolkit.default_arch)) {

@@ -6,7 +6,7 @@
 
 namespace warpcheck {
 
-// These throw a HostError if nvcc does not work. Its answers are cached, so they seldom start it.
+// These functions throw a HostError if nvcc does not work. They cache nvcc's answers, so they seldom start it.
 std::string toolkit_version(const fs::path& nvcc, const Cache& cache);
 Toolkit inspect_toolkit(const fs::path& nvcc, const ToolkitRequest& request, BuildCache& builds);
 

@@ -23,7 +23,8 @@ std::optional<fs::path> nvcc_at(const fs::path& place) {
   std::error_code absent;
   for (const fs::path& path : {place, place / "bin/nvcc", place / "nvcc"}) {
     if (!fs::is_regular_file(path, absent)) continue;
-    // nvcc finds its parts beside the path that started it. A link to a wrapper must keep its name.
+    // nvcc looks for its tools beside the path that started it, so a link to nvcc is resolved. A link to a wrapper is
+    // not, because the wrapper may depend on the link's name.
     const fs::path real = fs::canonical(path);
     return real.filename() == "nvcc" ? real : fs::absolute(path);
   }
@@ -61,7 +62,7 @@ Candidate candidate_at(const fs::path& nvcc, ToolkitRequest request, const Cache
   }
 }
 
-// Two installs of one release are one toolkit; the first found stands for it.
+// Returns the toolkits in the usual places. If a release is installed twice, only the first installation found is kept.
 std::vector<Candidate> installed_toolkits(const Cache& cache) {
   std::vector<Candidate> found;
   for (const fs::path& place : usual_places()) {
@@ -105,7 +106,7 @@ std::vector<std::string> names_for(const std::vector<Candidate>& candidates) {
   return names;
 }
 
-// Marks the candidates that each --toolkit means, and adds those that the config lacks.
+// Returns which candidates the --toolkit values select. A value that matches no candidate appends new candidates.
 std::vector<bool> mark_wanted(std::vector<Candidate>& candidates, const std::vector<std::string>& wanted,
                               const Cache& cache) {
   std::vector<bool> marks(candidates.size(), wanted.empty());

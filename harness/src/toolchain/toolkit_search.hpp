@@ -11,14 +11,15 @@ namespace warpcheck {
 
 struct ToolkitChoice {
   std::vector<Toolkit> toolkits;  // oldest first
-  std::vector<std::string> gaps;  // those that were asked for and are missing or broken
+  std::vector<std::string> gaps;  // a message for each requested toolkit that is missing or broken
 };
 
-// The config's toolkits (all that are installed, if it lists none), narrowed or replaced by --toolkit.
+// Returns the config's toolkits, or all installed toolkits if the config lists none. The --toolkit values in `wanted`
+// narrow or replace that list.
 ToolkitChoice choose_toolkits(const std::vector<ToolkitRequest>& configured, const std::vector<std::string>& wanted,
                               BuildCache& builds);
 
-// Whether a --toolkit that is no path means this one: "12.6" means 12.6.85, and so does "12".
+// Returns true if a --toolkit value that is not a path selects this toolkit. Both "12.6" and "12" select 12.6.85.
 bool means_toolkit(const std::string& wanted, const std::string& name, const std::string& version);
 
 }  // namespace warpcheck

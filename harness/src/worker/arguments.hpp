@@ -8,8 +8,8 @@
 
 namespace warpcheck {
 
-// The bytes of each of a launch's arguments, checked against the kernel's parameters. `addresses` goes with `data`.
-// Throws an InputError that says which argument does not fit.
+// Returns the bytes of each argument of a launch, checked against the kernel's parameters. `addresses` has one entry
+// for each datum. Throws an InputError that says which argument does not fit.
 std::vector<std::string> bind_arguments(const Launch& launch, const std::vector<Parameter>& parameters,
                                         const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses);
 

@@ -18,7 +18,8 @@ namespace {
 constexpr std::uint64_t smallest_arena = 1 << 20;
 constexpr std::uint64_t largest_kept_arena = std::uint64_t{2} << 30;
 constexpr unsigned most_threads = 16;
-// The link is less than half as fast into memory that a core's own cache still holds, so a thread's buffers take turns.
+// A copy from the GPU is less than half as fast into memory that is still in a core's cache, so each thread rotates
+// through several staging buffers.
 constexpr std::size_t buffers_a_thread = 4;
 
 DeviceAddress place_symbol(Device& device, const std::string& symbol, Datum& datum) {

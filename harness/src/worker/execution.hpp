@@ -16,8 +16,9 @@ namespace warpcheck {
 struct SharedModule {
   Digest id;
   Module module;
-  bool has_variables = true;  // if not, one load can serve many executions
-  // Their symbols, where writing their first values back is as good as loading again.
+  bool has_variables = true;  // if false, one load can serve many executions
+  // The symbols of the module's variables, if restoring their initial values is equivalent to reloading the module.
+  // Otherwise the list is empty.
   std::vector<std::string> variables;
 };
 
@@ -30,7 +31,7 @@ struct Execution {
   };
 
   Mode mode = Mode::checked;
-  std::vector<Datum> data;           // no source among them needs a compiler any more
+  std::vector<Datum> data;           // every formula for their values is already evaluated
   std::vector<std::string> symbols;  // the module's name for each datum that is a symbol
   std::vector<Launch> launches;
   std::vector<KernelInfo> kernels;  // one for each launch
@@ -41,7 +42,8 @@ struct Execution {
   int repeat = 1;
   bool timed = false;
 
-  // Each pass writes these data, as packed elements under their index, to a new folder below dump_folder.
+  // The indices of the data that each pass dumps. A dump is a folder below dump_folder with a file of packed elements
+  // for each datum, named after its index.
   std::vector<std::size_t> dumped;
   std::filesystem::path dump_folder;
   // After a failure that leaves the device usable, as much of the data as fits in these bytes is dumped here.
@@ -55,12 +57,12 @@ struct Attempt {
   std::string output_hash;
   std::optional<std::int64_t> registers;
   std::optional<double> time_ms;
-  std::vector<std::filesystem::path> dumps;  // of the passes whose outputs differ, in order
-  bool spoiled = false;                      // only a new process can go on
+  std::vector<std::filesystem::path> dumps;  // one folder for each distinct output, in pass order
+  bool spoiled = false;                      // the worker is unusable and must be replaced
 };
 
-// The execution names kernels and symbols as the case writes them, which is what the CPU takes. It dumps the data that
-// a `check` needs.
+// Returns an execution that names kernels and symbols as the case writes them, which is the form that the CPU device
+// takes. The execution dumps the data that a `check` needs.
 Execution execution_of(const Case& instance, std::vector<Datum> data, int sm_count);
 SharedModule cpu_module(const Product& cpu_library);
 

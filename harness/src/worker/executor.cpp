@@ -22,8 +22,9 @@ bool is_changed_in_place(const Datum& datum) {
   return !datum.is_output() && datum.expect.kind != Expectation::Kind::unchanged;
 }
 
-// Whether one pass could miss a fault: a stray write of the poison itself, one or two bytes that equal the guard's, or
-// an update such as a minimum that leaves the guard as it was. A later launch may update what an earlier one wrote.
+// Returns true if a single pass could miss a fault: a stray write of the poison value itself, a write of one or two
+// bytes that happen to equal the guard, or an update (such as a minimum) that leaves the guard unchanged. Several
+// launches count as an update, because a later launch may update what an earlier launch wrote.
 bool needs_both_poisons(const Execution& execution) {
   return execution.launches.size() > 1 || std::ranges::any_of(execution.data, [](const Datum& datum) {
            const bool is_buffer = datum.space == Datum::Space::buffer;
@@ -105,7 +106,7 @@ Verdict Executor::run_checked_passes() {
       if (auto unwritten = now.unwritten(*before, execution_.data)) return *unwritten;
       if (before->mismatch()) return *before->mismatch();
     }
-    // Where poison was seen, the next pass tells whether it was left there or written.
+    // If an output holds the poison, the next pass tells whether the kernel wrote that value or left it unwritten.
     if (now.mismatch() && !now.saw_poison()) return *now.mismatch();
     const bool in_doubt = now.mismatch() || (pass == 0 && (now.saw_poison() || needs_both_poisons(execution_)));
     if (!in_doubt && pass + 1 >= execution_.repeat) return {};
@@ -127,7 +128,7 @@ Verdict Executor::run_timed_passes() {
       start.add(memory_.addresses()[n], datum.bytes());
   }
   const auto timed_pass = [&] {
-    // The first launch after a load is slower, so this is the last resort.
+    // Reload the module only if its variables cannot be restored, because the first launch after a load is slower.
     if (module_.has_variables && module_.variables.empty()) {
       prepare_pass();
       memory_.fill(execution_.data, Poison::first, is_symbol);
@@ -136,7 +137,7 @@ Verdict Executor::run_timed_passes() {
     return launch_all();
   };
 
-  // The warm-up lets the clocks rise.
+  // The warm-up passes let the GPU's clock speed rise.
   for (const auto warm = deadline_after(Seconds(0.05)); Clock::now() < warm;) timed_pass();
   std::vector<double> times;
   const auto soonest = deadline_after(Seconds(0.1));
@@ -176,7 +177,8 @@ void Executor::prepare_pass() {
   }
 }
 
-// The driver's compiler chooses its own registers, and this GPU may have less shared memory than the target.
+// Resources are checked again on the device, because the driver's compiler does its own register allocation for PTX,
+// and this GPU may have less shared memory than the target.
 void Executor::check_resources(const Launch& launch, const KernelInfo& kernel) const {
   if (execution_.expect_error) return;
   std::string fault = launch_obstacle(launch, kernel, info_.cc);
@@ -220,7 +222,7 @@ void Executor::dump_failure() {
   try {
     memory_.inspect(execution_, Poison::first, execution_.failure_dump);
   } catch (const HostError&) {
-    std::error_code absent;  // a full disk costs the dump, and not the verdict
+    std::error_code absent;  // a full disk loses the dump but must not change the verdict
     fs::remove_all(execution_.failure_dump, absent);
   }
 }

@@ -6,7 +6,7 @@
 
 namespace warpcheck {
 
-// Executes cases on a device and judges what they leave. It lives in the worker, which SIGALRM ends at a timeout.
+// Executes cases on a device and judges their outputs. It runs in the worker process, which SIGALRM ends on a timeout.
 class Executor {
  public:
   Executor(Device& device, DeviceInfo info) : device_(device), info_(std::move(info)), memory_(device) {}
@@ -28,7 +28,7 @@ class Executor {
 
   void prepare_pass();
   void check_resources(const Launch& launch, const KernelInfo& kernel) const;
-  // The milliseconds that it took, if the case is timed.
+  // Runs all the launches and waits for them. Returns their time in milliseconds if the case is timed, or else 0.
   double launch_all();
   PassInspection inspect(Poison poison);
   void dump_failure();
@@ -39,7 +39,7 @@ class Executor {
   SharedModule module_;
   bool module_is_loaded_ = false;
 
-  // Of the execution under way.
+  // The state of the current execution.
   Execution execution_;
   Attempt attempt_;
   std::vector<BoundLaunch> launches_;

@@ -24,7 +24,7 @@ PieceInspection InspectionMemo::inspect(std::size_t piece_index, std::span<std::
   Entry& entry = entries_[poison_ == Poison::first ? 0 : 1][piece_index];
   if (entry.key == key) return entry.found;
   PieceInspection found = inspect_piece(piece, datum, poison_, got);
-  // A bit for each element is too much to keep.
+  // An inspection that found poison is not kept, because it holds a bit for each element.
   if (found.poisoned.empty()) entry = {key, found};
   return found;
 }

@@ -7,12 +7,13 @@
 
 namespace warpcheck {
 
-// Most toolkits give a case the same bytes, and hashing a large piece costs less than judging it again.
+// Remembers the inspections of large pieces. Most toolkits produce the same bytes for a case, and hashing a piece costs
+// less than inspecting it again.
 class InspectionMemo {
  public:
-  // Both must outlive the pass.
+  // `data` and `layout` must outlive the pass.
   void start_pass(const std::vector<Datum>& data, const Layout& layout, Poison poison);
-  // As inspect_piece. Several threads may call it, each for other pieces.
+  // Works like inspect_piece(). Several threads may call it at once for different pieces.
   PieceInspection inspect(std::size_t piece_index, std::span<std::byte> got);
 
  private:
@@ -25,7 +26,7 @@ class InspectionMemo {
   const Layout* layout_ = nullptr;
   Poison poison_ = Poison::first;
   std::vector<Digest> datum_keys_;
-  std::array<std::vector<Entry>, 2> entries_;  // for each poison, the last findings of each piece
+  std::array<std::vector<Entry>, 2> entries_;  // for each poison, the last inspection of each piece
 };
 
 }  // namespace warpcheck

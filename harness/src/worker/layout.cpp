@@ -13,7 +13,8 @@ Layout lay_out(const std::vector<Datum>& data, const std::vector<DeviceAddress>&
   Layout layout;
   bool last_may_grow = false;
   for (std::size_t n = 0; n < data.size(); ++n) {
-    // One copy may not span two allocations, even where they touch.
+    // A copy must not span two allocations, even adjacent ones. Only guarded buffers share an allocation, so only they
+    // can share a transfer.
     const bool guarded = guards == Guards::around_buffers && data[n].space == Datum::Space::buffer;
     const auto add = [&](Piece::Part part, std::uint64_t offset, std::uint64_t bytes, DeviceAddress address) {
       const Transfer* last = guarded && last_may_grow ? &layout.transfers.back() : nullptr;

@@ -8,7 +8,8 @@
 
 namespace warpcheck {
 
-// Data moves and is judged in pieces of at most this size, so memory does not grow with it. output_hash depends on it.
+// Data is copied and inspected in pieces of at most this size, which bounds the host memory needed. Changing the size
+// changes output_hash.
 constexpr std::uint64_t piece_bytes = 1 << 20;
 constexpr std::uint64_t front_guard_bytes = 1024;
 constexpr std::uint64_t back_guard_bytes = 4096;
@@ -39,10 +40,10 @@ struct Layout {
   std::vector<Transfer> transfers;
 };
 
-// The bytes that a buffer and its guards take. Each such stretch keeps the next one aligned.
+// Returns the size of a buffer with its guards, padded so that the next buffer stays aligned.
 std::uint64_t guarded_bytes(const Datum& buffer);
 
-// `addresses` has that of each datum's first element.
+// `addresses` holds the address of each datum's first element.
 Layout lay_out(const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses, Guards guards);
 
 }  // namespace warpcheck

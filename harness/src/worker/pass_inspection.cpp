@@ -47,7 +47,7 @@ std::string guard_text(const Datum& buffer, const Piece& guard, const PieceInspe
                      counted(buffer.count, "element"), buffer.name, index);
 }
 
-// Adds a later piece of the same datum.
+// Merges the inspection of a later piece of the same datum into `all`.
 void merge_pieces(PieceInspection& all, const PieceInspection& next) {
   if (all.comparison.differing == 0) all.first_wrong = next.first_wrong;
   all.comparison.merge(next.comparison);

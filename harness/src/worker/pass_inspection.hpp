@@ -8,15 +8,16 @@
 
 namespace warpcheck {
 
-// The findings of one pass, a piece each, put into words.
+// Combines the PieceInspections of one pass into verdicts with readable details.
 class PassInspection {
  public:
   PassInspection(const std::vector<Datum>& data, const Layout& layout, std::vector<PieceInspection> found);
 
   const std::optional<Verdict>& overrun() const { return overrun_; }
-  // Wrong values, and values that had to stay as they were.
+  // Returns a failure if an output has wrong values, or if data that had to stay unchanged was modified.
   const std::optional<Verdict>& mismatch() const { return mismatch_; }
-  // Elements that held the poison in this pass and in another, which had the other poison.
+  // Returns a failure if any element held the poison both in this pass and in `other`, which must have used the other
+  // poison.
   std::optional<Verdict> unwritten(const PassInspection& other, const std::vector<Datum>& data) const;
 
   bool saw_poison() const;
@@ -32,10 +33,11 @@ class PassInspection {
   std::string output_hash_;
 };
 
-// "out[70]", or "out[1][6]" where it has a shape.
+// Returns a name such as "out[70]", or "out[1][6]" if the datum has a shape.
 std::string element_name(const Datum& datum, std::uint64_t index);
 
-// A line with the element of each input that is as long as `output`; empty if none is.
+// Returns a line that shows element `index` of the inputs that are as long as `output`, or "" if there are no such
+// inputs.
 std::string inputs_at(const std::vector<Datum>& data, const Datum& output, std::uint64_t index);
 
 }  // namespace warpcheck

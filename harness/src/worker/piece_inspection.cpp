@@ -12,7 +12,8 @@
 namespace warpcheck {
 namespace {
 
-// Guards differ from place to place, so that copying one onto another shows, and in every bit between the signs.
+// Each guard gets a different pattern, so that copying one guard onto another is detected. The negative and positive
+// patterns differ in every bit.
 std::span<const std::byte> guard_pattern(const Piece& piece, bool negative) {
   constexpr std::size_t starts = 4093;
   static const auto patterns = [] {
@@ -20,7 +21,7 @@ std::span<const std::byte> guard_pattern(const Piece& piece, bool negative) {
     both[0].resize(starts + 2 * back_guard_bytes);
     generate({.kind = ValueSource::Kind::bits}, ElementType::u8, 0, both[0]);
     for (std::byte& byte : both[0]) {
-      // Never the 0x00 or 0xFF that most stray writes hold.
+      // Avoid 0x00 and 0xFF, which are the bytes that most stray writes hold.
       byte = std::byte(0x81 + std::to_integer<int>(byte) % 0x7D);
       both[1].push_back(~byte);
     }
@@ -44,12 +45,13 @@ std::optional<NanBits> signalling_nan_bits(ElementType type) {
   return std::nullopt;
 }
 
-// A stray `+=` can round away in any number, but all arithmetic changes a signalling NaN. A store that waits for a
-// comparison never comes to a NaN, so the second pass has numbers.
+// Floating-point guards hold signalling NaNs under the first poison: a stray `+=` can be lost to rounding in any
+// number, but all arithmetic changes a signalling NaN. They hold numbers under the second poison, because a store that
+// depends on a comparison would never happen with a NaN.
 void fill_guard(const Piece& piece, ElementType type, Poison poison, std::span<std::byte> into) {
   const std::optional<NanBits> nan = signalling_nan_bits(type);
   const bool is_first = poison == Poison::first;
-  const bool negative = nan ? !is_first : is_first;  // negative floats also meet a stray ReLU
+  const bool negative = nan ? !is_first : is_first;  // negative floats also reveal a stray ReLU
   std::ranges::copy(guard_pattern(piece, negative), into.begin());
   if (!nan || !is_first) return;
   const auto mark = [&](std::size_t at, std::size_t bytes) {
@@ -115,7 +117,8 @@ class PieceInspector {
     }
   }
 
-  // Zeros are alike in both passes, are no poison, and equal each other.
+  // Zeroes the elements outside `where`, so that they hash alike in every pass, never look like poison, and compare
+  // equal.
   void zero_masked_out(std::span<std::byte> values) const {
     for (std::size_t n = 0; n < mask_.size(); ++n) {
       if (!is_masked_in(n)) std::memset(&values[n * size_], 0, size_);

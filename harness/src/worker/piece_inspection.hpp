@@ -10,22 +10,23 @@
 
 namespace warpcheck {
 
-// Passes take turns with these, since either one could be the right answer. They differ in every bit. As floats one is
-// huge and the other tiny, so a stray addition that rounds away in the first shows in the second.
+// The bytes that fill outputs before a pass. Passes alternate between the two, because either could be the right
+// answer. They differ in every bit. As floats the first is huge and the second tiny, so a stray addition that is lost
+// to rounding in the first shows in the second.
 enum class Poison : std::uint8_t { first = 0xCD, second = 0x32 };
 
 struct WrongElement {
   std::uint64_t index = 0;
-  std::string got;  // the bytes of each
+  std::string got;  // `got` and `expected` hold the element's raw bytes
   std::string expected;
 };
 
-// What one piece held after a pass.
+// The result of inspecting one piece after a pass.
 struct PieceInspection {
   Comparison comparison;
   WrongElement first_wrong;
   WrongElement worst_wrong;
-  std::uint64_t touched = 0;  // elements, or bytes of a guard, that had to stay as they were
+  std::uint64_t touched = 0;  // the number of elements, or guard bytes, that were wrongly modified
   WrongElement first_touched;
   std::vector<bool> poisoned;  // the elements that hold the poison; empty if none
   Digest digest;
@@ -35,10 +36,10 @@ inline bool is_poisoned(const Piece& piece, const Datum& datum) {
   return piece.part == Piece::Part::body && datum.is_output();
 }
 
-// What the piece holds before a pass.
+// Fills `into` with the bytes that the piece must hold before a pass.
 void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> into);
 
-// Spoils `got`.
+// Checks the bytes that the piece held after a pass. May modify `got`, to zero masked-out elements and unify NaNs.
 PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got);
 
 }  // namespace warpcheck

@@ -16,7 +16,7 @@ class Snapshot {
   ~Snapshot();
 
   void add(DeviceAddress address, std::uint64_t bytes);
-  // Passes over a name that the loaded module lacks: shared memory, or a variable of another arch of the build.
+  // Ignores a symbol that the loaded module lacks, such as shared memory or a variable of another arch of the build.
   void add_variable(const std::string& symbol);
   void restore();
 

@@ -18,7 +18,7 @@ struct Inventory {
 };
 
 struct Request {
-  std::optional<SharedModule> module;  // absent if it is the one before
+  std::optional<SharedModule> module;  // absent if the previous request used the same module
   Execution execution;
 };
 

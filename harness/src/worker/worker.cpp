@@ -18,10 +18,11 @@
 namespace warpcheck {
 namespace {
 
-// For the driver to start, or to compile PTX. The case's own timeout is kept by the worker.
+// The time allowed for the driver to start or to compile PTX. The worker process enforces the case's own timeout.
 constexpr Seconds driver_patience(180);
 
-// A file in memory that cannot grow, so that a kernel which prints for ever fills nothing.
+// Returns an in-memory file that cannot grow, so that a kernel that prints endlessly cannot fill the memory or the
+// disk.
 FileDescriptor bounded_output() {
   constexpr off_t bytes = 64 << 10;
   FileDescriptor file(memfd_create("worker-output", MFD_CLOEXEC | MFD_ALLOW_SEALING));
@@ -42,7 +43,8 @@ Seconds patience_for(const Execution& execution) {
 
 Environment cuda_environment(const std::string& only_gpu) {
   Environment environment{{"CUDA_CACHE_DISABLE", "1"}};
-  // Each would change which code runs, or leave a faulting process waiting for a debugger.
+  // These variables are unset, because each would change which code runs or leave a faulting process waiting for a
+  // debugger.
   for (const char* variable : {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT",
                                "CUDA_DEVICE_WAITS_ON_EXCEPTION"}) {
     environment[variable] = std::nullopt;

@@ -14,29 +14,33 @@ namespace warpcheck {
 
 enum class DeviceKind { gpu, cpu };
 
-// The environment in which a process sees one GPU, or all of the inherited ones, and really compiles its PTX.
+// Returns the environment for a process that uses CUDA. The JIT cache is off, so that PTX is really compiled. The
+// process sees `only_gpu`, or all the inherited GPUs if that is empty.
 Environment cuda_environment(const std::string& only_gpu);
 
-// The parent's end of a worker process, which is killed when this goes. Call its members in the order they stand.
+// The parent's handle on a worker process. The destructor kills the process. Call the methods in the order of
+// declaration.
 class Worker {
  public:
   // `only_gpu` is a UUID, or empty. `wrapper` is a command to run the worker under, such as a sanitizer's.
   explicit Worker(DeviceKind kind, const std::string& only_gpu = "", const std::vector<std::string>& wrapper = {},
                   const Environment& environment = {});
 
-  // Empty where no driver is installed or it sees no GPU. A broken driver is a HostError.
+  // Returns the worker's devices, or none if no driver is installed or it sees no GPU. Throws a HostError if the driver
+  // is broken.
   const std::vector<DeviceInfo>& await_inventory();
-  // Makes the context, and checks the GPU.
+  // Makes the worker open the device. For a GPU, this creates the context and runs the health check.
   Health open(const DeviceInfo& device);
-  // A worker that dies or hangs gives a failure with `spoiled` set.
+  // If the worker dies or hangs, returns a failed attempt with `spoiled` set.
   Attempt execute(const SharedModule& module, Execution execution);
-  // Lets it exit by itself, as a wrapper needs in order to write its report.
+  // Gives the worker `patience` to exit by itself, and then kills it. A wrapper needs a normal exit to write its
+  // report.
   Exit close(Seconds patience);
 
  private:
-  // What it has printed since the last request.
+  // Returns the worker's output since the last request.
   std::string printed() const;
-  // Why no answer came.
+  // Ends a worker that did not answer, and returns a verdict that says why.
   Verdict kill_and_explain(Clock::time_point deadline, Seconds patience);
 
   FileDescriptor output_;

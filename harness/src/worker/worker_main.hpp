@@ -4,7 +4,7 @@
 
 namespace warpcheck {
 
-// The worker process: owns one device and serves its parent until that goes.
+// The main function of the worker process. Owns one device and serves requests until the parent closes the socket.
 [[noreturn]] void serve_as_worker(DeviceKind kind);
 
 }  // namespace warpcheck
