@@ -9,14 +9,15 @@
 namespace warpcheck {
 namespace {
 
-// Small enough that a second look at a block finds it in the first-level cache.
+// A block is small enough to be still in the L1 cache when it is read a second time.
 constexpr std::size_t block_bytes = 8192;
 
 template <class T>
 constexpr BitsOf<T> farthest = std::numeric_limits<BitsOf<T>>::max();
 
-// Steps are counted in the element's own width, so that a vector holds as many as it can. No two finite floats are
-// `farthest` apart, which leaves that value for a NaN or an infinity against anything else.
+// Returns the distance between two values in steps: ULPs for floats, units for integers. The result has the element's
+// own width, so that a SIMD vector holds as many results as possible. No two finite floats are `farthest` apart, so
+// that value marks a mismatch that involves a NaN or an infinity.
 template <class T>
 BitsOf<T> steps_between(BitsOf<T> a, BitsOf<T> b) {
   using Bits = BitsOf<T>;
@@ -40,7 +41,7 @@ std::uint64_t widen_steps(BitsOf<T> steps) {
 
 enum class Measure { steps, steps_or_size };
 
-// A tolerance, made ready for one type. It uses & and | where && and || would branch.
+// Tests elements of one type against a tolerance. It uses & and | instead of && and || to avoid branches.
 template <class T, Measure Measured>
 class ElementTest {
  public:
@@ -93,7 +94,8 @@ struct Block {
   std::uint64_t first;
 };
 
-// The offset of the first failing element that is at least so many steps off. There must be one.
+// Returns the offset of the block's first failing element that is at least `least` steps off. Such an element must
+// exist.
 template <class T, Measure Measured>
 [[gnu::noinline]] std::size_t find_failure(const ElementTest<T, Measured>& test, const Block& block, BitsOf<T> least) {
   for (std::size_t k = 0;; ++k) {

@@ -1,4 +1,4 @@
-// The C++ type behind each ElementType, for code that is written once for all of them.
+// Maps each ElementType to a C++ type, so that code can be written once for all element types.
 #pragma once
 
 #include <bit>
@@ -11,8 +11,8 @@
 #include "model/element_type.hpp"
 #include "runtime/small_float.hpp"
 
-// Compiles a function, with all that it calls, once for each generation of vector instructions. The loader picks a
-// clone before a sanitizer is ready for it.
+// Compiles a function, with all that it calls, once for each generation of vector instructions. This is off under
+// sanitizers, because the loader would pick a clone before the sanitizer is initialised.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
 #define WARPCHECK_VECTORISED [[gnu::flatten, gnu::target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")]]
 #else
@@ -51,7 +51,7 @@ using BitsOf = std::conditional_t<sizeof(T) == 1, std::uint8_t,
                                   std::conditional_t<sizeof(T) == 2, std::uint16_t,
                                                      std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>>;
 
-// The bit patterns of a floating type's landmarks.
+// The bit patterns of a floating type's special values.
 template <class T, int MantissaBits, Infinities Infinite>
 struct FloatPatterns {
   using Bits = BitsOf<T>;
@@ -62,7 +62,7 @@ struct FloatPatterns {
   static constexpr Bits smallest_normal = Bits{1} << mantissa_bits;
   static constexpr Bits one = sign / 2 - smallest_normal;
   static constexpr Bits largest = has_infinity ? magnitude - smallest_normal : magnitude - 1;
-  static constexpr Bits infinity = has_infinity ? largest + 1 : largest;  // or else the nearest thing
+  static constexpr Bits infinity = has_infinity ? largest + 1 : largest;  // `largest` if there is no infinity
   static constexpr Bits nan = has_infinity ? infinity + smallest_normal / 2 : magnitude;
 };
 

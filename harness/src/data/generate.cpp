@@ -14,7 +14,8 @@
 namespace warpcheck {
 namespace {
 
-// SplitMix64, entered at any point of its sequence. Changing it changes every stored output_hash.
+// Returns word number `index` of a SplitMix64 sequence. Changing this function invalidates the stored output_hash of
+// every case with random data.
 std::uint64_t random_word(std::uint64_t stream, std::uint64_t index) {
   std::uint64_t word = stream + (index + 1) * 0x9e3779b97f4a7c15;
   word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9;
@@ -30,14 +31,15 @@ struct Stretch {
 
   template <class FromWord>
   void fill_from_words(FromWord from_word) const {
-    const Stretch local = *this;  // or each store of bytes might change the members
+    const Stretch local = *this;  // the compiler need not reload a local copy after each store
     for (std::size_t k = 0; k < local.count; ++k) {
       store_element(local.elements, k, from_word(random_word(local.stream, local.first + k)));
     }
   }
 };
 
-// The high half of word × (last + 1), from 32-bit products, which vector units have.
+// Maps a random word onto [0, last], as the upper 64 bits of word × (last + 1). Types below 64 bits use 32-bit
+// multiplications, which vectorise.
 template <class Bits>
 Bits scale_word(std::uint64_t word, Bits last) {
   if constexpr (sizeof(Bits) == 8) {
@@ -65,7 +67,7 @@ void fill_uniform(const Stretch& stretch, T lo, T hi) {
       const double share = std::bit_cast<double>(Patterns<double>::one | (word >> 12)) - 1;
       const double value = low * (1 - share) + high * share;
       const auto bits = std::bit_cast<Bits>(static_cast<T>(std::min(std::max(value, low), high)));
-      // Rounding can reach `hi`.
+      // The range excludes `hi`, but rounding can reach it. `lo` is used in that case.
       return (bits | ignored) == excluded ? instead : bits;
     });
   }
@@ -109,7 +111,8 @@ constexpr std::array<std::uint64_t, edge_count> edge_patterns() {
   return edges;
 }
 
-// Each aligned run of 32 elements holds every corner value, in an order of its own, so two inputs meet in all pairs.
+// Each aligned run of 32 elements holds every edge value. The order varies from run to run, so that two long inputs
+// meet in every pair of values.
 template <class T>
 void fill_edges(const Stretch stretch) {
   static constexpr auto edges = edge_patterns<T>();

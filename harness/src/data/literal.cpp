@@ -21,7 +21,7 @@ std::optional<BitsOf<T>> encode_float(const Number& number) {
   if constexpr (sizeof(T) < sizeof(float)) {
     if (std::fabs(number.value) >= T::overflow_threshold()) return std::nullopt;
   }
-  // As in C++, 0.1f is the same number in a double as in a float.
+  // As in C++, a literal such as 0.1f is rounded to float first, even if it is stored in a double.
   const bool via_float = number.float_suffix && std::is_same_v<T, double>;
   const auto bits = std::bit_cast<BitsOf<T>>(via_float ? T(static_cast<float>(number.value)) : T(number.value));
   const BitsOf<T> magnitude = bits & P::magnitude;

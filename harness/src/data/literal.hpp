@@ -8,13 +8,14 @@
 
 namespace warpcheck {
 
-// The bytes of one element, rounded once. Throws an InputError, without a position, if the type cannot hold it.
+// Returns the bytes of the element that the text denotes, rounded only once. Throws an InputError, without a position,
+// if the text is not a number that the type can hold.
 std::string parse_literal(ElementType type, std::string_view text);
 
-// The shortest decimal that reads back as the same element: "1.5", "-7", "nan".
+// Returns the shortest decimal that reads back as the same element: "1.5", "-7", "nan".
 std::string decimal_text(ElementType type, const std::byte* element);
 
-// In decimal and hex: "1.5 (0x3fc00000)".
+// Returns the element in decimal and in hex: "1.5 (0x3fc00000)".
 std::string describe_element(ElementType type, const std::byte* element);
 
 }  // namespace warpcheck

@@ -27,7 +27,7 @@ struct Dtype {
   std::string_view name;
 };
 
-// NumPy has no bfloat16 or fp8, and saves those of ml_dtypes as raw bytes.
+// NumPy has no bfloat16 or fp8. It saves most of these types, which the ml_dtypes package provides, as raw bytes.
 constexpr auto dtypes = std::to_array<Dtype>({
     {ElementType::i8, "i1", "int8"},
     {ElementType::u8, "u1", "uint8"},
@@ -57,7 +57,7 @@ void check_dtype(const std::string& code, ElementType type) {
                                                      : fmt::format("it with .astype('{}')", wanted.name)));
 }
 
-// The Python dictionary that follows the magic bytes, the version and its own length.
+// Returns the header's Python dictionary, which follows the magic bytes, the version and the dictionary's length.
 std::string_view npy_dictionary(std::string_view start) {
   if (start.starts_with("PK")) throw InputError("it is an .npz archive; save one array with numpy.save");
   if (start.starts_with("version https://git-lfs")) throw InputError("it is a Git LFS pointer; run git lfs pull");
@@ -79,7 +79,7 @@ std::vector<std::uint64_t> npy_shape(std::string_view tuple) {
   if (tuple.ends_with(',')) tuple.remove_suffix(1);
   for (const std::string& piece : split(tuple, ',')) {
     std::string_view digits = trim(piece);
-    if (digits.ends_with('L')) digits.remove_suffix(1);  // as Python 2 wrote it
+    if (digits.ends_with('L')) digits.remove_suffix(1);  // Python 2 wrote long integers as 3L
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), shape.emplace_back());
     if (error != std::errc() || end != digits.data() + digits.size()) throw InputError("its shape is damaged");
   }

@@ -1,5 +1,5 @@
-// NumPy's .npy files, versions 1 to 3. Each function throws an InputError, without a position, for a file that is
-// damaged or does not hold the type.
+// Reads and writes NumPy's .npy files, versions 1 to 3. Each reader throws an InputError, without a position, if the
+// file is damaged or holds another element type.
 #pragma once
 
 #include <cstddef>
@@ -29,7 +29,7 @@ NpyLayout inspect_npy(const std::filesystem::path& file, ElementType type);
 // Fills `into` with the elements from `first` on.
 void read_npy(const std::filesystem::path& file, ElementType type, std::uint64_t first, std::span<std::byte> into);
 
-// All that stands before the packed elements in a file of format 1.
+// Returns the header that precedes the packed elements in a version 1 file.
 std::string npy_header(ElementType type, const std::vector<std::uint64_t>& shape);
 
 }  // namespace warpcheck

@@ -44,8 +44,8 @@ struct Limits {
 
 enum class Incompatible { skip, fail };
 
-// One instance of a case: its parameters are filled in, and the config's known, incompatible, timeout and flags
-// applied.
+// One instance of a case. Its parameters are filled in, and the config's `known`, `incompatible`, `timeout` and `flags`
+// have been applied.
 struct Case {
   std::string name;
   std::string file_name;       // the name without its parameters
@@ -55,18 +55,18 @@ struct Case {
   std::vector<std::string> tags;
 
   Sources sources;
-  // Each kernel with template arguments that any instance of this file with equal `sources` launches, sorted, whether
-  // or not that instance is selected. So they share one build, and the code does not depend on the selection.
+  // The sorted names of the template kernels that are launched by any instance of this file with the same `sources`.
+  // Unselected instances count too, so that all share one build whose code does not depend on the selection.
   std::shared_ptr<const std::vector<std::string>> instantiations = std::make_shared<std::vector<std::string>>();
-  // Absolute paths of all that the case reads, toolkit and system aside: sources, own headers, .npy files, program
-  // data.
+  // The absolute paths of the files that the case reads: sources, headers, .npy files and program data. Toolkit and
+  // system headers are left out.
   std::vector<std::filesystem::path> own_files;
-  std::vector<Target> archs;  // empty: those of the run
+  std::vector<Target> archs;  // if empty, the run's targets apply
 
   std::vector<Datum> data;  // in the order written
   std::vector<Launch> launches;
   Sources reference;
-  std::optional<int> expect_error;  // the driver's code
+  std::optional<int> expect_error;  // a CUDA driver error code
   std::optional<Program> program;
 
   Limits limits;

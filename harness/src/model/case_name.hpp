@@ -14,15 +14,15 @@ struct CaseName {
   std::string_view test;  // empty for the instance as a whole
 
   std::string text() const;
-  // The names of all the instance's tests start with this.
+  // Returns the prefix that the names of all the instance's tests share: "solver[n=4]::".
   std::string prefix_of_tests() const;
   // Returns "solver" for "solver[n=4]".
   std::string_view without_parameters() const { return instance.substr(0, instance.find('[')); }
 
-  // A parameter's value or a test's name may hold the separator too, so a text can be read in several ways. The reading
-  // with the longest instance comes first.
+  // Returns every way to split the text into an instance and a test, longest instance first. There can be several,
+  // since a parameter's value or a test's name may also contain "::".
   static std::vector<CaseName> readings_of(std::string_view text);
-  // Reads the text as that instance or as one of its tests, if it is either.
+  // Splits the text if it names `instance` or one of its tests. Returns nullopt otherwise.
   static std::optional<CaseName> within(std::string_view instance, std::string_view text);
 };
 

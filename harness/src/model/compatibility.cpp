@@ -18,7 +18,7 @@ struct Release {
   int driver;
 };
 
-// No formula links the three. Releases that are not listed are judged by their CUDA version alone.
+// CUDA, PTX and driver versions follow no common pattern. An unlisted release is judged by its CUDA version alone.
 constexpr auto releases = std::to_array<Release>(
     {{"11.0", "7.0", 450}, {"11.1", "7.1", 455}, {"11.2", "7.2", 460}, {"11.3", "7.3", 465}, {"11.4", "7.4", 470},
      {"11.5", "7.5", 495}, {"11.6", "7.6", 510}, {"11.7", "7.7", 515}, {"11.8", "7.8", 520}, {"12.0", "8.0", 525},
@@ -26,7 +26,7 @@ constexpr auto releases = std::to_array<Release>(
      {"12.6", "8.5", 560}, {"12.7", "8.6", 565}, {"12.8", "8.7", 570}, {"12.9", "8.8", 575}, {"13.0", "9.0", 580},
      {"13.1", "9.1", 590}, {"13.2", "9.2", 595}, {"13.3", "9.3", 610}});
 
-// The CUDA version of the first driver that compiles this PTX.
+// Returns the CUDA version of the oldest driver that can compile this version of PTX.
 std::string cuda_for_ptx(const std::string& toolkit, std::string_view ptx) {
   const auto own = std::ranges::find(releases, toolkit, &Release::cuda);
   if (ptx.empty() && own != releases.end()) ptx = own->ptx;

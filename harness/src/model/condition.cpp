@@ -25,7 +25,7 @@ KeyTest test_versions(std::string_view key, const std::vector<VersionRange>& ran
   return test;
 }
 
-// The keys that the condition has and the lane does not meet.
+// Returns the condition's keys that the lane does not meet.
 std::vector<KeyTest> unmet_keys(const Condition& condition, const Setting& setting) {
   const Result& lane = setting.lane;
   std::vector<KeyTest> tests{

@@ -8,7 +8,8 @@
 
 namespace warpcheck {
 
-// All of its keys must hold, each by any of its values. An empty list is an absent key.
+// A condition holds if all its keys hold, and a key holds if any of its values matches. An empty list means that the
+// key was not given.
 struct Condition {
   std::vector<VersionRange> toolkit;
   std::vector<VersionRange> driver;
@@ -16,7 +17,7 @@ struct Condition {
   std::vector<std::string> arch;
   std::vector<std::string> device;
   std::vector<std::string> library;  // the toolkit must have every one of these: "cublas"
-  bool params_hold = true;           // `params` is settled when the case is read
+  bool params_hold = true;           // `params` is evaluated when the case is read
 };
 
 struct KnownFailure {
@@ -26,16 +27,18 @@ struct KnownFailure {
   std::vector<std::string> tests;  // globs on the tests within a program; empty: the whole case
 };
 
-// What a condition is asked about. What a lane lacks, such as a device, is empty.
+// The facts that a condition is tested against. The fields for anything that the lane lacks, such as a device, are
+// empty.
 struct Setting {
   const Result& lane;
   const std::vector<std::string>& libraries;
 };
 
-// Why `requires` rules the lane out, or nothing. A key about something that the lane lacks does not.
+// Explains why `requires` rules the lane out, or returns an empty string. Keys about something that the lane lacks,
+// such as a device, are ignored.
 std::string unmet_requirement(const Condition& condition, const Setting& setting);
 
-// Whether a `known` entry covers the lane. A key about something that the lane lacks does not hold.
+// Returns whether a `known` entry's condition covers the lane. A key about something that the lane lacks does not hold.
 bool holds(const Condition& condition, const Setting& setting);
 
 }  // namespace warpcheck

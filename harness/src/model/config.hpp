@@ -23,12 +23,12 @@ struct ToolkitRequest {
 struct SlurmConfig {
   std::string partition;
   std::vector<std::string> nodes;  // empty: the hosts of `pool`
-  std::filesystem::path folder;    // one that every node sees; absolute
+  std::filesystem::path folder;    // absolute; every node must be able to reach it
   std::vector<std::string> options;
   double pending_timeout = 3600;  // seconds that a job may wait for its node
 };
 
-// The keys that are defaults for cases, as `spec` applies them.
+// The config's defaults for cases. The type is defined in spec/defaults.hpp, since only `spec` applies them.
 struct CaseDefaults;
 
 struct Config {

@@ -7,7 +7,7 @@
 
 namespace warpcheck {
 
-// The driver's codes that warpcheck acts on.
+// The CUDA driver error codes that warpcheck treats specially.
 namespace cuda_error {
 constexpr int invalid_value = 1;
 constexpr int out_of_memory = 2;
@@ -22,11 +22,11 @@ constexpr int not_found = 500;
 constexpr int launch_out_of_resources = 701;
 }  // namespace cuda_error
 
-// "CUDA_ERROR_ILLEGAL_ADDRESS"; a code without a name is "CUDA error 1234".
+// Returns a name such as "CUDA_ERROR_ILLEGAL_ADDRESS", or "CUDA error 1234" for an unknown code.
 std::string cuda_error_name(int code);
-// What it means to the author of a kernel; empty for a code without a name.
+// Explains the error to the author of a kernel. Returns an empty string for an unknown code.
 std::string_view cuda_error_meaning(int code);
-// Takes the driver's name or the runtime's.
+// Returns the code for a driver name (CUDA_ERROR_ASSERT) or a runtime name (cudaErrorAssert).
 std::optional<int> cuda_error_named(std::string_view name);
 std::vector<std::string> cuda_error_names();
 

@@ -11,7 +11,7 @@
 
 namespace warpcheck {
 
-// C++ written in a case file. `at` is where its first line stands, so that compilers can point into the YAML.
+// C++ code from a case file. `at` is the position of its first line, so that compiler errors can point into the YAML.
 struct Code {
   std::string text;
   Position at;
@@ -22,16 +22,16 @@ struct ValueSource {
   enum class Kind { none, values, fill, uniform, bits, edges, file, expr, code, stored };
 
   Kind kind = Kind::none;
-  std::string literals;        // packed elements: all of `values`, the one of `fill`, or `uniform`'s two bounds
-  std::uint64_t stream = 0;    // of the random kinds: random_stream(seed, name)
-  std::filesystem::path file;  // absolute: a .npy file, or packed elements that warpcheck `stored`
+  std::string literals;        // packed elements: the list for `values`, one for `fill`, two bounds for `uniform`
+  std::uint64_t stream = 0;    // for the random kinds: random_stream(seed, name)
+  std::filesystem::path file;  // absolute: a .npy file for `file`, or raw packed elements for `stored`
   Code code;
 
-  // These need the host compiler.
+  // Returns whether the values come from C++ code, which needs the host compiler.
   bool is_computed() const { return kind == Kind::expr || kind == Kind::code; }
 };
 
-// With none set, the comparison is exact.
+// If no field is set, the comparison is exact.
 struct Tolerance {
   std::optional<std::uint64_t> ulp;
   std::optional<double> abs;
@@ -47,7 +47,7 @@ struct Expectation {
     ignored,
     values,
     check,
-    cpu_run,  // what the kernel's own source gives on the CPU
+    cpu_run,  // the values that the kernel's own source computes on the CPU
   };
 
   Kind kind = Kind::unchanged;
@@ -55,7 +55,7 @@ struct Expectation {
   Code check;
   std::optional<Code> where;
   Tolerance tolerance;
-  ValueSource mask;  // a bool an element, once `where` has been evaluated
+  ValueSource mask;  // one bool for each element, set once `where` has been evaluated
 };
 
 // A buffer or a symbol.
@@ -68,7 +68,7 @@ struct Datum {
   std::string type_name;  // as written: `long long` and `int64_t` differ in C++
   std::vector<std::uint64_t> shape;
   std::uint64_t count = 0;
-  ValueSource initial;  // with none, a buffer is poisoned and a symbol keeps its initialiser
+  ValueSource initial;  // if its kind is `none`, a buffer is poisoned and a symbol keeps its initialiser
   Expectation expect;
 
   bool is_output() const { return space == Space::buffer && initial.kind == ValueSource::Kind::none; }

@@ -9,7 +9,7 @@
 
 namespace warpcheck {
 
-// A GPU, or the host standing in for one.
+// Describes a GPU, or the host's CPU when it is used as the device.
 struct DeviceInfo {
   std::string id;  // the UUID, or "cpu"
   std::string name;
@@ -18,13 +18,13 @@ struct DeviceInfo {
   int sm_count = 0;
   std::uint64_t memory = 0;
   std::string driver;    // "580.178.04"
-  int cuda_version = 0;  // the newest that the driver supports: 13000
+  int cuda_version = 0;  // the newest CUDA version that the driver supports: 13000 for 13.0
 
   bool is_cpu() const { return id == cpu_device; }
   std::string cc_text() const { return cc == 0 ? "" : std::to_string(cc / 10) + "." + std::to_string(cc % 10); }
 };
 
-// Returns 90 for "9.0", and 0 for no text.
+// Returns 90 for "9.0", and 0 for an empty text.
 inline int cc_from_text(const std::string& text) { return std::atoi(replace_all(text, ".", "").c_str()); }
 
 }  // namespace warpcheck

@@ -11,7 +11,7 @@ struct TypeFacts {
   std::array<std::string_view, 5> names;
 };
 
-// In the order of ElementType.
+// The rows are in the order of ElementType.
 constexpr std::array<TypeFacts, 15> type_facts{{
     {1, {"int8_t", "char", "signed char"}},
     {1, {"uint8_t", "unsigned char"}},

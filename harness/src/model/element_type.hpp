@@ -12,9 +12,9 @@ enum class ElementType { i8, u8, i16, u16, i32, u32, i64, u64, boolean, f32, f64
 
 std::size_t size_of(ElementType type);
 constexpr bool is_floating(ElementType type) { return type >= ElementType::f32; }
-// The usual C++ name: "int32_t", "float", "__half".
+// Returns the type's usual C++ name: "int32_t", "float", "__half".
 std::string_view name_of(ElementType type);
-// Takes each C++ spelling of a type, as a case or the demangler writes it.
+// Accepts the C++ spellings of a type that a case or the demangler may write.
 std::optional<ElementType> element_type_named(std::string_view name);
 std::vector<std::string> element_type_names();
 

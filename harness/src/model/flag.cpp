@@ -11,8 +11,8 @@ namespace {
 
 enum class ValueForm {
   none,
-  apart,  // after `=`, or as the next word
-  glued,  // in those ways, or right after the short name
+  apart,  // the value follows `=`, or is the next word
+  glued,  // like `apart`, or the value directly follows the short name: -Ifolder
 };
 
 struct OptionFacts {
@@ -66,7 +66,7 @@ constexpr auto option_facts = [] {
   });
 }();
 
-// Leaves `at` on the last word that it used.
+// Parses the flag that starts at words[at], and leaves `at` on the flag's last word.
 Flag take_flag(const std::vector<std::string>& words, std::size_t& at) {
   const std::string& word = words[at];
   if (!word.starts_with('-')) return {Flag::Kind::file, {word}, word};

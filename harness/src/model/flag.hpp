@@ -23,7 +23,7 @@ struct Flag {
     separate_compilation,
     flush_to_zero,
     fast_math,
-    line_info,  // with or without the rest of the debug information
+    line_info,  // -lineinfo, or -G, which implies it
     target,
     output,
     options_file,
@@ -35,22 +35,22 @@ struct Flag {
   };
 
   Kind kind = Kind::file;
-  std::vector<std::string> words;  // as they were written: `-Ix` is one, and `-I x` two
-  std::string value;               // the end of the last word
+  std::vector<std::string> words;  // as written: `-Ix` is one word, and `-I x` is two
+  std::string value;               // always a suffix of the last word
 
   bool is(std::initializer_list<Kind> kinds) const;
-  // nvcc splits a value at its commas, unless a backslash escapes them.
+  // Splits the value as nvcc does: at each comma that no backslash escapes.
   std::vector<std::string> values() const;
-  // Reads the value as the flags of the tool that it is for.
+  // Parses the value of a flag such as -Xcompiler as the flags that nvcc passes on to the other tool.
   std::vector<Flag> forwarded() const;
   Flag with_value(const std::string& other) const;
 };
 
-// Knows each spelling of an option: `-Ix`, `-I x`, `-I=x`, `--include-path x`.
+// Groups words into flags. Accepts each spelling of an option: `-Ix`, `-I x`, `-I=x`, `--include-path x`.
 std::vector<Flag> parse_flags(const std::vector<std::string>& words);
 std::vector<std::string> words_of(const std::vector<Flag>& flags);
 
-// Returns the values of all the flags of these kinds, also of those that nvcc passes on to the host compiler.
+// Returns the values of all flags of these kinds, including flags that nvcc passes on to the host compiler.
 std::vector<std::string> flag_values(const std::vector<std::string>& words, std::initializer_list<Flag::Kind> kinds);
 bool has_flag(const std::vector<std::string>& words, Flag::Kind kind);
 bool asks_for_separate_compilation(const std::vector<std::string>& words);

@@ -12,13 +12,13 @@ struct Parameter {
   std::string type;  // as the demangler writes it, "float const*"; empty for extern "C" and hand-written PTX
 };
 
-// What an image says about one of its kernels.
+// Describes one kernel of a compiled image.
 struct KernelInfo {
   std::string symbol;
   std::string name;  // "ns::scale<float, 4>"
   std::vector<Parameter> parameters;
   std::optional<std::int64_t> max_threads;  // from launch bounds
-  // The rest is known of machine code only.
+  // The remaining fields are known only for machine code, not for PTX.
   std::optional<std::int64_t> registers;
   std::optional<std::int64_t> spill_bytes;
   std::int64_t static_shared = 0;

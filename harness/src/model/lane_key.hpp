@@ -16,16 +16,16 @@ struct Slot {
   std::string device;
 
   static Slot of(const Result& result) { return {result.toolkit, result.arch, result.device}; }
-  // Returns the axes that apply.
+  // Returns the values of the axes that are not empty.
   std::vector<std::string> words() const;
   // "12.6 sm_90 GPU-1a2b…"
   std::string text() const;
-  // Returns the slot of the build that this one runs.
+  // Returns the slot that identifies this slot's build, which does not depend on the device.
   Slot without_device() const { return {toolkit, arch}; }
   auto operator<=>(const Slot&) const = default;
 };
 
-// What tells the results of one run apart.
+// Identifies a lane, and so one result within a run.
 struct LaneKey {
   std::string case_name;
   Slot slot;

@@ -18,13 +18,13 @@ struct Argument {
   enum class Kind {
     buffer,
     null,
-    number,     // bare: the kernel's signature gives its type
+    number,     // a number without a type; the kernel's signature gives the type
     typed,      // {float: 0.5}
     structure,  // its fields are of any kind but `number`
   };
 
   Kind kind = Kind::null;
-  std::string text;          // the buffer's name, or the number as parse_literal takes it (arithmetic worked out)
+  std::string text;          // the buffer's name, or a literal for parse_literal, with any arithmetic evaluated
   std::uint64_t offset = 0;  // into the buffer, in elements
   ElementType type = ElementType::i32;
   std::vector<Argument> fields;
@@ -33,7 +33,7 @@ struct Argument {
 struct Launch {
   std::string kernel;  // as written in C++
   Extent block{1, 1, 1};
-  // Arithmetic that may use sm_count. `threads` has been turned into this.
+  // Each grid size is integer arithmetic that may use sm_count. A case's `threads` key is converted to a grid.
   std::array<std::string, 3> grid{"1", "1", "1"};
   std::vector<Argument> args;
   std::uint32_t shared = 0;

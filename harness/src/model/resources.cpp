@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::int64_t registers_a_block = 65536;
 
-// A thread's registers come in eights, and a block's warps in fours.
+// The GPU allocates a thread's registers in multiples of 8, and a block's warps in multiples of 4.
 std::int64_t threads_that_fit(std::int64_t registers) {
   return registers_a_block / ((registers + 7) / 8 * 8 * 32) / 4 * 4 * 32;
 }

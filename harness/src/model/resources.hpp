@@ -7,10 +7,11 @@
 
 namespace warpcheck {
 
-// Why a GPU of this compute capability must refuse the launch; empty if it need not.
+// Explains why a GPU of this compute capability must refuse the launch. Returns an empty string if nothing is wrong.
 std::string launch_obstacle(const Launch& launch, const KernelInfo& kernel, int cc);
 
-// Which of the case's ceilings the kernel breaks; empty if none. What is not known of the kernel breaks none.
+// Describes the first of the case's `limits` that the kernel exceeds, or returns an empty string. A figure that is
+// unknown, as for PTX, exceeds no limit.
 std::string broken_limit(const Limits& limits, const KernelInfo& kernel);
 
 }  // namespace warpcheck

@@ -12,7 +12,7 @@ enum class Status { pass, built, fail, flaky, xfail, xpass, skip, error };
 
 enum class Cause {
   none,
-  // Of a failure.
+  // The causes of a failure.
   mismatch,
   unwritten,
   overrun,
@@ -26,20 +26,20 @@ enum class Cause {
   exit_code,
   stdout_text,
   sanitizer,
-  // Of a skip.
+  // The causes of a skip.
   requirement,
   unsupported_arch,
   driver_too_old,
   needs_gpu,
   self_reference,
-  // Of an error.
+  // The causes of an error.
   reference,
   device_lost,
   node_lost,
   host,
 };
 
-// The public names. Cause::none has the empty one.
+// These return the names that users see. The name of Cause::none is empty.
 std::string_view name_of(Status status);
 std::string_view name_of(Cause cause);
 std::optional<Status> status_named(std::string_view name);
@@ -48,17 +48,18 @@ std::vector<std::string> failure_cause_names();
 
 constexpr bool is_failure(Status status) { return status == Status::fail || status == Status::flaky; }
 
-// What is known of a failure beyond its cause. Code goes by these, since `detail` is for people and may be reworded.
+// Facts about a failure beyond its cause. Code must test these and not `detail`, which is for people and may be
+// reworded.
 struct Symptoms {
-  int cuda_error = 0;  // the driver's code
+  int cuda_error = 0;  // a CUDA driver error code
   std::string sanitizer_tool;
-  bool compiler_crashed = false;  // or hung, as opposed to refusing the source
+  bool compiler_crashed = false;  // crashed or hung, as opposed to rejecting the source
   std::vector<std::string> changed_inputs;
 
   bool operator==(const Symptoms&) const = default;
 };
 
-// Text that does not apply is empty here, and null outside.
+// A lane's final verdict and description. A text field that does not apply is empty here, and null in JSON and SQL.
 struct Result {
   std::string run;
   std::string started;
@@ -95,10 +96,10 @@ struct Result {
   bool operator==(const Result&) const = default;
 };
 
-// The `device` of a result from the host.
+// The `device` of a result that ran on the host's CPU.
 inline constexpr std::string_view cpu_device = "cpu";
 
-// A status with its cause and evidence.
+// A status with its cause, its explanation for people, and its symptoms for code.
 struct Verdict {
   Status status = Status::pass;
   Cause cause = Cause::none;

@@ -25,14 +25,14 @@ struct RunPart {
   std::string host;
   std::string command;  // "run" or "build"
   std::string warpcheck_version;
-  std::string plan_hash;  // of the cases and the matrix; a resumed part must have the same
+  std::string plan_hash;  // of the cases and the matrix; resuming requires the same hash
 
   std::vector<UsedToolkit> toolkits;
   std::vector<DeviceInfo> devices;  // only the id, name, cc and driver of each are stored
-  std::map<std::string, int> pool;  // GPUs that each host of the run must bring
+  std::map<std::string, int> pool;  // the number of GPUs that each host must provide
 
   RunState state = RunState::running;
-  std::vector<std::string> gaps;  // lost coverage in words: "toolkit 12.4 is not installed"
+  std::vector<std::string> gaps;  // descriptions of lost coverage: "toolkit 12.4 is not installed"
 };
 
 }  // namespace warpcheck

@@ -11,11 +11,11 @@ struct Arch {
   enum class Form { machine_code, ptx };
 
   Form form = Form::machine_code;
-  int number = 0;      // 10 × major + minor, as a GPU's cc
+  int number = 0;      // 10 × major + minor, like DeviceInfo::cc
   char suffix = '\0';  // 'a' or 'f'
 
   std::string text() const;
-  // The same features as PTX: "compute_90a".
+  // Returns the name of the PTX architecture with the same features: "compute_90a" for sm_90a.
   std::string virtual_name() const;
   bool operator==(const Arch&) const = default;
 };
@@ -31,7 +31,7 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
-// Throws an InputError, without a position.
+// Throws an InputError, without a position, if the text is not a target.
 Target parse_target(std::string_view text);
 std::vector<Target> parse_targets(const std::vector<std::string>& words);
 

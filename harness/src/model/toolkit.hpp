@@ -14,26 +14,26 @@ struct HostCompiler {
   std::string version;  // the first line of --version
   std::vector<std::string> include_folders;
   std::vector<std::string> library_folders;
-  Digest identity;  // of its programs, and of the environment that they read
+  Digest identity;  // a hash of the compiler's programs and of the environment that they read
 };
 
 struct Toolkit {
   std::string name;
   std::string version;                 // "12.6.85"
-  std::vector<std::string> archs;      // those that it knows: "sm_90a", "compute_80"
+  std::vector<std::string> archs;      // the archs that it supports: "sm_90a", "compute_80"
   int default_arch = 0;                // 75
   std::vector<std::string> libraries;  // "cublas"
   std::vector<std::string> flags;
   HostCompiler host_compiler;
 
-  // A toolkit from a bundle has none of these.
+  // The remaining fields are empty for a toolkit that was read from a bundle.
   std::filesystem::path nvcc;
   std::vector<std::string> include_folders;
   std::vector<std::string> library_folders;
-  Digest identity;  // of all that decides its output, headers aside
+  Digest identity;  // a hash of everything that affects the compiler's output, except headers
 };
 
-// The target's archs, with `default` spelled out. `native` must have been resolved.
+// Returns the target's archs, expanding `default` to the toolkit's. The caller must have resolved `native` already.
 std::vector<Arch> archs_of(const Target& target, const Toolkit& toolkit);
 
 }  // namespace warpcheck

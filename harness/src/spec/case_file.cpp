@@ -16,8 +16,8 @@
 namespace warpcheck {
 namespace {
 
-// Hashing the document, not the model, means that no key can be forgotten. Layout, comments, quotes, anchors and the
-// order of keys leave it alone.
+// The YAML document is hashed instead of the model, so that no key can be forgotten. Layout, comments, quotes, anchors
+// and the order of keys do not affect the hash.
 void hash_node(const Yaml& node, Hasher& hasher) {
   hasher.add(node.text).add(node.items.size()).add(node.entries.size());
   for (const Yaml& item : node.items) hash_node(item, hasher);
@@ -85,7 +85,7 @@ std::vector<Case> read_instances(const CaseDefaults& defaults, const CaseFile& f
   for (std::size_t n = 0; n < params.combinations() && !mistakes.full(); ++n) {
     const Binding binding = params.binding(n);
     Yaml definition = substitute(document, binding, allowance);
-    // What the first instance gets wrong is seldom the fault of its parameters.
+    // A mistake in the first instance is seldom caused by its parameters, so only later instances are named.
     if (n > 0) mistakes.set_instance(binding.suffix);
     Case instance = read_instance(definition, file.path, file.name + binding.suffix, binding, rebased, mistakes);
     if (mistakes.count() > 0) continue;

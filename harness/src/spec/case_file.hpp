@@ -15,7 +15,7 @@ struct CaseFile {
   std::filesystem::path path;  // absolute
 };
 
-// Every instance of the file. Throws an InputError with a line for each mistake.
+// Returns every instance of the file. Throws an InputError with a line for each mistake.
 std::vector<Case> read_case_file(const Config& config, const CaseFile& file, FileIndex& index);
 
 }  // namespace warpcheck

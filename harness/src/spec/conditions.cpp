@@ -18,7 +18,7 @@ std::vector<VersionRange> read_ranges(const Yaml& node) {
   return ranges;
 }
 
-// ">=80" is a valid range that no GPU is in.
+// Refuses a compute capability without its point: ">=80" is a valid range, but no GPU would match it.
 std::vector<VersionRange> read_capabilities(const Yaml& node) {
   for (const Yaml& item : as_list(node)) {
     for (const std::string& bound : split(as_text(item), ',')) {

@@ -10,7 +10,7 @@
 
 namespace warpcheck {
 
-// A condition before it meets an instance.
+// A condition as written, before its `params` have been tested against an instance.
 struct WrittenCondition {
   Condition condition;
   std::vector<std::pair<std::string, std::vector<std::string>>> params;
@@ -22,8 +22,8 @@ struct WrittenKnownFailure {
   WrittenCondition when;
   std::vector<Cause> causes{Cause::mismatch};
   std::string why;
-  std::vector<std::string> cases;  // of an entry in the config; empty for all
-  std::vector<std::string> tests;  // within a program; empty for all
+  std::vector<std::string> cases;  // case names or globs, in the config only; empty for all cases
+  std::vector<std::string> tests;  // globs on a program's tests; empty for all tests
 };
 
 WrittenCondition read_condition(const Yaml& node, const std::vector<std::string>& allowed_keys);

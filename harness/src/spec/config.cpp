@@ -19,7 +19,7 @@ bool is_version(std::string_view text) {
   });
 }
 
-// `12.4, 12.9` without brackets is one text to YAML.
+// Refuses a text with a comma, since YAML reads `12.4, 12.9` without brackets as a single value.
 const std::string& as_single(const Yaml& node) {
   if (contains(as_filled_text(node), ","))
     refuse(node, "write several values as a list, in [ ], and a version with a point");
@@ -85,7 +85,7 @@ SlurmConfig read_slurm(const Yaml& node, const fs::path& folder) {
   return slurm;
 }
 
-// Applies a reader of one item to each of a list.
+// Turns a reader of one item into a reader of a non-empty list.
 template <class Read>
 auto each_item(Read read) {
   return [read](const Yaml& node) {

@@ -51,7 +51,7 @@ Tolerance read_tolerance(const Yaml& node) {
   if (const Yaml* abs = node.find("abs")) tolerance.abs = as_amount(*abs);
   if (const Yaml* rel = node.find("rel")) {
     tolerance.rel = as_amount(*rel);
-    // 1e5 for 1e-5 would pass nearly anything.
+    // The typo 1e5 for 1e-5 would let nearly any result pass.
     if (*tolerance.rel > 1) refuse(*rel, "'rel' is a share of the expected value, such as 1e-5, and at most 1");
   }
   return tolerance;
@@ -64,7 +64,7 @@ void require_tolerance(const Datum& datum, Place place) {
                                    datum.name)};
 }
 
-// Both mistakes compile, and hold whatever the kernel wrote.
+// Refuses a `check` that never reads `got` or that chains comparisons. Both compile, but neither tests the result.
 void refuse_idle_check(const Yaml& node, const std::string& condition) {
   static const RE2 chain(R"([^<>][<>]=?\s*got\[[^\]]*\]\s*[<>][^<>])", RE2::Latin1);
   if (!mentions(condition, "got") && trim(condition) != "true")
@@ -122,7 +122,7 @@ class DataReader {
     datum.count = elements_in(datum.shape);
   }
 
-  // A source that has a shape gives it to the datum, or must agree with the datum's.
+  // If the source implies a shape, a datum without a shape takes it. Otherwise the two shapes must agree.
   ValueSource read_source(const YamlEntry& entry, Datum& datum) const {
     auto [source, shape] = read_values(entry, datum, case_file_, seed_);
     check_datum_size(entry.value, shape, datum.type);

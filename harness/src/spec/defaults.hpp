@@ -1,4 +1,4 @@
-// The keys that a config and a case share.
+// Reads the keys that can appear in both a config and a case.
 #pragma once
 
 #include <filesystem>
@@ -12,14 +12,14 @@
 namespace warpcheck {
 
 struct CaseDefaults {
-  std::filesystem::path folder;  // the paths in `flags` are relative to it
+  std::filesystem::path folder;  // the config's folder, which the paths in `flags` are relative to
   std::vector<std::string> flags;
   std::vector<WrittenKnownFailure> known;
   Incompatible incompatible = Case().incompatible;
   double timeout = Case().timeout;
 };
 
-// The config's `flags`, as a case in that folder would write them.
+// Returns the config's `flags`, with their paths made relative to `folder`.
 std::vector<std::string> default_flags(const Config& config, const std::filesystem::path& folder);
 
 std::vector<Target> read_targets(const Yaml& node);

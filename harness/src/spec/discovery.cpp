@@ -21,7 +21,7 @@ std::string path_that_names(const Config& config, const fs::path& file) {
   for (const fs::path& folder : config.cases) {
     if (auto below = path_below(folder, file)) return *below;
   }
-  // One of the two may have been reached through a link.
+  // The file or the cases folder may have been reached through a symbolic link, so their real paths are tried next.
   std::error_code error;
   for (const fs::path& folder : config.cases) {
     const fs::path real = fs::canonical(folder, error);
@@ -33,8 +33,8 @@ std::string path_that_names(const Config& config, const fs::path& file) {
   return nearest == std::string::npos ? file.filename().native() : file.native().substr(nearest + usual.size());
 }
 
-// Compilers take ".." from where a linked folder really is, so a case's paths must start there too.
-// A link to the whole project stays, which keeps the paths between the config and its cases short.
+// Resolves symbolic links in the file's folder, because compilers resolve ".." from a folder's real location. A link to
+// the whole project is kept, so that relative paths between the config and its cases stay short.
 fs::path without_folder_links(const Config& config, const fs::path& file) {
   std::error_code error;
   const fs::path real = fs::canonical(file.parent_path(), error) / file.filename();
@@ -55,7 +55,8 @@ bool looks_like_a_case(const Config& config, const fs::path& file) {
   return (extension == ".yaml" || extension == ".yml") && !is_config_file(config, file);
 }
 
-// Follows links, since cases left out in silence would look like a pass, but not a link to a folder being searched.
+// Follows symbolic links, since silently skipped cases would look like a pass. A link back to a folder in `ancestors`
+// is skipped, to avoid a cycle.
 void search_folder(const Config& config, const fs::path& folder, std::vector<fs::path>& ancestors,
                    std::vector<CaseFile>& found) {
   std::error_code error;

@@ -9,10 +9,10 @@
 
 namespace warpcheck {
 
-// The config in use, or any warpcheck.yaml.
+// Returns whether the file is the config in use, or is named warpcheck.yaml or warpcheck.yml.
 bool is_config_file(const Config& config, const std::filesystem::path& file);
 
-// The file itself, or the case files below a folder; none if there is no such path.
+// Returns the file at `path`, or the case files below it if it is a folder. Returns no files if it does not exist.
 std::vector<CaseFile> find_case_files(const Config& config, const std::filesystem::path& path);
 
 }  // namespace warpcheck

@@ -23,7 +23,7 @@ std::string yaml_scalar(const std::string& text) {
   return RE2::FullMatch(text, plain) && text != "-" ? text : "'" + replace_all(text, "'", "''") + "'";
 }
 
-// What the text says of a kernel, as far as it can be told without a preprocessor.
+// A kernel's parameter declarations and body, as far as they can be found in the source without a preprocessor.
 struct WrittenKernel {
   std::vector<std::string> declarations;
   std::string body;
@@ -49,8 +49,8 @@ WrittenKernel find_written(const KernelInfo& kernel, std::string text) {
 
 struct DraftParameter {
   std::string name;
-  std::string type;                   // less qualifiers and stars
-  std::optional<std::string> scalar;  // of which it is made, if a case can name that
+  std::string type;                   // without qualifiers and stars
+  std::optional<std::string> scalar;  // the element type, if a case can name it
   int lanes = 1;
   bool pointer = false;
   bool read_only = false;
@@ -102,7 +102,7 @@ const DraftParameter* only_size(const WrittenKernel& written, const std::vector<
   return &*std::ranges::find_if(parameters, &DraftParameter::is_integer);
 }
 
-// A kernel that checks its bounds gets a count that fills no whole block, so that the check is tried.
+// If the kernel checks its bounds, the count is not a multiple of the block size, so that the check is exercised.
 int drafted_count(const WrittenKernel& written, const std::vector<DraftParameter>& parameters) {
   const DraftParameter* size = only_size(written, parameters);
   if (size == nullptr) return even_count;

@@ -1,4 +1,4 @@
-// The files that `warpcheck init` writes.
+// Produces the text of the files that `warpcheck init` writes.
 #pragma once
 
 #include <string>
@@ -16,11 +16,11 @@ struct DraftSource {
   std::string path;  // as the case should write it
   std::string text;
   std::vector<std::string> flags;
-  std::string target;  // empty: those of the run
+  std::string target;  // if empty, the run's targets apply
 };
 
-// A case that launches the kernel on random data and compares it with its run on the CPU. The compiler gives the
-// parameters' types; their names and the sizes are guessed from the text.
+// Returns the YAML of a case that launches the kernel on random data and compares the results with a run on the CPU.
+// The parameters' types come from the compiler; their names and the sizes are guessed from the source text.
 std::string draft_case(const KernelInfo& kernel, const DraftSource& source);
 
 }  // namespace warpcheck

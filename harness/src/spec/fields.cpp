@@ -186,7 +186,7 @@ std::string as_number_text(const Yaml& node) {
 std::int64_t as_integer(const Yaml& node, std::int64_t least, std::int64_t most) {
   const Number number = *read_number(as_number_text(node));
   if (!number.is_whole()) refuse_kind(node, "a whole number");
-  // In much of the world 1.000 is a thousand.
+  // In many locales 1.000 means a thousand, so this spelling is ambiguous.
   if (const std::size_t point = node.text.find('.'); point != std::string::npos && node.text.substr(point) == ".000") {
     refuse(node, fmt::format("'{}' could be thousands; write it without the point", node.text));
   }

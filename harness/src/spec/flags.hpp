@@ -1,4 +1,4 @@
-// Compiler flags, as cases and configs give them.
+// Reads the compiler flags of cases and configs.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +12,7 @@ namespace warpcheck {
 // Refuses flags that choose a target or an output, and several flags written as one.
 std::vector<std::string> read_flags(const Yaml& node);
 
-// Flags whose paths were relative to `from`, with paths relative to `to`; absolute ones if that is empty.
+// Rewrites the paths in the flags from relative to `from` to relative to `to`. If `to` is empty, they become absolute.
 std::vector<std::string> rebase_flags(const std::vector<std::string>& words, const std::filesystem::path& from,
                                       const std::filesystem::path& to);
 

@@ -32,7 +32,7 @@ std::vector<std::string> read_source_files(const Yaml& node, const fs::path& fol
   return files;
 }
 
-// A reference may list headers; the kernels' files are each compiled.
+// Refuses headers in the case's own `files`, each of which is compiled. Only a reference may list headers.
 void require_translation_units(const Yaml& files) {
   static const std::vector<std::string> extensions{".cu", ".cpp", ".cc", ".cxx", ".c", ".ptx"};
   for (const Yaml* name : as_words(files)) {
@@ -109,7 +109,7 @@ bool passes_buffer(const std::vector<Argument>& args, const std::string& name) {
   });
 }
 
-// Only a datum that a kernel can reach says anything about the kernel.
+// Refuses a kernel case that checks nothing, or that checks a buffer which no launch receives.
 void require_a_check(const Yaml& document, const Case& instance) {
   bool checks = instance.expect_error.has_value();
   for (const Datum& datum : instance.data) {
@@ -126,7 +126,7 @@ void require_a_check(const Yaml& document, const Case& instance) {
   }
 }
 
-// Keys that this kind of case would ignore must not look as if they checked something.
+// Refuses keys that a case without `launch` would ignore, since they would look as if they checked something.
 void refuse_idle_keys(const Yaml& document) {
   const bool runs = document.find("program") != nullptr;
   for (const YamlEntry& entry : document.entries) {
@@ -163,7 +163,7 @@ Case read_instance(const Yaml& document, const fs::path& file, std::string name,
     for (const Yaml& launch : as_filled_list(node)) instance.launches.push_back(read_launch(launch, instance.data));
   });
 
-  // After any other mistake, such as a misspelt key, these would mislead.
+  // The checks below would give misleading messages after another mistake, such as a misspelt key.
   if (mistakes.count() > 0) return instance;
   mistakes.attempt([&] {
     if (!instance.sources.source && instance.sources.files.empty())

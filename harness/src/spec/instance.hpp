@@ -9,7 +9,8 @@
 
 namespace warpcheck {
 
-// One instance, from a document whose parameters are filled in. Its hash, own files and instantiations are left empty.
+// Reads one instance from a document whose parameters are filled in. The caller must set the instance's `hash`,
+// `own_files`, `instantiations` and `file_name`.
 Case read_instance(const Yaml& document, const std::filesystem::path& file, std::string name, const Binding& binding,
                    const CaseDefaults& defaults, Mistakes& mistakes);
 

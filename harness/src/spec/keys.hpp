@@ -1,4 +1,4 @@
-// The keys of each map in a case or a config. A test holds the JSON Schemas and the manual to these lists.
+// The keys of each map in a case or a config. A test checks that the JSON Schemas and the manual match these lists.
 #pragma once
 
 #include <string>

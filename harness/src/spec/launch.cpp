@@ -17,7 +17,7 @@
 namespace warpcheck {
 namespace {
 
-// A launch that no GPU allows is for the build or the driver to refuse: a case may be testing just that.
+// GPU limits are not enforced here but by the build or the driver, since a case may test an invalid launch on purpose.
 constexpr std::int64_t largest_extent = std::numeric_limits<std::uint32_t>::max();
 
 std::span<const Yaml> as_dimensions(const Yaml& node) {
@@ -33,7 +33,7 @@ Extent read_extent(const Yaml& node) {
   return extent;
 }
 
-// How many groups of `divisor` cover the size: a number, or a formula if it depends on the GPU.
+// Returns the size divided by `divisor`, rounded up. The text is a number, or arithmetic if the size uses sm_count.
 std::string read_grid_size(const Yaml& size, std::int64_t divisor) {
   if (!contains(as_text(size), "sm_")) {
     const std::int64_t most = std::min(divisor, largest_extent / 2) * largest_extent;
@@ -58,7 +58,7 @@ Argument read_buffer_argument(const Yaml& node, const std::vector<Datum>& data) 
   if (offset.empty()) return argument;
   if (!offset.starts_with('+')) refuse(node, fmt::format("expected '{0}' or '{0}+offset'", name));
   const std::int64_t elements = located(node, [&] { return evaluate_arithmetic(offset.substr(1)); });
-  // A datum with a mistake of its own has no count.
+  // A datum that could not be read has a count of 0, and its mistake has been reported already.
   if (datum.count > 0 && static_cast<std::uint64_t>(elements) > datum.count) {
     refuse(node,
            fmt::format("the offset {} is outside '{}', which has {}", elements, name, counted(datum.count, "element")));

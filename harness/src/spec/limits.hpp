@@ -1,4 +1,4 @@
-// Ceilings on input, far above real use. docs/cases.md states them.
+// Limits on input, set far above real use. docs/cases.md lists them.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +13,8 @@ inline constexpr std::uint64_t max_datum_bytes = std::uint64_t{1} << 40;
 inline constexpr std::size_t max_data_a_case = 256;
 inline constexpr double max_seconds = 1e6;
 
-// Aliases and parameters multiply a file. These bound what it may grow to, in `weight`'s measure.
+// Aliases and parameters can expand a small file enormously. These limits bound the expanded size, as measured by
+// weight().
 inline constexpr std::size_t max_document_weight = std::size_t{16} << 20;
 inline constexpr std::size_t max_case_weight = std::size_t{64} << 20;
 

@@ -10,7 +10,7 @@
 namespace warpcheck {
 namespace {
 
-// Conditions are not evaluated: a header too many only makes the hash change more readily.
+// Ignores #if directives. An extra header is harmless: it only makes case_hash change more often.
 std::vector<Include> scan_includes(std::string_view text) {
   std::vector<Include> found;
   for (std::size_t hash = 0; (hash = text.find('#')) != std::string_view::npos;) {
@@ -27,7 +27,8 @@ std::vector<Include> scan_includes(std::string_view text) {
   return found;
 }
 
-// The value is worked out unlocked; if two threads race, both get the first one's.
+// Returns the map's value for the key, calling `make` without the lock if it is missing. If two threads race, both get
+// the value that was stored first.
 template <class Map, class Make>
 const typename Map::mapped_type& remembered(std::mutex& mutex, Map& map, const typename Map::key_type& key, Make make) {
   std::unique_lock lock(mutex);
@@ -38,7 +39,7 @@ const typename Map::mapped_type& remembered(std::mutex& mutex, Map& map, const t
   return map.emplace(key, std::move(value)).first->second;
 }
 
-// Gathers files in the order met, each once.
+// Collects files without duplicates, in the order in which they are found.
 class HeaderSearch {
  public:
   HeaderSearch(const fs::path& case_folder, const std::vector<std::string>& include_folders)

@@ -1,4 +1,5 @@
-// The files that a case reads, found without a compiler. They feed case_hash and bundles; the build cache asks nvcc.
+// Finds the files that a case reads, without running a compiler. They are used for case_hash and for bundles; the build
+// cache gets its own list from nvcc.
 #pragma once
 
 #include <filesystem>
@@ -17,10 +18,10 @@ struct Include {
   bool quoted;
 };
 
-// Reads each file once, however many cases use it. Threads may share one.
+// Remembers each file's includes and digest, so that cases which share a file do not read it again. It is thread-safe.
 class FileIndex {
  public:
-  // In an order that does not depend on where the case is.
+  // Returns the files in an order that does not depend on the case's location.
   std::vector<std::filesystem::path> own_files(const Case& instance);
   Digest digest(const std::filesystem::path& file);
 

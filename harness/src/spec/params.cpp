@@ -22,7 +22,8 @@ class Substitution {
   std::size_t spent() const { return spent_; }
 
   Yaml copy(const Yaml& node) {
-    // A value that is nothing but a parameter becomes that node, so it can be a list, and mistakes point at it.
+    // A value that is only `$name` is replaced by the parameter's whole node. It can thus be a list, and mistakes point
+    // at the parameter's definition.
     if (const Reference whole = reference_at(node.text); whole.value != nullptr && whole.length == node.text.size()) {
       charge(weight(*whole.value), node.place);
       return *whole.value;

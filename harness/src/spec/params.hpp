@@ -22,10 +22,10 @@ class Params {
   explicit Params(const Yaml& node);
 
   std::size_t combinations() const { return combinations_; }
-  // The last axis varies fastest.
+  // Returns the combination with this index. The last axis varies fastest.
   Binding binding(std::size_t index) const;
   std::vector<std::string> names() const;
-  // Each value that the name takes; none if it is no parameter.
+  // Returns every value of the named parameter, or an empty list if there is no such parameter.
   std::vector<std::string> values_of(const std::string& name) const;
 
  private:
@@ -40,10 +40,11 @@ class Params {
   std::size_t combinations_ = 1;
 };
 
-// A value as it stands in an instance's name or inside other text. A list is its items, with commas between.
+// Returns a value as it appears in an instance's name or inside other text. A list's items are joined by commas.
 std::string parameter_text(const Yaml& value);
 
-// The document less `params`, with each $name replaced. Takes its weight off `allowance`, and throws when none is left.
+// Returns the document without `params` and `x-` keys, and with each $name replaced. Subtracts the result's weight from
+// `allowance`, and throws a Mistake if the allowance is exceeded.
 Yaml substitute(const Yaml& document, const Binding& binding, std::size_t& allowance);
 
 }  // namespace warpcheck

@@ -18,19 +18,19 @@
 namespace warpcheck {
 namespace {
 
-// Whether `inner` names `outer` itself, one of its instances or one of its tests.
+// Returns whether `inner` names `outer` itself, one of its instances or one of its tests.
 bool is_within(std::string_view inner, std::string_view outer) {
   return CaseName::within(outer, inner) || (inner.starts_with(outer) && inner[outer.size()] == '[');
 }
 
-// Whether the name could choose an instance of the case, which only reading the file would tell.
+// Returns whether `wanted` might select an instance of the case. Only reading the case file can tell for sure.
 bool may_choose(const std::string& wanted, const std::string& case_name) {
   const std::size_t wildcard = wanted.find_first_of("*?");
   if (wildcard != std::string::npos && case_name.starts_with(std::string_view(wanted).substr(0, wildcard))) return true;
   return is_within(wanted, case_name) || name_chooses(wanted, case_name);
 }
 
-// A file to read, and what is wanted of it.
+// A case file to read, the instances that are wanted from it, and the result of reading it.
 struct Reading {
   CaseFile file;
   bool whole = false;
@@ -56,7 +56,7 @@ class Loader {
   void want(const std::string& wanted) {
     std::error_code error;
     if (is_config_file(config_, wanted) && fs::is_regular_file(wanted, error)) {
-      load_config(wanted);  // it comes along with a shell's *.yaml, and holds no case
+      load_config(wanted);  // a shell's *.yaml also matches the config, which is only validated
       return;
     }
     if (wanted.ends_with(".cu") && fs::is_regular_file(wanted, error)) {
@@ -103,7 +103,7 @@ class Loader {
   }
 
  private:
-  // Two paths to one file make one reading.
+  // Finds or adds the file's Reading. Two paths to the same file share a Reading if they give the same case name.
   Reading& reading_of(const CaseFile& file) {
     const auto [first, last] = readings_.equal_range(file.name);
     std::error_code error;
@@ -121,7 +121,7 @@ class Loader {
     return *configured_;
   }
 
-  // "path/to/case.yaml[n=1]"
+  // Handles a name such as "path/to/case.yaml[n=1]". Returns false if `wanted` does not have this form.
   bool want_part_of_file(const std::string& wanted) {
     for (const std::string_view extension : {".yaml", ".yml"}) {
       const std::size_t at = wanted.find(extension);

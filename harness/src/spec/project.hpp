@@ -9,19 +9,20 @@
 
 namespace warpcheck {
 
-// Reads `file`; if that is empty, warpcheck.yaml in the working folder or else the defaults.
+// Reads the config in `file`. If `file` is empty, reads warpcheck.yaml or warpcheck.yml in the working folder, and
+// returns the defaults if neither exists.
 Config load_config(const std::filesystem::path& file);
 
-// The instances that `wanted` names (files, folders, case or instance names, globs; empty for all of the config's) and
-// that the selection's tags choose: files in order of name, instances in order of their parameters.
-// Throws one InputError that lists the mistakes of every file, a line each.
+// Returns the instances that both `wanted` and the selection's tags choose, ordered by case name and then by
+// parameters. `wanted` holds files, folders, case or instance names and globs; if empty, it means all the config's
+// cases. Throws one InputError that lists the mistakes of every file, one on each line.
 std::vector<Case> load_cases(const Config& config, const std::vector<std::string>& wanted,
                              const Selection& selection = {});
 
-// Every instance of one file, named after `name`. A bundle reads its cases so.
+// Returns every instance of one file, using `name` as the case's name. Bundles read their cases in this way.
 std::vector<Case> load_case_file(const Config& config, const std::filesystem::path& file, const std::string& name);
 
-// Whether a name or glob chooses an instance: `a/b` chooses `a/b[n=1]`, and so do `a`, `a/*` and
+// Returns whether a name or glob chooses an instance. For example, `a/b[n=1]` is chosen by `a/b`, `a`, `a/*` and
 // `a/b[n=1]::Suite.Test`.
 bool name_chooses(const std::string& wanted, const std::string& instance);
 

@@ -8,8 +8,8 @@
 
 namespace warpcheck {
 
-// The tests that names such as `case::Suite.*` choose in an instance's program, as globs. Empty if one of the names
-// chooses the whole instance; nothing if none chooses any of it.
+// Returns globs for the tests that names such as `case::Suite.*` choose in an instance's program. Returns an empty list
+// if a name chooses the whole instance, and nullopt if no name matches the instance.
 std::optional<std::vector<std::string>> tests_chosen_by(const std::vector<std::string>& names,
                                                         const std::string& instance);
 

@@ -71,7 +71,7 @@ ElementType as_element_type(const std::string& name, Place place) {
 
 std::string as_element(const Yaml& node, ElementType type) {
   const std::string& text = as_filled_text(node);
-  // Only sums and products mean the same for a float as for an integer.
+  // Arithmetic is done on integers, so a floating value that contains '/' or '.' must be a plain literal.
   const bool arithmetic = !is_identifier(text) && !(is_floating(type) && text.find_first_of("/.") != std::string::npos);
   return located(node, [&] { return parse_literal(type, arithmetic ? as_number_text(node) : text); });
 }

@@ -12,7 +12,7 @@
 namespace warpcheck {
 
 ElementType as_element_type(const std::string& name, Place place);
-// The bytes of one element: a literal, or integer arithmetic.
+// Returns the bytes of one element, which is written as a literal or as integer arithmetic.
 std::string as_element(const Yaml& node, ElementType type);
 Code as_code(const Yaml& node, const std::filesystem::path& case_file);
 
@@ -21,7 +21,7 @@ struct WrittenValues {
   std::vector<std::uint64_t> shape;  // empty unless the source implies one
 };
 
-// `entry` has one of keys::value_source.
+// The key of `entry` must be one of keys::value_source.
 WrittenValues read_values(const YamlEntry& entry, const Datum& datum, const std::filesystem::path& case_file,
                           std::uint64_t seed);
 

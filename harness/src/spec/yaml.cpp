@@ -19,8 +19,8 @@
 namespace warpcheck {
 namespace {
 
-// yaml-cpp lets an unclosed quote swallow the rest of the file. This comment is appended to every
-// file, so a scalar that holds it is such a quote.
+// yaml-cpp lets an unclosed quote swallow the rest of the file. This YAML comment is appended to every file, so a
+// scalar that contains the marker reveals an unclosed quote.
 constexpr std::string_view end_marker = "#warpcheck-end-of-file";
 
 Place place_of(const YAML::Mark& mark) { return {std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1}; }
@@ -31,7 +31,7 @@ Place place_at(std::string_view text, std::size_t offset) {
           static_cast<int>(before.size() - (before.rfind('\n') + 1)) + 1};
 }
 
-// `written` is the file from the start of a node on.
+// Skips a leading `&anchor`. `written` is the file's text from the start of a node onwards.
 std::string_view past_anchor(std::string_view written) {
   return written.starts_with('&') ? trim(written.substr(std::min(written.find_first_of(" \n"), written.size())))
                                   : written;
@@ -45,7 +45,7 @@ Place start_of_text(Place place, std::string_view written) {
   return {place.line + 1, static_cast<int>(std::min(body.find_first_not_of(' '), body.size())) + 1};
 }
 
-// YAML counts a lone CR as a line break, and yaml-cpp does not.
+// Turns CR and CRLF into LF, because YAML counts a lone CR as a line break and yaml-cpp does not.
 std::string with_line_feeds(std::string_view text) {
   std::string plain;
   for (std::size_t at = 0; (at = text.find('\r')) != std::string_view::npos;) {
@@ -72,7 +72,8 @@ std::size_t depth_of(const Yaml& node) {
   return deepest + 1;
 }
 
-// The events of a map arrive as key, value, key, value. Its own keys beat those merged in by `<<`.
+// Turns a map's items, which arrive as key, value, key, value, into entries. The map's own keys override keys that `<<`
+// merges in.
 void pair_up(Yaml& map) {
   std::vector<Yaml> flat = std::exchange(map.items, {});
   std::vector<Yaml> bases;
@@ -104,7 +105,7 @@ void pair_up(Yaml& map) {
   }
 }
 
-// Builds from events, since yaml-cpp's own tree keeps duplicate keys and can hold cycles.
+// Builds the tree from parser events, since yaml-cpp's own tree keeps duplicate keys and can hold cycles.
 class TreeBuilder final : public YAML::EventHandler {
  public:
   explicit TreeBuilder(std::string_view text) : text_(text) {}
@@ -240,7 +241,8 @@ Mistake explain_syntax(const YAML::Exception& error, std::string_view text) {
   return {place_at(text, offset), fmt::format("not valid YAML: {}{}", error.msg, advice)};
 }
 
-// yaml-cpp scans to the end of all open brackets before it reports the first, at 250 bytes each.
+// Refuses extreme nesting before parsing. yaml-cpp would scan all open brackets before its first event, using 250 bytes
+// of memory for each.
 void refuse_runaway_brackets(std::string_view text) {
   constexpr int more_than_any_source_leaves_open = 10'000;
   int open = 0;
@@ -251,7 +253,7 @@ void refuse_runaway_brackets(std::string_view text) {
   }
 }
 
-// At a stray comma yaml-cpp yields empty documents for ever, without moving on.
+// After a stray comma yaml-cpp yields empty documents for ever, so the loop also checks that the parser advances.
 void refuse_further_documents(YAML::Parser& parser, TreeBuilder& builder) {
   int previous = builder.document_start().pos;
   while (parser.HandleNextDocument(builder)) {

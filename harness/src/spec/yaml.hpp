@@ -1,4 +1,4 @@
-// YAML as a plain tree: aliases expanded, merges applied, and every node knowing its place.
+// Parses YAML into a plain tree, in which aliases are expanded, merges are applied, and every node has its position.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
-// What is wrong, and where. Readers throw it; `Mistakes` gathers it.
+// An error at a place in a YAML file. Readers throw it, and `Mistakes` collects it.
 struct Mistake {
   Place place;
   std::string message;
@@ -23,13 +23,13 @@ struct Mistake {
 
 struct YamlEntry;
 
-// Scalars stay text: only the reader of a key knows whether `12.10` is a number.
+// A YAML node. Scalars stay text, since only the reader of a key knows whether `12.10` is a number or a version.
 struct Yaml {
   enum class Kind : std::uint8_t { null, scalar, list, map };
 
   Kind kind = Kind::null;
   Place place;
-  Place text_start;  // of a block, its first line
+  Place text_start;  // where a scalar's text begins: after its quote, or on a block's first line
   std::string text;
   std::vector<Yaml> items;
   std::vector<YamlEntry> entries;
@@ -50,7 +50,7 @@ struct YamlEntry {
 // Reads exactly one document. Throws Mistake.
 Yaml parse_yaml(std::string_view saved);
 
-// The cost of copying a tree: its text, and a fixed charge for each node.
+// A tree's weight estimates the cost of copying it: the bytes of its text, plus `node_weight` for each node.
 inline constexpr std::size_t node_weight = 32;
 std::size_t weight(const Yaml& node);
 

@@ -15,7 +15,7 @@
 #include "support/errors.hpp"
 #include "support/hash.hpp"
 
-// Names every field of a struct, so that adding one without listing it here does not compile.
+// Defines serialize() for a struct. The structured binding fails to compile if a field is missing from the list.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WARPCHECK_ARCHIVED(Type, ...)             \
   template <class Archive>                        \
@@ -27,7 +27,7 @@
 
 namespace cereal {
 
-// Constrained, since a string converts to a path.
+// These templates accept only a path. Without the constraint they would also match a string, which converts to a path.
 template <class Archive, std::same_as<std::filesystem::path> Path>
 void save(Archive& archive, const Path& path) {
   archive(path.native());
@@ -47,7 +47,8 @@ namespace warpcheck {
 WARPCHECK_ARCHIVED(Digest, high, low)
 WARPCHECK_ARCHIVED(Position, file, line, column)
 
-// For messages between warpcheck's own processes and for cache entries; not for anything that users keep.
+// Serializes a value for a message between warpcheck's own processes, or for a cache entry. The format is not stable,
+// so it must not be used for files that users keep.
 template <class T>
 std::string archived(const T& value) {
   std::ostringstream stream;

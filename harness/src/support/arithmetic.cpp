@@ -15,7 +15,7 @@
 namespace warpcheck {
 namespace {
 
-// Recursive descent, with C's precedence and C's truncating division.
+// Evaluates a formula by recursive descent, with C's precedence and C's truncating division.
 class Calculator {
  public:
   Calculator(std::string_view formula, const std::map<std::string, std::int64_t>& variables)
@@ -125,7 +125,7 @@ class Calculator {
 
   std::int64_t literal(std::string_view word) const {
     const std::optional<Number> number = read_number(word);
-    // Whoever writes 1.0 / 3 does not want 0.
+    // A literal such as 1.0 is refused although its value is whole, since 1.0 / 3 would silently give 0.
     const bool meant_as_real = contains(word, ".") && word.find_first_of("eE") == std::string_view::npos;
     if (!number || !number->is_whole() || meant_as_real) refuse(fmt::format("{} is no integer", shorten(word, 40)));
     return narrow(number->value);

@@ -7,8 +7,8 @@
 
 namespace warpcheck {
 
-// The value of integer arithmetic such as "(1000 + 255) / 256" or "2 * sm_count".
-// Throws an InputError, without a position, on bad syntax, an unknown name, overflow or division by zero.
+// Evaluates integer arithmetic such as "(1000 + 255) / 256" or "2 * sm_count". Throws an InputError, without a
+// position, on bad syntax, an unknown name, overflow or division by zero.
 std::int64_t evaluate_arithmetic(std::string_view formula, const std::map<std::string, std::int64_t>& variables = {});
 
 }  // namespace warpcheck

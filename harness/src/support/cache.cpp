@@ -14,9 +14,10 @@
 namespace warpcheck {
 namespace {
 
-// Entries live below a folder of their own, so that pruning cannot reach a user's files, and each layout has its own.
+// Entries live in a subfolder, so that pruning cannot reach a user's files. The number is the layout's version.
 constexpr std::string_view entries_folder = "entries-1";
-// An entry used this recently may be in use by a live run, so its time is not renewed, and no size limit drops it.
+// An entry used this recently may belong to a live run, so the size limit never drops it. touch() renews an entry's
+// time only after half of this period, to save writes.
 constexpr std::time_t recent_seconds = 3600;
 
 std::string checksum_of(const Digest& key, std::string_view value) {

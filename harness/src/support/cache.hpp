@@ -11,10 +11,10 @@
 
 namespace warpcheck {
 
-// Entries on disk by key, shared by concurrent runs. An entry is whole or absent: a damaged one reads as absent.
+// Stores entries on disk by key, shared by concurrent runs. A damaged or partial entry reads as absent.
 class Cache {
  public:
-  // While it lives, no other thread or run holds the same key. It only spares work; nothing is wrong without it.
+  // Locks one key against other threads and runs. The lock only avoids duplicate work; correctness does not need it.
   class Lock {
    public:
     explicit Lock(fs::path path);
@@ -33,7 +33,7 @@ class Cache {
     std::uint64_t bytes_kept = 0;
   };
 
-  // In $WARPCHECK_CACHE, or ~/.cache/warpcheck.
+  // Uses the folder $WARPCHECK_CACHE, or else ~/.cache/warpcheck.
   Cache();
   explicit Cache(const fs::path& root);
 
@@ -41,9 +41,10 @@ class Cache {
   void write(const Digest& key, std::string_view value) const;
   Lock lock(const Digest& key) const { return Lock(path_of(key).concat(".lock")); }
 
-  // For entries that carry their own checksums and are too large to read whole. Publish them by rename.
+  // Returns an entry's path, for entries that are too large to read whole. Such an entry must carry its own checksum
+  // and be published by a rename.
   fs::path path_of(const Digest& key) const;
-  // False if there is no such entry. Otherwise it counts as used now.
+  // Marks the entry as recently used. Returns false if there is no such entry.
   bool touch(const Digest& key) const;
 
   // Drops entries unused for `age`, then the least recently used until the rest fit in `bytes`.

@@ -9,14 +9,14 @@
 
 namespace warpcheck {
 
-// Whole messages over a stream socket, with the two ends taking turns.
+// Carries whole messages over a stream socket. The two ends must take turns to send.
 class Channel {
  public:
   explicit Channel(FileDescriptor socket) : socket_(std::move(socket)) {}
 
-  // That the other end has gone shows at the next receive.
+  // Ignores errors: if the other end has closed, the next receive() reports it.
   void send(std::string_view message);
-  // Nothing if the other end has gone or the deadline came first.
+  // Returns nullopt if the other end has closed or the deadline has passed.
   std::optional<std::string> receive(std::optional<Clock::time_point> deadline = std::nullopt);
 
  private:

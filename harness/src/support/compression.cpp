@@ -19,7 +19,7 @@ std::string compressed(std::string_view bytes) {
 }
 
 std::optional<std::string> decompressed(std::string_view frame, std::uint64_t limit) {
-  // zstd's own error values are above any limit.
+  // zstd reports an error as a huge size, so the test against `limit` catches errors too.
   const std::uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
   if (size > limit) return std::nullopt;
   std::string bytes(size, '\0');

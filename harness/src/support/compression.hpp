@@ -7,10 +7,10 @@
 
 namespace warpcheck {
 
-// One zstd frame, with a checksum.
+// Returns the bytes as one zstd frame with a checksum.
 std::string compressed(std::string_view bytes);
 
-// Nothing if the frame is damaged, or holds more than `limit` bytes.
+// Returns nullopt if the frame is damaged, or holds more than `limit` bytes.
 std::optional<std::string> decompressed(std::string_view frame, std::uint64_t limit);
 
 }  // namespace warpcheck

@@ -15,14 +15,15 @@ struct Position {
   std::string text() const;
 };
 
-// Bad usage, or a mistake in a file that the user gave. Exit 2.
+// Reports bad usage, or a mistake in a file that the user gave. The exit code is 2.
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
   InputError(const Position& at, std::string_view what);
 };
 
-// The machine failed: a full disk, a broken driver. Never a verdict on a case, and never cached. Exit 3.
+// Reports a failure of the machine, such as a full disk or a broken driver. It is never blamed on a case and never
+// cached. It gives a lane the result error/host, or ends the process with exit code 3.
 class HostError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -31,21 +31,21 @@ class FileDescriptor {
   int number_ = -1;
 };
 
-// Everything below throws a HostError that names the file when the system refuses.
+// When a system call fails, the functions below throw a HostError that names the file.
 FileDescriptor open_file(const fs::path& path, int flags);
 std::string read_file(const fs::path& path);
-// Nothing if the file cannot be opened or read.
+// Returns nullopt, instead of throwing, if the file cannot be opened or read.
 std::optional<std::string> try_read_file(const fs::path& path);
-// Makes the folders on the way.
+// Also creates any missing parent folders.
 void write_file(const fs::path& path, std::string_view text);
-// As write_file, but readers see the old contents or the new, never a part.
+// Works like write_file, but atomically: a reader sees either the old contents or the new.
 void publish_file(const fs::path& path, std::string_view text);
 void make_folders(const fs::path& path);
 void write_all(int descriptor, std::string_view text, std::string_view name);
 void read_at(int descriptor, std::uint64_t offset, std::span<std::byte> into, std::string_view name);
 void write_at(int descriptor, std::uint64_t offset, std::span<const std::byte> from, std::string_view name);
 
-// A file written under a private name, which takes its real name on commit and is removed otherwise.
+// A file that is written under a temporary name. commit() renames it; without a commit, the destructor removes it.
 class PendingFile {
  public:
   explicit PendingFile(fs::path destination);
@@ -62,7 +62,7 @@ class PendingFile {
   FileDescriptor file_;
 };
 
-// A fresh private folder, removed with its contents.
+// A new private folder, which the destructor removes with its contents.
 class TempFolder {
  public:
   TempFolder();

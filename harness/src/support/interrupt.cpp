@@ -15,7 +15,7 @@ namespace {
 
 std::atomic<bool> stopping = false;
 
-// Readable for ever once a stop is requested, which wakes every thread's poll.
+// Returns a descriptor that stays readable once a stop is requested, and so wakes every thread's poll.
 int stop_event() {
   static const int event = eventfd(0, EFD_CLOEXEC);
   return event;
@@ -30,7 +30,7 @@ void catch_stop_signals() {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-  // Under nohup a hang-up stays ignored.
+  // If SIGHUP is already ignored, as under nohup, it stays ignored.
   struct sigaction before{};
   sigaction(SIGHUP, nullptr, &before);
   if (before.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);

@@ -8,8 +8,8 @@
 
 namespace warpcheck {
 
-// Unwinds a wait once the process has been asked to stop. It is no std::exception, so that nothing takes it for a
-// fault.
+// A wait throws this once the process has been asked to stop. It does not derive from std::exception, so that error
+// handlers do not mistake it for a failure.
 struct Interrupted {};
 
 // From now on SIGINT, SIGTERM and SIGHUP ask the process to stop instead of ending it.
@@ -17,7 +17,7 @@ void catch_stop_signals();
 void request_stop();
 bool stop_requested();
 
-// poll() that throws Interrupted. False if the deadline came first.
+// Works like poll(), but throws Interrupted when a stop is requested. Returns false if the deadline passes first.
 bool wait_until_ready(std::span<pollfd> descriptors, Clock::time_point deadline);
 void sleep_interruptibly(Seconds wait);
 

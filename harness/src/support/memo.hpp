@@ -6,7 +6,8 @@
 
 namespace warpcheck {
 
-// Computes each key's value once; threads that ask meanwhile wait for it. An exception is remembered as the value.
+// Computes each key's value once; other threads that ask for the key meanwhile wait. If the computation throws, every
+// get() of that key throws the same exception.
 template <class Key, class Value>
 class Memo {
  public:

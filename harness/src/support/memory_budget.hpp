@@ -7,10 +7,10 @@
 
 namespace warpcheck {
 
-// Holds work back until the bytes that it needs are free. Work that needs more than all of them runs alone.
+// Makes work wait until enough of a memory budget is free. Work that needs more than the whole budget runs alone.
 class MemoryBudget {
  public:
-  // Gives its bytes back when it goes.
+  // A share returns its bytes to the budget when its last copy is destroyed.
   using Share = std::shared_ptr<void>;
 
   explicit MemoryBudget(std::uint64_t bytes) : total_(bytes) {}
@@ -23,7 +23,7 @@ class MemoryBudget {
   std::condition_variable freed_;
 };
 
-// What the references of a run may hold together: 2 GiB.
+// Returns the 2 GiB budget that all computations of expected values share.
 MemoryBudget& reference_memory();
 
 }  // namespace warpcheck

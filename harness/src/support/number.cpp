@@ -24,7 +24,7 @@ bool made_of(std::string_view text, std::string_view characters) {
   return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
 }
 
-// In lower case, and without the separators between digits.
+// Returns the text in lower case, without digit separators (_ and ').
 std::string plain_spelling(std::string_view text) {
   const auto digit_at = [&](std::size_t at) { return at < text.size() && std::isxdigit(text[at] & 0xff) != 0; };
   std::string plain;

@@ -6,7 +6,8 @@
 namespace warpcheck {
 
 struct Number {
-  // If inexact, the neighbour with an odd last bit: narrowing that rounds as narrowing the true value would.
+  // An inexact value is rounded to odd (to the neighbour whose last bit is 1). Converting it to a narrower type then
+  // gives the same result as rounding the true value once.
   long double value = 0;
   bool exact = true;
   bool float_suffix = false;

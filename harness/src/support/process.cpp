@@ -38,7 +38,7 @@ std::vector<char*> c_strings(const std::vector<std::string>& texts) {
   return pointers;
 }
 
-// The text can be pasted into a shell.
+// Returns the command as text that can be pasted into a shell.
 std::string command_text(const Command& command) {
   std::vector<std::string> words;
   for (const auto& [name, value] : command.environment) {
@@ -49,7 +49,7 @@ std::string command_text(const Command& command) {
   return (command.folder.empty() ? "" : "cd " + shell_quote(command.folder.native()) + " && ") + shell_command(words);
 }
 
-// A pipe from a child, and the start and end of what came through it.
+// Captures a child's output through a pipe. Of output that exceeds the limit, only the start and the end are kept.
 struct CapturedStream {
   explicit CapturedStream(std::size_t limit) : half(limit / 2) {
     std::array<int, 2> ends{};
@@ -120,7 +120,7 @@ Child::Child(const Command& command, const std::map<int, int>& descriptors) {
 Child::~Child() { kill_and_wait(); }
 
 bool Child::has_exited() const {
-  // It stays a zombie, so that its id cannot name another's group before kill_and_wait().
+  // WNOWAIT leaves the child a zombie, so that its id cannot be reused before kill_and_wait() kills its group.
   siginfo_t info{};
   return exit_ || waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
@@ -128,7 +128,7 @@ bool Child::has_exited() const {
 Exit Child::kill_and_wait() {
   if (exit_) return *exit_;
   kill_group();
-  // A process stuck in a sick driver can outlast SIGKILL, and must not hold up the run.
+  // The wait is bounded, since a process that is stuck in a faulty driver can survive SIGKILL.
   const auto patience = deadline_after(Seconds(30));
   for (useconds_t pause = 50; Clock::now() < patience; pause = std::min(2 * pause, 2000U)) {
     int status = 0;
@@ -164,7 +164,7 @@ Finished run_command(const Command& command, const Capture& capture) {
     return ready;
   };
 
-  // The end of the output is not the end of the process, nor the reverse: a grandchild may hold the pipes.
+  // The loop watches the process, not the pipes: the child may close them early, or a grandchild may keep them open.
   Finished finished;
   const auto deadline = deadline_after(capture.timeout);
   for (Seconds pause(50e-6); !child.has_exited() && !finished.timed_out;) {

@@ -12,10 +12,10 @@
 
 namespace warpcheck {
 
-// Changes to this process's environment. No value unsets the variable.
+// The changes that a child gets to this process's environment. A value of nullopt unsets the variable.
 using Environment = std::map<std::string, std::optional<std::string>>;
 
-// No shell reads it.
+// A program and its arguments. No shell is involved, so the words need no quoting.
 struct Command {
   std::vector<std::string> words;
   fs::path folder;  // empty: the working folder
@@ -31,10 +31,10 @@ struct Exit {
   std::string text() const;
 };
 
-// A process in a group of its own. The whole group is killed when this goes, or when warpcheck dies.
+// A child process in its own process group. The destructor kills the whole group, as does the death of warpcheck.
 class Child {
  public:
-  // `descriptors` maps the child's numbers to ours. Its standard input is /dev/null.
+  // `descriptors` maps the child's descriptor numbers to this process's. The child's standard input is /dev/null.
   Child(const Command& command, const std::map<int, int>& descriptors);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
@@ -42,7 +42,7 @@ class Child {
 
   pid_t pid() const { return pid_; }
   bool has_exited() const;
-  // Kills what is left of the group, and tells how its leader ended.
+  // Kills any process that remains in the group, and returns how the child itself ended.
   Exit kill_and_wait();
   // Kills the group without waiting for it.
   void kill_group();
@@ -73,7 +73,7 @@ struct Finished {
 // Throws a HostError if the command cannot start, and Interrupted if the run is told to stop.
 Finished run_command(const Command& command, const Capture& capture = {});
 
-// This program, for starting its hidden commands.
+// Returns the path of the running warpcheck binary, which is used to start its hidden commands.
 fs::path own_executable();
 
 }  // namespace warpcheck

@@ -13,7 +13,7 @@
 namespace warpcheck {
 namespace {
 
-// Runs after fork in a threaded process, so it may not allocate.
+// This is the reaper's main loop. It runs after a fork in a threaded process, so it must not allocate.
 [[noreturn]] void reap(int socket) {
   setsid();
   dup2(socket, STDIN_FILENO);

@@ -4,8 +4,9 @@
 
 namespace warpcheck {
 
-// A small process outlives this one and kills the process groups that are still listed when it dies, even by SIGKILL.
-// PR_SET_PDEATHSIG would reach neither grandchildren, such as nvcc's, nor outlast the thread that started the child.
+// Registers a process group with the reaper, a small process that kills every registered group when this process dies,
+// even by SIGKILL. PR_SET_PDEATHSIG would not do: it misses grandchildren, such as nvcc's, and it fires as soon as the
+// thread that started the child ends.
 void reap_on_death(pid_t group);
 void forget_group(pid_t group);
 

@@ -15,15 +15,15 @@ inline Clock::time_point deadline_after(Seconds wait) {
   return Clock::now() + std::chrono::duration_cast<Clock::duration>(wait);
 }
 
-// Nothing if it is unset or empty.
+// Returns nullopt if the variable is unset or empty.
 std::optional<std::string> environment_variable(const char* name);
 std::filesystem::path home_folder();
-// $WARPCHECK_HOST, for containers and schedulers that name a machine their own way, else the system's.
+// Returns $WARPCHECK_HOST, or else the system's host name. Containers and schedulers may need the override.
 std::string host_name();
-// The cores that this process may use.
+// Returns the number of cores that this process may use.
 unsigned core_count();
 std::string random_hex(int digits);
-// The present time as "2026-03-01T02:00:00Z".
+// Returns the current time in the form "2026-03-01T02:00:00Z".
 std::string utc_now();
 // Searches PATH, unless the name has a slash.
 std::optional<std::filesystem::path> find_program(std::string_view name);

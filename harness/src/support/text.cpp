@@ -12,7 +12,7 @@
 namespace warpcheck {
 namespace {
 
-// Edits, a swap of neighbours being one, with case ignored.
+// Counts the edits that turn `a` into `b`, ignoring case. A swap of adjacent characters is one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); };
   std::vector<std::size_t> row(b.size() + 1);

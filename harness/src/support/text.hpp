@@ -8,28 +8,28 @@
 namespace warpcheck {
 
 std::string_view trim(std::string_view text);
-// Keeps empty pieces; empty text has none.
+// Keeps empty pieces, but returns no pieces for an empty text.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 bool contains(std::string_view text, std::string_view part);
-// Whether `word` stands in the text with no letter, digit or underscore beside it.
+// Returns whether `word` occurs in the text with no letter, digit or underscore beside it.
 bool mentions(std::string_view text, std::string_view word);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 std::string_view first_line(std::string_view text);
 std::string indent(std::string_view text, std::string_view prefix);
-// At most about `limit` bytes: the start and the end, cut between characters.
+// Cuts the middle out of a long text, leaving about `limit` bytes. Never splits a UTF-8 character.
 std::string shorten(std::string_view text, std::size_t limit);
 
-// `*` and `?` only. Brackets are plain text, since case names hold them.
+// Only `*` and `?` are wildcards. Brackets match literally, since case names contain them.
 bool glob_match(std::string_view pattern, std::string_view text);
 bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view text);
 
 std::string shell_quote(std::string_view word);
 std::string shell_command(const std::vector<std::string>& words);
-// A C++ string literal.
+// Returns the text as a C++ string literal.
 std::string quote_for_cpp(std::string_view text);
 
-// "; did you mean 'x'?" for the nearest candidate, or nothing if none is near.
+// Returns "; did you mean 'x'?" for the nearest candidate, or an empty string if no candidate is near.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
 // "65,536"
 std::string with_commas(std::uint64_t number);

@@ -12,7 +12,7 @@
 namespace warpcheck {
 namespace {
 
-// Takes a run of digits, less its leading zeros, off the front.
+// Removes the leading digits from `text`, and returns them without leading zeros.
 std::string_view take_number(std::string_view& text) {
   std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
   text.remove_prefix(digits.size());

@@ -14,13 +14,14 @@ struct VersionLess {
   bool operator()(std::string_view a, std::string_view b) const { return compare_versions(a, b) < 0; }
 };
 
-// The first `count` parts: ("12.6.85", 2) gives "12.6".
+// Returns the first `count` parts of a version: ("12.6.85", 2) gives "12.6".
 std::string version_prefix(std::string_view version, std::size_t count);
 
-// Bounds that must all hold, such as ">=12.6, <13.1". A bound is as exact as it is written: 12.6 covers every 12.6.x.
+// A set of bounds that must all hold, such as ">=12.6, <13.1". A bound compares only as many parts as it has, so 12.6
+// covers every 12.6.x.
 class VersionRange {
  public:
-  // Throws an InputError, without a position.
+  // Throws an InputError, without a position, if the text is not a valid range.
   explicit VersionRange(std::string_view text);
 
   bool covers(std::string_view version) const;

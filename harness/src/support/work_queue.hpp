@@ -10,7 +10,7 @@
 
 namespace warpcheck {
 
-// Threads that take tasks in order, urgent ones first. After a task throws, the rest are dropped.
+// A thread pool that starts tasks in order, urgent tasks first. After a task throws, the waiting tasks are dropped.
 class WorkQueue {
  public:
   enum class Priority { normal, urgent };
@@ -21,9 +21,9 @@ class WorkQueue {
   WorkQueue& operator=(const WorkQueue&) = delete;
   ~WorkQueue();
 
-  // A task may add others.
+  // A running task may call this too.
   void add(Task task, Priority priority = Priority::normal);
-  // Waits until all are done, and throws what the first one threw. Then it can be used again.
+  // Waits for all tasks, and rethrows the first exception that any of them threw. The queue can then be used again.
   void finish();
 
  private:
