@@ -6,7 +6,7 @@ SELECT
   sum(status = 'xfail') AS known,
   sum(status IN ('built', 'skip', 'error')) AS unchecked
 FROM results
-WHERE run = (SELECT run FROM runs ORDER BY started DESC, sequence DESC LIMIT 1)
+WHERE run = (SELECT run FROM runs ORDER BY sorted_as DESC, sequence DESC LIMIT 1)
 GROUP BY toolkit_version, driver, device_name
 -- By major and minor as numbers, so that 12.9 comes before 12.10.
 ORDER BY

@@ -127,6 +127,27 @@ std::vector<Element> from_bits(const std::vector<Bits>& bits) {
   return values;
 }
 
+//: scratch memory
+// Shared and local memory keep what an earlier kernel left there, which may be the right answer. This overwrites it.
+__global__ void fill_scratch_memory(int shared_bytes) {
+  extern __shared__ char rig_shared[];
+  volatile char stack[1024];
+  for (int i = 0; i < 1024; ++i) stack[(i + shared_bytes) % 1024] = char(0x8B);
+  for (int i = threadIdx.x; i < shared_bytes; i += blockDim.x) static_cast<volatile char*>(rig_shared)[i] = stack[0];
+}
+
+void poison_scratch_memory() {
+  const void* function = reinterpret_cast<const void*>(fill_scratch_memory);
+  int multiprocessors = 0, most = 0;
+  RIG_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+  RIG_CHECK(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
+  RIG_CHECK(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
+  for (int shared : {0, most}) {
+    void* pointers[] = {&shared};
+    RIG_CHECK(cudaLaunchKernel(function, dim3(16 * multiprocessors), dim3(128), pointers, shared, nullptr));
+  }
+}
+
 //: launch
 template <class Kernel, class... Arguments>
 void launch(Kernel* kernel, dim3 grid, dim3 block, int shared, Arguments... arguments) {

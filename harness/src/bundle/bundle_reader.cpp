@@ -72,8 +72,7 @@ std::vector<Case> BundleReader::cases(const std::vector<std::string>& wanted, co
     std::set<fs::path> own_files;
     for (Case& instance : load_case_file(config, checked_file(file.path), file.name)) {
       const auto bundled = file.instances.find(instance.name);
-      if (bundled == file.instances.end() || !is_chosen(wanted, instance.name) || !tags_choose(selection, instance))
-        continue;
+      if (bundled == file.instances.end() || !is_chosen(wanted, instance.name)) continue;
       instance.hash = bundled->second.hash;  // the hash also covers headers outside the bundle
       choose_tests(wanted, instance);
       own_files.insert(instance.own_files.begin(), instance.own_files.end());
@@ -86,6 +85,11 @@ std::vector<Case> BundleReader::cases(const std::vector<std::string>& wanted, co
   });
   std::vector<Case> cases;
   for (std::vector<Case>& instances : by_file) std::ranges::move(instances, std::back_inserter(cases));
+  // The cases with an excluded tag may have been left out when the bundle was built.
+  std::set<std::string> tags;
+  for (const Case& instance : cases) tags.insert(instance.tags.begin(), instance.tags.end());
+  for (const std::string& tag : wanted.empty() ? selection.tags : std::vector<std::string>()) require_tag(tag, tags);
+  std::erase_if(cases, [&](const Case& instance) { return !tags_choose(selection, instance); });
   return cases;
 }
 

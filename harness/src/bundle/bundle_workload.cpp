@@ -24,6 +24,16 @@ void narrow_toolkits(Workload& workload, const std::vector<std::string>& wanted)
   });
 }
 
+// A toolkit that the config gives only by its path cannot be recognised in a bundle.
+void demand_configured_toolkits(Workload& workload) {
+  for (const ToolkitRequest& request : workload.config.toolkits) {
+    const std::string& word = request.name.empty() ? request.version : request.name;
+    const auto is_meant = [&](const Toolkit& toolkit) { return means_toolkit(word, toolkit.name, toolkit.version); };
+    if (!word.empty() && std::ranges::none_of(workload.matrix.toolkits, is_meant))
+      workload.gaps.push_back(fmt::format("the bundle has no toolkit {}", word));
+  }
+}
+
 }  // namespace
 
 void load_bundle(Workload& workload, const std::vector<std::string>& wanted, const Selection& selection,
@@ -36,11 +46,16 @@ void load_bundle(Workload& workload, const std::vector<std::string>& wanted, con
   workload.matrix = {index.toolkits, selection.archs.empty() ? index.targets : parse_targets(selection.archs), {}};
   if (selection.toolkits.empty()) {
     workload.gaps = index.gaps;
+    demand_configured_toolkits(workload);
   } else {
     narrow_toolkits(workload, selection.toolkits);
   }
   const bool targets_matter =
       std::ranges::any_of(workload.cases, [](const Case& instance) { return instance.archs.empty(); });
+  for (const Target& target : selection.archs.empty() ? workload.config.archs : std::vector<Target>()) {
+    if (target.kind != Target::Kind::native && std::ranges::count(index.targets, target) == 0)
+      workload.matrix.targets.push_back(target);
+  }
   std::erase_if(workload.matrix.targets, [&](const Target& target) {
     const bool missing = std::ranges::count(index.targets, target) == 0;
     if (missing && targets_matter)
@@ -48,6 +63,7 @@ void load_bundle(Workload& workload, const std::vector<std::string>& wanted, con
     return missing;
   });
   workload.products = std::move(bundle);
+  note_what_was_named(workload, selection);
 }
 
 }  // namespace warpcheck

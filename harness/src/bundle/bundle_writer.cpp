@@ -73,6 +73,9 @@ BundleWriter::BundleWriter(const fs::path& folder, const Workload& workload)
     refuse_native(instance.archs.empty() ? workload.matrix.targets : instance.archs, instance.name);
     instances_[&instance].hash = instance.hash;
   }
+  const auto is_inside = [&](const Case& instance) { return is_below(folder_, instance.file); };
+  if (fs::exists(folder_ / "files") && std::ranges::any_of(workload.cases, is_inside))
+    throw InputError(fmt::format("{} holds the cases themselves; name another folder", folder.string()));
   clear_earlier_bundle(folder_);
   copy_own_files();
 }

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
+#include "lifecycle/outputs.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 
@@ -15,8 +16,7 @@ void export_chosen(const OpenQuery& query, const std::function<void(std::string_
 }
 
 void export_to_file(const OpenQuery& query, const fs::path& path) {
-  std::error_code absent;
-  if (fs::equivalent(path, query.config.database, absent)) throw InputError(path.string() + ": this is the history");
+  refuse_to_overwrite({path}, query.config);
   if (fs::exists(path) && !fs::is_regular_file(path)) {
     throw InputError(path.string() + ": this is not a plain file; leave out -o to write to standard output");
   }

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
 #include "cli/run_flags.hpp"
+#include "lifecycle/outputs.hpp"
 #include "report/gate_summary.hpp"
 #include "report/runs_output.hpp"
 #include "support/errors.hpp"
@@ -20,13 +21,6 @@ JsonRow verdict_row(const RunVerdict& verdict) {
   return row;
 }
 
-std::string run_with_label(const std::filesystem::path& file, const std::string& wanted, const std::string& label) {
-  auto runs = stored_runs({file, HistoryDatabase::Access::read});
-  std::erase_if(runs, [&](const StoredRun& run) { return run.label != label; });
-  if (runs.empty()) throw InputError("no run has the label '" + label + "'");
-  return find_run(runs, wanted).name;
-}
-
 }  // namespace
 
 Action define_gate(CLI::App& command) {
@@ -37,8 +31,11 @@ Action define_gate(CLI::App& command) {
   add_gate_flags(command, *options);
   return [=](const CommonOptions& common) {
     const Config config = common.config();
-    const auto run = chosen->label.empty() ? chosen->run : run_with_label(config.database, chosen->run, chosen->label);
-    const RunVerdict verdict = gate_run(config.database, run, *options, config.pool);
+    refuse_to_overwrite({options->junit, options->markdown}, config);
+    clear_reports(*options);
+    const HistoryDatabase database(config.database, HistoryDatabase::Access::read);
+    const RunVerdict verdict =
+        gate_run(database, run_to_judge(database, chosen->run, chosen->label), *options, {.pool = config.pool});
     const QueryPrinter out = printer_for(common);
     if (out.wants_json()) {
       out.print_row(verdict_row(verdict));

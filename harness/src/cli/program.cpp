@@ -23,6 +23,15 @@ void refuse_unknown_command(std::string_view word) {
   throw InputError(fmt::format("there is no command '{}'{}", word, did_you_mean(word, names)));
 }
 
+// An empty path is usually a variable that was not set. It would otherwise turn the flag off without a word.
+void refuse_empty_paths(const CLI::App& command) {
+  for (const CLI::Option* option : command.get_options()) {
+    const bool takes_path = option->get_type_name() == "FILE" || option->get_type_name() == "DIR";
+    if (takes_path && std::ranges::count(option->results(), "") > 0)
+      throw InputError(option->get_name() + ": the path is empty");
+  }
+}
+
 ExitCode dispatch(int argc, char** argv) {
   CLI::App app("Finds out which CUDA toolkit, driver or GPU broke a kernel.", "warpcheck");
   app.set_version_flag("--version", fmt::format("warpcheck {}", warpcheck_version()));
@@ -49,6 +58,7 @@ ExitCode dispatch(int argc, char** argv) {
     if (argc == 1) std::fputs(app.help().c_str(), stderr);
     return argc > 1 && app.exit(error) == 0 ? ExitCode::ok : ExitCode::bad_input;
   }
+  refuse_empty_paths(*app.get_subcommands().front());
   const ExitCode code = actions.at(app.get_subcommands().front())(common);
   if (std::fflush(stdout) != 0) throw_errno("cannot write the output");
   return code;

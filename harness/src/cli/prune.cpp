@@ -45,6 +45,7 @@ void prune(const CommonOptions& common, const PruneOptions& options) {
   }
   Cache::Pruned cache;
   if (!options.dry_run) {
+    remove_abandoned_temp_folders();
     cache =
         Cache().prune(std::chrono::days(options.cache_days), static_cast<std::uint64_t>(options.cache_gigabytes * 1e9));
   }

@@ -9,8 +9,21 @@ namespace warpcheck {
 // Handles are void*, enumerations and results int.
 namespace cu {
 
-enum DeviceAttribute { multiprocessor_count = 16, cc_major = 75, cc_minor = 76 };
-enum FunctionAttribute { max_threads_per_block = 0, num_regs = 4, max_dynamic_shared = 8, non_portable_cluster = 14 };
+enum DeviceAttribute {
+  multiprocessor_count = 16,
+  threads_a_multiprocessor = 39,
+  cc_major = 75,
+  cc_minor = 76,
+  most_shared_a_block = 97
+};
+enum FunctionAttribute {
+  max_threads_per_block = 0,
+  static_shared = 1,
+  local_size = 3,
+  num_regs = 4,
+  max_dynamic_shared = 8,
+  non_portable_cluster = 14
+};
 enum JitOption { error_log_buffer = 5, error_log_size = 6 };
 enum JitInput { cubin = 0, ptx = 1, fatbinary = 2, library = 4 };
 enum LaunchAttributeId { cooperative = 2, cluster_dimension = 4 };

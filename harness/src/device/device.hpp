@@ -27,6 +27,8 @@ struct Kernel {
   std::vector<Parameter> parameters;  // set only by the CPU; for a GPU they are read from the image
   std::optional<std::int64_t> registers;
   std::optional<std::int64_t> max_threads;
+  std::int64_t static_shared_bytes = 0;
+  std::int64_t local_bytes = 0;  // for each thread
 };
 
 struct LaunchShape {
@@ -73,6 +75,9 @@ class Device {
   virtual void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) = 0;
   virtual void set(DeviceAddress to, std::byte value, std::uint64_t bytes) = 0;
 
+  // Fills the shared and local memory that this launch will get, where it would otherwise find an earlier kernel's
+  // values.
+  virtual void poison_scratch_memory(const Kernel& kernel, const LaunchShape& shape, std::byte value) = 0;
   // `arguments` has the bytes of each parameter.
   virtual void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) = 0;
   // Waits for all launches to finish. Throws DeviceFault if any of them failed.

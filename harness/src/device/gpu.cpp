@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "model/cuda_error.hpp"
+#include "support/cache.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -78,10 +80,9 @@ std::vector<DeviceInfo> visible_gpus(const CudaDriver& cuda) {
   return gpus;
 }
 
-Gpu::Gpu(const CudaDriver& driver, int index) : cuda_(driver) {
-  int device = 0;
-  check_call(cuda_.cuDeviceGet(&device, index), "making a context");
-  check_call(cuda_.cuDevicePrimaryCtxRetain(&context_, device), "making a context");
+Gpu::Gpu(const CudaDriver& driver, DeviceInfo info) : cuda_(driver), info_(std::move(info)) {
+  check_call(cuda_.cuDeviceGet(&device_, info_.index), "making a context");
+  check_call(cuda_.cuDevicePrimaryCtxRetain(&context_, device_), "making a context");
   enter_context();
 }
 
@@ -108,23 +109,58 @@ std::string Gpu::link(const std::vector<std::string>& pieces) {
   return {static_cast<const char*>(cubin), size};
 }
 
-void Gpu::load(const Module& module) {
-  if (module_ != nullptr) check_call(cuda_.cuModuleUnload(std::exchange(module_, nullptr)), "unloading a module");
-  const std::string linked = module.needs_linking ? link(module.pieces) : "";
-  const std::string& image = module.needs_linking ? linked : module.pieces.at(0);
+int Gpu::attribute(cu::DeviceAttribute which) const {
+  int value = 0;
+  check_call(cuda_.cuDeviceGetAttribute(&value, which, device_), "asking about the GPU");
+  return value;
+}
+
+void* Gpu::load_image(const std::string& image) {
   JitLog log;
   void* loaded = nullptr;
   log.check(cuda_.cuModuleLoadDataEx(&loaded, image.c_str(), log.options.size(), log.options.data(), log.values.data()),
             "loading the module");
-  module_ = loaded;
+  return loaded;
+}
+
+void Gpu::load(const Module& module) {
+  if (module_ != nullptr) check_call(cuda_.cuModuleUnload(std::exchange(module_, nullptr)), "unloading a module");
+  module_ = module.needs_linking ? load_image(link(module.pieces)) : load_image(module.pieces.at(0));
+}
+
+// Starting the driver's compiler would cost each worker as much as a hundred cases.
+std::string Gpu::cached_cubin(const std::string& ptx) {
+  const Cache cache;
+  const Digest key = Hasher().add(ptx).add(info_.driver).add(info_.cuda_version).add(info_.cc).digest();
+  if (auto cubin = cache.read(key)) return std::move(*cubin);
+  std::string cubin = link({ptx});
+  try {
+    cache.write(key, cubin);
+  } catch (const HostError&) {
+    return cubin;  // a full disk says nothing about the GPU
+  }
+  return cubin;
+}
+
+const Kernel& Gpu::own_kernel(const OwnKernel& kernel) {
+  Kernel& loaded = own_kernels_[kernel.ptx];
+  if (loaded.handle == nullptr)
+    check_call(cuda_.cuModuleGetFunction(&loaded.handle, load_image(cached_cubin(kernel.ptx)), kernel.name.c_str()),
+               "loading " + kernel.name);
+  return loaded;
 }
 
 Kernel Gpu::kernel(const std::string& name) {
   Kernel kernel;
-  int registers = 0;
   check_call(cuda_.cuModuleGetFunction(&kernel.handle, module_, name.c_str()), "loading a kernel");
-  check_call(cuda_.cuFuncGetAttribute(&registers, cu::num_regs, kernel.handle), "loading a kernel");
-  kernel.registers = registers;
+  const auto ask = [&](cu::FunctionAttribute which) {
+    int value = 0;
+    check_call(cuda_.cuFuncGetAttribute(&value, which, kernel.handle), "loading a kernel");
+    return value;
+  };
+  kernel.registers = ask(cu::num_regs);
+  kernel.static_shared_bytes = ask(cu::static_shared);
+  kernel.local_bytes = ask(cu::local_size);
   return kernel;
 }
 
@@ -193,6 +229,19 @@ void Gpu::launch(const Kernel& kernel, const LaunchShape& shape, const std::vect
                          [](const std::string& bytes) { return const_cast<char*>(bytes.data()); });
   // A refused launch must be caught here, because the next synchronisation would still report success.
   check_call(cuda_.cuLaunchKernelEx(&config, kernel.handle, pointers.data(), nullptr), "launching");
+}
+
+void Gpu::poison_scratch_memory(const Kernel& kernel, const LaunchShape& shape, std::byte value) {
+  const auto fill = [&](const OwnKernel& filler, std::uint32_t blocks_each, std::uint32_t threads,
+                        std::uint32_t shared) {
+    launch(own_kernel(filler), {{blocks_each * info_.sm_count, 1, 1}, {threads, 1, 1}, shared},
+           {std::string(4, std::to_integer<char>(value))});
+  };
+  if (kernel.local_bytes > 0)
+    fill(local_poison_kernel(kernel.local_bytes), attribute(cu::threads_a_multiprocessor) / 128, 128, 0);
+  // This comes last, because a kernel that uses no shared memory may have its cache in the same storage.
+  if (kernel.static_shared_bytes + shape.shared > 0)
+    fill(shared_poison_kernel(), 1, 1024, attribute(cu::most_shared_a_block));
 }
 
 void Gpu::synchronize() { check_call(cuda_.cuCtxSynchronize(), "the kernel ran"); }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "device/cuda_driver.hpp"
 #include "device/device.hpp"
+#include "device/poison_kernels.hpp"
 #include "model/device_info.hpp"
 
 namespace warpcheck {
@@ -16,7 +18,7 @@ std::vector<DeviceInfo> visible_gpus(const CudaDriver& driver);
 // A real GPU through its primary context, which lasts as long as the process.
 class Gpu final : public Device {
  public:
-  Gpu(const CudaDriver& driver, int index);
+  Gpu(const CudaDriver& driver, DeviceInfo info);
 
   void load(const Module& module) override;
   Kernel kernel(const std::string& name) override;
@@ -29,18 +31,27 @@ class Gpu final : public Device {
   void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) override;
   void set(DeviceAddress to, std::byte value, std::uint64_t bytes) override;
   void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) override;
+  void poison_scratch_memory(const Kernel& kernel, const LaunchShape& shape, std::byte value) override;
   void synchronize() override;
   void start_timer() override;
   double stop_timer() override;
 
-  // Compiles and links PTX, fat binaries and archives into a cubin for this GPU.
-  std::string link(const std::vector<std::string>& pieces);
+  // Loads the kernel on first use. It stays loaded beside the case's module.
+  const Kernel& own_kernel(const OwnKernel& kernel);
 
  private:
+  // Compiles and links PTX, fat binaries and archives into a cubin for this GPU.
+  std::string link(const std::vector<std::string>& pieces);
+  std::string cached_cubin(const std::string& ptx);
+  void* load_image(const std::string& image);
+  int attribute(cu::DeviceAttribute which) const;
   void enter_context() const;
 
   const CudaDriver& cuda_;
+  DeviceInfo info_;
+  int device_ = 0;
   void* context_ = nullptr;
+  std::map<std::string, Kernel> own_kernels_;  // by their PTX
   void* module_ = nullptr;
   std::array<void*, 2> events_{};
 };

@@ -3,8 +3,7 @@
 #include <random>
 
 #include "device/alarm.hpp"
-#include "support/cache.hpp"
-#include "support/errors.hpp"
+#include "support/files.hpp"
 
 namespace warpcheck {
 namespace {
@@ -30,20 +29,6 @@ constexpr std::string_view health_ptx = R"(
 // The kernel takes microseconds, but it may have to wait for other programs that share the GPU.
 constexpr double health_seconds = 10;
 
-// The cubin is cached, because starting the driver's compiler would cost each worker more time than a hundred cases.
-std::string health_cubin(Gpu& gpu, const DeviceInfo& info) {
-  const Cache cache;
-  const Digest key = Hasher().add(health_ptx).add(info.driver).add(info.cuda_version).add(info.cc).digest();
-  if (auto cubin = cache.read(key)) return std::move(*cubin);
-  std::string cubin = gpu.link({std::string(health_ptx)});
-  try {
-    cache.write(key, cubin);
-  } catch (const HostError&) {
-    return cubin;  // a full disk says nothing about the GPU
-  }
-  return cubin;
-}
-
 template <class T>
 std::string argument_bytes(const T& value) {
   return std::string(text_of(std::as_bytes(std::span(&value, 1))));
@@ -51,14 +36,13 @@ std::string argument_bytes(const T& value) {
 
 }  // namespace
 
-std::string run_health_kernel(Gpu& gpu, const DeviceInfo& info) {
+std::string run_health_kernel(Gpu& gpu) {
   std::array<std::uint32_t, 256> values{};
   const std::uint32_t seed = std::random_device()();  // so that stale memory cannot pass
-  gpu.load({{health_cubin(gpu, info)}});
+  const Kernel& kernel = gpu.own_kernel({"warpcheck_health", std::string(health_ptx)});
   const DeviceAddress out = gpu.allocate(sizeof values);
   const Alarm alarm(health_seconds);
-  gpu.launch(gpu.kernel("warpcheck_health"), {.block = {values.size(), 1, 1}},
-             {argument_bytes(out), argument_bytes(seed)});
+  gpu.launch(kernel, {.block = {values.size(), 1, 1}}, {argument_bytes(out), argument_bytes(seed)});
   gpu.synchronize();
   gpu.download(std::as_writable_bytes(std::span(values)), out);
   for (std::uint32_t t = 0; t < values.size(); ++t) {

@@ -129,8 +129,9 @@ class Artifacts::Keeper {
   }
 
   std::string replay_flags() const {
-    if (result_.cause == Cause::sanitizer) return " --sanitize " + result_.symptoms.sanitizer_tool;
-    return result_.device == cpu_device ? " --device cpu" : "";
+    if (result_.device == cpu_device) return " --device cpu";
+    const std::string lane = " " + shell_command({"--toolkit", result_.toolkit, "--arch", result_.arch});
+    return result_.cause == Cause::sanitizer ? lane + " --sanitize " + result_.symptoms.sanitizer_tool : lane;
   }
 
   std::string readme() const {

@@ -39,8 +39,10 @@ ExitCode carry_out(const BuildRequest& request, const Config& config) {
   RunLog log(std::move(part), workload, request.log);
   return log.complete([&] {
     DevicePool no_devices;
+    RunOptions options = request.run;
+    options.compiles_all_references = bundle.has_value();
     run_cases(workload.cases, workload.matrix, bundle ? *bundle : *workload.products, workload.cache, no_devices,
-              request.run, log.observer());
+              options, log.observer());
     const bool for_cpu = std::ranges::count(devices, cpu_device) > 0;
     if (bundle)
       bundle->finish(request.run.jobs,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "history/analysis/run_verdict.hpp"
 #include "history/store/recorder.hpp"
 #include "history/store/stored_parts.hpp"
 #include "model/case_name.hpp"
@@ -73,7 +74,8 @@ std::vector<Result> LaneFinder::take_unsettled(std::vector<Result>& results) con
 
 EarlierRun read_earlier_run(const std::filesystem::path& database, std::string_view wanted) {
   const HistoryDatabase history(database, HistoryDatabase::Access::read);
-  EarlierRun earlier{.run = find_run(history, wanted)};
+  EarlierRun earlier{.run = run_to_judge(history, wanted)};
+  earlier.was_incomplete = judge_run(history, earlier.run, {}).is_incomplete();
   earlier.parts = parts_of(history, earlier.run);
   for_each_result(history, earlier.run, [&](const Result& result) { earlier.results.push_back(result); });
   return earlier;
@@ -96,6 +98,7 @@ void continue_part(RunPart& part, const EarlierRun& earlier) {
   }
   if (stored->plan_hash != part.plan_hash) throw refusal(plan_change(*stored, part));
   part.pool = stored->pool;
+  part.reruns = stored->reruns;
 }
 
 std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, const RunPart& part,
@@ -106,7 +109,9 @@ std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, 
     if (result.device.empty()) return result.host == part.host || result.status != Status::error;
     return std::ranges::count(part.devices, result.device, &DeviceInfo::id) > 0;
   });
-  Recorder(database).remove(finder.take_unsettled(own));
+  std::vector<Result> unsettled = finder.take_unsettled(own);
+  std::erase_if(unsettled, [](const Result& result) { return is_failure(result.status); });
+  Recorder(database).remove(unsettled);
   return own;
 }
 

@@ -31,6 +31,7 @@ struct EarlierRun {
   StoredRun run;
   std::vector<RunPart> parts;
   std::vector<Result> results;
+  bool was_incomplete = false;
 };
 
 // Reads the run that `wanted` names: an id, a unique prefix, or "latest".
@@ -41,7 +42,8 @@ EarlierRun read_earlier_run(const std::filesystem::path& database, std::string_v
 void continue_part(RunPart& part, const EarlierRun& earlier);
 
 // Deletes from the database this part's lanes that have an error, since their rerun may give results of other names.
-// Returns the remaining results on this part's devices or on no device. Call it after the part is stored as running.
+// Only their failures stay. Returns the results of the other lanes on this part's devices or on no device. Call it
+// after the part is stored as running.
 std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, const RunPart& part,
                                          const EarlierRun& earlier, const LaneFinder& finder);
 

@@ -36,7 +36,9 @@ std::vector<Lane> lanes_that_repeat(const Result& failure, const Case& instance,
 }  // namespace
 
 FailedLanes::FailedLanes(const EarlierRun& earlier, const std::vector<std::string>& wanted, Selection selection)
-    : selection_(std::move(selection)),
+    : run_(earlier.run.name),
+      was_incomplete_(earlier.was_incomplete),
+      selection_(std::move(selection)),
       chooses_cases_(!wanted.empty() || !selection_.tags.empty() || !selection_.excluded_tags.empty()) {
   std::ranges::copy_if(earlier.results, std::back_inserter(failures_),
                        [](const Result& result) { return is_failure(result.status); });
@@ -57,6 +59,10 @@ Selection FailedLanes::selection() const {
 }
 
 void FailedLanes::narrow(Workload& workload) {
+  if (was_incomplete_ && !chooses_cases_)
+    workload.gaps.push_back(
+        fmt::format("run {} is incomplete, which rerunning its failures cannot mend: try --resume", run_));
+  workload.named_toolkits = workload.named_targets = {};
   const Matrix& matrix = workload.matrix;
   const LaneFinder finder(workload.cases);
   const bool chooses_devices = !selection_.devices.empty() || !selection_.excluded_devices.empty();

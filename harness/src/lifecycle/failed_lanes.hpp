@@ -16,6 +16,7 @@ class FailedLanes {
   // `wanted` and `selection` come from the command line, and limit which failures are rerun.
   FailedLanes(const EarlierRun& earlier, const std::vector<std::string>& wanted, Selection selection);
 
+  const std::string& run() const { return run_; }
   const std::vector<Result>& failures() const { return failures_; }
   // Returns the command line's selection. If it names no toolkits or no targets, those of the failures are filled in.
   Selection selection() const;
@@ -27,6 +28,8 @@ class FailedLanes {
   std::set<LaneKey> lanes_in(Workload& workload) const;
 
  private:
+  std::string run_;
+  bool was_incomplete_;
   std::vector<Result> failures_;
   Selection selection_;
   bool chooses_cases_;

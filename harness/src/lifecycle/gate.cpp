@@ -18,16 +18,6 @@ FailOn fail_on_of(const GateOptions& options) {
   return options.fail_on == "new" ? FailOn::new_failures : FailOn::any;
 }
 
-void clear_gate_reports(const fs::path& database, const GateOptions& options) {
-  for (const fs::path& file : {options.junit, options.markdown}) {
-    if (file.empty()) continue;
-    std::error_code absent;
-    if (fs::is_directory(file)) throw InputError(fmt::format("{}: this is a folder, not a file", file.string()));
-    if (fs::equivalent(file, database, absent)) throw InputError(fmt::format("{}: this is the history", file.string()));
-    if (fs::is_regular_file(fs::symlink_status(file))) fs::remove(file);
-  }
-}
-
 std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunVerdict& verdict) {
   std::set<std::string> cases;
   for (const Result& failure : verdict.failures) cases.insert(failure.case_name);
@@ -46,7 +36,7 @@ std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunV
 
 }  // namespace
 
-void prepare_gate(const fs::path& database, const RunPart& part, const GateOptions& options) {
+void check_gate_options(const fs::path& database, const RunPart& part, const GateOptions& options) {
   if (fail_on_of(options) == FailOn::new_failures && !options.baseline.empty()) {
     const StoredRun coming{.name = part.run, .label = part.label};
     std::vector<StoredRun> runs;
@@ -54,15 +44,18 @@ void prepare_gate(const fs::path& database, const RunPart& part, const GateOptio
     runs.push_back(coming);
     find_baseline(runs, coming, options.baseline);
   }
-  clear_gate_reports(database, options);
 }
 
-RunVerdict gate_run(const fs::path& database, std::string_view run, const GateOptions& options,
-                    const std::map<std::string, int>& further_pool) {
-  const GateRules rules{fail_on_of(options), options.baseline, further_pool};
-  clear_gate_reports(database, options);
-  const HistoryDatabase history(database, HistoryDatabase::Access::read);
-  RunVerdict verdict = judge_run(history, find_run(history, run), rules);
+void clear_reports(const GateOptions& options) {
+  for (const fs::path& file : {options.junit, options.markdown}) {
+    if (fs::is_regular_file(fs::symlink_status(file))) fs::remove(file);
+  }
+}
+
+RunVerdict gate_run(const HistoryDatabase& history, const StoredRun& run, const GateOptions& options, GateRules rules) {
+  rules.fail_on = fail_on_of(options);
+  rules.baseline = options.baseline;
+  RunVerdict verdict = judge_run(history, run, rules);
   if (!options.junit.empty()) write_file(options.junit, junit_xml(history, verdict));
   if (!options.markdown.empty()) write_file(options.markdown, gate_markdown(verdict, blame_lines(history, verdict)));
   return verdict;

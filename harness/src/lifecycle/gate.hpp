@@ -16,13 +16,15 @@ struct GateOptions {
   std::string baseline;
 };
 
-// Checks the options before the run starts, throwing the InputError that gate_run would throw at its end. Also deletes
-// old report files, so that they cannot be mistaken for this run's if it dies.
-void prepare_gate(const std::filesystem::path& database, const RunPart& part, const GateOptions& options);
+// Throws, before a run starts, the InputError that gate_run() would throw at its end.
+void check_gate_options(const std::filesystem::path& database, const RunPart& part, const GateOptions& options);
 
-// Judges a stored run and writes the reports that were asked for. It prints nothing: see report/gate_summary.hpp.
-RunVerdict gate_run(const std::filesystem::path& database, std::string_view run, const GateOptions& options,
-                    const std::map<std::string, int>& further_pool = {});
+// Deletes the reports of an earlier run, which could be taken for this one's if it dies.
+void clear_reports(const GateOptions& options);
+
+// Judges a stored run and writes the reports that were asked for. `rules` need only give the pool and the share.
+RunVerdict gate_run(const HistoryDatabase& history, const StoredRun& run, const GateOptions& options,
+                    GateRules rules = {});
 
 ExitCode exit_code_of(const RunVerdict& verdict);
 

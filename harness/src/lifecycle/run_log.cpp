@@ -8,6 +8,8 @@
 #include <csignal>
 
 #include "history/record/record.hpp"
+#include "history/record/utf8.hpp"
+#include "lifecycle/outputs.hpp"
 #include "report/gate_summary.hpp"
 #include "report/printable.hpp"
 #include "support/build_info.hpp"
@@ -71,6 +73,8 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
   for (const Toolkit& toolkit : workload.matrix.toolkits)
     part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
   part.devices = devices;
+  part.named_toolkits = workload.named_toolkits;
+  part.named_targets = workload.named_targets;
   // When hosts share a run id, each checks only its own entry of `pool`. The `gate` command checks all the entries.
   for (const auto& [host, gpus] : workload.config.pool) {
     if (command == "slurm" || (command == "run" && (options.run_id.empty() || host == part.host)))
@@ -81,8 +85,15 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
 }
 
 RunLog::RunLog(RunPart part, const Workload& workload, RunLogOptions options)
-    : part_(std::move(part)), database_(workload.config.database), options_(std::move(options)) {
-  prepare_gate(database_, part_, options_.gate);
+    : part_(std::move(part)),
+      database_(workload.config.database),
+      has_other_hosts_(part_.command == "run" && !options.run_id.empty() &&
+                       workload.config.pool.size() > part_.pool.size()),
+      options_(std::move(options)) {
+  refuse_to_overwrite({options_.record, options_.gate.junit, options_.gate.markdown}, workload.config, workload.cases);
+  check_gate_options(database_, part_, options_.gate);
+  clear_reports(options_.gate);
+  remove_abandoned_temp_folders();
   recorder_.emplace(database_);
   if (!options_.record.empty()) {
     make_folders(options_.record.parent_path());
@@ -93,6 +104,7 @@ RunLog::RunLog(RunPart part, const Workload& workload, RunLogOptions options)
   std::signal(SIGPIPE, SIG_IGN);
   catch_stop_signals();
   write_part(part_);
+  recorder_->place_last(part_.run);
   if (display_) display_->begin(part_, workload.cases.size());
   passer_ = std::jthread([this] { pass_batches(); });
 }
@@ -114,6 +126,9 @@ void RunLog::name_run_in(auto& line) const {
 
 void RunLog::add(RunPart node) {
   name_run_in(node);
+  // A node's lanes with no device stay in its own record, so they cannot be demanded here.
+  node.lanes -= std::min(node.lanes, node.results[""]);
+  node.results.erase("");
   const std::lock_guard lock(mutex_);
   waiting_.nodes.push_back(std::move(node));
 }
@@ -153,40 +168,28 @@ void RunLog::pass_batches() {
   }
 }
 
-void RunLog::pass_batch(const Batch& batch) {
-  const std::vector<Result>& results = batch.results;
-  if (!results.empty()) recorder_->write(results);
+void RunLog::pass_batch(Batch& batch) {
+  const std::vector<Result> results = recorder_->write(std::move(batch.results));
   std::string lines;
   std::size_t old_bytes = 0;
   for (std::size_t n = 0; n < results.size(); ++n) {
-    tally_.add(results[n]);
+    ++part_.results[results[n].device];
     if (record_ || !display_) lines += record_line(results[n]);
     if (n < batch.carried_over) old_bytes = lines.size();
   }
   if (record_) write_all(record_.get(), lines, options_.record.native());
+  carried_over_ += batch.carried_over;
   if (display_) {
-    carried_over_ += batch.carried_over;
     display_->update(results, planned_ + carried_over_);
   } else {
     write_all(STDOUT_FILENO, std::string_view(lines).substr(old_bytes), "the output");
   }
-  for (const RunPart& node : batch.nodes) write_part(nodes_[node.host] = node);
+  for (const RunPart& node : batch.nodes) write_part(node);
 }
 
 void RunLog::write_part(const RunPart& part) {
   recorder_->write(part);
   if (record_) write_all(record_.get(), record_line(part), options_.record.native());
-}
-
-std::vector<std::string> RunLog::gaps() const {
-  std::vector<std::string> all = part_.gaps;
-  for (const auto& [host, node] : nodes_) {
-    if (node.state != RunState::complete) all.push_back(fmt::format("{} did not finish", host));
-    for (const std::string& gap : node.gaps) {
-      if (std::ranges::count(part_.gaps, gap) == 0) all.push_back(fmt::format("{}: {}", host, gap));
-    }
-  }
-  return all;
 }
 
 void RunLog::stop_passing() {
@@ -200,37 +203,45 @@ void RunLog::stop_passing() {
 
 ExitCode RunLog::complete(const std::function<void()>& work) {
   std::string cut_short;
+  std::exception_ptr mistake;
   try {
     work();
   } catch (const Interrupted&) {
     cut_short = part_.command == "build" ? "the build was stopped; the cache keeps what was compiled"
                                          : fmt::format("the run was stopped; add --resume {} to this command to go on",
                                                        shell_quote(part_.run));
+  } catch (const InputError& error) {
+    cut_short = error.what();
+    mistake = std::current_exception();
   } catch (const std::exception& error) {
     cut_short = error.what();
   }
   stop_passing();
   if (!fault_.empty()) cut_short = fault_;
   part_.state = cut_short.empty() ? RunState::complete : RunState::interrupted;
-  std::ranges::move(cut_short.empty() ? tally_.gaps(part_) : std::vector{cut_short}, std::back_inserter(part_.gaps));
+  part_.lanes = part_.command == "slurm" ? 0 : planned_ + carried_over_;
+  if (!cut_short.empty()) part_.gaps.push_back(cut_short);
   if (display_) display_->end(part_);
-  for (const std::string& gap : gaps()) fmt::print(stderr, "incomplete: {}\n", printable(gap));
-  write_part(part_);
-  return exit_code();
+  try {
+    write_part(part_);
+  } catch (const HostError& error) {
+    throw HostError(fault_.empty() ? error.what() : fault_);
+  }
+  const ExitCode code = exit_code();
+  if (mistake) std::rethrow_exception(mistake);
+  return code;
 }
 
 ExitCode RunLog::exit_code() {
-  bool failed = tally_.has_failures();
-  const GateOptions& gate = options_.gate;
-  if (!gate.junit.empty() || !gate.markdown.empty() || gate.fail_on == "new") {
-    const RunVerdict verdict = gate_run(database_, part_.run, gate);
-    if (gate.fail_on == "new") {
-      fmt::print(display_ ? stdout : stderr, "{}\n", gate_headline(verdict));
-      failed = failed && exit_code_of(verdict) != ExitCode::ok;
-    }
-  }
-  if (!gaps().empty() || tally_.counts()[Status::error] > 0) return ExitCode::incomplete;
-  return failed ? ExitCode::failed : ExitCode::ok;
+  GateRules rules;
+  if (part_.command != "slurm") rules.share = part_;
+  // Another host may be the one that can run a toolkit, so only `gate` can tell.
+  if (rules.share && has_other_hosts_) rules.share->named_toolkits = rules.share->named_targets = {};
+  const HistoryDatabase history(database_, HistoryDatabase::Access::read);
+  const RunVerdict verdict = gate_run(history, find_run(history, valid_utf8(part_.run)), options_.gate, rules);
+  for (const std::string& gap : verdict.gaps) fmt::print(stderr, "incomplete: {}\n", printable(gap));
+  if (verdict.fail_on == FailOn::new_failures) fmt::print(display_ ? stdout : stderr, "{}\n", gate_headline(verdict));
+  return exit_code_of(verdict);
 }
 
 }  // namespace warpcheck

@@ -8,7 +8,6 @@
 
 #include "history/store/recorder.hpp"
 #include "lifecycle/gate.hpp"
-#include "lifecycle/tally.hpp"
 #include "plan/workload.hpp"
 #include "report/run_display.hpp"
 #include "run/scheduler.hpp"
@@ -42,7 +41,7 @@ class RunLog {
   RunObserver observer();
   // Queues results, filling in their run and any missing host. The results of one call are stored atomically.
   void add(std::vector<Result> results);
-  // Queues a Slurm node's part, to be stored after the results added so far. The node's gaps become the run's gaps.
+  // Queues a Slurm node's part, to be stored after the results added so far.
   void add(RunPart node);
   // Queues the results that a resumed run already has. They are treated like new results, except that --json does not
   // print them. Call this before add().
@@ -60,20 +59,18 @@ class RunLog {
 
   void name_run_in(auto& line) const;
   void pass_batches();
-  void pass_batch(const Batch& batch);
+  void pass_batch(Batch& batch);
   void write_part(const RunPart& part);
-  std::vector<std::string> gaps() const;
   void stop_passing();
   ExitCode exit_code();
 
   RunPart part_;
   fs::path database_;
+  bool has_other_hosts_;
   RunLogOptions options_;
   std::optional<Recorder> recorder_;
   FileDescriptor record_;
   std::optional<RunDisplay> display_;  // absent under --json
-  Tally tally_;
-  std::map<std::string, RunPart> nodes_;
   std::atomic<std::size_t> planned_ = 0;
   std::size_t carried_over_ = 0;
 

@@ -5,6 +5,7 @@
 
 #include "bundle/bundle_workload.hpp"
 #include "lifecycle/failed_lanes.hpp"
+#include "lifecycle/outputs.hpp"
 #include "lifecycle/request.hpp"
 #include "lifecycle/slurm/slurm_run.hpp"
 #include "model/lane_key.hpp"
@@ -45,7 +46,10 @@ RunPart part_to_run(const std::string& command, const Workload& workload, const 
   if (!request.sanitize.empty())
     part.plan_hash = Hasher().add(part.plan_hash).add(request.sanitize).digest().short_hex();
   if (origin.resumed) continue_part(part, *origin.resumed);
-  if (origin.failed) part.pool.clear();
+  if (origin.failed) {
+    part.pool.clear();
+    part.reruns = origin.failed->run();
+  }
   return part;
 }
 
@@ -70,6 +74,9 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   if (!request.bundle.empty())
     request.log.rerun_flags.insert(request.log.rerun_flags.end(), {"--bundle", request.bundle});
   if (!request.sanitize.empty()) prepare_to_sanitize(request, workload);
+  if (!request.bundle.empty() && !request.artifacts.folder.empty() &&
+      is_below(request.artifacts.folder, request.bundle))
+    throw InputError("--artifacts would replace the bundle that is run; name another folder");
   std::optional<Artifacts> artifacts;
   if (!request.artifacts.folder.empty()) request.run.watcher = &artifacts.emplace(request.artifacts, workload);
 
@@ -148,7 +155,9 @@ ExitCode carry_out(const RunRequest& request, const Config& config) {
   if (request.failed) {
     const EarlierRun earlier = read_earlier_run(config.database, *request.failed);
     if (origin.failed.emplace(earlier, request.wanted, request.selection).failures().empty()) {
-      const ExitCode verdict = exit_code_of(gate_run(config.database, earlier.run.name, request.log.gate));
+      refuse_to_overwrite({request.log.gate.junit, request.log.gate.markdown}, config);
+      const ExitCode verdict =
+          exit_code_of(gate_run({config.database, HistoryDatabase::Access::read}, earlier.run, request.log.gate));
       fmt::print(stderr, "Run {} has no failure to rerun{}.\n", printable(earlier.run.name),
                  verdict == ExitCode::ok ? "" : ", but it is incomplete: try --resume");
       return verdict;

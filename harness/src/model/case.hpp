@@ -32,7 +32,8 @@ struct Program {
   std::optional<int> skip_exit_code;
   std::optional<std::string> stdout_text;
   std::optional<std::string> stdout_matches;  // RE2 syntax, found anywhere in the text
-  bool allow_cuda_errors = false;
+  bool allows_any_cuda_error = false;
+  std::vector<int> allowed_cuda_errors;  // the driver's codes
   Reports reports = Reports::none;
   std::vector<std::string> chosen_tests;  // globs from the command line; empty: all
 };
@@ -78,6 +79,7 @@ struct Case {
   bool timed = false;
 
   bool is_kernel_case() const { return !launches.empty(); }
+  bool has_tests() const { return program && program->reports != Program::Reports::none; }
   bool is_build_only() const { return launches.empty() && !program; }
   std::filesystem::path folder() const { return file.parent_path(); }
 };

@@ -43,7 +43,10 @@ std::string driver_for(const std::string& cuda) {
 }  // namespace
 
 bool loads_on(const Arch& arch, int cc) {
-  if (arch.suffix == 'a') return cc == arch.number;
+  // Machine code does not travel between a Tegra and any other GPU.
+  const auto is_tegra = [](int number) { return std::ranges::count(std::array{53, 62, 72, 87, 101}, number) > 0; };
+  if (arch.suffix == 'a' || (arch.form == Arch::Form::machine_code && (is_tegra(arch.number) || is_tegra(cc))))
+    return cc == arch.number;
   const bool same_major = cc / 10 == arch.number / 10;
   return cc >= arch.number && (same_major || (arch.form == Arch::Form::ptx && arch.suffix != 'f'));
 }

@@ -20,6 +20,7 @@ constexpr auto error_facts = std::to_array<ErrorFacts>({
     {1, "INVALID_VALUE", "InvalidValue", "an argument, or the shape of a launch, is out of range"},
     {2, "OUT_OF_MEMORY", "MemoryAllocation", "the GPU has too little free memory"},
     {3, "NOT_INITIALIZED", "InitializationError", "the driver did not start"},
+    {4, "DEINITIALIZED", "CudartUnloading", "the driver is shutting down"},
     {34, "STUB_LIBRARY", "StubLibrary", "the toolkit's stub libcuda was loaded in place of the driver"},
     {36, "CALL_REQUIRES_NEWER_DRIVER", "CallRequiresNewerDriver", "the call needs a newer driver"},
     {46, "DEVICE_UNAVAILABLE", "DevicesUnavailable", "the GPU is busy or closed by its compute mode"},
@@ -29,19 +30,28 @@ constexpr auto error_facts = std::to_array<ErrorFacts>({
     {201, "INVALID_CONTEXT", "DeviceUninitialized", "the thread has no context"},
     {209, "NO_BINARY_FOR_GPU", "NoKernelImageForDevice", "the build holds no code for this GPU's architecture"},
     {214, "ECC_UNCORRECTABLE", "ECCUncorrectable", "the GPU's memory has a hardware fault"},
+    {217, "PEER_ACCESS_UNSUPPORTED", "PeerAccessUnsupported", "these GPUs cannot reach each other's memory"},
     {218, "INVALID_PTX", "InvalidPtx", "the driver could not compile the PTX"},
     {220, "NVLINK_UNCORRECTABLE", "NvlinkUncorrectable", "an NVLink has a hardware fault"},
     {221, "JIT_COMPILER_NOT_FOUND", "JitCompilerNotFound", "the driver's PTX compiler is not installed"},
     {222, "UNSUPPORTED_PTX_VERSION", "UnsupportedPtxVersion", "the PTX comes from a toolkit newer than the driver"},
     {223, "JIT_COMPILATION_DISABLED", "JitCompilationDisabled", "the driver's PTX compiler is turned off"},
     {226, "CONTAINED", "Contained", "the GPU contained an exception"},
+    {301, "FILE_NOT_FOUND", "FileNotFound", "a module's file is missing"},
+    {304, "OPERATING_SYSTEM", "OperatingSystem", "a call to the operating system failed"},
     {400, "INVALID_HANDLE", "InvalidResourceHandle", "a stream, event or function is not valid"},
+    {401, "ILLEGAL_STATE", "IllegalState", "a resource is not in the state that the call needs"},
     {500, "NOT_FOUND", "SymbolNotFound", "the module has no such kernel or symbol"},
     {600, "NOT_READY", "NotReady", "the work has not finished"},
     {700, "ILLEGAL_ADDRESS", "IllegalAddress", "a kernel read or wrote outside every allocation"},
     {701, "LAUNCH_OUT_OF_RESOURCES", "LaunchOutOfResources", "the block has too many threads for the kernel's registers or launch bounds"},
     {702, "LAUNCH_TIMEOUT", "LaunchTimeout", "the display's watchdog ended a kernel"},
+    {704, "PEER_ACCESS_ALREADY_ENABLED", "PeerAccessAlreadyEnabled", "peer access was enabled before"},
+    {705, "PEER_ACCESS_NOT_ENABLED", "PeerAccessNotEnabled", "peer access has not been enabled"},
+    {709, "CONTEXT_IS_DESTROYED", "ContextIsDestroyed", "the thread's context has been destroyed"},
     {710, "ASSERT", "Assert", "an assert failed in a kernel"},
+    {712, "HOST_MEMORY_ALREADY_REGISTERED", "HostMemoryAlreadyRegistered", "the host memory is registered already"},
+    {713, "HOST_MEMORY_NOT_REGISTERED", "HostMemoryNotRegistered", "the host memory is not registered"},
     {714, "HARDWARE_STACK_ERROR", "HardwareStackError", "a kernel overflowed or corrupted its stack"},
     {715, "ILLEGAL_INSTRUCTION", "IllegalInstruction", "a kernel ran an illegal instruction"},
     {716, "MISALIGNED_ADDRESS", "MisalignedAddress", "a kernel used an address that is not aligned for its type"},
@@ -50,10 +60,14 @@ constexpr auto error_facts = std::to_array<ErrorFacts>({
     {719, "LAUNCH_FAILED", "LaunchFailure", "a kernel trapped or raised an exception"},
     {720, "COOPERATIVE_LAUNCH_TOO_LARGE", "CooperativeLaunchTooLarge", "the blocks of a cooperative launch do not all fit on the GPU at once"},
     {721, "TENSOR_MEMORY_LEAK", "TensorMemoryLeak", "a kernel ended without freeing its tensor memory"},
+    {800, "NOT_PERMITTED", "NotPermitted", "the operation is not permitted"},
     {801, "NOT_SUPPORTED", "NotSupported", "this GPU or driver does not support the operation"},
     {802, "SYSTEM_NOT_READY", "SystemNotReady", "a daemon that the driver needs is not running"},
     {803, "SYSTEM_DRIVER_MISMATCH", "SystemDriverMismatch", "libcuda and the kernel module are of different versions"},
     {804, "COMPAT_NOT_SUPPORTED_ON_DEVICE", "CompatNotSupportedOnDevice", "this GPU does not support the forward-compatibility driver"},
+    {900, "STREAM_CAPTURE_UNSUPPORTED", "StreamCaptureUnsupported", "the call is not allowed while a stream is captured"},
+    {901, "STREAM_CAPTURE_INVALIDATED", "StreamCaptureInvalidated", "an earlier error has spoiled the capture"},
+    {910, "GRAPH_EXEC_UPDATE_FAILURE", "GraphExecUpdateFailure", "the graph has changed too much to be updated"},
     {912, "INVALID_CLUSTER_SIZE", "InvalidClusterSize", "the cluster is too large, or does not divide the grid"},
     {999, "UNKNOWN", "Unknown", "the driver gives no reason"},
 });
@@ -65,6 +79,10 @@ const ErrorFacts* facts_of_error(int code) {
 }
 
 }  // namespace
+
+bool is_kernel_fault(int code) { return code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719); }
+
+bool is_load_error(int code) { return std::ranges::count(std::array{200, 209, 218, 221, 222, 223}, code) > 0; }
 
 std::string cuda_error_name(int code) {
   const ErrorFacts* facts = facts_of_error(code);

@@ -22,6 +22,10 @@ constexpr int not_found = 500;
 constexpr int launch_out_of_resources = 701;
 }  // namespace cuda_error
 
+// Returns whether the error means that a running kernel went wrong, which leaves its context unusable.
+bool is_kernel_fault(int code);
+// Returns whether the error is the driver's refusal to load a build.
+bool is_load_error(int code);
 // Returns a name such as "CUDA_ERROR_ILLEGAL_ADDRESS", or "CUDA error 1234" for an unknown code.
 std::string cuda_error_name(int code);
 // Explains the error to the author of a kernel. Returns an empty string for an unknown code.

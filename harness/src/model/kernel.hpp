@@ -22,6 +22,8 @@ struct KernelInfo {
   std::optional<std::int64_t> registers;
   std::optional<std::int64_t> spill_bytes;
   std::int64_t static_shared = 0;
+  bool callees_use_stack = false;    // known of PTX too
+  bool uses_scratch_memory = false;  // static shared memory or a stack; known of PTX too
   std::string code_hash;
 };
 

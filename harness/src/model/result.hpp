@@ -99,19 +99,27 @@ struct Result {
 // The `device` of a result that ran on the host's CPU.
 inline constexpr std::string_view cpu_device = "cpu";
 
-// A status with its cause, its explanation for people, and its symptoms for code.
+// A status with its cause and evidence.
 struct Verdict {
-  Status status = Status::pass;
-  Cause cause = Cause::none;
-  std::string detail;
-  Symptoms symptoms;
+  // A verdict that nobody has given is an error, so that a path which forgets to judge cannot pass.
+  explicit Verdict() = default;
+  Verdict(Status status, Cause cause, std::string detail, Symptoms symptoms = {})
+      : status(status), cause(cause), detail(std::move(detail)), symptoms(std::move(symptoms)) {}
 
+  static Verdict pass(std::string caveat = "") { return {Status::pass, Cause::none, std::move(caveat)}; }
+  static Verdict built(std::string caveat = "") { return {Status::built, Cause::none, std::move(caveat)}; }
   static Verdict failed(Cause cause, std::string detail, Symptoms symptoms = {}) {
     return {Status::fail, cause, std::move(detail), std::move(symptoms)};
   }
   static Verdict skipped(Cause cause, std::string detail) { return {Status::skip, cause, std::move(detail)}; }
   static Verdict unknown(Cause cause, std::string detail) { return {Status::error, cause, std::move(detail)}; }
+
   bool passed() const { return status == Status::pass; }
+
+  Status status = Status::error;
+  Cause cause = Cause::host;
+  std::string detail;
+  Symptoms symptoms;
 };
 
 }  // namespace warpcheck

@@ -31,6 +31,12 @@ struct RunPart {
   std::vector<DeviceInfo> devices;  // only the id, name, cc and driver of each are stored
   std::map<std::string, int> pool;  // the number of GPUs that each host must provide
 
+  // The toolkits and targets that the user named, each of which must check something.
+  std::vector<std::string> named_toolkits;
+  std::vector<std::string> named_targets;
+  std::string reruns;                            // the run whose failures this one repeats
+  std::uint64_t lanes = 0;                       // how many were planned
+  std::map<std::string, std::uint64_t> results;  // how many were written, by device
   RunState state = RunState::running;
   std::vector<std::string> gaps;  // descriptions of lost coverage: "toolkit 12.4 is not installed"
 };

@@ -47,8 +47,34 @@ Target parse_target(std::string_view text) {
 
 std::vector<Target> parse_targets(const std::vector<std::string>& words) {
   std::vector<Target> targets(words.size());
-  std::ranges::transform(words, targets.begin(), parse_target);
+  std::ranges::transform(words, targets.begin(), parse_real_target);
   return targets;
+}
+
+const std::vector<std::string>& real_arch_names() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    for (const int number :
+         {35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 107, 110, 120, 121}) {
+      for (const std::string_view suffix : {"", "a", "f"}) {
+        if (!suffix.empty() && number < (suffix == "a" ? 90 : 100)) continue;
+        for (const char* form : {"sm", "compute"}) all.push_back(fmt::format("{}_{}{}", form, number, suffix));
+      }
+    }
+    return all;
+  }();
+  return names;
+}
+
+Target parse_real_target(std::string_view text) {
+  Target target = parse_target(text);
+  for (const Arch& arch : target.archs) {
+    // A toolkit that is newer than this version of warpcheck may know more architectures of three digits.
+    if ((arch.number >= 100 && arch.number < 200) || std::ranges::count(real_arch_names(), arch.text()) > 0) continue;
+    throw InputError(
+        fmt::format("no GPU has the architecture {}{}", arch.text(), did_you_mean(arch.text(), real_arch_names())));
+  }
+  return target;
 }
 
 }  // namespace warpcheck

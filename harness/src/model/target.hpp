@@ -35,4 +35,10 @@ struct Target {
 Target parse_target(std::string_view text);
 std::vector<Target> parse_targets(const std::vector<std::string>& words);
 
+// Like parse_target(), but for text that a user wrote: it also refuses an architecture that has never existed.
+Target parse_real_target(std::string_view text);
+
+// The names of all the architectures that are known to exist, in both forms.
+const std::vector<std::string>& real_arch_names();
+
 }  // namespace warpcheck

@@ -15,6 +15,7 @@ struct HostCompiler {
   std::vector<std::string> include_folders;
   std::vector<std::string> library_folders;
   Digest identity;  // a hash of the compiler's programs and of the environment that they read
+  bool linker_lists_inputs = false;
 };
 
 struct Toolkit {

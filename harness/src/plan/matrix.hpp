@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/case.hpp"
+#include "model/cuda_error.hpp"
 #include "model/device_info.hpp"
 #include "model/toolkit.hpp"
 
@@ -47,7 +48,7 @@ std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceIn
 // Returns true if every GPU must try the build, even an incompatible GPU, so that the driver's answer decides the
 // result.
 inline bool tries_regardless(const Case& instance) {
-  return instance.incompatible == Incompatible::fail || instance.expect_error;
+  return instance.incompatible == Incompatible::fail || is_load_error(instance.expect_error.value_or(0));
 }
 
 // Returns a hash that is equal for runs that have the same lanes of the same cases.

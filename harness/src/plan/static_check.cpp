@@ -53,7 +53,7 @@ void find_names(const Case& instance, const CompiledCode& code, StaticCheck& che
 }  // namespace
 
 StaticCheck check_statically(const Case& instance, const CompiledCode& code, int cc) {
-  StaticCheck check;
+  StaticCheck check{Verdict::pass()};
   try {
     find_names(instance, code, check);
   } catch (const InputError& error) {

@@ -10,7 +10,7 @@ namespace warpcheck {
 
 // The result of checking a case against its compiled code. The check needs no GPU.
 struct StaticCheck {
-  Verdict verdict;
+  Verdict verdict = Verdict();
   std::vector<KernelInfo> kernels;   // one for each launch; every kernel if this is not a kernel case
   std::vector<std::string> symbols;  // one for each datum; empty for a buffer
 

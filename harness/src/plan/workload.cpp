@@ -50,6 +50,19 @@ void load_sources(Workload& workload, const std::vector<std::string>& wanted, co
   workload.matrix.toolkits = std::move(choice.toolkits);
   workload.gaps = std::move(choice.gaps);
   workload.products = std::make_unique<CompiledProducts>(workload.compilers);
+  note_what_was_named(workload, selection);
+}
+
+void note_what_was_named(Workload& workload, const Selection& selection) {
+  const bool narrows_devices = !selection.devices.empty() && selection.devices != std::vector<std::string>{"gpu"};
+  if (!selection.toolkits.empty() ||
+      (!workload.config.toolkits.empty() && selection.archs.empty() && !narrows_devices)) {
+    for (const Toolkit& toolkit : workload.matrix.toolkits) workload.named_toolkits.push_back(toolkit.name);
+  }
+  if (selection.archs.empty() && (!selection.toolkits.empty() || narrows_devices)) return;
+  for (const Target& target : workload.matrix.targets) {
+    if (target.kind != Target::Kind::native) workload.named_targets.push_back(target.text());
+  }
 }
 
 }  // namespace warpcheck

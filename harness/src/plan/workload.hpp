@@ -26,10 +26,16 @@ struct Workload {
   std::vector<Case> cases;
   fs::path defaults_file;  // the config that gave the cases their defaults; a bundle has its own
   Matrix matrix;
-  std::string revision;           // the git commit of the cases, if they have one
-  std::vector<std::string> gaps;  // toolkits and targets that were asked for and are missing
+  std::string revision;                     // the git commit of the cases, if they have one
+  std::vector<std::string> gaps;            // toolkits and targets that were asked for and are missing
+  std::vector<std::string> named_toolkits;  // see RunPart
+  std::vector<std::string> named_targets;
 };
 
 void load_sources(Workload& workload, const std::vector<std::string>& wanted, const Selection& selection);
+
+// Notes the toolkits and targets of the matrix that must check something. These are the ones that flags name, and the
+// config's unless a flag narrows the matrix in another way.
+void note_what_was_named(Workload& workload, const Selection& selection);
 
 }  // namespace warpcheck

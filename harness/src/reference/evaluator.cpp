@@ -132,7 +132,7 @@ Verdict evaluate_apart(const Evaluation& evaluation, Seconds timeout) {
     std::error_code absent;
     return fs::file_size(call.out, absent) != (call.formula.gives_truth() ? datum.count : datum.bytes());
   });
-  if (finished.success() && unfinished == evaluation.calls.end()) return {};
+  if (finished.success() && unfinished == evaluation.calls.end()) return Verdict::pass();
   const Formula& formula = (unfinished == evaluation.calls.end() ? evaluation.calls.back() : *unfinished).formula;
   std::string what = finished.timed_out ? fmt::format("did not finish in {} s", timeout.count()) : finished.exit.text();
   std::string output = shorten(trim(finished.output), 1000);

@@ -38,8 +38,12 @@ std::string function_body(const Case& instance, const Formula& formula) {
                     "auto* warpcheck_out = static_cast<{0}*>(warpcheck_call->out);\n"
                     "const std::int64_t warpcheck_last = warpcheck_call->last;\n"
                     "for (std::int64_t i = warpcheck_call->first; i < warpcheck_last; ++i)\n"
-                    "*warpcheck_out++ = static_cast<{0}>(({1}));\n",
-                    formula.gives_truth() ? "bool" : own.type_name, code);
+                    "*warpcheck_out++ = {1}({2}));\n",
+                    formula.gives_truth() ? "bool" : own.type_name,
+                    formula.role == Formula::Role::check ? "(warpcheck::one_condition"
+                    : formula.gives_truth()              ? "static_cast<bool>("
+                                                         : "static_cast<" + own.type_name + ">(",
+                    code);
 }
 
 std::string preamble_of(const Case& instance) {
@@ -102,7 +106,7 @@ class LibraryBatch {
     }();
     const std::vector<std::string>& flags = instances_[0]->reference.flags;
     std::vector<std::string> folders = include_folders_of(flags, compilers_.host().include_folders);
-    Hasher common;
+    Hasher common = Hasher().add("formulas 2");
     common.add(runtime).add(compilers_.host().identity).add(words_).add(flags).add(preamble_);
     const Case& first = *instances_[0];
     if (has_own_reference(first)) folders.emplace_back(".");
@@ -158,7 +162,8 @@ class LibraryBatch {
     words.insert(words.end(), {compilation.write("formulas.cpp", text), "-o", compilation.scratch(output)});
     words.insert(words.end(), flags.begin(), flags.end());
     compilation.note_inputs(files_named_by(flags, folder, compilers_.host().library_folders));
-    compilation.compile(std::move(words));
+    // With no flags of the user's, the link takes only the compiler's own libraries.
+    flags.empty() ? compilation.compile(std::move(words)) : compilation.link(std::move(words), compilers_.host(), true);
     return compilation.finish({output});
   }
 

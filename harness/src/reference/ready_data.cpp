@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <gnu/libc-version.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -13,8 +14,10 @@
 #include "reference/formula_library.hpp"
 #include "reference/value_store.hpp"
 #include "support/build_info.hpp"
+#include "support/memo.hpp"
 #include "support/memory_budget.hpp"
 #include "support/text.hpp"
+#include "toolchain/executable.hpp"
 #include "toolchain/nvcc.hpp"
 #include "worker/execution.hpp"
 #include "worker/pass_inspection.hpp"
@@ -27,11 +30,27 @@ namespace {
 // A reference gets a longer timeout, because a CPU is slower than a GPU and the values are computed only once.
 Seconds reference_timeout(const Case& instance) { return Seconds(10 * instance.timeout); }
 
+// Returns whether a library's values may depend on files or variables that no compiler knows of.
+bool may_read_the_machine(const Blob& library) {
+  static const RE2 reader(
+      R"(^_*(f?open(at)?|freopen|popen|dlopen|system|syscall|exec\w+|(secure_)?getenv|opendir)(64)?(_2)?$|filebuf|fstream|filesystem)");
+  static const RE2 of_the_compiler(R"((ld-linux.*|lib(c|m|mvec|gcc_s|stdc\+\+|gomp|quadmath|pthread))\.so.*)");
+  static Memo<Digest, bool> answers;
+  return answers.get(library.digest, [&] {
+    return std::ranges::any_of(imported_symbols(library.path),
+                               [](const std::string& name) { return RE2::PartialMatch(name, reader); }) ||
+           !std::ranges::all_of(needed_libraries(library.path),
+                                [](const std::string& name) { return RE2::FullMatch(name, of_the_compiler); });
+  });
+}
+
 // Hashes only what determines the computed values, so that unrelated changes, such as a new tolerance, recompute
 // nothing.
 Hasher hash_of_inputs(const Product& code, const std::vector<Datum>& data) {
   Hasher key;
   key.add(warpcheck_version()).add(gnu_get_libc_version()).add(code.identity);
+  static const std::string this_run = random_hex(32);
+  if (may_read_the_machine(code.files.begin()->second)) key.add(this_run);
   for (const Datum& datum : data) {
     const ValueSource& source = datum.initial;
     key.add(datum.name).add(datum.type_name).add(datum.count).add(static_cast<std::uint64_t>(datum.space));
@@ -48,11 +67,9 @@ Evaluation evaluation_of(const std::vector<Datum>& data, const ReferenceInputs& 
 
 Verdict compute_formulas(const Case& instance, const ReferenceInputs& inputs, const Cache& cache,
                          std::vector<Datum>& data) {
-  if (!inputs.formulas->built())
-    return Verdict::unknown(Cause::reference, formula_failure_text(inputs.formulas->log, instance));
   std::vector<Formula> formulas = formulas_of(instance);
   std::erase_if(formulas, [](const Formula& formula) { return formula.role == Formula::Role::check; });
-  if (formulas.empty()) return {};
+  if (formulas.empty()) return Verdict::pass();
 
   const Digest key = hash_of_inputs(*inputs.formulas, data).add(inputs.cuda_arch).digest();
   ComputedValues values = cached_values(
@@ -82,9 +99,19 @@ Verdict run_on_cpu(const Product& library, Execution execution, std::vector<fs::
   if (const Health health = worker.open(host_as_device()); !health.complaint.empty()) throw HostError(health.complaint);
   const std::vector<std::size_t> dumped = execution.dumped;
   const Attempt attempt = worker.execute(cpu_module(library), std::move(execution));
-  if (!attempt.verdict.passed()) return attempt.verdict;
+  if (!attempt.passed()) return attempt.verdict();
   for (const std::size_t datum : dumped) files.push_back(dumped_file(attempt.dumps.at(0), datum));
-  return {};
+  return Verdict::pass();
+}
+
+Verdict no_cpu_reference(const Case& instance, std::string_view why) {
+  std::vector<std::string> names;
+  for (const Datum& datum : instance.data) {
+    if (datum.expect.kind == Expectation::Kind::cpu_run) names.push_back(datum.name);
+  }
+  return Verdict::unknown(Cause::reference, fmt::format("the kernel's own source is the reference for {}, and it fails "
+                                                        "on the CPU; write `expr` or `code` under `expect`\n{}",
+                                                        join(names, ", "), why));
 }
 
 Verdict compute_cpu_run(const Case& instance, const ReferenceInputs& inputs, const Cache& cache,
@@ -96,14 +123,6 @@ Verdict compute_cpu_run(const Case& instance, const ReferenceInputs& inputs, con
     outputs.push_back(n);
     names.push_back(data[n].name);
   }
-  const auto no_reference = [&](std::string_view why) {
-    return Verdict::unknown(
-        Cause::reference, fmt::format("the kernel's own source is the reference for {}, and it fails on the CPU; write "
-                                      "`expr` or `code` under `expect`\n{}",
-                                      join(names, ", "), why));
-  };
-  if (!inputs.cpu_library->built()) return no_reference(build_failure_text(inputs.cpu_library->log, instance));
-
   Hasher key = hash_of_inputs(*inputs.cpu_library, data);
   key.add(archived(instance.launches)).add(names).add(inputs.sm_count);
   ComputedValues values = cached_values(cache, key.digest(), "the CPU run's values of " + instance.name,
@@ -117,12 +136,12 @@ Verdict compute_cpu_run(const Case& instance, const ReferenceInputs& inputs, con
                                           return run_on_cpu(*inputs.cpu_library, std::move(execution), files);
                                         });
   if (!values.verdict.passed())
-    return values.verdict.cause == Cause::host ? values.verdict : no_reference(values.verdict.detail);
+    return values.verdict.cause == Cause::host ? values.verdict : no_cpu_reference(instance, values.verdict.detail);
   for (std::size_t n = 0; n < outputs.size(); ++n) {
     data[outputs[n]].expect.kind = Expectation::Kind::values;
     data[outputs[n]].expect.values = std::move(values.sources[n]);
   }
-  return {};
+  return Verdict::pass();
 }
 
 // Calls visit(index, truth) for each element of a source of bools, skipping the elements that `mask` excludes.
@@ -161,19 +180,17 @@ std::string failed_check_text(const std::vector<Datum>& data, const FormulaCall&
 // Returns an error if the `where` conditions leave no element to check, because the case would pass with nothing
 // compared.
 Verdict refuse_empty_masks(const std::vector<Datum>& data) {
-  const Code* empty = nullptr;
   for (const Datum& datum : data) {
-    if (datum.expect.kind == Expectation::Kind::unchanged || datum.expect.kind == Expectation::Kind::ignored) continue;
-    bool chooses = !datum.expect.where;
-    if (!chooses)
-      for_each_truth(datum.expect.mask, datum.count, nullptr,
-                     [&](std::uint64_t, bool chosen) { chooses = chooses || chosen; });
-    if (chooses) return {};
-    empty = &*datum.expect.where;
+    if (!datum.expect.where) continue;
+    bool chooses = false;
+    for_each_truth(datum.expect.mask, datum.count, nullptr,
+                   [&](std::uint64_t, bool chosen) { chooses = chooses || chosen; });
+    if (chooses) continue;
+    return Verdict::unknown(Cause::reference,
+                            fmt::format("{}: `where` holds for no element, so nothing of {} would be compared",
+                                        datum.expect.where->at.text(), datum.name));
   }
-  if (empty == nullptr) return {};
-  return Verdict::unknown(Cause::reference,
-                          empty->at.text() + ": `where` holds for no element, so nothing would be compared");
+  return Verdict::pass();
 }
 
 }  // namespace
@@ -184,9 +201,18 @@ bool needs_cpu_run(const Case& instance) {
   });
 }
 
+std::optional<Verdict> compile_error_of(const Case& instance, const ReferenceInputs& inputs) {
+  if (inputs.formulas != nullptr && !inputs.formulas->built())
+    return Verdict::unknown(Cause::reference, formula_failure_text(inputs.formulas->log, instance));
+  if (inputs.cpu_library != nullptr && !inputs.cpu_library->built())
+    return no_cpu_reference(instance, build_failure_text(inputs.cpu_library->log, instance));
+  return std::nullopt;
+}
+
 ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, const Cache& cache) {
-  ReadyData ready{{}, instance.data};
-  if (inputs.formulas != nullptr) ready.verdict = compute_formulas(instance, inputs, cache, ready.data);
+  ReadyData ready{compile_error_of(instance, inputs).value_or(Verdict::pass()), instance.data};
+  if (ready.verdict.passed() && inputs.formulas != nullptr)
+    ready.verdict = compute_formulas(instance, inputs, cache, ready.data);
   if (ready.verdict.passed()) ready.verdict = refuse_empty_masks(ready.data);
   if (ready.verdict.passed() && inputs.cpu_library != nullptr)
     ready.verdict = compute_cpu_run(instance, inputs, cache, ready.data);
@@ -202,13 +228,13 @@ Verdict apply_checks(const Case& instance, const std::vector<Datum>& data, const
     const fs::path got = dumped_file(dump, formula.datum);
     evaluation.calls.push_back({formula, function_name(instance, formula), got.string() + ".holds", got});
   }
-  if (evaluation.calls.empty()) return {};
+  if (evaluation.calls.empty()) return Verdict::pass();
   if (Verdict verdict = evaluate_apart(evaluation, reference_timeout(instance)); !verdict.passed()) return verdict;
   for (const FormulaCall& call : evaluation.calls) {
     if (std::string text = failed_check_text(data, call); !text.empty())
       return Verdict::failed(Cause::mismatch, std::move(text));
   }
-  return {};
+  return Verdict::pass();
 }
 
 }  // namespace warpcheck

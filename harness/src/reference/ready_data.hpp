@@ -26,6 +26,9 @@ struct ReferenceInputs {
 
 bool needs_cpu_run(const Case& instance);
 
+// Returns error/reference if one of the products in `inputs` did not compile.
+std::optional<Verdict> compile_error_of(const Case& instance, const ReferenceInputs& inputs);
+
 ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, const Cache& cache);
 
 // Applies the case's `check`s to the outputs that a pass dumped.

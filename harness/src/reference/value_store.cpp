@@ -18,7 +18,7 @@ struct StoredValues {
 WARPCHECK_ARCHIVED(StoredValues, literals, blob)
 
 ComputedValues sources_of(const Cache& cache, std::vector<StoredValues> stored) {
-  ComputedValues values;
+  ComputedValues values{Verdict::pass()};
   for (StoredValues& item : stored) {
     values.sources.push_back(
         item.blob ? ValueSource{.kind = ValueSource::Kind::stored, .file = cache.path_of(*item.blob)}

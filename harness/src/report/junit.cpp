@@ -102,7 +102,7 @@ class JunitDocument {
   const char* element_for(Status status) const {
     if (is_failure(status)) return "failure";
     if (status == Status::error) return "error";
-    return is_right(status) || (status == Status::built && verdict_.only_built) ? "" : "skipped";
+    return is_right(status) || (status == Status::built && verdict_.run.only_built) ? "" : "skipped";
   }
 
   std::string evidence_of(const Result& result, const std::string& message) const {

@@ -30,6 +30,10 @@ std::string command_to_rerun(const Result& result, const Rerun& rerun) {
     add("--device", result.device == cpu_device || result.device_name.empty() ? result.device : result.device_name);
   }
   words.insert(words.end(), rerun.flags.begin(), rerun.flags.end());
+  if (words[2].starts_with('-')) {
+    words.insert(words.end(), {"--", std::string(words[2])});
+    words.erase(words.begin() + 2);
+  }
   return shell_command(words);
 }
 

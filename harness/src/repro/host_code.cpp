@@ -187,6 +187,10 @@ class HostCodeWriter {
       }
       for (std::size_t k = 0; k < launch.args.size(); ++k)
         words.push_back(argument_text(launch.args[k], kernel.parameters[k]));
+      if (kernel.uses_scratch_memory || launch.shared > 0) {
+        parts_.insert("scratch memory");
+        say("rig::poison_scratch_memory();");
+      }
       say(fmt::format("rig::launch({});", join(words, ", ")));
     }
     say("RIG_CHECK(cudaDeviceSynchronize());");

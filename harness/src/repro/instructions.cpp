@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/cuda_error.hpp"
+#include "run/program/program_log.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -86,11 +87,10 @@ printf '%s\n' "$output"
   if (instance.expect_error) {
     require(fmt::format("grep -s 'Returning {} ' driver.log", *instance.expect_error),
             "no call gave " + cuda_error_name(*instance.expect_error));
-  } else if (!program.allow_cuda_errors) {
-    require(
-        "! grep -s 'Returning [0-9]' driver.log | "
-        "grep -Ev 'NOT_READY|DEINITIALIZED|ALREADY_ENABLED|cuGetProcAddress|cuGetExportTable|cuPointerGetAttribute'",
-        "a CUDA call failed");
+  } else if (!program.allows_any_cuda_error) {
+    std::string allowed = harmless_call_pattern();
+    for (const int error : program.allowed_cuda_errors) allowed += fmt::format("|Returning {} ", error);
+    require("! grep -s 'Returning [0-9]' driver.log | grep -Ev " + shell_quote(allowed), "a CUDA call failed");
   }
   lines += fmt::format("[ $code -eq {0} ] || wrong \"the exit code is $code, not {0}\"\n", program.exit_code);
   if (const auto& text = program.stdout_text) {

@@ -15,23 +15,24 @@ namespace {
 Verdict check_without_device(Job& job) {
   const Case& instance = *job.instance;
   bool has_machine_code = false;
+  Verdict verdict;
   for (const CompiledCode& code : job.built->code) {
     StaticCheck check = check_statically(instance, code, 0);
     const bool is_machine_code = code.arch.form == Arch::Form::machine_code;
     has_machine_code = has_machine_code || is_machine_code;
-    if (is_machine_code || !check.verdict.passed()) job.check = std::move(check);
-    if (!job.check.verdict.passed()) break;
+    verdict = check.verdict;
+    if (is_machine_code || !verdict.passed()) job.check = std::move(check);
+    if (!verdict.passed()) break;
   }
   job.check.describe_code(job.lane.result);
-  if (!job.check.verdict.passed()) return job.check.verdict;
-  if (!instance.is_build_only()) return {Status::built};
+  if (!verdict.passed()) return verdict;
+  if (!instance.is_build_only()) return Verdict::built();
   const bool has_limits = instance.limits.registers || instance.limits.spill_bytes;
   if (has_limits && has_machine_code && job.check.kernels.empty()) {
     return Verdict::failed(Cause::arguments, "the compiled code has no kernel to hold against `limits`");
   }
-  if (has_limits && !has_machine_code)
-    return {Status::built, Cause::none, "`limits` are on machine code, and this target has none"};
-  return {};
+  if (has_limits && !has_machine_code) return Verdict::built("`limits` are on machine code, and this target has none");
+  return Verdict::pass();
 }
 
 std::optional<Verdict> take_references(Job& job, References& references, int cuda_arch) {

@@ -6,6 +6,16 @@
 #include "model/cuda_error.hpp"
 
 namespace warpcheck {
+namespace {
+
+std::string caveat_of_kernels(const Job& job) {
+  if (job.lane.device->is_cpu())
+    return needs_cpu_run(*job.instance) ? "outputs with no written reference were not compared" : "";
+  if (!job.instance->limits.spill_bytes || job.lane.result.spill_bytes) return "";
+  return "the limit on `spill_bytes` was not checked: the driver does not tell what it spills";
+}
+
+}  // namespace
 
 Execution execution_for(const Job& job) {
   Execution execution = execution_of(*job.instance, job.ready->data.data, job.lane.device->sm_count);
@@ -17,13 +27,17 @@ Execution execution_for(const Job& job) {
 }
 
 void explain_cuda_error_in(const Job& job, Attempt& attempt) {
-  if (attempt.verdict.symptoms.cuda_error == 0) return;
   const auto& expected = job.instance->expect_error;
-  attempt.verdict.detail =
-      fmt::format("{}{}\n{}",
-                  explain_cuda_error(attempt.verdict.symptoms.cuda_error, job.lane.result.toolkit_version,
-                                     job.built->archs, *job.lane.device),
-                  expected ? "; expected " + cuda_error_name(*expected) : "", attempt.verdict.detail);
+  for (Verdict& verdict : attempt.verdicts) {
+    const int error = verdict.symptoms.cuda_error;
+    if (error == 0) continue;
+    verdict.detail = fmt::format(
+        "{}{}\n{}", explain_cuda_error(error, job.lane.result.toolkit_version, job.built->archs, *job.lane.device),
+        !expected            ? ""
+        : error == *expected ? "; it is expected, but not from this call"
+                             : "; expected " + cuda_error_name(*expected),
+        verdict.detail);
+  }
 }
 
 Attempt attempt_kernels(const Job& job, Station& station) {
@@ -34,23 +48,21 @@ Attempt attempt_kernels(const Job& job, Station& station) {
   execution.failure_dump_bytes = job.failure_dump_bytes;
   // An expected CUDA error may end the worker, so the parent does the repeats of such a case.
   const int executions = job.instance->expect_error ? job.instance->repeat : 1;
-  Attempt attempt;
-  for (int n = 1; n < executions && attempt.verdict.passed(); ++n) attempt = station.execute(*job.module, execution);
-  if (attempt.verdict.passed()) attempt = station.execute(*job.module, std::move(execution));
+  Attempt attempt = station.execute(*job.module, execution);
+  for (int n = 1; n < executions && attempt.passed(); ++n) attempt = station.execute(*job.module, execution);
   explain_cuda_error_in(job, attempt);
+
+  // After an overrun the outputs are still whole, and `known` must not excuse a wrong one along with it.
+  const auto leaves_outputs = [](const Verdict& verdict) {
+    return verdict.passed() || verdict.cause == Cause::overrun;
+  };
   for (const fs::path& dump : attempt.dumps) {
-    if (!attempt.verdict.passed()) break;
-    attempt.verdict = apply_checks(*job.instance, job.ready->data.data, job.ready->inputs, dump);
-    std::error_code taken;  // ignored: an earlier attempt may have left its dump there
-    if (!attempt.verdict.passed() && !job.failure_dump.empty()) fs::rename(dump, job.failure_dump, taken);
+    if (!std::ranges::all_of(attempt.verdicts, leaves_outputs)) break;
+    attempt.verdicts.push_back(apply_checks(*job.instance, job.ready->data.data, job.ready->inputs, dump));
+    std::error_code taken;  // by the attempt before
+    if (!attempt.passed() && !job.failure_dump.empty()) fs::rename(dump, job.failure_dump, taken);
   }
-  if (attempt.verdict.passed() && job.lane.device->is_cpu() && needs_cpu_run(*job.instance)) {
-    attempt.verdict.detail = "outputs with no written reference were not compared";
-  }
-  if (attempt.verdict.passed() && !job.lane.device->is_cpu() && job.instance->limits.spill_bytes &&
-      !job.lane.result.spill_bytes) {
-    attempt.verdict.detail = "the limit on `spill_bytes` was not checked: the driver does not tell what it spills";
-  }
+  if (attempt.passed()) attempt.verdicts = {Verdict::pass(caveat_of_kernels(job))};
   return attempt;
 }
 

@@ -37,12 +37,20 @@ const References::Ready& References::compute_once(const Case& instance, const De
   ReferenceInputs inputs{.cuda_arch = uses_cuda_arch(instance) ? cuda_arch : 0,
                          .sm_count = sm_count_matters ? device.sm_count : 0};
   return ready_.get({&instance, runs_on_cpu, inputs.cuda_arch, inputs.sm_count}, [&] {
-    if (const auto place = places_.find(&instance); place != places_.end()) {
-      inputs.formulas = &compiled_batch(place->second.first)[place->second.second];
-    }
+    inputs.formulas = formulas_of(instance);
     if (runs_on_cpu) inputs.cpu_library = &cpu_library(instance);
     return Ready{prepare_data(instance, inputs, cache_), inputs};
   });
+}
+
+std::optional<Verdict> References::compile(const Case& instance) {
+  return compile_error_of(instance,
+                          {formulas_of(instance), needs_cpu_run(instance) ? &cpu_library(instance) : nullptr});
+}
+
+const Product* References::formulas_of(const Case& instance) {
+  const auto place = places_.find(&instance);
+  return place == places_.end() ? nullptr : &compiled_batch(place->second.first)[place->second.second];
 }
 
 }  // namespace warpcheck

@@ -24,9 +24,12 @@ class References {
   void start_compiling(WorkQueue& queue);
   const Ready& compute_once(const Case& instance, const DeviceInfo& device, int cuda_arch);
   const Product& cpu_library(const Case& instance);
+  // Compiles the case's references without computing them. Returns an error if one does not compile.
+  std::optional<Verdict> compile(const Case& instance);
 
  private:
   const std::vector<Product>& compiled_batch(std::size_t batch);
+  const Product* formulas_of(const Case& instance);
 
   ProductSource& products_;
   const Cache& cache_;

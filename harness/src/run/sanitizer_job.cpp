@@ -21,7 +21,8 @@ std::string execute_bare(const Job& job, Worker& worker) {
   execution.limits = {};  // instrumented code takes more registers
   Attempt attempt = worker.execute(*job.module, std::move(execution));
   explain_cuda_error_in(job, attempt);
-  return attempt.verdict.passed() ? "" : fmt::format("{}: {}", name_of(attempt.verdict.cause), attempt.verdict.detail);
+  const Verdict verdict = attempt.verdict();
+  return verdict.passed() ? "" : fmt::format("{}: {}", name_of(verdict.cause), verdict.detail);
 }
 
 }  // namespace
@@ -30,32 +31,21 @@ Verdict sanitize_kernels(const Job& job, Station& station, const Sanitizer& sani
   if (auto lost = station.release_device()) return *lost;
   const TempFolder folder;
   Worker worker(DeviceKind::gpu, job.lane.device->id, sanitizer.wrapper(folder / "log"), {{"TMPDIR", folder.path()}});
-  const std::string mishap = execute_bare(job, worker);
-  worker.close(Seconds(60));
+  std::string mishap = execute_bare(job, worker);
+  if (const Exit exit = worker.close(Seconds(60)); mishap.empty() && !exit.success()) mishap = "it " + exit.text();
   return verdict_of(sanitizer_report(folder / "log", mishap), sanitizer, *job.instance);
 }
 
 Attempt attempt_sanitized_kernels(const Job& job, Station& station, const Sanitizer& sanitizer) {
   Attempt attempt = attempt_kernels(job, station);
-  if (is_worth_sanitizing(*job.instance, attempt.verdict))
-    attempt.verdict = with_sanitizer(std::move(attempt.verdict), sanitize_kernels(job, station, sanitizer));
+  if (is_worth_sanitizing(*job.instance, attempt.verdict()))
+    attempt.verdicts.push_back(sanitize_kernels(job, station, sanitizer));
   return attempt;
 }
 
 bool is_worth_sanitizing(const Case& instance, const Verdict& plain) {
   // A case with `expect_error` faults on purpose, so a finding would mean nothing.
   return !instance.expect_error && (plain.passed() || (plain.status == Status::fail && plain.cause != Cause::timeout));
-}
-
-Verdict with_sanitizer(Verdict plain, Verdict sanitized) {
-  if (sanitized.passed()) return plain;
-  if (plain.passed()) return sanitized;
-  if (sanitized.status == Status::fail) {
-    sanitized.detail += fmt::format("\nwithout the sanitizer, {}: {}", name_of(plain.cause), plain.detail);
-    return sanitized;
-  }
-  plain.detail += fmt::format("\n{}", first_line(sanitized.detail));
-  return plain;
 }
 
 SanitizerReport sanitizer_report(const fs::path& log_file, const std::string& mishap) {
@@ -65,7 +55,7 @@ SanitizerReport sanitizer_report(const fs::path& log_file, const std::string& mi
 }
 
 Verdict verdict_of(const SanitizerReport& report, const Sanitizer& sanitizer, const Case& instance) {
-  if (report.kind == SanitizerReport::Kind::clean) return {};
+  if (report.kind == SanitizerReport::Kind::clean) return Verdict::pass();
   if (report.kind == SanitizerReport::Kind::findings)
     return Verdict::failed(Cause::sanitizer, sanitizer.tool + ": " + with_yaml_places(report.text, instance),
                            {.sanitizer_tool = sanitizer.tool});

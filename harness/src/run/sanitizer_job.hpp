@@ -10,14 +10,11 @@ namespace warpcheck {
 // Returns a pass, fail/sanitizer, or an error if the sanitizer could not tell. Build the case after add_line_info().
 Verdict sanitize_kernels(const Job& job, Station& station, const Sanitizer& sanitizer);
 
-// Calls attempt_kernels(), then sanitize_kernels() if that is worthwhile, and merges the two verdicts.
+// Calls attempt_kernels(), then sanitize_kernels() if that is worthwhile, and keeps the verdicts of both.
 Attempt attempt_sanitized_kernels(const Job& job, Station& station, const Sanitizer& sanitizer);
 
 // Returns whether a run under the sanitizer could add anything to `plain`, the verdict of a run without it.
 bool is_worth_sanitizing(const Case& instance, const Verdict& plain);
-// Merges the two verdicts. A sanitizer finding outranks a plain failure, since it names the source line, and a plain
-// failure outranks an error of the sanitizer itself.
-Verdict with_sanitizer(Verdict plain, Verdict sanitized);
 
 // Reads the log of a process that ran under the sanitizer. `mishap` says why the process ended early, or is empty.
 SanitizerReport sanitizer_report(const fs::path& log_file, const std::string& mishap);

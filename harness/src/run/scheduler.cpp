@@ -5,6 +5,7 @@
 
 #include "run/kernel_job.hpp"
 #include "run/program/program_job.hpp"
+#include "run/program/program_suite.hpp"
 #include "run/sanitizer_job.hpp"
 #include "run/verdict.hpp"
 #include "support/interrupt.hpp"
@@ -64,7 +65,8 @@ class Scheduler {
     std::set<const Case*> executed;
     const auto count = [&](const Job& job) {
       ++lanes;
-      if (job.lane.device != nullptr && !job.lane.skip) executed.insert(job.instance);
+      if ((job.lane.device != nullptr || options_.compiles_all_references) && !job.lane.skip)
+        executed.insert(job.instance);
     };
     for (const Case& instance : cases) {
       if (const auto job = cpu_job_of(instance)) count(*job);
@@ -90,6 +92,8 @@ class Scheduler {
     if (stop_requested()) throw Interrupted();
     try {
       step();
+    } catch (const NoSuchTest&) {
+      throw;
     } catch (const std::exception& error) {
       for (const Job& job : jobs) report(job, job.lane.skip.value_or(Verdict::unknown(Cause::host, error.what())));
     }
@@ -115,6 +119,8 @@ class Scheduler {
     bool is_ready = false;
     guarded({&job, 1}, [&] {
       auto verdict = job.toolkit != nullptr ? prepare_job(job, *references_) : prepare_cpu_job(job, *references_);
+      if (verdict && verdict->status == Status::built && options_.compiles_all_references)
+        verdict = references_->compile(*job.instance).value_or(*verdict);
       is_ready = !verdict;
       if (verdict) report(job, std::move(*verdict));
     });

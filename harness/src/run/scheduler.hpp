@@ -23,6 +23,7 @@ struct RunOptions {
   std::function<bool(const Result& lane)> is_wanted;
   std::optional<Sanitizer> sanitizer;
   JobWatcher* watcher = nullptr;
+  bool compiles_all_references = false;  // also for lanes that are only built, as a bundle needs
 };
 
 // Callbacks for a run's progress. Any thread may call them.

@@ -44,7 +44,7 @@ std::optional<Verdict> Station::release_device() {
 }
 
 Attempt Station::execute(const SharedModule& module, Execution execution) {
-  if (auto lost = ensure_worker()) return {std::move(*lost)};
+  if (auto lost = ensure_worker()) return Attempt::of(std::move(*lost));
   Attempt attempt = worker_->execute(module, std::move(execution));
   if (attempt.spoiled) stop_worker();
   return attempt;

@@ -1,19 +1,32 @@
 #include "spec/conditions.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
+#include "model/target.hpp"
 #include "spec/fields.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
 
-std::vector<VersionRange> read_ranges(const Yaml& node) {
+// The first parts that real versions of one kind have, now and for years to come.
+struct VersionKind {
+  const char* noun;
+  const char* example;
+  unsigned long least;
+  unsigned long most;
+};
+
+std::vector<VersionRange> read_ranges(const Yaml& node, const VersionKind& kind) {
   std::vector<VersionRange> ranges;
   for (const Yaml& item : as_filled_list(node)) {
     ranges.push_back(located(item, [&] { return VersionRange(as_filled_text(item)); }));
+    if (!ranges.back().covers_any(kind.least, kind.most))
+      refuse(item, fmt::format("no {} can be '{}'; they look like {}, and all bounds must hold at once", kind.noun,
+                               shorten(item.text, 60), kind.example));
   }
   return ranges;
 }
@@ -28,13 +41,58 @@ std::vector<VersionRange> read_capabilities(const Yaml& node) {
       }
     }
   }
-  return read_ranges(node);
+  return read_ranges(node, {"compute capability", "9.0", 1, 99});
 }
 
 std::vector<std::string> read_alternatives(const Yaml& node) {
   std::vector<std::string> texts;
   for (const Yaml& item : as_filled_list(node)) texts.push_back(as_filled_text(item));
   return texts;
+}
+
+void check_arch_glob(const Yaml& item) {
+  if (item.text == "native")
+    refuse(item, "a result names the target that `native` stood for; write that, such as sm_90, or use 'cc'");
+  if (item.text.find_first_of("*?") == std::string::npos) {
+    if (item.text.starts_with("sm") && !contains(item.text, "_"))
+      refuse(item, fmt::format("no target is '{}'{}", item.text, did_you_mean(item.text, real_arch_names())));
+    located(item, [&] { return parse_real_target(item.text); });
+    return;
+  }
+  for (const std::string& glob : split(item.text, '+')) {
+    const auto matches = [&](const std::string& name) { return glob_match(glob, name); };
+    if (std::ranges::none_of(real_arch_names(), matches) && !matches("default") && !contains(glob, "_1"))
+      refuse(item, fmt::format("no target matches '{}'{}", shorten(glob, 60), did_you_mean(glob, real_arch_names())));
+  }
+}
+
+void check_device_glob(const Yaml& item) {
+  if (item.text == "gpu" || item.text == "auto" || item.text.find_first_not_of("0123456789") == std::string::npos)
+    refuse(item, "'device' matches a GPU's name or UUID, or cpu; for any GPU write \"NVIDIA*\"");
+  static const RE2 bare_model(R"([A-Z]{1,2}\d{1,3}[A-Z]?|RTX ?\w+)");
+  if (RE2::FullMatch(item.text, bare_model))
+    refuse(item, fmt::format("'device' matches a GPU's whole name; did you mean \"*{}*\"?", item.text));
+}
+
+// A toolkit may have libraries that are not listed here, so only a near miss of a listed one is refused.
+void check_library(const Yaml& item) {
+  static const std::vector<std::string> usual{
+      "cublas",   "cublasLt",   "cublasmp",   "cudadevrt", "cudart",     "cudla",    "cudnn", "cudss",
+      "cufft",    "cufftw",     "cufftMp",    "cufile",    "cufilt",     "culibos",  "cupti", "curand",
+      "cusolver", "cusolverMg", "cusolverMp", "cusparse",  "cusparseLt", "cutensor", "nccl",  "nvblas",
+      "nvfatbin", "nvJitLink",  "nvjpeg",     "nvrtc",     "nvvm"};
+  if (std::ranges::count(usual, item.text) > 0 || item.text.starts_with("npp")) return;
+  const std::string advice = did_you_mean(item.text.substr(item.text.starts_with("lib") ? 3 : 0), usual);
+  if (!advice.empty() && !contains(item.text, "_"))
+    refuse(item, fmt::format("no toolkit has the library '{}'{}", item.text, advice));
+}
+
+std::vector<std::string> read_checked(const Yaml& node, void (*check)(const Yaml&)) {
+  for (const Yaml& item : as_filled_list(node)) {
+    if (contains(as_filled_text(item), ",")) refuse(item, "write several values as a list, in [ ]");
+    check(item);
+  }
+  return read_alternatives(node);
 }
 
 }  // namespace
@@ -52,12 +110,12 @@ WrittenCondition read_condition(const Yaml& node, const std::vector<std::string>
   check_keys(node, allowed_keys);
   WrittenCondition written;
   Condition& condition = written.condition;
-  if (const Yaml* value = node.find("toolkit")) condition.toolkit = read_ranges(*value);
-  if (const Yaml* value = node.find("driver")) condition.driver = read_ranges(*value);
+  if (const Yaml* value = node.find("toolkit")) condition.toolkit = read_ranges(*value, {"toolkit", "12.6", 1, 99});
+  if (const Yaml* value = node.find("driver")) condition.driver = read_ranges(*value, {"driver", "580.65", 100, 9999});
   if (const Yaml* value = node.find("cc")) condition.cc = read_capabilities(*value);
-  if (const Yaml* value = node.find("arch")) condition.arch = read_alternatives(*value);
-  if (const Yaml* value = node.find("device")) condition.device = read_alternatives(*value);
-  if (const Yaml* value = node.find("library")) condition.library = read_alternatives(*value);
+  if (const Yaml* value = node.find("arch")) condition.arch = read_checked(*value, check_arch_glob);
+  if (const Yaml* value = node.find("device")) condition.device = read_checked(*value, check_device_glob);
+  if (const Yaml* value = node.find("library")) condition.library = read_checked(*value, check_library);
   if (const Yaml* params = node.find("params")) {
     for (const YamlEntry& entry : as_map(*params)) {
       auto& [name, values] = written.params.emplace_back(entry.key, std::vector<std::string>());
@@ -70,7 +128,10 @@ WrittenCondition read_condition(const Yaml& node, const std::vector<std::string>
 WrittenKnownFailure read_known_failure(const Yaml& node, const std::vector<std::string>& allowed_keys) {
   WrittenKnownFailure known{.when = read_condition(node, allowed_keys)};
   known.why = trim(as_filled_text(required(node, "why")));
-  if (const Yaml* cases = node.find("case")) known.cases = read_alternatives(*cases);
+  if (const Yaml* cases = node.find("case")) {
+    known.cases = read_alternatives(*cases);
+    known.place_of_cases = cases->place;
+  }
   if (const Yaml* tests = node.find("test")) known.tests = read_alternatives(*tests);
   if (const Yaml* causes = node.find("cause")) {
     const std::vector<std::string> names = failure_cause_names();

@@ -17,7 +17,7 @@ std::vector<std::string> default_flags(const Config& config, const std::filesyst
 std::vector<Target> read_targets(const Yaml& node) {
   std::vector<Target> targets;
   for (const Yaml& item : as_filled_list(node)) {
-    Target target = located(item, [&] { return parse_target(as_text(item)); });
+    Target target = located(item, [&] { return parse_real_target(as_text(item)); });
     if (std::ranges::count(targets, target) > 0) refuse(item, fmt::format("{} is listed twice", target.text()));
     targets.push_back(std::move(target));
   }

@@ -69,6 +69,9 @@ void search_folder(const Config& config, const fs::path& folder, std::vector<fs:
     if (entry.path().filename().native().starts_with('.')) continue;
     if (entry.is_directory(error)) {
       search_folder(config, entry.path(), ancestors, found);
+    } else if (entry.is_symlink() && !entry.exists(error)) {
+      throw InputError(fmt::format("{} is a link to {}, which does not exist", shown_path(entry.path()),
+                                   fs::read_symlink(entry.path()).string()));
     } else if (looks_like_a_case(config, entry.path())) {
       found.push_back(named_case_file(config, entry.path()));
     }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "model/cuda_error.hpp"
 #include "spec/data.hpp"
 #include "spec/flags.hpp"
 #include "spec/keys.hpp"
@@ -55,13 +54,6 @@ Sources read_reference(const Yaml& node, const fs::path& file, Mistakes& mistake
   if (node.is_scalar()) return {.source = as_code(node, file)};
   check_keys(node, keys::sources);
   return read_sources(node, file, mistakes);
-}
-
-int read_cuda_error(const Yaml& node) {
-  if (const auto code = cuda_error_named(as_filled_text(node))) return *code;
-  const std::string in_full = "CUDA_ERROR_" + node.text;
-  refuse(node, fmt::format("unknown CUDA error '{}'{}", shorten(node.text, 60),
-                           did_you_mean(cuda_error_named(in_full) ? in_full : node.text, cuda_error_names())));
 }
 
 Limits read_limits(const Yaml& node) {
@@ -169,6 +161,11 @@ Case read_instance(const Yaml& document, const fs::path& file, std::string name,
     if (!instance.sources.source && instance.sources.files.empty())
       refuse(document, "a case needs 'source' or 'files'");
     one_of(document, {"launch", "program"});
+    for (const Yaml& entry :
+         document.find("known") != nullptr ? as_list(*document.find("known")) : std::span<const Yaml>()) {
+      if (entry.find("test") != nullptr && !instance.has_tests())
+        refuse(*entry.find("test"), "'test' names tests within a program that has 'reports', and this case has none");
+    }
     instance.is_kernel_case() ? require_a_check(document, instance) : refuse_idle_keys(document);
   });
   return instance;

@@ -1,6 +1,9 @@
 #include "spec/own_files.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "model/flag.hpp"
@@ -10,12 +13,45 @@
 namespace warpcheck {
 namespace {
 
+// `#include MACRO` is not expanded. Instead, every macro that is the name of a header counts as included.
+void add_header_named_by_macro(std::string_view definition, std::vector<Include>& found) {
+  static const RE2 header(R"re(["<]([^"<>]+\.(?:h|hh|hpp|cuh|cu|inc|inl))\\?[">]\s*$)re", RE2::Latin1);
+  if (std::string name; RE2::PartialMatch(definition, header, &name)) found.push_back({name, true});
+}
+
+bool is_linker_input(const std::string& name) {
+  static const RE2 library(R"(.*\.(a|o|so[.\d]*))", RE2::Latin1);
+  return RE2::FullMatch(name, library);
+}
+
+// Adds the archives, objects and libraries that the flags name by a path relative to the case.
+void add_linker_inputs(const std::vector<std::string>& flags, const fs::path& folder, std::vector<fs::path>& files) {
+  if (flags.empty()) return;
+  std::vector<std::string> words =
+      split(replace_all(replace_all(join(flags, ","), "-Xlinker=", ""), "-Xlinker,", ""), ',');
+  std::erase(words, "-Wl");
+  std::vector<std::string> names = flag_values(words, {Flag::Kind::file});
+  for (const std::string& place : flag_values(words, {Flag::Kind::library_folder})) {
+    for (const std::string& library : flag_values(words, {Flag::Kind::library})) {
+      for (const std::string& file :
+           {library.substr(library.starts_with(':') ? 1 : 0), "lib" + library + ".so", "lib" + library + ".a"})
+        names.push_back(fs::path(place) / file);
+    }
+  }
+  for (const std::string& name : names) {
+    std::error_code unusable;
+    if (!name.starts_with('/') && is_linker_input(name) && fs::is_regular_file(folder / name, unusable))
+      files.push_back((folder / name).lexically_normal());
+  }
+}
+
 // Ignores #if directives. An extra header is harmless: it only makes case_hash change more often.
 std::vector<Include> scan_includes(std::string_view text) {
   std::vector<Include> found;
   for (std::size_t hash = 0; (hash = text.find('#')) != std::string_view::npos;) {
     const std::string_view line = first_line(text.substr(hash + 1));
     text.remove_prefix(hash + 1 + line.size());
+    if (trim(line).starts_with("define")) add_header_named_by_macro(line, found);
     if (!trim(line).starts_with("include")) continue;
     const std::string_view operand = trim(trim(line).substr(std::string_view("include").size()));
     const bool quoted = operand.starts_with('"');
@@ -93,10 +129,20 @@ Digest FileIndex::digest(const fs::path& file) {
 }
 
 void FileIndex::add_sources(const Sources& sources, const fs::path& folder, std::vector<fs::path>& files) {
-  const std::vector<std::string> folders = flag_values(sources.flags, {Flag::Kind::include_folder});
+  // An absolute -isystem folder is taken to be the machine's, like the toolkit's own headers.
+  std::vector<std::string> folders = flag_values(sources.flags, {Flag::Kind::system_folder});
+  std::erase_if(folders, [](const std::string& path) { return path.starts_with('/'); });
+  std::ranges::move(flag_values(sources.flags, {Flag::Kind::quote_folder, Flag::Kind::include_folder}),
+                    std::inserter(folders, folders.begin()));
+  add_linker_inputs(sources.flags, folder, files);
   std::vector<Include> direct = scan_includes(sources.source ? std::string_view(sources.source->text) : "");
   for (const std::string& name : flag_values(sources.flags, {Flag::Kind::forced_include}))
     direct.push_back({name, true});
+  for (const std::string& definition : flag_values(sources.flags, {Flag::Kind::define}))
+    add_header_named_by_macro(definition, direct);
+  for (const std::string& name : flag_values(sources.flags, {Flag::Kind::file})) {
+    if (!is_linker_input(name)) direct.push_back({name, true});
+  }
   if (direct.empty() && sources.files.empty()) return;
 
   Hasher key;

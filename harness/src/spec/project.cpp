@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "model/case_name.hpp"
+#include "spec/defaults.hpp"
 #include "spec/discovery.hpp"
 #include "spec/fields.hpp"
 #include "spec/test_names.hpp"
@@ -44,6 +46,7 @@ class Loader {
   explicit Loader(const Config& config) : config_(config) {}
 
   void want_all() {
+    wants_all_ = true;
     for (const fs::path& folder : config_.cases) {
       const std::vector<CaseFile> files = find_case_files(config_, folder);
       for (const CaseFile& file : files) reading_of(file).whole = true;
@@ -88,6 +91,10 @@ class Loader {
     for (const std::string& wanted : unmatched_) mistakes_.push_back(no_such_case(wanted));
     if (!mistakes_.empty()) throw InputError(join(mistakes_, "\n"));
 
+    for (const Reading* reading : order) {
+      for (const Case& instance : reading->instances) tags.insert(instance.tags.begin(), instance.tags.end());
+    }
+    if (wants_all_) refuse_idle_known_entries();
     std::vector<Case> chosen;
     chosen.reserve(files_by_instance_.size());
     for (Reading* reading : order) {
@@ -102,6 +109,8 @@ class Loader {
     return chosen;
   }
 
+  std::set<std::string> tags;  // of every case that load() read
+
  private:
   // Finds or adds the file's Reading. Two paths to the same file share a Reading if they give the same case name.
   Reading& reading_of(const CaseFile& file) {
@@ -115,8 +124,12 @@ class Loader {
   const std::vector<CaseFile>& configured_files() {
     if (!configured_) {
       configured_.emplace();
-      for (const fs::path& folder : config_.cases)
+      for (const fs::path& folder : config_.cases) {
+        if (config_.cases.size() > 1 && !fs::exists(folder))
+          mistakes_.push_back(
+              fmt::format("there is no folder {}, which the config's `cases` names", shown_path(folder)));
         std::ranges::move(find_case_files(config_, folder), std::back_inserter(*configured_));
+      }
     }
     return *configured_;
   }
@@ -151,6 +164,21 @@ class Loader {
     }
   }
 
+  void refuse_idle_known_entries() const {
+    if (!config_.case_defaults) return;
+    std::vector<std::string> names;
+    for (const auto& [name, file] : files_by_instance_) names.push_back(name);
+    Mistakes mistakes(config_.file);
+    for (const WrittenKnownFailure& known : config_.case_defaults->known) {
+      for (const std::string& word : known.cases) {
+        if (std::ranges::any_of(names,
+                                [&](const std::string& name) { return tests_chosen_by({word}, name).has_value(); }))
+          continue;
+        mistakes.add({known.place_of_cases, fmt::format("there is no case '{}'{}", word, did_you_mean(word, names))});
+      }
+    }
+    mistakes.raise();
+  }
   std::string no_such_case(const std::string& wanted) {
     std::error_code error;
     if (fs::is_directory(wanted, error)) return fmt::format("there are no cases in {}", wanted);
@@ -166,6 +194,7 @@ class Loader {
   }
 
   const Config& config_;
+  bool wants_all_ = false;
   std::optional<std::vector<CaseFile>> configured_;
   std::multimap<std::string, Reading> readings_;
   std::vector<std::string> unmatched_;
@@ -179,7 +208,24 @@ std::vector<Case> load_cases(const Config& config, const std::vector<std::string
   Loader loader(config);
   if (wanted.empty()) loader.want_all();
   for (const std::string& name : wanted) loader.want(name);
-  return loader.load(selection);
+  std::vector<Case> cases = loader.load(selection);
+  for (const auto* asked : {&selection.tags, &selection.excluded_tags}) {
+    for (const std::string& tag : *asked) {
+      // The tag may belong to cases that were not named.
+      if (!loader.tags.contains(tag) && !wanted.empty() &&
+          std::ranges::all_of(config.cases, [](const fs::path& folder) { return fs::exists(folder); })) {
+        for (const Case& instance : load_cases(config, {}))
+          loader.tags.insert(instance.tags.begin(), instance.tags.end());
+      }
+      require_tag(tag, loader.tags);
+    }
+  }
+  return cases;
+}
+
+void require_tag(const std::string& tag, const std::set<std::string>& tags) {
+  if (!tags.contains(tag))
+    throw InputError(fmt::format("no case has the tag '{}'{}", tag, did_you_mean(tag, {tags.begin(), tags.end()})));
 }
 
 std::vector<Case> load_case_file(const Config& config, const fs::path& file, const std::string& name) {

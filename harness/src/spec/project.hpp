@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,5 +28,8 @@ std::vector<Case> load_case_file(const Config& config, const std::filesystem::pa
 bool name_chooses(const std::string& wanted, const std::string& instance);
 
 bool tags_choose(const Selection& selection, const Case& instance);
+
+// Throws an InputError if the tag is none of these, since it could choose nothing.
+void require_tag(const std::string& tag, const std::set<std::string>& tags);
 
 }  // namespace warpcheck

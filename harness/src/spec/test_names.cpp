@@ -1,7 +1,10 @@
 #include "spec/test_names.hpp"
 
+#include <fmt/format.h>
+
 #include "model/case_name.hpp"
 #include "spec/project.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -33,8 +36,12 @@ std::optional<std::vector<std::string>> tests_chosen_by(const std::vector<std::s
 }
 
 void choose_tests(const std::vector<std::string>& names, Case& instance) {
-  if (!instance.program) return;
-  if (auto tests = tests_chosen_by(names, instance.name)) instance.program->chosen_tests = std::move(*tests);
+  auto tests = tests_chosen_by(names, instance.name);
+  if (!tests || tests->empty()) return;
+  if (!instance.has_tests())
+    throw InputError(
+        fmt::format("{} has no test '{}': only a program with `reports` has tests", instance.name, tests->front()));
+  instance.program->chosen_tests = std::move(*tests);
 }
 
 }  // namespace warpcheck

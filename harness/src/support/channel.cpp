@@ -20,12 +20,14 @@ void Channel::send(std::string_view message) {
   }
 }
 
-std::optional<std::string> Channel::receive(std::optional<Clock::time_point> deadline) {
+std::optional<std::string> Channel::receive(Patience* patience) {
   std::string framed;
   std::uint64_t size = 0;
   while (framed.size() < sizeof size || framed.size() - sizeof size < size) {
     std::array<pollfd, 1> waiting{{{socket_.get(), POLLIN, 0}}};
-    if (deadline && !wait_until_ready(waiting, *deadline)) return std::nullopt;
+    while (patience != nullptr && !wait_until_ready(waiting, deadline_after(Patience::interval))) {
+      if (patience->has_run_out()) return std::nullopt;
+    }
     std::array<char, 65536> block;
     const ssize_t count = recv(socket_.get(), block.data(), block.size(), 0);
     if (count < 0 && errno == EINTR) continue;

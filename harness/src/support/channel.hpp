@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "support/files.hpp"
+#include "support/patience.hpp"
 #include "support/system.hpp"
 
 namespace warpcheck {
@@ -16,8 +17,8 @@ class Channel {
 
   // Ignores errors: if the other end has closed, the next receive() reports it.
   void send(std::string_view message);
-  // Returns nullopt if the other end has closed or the deadline has passed.
-  std::optional<std::string> receive(std::optional<Clock::time_point> deadline = std::nullopt);
+  // Returns nullopt if the other end has closed or the patience has run out.
+  std::optional<std::string> receive(Patience* patience = nullptr);
 
  private:
   FileDescriptor socket_;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,9 +10,21 @@
 #include <cstdlib>
 
 #include "support/errors.hpp"
+#include "support/hash.hpp"
 #include "support/system.hpp"
 
 namespace warpcheck {
+namespace {
+
+fs::path temp_parent() { return environment_variable("TMPDIR").value_or("/tmp"); }
+
+// The name tells the host, since a lock on a shared file system may not reach other hosts.
+const std::string& temp_prefix() {
+  static const std::string prefix = "warpcheck-" + digest_of(host_name()).hex().substr(0, 4) + "-";
+  return prefix;
+}
+
+}  // namespace
 
 FileDescriptor::~FileDescriptor() {
   if (number_ >= 0) close(number_);
@@ -106,12 +119,31 @@ void PendingFile::commit() {
   pending_.clear();
 }
 
-TempFolder::TempFolder() : TempFolder(environment_variable("TMPDIR").value_or("/tmp")) {}
+TempFolder::TempFolder() : TempFolder(temp_parent()) {}
 
 TempFolder::TempFolder(const fs::path& parent) {
-  std::string name = fs::absolute(parent / "warpcheck-XXXXXX");
-  if (mkdtemp(name.data()) == nullptr) throw_errno("cannot make the temporary folder " + name);
-  path_ = name;
+  // Another run may take a folder for abandoned in the moment before it is locked.
+  do {
+    std::string name = fs::absolute(parent / (temp_prefix() + "XXXXXX"));
+    if (mkdtemp(name.data()) == nullptr) throw_errno("cannot make the temporary folder " + name);
+    path_ = name;
+    lock_ = FileDescriptor(::open(name.c_str(), O_RDONLY | O_CLOEXEC));
+    flock(lock_.get(), LOCK_SH);
+  } while (!fs::exists(path_));
+}
+
+void remove_abandoned_temp_folders() {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(temp_parent(), ignored)) {
+    if (!entry.path().filename().native().starts_with(temp_prefix())) continue;
+    const FileDescriptor folder(::open(entry.path().c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    if (folder && flock(folder.get(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry.path(), ignored);
+  }
+}
+
+bool is_below(const fs::path& folder, const fs::path& path) {
+  const auto real = [](const fs::path& any) { return (fs::weakly_canonical(fs::absolute(any)) / "").native(); };
+  return real(path).starts_with(real(folder));
 }
 
 TempFolder::~TempFolder() {

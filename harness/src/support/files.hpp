@@ -41,6 +41,9 @@ void write_file(const fs::path& path, std::string_view text);
 // Works like write_file, but atomically: a reader sees either the old contents or the new.
 void publish_file(const fs::path& path, std::string_view text);
 void make_folders(const fs::path& path);
+
+// Returns whether `path` is the folder or lies inside it, once links are resolved.
+bool is_below(const fs::path& folder, const fs::path& path);
 void write_all(int descriptor, std::string_view text, std::string_view name);
 void read_at(int descriptor, std::uint64_t offset, std::span<std::byte> into, std::string_view name);
 void write_at(int descriptor, std::uint64_t offset, std::span<const std::byte> from, std::string_view name);
@@ -76,7 +79,11 @@ class TempFolder {
 
  private:
   fs::path path_;
+  FileDescriptor lock_;  // tells other processes that the folder is in use
 };
+
+// Removes this host's temporary folders whose process was killed.
+void remove_abandoned_temp_folders();
 
 inline std::span<const std::byte> bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
 inline std::string_view text_of(std::span<const std::byte> bytes) {

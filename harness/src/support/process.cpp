@@ -14,6 +14,7 @@
 #include "support/errors.hpp"
 #include "support/interrupt.hpp"
 #include "support/log.hpp"
+#include "support/patience.hpp"
 #include "support/reaper.hpp"
 #include "support/text.hpp"
 
@@ -166,12 +167,12 @@ Finished run_command(const Command& command, const Capture& capture) {
 
   // The loop watches the process, not the pipes: the child may close them early, or a grandchild may keep them open.
   Finished finished;
-  const auto deadline = deadline_after(capture.timeout);
+  Patience patience(capture.timeout);
   for (Seconds pause(50e-6); !child.has_exited() && !finished.timed_out;) {
     const bool open = output.ours || errors.ours;
     if (!open) pause = std::min(2 * pause, Seconds(0.01));
-    read_for(open ? Seconds(0.05) : pause);
-    finished.timed_out = Clock::now() >= deadline && !child.has_exited();
+    read_for(open ? Patience::interval : pause);
+    finished.timed_out = patience.has_run_out() && !child.has_exited();
   }
   finished.exit = child.kill_and_wait();
   log_verbose(fmt::format("process {}", child.pid()), finished.timed_out ? "timed out" : finished.exit.text());
@@ -184,6 +185,12 @@ Finished run_command(const Command& command, const Capture& capture) {
   return finished;
 }
 
-fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
+fs::path own_executable() {
+  // After an upgrade the path leads to another version, while the link in /proc still opens this one.
+  const fs::path link = fmt::format("/proc/{}/exe", getpid());
+  std::error_code replaced;
+  const fs::path path = fs::read_symlink(link);
+  return fs::equivalent(path, link, replaced) ? path : link;
+}
 
 }  // namespace warpcheck

@@ -1,6 +1,7 @@
 #include "support/version.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -85,6 +86,18 @@ bool VersionRange::covers(std::string_view version) const {
            if (cut == bound.parts) return bound.equal;
            return cut < bound.parts ? bound.below : bound.above;
          });
+}
+
+bool VersionRange::covers_any(unsigned long least, unsigned long most) const {
+  // If any version is covered, so is one that lies on a bound, or just after one.
+  std::vector<std::vector<unsigned long>> candidates{{least}, {most}};
+  for (const Bound& bound : bounds_) {
+    candidates.insert(candidates.end(), 2, bound.parts);
+    ++candidates.back().back();
+  }
+  return std::ranges::any_of(candidates, [&](const auto& parts) {
+    return parts[0] >= least && parts[0] <= most && covers(fmt::to_string(fmt::join(parts, ".")));
+  });
 }
 
 }  // namespace warpcheck

@@ -25,6 +25,8 @@ class VersionRange {
   explicit VersionRange(std::string_view text);
 
   bool covers(std::string_view version) const;
+  // Returns whether the range covers any version whose first part lies between these two.
+  bool covers_any(unsigned long least, unsigned long most) const;
   const std::string& text() const { return text_; }
 
  private:

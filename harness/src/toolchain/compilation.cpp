@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 
 #include "model/flag.hpp"
@@ -19,7 +20,8 @@ bool blames_the_machine(const std::string& log) {
       "No space left on device|Disk quota exceeded|Cannot allocate memory|virtual memory exhausted|Read-only file "
       "system|"
       "Input/output error|Too many open files|Resource temporarily unavailable|File size limit exceeded|File too large|"
-      "[Cc](an|ould )not (open output|write to)|error while writing|Killed signal terminated|due to signal (9|15|25)|"
+      "[Cc](an|ould )not (open output|write to)|error while writing|Killed signal terminated|due to signal "
+      "(1|2|3|9|15|24|25)\\b|(Terminated|Hangup|Interrupt) signal terminated|"
       "^(Killed|Terminated)$|unsupported (GNU|clang) version|: (command )?not found",
       RE2::Latin1);
   return std::ranges::any_of(split(log, '\n'), [](const std::string& line) {
@@ -36,6 +38,14 @@ bool has_crashed(const Finished& compiler) {
 }
 
 bool disk_is_full(const fs::path& folder) { return fs::space(folder).available < (4 << 20); }
+
+// With a second source, or a response file that may name one, the compiler lists only the last source's headers.
+bool has_one_source(const std::vector<std::string>& words) {
+  static const RE2 source(R"(@.*|.*\.(c|cc|cpp|cxx|cu|C|S|s))", RE2::Latin1);
+  return std::ranges::count_if(parse_flags(words), [](const Flag& flag) {
+           return flag.kind == Flag::Kind::file && RE2::FullMatch(flag.value, source);
+         }) <= 1;
+}
 
 // Removes "./" and doubled slashes from a path. ".." is kept, because it may follow a symbolic link.
 std::string tidied(const std::string& path) {
@@ -78,9 +88,13 @@ bool Compilation::run(std::vector<std::string> words) {
     output_.inputs.reset();  // not cached, since a busy machine may be the cause
     return false;
   }
-  const bool was_killed =
-      finished.exit.signal == SIGKILL || finished.exit.signal == SIGTERM || finished.exit.code == 128 + SIGKILL;
-  if (was_killed || blames_the_machine(finished.output) || disk_is_full(scratch_.path())) {
+  // nvcc passes on the exit status of the shell that ran a stage.
+  const bool was_killed = std::ranges::any_of(
+      std::array{SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM, SIGXCPU, SIGXFSZ},
+      [&](int signal) { return finished.exit.signal == signal || finished.exit.code == 128 + signal; });
+  // cicc catches SIGTERM, and then ends as it does after a fatal error, but with no error to show.
+  const bool gave_up = contains(finished.output, "Compilation terminated.") && !contains(finished.output, "error");
+  if (was_killed || gave_up || blames_the_machine(finished.output) || disk_is_full(scratch_.path())) {
     throw HostError(fmt::format("{} {} through a fault of this machine\n{}", tool, finished.exit.text(),
                                 shorten(trim(finished.output), 1000)));
   }
@@ -97,14 +111,30 @@ bool Compilation::compile(std::vector<std::string> words, Lister lister) {
   if (lister == Lister::nvccs_preprocessor && shell_quote(rule_file) == rule_file)
     flags = {"-Xcompiler", join(flags, ",")};
   words.insert(words.end(), flags.begin(), flags.end());
+  const bool is_listable = has_one_source(words);
   const bool compiled = run(std::move(words));
   const auto rule = try_read_file(rule_file);
-  if (rule && rule->ends_with('\n')) {
+  if (is_listable && rule && rule->ends_with('\n')) {
     note_inputs(prerequisites_of(*rule));
   } else {
     output_.inputs.reset();
   }
   return compiled;
+}
+
+bool Compilation::link(std::vector<std::string> words, const HostCompiler& host, bool compiles) {
+  const std::string rule_file = scratch("linked.d");
+  if (host.linker_lists_inputs && shell_quote(rule_file) == rule_file)
+    words.insert(words.end(), {"-Xlinker", "--dependency-file=" + rule_file});
+  const bool linked = compiles ? compile(std::move(words)) : run(std::move(words));
+  // A link that failed may lack a file that appears later, under a name that nothing lists.
+  const auto rule = linked ? try_read_file(rule_file) : std::nullopt;
+  if (!rule) output_.inputs.reset();
+  // The linker does not escape spaces, but it also gives each input a rule of its own, on a line of its own.
+  for (const std::string& line : split(rule.value_or(""), '\n')) {
+    if (line.ends_with(':')) note_inputs({line.substr(0, line.size() - 1)});
+  }
+  return linked;
 }
 
 void Compilation::note_inputs(const std::vector<std::string>& files) {

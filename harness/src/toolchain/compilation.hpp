@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "model/toolkit.hpp"
 #include "support/errors.hpp"
 #include "support/process.hpp"
 #include "toolchain/build_cache.hpp"
@@ -29,6 +30,8 @@ class Compilation {
   // Runs a compiler on a single source file, adding -MD to record the files that it reads.
   bool compile(std::vector<std::string> words, Lister lister = Lister::compiler);
 
+  // Like run() or compile(), for a command that also links. The files that the linker read count as inputs.
+  bool link(std::vector<std::string> words, const HostCompiler& host, bool compiles = false);
   void note_inputs(const std::vector<std::string>& files);
   // Returns the contents of the named files in the private folder, or a build failure if any command failed.
   BuildOutput finish(const std::vector<std::string>& outputs) const;

@@ -49,11 +49,15 @@ std::vector<CompiledCode> code_by_arch(const std::vector<CodeObject>& objects, c
     std::multimap<std::string, std::string> calls;
     for (const CodeObject& object : objects) {
       if (object.form != arch.form || (object.arch != 0 && object.arch != arch.number)) continue;
+      // In sm_90+sm_90a, each has its own code.
+      if (object.arch_suffix != arch.suffix &&
+          std::ranges::count(archs, Arch{arch.form, arch.number, object.arch_suffix}) > 0 && object.arch != 0)
+        continue;
       add_object(object, written_names, code);
       calls.insert(object.calls.begin(), object.calls.end());
     }
     if (arch.form == Arch::Form::ptx) continue;
-    for (KernelInfo& kernel : code.kernels) report.describe(kernel, arch.number, calls);
+    for (KernelInfo& kernel : code.kernels) report.describe(kernel, arch.text(), calls);
   }
   return all;
 }

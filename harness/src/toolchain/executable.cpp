@@ -40,6 +40,18 @@ std::vector<std::string> needed_libraries(const fs::path& file) {
   return libraries;
 }
 
+std::vector<std::string> imported_symbols(const fs::path& file) {
+  std::vector<std::string> names;
+  for_each_host_section(file, [&](Elf* elf, std::string_view, const GElf_Shdr& header, Elf_Data* data) {
+    GElf_Sym symbol{};
+    for (int n = 1; header.sh_type == SHT_DYNSYM && gelf_getsym(data, n, &symbol) != nullptr; ++n) {
+      const char* name = symbol.st_shndx == SHN_UNDEF ? elf_strptr(elf, header.sh_link, symbol.st_name) : nullptr;
+      if (name != nullptr) names.emplace_back(name);
+    }
+  });
+  return names;
+}
+
 std::string embedded_device_code(const fs::path& file) {
   std::string code;
   for_each_host_section(file, [&](Elf*, std::string_view name, const GElf_Shdr&, const Elf_Data* data) {

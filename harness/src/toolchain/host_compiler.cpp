@@ -14,8 +14,9 @@ struct HostProbe {
   std::vector<std::string> programs;
   std::vector<std::string> include_folders;
   std::vector<std::string> library_folders;
+  bool linker_lists_inputs = false;
 };
-WARPCHECK_ARCHIVED(HostProbe, version, programs, include_folders, library_folders)
+WARPCHECK_ARCHIVED(HostProbe, version, programs, include_folders, library_folders, linker_lists_inputs)
 
 HostProbe probe_host_compiler(const fs::path& path) {
   const auto ask = [&](std::vector<std::string> words) {
@@ -29,6 +30,7 @@ HostProbe probe_host_compiler(const fs::path& path) {
     const auto program = find_program(trim(ask({fmt::format("-print-prog-name={}", name)})));
     if (program) probe.programs.push_back(*program);
   }
+  probe.linker_lists_inputs = contains(run_command({{path, "-Wl,--help"}}).output, "--dependency-file");
   bool listing_folders = false;
   for (const std::string& line : split(ask({"-E", "-v", "-x", "c++", "/dev/null"}), '\n')) {
     if (listing_folders && line.starts_with(' ')) probe.include_folders.emplace_back(trim(line));
@@ -50,14 +52,19 @@ HostCompiler inspect_host_compiler(const std::string& name, BuildCache& builds) 
 
   Hasher question = identity;
   const Digest key =
-      question.add("host probe").add(stat_signature(*path)).add(environment_variable("PATH").value_or("")).digest();
+      question.add("host probe 2").add(stat_signature(*path)).add(environment_variable("PATH").value_or("")).digest();
   auto stored = builds.cache().read(key);
   if (!stored) builds.cache().write(key, *(stored = archived(probe_host_compiler(*path))));
   auto probe = unarchived<HostProbe>(std::move(*stored));
   probe.library_folders.emplace_back("/usr/local/lib");  // the linker searches it by default
 
   for (const std::string& program : probe.programs) identity.add(builds.digests().digest(program));
-  return {*path, probe.version, probe.include_folders, probe.library_folders, identity.add(probe.version).digest()};
+  return {*path,
+          probe.version,
+          probe.include_folders,
+          probe.library_folders,
+          identity.add(probe.version).digest(),
+          probe.linker_lists_inputs};
 }
 
 HostCompiler default_host_compiler(BuildCache& builds) {

@@ -28,6 +28,10 @@ struct FatEntry {
   std::uint32_t options_offset;
   std::uint32_t code_version;
   std::uint32_t arch;
+  std::uint64_t name_place;
+  std::uint64_t flags;
+
+  char arch_suffix() const { return (flags & 1 << 20) != 0 ? 'a' : (flags & 1 << 21) != 0 ? 'f' : '\0'; }
 };
 
 // Removes a header and its payload from the front of `rest`, and returns both.
@@ -56,6 +60,7 @@ std::vector<CodeObject> read_image(std::string_view image) {
     if (entry.compressed_size != 0 || (entry.kind != FatEntry::ptx && entry.kind != FatEntry::cubin)) continue;
     objects.push_back(entry.kind == FatEntry::ptx ? read_ptx(payload) : read_cubin(payload));
     objects.back().arch = static_cast<int>(entry.arch);
+    objects.back().arch_suffix = entry.arch_suffix();
   }
   return objects;
 }

@@ -14,6 +14,7 @@ namespace warpcheck {
 struct CodeObject {
   Arch::Form form = Arch::Form::machine_code;
   int arch = 0;  // 0 for a cubin outside a fat binary
+  char arch_suffix = '\0';
   std::string ptx_version;
   std::vector<KernelInfo> kernels;
   std::vector<std::string> variables;

@@ -56,7 +56,7 @@ class ProgramBuilder {
   // Compiles one file to an object. An empty `file` means the case's inline `source`.
   Product compile(const std::string& file) const {
     const std::string text = file.empty() ? instance_.sources.source->text : "";
-    const Hasher key = Hasher().add("object 1").add(file).add(text).add(flags_.compiling);
+    const Hasher key = Hasher().add("object 2").add(file).add(text).add(flags_.compiling);
     return compilers_.builds.find_or_build(
         nvcc_recipe(file.empty() ? "the source" : file, key, instance_, toolkit_, target_), [&] {
           Compilation compilation(instance_.folder(), compilers_.timeout);
@@ -65,6 +65,9 @@ class ProgramBuilder {
           if (file.empty()) {
             add_generated_unit(words, compilation, labelled(inline_label, text));
           } else {
+            // nvcc hands these files to the host compiler, but with a macro that makes libraries expect CUDA C++.
+            if (!file.ends_with(".cu") && !file.ends_with(".ptx") && !has_flag(words, Flag::Kind::language))
+              words.emplace_back("-Xcompiler=-U__NVCC__");
             words.push_back(file);
           }
           if (file.ends_with(".ptx")) {
@@ -79,7 +82,7 @@ class ProgramBuilder {
   }
 
   Product link(const std::vector<Product>& objects) const {
-    Hasher key = Hasher().add("program 1").add(flags_.linking);
+    Hasher key = Hasher().add("program 2").add(flags_.linking);
     for (const Product& object : objects) key.add(object.files.at(object_file).digest);
     return compilers_.builds.find_or_build(nvcc_recipe("the link", key, instance_, toolkit_, target_), [&] {
       Compilation compilation(instance_.folder(), compilers_.timeout);
@@ -91,7 +94,7 @@ class ProgramBuilder {
       words.insert(words.end(), flags_.linking.begin(), flags_.linking.end());
       words.insert(words.end(), {"-o", compilation.scratch(std::string(program_file))});
       compilation.note_inputs(files_named_by(link_inputs(), instance_.folder(), default_library_folders()));
-      compilation.run(nvcc_command(toolkit_, target_, words));
+      compilation.link(nvcc_command(toolkit_, target_, words), toolkit_.host_compiler);
       return compilation.finish({std::string(program_file)});
     });
   }

@@ -45,10 +45,15 @@ CodeObject read_ptx(std::string_view ptx) {
   CodeObject object{.form = Arch::Form::ptx};
   if (!RE2::PartialMatch(text, version, &object.ptx_version)) throw HostError("a compiled image holds damaged PTX");
 
+  static const RE2 function_with_stack(R"(\.func\s[^;]*\{\s*\.local\s)", RE2::Latin1);
+  const bool has_functions_and_stack = RE2::PartialMatch(text, function_with_stack);
+  const bool has_scratch_memory = contains(text, ".shared") || contains(text, ".local");
   re2::StringPiece rest(text);
   for (std::string name, parameters, directives; RE2::FindAndConsume(&rest, entry, &name, &parameters, &directives);) {
     KernelInfo& kernel =
         object.kernels.emplace_back(KernelInfo{.symbol = name, .max_threads = ptx_launch_bounds(directives)});
+    kernel.callees_use_stack = has_functions_and_stack;
+    kernel.uses_scratch_memory = has_scratch_memory;
     for (const std::string& declaration : split(trim(parameters), ','))
       kernel.parameters.push_back(ptx_parameter(declaration));
   }

@@ -91,7 +91,7 @@ Trial try_host_sanitizer(HostSanitizer sanitizer, const Variant& lane, Laborator
     Execution execution = execution_for(job);
     execution.mode = Execution::Mode::bare;
     execution.timeout *= Sanitizer::slowdown;
-    const Verdict verdict = worker.execute(*job.module, std::move(execution)).verdict;
+    const Verdict verdict = worker.execute(*job.module, std::move(execution)).verdict();
     std::string log;
     for (const auto& file : fs::directory_iterator(logs.path())) log += read_file(file.path());
     const std::string report = for_addresses ? bad_access_in(log) : undefined_behaviour_in(log);

@@ -7,6 +7,7 @@
 #include "cpu/execution/cpu_device.hpp"
 #include "model/case_name.hpp"
 #include "model/flag.hpp"
+#include "run/program/program_reports.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -55,8 +56,7 @@ Variant Variant::on_the_cpu() const { return {instance, nullptr, {}, host_as_dev
 std::vector<std::string> Suspect::test_arguments() const {
   const std::string test(CaseName::within(lane.instance.name, result.case_name).value().test);
   if (test.empty()) return {};
-  if (lane.instance.program->reports == Program::Reports::gtest) return {"--gtest_filter=" + test};
-  return {"--benchmark_filter=^" + test + "$"};
+  return {framework_for(lane.instance.program->reports).filter_for({test})};
 }
 
 Laboratory::Laboratory(const Config& config, const std::string& wanted, const Selection& selection)

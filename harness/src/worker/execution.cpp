@@ -4,6 +4,11 @@
 
 namespace warpcheck {
 
+void Attempt::go_on_with(Attempt later) {
+  later.verdicts.insert(later.verdicts.begin(), verdicts.begin(), verdicts.end());
+  *this = std::move(later);
+}
+
 Execution execution_of(const Case& instance, std::vector<Datum> data, int sm_count) {
   Execution execution{.data = std::move(data),
                       .launches = instance.launches,

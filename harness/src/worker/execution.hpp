@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 
 #include "device/device.hpp"
 #include "model/case.hpp"
+#include "model/lane_verdict.hpp"
 #include "support/hash.hpp"
 #include "toolchain/product.hpp"
 
@@ -52,7 +54,16 @@ struct Execution {
 };
 
 struct Attempt {
-  Verdict verdict;  // after a CUDA error, its detail says only when the error came
+  static Attempt of(Verdict verdict) { return {{std::move(verdict)}}; }
+
+  // Returns the attempt's verdict, with no regard to `known`.
+  Verdict verdict() const { return fold_verdicts({&verdicts, 1}); }
+  bool passed() const { return !verdicts.empty() && std::ranges::all_of(verdicts, &Verdict::passed); }
+  bool has(Cause cause) const { return std::ranges::count(verdicts, cause, &Verdict::cause) > 0; }
+  // Keeps the verdicts of both, and the measurements of the later one.
+  void go_on_with(Attempt later);
+
+  VerdictList verdicts;  // after a CUDA error, the worker's detail says only when the error came
   std::optional<std::int64_t> max_ulp;
   std::string output_hash;
   std::optional<std::int64_t> registers;

@@ -16,6 +16,7 @@
 namespace warpcheck {
 namespace {
 
+constexpr std::int64_t default_stack_bytes = 1024;
 bool any_datum(const Datum&) { return true; }
 bool is_symbol(const Datum& datum) { return datum.space == Datum::Space::symbol; }
 bool is_changed_in_place(const Datum& datum) {
@@ -42,20 +43,21 @@ void Executor::use_module(SharedModule module) {
 Attempt Executor::execute(Execution execution) {
   execution_ = std::move(execution);
   attempt_ = {};
+  in_own_call_ = false;
   dumped_hashes_.clear();
   try {
-    attempt_.verdict = run_passes();
-    if (!attempt_.verdict.passed() && !execution_.failure_dump.empty()) dump_failure();
+    run_passes();
+    if (!attempt_.passed() && !execution_.failure_dump.empty()) dump_failure();
     memory_.trim();
   } catch (const DeviceFault& fault) {
-    attempt_.verdict = judge_fault(fault);
+    attempt_.verdicts.push_back(recover_from(fault));
   } catch (const std::exception& error) {
-    attempt_.verdict = Verdict::unknown(Cause::host, error.what());
+    attempt_.verdicts.push_back(Verdict::unknown(Cause::host, error.what()));
   }
   return std::move(attempt_);
 }
 
-Verdict Executor::judge_fault(const DeviceFault& fault) {
+Verdict Executor::recover_from(const DeviceFault& fault) {
   module_is_loaded_ = false;
   try {
     const Alarm alarm(execution_.timeout);
@@ -64,7 +66,7 @@ Verdict Executor::judge_fault(const DeviceFault& fault) {
     attempt_.spoiled = true;
   }
   const int error = fault.cuda_error();
-  if (error != 0 && error == execution_.expect_error) return {};
+  if (in_own_call_ && error != 0 && error == execution_.expect_error) return Verdict::pass();
 
   // Another program may have filled the GPU.
   if (error == cuda_error::out_of_memory)
@@ -76,45 +78,54 @@ Verdict Executor::judge_fault(const DeviceFault& fault) {
   return fault.verdict;
 }
 
-Verdict Executor::run_passes() {
+void Executor::run_passes() {
   const bool bare = execution_.mode == Execution::Mode::bare;
   if (execution_.mode == Execution::Mode::checked && !execution_.expect_error) {
-    const Verdict verdict = run_checked_passes();
-    return verdict.passed() && execution_.timed ? run_timed_passes() : verdict;
+    run_checked_passes();
+    if (attempt_.passed() && execution_.timed) run_timed_passes();
+    return;
   }
   prepare_pass();
   memory_.fill(execution_.data, Poison::first, [&](const Datum& datum) { return !bare || !datum.is_output(); });
-  launch_all();
+  launch_all(bare ? std::nullopt : std::optional(Poison::first));
   if (execution_.expect_error) {
-    return Verdict::failed(Cause::no_error, fmt::format("expected {}, but every call succeeded",
-                                                        cuda_error_name(*execution_.expect_error)));
+    return note(Verdict::failed(Cause::no_error, fmt::format("expected {}, but every call succeeded",
+                                                             cuda_error_name(*execution_.expect_error))));
   }
   if (!bare) inspect(Poison::first);
-  return {};
+  note(Verdict::pass());
 }
 
-Verdict Executor::run_checked_passes() {
+void Executor::note(const std::optional<Verdict>& verdict) {
+  if (verdict && !attempt_.has(verdict->cause)) attempt_.verdicts.push_back(*verdict);
+}
+
+void Executor::run_checked_passes() {
   std::optional<PassInspection> before;
   for (int pass = 0;; ++pass) {
     const Poison poison = pass % 2 == 0 ? Poison::first : Poison::second;
     prepare_pass();
     memory_.fill(execution_.data, poison, any_datum);
-    launch_all();
+    launch_all(poison);
     PassInspection now = inspect(poison);
-    if (now.overrun()) return *now.overrun();
+
+    note(now.overrun());
     if (before) {
-      if (auto unwritten = now.unwritten(*before, execution_.data)) return *unwritten;
-      if (before->mismatch()) return *before->mismatch();
+      note(now.unwritten(*before, execution_.data));
+      note(before->mismatch_of_written(now));
     }
-    // If an output holds the poison, the next pass tells whether the kernel wrote that value or left it unwritten.
-    if (now.mismatch() && !now.saw_poison()) return *now.mismatch();
-    const bool in_doubt = now.mismatch() || (pass == 0 && (now.saw_poison() || needs_both_poisons(execution_)));
-    if (!in_doubt && pass + 1 >= execution_.repeat) return {};
+    // Where poison was seen, the next pass tells whether the kernel left it there or wrote that value.
+    if (!now.saw_poison()) note(now.mismatch());
+    const bool has_failed = !attempt_.verdicts.empty();
+    const bool in_doubt =
+        pass == 0 ? now.saw_poison() || needs_both_poisons(execution_) : now.mismatch() && !has_failed;
+    if (!in_doubt && (has_failed || pass + 1 >= execution_.repeat)) break;
     before = std::move(now);
   }
+  if (attempt_.verdicts.empty()) note(Verdict::pass());
 }
 
-Verdict Executor::run_timed_passes() {
+void Executor::run_timed_passes() {
   constexpr std::size_t fewest = 5;
   constexpr std::size_t most = 1001;
   constexpr std::size_t enough = 31;
@@ -134,7 +145,7 @@ Verdict Executor::run_timed_passes() {
       memory_.fill(execution_.data, Poison::first, is_symbol);
     }
     start.restore();
-    return launch_all();
+    return launch_all(std::nullopt);
   };
 
   // The warm-up passes let the GPU's clock speed rise.
@@ -146,16 +157,16 @@ Verdict Executor::run_timed_passes() {
     times.push_back(timed_pass());
   }
   const PassInspection last = inspect(Poison::first);
-  if (last.overrun()) return *last.overrun();
-  if (last.mismatch()) return *last.mismatch();
+  note(last.overrun());
+  note(last.mismatch());
+  if (!attempt_.passed()) return;
   std::ranges::sort(times);
   attempt_.time_ms = times[times.size() / 2];
-  return {};
 }
 
 void Executor::prepare_pass() {
   // __device__ variables keep their values until the module is loaded again.
-  if (!module_is_loaded_ || module_.has_variables) device_.load(module_.module);
+  if (!module_is_loaded_ || module_.has_variables) own_call([&] { device_.load(module_.module); });
   module_is_loaded_ = true;
   memory_.place(execution_);
 
@@ -163,7 +174,10 @@ void Executor::prepare_pass() {
   for (std::size_t n = 0; n < execution_.launches.size(); ++n) {
     const Launch& launch = execution_.launches[n];
     KernelInfo info = execution_.kernels[n];
-    Kernel kernel = device_.kernel(info.symbol);
+    Kernel kernel;
+    own_call([&] { kernel = device_.kernel(info.symbol); });
+    // The driver counts no stack for a kernel that recurses, which may use all that a thread has.
+    if (info.callees_use_stack) kernel.local_bytes = std::max(kernel.local_bytes, default_stack_bytes);
     if (kernel.registers) attempt_.registers = std::max(attempt_.registers, info.registers = kernel.registers);
     if (kernel.max_threads) info.max_threads = kernel.max_threads;
     check_resources(launch, info);
@@ -186,13 +200,23 @@ void Executor::check_resources(const Launch& launch, const KernelInfo& kernel) c
   if (!fault.empty()) throw DeviceFault{Verdict::failed(Cause::resources, launch.kernel + ": " + fault)};
 }
 
-double Executor::launch_all() {
+double Executor::launch_all(std::optional<Poison> poison) {
   const Alarm alarm(execution_.timeout);
   if (execution_.timed) device_.start_timer();
-  for (const BoundLaunch& launch : launches_) device_.launch(launch.kernel, launch.shape, launch.arguments);
+  for (const BoundLaunch& launch : launches_) {
+    // These bytes differ from an output's poison, so that a copy of them is a mismatch and not unwritten.
+    if (poison) device_.poison_scratch_memory(launch.kernel, launch.shape, std::byte(*poison) ^ std::byte{0x46});
+    own_call([&] { device_.launch(launch.kernel, launch.shape, launch.arguments); });
+  }
   if (execution_.timed) return device_.stop_timer();
-  device_.synchronize();
+  own_call([&] { device_.synchronize(); });
   return 0;
+}
+
+void Executor::own_call(const std::function<void()>& call) {
+  in_own_call_ = true;
+  call();
+  in_own_call_ = false;
 }
 
 PassInspection Executor::inspect(Poison poison) {

@@ -21,15 +21,22 @@ class Executor {
     std::vector<std::string> arguments;
   };
 
-  Verdict run_passes();
-  Verdict run_checked_passes();
-  Verdict run_timed_passes();
-  Verdict judge_fault(const DeviceFault& fault);
+  // These add their verdicts to the attempt.
+  void run_passes();
+  void run_checked_passes();
+  void run_timed_passes();
+  // Keeps the first verdict of each cause.
+  void note(const std::optional<Verdict>& verdict);
+  // Finds out whether the device can go on, and returns the fault's verdict.
+  Verdict recover_from(const DeviceFault& fault);
+  // Only an error from the case's own load or launch meets `expect_error`, and not one from warpcheck's other calls.
+  void own_call(const std::function<void()>& call);
 
   void prepare_pass();
   void check_resources(const Launch& launch, const KernelInfo& kernel) const;
   // Runs all the launches and waits for them. Returns their time in milliseconds if the case is timed, or else 0.
-  double launch_all();
+  // Shared and local memory are poisoned before each launch, if a poison is given.
+  double launch_all(std::optional<Poison> poison);
   PassInspection inspect(Poison poison);
   void dump_failure();
 
@@ -42,6 +49,7 @@ class Executor {
   // The state of the current execution.
   Execution execution_;
   Attempt attempt_;
+  bool in_own_call_ = false;
   std::vector<BoundLaunch> launches_;
   std::vector<std::string> dumped_hashes_;
 };

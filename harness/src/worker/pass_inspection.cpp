@@ -118,22 +118,37 @@ bool PassInspection::saw_poison() const {
   return std::ranges::any_of(found_, [](const PieceInspection& found) { return !found.poisoned.empty(); });
 }
 
-std::optional<Verdict> PassInspection::unwritten(const PassInspection& other, const std::vector<Datum>& data) const {
-  std::vector<std::uint64_t> counts(data.size());
-  std::vector<std::uint64_t> firsts(data.size());
+std::map<std::size_t, PassInspection::Unwritten> PassInspection::unwritten_by_datum(const PassInspection& other) const {
+  std::map<std::size_t, Unwritten> by_datum;
   for (std::size_t n = 0; n < pieces_.size(); ++n) {
-    const std::size_t datum = pieces_[n].datum;
     const std::vector<bool>& now = found_[n].poisoned;
     const std::vector<bool>& then = other.found_[n].poisoned;
     for (std::size_t k = 0; k < std::min(now.size(), then.size()); ++k) {
-      if (now[k] && then[k] && counts[datum]++ == 0) firsts[datum] = pieces_[n].offset / size_of(data[datum].type) + k;
+      if (!now[k] || !then[k]) continue;
+      const std::uint64_t element_bytes = pieces_[n].bytes / now.size();
+      ++by_datum.try_emplace(pieces_[n].datum, Unwritten{0, pieces_[n].offset / element_bytes + k}).first->second.count;
     }
   }
+  return by_datum;
+}
+
+std::optional<Verdict> PassInspection::mismatch_of_written(const PassInspection& other) const {
+  std::map<std::size_t, Unwritten> unwritten = unwritten_by_datum(other);
+  std::map<std::size_t, std::uint64_t> wrong;
+  for (std::size_t n = 0; n < pieces_.size(); ++n) {
+    if (pieces_[n].part != Piece::Part::body) continue;
+    const std::size_t datum = pieces_[n].datum;
+    if (found_[n].touched > 0 || (wrong[datum] += found_[n].comparison.differing) > unwritten[datum].count)
+      return mismatch_;
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> PassInspection::unwritten(const PassInspection& other, const std::vector<Datum>& data) const {
   std::vector<std::string> lines;
-  for (std::size_t n = 0; n < data.size(); ++n) {
-    if (counts[n] == 0) continue;
-    lines.push_back(fmt::format("{}: {} of {} never written, first {}", data[n].name, with_commas(counts[n]),
-                                counted(data[n].count, "element"), element_name(data[n], firsts[n])));
+  for (const auto& [n, elements] : unwritten_by_datum(other)) {
+    lines.push_back(fmt::format("{}: {} of {} never written, first {}", data[n].name, with_commas(elements.count),
+                                counted(data[n].count, "element"), element_name(data[n], elements.first)));
   }
   return failure_of(Cause::unwritten, lines);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,11 +21,20 @@ class PassInspection {
   // poison.
   std::optional<Verdict> unwritten(const PassInspection& other, const std::vector<Datum>& data) const;
 
+  // Returns mismatch() unless unwritten elements account for all of it.
+  std::optional<Verdict> mismatch_of_written(const PassInspection& other) const;
   bool saw_poison() const;
   std::optional<std::int64_t> max_ulp() const { return max_ulp_; }
   const std::string& output_hash() const { return output_hash_; }
 
  private:
+  struct Unwritten {
+    std::uint64_t count = 0;
+    std::uint64_t first = 0;
+  };
+
+  std::map<std::size_t, Unwritten> unwritten_by_datum(const PassInspection& other) const;
+
   std::vector<Piece> pieces_;
   std::vector<PieceInspection> found_;
   std::optional<Verdict> overrun_;

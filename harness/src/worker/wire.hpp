@@ -30,7 +30,8 @@ WARPCHECK_ARCHIVED(Datum, name, space, type, type_name, shape, count, initial, e
 WARPCHECK_ARCHIVED(Argument, kind, text, offset, type, fields)
 WARPCHECK_ARCHIVED(Launch, kernel, block, grid, args, shared, cluster, cooperative)
 WARPCHECK_ARCHIVED(Parameter, size, type)
-WARPCHECK_ARCHIVED(KernelInfo, symbol, name, parameters, max_threads, registers, spill_bytes, static_shared, code_hash)
+WARPCHECK_ARCHIVED(KernelInfo, symbol, name, parameters, max_threads, registers, spill_bytes, static_shared,
+                   callees_use_stack, uses_scratch_memory, code_hash)
 WARPCHECK_ARCHIVED(Limits, registers, spill_bytes)
 WARPCHECK_ARCHIVED(Module, pieces, needs_linking)
 WARPCHECK_ARCHIVED(SharedModule, id, module, has_variables, variables)
@@ -38,7 +39,7 @@ WARPCHECK_ARCHIVED(Execution, mode, data, symbols, launches, kernels, limits, ex
                    timed, dumped, dump_folder, failure_dump, failure_dump_bytes)
 WARPCHECK_ARCHIVED(Symptoms, cuda_error, sanitizer_tool, compiler_crashed, changed_inputs)
 WARPCHECK_ARCHIVED(Verdict, status, cause, detail, symptoms)
-WARPCHECK_ARCHIVED(Attempt, verdict, max_ulp, output_hash, registers, time_ms, dumps, spoiled)
+WARPCHECK_ARCHIVED(Attempt, verdicts, max_ulp, output_hash, registers, time_ms, dumps, spoiled)
 WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version)
 WARPCHECK_ARCHIVED(Health, complaint, ecc_errors)
 WARPCHECK_ARCHIVED(Inventory, devices, fault)

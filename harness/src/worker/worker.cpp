@@ -71,10 +71,9 @@ Worker::Worker(DeviceKind kind, const std::string& only_gpu, const std::vector<s
 
 const std::vector<DeviceInfo>& Worker::await_inventory() {
   if (inventory_) return *inventory_;
-  const auto deadline = deadline_after(driver_patience);
-  auto message = channel_->receive(deadline);
-  if (!message)
-    throw HostError("the driver does not start: " + kill_and_explain(deadline, driver_patience).detail + printed());
+  Patience patience(driver_patience);
+  auto message = channel_->receive(&patience);
+  if (!message) throw HostError("the driver does not start: " + kill_and_explain(patience).detail + printed());
   auto answer = unarchived<Inventory>(std::move(*message));
   if (!answer.fault.empty()) throw HostError(answer.fault);
   return inventory_.emplace(std::move(answer.devices));
@@ -87,29 +86,27 @@ Health Worker::open(const DeviceInfo& device) {
     return {error.what()};
   }
   channel_->send(device.id);
-  const Seconds patience = driver_patience / 3;
-  const auto deadline = deadline_after(patience);
-  auto message = channel_->receive(deadline);
-  if (!message) return {"a known-good kernel did not run: " + kill_and_explain(deadline, patience).detail};
+  Patience patience(driver_patience / 3);
+  auto message = channel_->receive(&patience);
+  if (!message) return {"a known-good kernel did not run: " + kill_and_explain(patience).detail};
   return unarchived<Health>(std::move(*message));
 }
 
 Attempt Worker::execute(const SharedModule& module, Execution execution) {
-  const Seconds patience = patience_for(execution);
+  Patience patience(patience_for(execution));
   const double timeout = execution.timeout;
   Request request{{}, std::move(execution)};
   if (std::exchange(module_, module.id) != module.id) request.module = module;
   lseek(output_.get(), 0, SEEK_SET);
   channel_->send(archived(request));
 
-  const auto deadline = deadline_after(patience);
-  auto message = channel_->receive(deadline);
+  auto message = channel_->receive(&patience);
   Attempt attempt = message ? unarchived<Attempt>(std::move(*message))
-                            : Attempt{.verdict = kill_and_explain(deadline, patience), .spoiled = true};
+                            : Attempt{.verdicts = {kill_and_explain(patience)}, .spoiled = true};
   if (!message && child_->kill_and_wait().signal == SIGALRM) {
-    attempt.verdict = Verdict::failed(Cause::timeout, fmt::format("still running after {} s", timeout));
+    attempt.verdicts = {Verdict::failed(Cause::timeout, fmt::format("still running after {} s", timeout))};
   }
-  if (!attempt.verdict.passed()) attempt.verdict.detail += printed();
+  if (!attempt.passed()) attempt.verdicts.at(0).detail += printed();
   return attempt;
 }
 
@@ -121,11 +118,12 @@ Exit Worker::close(Seconds patience) {
   return child_->kill_and_wait();
 }
 
-Verdict Worker::kill_and_explain(Clock::time_point deadline, Seconds patience) {
-  const bool late = Clock::now() >= deadline;
+Verdict Worker::kill_and_explain(Patience& patience) {
+  const bool late = patience.has_run_out();
   const Exit exit = close(Seconds(late ? 0 : 10));
   if (late)
-    return Verdict::failed(Cause::timeout, fmt::format("the driver did not answer in {:.0f} s", patience.count()));
+    return Verdict::failed(Cause::timeout,
+                           fmt::format("the driver did not answer in {:.0f} s", patience.limit().count()));
   if (exit.signal == SIGALRM) return Verdict::failed(Cause::timeout, "it hung");
   if (exit.signal == SIGKILL) return Verdict::unknown(Cause::host, "the worker was killed, perhaps for want of memory");
   return Verdict::failed(Cause::crash, "the worker " + exit.text());

@@ -41,7 +41,7 @@ class Worker {
   // Returns the worker's output since the last request.
   std::string printed() const;
   // Ends a worker that did not answer, and returns a verdict that says why.
-  Verdict kill_and_explain(Clock::time_point deadline, Seconds patience);
+  Verdict kill_and_explain(Patience& patience);
 
   FileDescriptor output_;
   std::optional<Channel> channel_;

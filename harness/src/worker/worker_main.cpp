@@ -42,8 +42,8 @@ Health open_gpu(const CudaDriver& driver, const DeviceInfo& info, std::unique_pt
   auto hardware = std::async(std::launch::async, hardware_health, info.id);
   std::string complaint;
   try {
-    auto gpu = std::make_unique<Gpu>(driver, info.index);
-    complaint = run_health_kernel(*gpu, info);
+    auto gpu = std::make_unique<Gpu>(driver, info);
+    complaint = run_health_kernel(*gpu);
     device = std::move(gpu);
   } catch (const DeviceFault& fault) {
     complaint = fault_text(fault);

@@ -1,4 +1,6 @@
 
+#include <unistd.h>
+
 #include "cli/planted.hpp"
 #include "model/result.hpp"
 
@@ -52,17 +54,45 @@ TEST_F(Sql, EverySavedQueryGivesItsAnswerHereAndInPlainSqlite) {
   }
 }
 
+// Returns an export without the keys that later versions added, which must all be empty.
+Rows with_the_keys_of(const Rows& record, Rows exported) {
+  for (std::size_t n = 0; n < std::min(record.size(), exported.size()); ++n) {
+    std::erase_if(exported[n].get_ref<json::object_t&>(), [&](const auto& field) {
+      return !record[n].contains(field.first) && (field.second.empty() || field.second == 0);
+    });
+  }
+  return exported;
+}
+
 // A later version must go on reading both. Add fixtures when the format changes; never rewrite these.
 TEST(StoredFormats, TheFirstDatabaseAndRecordStillRead) {
   const Sandbox box;
   const fs::path fixtures = source_folder() / "harness/tests/fixtures";
   const Rows record = parse_json_lines(read_file(fixtures / "record-1.jsonl"));
   ASSERT_EQ(box.execute({"sqlite3", "old.db", "\n" + read_file(fixtures / "database-1.sql")}).exit_code, 0);
-  EXPECT_EQ(box.warpcheck({"export", "--db", "old.db"}).rows(), record);
+  EXPECT_EQ(with_the_keys_of(record, box.warpcheck({"export", "--db", "old.db"}).rows()), record);
+  EXPECT_EQ(box.warpcheck({"gate", "--db", "old.db", "--json"}).rows().at(0)["gaps"], json::array());
   EXPECT_EQ(box.warpcheck({"import", fixtures / "record-1.jsonl", "--db", "old.db", "--json"}).rows().at(0)["added"],
             0);
   box.warpcheck({"import", fixtures / "record-1.jsonl"});
-  EXPECT_EQ(box.warpcheck({"export"}).rows(), record);
+  EXPECT_EQ(with_the_keys_of(record, box.warpcheck({"export"}).rows()), record);
+}
+
+TEST(StoredFormats, TheFirstDatabaseIsReadInAFolderThatCannotBeWritten) {
+  const Sandbox box;
+  const fs::path fixtures = source_folder() / "harness/tests/fixtures";
+  const Rows record = parse_json_lines(read_file(fixtures / "record-1.jsonl"));
+  make_folders(box / "archive");
+  ASSERT_EQ(box.execute({"sqlite3", "archive/old.db", "\n" + read_file(fixtures / "database-1.sql")}).exit_code, 0);
+  const std::string before = read_file(box / "archive/old.db");
+  box.execute({"chmod", "-R", "a-w", "archive"});
+  Words words = box.command({"export", "--db", "archive/old.db"}).words;
+  // Root obeys permissions only once it has given up this capability.
+  if (geteuid() == 0) words.insert(words.begin(), {"setpriv", "--bounding-set=-dac_override"});
+  const Outcome outcome = box.execute(words);
+  box.execute({"chmod", "-R", "u+w", "archive"});
+  EXPECT_EQ(with_the_keys_of(record, outcome.rows()), record) << outcome;
+  EXPECT_EQ(read_file(box / "archive/old.db"), before);
 }
 
 TEST(StoredFormats, TheSchemaDescribesEveryKeyAndCause) {

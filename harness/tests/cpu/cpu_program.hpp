@@ -54,7 +54,7 @@ class CpuProgram {
     } catch (const DeviceFault& fault) {
       return fault;
     }
-    return {};
+    return {Verdict::pass()};
   }
 
   Case instance;

@@ -131,7 +131,7 @@ int cuDeviceGetUuid(unsigned char* uuid, int device) { return cuDeviceGetUuid_v2
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   const int cc = gpu_at(device).cc;
-  const std::map<int, int> attributes = {{16, 4}, {75, cc / 10}, {76, cc % 10}};
+  const std::map<int, int> attributes = {{16, 4}, {39, 2048}, {75, cc / 10}, {76, cc % 10}, {97, 99 << 10}};
   if (!attributes.contains(attribute)) return invalid_value;
   *value = attributes.at(attribute);
   return success;
@@ -210,8 +210,13 @@ int cuLinkDestroy(void* link) {
   return success;
 }
 
-int cuFuncGetAttribute(int* value, int attribute, void*) {
-  *value = attribute == cu::max_threads_per_block ? 1024 : 16;
+int cuFuncGetAttribute(int* value, int attribute, void* function) {
+  const std::map<int, int> attributes{
+      {cu::max_threads_per_block, 1024},
+      {cu::num_regs, 16},
+      {cu::static_shared, 0},
+      {cu::local_size, static_cast<Function*>(function)->name == "with_stack" ? 32 : 0}};
+  *value = attributes.at(attribute);
   return context_error();
 }
 

@@ -44,6 +44,7 @@ TEST(RealGpu, RunsEachKindOfBuildAndLaunch) {
   const kit::Outcome run = sandbox.run({kit::source_folder() / "harness/tests/fixtures/features"});
   EXPECT_EQ(run.exit_code, 0) << run;
   EXPECT_GE(std::ranges::count(run.rows(), "pass", kit::verdict_of), 7) << run;
+  EXPECT_EQ(std::ranges::count(run.rows(), "xfail/mismatch", kit::verdict_of), 2) << run;
 }
 
 }  // namespace warpcheck

@@ -34,7 +34,7 @@ TEST(Manual, ItsCasesBuildAndPass) {
 
 TEST(Manual, ItsConfigsHaveNoMistakes) {
   const kit::Sandbox box;
-  box.add_case("a", "source: k\n");
+  box.add_case("compiler/max3-negated", "source: k\n");
   const std::vector<std::string> blocks = yaml_blocks_of("config.md");
   EXPECT_FALSE(blocks.empty());
   for (const std::string& block : blocks) {

@@ -203,7 +203,7 @@ TEST_F(Verdict, ABrokenBuildFailsAndABrokenReferenceIsNoVerdict) {
 TEST_F(Verdict, WhatCannotApplyIsSkipped) {
   box.use_fake_gpus("9.0", "525.60.13");
   box.add_copy_case("requires", "wrong", R"(requires: {cc: "<9.0"})");
-  box.add_copy_case("unknown-arch", "wrong", "archs: [sm_30]");
+  box.add_copy_case("unknown-arch", "wrong", "archs: [sm_199]");
   box.add_copy_case("new-ptx", "wrong", "archs: [compute_80]");
   box.add_copy_case("insists", "copy", "archs: [compute_80]\nincompatible: fail");
   if (contains(box.execute({toolkit_folder() / "bin/nvcc", "--version"}).output, "release 12.0")) {

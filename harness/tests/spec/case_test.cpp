@@ -107,7 +107,7 @@ program: {args: [-n, 3, ""], env: {A: 1}, data: in, exit_code: 2, skip_exit_code
           allow_cuda_errors: true, reports: gtest})");
   EXPECT_THAT(*read.program,
               FieldsAre(ElementsAre("-n", "3", ""), ElementsAre(testing::Pair("A", "1")), ElementsAre("in"), 2, 77, "",
-                        "o+k", true, Program::Reports::gtest, testing::IsEmpty()));
+                        "o+k", true, testing::IsEmpty(), Program::Reports::gtest, testing::IsEmpty()));
   EXPECT_THAT(read.own_files, ElementsAre(fs::absolute("cases/in/a.txt")));
   EXPECT_TRUE(case_of("source: k\nprogram:\n").program);
   EXPECT_TRUE(case_of("source: k").is_build_only());

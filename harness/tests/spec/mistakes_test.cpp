@@ -47,6 +47,18 @@ TEST_F(CaseMistake, ACaseThatWouldPassWithoutChecking) {
 }
 
 TEST_F(CaseMistake, AConditionThatCouldNeverHold) {
+  expect_mistake("source: k\nrequires: {arch: §sm90}", "did you mean 'sm_90'?");
+  expect_mistake("source: k\nrequires: {arch: §'sn_*'}", "no target matches");
+  expect_mistake("source: k\nrequires: {arch: §native}", "stood for");
+  expect_mistake("source: k\nrequires: {device: §gpu}", "name or UUID");
+  expect_mistake("source: k\nrequires: {device: §H100}", "*H100*");
+  expect_mistake("source: k\nrequires: {library: §cublass}", "did you mean 'cublas'?");
+  expect_mistake("source: k\nrequires:\n  library: §cudart, cublas", "as a list");
+  expect_mistake("source: k\nrequires: {toolkit: §'>=13.0, <12.0'}", "no toolkit can be");
+  expect_mistake("source: k\nrequires: {driver: §'12.6'}", "no driver can be");
+  expect_mistake("source: k\narchs: §sm_99", "no GPU has");
+  expect_mistake("source: k\nknown: {why: w, test: §A.B}", "has none");
+  expect_mistake("source: k\nprogram: {stdout_matches: §'PASSED|'}", "any output");
   expect_mistake("source: k\nrequires: {cc: §'>=80'}", "9.0 for sm_90");
   expect_mistake("source: k\nrequires: {toolkit: §twelve}", "not a version range");
   expect_mistake("source: k\nrequires: {arch: §[]}", "at least one");

@@ -27,8 +27,7 @@ TEST_F(Choosing, ByPathNameOrGlob) {
        {"math/unary", "cases/math/unary.yaml", "./cases//math/../math/unary.yaml", "*/unary", "math/unary[*"}) {
     EXPECT_THAT(chosen({both}), ElementsAre("math/unary[fn=sin]", "math/unary[fn=exp]")) << both;
   }
-  for (const char* one :
-       {"math/unary[fn=exp]", "*exp*", "cases/math/unary.yaml[fn=exp]", "math/unary[fn=exp]::Suite.Test"}) {
+  for (const char* one : {"math/unary[fn=exp]", "*exp*", "cases/math/unary.yaml[fn=exp]"}) {
     EXPECT_THAT(chosen({one}), ElementsAre("math/unary[fn=exp]")) << one;
   }
   for (const char* folder : {"math", "math/", "math/*", "cases/math/"})
@@ -84,7 +83,7 @@ TEST_F(Choosing, LinksAreFollowedButNotInCircles) {
   fs::create_directory_symlink("..", "cases/math/up");
   EXPECT_THAT(chosen({}), testing::AllOf(testing::SizeIs(5), testing::Contains("linked/x")));
   fs::create_symlink("gone.yaml", "cases/dangling.yaml");
-  EXPECT_THAT(refusal([] { chosen({}); }), HasSubstr("cannot read cases/dangling.yaml"));
+  EXPECT_THAT(refusal([] { chosen({}); }), HasSubstr("cases/dangling.yaml is a link to gone.yaml"));
 }
 
 using ReadConfig = Scratch;

@@ -113,6 +113,7 @@ TEST(Compilation, ACrashIsAResultAndAHangIsOneThatIsNotKept) {
 TEST(Compilation, AFaultOfTheMachineIsNoResult) {
   EXPECT_THROW(attempt_with_compiler("echo 'x.ii: No space left on device'; exit 1"), HostError);
   EXPECT_THROW(attempt_with_compiler("kill -KILL $$"), HostError);
+  EXPECT_THROW(attempt_with_compiler("echo Compilation terminated.; exit 4"), HostError);
 }
 
 TEST(Compilation, QuotedSourceDoesNotBlameTheMachine) {

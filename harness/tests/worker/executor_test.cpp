@@ -14,6 +14,7 @@ class ScriptedDevice final : public Device {
  public:
   std::function<void(std::byte* out, std::byte* in)> body;
   int launches = 0;
+  int poisonings = 0;
 
   void load(const Module&) override {}
   Kernel kernel(const std::string&) override { return {}; }
@@ -45,6 +46,7 @@ class ScriptedDevice final : public Device {
     ++launches;
     body(pointers[0], pointers[1]);
   }
+  void poison_scratch_memory(const Kernel&, const LaunchShape&, std::byte) override { ++poisonings; }
   void synchronize() override {}
   void start_timer() override {}
   double stop_timer() override { return 1; }
@@ -86,7 +88,7 @@ class CopyCase : public testing::Test {
       Element& element = reinterpret_cast<Element*>(out)[index];
       element = update(element);
     };
-    return copy_then(mistake).verdict.cause;
+    return copy_then(mistake).verdict().cause;
   }
 
   ScriptedDevice device;
@@ -100,30 +102,31 @@ class CopyCase : public testing::Test {
 TEST_F(CopyCase, ARightCopyPassesInOneLaunch) {
   declare(ElementType::i32, 100);
   const Attempt attempt = copy_then([](std::byte*, std::byte*) {});
-  EXPECT_TRUE(attempt.verdict.passed()) << attempt.verdict.detail;
+  EXPECT_TRUE(attempt.verdict().passed()) << attempt.verdict().detail;
   EXPECT_EQ(attempt.max_ulp, 0);
   EXPECT_EQ(device.launches, 1);
+  EXPECT_EQ(device.poisonings, 1);
 }
 
 TEST_F(CopyCase, OneWrongBitFailsInEachPiece) {
   declare(ElementType::i32, piece_bytes / 2 + 3);
   for (const std::size_t at : {std::size_t{0}, piece_bytes - 1, piece_bytes, 2 * piece_bytes, bytes - 1}) {
-    const Verdict wrong = copy_then([&](std::byte* out, std::byte*) { out[at] ^= std::byte{1}; }).verdict;
+    const Verdict wrong = copy_then([&](std::byte* out, std::byte*) { out[at] ^= std::byte{1}; }).verdict();
     EXPECT_EQ(wrong.cause, Cause::mismatch);
     EXPECT_THAT(wrong.detail, testing::HasSubstr("first: out[" + std::to_string(at / 4) + "]"));
-    EXPECT_EQ(copy_then([&](std::byte*, std::byte* in) { in[at] ^= std::byte{1}; }).verdict.cause, Cause::mismatch);
+    EXPECT_EQ(copy_then([&](std::byte*, std::byte* in) { in[at] ^= std::byte{1}; }).verdict().cause, Cause::mismatch);
   }
 }
 
 TEST_F(CopyCase, TheLastRightAnswerDoesNotHideAnUnwrittenElementInAnyPiece) {
   declare(ElementType::i32, piece_bytes);
   for (std::size_t gap = piece_bytes - 4; gap < bytes; gap += piece_bytes) {
-    EXPECT_TRUE(copy_then([](std::byte*, std::byte*) {}).verdict.passed());
+    EXPECT_TRUE(copy_then([](std::byte*, std::byte*) {}).verdict().passed());
     const auto copy_around_gap = [&](std::byte* out, std::byte* in) {
       std::copy(in, in + gap, out);
       std::copy(in + gap + 4, in + bytes, out + gap + 4);
     };
-    EXPECT_EQ(run(copy_around_gap).verdict.cause, Cause::unwritten) << gap;
+    EXPECT_EQ(run(copy_around_gap).verdict().cause, Cause::unwritten) << gap;
   }
 }
 
@@ -135,29 +138,31 @@ TEST_F(CopyCase, BytesThatWereJudgedBeforeGetTheVerdictOfThisExpectation) {
   execution.data[0].expect.tolerance.ulp = 1;
   const Attempt first = off_by_one();
   const Attempt again = off_by_one();
-  EXPECT_TRUE(first.verdict.passed() && again.verdict.passed());
+  EXPECT_TRUE(first.verdict().passed() && again.verdict().passed());
   EXPECT_EQ(again.max_ulp, 1);
   EXPECT_EQ(again.output_hash, first.output_hash);
 
   execution.data[0].expect.tolerance = {};
-  for (int n = 0; n < 2; ++n) EXPECT_THAT(off_by_one().verdict.detail, testing::HasSubstr("first: out[262144]"));
+  for (int n = 0; n < 2; ++n) EXPECT_THAT(off_by_one().verdict().detail, testing::HasSubstr("first: out[262144]"));
 
-  EXPECT_TRUE(copy_then([](std::byte*, std::byte*) {}).verdict.passed());
+  EXPECT_TRUE(copy_then([](std::byte*, std::byte*) {}).verdict().passed());
   execution.data[0].expect.values.stream = 2;
-  EXPECT_EQ(copy_then([](std::byte*, std::byte*) {}).verdict.cause, Cause::mismatch);
+  EXPECT_EQ(copy_then([](std::byte*, std::byte*) {}).verdict().cause, Cause::mismatch);
 }
 
 TEST_F(CopyCase, AnInputIsKeptOnTheDeviceOnlyWhileItIsRight) {
   declare(ElementType::i32, piece_bytes);
-  const auto copy_passes = [&] { return copy_then([](std::byte*, std::byte*) {}).verdict.passed(); };
+  const auto copy_passes = [&] { return copy_then([](std::byte*, std::byte*) {}).verdict().passed(); };
   const auto spoil = [](std::byte*, std::byte* in) { in[2 * piece_bytes] ^= std::byte{1}; };
   EXPECT_TRUE(copy_passes());
-  EXPECT_EQ(copy_then(spoil).verdict.cause, Cause::mismatch);
+  EXPECT_EQ(copy_then(spoil).verdict().cause, Cause::mismatch);
   EXPECT_TRUE(copy_passes());
   EXPECT_EQ(copy_then([&](std::byte* out, std::byte* in) {
               spoil(out, in);
               throw DeviceFault{Verdict::failed(Cause::crash, "")};
-            }).verdict.cause,
+            })
+                .verdict()
+                .cause,
             Cause::crash);
   EXPECT_TRUE(copy_passes());
   execution.data[0].expect.values.stream = execution.data[1].initial.stream = 2;
@@ -168,7 +173,7 @@ TEST_F(CopyCase, AStrayByteOfAnyValueIsAnOverrun) {
   declare(ElementType::u8, 5);
   for (int value = 0; value < 256; ++value) {
     for (const int at : {-1024, -1, 5, 4100}) {
-      EXPECT_EQ(copy_then([&](std::byte* out, std::byte*) { out[at] = std::byte(value); }).verdict.cause,
+      EXPECT_EQ(copy_then([&](std::byte* out, std::byte*) { out[at] = std::byte(value); }).verdict().cause,
                 Cause::overrun)
           << value;
     }
@@ -228,7 +233,8 @@ TEST_F(CopyCase, AStrayAdditionOutsideWhereIsAMismatch) {
 
 TEST_F(CopyCase, CopyingOneGuardOntoAnotherIsAnOverrun) {
   declare(ElementType::i32, 64);
-  EXPECT_EQ(run([&](std::byte* out, std::byte* in) { std::memcpy(out, in, bytes + 4); }).verdict.cause, Cause::overrun);
+  EXPECT_EQ(run([&](std::byte* out, std::byte* in) { std::memcpy(out, in, bytes + 4); }).verdict().cause,
+            Cause::overrun);
 }
 
 TEST_F(CopyCase, NeitherPoisonPassesForAnAnswer) {
@@ -240,17 +246,18 @@ TEST_F(CopyCase, NeitherPoisonPassesForAnAnswer) {
       const auto write = [&](std::size_t count) {
         return run([&](std::byte* out, std::byte*) { std::memset(out, static_cast<int>(poison), count); });
       };
-      EXPECT_TRUE(write(bytes).verdict.passed());
-      EXPECT_EQ(write(bytes - size_of(type)).verdict.cause, Cause::unwritten);
+      EXPECT_TRUE(write(bytes).verdict().passed());
+      EXPECT_EQ(write(bytes - size_of(type)).verdict().cause, Cause::unwritten);
     }
   }
 }
 
 TEST_F(CopyCase, WritingThePoisonItselfIsAMismatch) {
   declare(ElementType::i32, 8);
-  EXPECT_EQ(
-      copy_then([](std::byte* out, std::byte*) { std::memset(out, static_cast<int>(Poison::first), 4); }).verdict.cause,
-      Cause::mismatch);
+  EXPECT_EQ(copy_then([](std::byte* out, std::byte*) { std::memset(out, static_cast<int>(Poison::first), 4); })
+                .verdict()
+                .cause,
+            Cause::mismatch);
 }
 
 TEST_F(CopyCase, ElementsOutsideWhereMustStayUntouched) {
@@ -258,21 +265,21 @@ TEST_F(CopyCase, ElementsOutsideWhereMustStayUntouched) {
   execution.data[0].expect.where = Code();
   execution.data[0].expect.mask = {ValueSource::Kind::values, std::string("\1\0", 2)};
   const auto first_only = [](std::byte* out, std::byte* in) { std::memcpy(out, in, 4); };
-  EXPECT_TRUE(run(first_only).verdict.passed());
-  EXPECT_EQ(run([](std::byte*, std::byte*) {}).verdict.cause, Cause::unwritten);
+  EXPECT_TRUE(run(first_only).verdict().passed());
+  EXPECT_EQ(run([](std::byte*, std::byte*) {}).verdict().cause, Cause::unwritten);
   const auto also_poison = [&](std::byte* out, std::byte* in) {
     first_only(out, in);
     std::memset(out + 4, static_cast<int>(Poison::first), 4);
   };
-  EXPECT_EQ(run(also_poison).verdict.cause, Cause::mismatch);
+  EXPECT_EQ(run(also_poison).verdict().cause, Cause::mismatch);
 }
 
 TEST_F(CopyCase, EveryRepeatMustPass) {
   declare(ElementType::i32, 8);
   execution.repeat = 5;
-  EXPECT_TRUE(copy_then([](std::byte*, std::byte*) {}).verdict.passed());
+  EXPECT_TRUE(copy_then([](std::byte*, std::byte*) {}).verdict().passed());
   EXPECT_EQ(device.launches, 5);
-  EXPECT_EQ(copy_then([&](std::byte* out, std::byte*) { out[0] ^= std::byte(device.launches == 5); }).verdict.cause,
+  EXPECT_EQ(copy_then([&](std::byte* out, std::byte*) { out[0] ^= std::byte(device.launches == 5); }).verdict().cause,
             Cause::mismatch);
 }
 

@@ -101,6 +101,9 @@ class CpuDevice final : public Device {
     std::copy_n(reinterpret_cast<const std::byte*>(from), to.size(), to.begin());
   }
 
+  // Each block already starts with a fixed pattern in its shared memory, and so does each local variable.
+  void poison_scratch_memory(const Kernel&, const LaunchShape&, std::byte) override {}
+
   void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) override {
     check_against_gpu_limits(shape);
     const auto& entry = *static_cast<const CpuEntry*>(kernel.handle);

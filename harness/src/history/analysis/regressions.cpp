@@ -50,6 +50,22 @@ class RegressionSearch {
     if (kind == RegressionKind::coverage) uncovered_[lane] = true;
   }
 
+  // A lane that has never passed can still get worse, as when a wrong answer becomes a crash.
+  void add_change_of_cause(LaneIndex lane) {
+    LaneSample first = history_.sample_at(lane, *streaks_[lane].verdict_run);
+    if (first.run == streaks_[lane].first_bad) return;
+    std::size_t seen = 0;
+    history_.walk_back({lane}, SampleColumns::all, [&](const LaneSample& older) {
+      if (!is_wrong(older.status)) return Walk::on;
+      if (older.cause == first.cause) {
+        first = older;
+        return ++seen > regression_lifetime ? Walk::stop : Walk::on;
+      }
+      add(RegressionKind::status, lane, older, first,
+          fmt::format("the cause was {}, and is now {}", history_.text(older.cause), evidence(lane, first.run)));
+      return Walk::stop;
+    });
+  }
   void add_own_regressions(LaneIndex lane) {
     const LaneStreak& streak = streaks_[lane];
     const auto at = [&](std::optional<RunIndex> run) { return history_.sample_at(lane, *run); };
@@ -57,6 +73,7 @@ class RegressionSearch {
       add(RegressionKind::status, lane, at(streak.last_good), at(streak.first_bad),
           evidence(lane, *streak.verdict_run));
     }
+    if (is_red(lane) && !streak.last_good) add_change_of_cause(lane);
     if (streak.last_checked && streak.first_unchecked && !history_.lanes()[lane].slot->device.empty()) {
       add(RegressionKind::coverage, lane, at(streak.last_checked), at(streak.first_unchecked),
           evidence(lane, *streak.latest_run));

@@ -3,88 +3,60 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
+#include "history/analysis/run_gaps.hpp"
 #include "history/store/result_row.hpp"
-#include "history/store/stored_parts.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
 
-using GpusByHost = std::map<std::string, std::set<std::string>>;
-
-// Returns only the GPUs that checked a result. A GPU that was present but checked nothing gives no coverage.
-GpusByHost working_gpus(const HistoryDatabase& database, const StoredRun& run) {
-  auto rows = database.prepare(
-      "SELECT DISTINCT host, device FROM results WHERE run = ? AND device != 'cpu' "
-      "AND status IN ('pass', 'fail', 'flaky', 'xfail', 'xpass')");
-  GpusByHost gpus;
-  for (rows.with(run.name); rows.next();) gpus[rows.text(0)].insert(rows.text(1));
-  return gpus;
+bool is_in_share(const GateRules& rules, const std::string& device) {
+  return !rules.share || device.empty() || std::ranges::count(rules.share->devices, device, &DeviceInfo::id) > 0;
 }
 
-void add_pool_gaps(const std::map<std::string, int>& pool, const GpusByHost& gpus, std::vector<std::string>& gaps) {
-  for (const auto& [host, wanted] : pool) {
-    const auto brought = gpus.contains(host) ? std::ssize(gpus.at(host)) : 0;
-    if (brought < wanted) {
-      gaps.push_back(fmt::format("the pool needs {} on {}, but {} gave a verdict", counted(wanted, "GPU"), host,
-                                 brought == 0 ? "none" : fmt::format("only {}", brought)));
-    }
-  }
-}
-
-void add_part_gaps(const RunPart& part, std::vector<std::string>& gaps) {
-  const std::string where = part.host.empty() ? "" : " on " + part.host;
-  if (part.state == RunState::running) {
-    gaps.push_back(fmt::format("the run has not ended{}: it is still going, or it was killed", where));
-  } else if (part.state == RunState::interrupted && (part.command != cut_off_command || part.gaps.empty())) {
-    gaps.push_back(fmt::format("the run was interrupted{}", where));
-  }
-  for (const std::string& gap : part.gaps) {
-    gaps.push_back(part.host.empty() || contains(gap, part.host) ? gap : fmt::format("{}: {}", part.host, gap));
-  }
-}
-
-void find_gaps(const HistoryDatabase& database, std::map<std::string, int> pool, RunVerdict& verdict) {
-  const auto parts = parts_of(database, verdict.run);
-  const auto is_build = [](const RunPart& part) { return part.command == "build"; };
-  verdict.only_built = !parts.empty() && std::ranges::all_of(parts, is_build);
-  for (const RunPart& part : parts) {
-    add_part_gaps(part, verdict.gaps);
-    if (is_build(part)) continue;
-    for (const auto& [host, count] : part.pool) pool[host] = std::max(pool[host], count);
-  }
-  if (!pool.empty()) add_pool_gaps(pool, working_gpus(database, verdict.run), verdict.gaps);
-
-  const auto counts_as_checked = [&](Status status) {
-    return verdict.run.counts[status] > 0 && (is_checked(status) || (status == Status::built && verdict.only_built));
-  };
-  if (std::ranges::none_of(all_statuses, counts_as_checked)) verdict.gaps.emplace_back("nothing was checked");
-}
-
-void sort_out_results(const HistoryDatabase& database, RunVerdict& verdict) {
+void sort_out_results(const HistoryDatabase& database, const GateRules& rules, RunVerdict& verdict) {
   const StatusCounts& counts = verdict.run.counts;
   if (counts[Status::fail] + counts[Status::flaky] + counts[Status::error] == 0) return;
   auto rows = database.prepare("SELECT * FROM keyed_results WHERE run_id = ? AND status_id IN (?, ?, ?)");
-  auto status_in = database.prepare("SELECT status FROM result_rows WHERE run = ? AND lane = ?");
+  auto in_baseline = database.prepare(select_one_result);
   constexpr int lane_column = result_fields.size() + 1;
-  // A failure is old if the baseline had `fail` or the same status. A flaky lane that now fails outright is a new
-  // failure.
-  const auto failed_already = [&](Status now) {
-    const auto id = verdict.baseline ? status_in.find(verdict.baseline->id, rows.integer(lane_column)) : std::nullopt;
-    return id && (all_statuses.at(*id) == Status::fail || all_statuses.at(*id) == now);
+  // A failure is new if it has another cause, or if the lane was only flaky and now fails outright.
+  const auto failed_already = [&](const Result& now) {
+    if (!verdict.baseline || !in_baseline.with(verdict.baseline->id, rows.integer(lane_column)).next()) return false;
+    Result then;
+    read_result_row(in_baseline, then);
+    return (then.status == Status::fail || then.status == now.status) && then.cause == now.cause;
   };
   for (rows.with(verdict.run.id, id_of(Status::fail), id_of(Status::flaky), id_of(Status::error)); rows.next();) {
     Result result;
     read_result_row(rows, result);
-    if (result.status == Status::error) {
-      verdict.errors.push_back(std::move(result));
-    } else {
-      (failed_already(result.status) ? verdict.old_failures : verdict.failures).push_back(std::move(result));
-    }
+    if (!is_in_share(rules, result.device)) continue;
+    (result.status == Status::error ? verdict.errors
+     : failed_already(result)       ? verdict.old_failures
+                                    : verdict.failures)
+        .push_back(std::move(result));
   }
+}
+
+// Returns the stored run whose failures the parts repeat, if any.
+const StoredRun* origin_of(const std::vector<RunPart>& parts, const std::vector<StoredRun>& runs) {
+  const auto origin = std::ranges::find_if(
+      runs, [&](const StoredRun& run) { return std::ranges::count(parts, run.name, &RunPart::reruns) > 0; });
+  return origin == runs.end() ? nullptr : &*origin;
+}
+
+void note_skipped_failures(const HistoryDatabase& database, const StoredRun& origin, RunVerdict& verdict) {
+  const auto skipped =
+      database
+          .prepare(
+              "SELECT count(*) FROM result_rows AS now JOIN result_rows AS was ON was.run = ? AND was.lane = now.lane "
+              "WHERE now.run = ? AND now.status = ? AND was.status IN (?, ?)")
+          .find(origin.id, verdict.run.id, id_of(Status::skip), id_of(Status::fail), id_of(Status::flaky));
+  if (skipped > 0)
+    verdict.gaps.push_back(
+        fmt::format("{} of run {} got only a skip this time", counted(*skipped, "failure"), origin.name));
 }
 
 }  // namespace
@@ -109,19 +81,44 @@ std::optional<StoredRun> find_baseline(std::span<const StoredRun> runs, const St
   std::optional<StoredRun> before;
   for (const StoredRun& other : runs) {
     if (other.name == run.name) break;
-    if (other.label == label) before = other;
+    if (other.label == label && other.only_built == run.only_built) before = other;
   }
   return before;
 }
 
 RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, const GateRules& rules) {
   RunVerdict verdict{.run = run, .fail_on = rules.fail_on};
+  const std::vector<RunPart> parts = rules.share ? std::vector{*rules.share} : parts_of(database, run);
+  std::vector<ResultGroup> results = result_groups(database, run.id);
+  std::erase_if(results, [&](const ResultGroup& group) { return !is_in_share(rules, group.slot.device); });
+  verdict.gaps = gaps_of(parts, results, rules.pool);
+
+  const bool is_rerun = std::ranges::any_of(parts, [](const RunPart& part) { return !part.reruns.empty(); });
+  const auto runs =
+      is_rerun || rules.fail_on == FailOn::new_failures ? stored_runs(database) : std::vector<StoredRun>();
+  const StoredRun* origin = origin_of(parts, runs);
+  if (origin != nullptr) note_skipped_failures(database, *origin, verdict);
   if (rules.fail_on == FailOn::new_failures) {
-    verdict.baseline = find_baseline(stored_runs(database), run, rules.baseline);
+    verdict.baseline = find_baseline(runs, run, rules.baseline);
+    // Every failure of a rerun is also in the run that it repeats, so by default that run's own baseline counts.
+    for (std::size_t step = 0; origin != nullptr && rules.baseline.empty() && step < runs.size(); ++step) {
+      verdict.baseline = find_baseline(runs, *origin, "");
+      origin = origin_of(parts_of(database, *origin), runs);
+    }
   }
-  find_gaps(database, rules.pool, verdict);
-  sort_out_results(database, verdict);
+  sort_out_results(database, rules, verdict);
   return verdict;
+}
+
+StoredRun run_to_judge(const HistoryDatabase& database, std::string_view wanted, const std::string& label) {
+  if (wanted != "latest" && label.empty()) return find_run(database, wanted);
+  std::vector<StoredRun> runs = stored_runs(database);
+  std::erase_if(runs, [&](const StoredRun& run) { return !label.empty() && run.label != label; });
+  if (runs.empty() && !label.empty()) throw InputError("no run has the label '" + label + "'");
+  const StoredRun& found = find_run(runs, wanted);
+  if (wanted != "latest" || !found.only_built || !judge_run(database, found, {}).passed()) return found;
+  const auto executed = std::ranges::find(runs.rbegin(), runs.rend(), false, &StoredRun::only_built);
+  return executed == runs.rend() || judge_run(database, *executed, {}).passed() ? found : *executed;
 }
 
 }  // namespace warpcheck

@@ -15,13 +15,14 @@ struct GateRules {
   FailOn fail_on = FailOn::any;
   std::string baseline;             // a run or a label; if empty, the previous run with the same label
   std::map<std::string, int> pool;  // GPUs required on each host, as well as the pool that the run recorded
+  // If set, only this host's share of the run is judged, since the other hosts may not have ended.
+  std::optional<RunPart> share;
 };
 
 struct RunVerdict {
   StoredRun run;
   FailOn fail_on = FailOn::any;
   std::optional<StoredRun> baseline;
-  bool only_built = false;  // the run came from `build`, where `built` is success
 
   std::vector<Result> failures;  // the failures that count against the run
   std::vector<Result> old_failures;
@@ -29,6 +30,7 @@ struct RunVerdict {
   std::vector<std::string> gaps;  // lost coverage other than errors, in words
 
   bool is_incomplete() const { return !gaps.empty() || !errors.empty(); }
+  bool passed() const { return !is_incomplete() && failures.empty(); }
 };
 
 RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, const GateRules& rules);
@@ -37,5 +39,8 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
 // there is no such earlier run. Throws an InputError if `wanted` is neither a run nor a label, or names `run` itself.
 std::optional<StoredRun> find_baseline(std::span<const StoredRun> runs, const StoredRun& run,
                                        const std::string& wanted);
+
+// Like find_run(), except that `latest` does not let a build that passed hide the run before it, if that did not pass.
+StoredRun run_to_judge(const HistoryDatabase& database, std::string_view wanted, const std::string& label = "");
 
 }  // namespace warpcheck

@@ -53,6 +53,11 @@ RunPart run_part_from(const nlohmann::ordered_json& object) {
   read_key(object, "warpcheck_version", part.warpcheck_version);
   read_key(object, "plan_hash", part.plan_hash);
   read_key(object, "pool", part.pool);
+  read_key(object, "named_toolkits", part.named_toolkits);
+  read_key(object, "named_targets", part.named_targets);
+  read_key(object, "reruns", part.reruns);
+  read_key(object, "lanes", part.lanes);
+  read_key(object, "results", part.results);
   read_key(object, "gaps", part.gaps);
   for (const auto& entry : object.value("toolkits", nlohmann::ordered_json::array())) {
     auto& toolkit = part.toolkits.emplace_back();
@@ -119,6 +124,11 @@ std::string record_line(const RunPart& part) {
                   {"toolkits", toolkits},
                   {"devices", devices},
                   {"pool", part.pool},
+                  {"named_toolkits", part.named_toolkits},
+                  {"named_targets", part.named_targets},
+                  {"reruns", text(part.reruns)},
+                  {"lanes", part.lanes},
+                  {"results", part.results},
                   {"gaps", part.gaps}};
   return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <utility>
 #include <vector>
 
 #include "support/embedded.hpp"
@@ -53,7 +54,12 @@ HistoryDatabase::HistoryDatabase(const fs::path& file, Access access) {
 
   execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864");
   if (version == 0) use_write_ahead_log();
-  if (version < std::ssize(schema_migrations())) migrate(file);
+  if (version < std::ssize(schema_migrations())) {
+    const bool is_writable =
+        sqlite3_db_readonly(connection(), "main") == 0 && ::access(fs::absolute(file).parent_path().c_str(), W_OK) == 0;
+    if (access == Access::read && !is_writable) switch_to_a_copy();
+    migrate(file);
+  }
   if (access == Access::read) execute("PRAGMA query_only = ON; PRAGMA mmap_size = 2147418112; BEGIN");
 }
 
@@ -106,6 +112,16 @@ void HistoryDatabase::use_write_ahead_log() const {
     if (sqlite3_errcode(connection()) != SQLITE_BUSY || Clock::now() > deadline) throw_sqlite_error(connection());
     sqlite3_sleep(2);
   }
+}
+
+// An archived history of an earlier release cannot be migrated where it lies.
+void HistoryDatabase::switch_to_a_copy() {
+  sqlite3* temporary = nullptr;
+  sqlite3_open("", &temporary);
+  const auto original = std::exchange(connection_, std::unique_ptr<sqlite3, Close>(temporary));
+  sqlite3_backup* copying = sqlite3_backup_init(temporary, "main", original.get(), "main");
+  if (copying != nullptr) sqlite3_backup_step(copying, -1);
+  if (copying == nullptr || sqlite3_backup_finish(copying) != SQLITE_OK) throw_sqlite_error(temporary);
 }
 
 void HistoryDatabase::migrate(const fs::path& file) const {

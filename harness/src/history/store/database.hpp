@@ -31,6 +31,7 @@ class HistoryDatabase {
   void open(const std::filesystem::path& file, Access access);
   std::int64_t checked_version(const std::filesystem::path& file) const;
   void use_write_ahead_log() const;
+  void switch_to_a_copy();
   void migrate(const std::filesystem::path& file) const;
 
   struct Close {

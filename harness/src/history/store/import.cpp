@@ -9,6 +9,7 @@
 #include "history/record/record_reader.hpp"
 #include "history/record/timestamp.hpp"
 #include "history/store/result_writer.hpp"
+#include "history/store/runs.hpp"
 #include "history/store/stored_parts.hpp"
 #include "model/lane_key.hpp"
 #include "support/hash.hpp"
@@ -124,8 +125,16 @@ class RecordImport {
                            .gaps = {run.cut_off}};
     drop_part(database_, run.id, stand_in);
     bool unfinished = false;
+    const std::vector<ResultGroup> groups =
+        run.parts.empty() ? std::vector<ResultGroup>() : result_groups(database_, run.id);
+    for (const auto& [id, stored] : stored_parts(database_, run.id)) {
+      if (stored.command == excerpt_command && missing_results(stored, result_groups(database_, run.id)) == 0)
+        drop_part(database_, run.id, stored);
+    }
     for (RunPart& part : run.parts) {
-      if (part.state == RunState::running) part.state = RunState::interrupted;
+      const bool is_short = missing_results(part, groups) > 0;
+      if (part.command == excerpt_command && !is_short) continue;
+      if (part.state == RunState::running || is_short) part.state = RunState::interrupted;
       unfinished |= part.state == RunState::interrupted;
       if (part.state == RunState::complete || !is_stored_as_complete(run.id, part)) store_part(database_, run.id, part);
     }

@@ -24,17 +24,31 @@ void Recorder::write(const RunPart& part) {
   });
 }
 
-void Recorder::write(std::span<const Result> results) {
-  if (results.empty()) return;
+void Recorder::place_last(const std::string& run) {
+  store_->database
+      .prepare(
+          "UPDATE run_rows SET sorted_as = max(started, coalesce((SELECT max(sorted_as) FROM run_rows), '')) "
+          "WHERE name = ? AND sorted_as IS NULL AND NOT EXISTS (SELECT 1 FROM tallies WHERE run = run_rows.id)")
+      .run(run);
+}
+
+std::vector<Result> Recorder::write(std::vector<Result> results) {
+  if (results.empty()) return results;
   ResultWriter& writer = store_->writer;
   writer.in_transaction([&] {
     RunHeading heading;
-    for (const Result& result : results) {
+    for (Result& result : results) {
       if (!heading.heads(result)) writer.enter_run(heading = RunHeading::of(result));
       const auto stored = writer.add(result);
-      if (stored && precedence(result.status) > precedence(stored->status)) writer.replace(*stored, result);
+      if (!stored) continue;
+      if (precedence(result.status) > precedence(stored->status)) {
+        writer.replace(*stored, result);
+      } else if (is_failure(stored->status) && stored->host == result.host) {
+        result = *stored;
+      }
     }
   });
+  return results;
 }
 
 void Recorder::remove(std::span<const Result> results) {

@@ -18,8 +18,11 @@ class Recorder {
 
   // Call this when the part starts, and again when it ends, with its final state.
   void write(const RunPart& part);
+  // Makes a new run the latest of those that were made here, whatever the clock says.
+  void place_last(const std::string& run);
   // If a lane already has a result in this run, any other status replaces `error`; otherwise the worse result is kept.
-  void write(std::span<const Result> results);
+  // Returns the results, with each failure of this host that was kept in place of the new result.
+  std::vector<Result> write(std::vector<Result> results);
   // Deletes stored results. Each must have the status that it was stored with, or the run's counts become wrong.
   void remove(std::span<const Result> results);
 

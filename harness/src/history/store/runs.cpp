@@ -23,12 +23,16 @@ std::vector<StoredRun> read_runs(const HistoryDatabase& database, SqlStatement& 
     for (const RunState state : {RunState::running, RunState::interrupted}) {
       if (rows.view(5) == name_of(state)) run.state = state;
     }
+    run.only_built = rows.integer(6) != 0;
     for (tallies.with(run.id); tallies.next();) run.counts.counts.at(tallies.integer(0)) = tallies.integer(1);
   }
   return runs;
 }
 
-constexpr std::string_view select_runs = "SELECT sequence, run, started, label, revision, state FROM runs";
+constexpr std::string_view select_runs =
+    "SELECT sequence, run, started, label, revision, state, "
+    "(SELECT min(json_extract(record, '$.command') IS 'build') FROM run_parts WHERE run_parts.run = sequence) FROM "
+    "runs";
 
 }  // namespace
 
@@ -43,7 +47,7 @@ std::string StatusCounts::text() const {
 }
 
 std::vector<StoredRun> stored_runs(const HistoryDatabase& database) {
-  auto rows = database.prepare(fmt::format("{} ORDER BY started, sequence", select_runs));
+  auto rows = database.prepare(fmt::format("{} ORDER BY sorted_as, sequence", select_runs));
   return read_runs(database, rows);
 }
 
@@ -85,6 +89,30 @@ void for_each_result(const HistoryDatabase& database, const StoredRun& run,
     read_result_row(rows, result);
     visit(result);
   }
+}
+
+std::vector<ResultGroup> result_groups(const HistoryDatabase& database, std::int64_t run) {
+  auto rows = database.prepare(
+      "SELECT slots.toolkit, slots.arch, slots.device, host, status, (SELECT text FROM texts WHERE id = cause), count "
+      "FROM (SELECT slot, environment, status, cause, count(*) AS count FROM result_rows JOIN lanes ON lanes.id = lane "
+      "WHERE run = ? GROUP BY 1, 2, 3, 4) JOIN slots ON slots.id = slot JOIN environments AS e ON e.id = environment");
+  std::vector<ResultGroup> groups;
+  for (rows.with(run); rows.next();) {
+    groups.push_back({{rows.text(0), rows.text(1), rows.text(2)},
+                      rows.text(3),
+                      all_statuses.at(rows.integer(4)),
+                      cause_named(rows.view(5)).value_or(Cause::none),
+                      static_cast<std::uint64_t>(rows.integer(6))});
+  }
+  return groups;
+}
+
+std::uint64_t missing_results(const RunPart& part, const std::vector<ResultGroup>& groups) {
+  std::map<std::string, std::uint64_t> stored;
+  for (const ResultGroup& group : groups) stored[group.slot.device] += group.count;
+  std::uint64_t missing = 0;
+  for (const auto& [device, written] : part.results) missing += written - std::min(written, stored[device]);
+  return missing;
 }
 
 }  // namespace warpcheck

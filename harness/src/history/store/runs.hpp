@@ -9,6 +9,7 @@
 
 #include "history/record/result_fields.hpp"
 #include "history/store/database.hpp"
+#include "model/lane_key.hpp"
 #include "model/run_part.hpp"
 
 namespace warpcheck {
@@ -31,6 +32,7 @@ struct StoredRun {
   std::string revision;
   RunState state = RunState::complete;
   StatusCounts counts;
+  bool only_built = false;  // it came from `build`, where `built` is success
 };
 
 // Returns the runs, oldest first. Runs that started in the same second are in the order in which they were stored.
@@ -45,5 +47,18 @@ std::vector<RunPart> parts_of(const HistoryDatabase& database, const StoredRun& 
 
 void for_each_result(const HistoryDatabase& database, const StoredRun& run,
                      const std::function<void(const Result&)>& visit);
+
+// How many of a run's results are alike in all these fields.
+struct ResultGroup {
+  Slot slot;
+  std::string host;
+  Status status = Status::error;
+  Cause cause = Cause::none;
+  std::uint64_t count = 0;
+};
+std::vector<ResultGroup> result_groups(const HistoryDatabase& database, std::int64_t run);
+
+// Returns how many of the results that the part wrote are not among the groups.
+std::uint64_t missing_results(const RunPart& part, const std::vector<ResultGroup>& groups);
 
 }  // namespace warpcheck

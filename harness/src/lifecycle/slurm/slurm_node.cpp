@@ -56,7 +56,10 @@ std::vector<Result> SlurmNode::recall(const std::vector<RunPart>& parts, const s
     if (result.host == name_) take(result);
   }
   std::vector<Result> unseen = read_on();
-  for (const Result& result : finder.take_unsettled(unseen)) results_.erase(LaneKey::of(result));
+  for (const Result& result : finder.take_unsettled(unseen)) {
+    results_.erase(LaneKey::of(result));
+    if (is_failure(result.status)) unseen.push_back(result);
+  }
   return unseen;
 }
 

@@ -2,32 +2,45 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+#include <fstream>
+
 #include "support/text.hpp"
 
 namespace warpcheck {
-namespace {
 
-bool is_harmless(const FailedCall& call) {
-  // These errors are normal: polling work that has not finished, freeing memory in a static destructor after the driver
-  // has shut down, and enabling peer access twice.
-  static const RE2 harmless_error("CUDA_ERROR_(NOT_READY|DEINITIALIZED|PEER_ACCESS_ALREADY_ENABLED)");
-  // Libraries call these functions to probe for driver features, and to ask whether a pointer is a device pointer.
-  static const RE2 probe("cu(GetProcAddress|GetExportTable|PointerGetAttributes?)(_v\\d+)?");
-  return RE2::FullMatch(call.error_name, harmless_error) || RE2::FullMatch(call.function, probe);
+std::string harmless_call_pattern() {
+  return join(
+      {// Work has not finished; a static destructor frees memory after the driver has shut down; a step is repeated.
+       R"(\(CUDA_ERROR_(NOT_READY|DEINITIALIZED|PEER_ACCESS_ALREADY_ENABLED)\))",
+       // Libraries ask these what the driver offers, and whether a pointer is the GPU's.
+       R"( from cu(GetProcAddress|GetExportTable|PointerGetAttributes?)(_v[0-9]+)?\b)",
+       // cudaGetDevice asks this on a thread that has no context yet, as PyTorch and CuPy do when they start.
+       R"(\(CUDA_ERROR_INVALID_CONTEXT\) from cuCtxGetDevice(_v[0-9]+)?\b)"},
+      "|");
 }
 
-}  // namespace
-
-std::vector<FailedCall> failed_calls_in(std::string_view log) {
+std::vector<FailedCall> failed_calls_in(const std::filesystem::path& log) {
   static const RE2 returning(R"(Returning (\d+) \((\w+)\)(?: from (\w+))?)", RE2::Latin1);
   static const RE2 explaining(R"(\[E\] *(.+))", RE2::Latin1);
+  static const RE2 harmless(harmless_call_pattern(), RE2::Latin1);
   std::vector<FailedCall> calls;
   FailedCall call;
-  for (const std::string& line : split(log, '\n')) {
-    if (RE2::PartialMatch(line, returning, &call.error, &call.error_name, &call.function)) {
-      if (!is_harmless(call)) calls.push_back(call);
+  std::ifstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (RE2::PartialMatch(line, harmless)) {
       call = {};
-    } else if (call.reason.empty() && RE2::PartialMatch(line, explaining, &call.reason)) {
+    } else if (RE2::PartialMatch(line, returning, &call.error, &call.error_name, &call.function)) {
+      const auto same = std::ranges::find_if(
+          calls, [&](const FailedCall& other) { return other.error == call.error && other.function == call.function; });
+      if (same != calls.end()) {
+        ++same->count;
+      } else {
+        calls.push_back(call);
+      }
+      call = {};
+    } else if (RE2::PartialMatch(line, explaining, &call.reason)) {
+      // The last reason counts, since the driver also explains things that end in no error.
       call.reason = shorten(call.reason.substr(0, call.reason.find(", to get more information")), 500);
     }
   }

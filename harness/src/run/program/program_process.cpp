@@ -15,7 +15,6 @@ namespace warpcheck {
 namespace {
 
 constexpr std::size_t largest_output = 4 << 20;
-constexpr std::size_t largest_driver_log = 16 << 20;
 constexpr std::size_t largest_report = 256 << 20;
 
 // Returns the first `limit` bytes of the file, or an empty string if the file does not exist.
@@ -88,8 +87,7 @@ void copy_program_data(const Case& instance, const fs::path& folder) {
 ProgramRun run_program(const Job& job, const std::vector<std::string>& more_args) {
   const Stage stage(job);
   Finished process = stage.run({}, more_args, job.instance->timeout);
-  return {std::move(process), failed_calls_in(start_of_file(stage.driver_log(), largest_driver_log)),
-          start_of_file(stage.report(), largest_report)};
+  return {std::move(process), failed_calls_in(stage.driver_log()), start_of_file(stage.report(), largest_report)};
 }
 
 SanitizerReport sanitize_program(const Job& job, const std::vector<std::string>& more_args, const Sanitizer& sanitizer,

@@ -28,26 +28,44 @@ class GoogleTest final : public Framework {
 
   bool list_is_exact() const override { return true; }
 
+  std::string filter_for(std::vector<std::string> names) const override {
+    // A filter has no way to quote these two characters.
+    for (std::string& name : names) name = replace_all(replace_all(name, "-", "?"), ":", "?");
+    return "--gtest_filter=" + join(names, ":");
+  }
+
   std::vector<std::string> args_to_run(const std::vector<std::string>& names) const override {
     std::vector<std::string> args{output_flag(), "--gtest_color=no"};
-    std::vector<std::string> patterns = names;
-    // A GoogleTest filter cannot escape '-' or ':', so match them with the wildcard '?'.
-    for (std::string& pattern : patterns) pattern = replace_all(replace_all(pattern, "-", "?"), ":", "?");
-    if (!names.empty()) args.push_back("--gtest_filter=" + join(patterns, ":"));
+    if (!names.empty()) args.push_back(filter_for(names));
     return args;
   }
 
   std::optional<TestAttempts> reported(const ProgramRun& run) const override {
     TestAttempts attempts;
     const bool whole = for_each_test(run.report, [&](const std::string& name, pugi::xml_node test) {
-      Verdict& verdict = attempts[name].verdict;
-      if (verdict.status != Status::fail) verdict = verdict_of_test(test);
+      attempts[name].verdicts.push_back(verdict_of_test(test));
     });
-    // The report omits a failure in a suite's set-up or tear-down and marks its tests as skipped, so search stdout.
+    // The report leaves out a failure in a suite's set-up, and calls the suite's tests skipped.
     static const RE2 of_a_suite(R"(\[  FAILED  \] (\S+: SetUpTestSuite or TearDownTestSuite))", RE2::Latin1);
     if (std::string place; RE2::PartialMatch(run.process.output, of_a_suite, &place))
-      attempts[""] = {Verdict::failed(Cause::mismatch, place)};
+      attempts[""] = Attempt::of(Verdict::failed(Cause::mismatch, place));
     return whole ? std::optional(std::move(attempts)) : std::nullopt;
+  }
+
+  std::map<std::string, Verdict> printed_failures(const ProgramRun& run) const override {
+    std::map<std::string, Verdict> failures;
+    const std::string_view output = run.process.output;
+    for (std::size_t at = output.find(started), next = 0; at != std::string_view::npos; at = next) {
+      next = output.find(started, at + 1);
+      const std::string_view share = output.substr(0, next).substr(at + started.size());
+      const std::string name(first_line(share));
+      // The summary after the last test repeats the names of the earlier ones.
+      const std::size_t end = share.find("[  FAILED  ] " + name);
+      if (end < std::min(share.find("[       OK ] "), share.find("[  SKIPPED ] ")))
+        failures.emplace(
+            name, Verdict::failed(Cause::mismatch, shorten(trim(share.substr(0, end).substr(name.size())), 3000)));
+    }
+    return failures;
   }
 
   std::string unfinished(const ProgramRun& run) const override {
@@ -95,7 +113,11 @@ class GoogleTest final : public Framework {
     if (result == "skipped") return Verdict::skipped(Cause::requirement, messages("skipped"));
     if (std::string_view(test.attribute("status").value()) != "run")
       return Verdict::skipped(Cause::requirement, "the test is disabled");
-    return {};
+    // A skip in a global environment leaves each test reported as passed, but with the clock's zero as its start.
+    if (const std::string_view start = test.attribute("timestamp").value(); !start.empty() && start < "1970-01-02")
+      return Verdict::skipped(Cause::requirement,
+                              "the test did not run, because the program's set-up skipped or failed");
+    return Verdict::pass();
   }
 };
 
@@ -113,12 +135,15 @@ class GoogleBenchmark final : public Framework {
 
   bool list_is_exact() const override { return false; }
 
-  std::vector<std::string> args_to_run(const std::vector<std::string>& names) const override {
+  std::string filter_for(std::vector<std::string> names) const override {
     static const RE2 special(R"([.\[\\()*+?{|^$])", RE2::Latin1);
+    for (std::string& name : names) RE2::GlobalReplace(&name, special, R"(\\\0)");
+    return fmt::format("--benchmark_filter=^({})$", join(names, "|"));
+  }
+
+  std::vector<std::string> args_to_run(const std::vector<std::string>& names) const override {
     std::vector<std::string> args{fmt::format("--benchmark_out={}", report_placeholder), "--benchmark_out_format=json"};
-    std::vector<std::string> patterns = names;
-    for (std::string& pattern : patterns) RE2::GlobalReplace(&pattern, special, R"(\\\0)");
-    if (!names.empty()) args.push_back(fmt::format("--benchmark_filter=^({})$", join(patterns, "|")));
+    if (!names.empty()) args.push_back(filter_for(names));
     return args;
   }
 
@@ -140,6 +165,7 @@ class GoogleBenchmark final : public Framework {
     }
   }
 
+  std::map<std::string, Verdict> printed_failures(const ProgramRun&) const override { return {}; }
   std::string unfinished(const ProgramRun&) const override { return {}; }
   std::string output_of_last(const std::string& output) const override { return output; }
 
@@ -147,15 +173,15 @@ class GoogleBenchmark final : public Framework {
   // `rows` holds one row for each repetition of a benchmark, followed by aggregates such as the median.
   static Attempt attempt_of_rows(const std::vector<nlohmann::json>& rows) {
     static const std::map<std::string, double> milliseconds{{"ns", 1e-6}, {"us", 1e-3}, {"ms", 1}, {"s", 1e3}};
-    Attempt attempt;
+    Attempt attempt = Attempt::of(Verdict::pass());
     for (const nlohmann::json& row : rows) {
       if (row.value("error_occurred", false))
-        return {Verdict::failed(Cause::mismatch, shorten(row.value("error_message", ""), 3000))};
+        return Attempt::of(Verdict::failed(Cause::mismatch, shorten(row.value("error_message", ""), 3000)));
       if (row.value("skipped", false))
-        return {Verdict::skipped(Cause::requirement, shorten(row.value("skip_message", ""), 3000))};
+        attempt.verdicts.push_back(Verdict::skipped(Cause::requirement, shorten(row.value("skip_message", ""), 3000)));
       const auto unit = milliseconds.find(row.value("time_unit", ""));
       const std::string aggregate = row.value("aggregate_name", "");
-      if (unit != milliseconds.end() && (aggregate.empty() || aggregate == "median"))
+      if (attempt.passed() && unit != milliseconds.end() && (aggregate.empty() || aggregate == "median"))
         attempt.time_ms = row.at("real_time").get<double>() * unit->second;
     }
     return attempt;

@@ -27,101 +27,121 @@ SuiteRun::SuiteRun(const Job& job, const std::optional<Sanitizer>& sanitizer)
     : job_(job), sanitizer_(sanitizer), framework_(framework_for(job.instance->program->reports)) {}
 
 bool SuiteRun::Batch::report_stands() const {
-  return reported && fault.verdict.cause != Cause::cuda_error && fault.verdict.cause != Cause::sanitizer;
+  return reported && fault.cause != Cause::cuda_error && sanitized.cause != Cause::sanitizer;
 }
 
-void SuiteRun::run_chosen() {
+void SuiteRun::blame(const std::string& name, Verdict verdict) {
+  if (!verdict.passed()) tests_[name].verdicts.push_back(std::move(verdict));
+}
+
+TestAttempts SuiteRun::run_chosen() {
   const Program& program = *job_.instance->program;
   const std::vector<std::string> names = list_chosen();
-  if (!whole.verdict.passed()) return;
+  if (names.empty()) return std::move(tests_);
   gather(names);
   distrust_idle_sanitizer();
-  if (tests.empty()) {
-    blame_whole({Verdict::failed(Cause::stdout_text,
-                                 fmt::format("the program reports no {}{}", framework_.noun(), printed_by(printed_)))});
+  if (tests_.empty()) {
+    blame("", Verdict::failed(Cause::stdout_text,
+                              fmt::format("the program reports no {}{}", framework_.noun(), printed_by(printed_))));
   }
-  if (program.chosen_tests.empty()) blame_whole({judge_stdout(program, printed_)});
+  if (program.chosen_tests.empty() && !tests_.contains("")) blame("", judge_stdout(program, printed_));
+  return std::move(tests_);
 }
 
-void SuiteRun::run_alone(const std::string& name) {
+TestAttempts SuiteRun::run_alone(const std::string& name) {
   gather({&name, 1});
-  if (tests.contains(name)) return;
-  const std::string missing = fmt::format("the program does not report this {} when it runs alone", framework_.noun());
-  tests[name] = whole.verdict.passed() ? Attempt{Verdict::failed(Cause::stdout_text, missing)} : whole;
+  if (!tests_.contains(name) && tests_.contains("")) tests_[name] = tests_[""];
+  if (!tests_.contains(name)) {
+    blame(name,
+          Verdict::failed(Cause::stdout_text,
+                          fmt::format("the program does not report this {} when it runs alone", framework_.noun())));
+  }
+  return std::move(tests_);
 }
 
 std::vector<std::string> SuiteRun::list_chosen() {
   const ProgramRun run = run_program(job_, framework_.args_to_list());
-  whole = judge_process(job_, run);
+  Verdict verdict = judge_process(job_, run);
   std::vector<std::string> listed = framework_.listed(run);
-  if (whole.verdict.passed() && listed.empty()) {
-    whole.verdict =
+  if (verdict.passed() && listed.empty()) {
+    verdict =
         Verdict::failed(run.process.success() ? Cause::stdout_text : Cause::exit_code,
                         fmt::format("the program lists no {}, and {}", framework_.noun(), run.process.exit.text()));
   }
-  if (!whole.verdict.passed()) {
-    whole.verdict.detail += printed_by(run.process);
+  if (!verdict.passed()) {
+    verdict.detail += printed_by(run.process);
+    blame("", std::move(verdict));
     return {};
   }
+
   std::set<std::string> seen;
   std::erase_if(listed, [&](const std::string& name) { return !seen.insert(name).second; });
   unfiltered_count_ = listed.size();
-
   const std::vector<std::string>& globs = job_.instance->program->chosen_tests;
   for (const std::string& glob : globs) {
     if (std::ranges::any_of(listed, [&](const std::string& name) { return glob_match(glob, name); })) continue;
-    whole.verdict = Verdict::unknown(
-        Cause::host, fmt::format("the program has no {} '{}'{}", framework_.noun(), glob, did_you_mean(glob, listed)));
+    throw NoSuchTest(
+        fmt::format("{} has no {} '{}'{}", job_.instance->name, framework_.noun(), glob, did_you_mean(glob, listed)));
   }
   std::erase_if(listed, [&](const std::string& name) { return !globs.empty() && !any_glob_matches(globs, name); });
   return listed;
 }
 
-bool SuiteRun::gather(Names names) {
-  if (names.empty()) return false;
+void SuiteRun::gather(Names names) {
+  if (names.empty()) return;
   if (names.size() != unfiltered_count_ && !fits_a_filter(names)) return gather_halves(names);
-  Batch batch = run_batch(names);
-  const Verdict& fault = batch.fault.verdict;
+  const Batch batch = run_batch(names);
   if (batch.report_stands()) {
-    keep(names, *batch.reported);
-    const bool has_fault = !fault.passed();
-    blame_whole(std::move(batch.fault));
-    return has_fault;
+    blame("", batch.fault);
+    keep_report(names, batch);
+  } else {
+    trace_fault(names, batch);
   }
-  if (const auto culprit = std::ranges::find(names, batch.unfinished); culprit != names.end()) {
-    tests[*culprit] = std::move(batch.fault);
-    gather({names.begin(), culprit});
-    gather({culprit + 1, names.end()});
-    return true;
-  }
-  if (names.size() == 1) {
-    tests[names[0]] = std::move(batch.fault);
-    return true;
-  }
-  // Bisect to find the test at fault, but not after a hang, where each step would cost a full timeout.
-  if (fault.status == Status::fail && fault.cause != Cause::timeout) {
-    if (gather_halves(names)) return true;
-    batch.fault.verdict.detail += fmt::format("\nthis takes several of the {}s from {} to {} in one process",
-                                              framework_.noun(), names.front(), names.back());
-  }
-  blame_whole(std::move(batch.fault));
-  return true;
+  keep_failures(names, batch);
 }
 
-bool SuiteRun::gather_halves(Names names) {
-  const bool in_first = gather(names.first(names.size() / 2));
-  return gather(names.subspan(names.size() / 2)) || in_first;
+void SuiteRun::gather_halves(Names names) {
+  gather(names.first(names.size() / 2));
+  gather(names.subspan(names.size() / 2));
+}
+
+void SuiteRun::trace_fault(Names names, const Batch& batch) {
+  const auto culprit = names.size() == 1 ? names.begin() : std::ranges::find(names, batch.unfinished);
+  if (culprit != names.end()) {
+    blame(*culprit, batch.fault);
+    blame(*culprit, batch.sanitized);
+    gather({names.begin(), culprit});
+    gather({culprit + 1, names.end()});
+    return;
+  }
+  Verdict fault = batch.chief_fault();
+  // Looking for a hang would cost a timeout at each step.
+  if (fault.status == Status::fail && fault.cause != Cause::timeout) {
+    gather_halves(names);
+    const auto has_it = [&](const std::string& name) {
+      return tests_.contains(name) && tests_.at(name).has(fault.cause);
+    };
+    if (has_it("") || std::ranges::any_of(names, has_it)) return;
+    fault.detail += fmt::format("\nthis takes several of the {}s from {} to {} in one process", framework_.noun(),
+                                names.front(), names.back());
+  }
+  blame("", std::move(fault));
 }
 
 SuiteRun::Batch SuiteRun::run_batch(Names names) {
   const Names named = names.size() == unfiltered_count_ ? Names() : names;
   const std::vector<std::string> args = framework_.args_to_run({named.begin(), named.end()});
   ProgramRun run = run_program(job_, args);
-  Batch batch{judge_process(job_, run), {}, framework_.reported(run)};
-  Verdict& fault = batch.fault.verdict;
-  if (fault.passed()) fault = judge_report(names, run, batch.reported);
-  if (!batch.reported) batch.unfinished = framework_.unfinished(run);
 
+  Batch batch{judge_process(job_, run)};
+  batch.reported = framework_.reported(run);
+  batch.failures = framework_.printed_failures(run);
+  for (const auto& [name, test] : batch.reported.value_or(TestAttempts())) {
+    if (test.has(Cause::mismatch)) batch.failures.insert_or_assign(name, test.verdict());
+  }
+  Verdict& fault = batch.fault;
+  if (fault.passed()) fault = judge_report(names, run, batch);
+  if (!batch.reported) batch.unfinished = framework_.unfinished(run);
   if (batch.report_stands()) {
     printed_.output += run.process.output;
     printed_.truncated = printed_.truncated || run.process.truncated;
@@ -129,27 +149,29 @@ SuiteRun::Batch SuiteRun::run_batch(Names names) {
     run.process.output = framework_.output_of_last(run.process.output);
   }
   if (!fault.passed()) fault.detail += printed_by(run.process);
-  // Do not sanitize a group that is about to be split, since its smaller groups will be sanitized.
+
+  // A group that is about to be split is sanitized in its parts.
   if (sanitizer_ && (names.size() == 1 || batch.report_stands()) && is_worth_sanitizing(*job_.instance, fault))
     sanitize(batch, args, run.process.exit);
   return batch;
 }
 
-Verdict SuiteRun::judge_report(Names names, const ProgramRun& run, const std::optional<TestAttempts>& reported) const {
-  if (!reported) {
+Verdict SuiteRun::judge_report(Names names, const ProgramRun& run, const Batch& batch) const {
+  if (!batch.reported) {
     return Verdict::failed(Cause::crash,
                            fmt::format("the program {} before it had written its report", run.process.exit.text()));
   }
-  if (const auto outside = reported->find("");
-      outside != reported->end() && outside->second.verdict.status == Status::fail)
-    return Verdict::failed(Cause::exit_code, "a failure outside any test:\n" + outside->second.verdict.detail);
+  if (batch.failures.contains(""))
+    return Verdict::failed(Cause::exit_code, "a failure outside any test:\n" + batch.failures.at("").detail);
   for (const std::string& name : names) {
-    if (framework_.list_is_exact() && !reported->contains(name))
+    if (framework_.list_is_exact() && !batch.reported->contains(name))
       return Verdict::failed(Cause::stdout_text, fmt::format("the program lists {}, but its report lacks it", name));
   }
-  const bool explained =
-      std::ranges::any_of(*reported, [](const auto& test) { return test.second.verdict.status == Status::fail; });
-  return explained ? Verdict() : judge_exit_code(*job_.instance->program, run.process);
+  // A failed test explains the exit code 1, and no other: a leak checker has its own.
+  const bool is_explained = run.process.exit.code == 1 && std::ranges::any_of(names, [&](const std::string& name) {
+                              return batch.failures.contains(name);
+                            });
+  return is_explained ? Verdict::pass() : judge_exit_code(*job_.instance->program, run.process);
 }
 
 void SuiteRun::sanitize(Batch& batch, const std::vector<std::string>& args, const Exit& plain) {
@@ -157,36 +179,45 @@ void SuiteRun::sanitize(Batch& batch, const std::vector<std::string>& args, cons
   const Verdict verdict = verdict_of(report, *sanitizer_, *job_.instance);
   if (report.kind == SanitizerReport::Kind::idle) {
     idle_sanitizer_ = verdict;
-    return;
-  }
-  sanitizer_attached_ = true;
-  if (report.kind != SanitizerReport::Kind::broken || !batch.reported) {
-    batch.fault.verdict = with_sanitizer(std::move(batch.fault.verdict), verdict);
-    return;
-  }
-  for (auto& [name, test] : *batch.reported) {
-    if (test.verdict.passed()) test.verdict = verdict;
+  } else {
+    sanitizer_attached_ = true;
+    batch.sanitized = verdict;
   }
 }
 
-// A single test may make no CUDA call. But if the sanitizer saw none in any test, it may not have attached, so the
-// passes become errors.
+// Some tests need no GPU. But if none seems to, the sanitizer may have failed to attach.
 void SuiteRun::distrust_idle_sanitizer() {
   if (!idle_sanitizer_ || sanitizer_attached_) return;
-  for (auto& [name, test] : tests) {
-    if (test.verdict.passed()) test.verdict = *idle_sanitizer_;
+  for (auto& [name, test] : tests_) {
+    if (test.passed()) test.verdicts.push_back(*idle_sanitizer_);
   }
 }
 
-void SuiteRun::keep(Names names, const TestAttempts& reported) {
+void SuiteRun::keep_report(Names names, const Batch& batch) {
+  // A framework that is told to stop at the first failure reports the other tests as skipped.
+  const bool may_have_stopped =
+      std::ranges::any_of(names, [&](const std::string& name) { return batch.failures.contains(name); });
+  std::vector<std::string> skipped;
   for (const std::string& name : names) {
-    if (const auto found = reported.find(name); found != reported.end()) tests[name] = found->second;
+    const auto found = batch.reported->find(name);
+    if (found == batch.reported->end()) continue;
+    if (may_have_stopped && found->second.has(Cause::requirement) && !batch.failures.contains(name)) {
+      skipped.push_back(name);
+      continue;
+    }
+    tests_[name].go_on_with(found->second);
+    if (!found->second.has(Cause::requirement)) blame(name, batch.sanitized);
   }
+  gather(skipped);
 }
 
-void SuiteRun::blame_whole(Attempt fault) {
-  if (whole.verdict.passed() || (whole.verdict.status == Status::skip && !fault.verdict.passed()))
-    whole = std::move(fault);
+// A failure stands even if its test passes when the group is run again. The exception is a failure that follows a
+// failed CUDA call, which may have taken the context with it.
+void SuiteRun::keep_failures(Names names, const Batch& batch) {
+  for (const std::string& name : names) {
+    if (tests_.contains(name) && tests_.at(name).has(Cause::cuda_error)) return;
+    if (batch.failures.contains(name) && !tests_[name].has(Cause::mismatch)) blame(name, batch.failures.at(name));
+  }
 }
 
 }  // namespace warpcheck

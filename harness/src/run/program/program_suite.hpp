@@ -3,8 +3,15 @@
 #include <span>
 
 #include "run/program/program_reports.hpp"
+#include "support/errors.hpp"
 
 namespace warpcheck {
+
+// The command line named a test that the program does not have. This ends the run, where other faults end a lane.
+class NoSuchTest : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 // One execution of the tests or benchmarks in a program, which normally share a process. If the report does not
 // attribute a fault to a test, the tests are rerun in ever smaller groups to find the test at fault.
@@ -12,41 +19,45 @@ class SuiteRun {
  public:
   SuiteRun(const Job& job, const std::optional<Sanitizer>& sanitizer);
 
-  // Call exactly one of these two functions, once. It fills in `tests` and `whole`.
-  void run_chosen();
-  void run_alone(const std::string& name);
-
-  TestAttempts tests;
-  // This is a pass unless a fault could not be attributed to one test. In that case `tests` may be incomplete.
-  Attempt whole;
+  // Call exactly one of these two functions, once. Each returns the attempts by test. Faults that are no one test's
+  // doing are under the empty name, and then some tests may be missing.
+  TestAttempts run_chosen();
+  TestAttempts run_alone(const std::string& name);
 
  private:
   using Names = std::span<const std::string>;
 
-  // The outcome of running a group of tests in one process.
+  // What one process of some tests gave.
   struct Batch {
-    Attempt fault;  // a fault that the report does not show, such as a crash
+    Verdict fault;  // a fault that the report does not show, such as a crash
     std::string unfinished;
     std::optional<TestAttempts> reported;
+    std::map<std::string, Verdict> failures;  // those that the report or the output shows
+    Verdict sanitized = Verdict::pass();
 
     // Returns whether the report is complete, with no CUDA error or sanitizer finding that a test might have caused.
     bool report_stands() const;
+    const Verdict& chief_fault() const { return sanitized.status == Status::fail ? sanitized : fault; }
   };
 
   std::vector<std::string> list_chosen();
-  // Runs the named tests and stores their attempts. Returns true if it blamed a test, or `whole`, for a batch's fault.
-  bool gather(Names names);
-  bool gather_halves(Names names);
+  // Runs the named tests and stores their verdicts.
+  void gather(Names names);
+  void gather_halves(Names names);
+  void trace_fault(Names names, const Batch& batch);
   Batch run_batch(Names names);
-  Verdict judge_report(Names names, const ProgramRun& run, const std::optional<TestAttempts>& reported) const;
+  Verdict judge_report(Names names, const ProgramRun& run, const Batch& batch) const;
   void sanitize(Batch& batch, const std::vector<std::string>& args, const Exit& plain);
-  void keep(Names names, const TestAttempts& reported);
-  void blame_whole(Attempt fault);
+  void keep_report(Names names, const Batch& batch);
+  void keep_failures(Names names, const Batch& batch);
+  // Keeps the verdict unless it is a pass. The empty name stands for the whole.
+  void blame(const std::string& name, Verdict verdict);
   void distrust_idle_sanitizer();
 
   const Job& job_;
   const std::optional<Sanitizer>& sanitizer_;
   const Framework& framework_;
+  TestAttempts tests_;
   std::size_t unfiltered_count_ = 0;  // how many tests run when there is no filter
   Finished printed_;                  // the output of the processes whose reports were kept
   std::optional<Verdict> idle_sanitizer_;

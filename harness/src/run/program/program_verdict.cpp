@@ -28,7 +28,10 @@ std::string first_difference(std::string_view expected, std::string_view got) {
                      shown(have, printed.end()));
 }
 
-std::string explain_failed_call(const Job& job, const FailedCall& call, std::size_t calls) {
+std::string explain_failed_calls(const Job& job, const std::vector<FailedCall>& failed) {
+  const FailedCall& call = failed[0];
+  std::size_t calls = 0;
+  for (const FailedCall& kind : failed) calls += kind.count;
   const std::string explained =
       cuda_error_meaning(call.error).empty()
           ? call.error_name
@@ -40,29 +43,32 @@ std::string explain_failed_call(const Job& job, const FailedCall& call, std::siz
                      call.reason.empty() ? "" : ": " + call.reason);
 }
 
-Attempt judge_calls(const Job& job, const std::vector<FailedCall>& calls) {
+Verdict judge_calls(const Job& job, const std::vector<FailedCall>& calls) {
   const Case& instance = *job.instance;
+  const Program& program = *instance.program;
   const DeviceInfo& gpu = *job.lane.device;
-  // The CUDA runtime rejects a driver that is too old without calling it, so the driver's log stays empty.
+  // The runtime refuses a driver that is too old without calling it, so the log stays empty.
   const std::string shortfall = driver_shortfall(job.lane.result.toolkit_version, Arch::Form::machine_code, "", gpu);
-  if (!shortfall.empty() && !instance.program->allow_cuda_errors)
-    return {Verdict::failed(Cause::cuda_error, "cudaErrorInsufficientDriver: " + shortfall)};
+  if (!shortfall.empty() && !program.allows_any_cuda_error)
+    return Verdict::failed(Cause::cuda_error, "cudaErrorInsufficientDriver: " + shortfall);
 
-  const auto other =
-      std::ranges::find_if(calls, [&](const FailedCall& call) { return call.error != instance.expect_error; });
   const bool expected_came = std::ranges::count(calls, instance.expect_error.value_or(0), &FailedCall::error) > 0;
-  const bool others_pass = instance.program->allow_cuda_errors && (!instance.expect_error || expected_came);
-  if (other != calls.end() && !others_pass)
-    return {Verdict::failed(Cause::cuda_error, explain_failed_call(job, *other, calls.size()),
-                            {.cuda_error = other->error})};
-  if (!instance.expect_error || expected_came) return {};
+  const bool any_is_allowed = program.allows_any_cuda_error && (!instance.expect_error || expected_came);
+  std::vector<FailedCall> others = calls;
+  std::erase_if(others, [&](const FailedCall& call) {
+    return any_is_allowed || call.error == instance.expect_error ||
+           std::ranges::count(program.allowed_cuda_errors, call.error) > 0;
+  });
+  if (!others.empty())
+    return Verdict::failed(Cause::cuda_error, explain_failed_calls(job, others), {.cuda_error = others[0].error});
+  if (!instance.expect_error || expected_came) return Verdict::pass();
   if (!logs_failed_calls(gpu)) {
-    return {Verdict::skipped(Cause::driver_too_old,
-                             fmt::format("`expect_error` on a program needs driver {} or later, this is {}",
-                                         first_logging_driver, gpu.driver))};
+    return Verdict::skipped(Cause::driver_too_old,
+                            fmt::format("`expect_error` on a program needs driver {} or later, this is {}",
+                                        first_logging_driver, gpu.driver));
   }
-  return {Verdict::failed(Cause::no_error, fmt::format("expected {}, but the driver logged no failed call",
-                                                       cuda_error_name(*instance.expect_error)))};
+  return Verdict::failed(Cause::no_error, fmt::format("expected {}, but the driver logged no failed call",
+                                                      cuda_error_name(*instance.expect_error)));
 }
 
 bool could_not_load(const Finished& process) {
@@ -72,11 +78,13 @@ bool could_not_load(const Finished& process) {
 
 }  // namespace
 
-Attempt judge_process(const Job& job, const ProgramRun& run) {
+Verdict judge_process(const Job& job, const ProgramRun& run) {
   const Finished& process = run.process;
-  Attempt attempt = judge_calls(job, run.failed_calls);
-  Verdict& verdict = attempt.verdict;
+  Verdict verdict = judge_calls(job, run.failed_calls);
   const std::string call = verdict.cause == Cause::cuda_error ? "\nafter " + verdict.detail : "";
+  // A program may skip because a call was refused, but not because its kernel went wrong.
+  const bool has_kernel_fault =
+      verdict.cause == Cause::cuda_error && std::ranges::any_of(run.failed_calls, is_kernel_fault, &FailedCall::error);
   if (process.timed_out) {
     verdict = Verdict::failed(Cause::timeout, fmt::format("still running after {} s{}", job.instance->timeout, call));
   } else if (process.exit.signal == SIGKILL) {
@@ -85,16 +93,16 @@ Attempt judge_process(const Job& job, const ProgramRun& run) {
     verdict = Verdict::failed(Cause::crash, "the program " + process.exit.text() + call);
   } else if (could_not_load(process)) {
     verdict = Verdict::unknown(Cause::host, "the program cannot start on this machine");
-  } else if (process.exit.code == job.instance->program->skip_exit_code) {
+  } else if (process.exit.code == job.instance->program->skip_exit_code && !has_kernel_fault) {
     verdict = Verdict::skipped(Cause::requirement, "the program " + process.exit.text() + call);
   } else if (verdict.status == Status::fail) {
     verdict.detail += "\nthe program " + process.exit.text();
   }
-  return attempt;
+  return verdict;
 }
 
 Verdict judge_exit_code(const Program& program, const Finished& process) {
-  if (process.exit.code == program.exit_code) return {};
+  if (process.exit.code == program.exit_code) return Verdict::pass();
   return Verdict::failed(Cause::exit_code,
                          fmt::format("the program {}, not {}", process.exit.text(), program.exit_code));
 }
@@ -105,10 +113,10 @@ Verdict judge_stdout(const Program& program, const Finished& process) {
   if (program.stdout_text && got != without_trailing_space(*program.stdout_text))
     return Verdict::failed(Cause::stdout_text,
                            first_difference(without_trailing_space(*program.stdout_text), got) + cut);
-  if (!program.stdout_matches) return {};
+  if (!program.stdout_matches) return Verdict::pass();
   // The trimmed output is tried too, so that `$` matches before a final line break as in other regex dialects.
   const RE2 pattern(*program.stdout_matches, RE2::Quiet);
-  if (RE2::PartialMatch(process.output, pattern) || RE2::PartialMatch(got, pattern)) return {};
+  if (RE2::PartialMatch(process.output, pattern) || RE2::PartialMatch(got, pattern)) return Verdict::pass();
   return Verdict::failed(Cause::stdout_text,
                          fmt::format("the output has no match for {}{}", *program.stdout_matches, cut));
 }
@@ -125,7 +133,7 @@ std::string printed_by(const Finished& process) {
 std::string caveats_of(const Job& job) {
   const Case& instance = *job.instance;
   std::vector<std::string> caveats;
-  if (!instance.program->allow_cuda_errors && !logs_failed_calls(*job.lane.device)) {
+  if (!instance.program->allows_any_cuda_error && !logs_failed_calls(*job.lane.device)) {
     caveats.push_back(fmt::format("driver {} cannot tell whether a CUDA call failed; that needs {} or later",
                                   job.lane.device->driver, first_logging_driver));
   }

@@ -8,7 +8,7 @@ namespace warpcheck {
 
 // Checks that the process ran to its end, with only the CUDA errors that the case allows. Otherwise the verdict is a
 // skip, a timeout, a crash, a failed or missing CUDA error, or a host error.
-Attempt judge_process(const Job& job, const ProgramRun& run);
+Verdict judge_process(const Job& job, const ProgramRun& run);
 Verdict judge_exit_code(const Program& program, const Finished& process);
 Verdict judge_stdout(const Program& program, const Finished& process);
 

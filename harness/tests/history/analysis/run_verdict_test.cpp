@@ -46,7 +46,7 @@ TEST_F(Gate, BuiltIsEnoughOnlyForABuild) {
   store(part);
   EXPECT_FALSE(judge().is_incomplete());
   store(part_for(sound_result(), RunState::complete));
-  EXPECT_THAT(judge().gaps, ElementsAre("nothing was checked"));
+  EXPECT_THAT(judge().gaps, ElementsAre(HasSubstr("could run nothing"), "nothing was checked"));
 }
 
 TEST_F(Gate, AnUnfinishedPartOrAGapIsIncomplete) {

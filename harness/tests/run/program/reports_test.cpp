@@ -65,8 +65,8 @@ TEST_F(ReportsTest, TestsAreChosenAndKnownByName) {
   EXPECT_EQ(run({"t::Four.Passes"}).verdicts(), (Verdicts{{"t::Four.Passes", "pass"}}));
   EXPECT_EQ(run({"t::Four.Passes", "t"}).rows().size(), 4U);
   const Outcome mistyped = run({"t::Four.Pases"});
-  EXPECT_EQ(mistyped.exit_code, 3);
-  EXPECT_THAT(detail(mistyped, "t"), HasSubstr("did you mean 'Four.Passes'"));
+  EXPECT_EQ(mistyped.exit_code, 2);
+  EXPECT_THAT(mistyped.errors, HasSubstr("did you mean 'Four.Passes'"));
 
   configure("known: [{case: 't::*.Fails', why: Bad sums.}]");
   EXPECT_EQ(run({"t::*.Fails", "t::*.Passes"}).verdicts(),
