@@ -8,6 +8,7 @@ from pathlib import Path
 
 import gpu_rows
 import host_rows
+import suite_rows
 from measure import Project
 
 
@@ -15,13 +16,17 @@ def main() -> None:
     groups: dict[str, Callable[[Project], None]] = {
         "small": lambda project: gpu_rows.small_cases(project, options.cases, options.rounds),
         "large": lambda project: gpu_rows.large_case(project, options.rounds),
+        "jit": suite_rows.through_the_jit,
+        "cores": suite_rows.busy_cores,
+        "kernels": suite_rows.many_kernels,
+        "names": host_rows.many_names,
         "bundle": lambda project: host_rows.bundle(project, options.cases // 10),
         "pool": host_rows.pool,
         "results": host_rows.many_results,
         "memory": host_rows.large_cases,
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)} (default: all); small and large need a GPU")
+    parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)} (default: all); the first five need a GPU")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--cases", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=7, help="runs behind each median")

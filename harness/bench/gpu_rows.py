@@ -36,14 +36,14 @@ def small_kernel(n: int) -> str:
 def write_small_case(project: Project, n: int, comment: str = "") -> None:
     source = small_kernel(n) + comment
     project.write(f"bare/{n}.cu", source)
-    project.write(
-        f"cases/{n}.yaml",
-        f"source: |\n{textwrap.indent(source, '  ')}\n"
+    rest = (
         "symbols:\n  table: {type: double, values: [1, 2, 3, 4, 5, 6]}\n"
         "buffers:\n  out: {type: double, count: 6}\n"
         "launch: {kernel: add, block: 6, args: [out]}\n"
-        f'expect:\n  out: {{expr: "table[i] + {n}"}}\n',
+        f'expect:\n  out: {{expr: "table[i] + {n}"}}\n'
     )
+    project.write(f"cases/{n}.yaml", f"files: [../bare/{n}.cu]\n{rest}")
+    project.write(f"inline/{n}.yaml", f"source: |\n{textwrap.indent(source, '  ')}\n{rest}")
 
 
 def configure(project: Project) -> None:
@@ -73,8 +73,8 @@ def small_cases(project: Project, count: int, rounds: int) -> None:
         write_small_case(project, n)
     cc = gpu_cc()
 
-    def run_all() -> float:
-        return project.warpcheck("run", "--toolkit", "t0")
+    def run_all(folder: str = "cases") -> float:
+        return project.warpcheck("run", folder, "--toolkit", "t0")
 
     def bare(cases: int) -> float:
         return project.seconds(project.build / "bare_driver", "bare", str(cases))
@@ -82,8 +82,10 @@ def small_cases(project: Project, count: int, rounds: int) -> None:
     # Too slow for a median, so the baseline runs on either side.
     before, ours, after = bare_nvcc(project, count, cc), run_all(), bare_nvcc(project, count, cc)
     report(f"{count:,} cases from nothing", ours, "bare parallel nvcc", (before + after) / 2)
-    ours, floor = medians(rounds, run_all, lambda: bare(count))
+    run_all("inline")
+    ours, inline, floor = medians(rounds, run_all, lambda: run_all("inline"), lambda: bare(count))
     report(f"{count:,} cases, cached", ours, "bare driver loop", floor)
+    report(f"{count:,} cases with inline `source`, cached", inline, "bare driver loop", floor)
     (peer,) = medians(3, lambda: project.seconds(sys.executable, PEER, "small", "bare", str(count)))
     report(f"{count:,} cases, cached", ours, "CuPy and NumPy", peer)
     report(
@@ -122,16 +124,17 @@ def large_case(project: Project, rounds: int) -> None:
     configure(project)
     seeds = itertools.count()
 
-    def write(count: int) -> None:
+    def write(count: int, nudge: str = "0") -> None:
         project.write(
             f"cases/sinf-{count}.yaml",
             f"seed: {next(seeds)}\n"
             "source: |\n  __global__ void apply(const float* x, float* y) {\n"
-            "    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n    y[i] = sinf(x[i]);\n  }\n"
+            "    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+            f"    y[i] = __int_as_float(__float_as_int(sinf(x[i])) + ({nudge}));\n  }}\n"
             f"buffers:\n  x: {{type: float, count: {count}, random: [-100, 100]}}\n"
             f"  y: {{type: float, count: {count}}}\n"
             f"launch: {{kernel: apply, threads: {count}, block: 256, args: [x, y]}}\n"
-            'expect:\n  y: {expr: "sin((double)x[i])", ulp: 2}\n',
+            'expect:\n  y: {expr: "sin((double)x[i])", ulp: 3}\n',
         )
 
     def with_new_inputs(count: int) -> float:
@@ -151,10 +154,13 @@ def large_case(project: Project, rounds: int) -> None:
     )
 
     name = f"sinf-{SINF_COUNT}"
-    every, one = medians(
-        rounds, lambda: project.warpcheck("run", name), lambda: project.warpcheck("run", name, "--toolkit", "t0")
-    )
-    report_figure(
-        "Each further toolkit on that case",
-        f"{4 * SINF_COUNT * (TOOLKITS - 1) / (every - one) / 1e9:.1f} GB/s of output",
-    )
+    for kind, nudge in (("the same", "0"), ("another", f"i % {TOOLKITS} == TOOLKIT_NUMBER")):
+        write(SINF_COUNT, nudge)
+        project.warpcheck("run", name)
+        every, one = medians(
+            rounds, lambda: project.warpcheck("run", name), lambda: project.warpcheck("run", name, "--toolkit", "t0")
+        )
+        report_figure(
+            f"Each further toolkit on that case, with {kind} output",
+            f"{4 * SINF_COUNT * (TOOLKITS - 1) / (every - one) / 1e9:.1f} GB/s of output",
+        )

@@ -83,3 +83,14 @@ def large_cases(project: Project) -> None:
         shutil.rmtree(project.folder / "cache", ignore_errors=True)
         _, together = project.peak_megabytes("run", f"large-{instances}")
         report_figure(f"Peak memory of all processes, {instances} cases of 128 MiB", f"{together:.0f} MB")
+
+
+def many_names(project: Project) -> None:
+    for n in range(10_000):
+        project.write(f"cases/case-{n}.yaml", "source: '__global__ void k() {}'\n")
+
+    def choose(count: int) -> float:
+        return project.warpcheck("list", *(f"case-{n}" for n in range(count)))
+
+    many, few = medians(5, lambda: choose(10_000), lambda: choose(1000))
+    report("Choosing 10,000 cases by name", many, "1,000 of them", few)

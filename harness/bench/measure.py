@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 Words = Sequence[str | Path]
+COMPILERS = {"nvcc", "cc1plus"}
 
 
 @dataclass
@@ -58,6 +59,19 @@ class Project:
         self.require_success(process)
         return parent / 1000, together / 1000
 
+    def core_use_while_compiling(self, *words: str) -> tuple[float, float]:
+        """Runs warpcheck: the share of the cores that it used until its last compiler ended, and the time till then."""
+        start = time.perf_counter()
+        process = self.start([self.build / "warpcheck", *words])
+        used = elapsed = 0.0
+        while process.poll() is None:
+            members = family(process.pid)
+            if any(name in COMPILERS for name, _ in members.values()):
+                used, elapsed = sum(seconds for _, seconds in members.values()), time.perf_counter() - start
+            time.sleep(0.25)
+        self.require_success(process)
+        return used / elapsed / len(os.sched_getaffinity(0)), elapsed
+
 
 def proc_text(path: Path) -> str:
     try:
@@ -71,10 +85,15 @@ def kilobytes(pid: int, name: str) -> int:
     return sum(int(line.split()[1]) for line in lines if line.startswith(name + ":"))
 
 
-def family(root: int) -> list[int]:
-    """The process and its children, which are the workers and the references."""
-    stats = {int(p): proc_text(Path(f"/proc/{p}/stat")) for p in os.listdir("/proc") if p.isdigit()}
-    return [root] + [pid for pid, stat in stats.items() if stat and int(stat.rpartition(")")[2].split()[1]) == root]
+def family(root: int) -> dict[int, tuple[str, float]]:
+    """The process and all below it, each with its name and the CPU seconds of itself and its ended children."""
+    stats = {int(p): proc_text(Path(f"/proc/{p}/stat")).rpartition(")") for p in os.listdir("/proc") if p.isdigit()}
+    parents = {pid: int(rest.split()[1]) for pid, (_, _, rest) in stats.items() if rest}
+    members = [root] if root in parents else []
+    for member in members:
+        members.extend(pid for pid, parent in parents.items() if parent == member)
+    tick = 1 / os.sysconf("SC_CLK_TCK")
+    return {p: (stats[p][0].partition("(")[2], tick * sum(map(int, stats[p][2].split()[11:15]))) for p in members}
 
 
 def medians(rounds: int, *contenders: Callable[[], float]) -> list[float]:

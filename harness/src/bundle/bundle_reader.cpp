@@ -7,6 +7,7 @@
 
 #include "spec/project.hpp"
 #include "spec/test_names.hpp"
+#include "spec/wanted_names.hpp"
 #include "support/compression.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -16,11 +17,6 @@ namespace {
 
 constexpr std::uint64_t largest_index = 256 << 20;
 constexpr std::uint64_t largest_object = std::uint64_t{4} << 30;
-
-bool is_chosen(const std::vector<std::string>& wanted, const std::string& name) {
-  return wanted.empty() ||
-         std::ranges::any_of(wanted, [&](const std::string& word) { return name_chooses(word, name); });
-}
 
 }  // namespace
 
@@ -54,10 +50,16 @@ fs::path BundleReader::checked_file(const std::string& path) const {
 }
 
 std::vector<Case> BundleReader::cases(const std::vector<std::string>& wanted, const Selection& selection) const {
+  const WantedNames wanted_names(wanted);
+  const auto is_chosen = [&](const std::string& name) {
+    return wanted.empty() || !wanted_names.choosing(name).empty();
+  };
+  std::set<std::string> matched;
+  for (const auto& instance : instances_) {
+    for (std::string& word : wanted_names.choosing(std::string(instance.first))) matched.insert(std::move(word));
+  }
   for (const std::string& word : wanted) {
-    if (std::ranges::any_of(instances_,
-                            [&](const auto& instance) { return name_chooses(word, std::string(instance.first)); }))
-      continue;
+    if (matched.contains(word)) continue;
     std::vector<std::string> names;
     for (const BundleIndex::CaseFile& file : index_.cases) names.push_back(file.name);
     throw InputError(fmt::format("the bundle has no case '{}'{}", word, did_you_mean(word, names)));
@@ -67,14 +69,13 @@ std::vector<Case> BundleReader::cases(const std::vector<std::string>& wanted, co
   std::vector<std::vector<Case>> by_file(index_.cases.size());
   parallel_for(by_file.size(), [&](std::size_t n, unsigned) {
     const BundleIndex::CaseFile& file = index_.cases[n];
-    if (std::ranges::none_of(file.instances, [&](const auto& instance) { return is_chosen(wanted, instance.first); }))
-      return;
+    if (std::ranges::none_of(file.instances, [&](const auto& instance) { return is_chosen(instance.first); })) return;
     std::set<fs::path> own_files;
     for (Case& instance : load_case_file(config, checked_file(file.path), file.name)) {
       const auto bundled = file.instances.find(instance.name);
-      if (bundled == file.instances.end() || !is_chosen(wanted, instance.name)) continue;
+      if (bundled == file.instances.end() || !is_chosen(instance.name)) continue;
       instance.hash = bundled->second.hash;  // the hash also covers headers outside the bundle
-      choose_tests(wanted, instance);
+      choose_tests(wanted_names.near(instance.name), instance);
       own_files.insert(instance.own_files.begin(), instance.own_files.end());
       by_file[n].push_back(std::move(instance));
     }

@@ -7,6 +7,7 @@
 
 #include "model/case_name.hpp"
 #include "spec/project.hpp"
+#include "spec/wanted_names.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -16,7 +17,6 @@ namespace {
 // Returns a predicate that tells whether the options choose a case name. Case files are read only for paths and tags,
 // so a deleted case can still be queried by name.
 std::function<bool(const std::string&)> case_chooser(const Config& config, const QueryOptions& options) {
-  std::vector<std::string> names;
   std::set<std::string> from_files;
   for (const std::string& wanted : options.cases) {
     const fs::path path = wanted.substr(0, wanted.find('['));
@@ -25,7 +25,7 @@ std::function<bool(const std::string&)> case_chooser(const Config& config, const
     const bool in_cases = std::ranges::any_of(config.cases, [&](const fs::path& folder) {
       return (fs::absolute(path, unusable).lexically_normal() / "").native().starts_with((folder / "").native());
     });
-    names.push_back(wanted);
+
     if (fs::exists(path, unusable) && (is_yaml || in_cases)) {
       for (const Case& instance : load_cases(config, {wanted})) from_files.insert(instance.name);
     }
@@ -38,15 +38,16 @@ std::function<bool(const std::string&)> case_chooser(const Config& config, const
       (tags_choose(selection, instance) ? tagged : excluded).insert(instance.name);
     }
   }
-  return [=, needs_tag = !selection.tags.empty()](const std::string& name) {
+  return [=, names = WantedNames(options.cases), wants_all = options.cases.empty(),
+          needs_tag = !selection.tags.empty()](const std::string& name) {
     const auto is_in = [&](const std::set<std::string>& instances) {
       return !instances.empty() && std::ranges::any_of(CaseName::readings_of(name), [&](const CaseName& reading) {
         return instances.contains(std::string(reading.instance));
       });
     };
-    const auto chooses = [&](const std::string& wanted) { return name_chooses(wanted, name); };
-    return (names.empty() || std::ranges::any_of(names, chooses) || is_in(from_files)) &&
-           (!needs_tag || is_in(tagged)) && !is_in(excluded);
+
+    return (wants_all || !names.choosing(name).empty() || is_in(from_files)) && (!needs_tag || is_in(tagged)) &&
+           !is_in(excluded);
   };
 }
 

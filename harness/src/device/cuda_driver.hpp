@@ -11,6 +11,7 @@ namespace cu {
 
 enum DeviceAttribute {
   multiprocessor_count = 16,
+  compute_mode = 20,
   threads_a_multiprocessor = 39,
   cc_major = 75,
   cc_minor = 76,

@@ -75,7 +75,8 @@ std::vector<DeviceInfo> visible_gpus(const CudaDriver& cuda) {
                     .cc = 10 * attribute(cu::cc_major) + attribute(cu::cc_minor),
                     .sm_count = attribute(cu::multiprocessor_count),
                     .memory = memory,
-                    .cuda_version = version});
+                    .cuda_version = version,
+                    .is_exclusive = attribute(cu::compute_mode) != 0});
   }
   return gpus;
 }

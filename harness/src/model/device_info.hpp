@@ -20,6 +20,8 @@ struct DeviceInfo {
   std::string driver;    // "580.178.04"
   int cuda_version = 0;  // the newest CUDA version that the driver supports: 13000 for 13.0
 
+  bool is_exclusive = false;  // its compute mode allows only one process at a time
+
   bool is_cpu() const { return id == cpu_device; }
   std::string cc_text() const { return cc == 0 ? "" : std::to_string(cc / 10) + "." + std::to_string(cc % 10); }
 };

@@ -85,7 +85,7 @@ std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& mat
       }
     }
   }
-  std::ranges::stable_partition(builds, [](const Build& build) { return !build.cases[0]->program; });
+
   return builds;
 }
 

@@ -34,7 +34,7 @@ struct Lane {
 // Returns a case's targets without duplicates, with `native` resolved.
 std::vector<Target> targets_of(const Case& instance, const Matrix& matrix);
 
-// Returns the builds in the order of the cases. Programs come last, since each needs a GPU to itself.
+// Returns the builds in the order of the cases.
 std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& matrix);
 
 // Returns a lane for each GPU that would run this build of the case, or else a single lane with no device.

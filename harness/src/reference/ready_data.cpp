@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "cpu/execution/cpu_device.hpp"
 #include "cpu/translation/cpu_library.hpp"
 #include "data/generate.hpp"
 #include "data/literal.hpp"
@@ -15,14 +14,12 @@
 #include "reference/value_store.hpp"
 #include "support/build_info.hpp"
 #include "support/memo.hpp"
-#include "support/memory_budget.hpp"
 #include "support/text.hpp"
 #include "toolchain/executable.hpp"
 #include "toolchain/nvcc.hpp"
 #include "worker/execution.hpp"
 #include "worker/pass_inspection.hpp"
 #include "worker/wire.hpp"
-#include "worker/worker.hpp"
 
 namespace warpcheck {
 namespace {
@@ -91,19 +88,6 @@ Verdict compute_formulas(const Case& instance, const ReferenceInputs& inputs, co
   return values.verdict;
 }
 
-Verdict run_on_cpu(const Product& library, Execution execution, std::vector<fs::path>& files) {
-  std::uint64_t bytes = 0;
-  for (const Datum& datum : execution.data) bytes += datum.bytes();
-  const MemoryBudget::Share share = reference_memory().take(bytes);
-  Worker worker(DeviceKind::cpu);
-  if (const Health health = worker.open(host_as_device()); !health.complaint.empty()) throw HostError(health.complaint);
-  const std::vector<std::size_t> dumped = execution.dumped;
-  const Attempt attempt = worker.execute(cpu_module(library), std::move(execution));
-  if (!attempt.passed()) return attempt.verdict();
-  for (const std::size_t datum : dumped) files.push_back(dumped_file(attempt.dumps.at(0), datum));
-  return Verdict::pass();
-}
-
 Verdict no_cpu_reference(const Case& instance, std::string_view why) {
   std::vector<std::string> names;
   for (const Datum& datum : instance.data) {
@@ -114,7 +98,7 @@ Verdict no_cpu_reference(const Case& instance, std::string_view why) {
                                                         join(names, ", "), why));
 }
 
-Verdict compute_cpu_run(const Case& instance, const ReferenceInputs& inputs, const Cache& cache,
+Verdict compute_cpu_run(const Case& instance, const ReferenceInputs& inputs, const Cache& cache, CpuWorkers& cpu,
                         std::vector<Datum>& data) {
   std::vector<std::size_t> outputs;
   std::vector<std::string> names;
@@ -133,7 +117,12 @@ Verdict compute_cpu_run(const Case& instance, const ReferenceInputs& inputs, con
                                           execution.timed = false;
                                           execution.dumped = outputs;
                                           execution.dump_folder = folder;
-                                          return run_on_cpu(*inputs.cpu_library, std::move(execution), files);
+                                          const Attempt attempt =
+                                              cpu.execute(*inputs.cpu_library, std::move(execution));
+                                          if (!attempt.passed()) return attempt.verdict();
+                                          for (const std::size_t datum : outputs)
+                                            files.push_back(dumped_file(attempt.dumps.at(0), datum));
+                                          return Verdict::pass();
                                         });
   if (!values.verdict.passed())
     return values.verdict.cause == Cause::host ? values.verdict : no_cpu_reference(instance, values.verdict.detail);
@@ -209,13 +198,13 @@ std::optional<Verdict> compile_error_of(const Case& instance, const ReferenceInp
   return std::nullopt;
 }
 
-ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, const Cache& cache) {
+ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, const Cache& cache, CpuWorkers& cpu) {
   ReadyData ready{compile_error_of(instance, inputs).value_or(Verdict::pass()), instance.data};
   if (ready.verdict.passed() && inputs.formulas != nullptr)
     ready.verdict = compute_formulas(instance, inputs, cache, ready.data);
   if (ready.verdict.passed()) ready.verdict = refuse_empty_masks(ready.data);
   if (ready.verdict.passed() && inputs.cpu_library != nullptr)
-    ready.verdict = compute_cpu_run(instance, inputs, cache, ready.data);
+    ready.verdict = compute_cpu_run(instance, inputs, cache, cpu, ready.data);
   return ready;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "reference/cpu_workers.hpp"
 #include "toolchain/product.hpp"
 #include "worker/execution.hpp"
 
@@ -29,7 +30,7 @@ bool needs_cpu_run(const Case& instance);
 // Returns error/reference if one of the products in `inputs` did not compile.
 std::optional<Verdict> compile_error_of(const Case& instance, const ReferenceInputs& inputs);
 
-ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, const Cache& cache);
+ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, const Cache& cache, CpuWorkers& cpu);
 
 // Applies the case's `check`s to the outputs that a pass dumped.
 Verdict apply_checks(const Case& instance, const std::vector<Datum>& data, const ReferenceInputs& inputs,

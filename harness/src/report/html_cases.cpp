@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
@@ -27,10 +29,16 @@ constexpr std::string_view marks_by_gravity = " 61045372";
 char mark_of(Status status) { return static_cast<char>('0' + id_of(status)); }
 char graver_mark(char a, char b) { return marks_by_gravity.find(a) < marks_by_gravity.find(b) ? b : a; }
 
-double to_four_digits(double value) {
-  if (value < 1e-12) return 0;
-  const double scale = std::pow(10.0, 3 - std::floor(std::log10(value)));
-  return std::round(value * scale) / scale;
+// Appends the value with four digits, as in 1234e-3. A report holds millions of times, and printing them as doubles
+// would take longer than all the rest.
+void append_time(std::string& script, double value) {
+  int exponent = 0;
+  for (; value < 1000 && exponent > -15; --exponent) value *= 10;
+  for (; value >= 10000; ++exponent) value /= 10;
+  std::array<char, 16> text{};
+  char* end = std::to_chars(text.begin(), text.begin() + 8, std::lround(value)).ptr;
+  *end++ = 'e';
+  script.append(text.data(), std::to_chars(end, text.end(), exponent).ptr);
 }
 
 // A series of values that seldom change, stored as a [run, value] pair for each change.
@@ -48,8 +56,13 @@ struct LaneTimeline {
   StepSeries place;
   StepSeries max_ulp;
   StepSeries registers;
-  json times = json::array();
-  std::optional<LaneSample> latest;
+  std::string times;  // the items of a list, one for each run up to the last that has a time
+  std::size_t timed_runs = 0;
+  struct {
+    RunIndex run = 0;
+    Status status = Status::error;
+    const StoredEnvironment* environment = nullptr;
+  } latest;
 };
 
 struct GridCell {
@@ -98,11 +111,15 @@ class CaseScripts {
     const std::size_t run = sample.run - first_run_;
     timeline.marks.resize(run_count(), ' ');
     timeline.marks[run] = mark_of(sample.status);
-    timeline.place.add(run, place_ids_.at(sample.environment));
+    if (sample.environment != timeline.latest.environment) timeline.place.add(run, place_ids_.at(sample.environment));
     timeline.max_ulp.add(run, sample.max_ulp);
     timeline.registers.add(run, sample.registers);
-    if (sample.time_ms) timeline.times[run] = to_four_digits(*sample.time_ms);
-    timeline.latest = sample;
+    timeline.latest = {sample.run, sample.status, sample.environment};
+    if (!sample.time_ms) return;
+    for (; timeline.timed_runs < run; ++timeline.timed_runs) timeline.times += "null,";
+    append_time(timeline.times, *sample.time_ms);
+    timeline.times += ',';
+    ++timeline.timed_runs;
   }
 
   void write_script() {
@@ -111,17 +128,18 @@ class CaseScripts {
       add_sample(sample, timelines[sample.lane]);
       return Walk::on;
     };
-    history_.walk_forward(pending_, SampleColumns::all, take, first_run_);
+    history_.walk_forward(pending_, SampleColumns::plotted, take, first_run_);
     std::erase_if(pending_, [&](LaneIndex lane) { return !timelines.contains(lane); });
     if (pending_.empty()) return;
-    auto script = json::object();
+    std::string script;
     const auto case_of = [&](LaneIndex lane) { return history_.lanes()[lane].case_name; };
     for_each_stretch(pending_, case_of, [&](std::span<const LaneIndex> lanes) {
-      json& rows = script[std::to_string(cases_.size())];
+      script += fmt::format("{}: [", cases_.size());
       cases_.push_back(case_entry(lanes, timelines));
-      for (const LaneIndex lane : lanes) rows.push_back(lane_entry(std::move(timelines.at(lane))));
+      for (const LaneIndex lane : lanes) script += lane_entry(lane, std::move(timelines.at(lane))) + ",";
+      script += "],\n";
     });
-    write_file(script_path(), fmt::format("receiveCases({});\n", script_json(script)));
+    write_file(script_path(), "receiveCases({" + script + "});\n");
     pending_.clear();
     ++scripts_;
   }
@@ -132,7 +150,7 @@ class CaseScripts {
     for (const LaneIndex lane : lanes) {
       const LaneTimeline& timeline = timelines.at(lane);
       std::ranges::transform(marks, timeline.marks, marks.begin(), graver_mark);
-      const LaneSample& latest = *timeline.latest;
+      const auto& latest = timeline.latest;
       const std::int64_t place = place_ids_.at(latest.environment);
       ++grid_[place].counts[latest.status];
       grid_[place].last_run = std::max<std::size_t>(grid_[place].last_run, latest.run - first_run_);
@@ -144,20 +162,20 @@ class CaseScripts {
             {"places", places_by_status}};
   }
 
-  json lane_entry(LaneTimeline timeline) const {
-    const Result latest = history_.result_of(*timeline.latest);
-    json entry{{"arch", latest.arch}, {"marks", timeline.marks}};
+  // Returns a JavaScript object, whose lists may end in a comma.
+  std::string lane_entry(LaneIndex lane, LaneTimeline timeline) const {
+    json entry{{"arch", history_.lanes()[lane].slot->arch}, {"marks", timeline.marks}};
     entry["place"] = std::move(timeline.place.steps);
     entry["ulp"] = std::move(timeline.max_ulp.steps);
     entry["registers"] = std::move(timeline.registers.steps);
-    entry["times"] = std::move(timeline.times);
-    if (latest.status != Status::pass && latest.status != Status::built) {
+    if (timeline.latest.status != Status::pass && timeline.latest.status != Status::built) {
+      const Result latest = history_.result_of(history_.sample_at(lane, timeline.latest.run));
       entry["latest"] = {{"status", name_of(latest.status)},
                          {"verdict", verdict_words(latest)},
                          {"detail", printable(shorten(latest.detail, 4000))},
                          {"rerun", printable_line(command_to_rerun(latest))}};
     }
-    return entry;
+    return "{\"times\":[" + timeline.times + "]," + script_json(entry).substr(1);
   }
 
   const LaneHistory& history_;

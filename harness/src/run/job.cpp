@@ -101,7 +101,8 @@ std::optional<Verdict> prepare_job(Job& job, References& references) {
   job.check.describe_code(job.lane.result);
   if (!job.check.verdict.passed()) return job.check.verdict;
   if (instance.program) return std::nullopt;
-  const bool driver_links = arch.form == Arch::Form::ptx && !built.pieces.module.pieces.empty();
+  job.uses_jit = arch.form == Arch::Form::ptx;
+  const bool driver_links = job.uses_jit && !built.pieces.module.pieces.empty();
   job.module = driver_links ? &built.pieces : &built.image;
   return take_references(job, references, 10 * arch.number);
 }

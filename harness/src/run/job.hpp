@@ -32,6 +32,7 @@ struct Job {
 
   // The remaining fields are used only by kernel cases.
   const SharedModule* module = nullptr;
+  bool uses_jit = false;
   const References::Ready* ready = nullptr;
   fs::path failure_dump;  // see Execution::failure_dump
   std::uint64_t failure_dump_bytes = 0;

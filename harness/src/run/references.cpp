@@ -1,13 +1,35 @@
 #include "run/references.hpp"
 
 #include "reference/formula.hpp"
+#include "toolchain/kernel_build.hpp"
 
 namespace warpcheck {
 
-References::References(const std::vector<const Case*>& cases, ProductSource& products, const Cache& cache)
+References::References(const std::vector<const Case*>& cases, ProductSource& products, const Cache& cache,
+                       const std::set<const Case*>& on_cpu)
     : products_(products), cache_(cache), batches_(formula_batches(cases)) {
+  const auto add = [&](auto compile) -> SharedCompile& {
+    const auto run = [compile] {
+      try {
+        compile();
+      } catch (const std::exception&) {
+        return;  // the memo keeps the exception
+      }
+    };
+    return compiles_.emplace_back(SharedCompile{Hasher().add("compile").add(compiles_.size()).digest(), 0, run});
+  };
   for (std::size_t batch = 0; batch < batches_.size(); ++batch) {
+    add([this, batch] { compiled_batch(batch); }).cases = batches_[batch].size();
     for (std::size_t n = 0; n < batches_[batch].size(); ++n) places_[batches_[batch][n]] = {batch, n};
+  }
+  // One case of each source builds the CPU library, which the others then find in the cache.
+  std::map<Digest, SharedCompile*> by_source;
+  for (const Case* instance : cases) {
+    if (!needs_cpu_run(*instance) && !on_cpu.contains(instance)) continue;
+    SharedCompile*& shared = by_source[kernel_build_key(*instance)];
+    if (shared == nullptr) shared = &add([this, instance] { cpu_library(*instance); });
+    ++shared->cases;
+    cpu_compiles_[instance] = shared;
   }
 }
 
@@ -15,16 +37,12 @@ const std::vector<Product>& References::compiled_batch(std::size_t batch) {
   return formulas_.get(batch, [&] { return products_.formulas(batches_[batch]); });
 }
 
-void References::start_compiling(WorkQueue& queue) {
-  for (std::size_t batch = 0; batch < batches_.size(); ++batch) {
-    queue.add([this, batch] {
-      try {
-        compiled_batch(batch);
-      } catch (const std::exception&) {
-        return;  // each lane that needs the batch gets the same exception, and reports it
-      }
-    });
-  }
+std::vector<const References::SharedCompile*> References::compiles_of(const Case& instance) const {
+  std::vector<const SharedCompile*> needed;
+  if (const auto place = places_.find(&instance); place != places_.end())
+    needed.push_back(&compiles_[place->second.first]);
+  if (const auto found = cpu_compiles_.find(&instance); found != cpu_compiles_.end()) needed.push_back(found->second);
+  return needed;
 }
 
 const Product& References::cpu_library(const Case& instance) {
@@ -39,7 +57,7 @@ const References::Ready& References::compute_once(const Case& instance, const De
   return ready_.get({&instance, runs_on_cpu, inputs.cuda_arch, inputs.sm_count}, [&] {
     inputs.formulas = formulas_of(instance);
     if (runs_on_cpu) inputs.cpu_library = &cpu_library(instance);
-    return Ready{prepare_data(instance, inputs, cache_), inputs};
+    return Ready{prepare_data(instance, inputs, cache_, cpu_workers_), inputs};
   });
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "plan/product_source.hpp"
 #include "reference/ready_data.hpp"
-#include "support/work_queue.hpp"
 
 namespace warpcheck {
 
@@ -17,11 +19,19 @@ class References {
     ReferenceInputs inputs;
   };
 
-  // `cases` are those that will be executed.
-  References(const std::vector<const Case*>& cases, ProductSource& products, const Cache& cache);
+  // One run of the host compiler, which many cases may need.
+  struct SharedCompile {
+    Digest key;
+    std::size_t cases = 0;
+    std::function<void()> run;  // each case that needs it gets any exception later, and reports it
+  };
 
-  // Queues the compilation of all formulas, so that they are ready when a lane needs them.
-  void start_compiling(WorkQueue& queue);
+  // `cases` are those that will be executed, and `on_cpu` those among them that have a lane on the device `cpu`.
+  References(const std::vector<const Case*>& cases, ProductSource& products, const Cache& cache,
+             const std::set<const Case*>& on_cpu = {});
+
+  const std::deque<SharedCompile>& compiles() const { return compiles_; }
+  std::vector<const SharedCompile*> compiles_of(const Case& instance) const;
   const Ready& compute_once(const Case& instance, const DeviceInfo& device, int cuda_arch);
   const Product& cpu_library(const Case& instance);
   // Compiles the case's references without computing them. Returns an error if one does not compile.
@@ -35,6 +45,9 @@ class References {
   const Cache& cache_;
   std::vector<std::vector<const Case*>> batches_;
   std::map<const Case*, std::pair<std::size_t, std::size_t>> places_;  // each case's batch, and its index in that batch
+  std::deque<SharedCompile> compiles_;                                 // those of `batches_` first
+  std::map<const Case*, const SharedCompile*> cpu_compiles_;
+  CpuWorkers cpu_workers_;
   Memo<std::size_t, std::vector<Product>> formulas_;
   Memo<const Case*, Product> cpu_libraries_;
   Memo<std::tuple<const Case*, bool, int, int>, Ready> ready_;

@@ -1,8 +1,11 @@
 #include "run/scheduler.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <memory>
 #include <set>
 
+#include "run/jit_helpers.hpp"
 #include "run/kernel_job.hpp"
 #include "run/program/program_job.hpp"
 #include "run/program/program_suite.hpp"
@@ -10,6 +13,7 @@
 #include "run/verdict.hpp"
 #include "support/interrupt.hpp"
 #include "support/memory_budget.hpp"
+#include "support/work_queue.hpp"
 
 namespace warpcheck {
 namespace {
@@ -32,13 +36,17 @@ class Scheduler {
 
   void run(const std::vector<Case>& cases, const std::vector<Build>& builds, const Cache& cache) {
     has_toolkit_ = !builds.empty();
-    references_.emplace(survey(cases, builds), products_, cache);
-    references_->start_compiling(builders_);
+    // A helper costs a context, which only a run of many builds wins back.
+    constexpr std::size_t fewest_builds_for_helpers = 8;
+    uses_helpers_ = builds.size() >= fewest_builds_for_helpers;
+    survey(cases, builds, cache);
+    queue_compiles(builds);
     for (const Case& instance : cases) {
-      if (cpu_job_of(instance)) builders_.add([this, &instance] { advance(*cpu_job_of(instance), 1); });
+      if (cpu_job_of(instance))
+        builders_.add([this, &instance] { advance(std::make_shared<Job>(*cpu_job_of(instance)), 1); });
     }
-    for (const Build& build : builds) builders_.add([this, &build] { make(build); });
     builders_.finish();
+    const auto ban = jit_helpers_.keep_off_the_gpus();
     for (WorkQueue& queue : device_queues_) queue.finish();
   }
 
@@ -59,14 +67,16 @@ class Scheduler {
     return Job{&instance, nullptr, std::move(*lane)};
   }
 
-  // Tells the observer how many lanes are planned, and returns the cases that will be executed.
-  std::vector<const Case*> survey(const std::vector<Case>& cases, const std::vector<Build>& builds) const {
+  // Tells the observer how many lanes are planned, and plans the references of the cases that will be executed.
+  void survey(const std::vector<Case>& cases, const std::vector<Build>& builds, const Cache& cache) {
     std::size_t lanes = 0;
     std::set<const Case*> executed;
+    std::set<const Case*> on_cpu;
     const auto count = [&](const Job& job) {
       ++lanes;
       if ((job.lane.device != nullptr || options_.compiles_all_references) && !job.lane.skip)
         executed.insert(job.instance);
+      if (job.toolkit == nullptr && !job.lane.skip) on_cpu.insert(job.instance);
     };
     for (const Case& instance : cases) {
       if (const auto job = cpu_job_of(instance)) count(*job);
@@ -75,7 +85,19 @@ class Scheduler {
       for (const Case* instance : build.cases) std::ranges::for_each(jobs_of(*instance, build), count);
     }
     if (observer_.planned) observer_.planned(lanes);
-    return {executed.begin(), executed.end()};
+    references_.emplace(std::vector(executed.begin(), executed.end()), products_, cache, on_cpu);
+  }
+
+  // The longest compiles start first, so that none is left running alone at the end. A program usually takes longest,
+  // and otherwise the time grows with the number of cases.
+  void queue_compiles(const std::vector<Build>& builds) {
+    std::multimap<std::size_t, WorkQueue::Task, std::greater<>> by_size;
+    for (const References::SharedCompile& compile : references_->compiles())
+      by_size.emplace(compile.cases, [this, &compile] { builders_.do_once(compile.key, compile.run, [] {}); });
+    for (const Build& build : builds)
+      by_size.emplace(build.cases[0]->program ? std::numeric_limits<std::size_t>::max() : build.cases.size(),
+                      [this, &build] { make(build); });
+    for (auto& [size, task] : by_size) builders_.add(std::move(task));
   }
 
   void report(const Job& job, Verdict verdict) const { report_all(job, {result_of(job, std::move(verdict))}); }
@@ -109,13 +131,14 @@ class Scheduler {
     }
     for (Job& job : jobs) {
       job.built = built;
-      builders_.add([this, job = std::move(job), sharers = jobs.size()]() mutable { advance(std::move(job), sharers); },
-                    WorkQueue::Priority::urgent);
+      builders_.add(
+          [this, job = std::make_shared<Job>(std::move(job)), sharers = jobs.size()] { advance(job, sharers); },
+          WorkQueue::Priority::urgent);
     }
   }
 
-  void advance(Job job, std::size_t sharers) {
-    if (job.lane.skip) return report(job, *job.lane.skip);
+  // Returns whether the job has to be executed. Otherwise it has been reported.
+  bool prepare(Job& job) {
     bool is_ready = false;
     guarded({&job, 1}, [&] {
       auto verdict = job.toolkit != nullptr ? prepare_job(job, *references_) : prepare_cpu_job(job, *references_);
@@ -124,18 +147,43 @@ class Scheduler {
       is_ready = !verdict;
       if (verdict) report(job, std::move(*verdict));
     });
-    if (!is_ready) return;
-    if (options_.watcher != nullptr) options_.watcher->before_execution(job);
-    const std::size_t device = job.lane.device - devices_.data();
-    MemoryBudget::Share share = waiting_.take(bytes_a_job + job.built->bytes() / sharers);
-    device_queues_[device].add([this, device, job = std::move(job), share = std::move(share)] {
-      guarded({&job, 1}, [&] { execute(job, pool_.stations()[device]); });
+    return is_ready;
+  }
+
+  // Where another thread is already doing something that the job needs, the job is put aside until that is done.
+  void advance(const std::shared_ptr<Job>& job, std::size_t sharers) {
+    if (job->lane.skip) return report(*job, *job->lane.skip);
+    const WorkQueue::Task retry = [this, job, sharers] { advance(job, sharers); };
+    for (const References::SharedCompile* compile : references_->compiles_of(*job->instance)) {
+      if (!builders_.do_once(compile->key, compile->run, retry)) return;
+    }
+    // The first lane of an instance computes the values that its other lanes share.
+    std::optional<bool> is_ready;
+    if (!builders_.do_once(digest_of(job->instance->name), [&] { is_ready = prepare(*job); }, retry)) return;
+    if (is_ready ? *is_ready : prepare(*job)) send_to_device(job, sharers);
+  }
+
+  void send_to_device(const std::shared_ptr<Job>& job, std::size_t sharers) {
+    if (job->uses_jit && uses_helpers_) {
+      const DeviceInfo& gpu = *job->lane.device;
+      const auto compile = [&] { jit_helpers_.compile(*job); };
+      const Digest key = Hasher().add(job->module->id).add(gpu.name).add(gpu.driver).digest();
+      if (!builders_.do_once(key, compile, [this, job, sharers] { send_to_device(job, sharers); })) return;
+    }
+    if (options_.watcher != nullptr) options_.watcher->before_execution(*job);
+    const std::size_t device = job->lane.device - devices_.data();
+    MemoryBudget::Share share = waiting_.take(bytes_a_job + job->built->bytes() / sharers);
+    device_queues_[device].add([this, device, job, share = std::move(share)] {
+      guarded({job.get(), 1}, [&] { execute(*job, pool_.stations()[device]); });
     });
   }
 
-  void execute(const Job& job, Station& station) const {
+  void execute(const Job& job, Station& station) {
     const std::optional<Sanitizer>& sanitizer = options_.sanitizer;
-    if (job.instance->program) return report_all(job, program_results(job, station, sanitizer));
+    if (job.instance->program) {
+      const auto ban = jit_helpers_.keep_off_the_gpus();
+      return report_all(job, program_results(job, station, sanitizer));
+    }
     const auto try_once = [&] {
       return sanitizer ? attempt_sanitized_kernels(job, station, *sanitizer) : attempt_kernels(job, station);
     };
@@ -148,6 +196,8 @@ class Scheduler {
   const RunOptions& options_;
   const RunObserver& observer_;
   bool has_toolkit_ = false;
+  bool uses_helpers_ = false;
+  JitHelpers jit_helpers_{devices_};
   std::optional<References> references_;
   MemoryBudget waiting_{waiting_bytes};
   // The queues are declared last so that their threads end before the members they use are destroyed. The builders end
@@ -161,7 +211,7 @@ class Scheduler {
 void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSource& products, const Cache& cache,
                DevicePool& pool, const RunOptions& options, const RunObserver& observer) {
   std::vector<Build> builds = plan_builds(cases, matrix);
-  // Programs are built last, when a few large builds would leave cores idle, so the cores are divided among them.
+  // A few large programs would leave cores idle, so the cores are divided among them.
   const auto programs =
       std::ranges::count_if(builds, [](const Build& build) { return build.cases[0]->program.has_value(); });
   for (Build& build : builds)

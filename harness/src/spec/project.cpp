@@ -7,23 +7,20 @@
 #include <optional>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "model/case_name.hpp"
 #include "spec/defaults.hpp"
 #include "spec/discovery.hpp"
 #include "spec/fields.hpp"
 #include "spec/test_names.hpp"
+#include "spec/wanted_names.hpp"
 #include "support/files.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
-
-// Returns whether `inner` names `outer` itself, one of its instances or one of its tests.
-bool is_within(std::string_view inner, std::string_view outer) {
-  return CaseName::within(outer, inner) || (inner.starts_with(outer) && inner[outer.size()] == '[');
-}
 
 // Returns whether `wanted` might select an instance of the case. Only reading the case file can tell for sure.
 bool may_choose(const std::string& wanted, const std::string& case_name) {
@@ -69,9 +66,9 @@ class Loader {
     const std::vector<CaseFile> files = find_case_files(config_, wanted);
     for (const CaseFile& file : files) reading_of(file).whole = true;
     if (!files.empty() || want_part_of_file(wanted)) return;
-    unmatched_.push_back(wanted);
-    for (const CaseFile& file : configured_files()) {
-      if (may_choose(wanted, file.name)) reading_of(file).names.push_back(wanted);
+    names_.push_back(wanted);
+    for (const CaseFile* file : files_near(wanted)) {
+      if (may_choose(wanted, file->name)) reading_of(*file).names.push_back(wanted);
     }
   }
 
@@ -88,7 +85,9 @@ class Loader {
     });
 
     for (const Reading* reading : order) review(*reading);
-    for (const std::string& wanted : unmatched_) mistakes_.push_back(no_such_case(wanted));
+    for (const std::string& wanted : names_) {
+      if (matched_.insert(wanted).second) mistakes_.push_back(no_such_case(wanted));
+    }
     if (!mistakes_.empty()) throw InputError(join(mistakes_, "\n"));
 
     for (const Reading* reading : order) {
@@ -98,10 +97,10 @@ class Loader {
     std::vector<Case> chosen;
     chosen.reserve(files_by_instance_.size());
     for (Reading* reading : order) {
+      const WantedNames names(reading->names);
       for (Case& instance : reading->instances) {
-        const auto chooses = [&](const std::string& name) { return name_chooses(name, instance.name); };
-        if ((reading->whole || std::ranges::any_of(reading->names, chooses)) && tags_choose(selection, instance)) {
-          if (!reading->whole) choose_tests(reading->names, instance);
+        if ((reading->whole || !names.choosing(instance.name).empty()) && tags_choose(selection, instance)) {
+          if (!reading->whole) choose_tests(names.near(instance.name), instance);
           chosen.push_back(std::move(instance));
         }
       }
@@ -130,8 +129,26 @@ class Loader {
               fmt::format("there is no folder {}, which the config's `cases` names", shown_path(folder)));
         std::ranges::move(find_case_files(config_, folder), std::back_inserter(*configured_));
       }
+      std::ranges::stable_sort(*configured_, {}, &CaseFile::name);
     }
     return *configured_;
+  }
+
+  // Returns a few files, among which are all that may_choose() accepts: those whose name begins like `wanted`, and
+  // those with whose name `wanted` begins.
+  std::vector<const CaseFile*> files_near(const std::string& wanted) {
+    const std::vector<CaseFile>& files = configured_files();
+    std::string start = wanted.substr(0, wanted.find_first_of("*?"));
+    while (start.ends_with('/')) start.pop_back();
+    std::vector<const CaseFile*> near;
+    for (auto at = std::ranges::lower_bound(files, start, {}, &CaseFile::name);
+         at != files.end() && at->name.starts_with(start); ++at)
+      near.push_back(&*at);
+    for (std::size_t end = wanted.find_first_of("[:"); end < start.size(); end = wanted.find_first_of("[:", end + 1)) {
+      for (const CaseFile& file : std::ranges::equal_range(files, wanted.substr(0, end), {}, &CaseFile::name))
+        near.push_back(&file);
+    }
+    return near;
   }
 
   // Handles a name such as "path/to/case.yaml[n=1]". Returns false if `wanted` does not have this form.
@@ -143,7 +160,7 @@ class Loader {
       std::error_code error;
       if (!is_within(wanted, path) || !fs::is_regular_file(path, error)) continue;
       const CaseFile file = find_case_files(config_, path).front();
-      reading_of(file).names.push_back(unmatched_.emplace_back(file.name + wanted.substr(path.size())));
+      reading_of(file).names.push_back(names_.emplace_back(file.name + wanted.substr(path.size())));
       return true;
     }
     return false;
@@ -151,9 +168,10 @@ class Loader {
 
   void review(const Reading& reading) {
     if (!reading.mistakes.empty()) mistakes_.push_back(reading.mistakes);
-    for (const std::string& name : reading.names) {
-      const auto chosen = [&](const Case& instance) { return name_chooses(name, instance.name); };
-      if (!reading.mistakes.empty() || std::ranges::any_of(reading.instances, chosen)) std::erase(unmatched_, name);
+    if (!reading.mistakes.empty()) matched_.insert(reading.names.begin(), reading.names.end());
+    const WantedNames names(reading.names);
+    for (const Case& instance : reading.instances) {
+      for (std::string& name : names.choosing(instance.name)) matched_.insert(std::move(name));
     }
     for (const Case& instance : reading.instances) {
       const auto [other, fresh] = files_by_instance_.emplace(instance.name, &reading.file.path);
@@ -197,7 +215,8 @@ class Loader {
   bool wants_all_ = false;
   std::optional<std::vector<CaseFile>> configured_;
   std::multimap<std::string, Reading> readings_;
-  std::vector<std::string> unmatched_;
+  std::vector<std::string> names_;
+  std::unordered_set<std::string> matched_;
   std::unordered_map<std::string, const fs::path*> files_by_instance_;
   std::vector<std::string> mistakes_;
 };
@@ -231,16 +250,6 @@ void require_tag(const std::string& tag, const std::set<std::string>& tags) {
 std::vector<Case> load_case_file(const Config& config, const fs::path& file, const std::string& name) {
   FileIndex index;
   return read_case_file(config, {name, fs::absolute(file).lexically_normal()}, index);
-}
-
-bool name_chooses(const std::string& wanted, const std::string& instance) {
-  if (wanted.empty()) return false;
-  const std::string_view folder = std::string_view(wanted).substr(0, wanted.find_last_not_of('/') + 1);
-  if (is_within(instance, folder) || (instance.starts_with(folder) && instance[folder.size()] == '/') ||
-      CaseName::within(instance, wanted))
-    return true;
-  return wanted.find_first_of("*?") != std::string::npos &&
-         (glob_match(wanted, instance) || glob_match(wanted, CaseName{instance}.without_parameters()));
 }
 
 bool tags_choose(const Selection& selection, const Case& instance) {

@@ -23,10 +23,6 @@ std::vector<Case> load_cases(const Config& config, const std::vector<std::string
 // Returns every instance of one file, using `name` as the case's name. Bundles read their cases in this way.
 std::vector<Case> load_case_file(const Config& config, const std::filesystem::path& file, const std::string& name);
 
-// Returns whether a name or glob chooses an instance. For example, `a/b[n=1]` is chosen by `a/b`, `a`, `a/*` and
-// `a/b[n=1]::Suite.Test`.
-bool name_chooses(const std::string& wanted, const std::string& instance);
-
 bool tags_choose(const Selection& selection, const Case& instance);
 
 // Throws an InputError if the tag is none of these, since it could choose nothing.

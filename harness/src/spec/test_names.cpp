@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/case_name.hpp"
-#include "spec/project.hpp"
+#include "spec/wanted_names.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 

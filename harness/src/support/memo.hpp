@@ -29,6 +29,11 @@ class Memo {
     return value.get();
   }
 
+  bool has(const Key& key) {
+    const std::lock_guard lock(mutex_);
+    return values_.contains(key);
+  }
+
  private:
   std::mutex mutex_;
   std::map<Key, std::shared_future<Value>> values_;

@@ -18,6 +18,23 @@ void WorkQueue::add(Task task, Priority priority) {
   task_added_.notify_one();
 }
 
+bool WorkQueue::do_once(const Digest& key, const Task& work, const Task& retry) {
+  std::unique_lock lock(mutex_);
+  const auto [entry, is_first] = retries_.try_emplace(key, std::in_place);
+  std::optional<std::vector<Task>>& retries = entry->second;
+  if (!is_first) {
+    if (retries) retries->push_back(retry);
+    return !retries;
+  }
+  lock.unlock();
+  work();
+  lock.lock();
+  std::vector<Task> waiting = *std::exchange(retries, std::nullopt);
+  lock.unlock();
+  for (Task& task : waiting) add(std::move(task), Priority::urgent);
+  return true;
+}
+
 void WorkQueue::finish() {
   std::unique_lock lock(mutex_);
   all_done_.wait(lock, [&] { return unfinished_ == 0; });

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "toolchain/file_digests.hpp"
+#include "toolchain/input_fingerprints.hpp"
 #include "toolchain/product.hpp"
 
 namespace warpcheck {
@@ -47,14 +48,11 @@ class BuildCache {
  private:
   // Sets `miss` to the reason if there is no product.
   std::optional<Product> look_up(const Recipe& recipe, std::string& miss);
-  std::string describe_change(const Recipe& recipe, const Digest& input_list, const Digest& old_fingerprint);
-  std::vector<std::string> probed_names(const Recipe& recipe, const std::vector<std::string>& files);
-  std::optional<Digest> fingerprint(const Recipe& recipe, const Digest& input_list);
+  std::string describe_change(const Recipe& recipe, const BuildInputs& inputs, const Digest& old_fingerprint);
 
   const Cache& cache_;
   FileDigests digests_;
-  Memo<Digest, std::optional<Digest>> fingerprints_;
-  Memo<std::string, std::vector<std::string>> probed_names_;
+  InputFingerprints fingerprints_{cache_, digests_};
   Memo<Digest, bool> sound_blobs_;
 };
 

@@ -28,6 +28,7 @@ struct SharedModule {
 struct Execution {
   enum class Mode {
     checked,
+    load,     // only loads the module, so that the driver compiles its PTX
     capture,  // one pass that only dumps: the CPU run as a reference
     bare,     // one pass, each buffer an allocation of its own, with no guards, poison or checks: for a sanitizer
   };

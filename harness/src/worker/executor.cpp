@@ -79,6 +79,12 @@ Verdict Executor::recover_from(const DeviceFault& fault) {
 }
 
 void Executor::run_passes() {
+  if (execution_.mode == Execution::Mode::load) {
+    device_.load(module_.module);
+    // A driver that loads lazily may not compile before it is asked for a kernel.
+    device_.kernel(execution_.kernels.at(0).symbol);
+    return note(Verdict::pass());
+  }
   const bool bare = execution_.mode == Execution::Mode::bare;
   if (execution_.mode == Execution::Mode::checked && !execution_.expect_error) {
     run_checked_passes();

@@ -1,5 +1,8 @@
 #include "worker/inspection_memo.hpp"
 
+#include <algorithm>
+
+#include "support/errors.hpp"
 #include "worker/wire.hpp"
 
 namespace warpcheck {
@@ -13,6 +16,16 @@ void InspectionMemo::start_pass(const std::vector<Datum>& data, const Layout& la
   // The archive holds every field, so no tolerance or source can be left out of the key.
   for (const Datum& datum : data)
     datum_keys_.push_back(datum.bytes() < piece_bytes ? Digest() : digest_of(archived(datum)));
+
+  std::erase_if(expected_files_, [&](const auto& entry) {
+    return std::ranges::none_of(data, [&](const Datum& datum) { return datum.expect.values.file == entry.first; });
+  });
+  for (const Datum& datum : data) {
+    const ValueSource& values = datum.expect.values;
+    if (values.kind != ValueSource::Kind::stored || datum.bytes() < piece_bytes) continue;
+    if (expected_files_.try_emplace(values.file, values.file).first->second.bytes().size() != datum.bytes())
+      throw HostError(values.file.string() + " is cut short");
+  }
 }
 
 PieceInspection InspectionMemo::inspect(std::size_t piece_index, std::span<std::byte> got) {
@@ -23,7 +36,11 @@ PieceInspection InspectionMemo::inspect(std::size_t piece_index, std::span<std::
   const Digest key = Hasher().add(datum_keys_[piece.datum]).add(piece.offset).add(digest_of(got)).digest();
   Entry& entry = entries_[poison_ == Poison::first ? 0 : 1][piece_index];
   if (entry.key == key) return entry.found;
-  PieceInspection found = inspect_piece(piece, datum, poison_, got);
+  const auto file = datum.expect.where ? expected_files_.end() : expected_files_.find(datum.expect.values.file);
+  PieceInspection found =
+      inspect_piece(piece, datum, poison_, got,
+                    file == expected_files_.end() ? std::span<const std::byte>()
+                                                  : file->second.bytes().subspan(piece.offset, piece.bytes));
   // An inspection that found poison is not kept, because it holds a bit for each element.
   if (found.poisoned.empty()) entry = {key, found};
   return found;

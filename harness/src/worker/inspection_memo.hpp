@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
+#include "support/mapped_file.hpp"
 #include "worker/piece_inspection.hpp"
 
 namespace warpcheck {
@@ -26,6 +28,8 @@ class InspectionMemo {
   const Layout* layout_ = nullptr;
   Poison poison_ = Poison::first;
   std::vector<Digest> datum_keys_;
+  // Large expected values stay mapped from pass to pass, since reading them again would cost more than comparing.
+  std::map<fs::path, MappedFile> expected_files_;
   std::array<std::vector<Entry>, 2> entries_;  // for each poison, the last inspection of each piece
 };
 

@@ -81,13 +81,14 @@ class PieceInspector {
         first_(piece.offset / size_),
         count_(got.size() / size_) {}
 
-  PieceInspection inspect() {
+  PieceInspection inspect(std::span<const std::byte> expected) {
     if (piece_.part != Piece::Part::body || datum_.expect.kind == Expectation::Kind::unchanged) {
       find_touched();
     } else if (datum_.expect.kind != Expectation::Kind::ignored) {
       if (datum_.expect.where) apply_mask();
       if (datum_.is_output()) find_poison();
-      if (datum_.expect.kind == Expectation::Kind::values) compare_values();
+      if (datum_.expect.kind == Expectation::Kind::values)
+        compare_with(expected.empty() ? expected_values() : expected);
       unify_nans(datum_.type, got_);
       found_.digest = digest_of(got_);
     }
@@ -146,10 +147,14 @@ class PieceInspector {
     }
   }
 
-  void compare_values() {
+  std::span<const std::byte> expected_values() const {
     const std::span<std::byte> expected = other_values();
     generate(datum_.expect.values, datum_.type, first_, expected);
     zero_masked_out(expected);
+    return expected;
+  }
+
+  void compare_with(std::span<const std::byte> expected) {
     found_.comparison = compare(datum_.type, datum_.expect.tolerance, got_, expected, first_);
     if (found_.comparison.differing == 0) return;
     found_.first_wrong = element_at(found_.comparison.first, expected);
@@ -179,8 +184,9 @@ void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span
   }
 }
 
-PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got) {
-  return PieceInspector(piece, datum, poison, got).inspect();
+PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got,
+                              std::span<const std::byte> expected) {
+  return PieceInspector(piece, datum, poison, got).inspect(expected);
 }
 
 }  // namespace warpcheck

@@ -40,6 +40,8 @@ inline bool is_poisoned(const Piece& piece, const Datum& datum) {
 void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> into);
 
 // Checks the bytes that the piece held after a pass. May modify `got`, to zero masked-out elements and unify NaNs.
-PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got);
+// `expected` may hold the piece's expected values, if the datum has no `where`.
+PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got,
+                              std::span<const std::byte> expected = {});
 
 }  // namespace warpcheck

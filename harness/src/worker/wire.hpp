@@ -40,7 +40,7 @@ WARPCHECK_ARCHIVED(Execution, mode, data, symbols, launches, kernels, limits, ex
 WARPCHECK_ARCHIVED(Symptoms, cuda_error, sanitizer_tool, compiler_crashed, changed_inputs)
 WARPCHECK_ARCHIVED(Verdict, status, cause, detail, symptoms)
 WARPCHECK_ARCHIVED(Attempt, verdicts, max_ulp, output_hash, registers, time_ms, dumps, spoiled)
-WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version)
+WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version, is_exclusive)
 WARPCHECK_ARCHIVED(Health, complaint, ecc_errors)
 WARPCHECK_ARCHIVED(Inventory, devices, fault)
 WARPCHECK_ARCHIVED(Request, module, execution)

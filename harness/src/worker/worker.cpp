@@ -42,7 +42,9 @@ Seconds patience_for(const Execution& execution) {
 }  // namespace
 
 Environment cuda_environment(const std::string& only_gpu) {
-  Environment environment{{"CUDA_CACHE_DISABLE", "1"}};
+  static const TempFolder jit_cache;
+  Environment environment{
+      {"CUDA_CACHE_DISABLE", "0"}, {"CUDA_CACHE_PATH", jit_cache.path()}, {"CUDA_CACHE_MAXSIZE", "4294967296"}};
   // These variables are unset, because each would change which code runs or leave a faulting process waiting for a
   // debugger.
   for (const char* variable : {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT",
@@ -62,7 +64,7 @@ Worker::Worker(DeviceKind kind, const std::string& only_gpu, const std::vector<s
   const FileDescriptor theirs(ends[1]);
 
   Command command{wrapper, {}, environment};
-  command.environment.merge(cuda_environment(only_gpu));
+  if (kind == DeviceKind::gpu) command.environment.merge(cuda_environment(only_gpu));
   command.words.insert(command.words.end(), {own_executable(), "worker", kind == DeviceKind::gpu ? "gpu" : "cpu"});
   child_.emplace(command,
                  std::map<int, int>{

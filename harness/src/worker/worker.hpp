@@ -14,8 +14,9 @@ namespace warpcheck {
 
 enum class DeviceKind { gpu, cpu };
 
-// Returns the environment for a process that uses CUDA. The JIT cache is off, so that PTX is really compiled. The
-// process sees `only_gpu`, or all the inherited GPUs if that is empty.
+// Returns the environment for a process that uses CUDA. The driver's JIT cache starts empty and ends with this process,
+// so that each PTX is compiled once, and in this run. The process sees `only_gpu`, or all the inherited GPUs if that is
+// empty.
 Environment cuda_environment(const std::string& only_gpu);
 
 // The parent's handle on a worker process. The destructor kills the process. Call the methods in the order of

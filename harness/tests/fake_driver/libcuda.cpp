@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <filesystem>
+#include <fstream>
 #include <list>
 #include <map>
 #include <memory>
@@ -75,6 +77,19 @@ Error copy_bytes(void* to, const void* from, std::uint64_t on_device, std::size_
   return success;
 }
 
+// Each compilation appends the module's first kernel to the file `jit` of the state folder.
+void compile_unless_cached(const Image& image, const Gpu& gpu) {
+  if (image.kernels.empty() || image.kernels[0].starts_with("warpcheck_")) return;
+  const char* folder = std::getenv("CUDA_CACHE_PATH");
+  const std::filesystem::path cached =
+      std::filesystem::path(folder != nullptr ? folder : "/nonexistent") / (std::to_string(gpu.cc) + image.kernels[0]);
+  if (std::filesystem::exists(cached)) return;
+  std::error_code refused;
+  std::filesystem::create_directory(cached.parent_path(), refused);
+  std::ofstream(cached) << "compiled";
+  std::ofstream(state_file("jit"), std::ios::app) << image.kernels[0] << '\n';
+}
+
 std::string plain_name(const std::string& symbol) {
   if (!symbol.starts_with("_Z") || std::isdigit(symbol[2]) == 0) return symbol;
   std::size_t digits = 0;
@@ -131,7 +146,7 @@ int cuDeviceGetUuid(unsigned char* uuid, int device) { return cuDeviceGetUuid_v2
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   const int cc = gpu_at(device).cc;
-  const std::map<int, int> attributes = {{16, 4}, {39, 2048}, {75, cc / 10}, {76, cc % 10}, {97, 99 << 10}};
+  const std::map<int, int> attributes = {{16, 4}, {20, 0}, {39, 2048}, {75, cc / 10}, {76, cc % 10}, {97, 99 << 10}};
   if (!attributes.contains(attribute)) return invalid_value;
   *value = attributes.at(attribute);
   return success;
@@ -159,6 +174,7 @@ int cuModuleLoadDataEx(void** module, const void* image, unsigned, int*, void**)
   if (const Error error = context_error()) return error;
   auto loaded = std::make_unique<LoadedModule>();
   if (const Error error = load_image(image, process().context->cc, loaded->image)) return error;
+  if (loaded->image.is_ptx) compile_unless_cached(loaded->image, *process().context);
   for (const auto& [name, bytes] : loaded->image.variables) add_memory(bytes.data(), bytes.size());
   *module = loaded.release();
   return success;

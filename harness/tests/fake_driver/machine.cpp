@@ -22,10 +22,6 @@ std::string setting(const char* name, const char* fallback) {
   return value != nullptr ? value : fallback;
 }
 
-std::filesystem::path state_file(std::string_view name) {
-  return std::filesystem::path(setting("FAKE_STATE", "/nonexistent")) / name;
-}
-
 Gpu parse_gpu(const std::string& word, std::size_t index) {
   static const std::map<std::string, Fault> faults = {{"wrong", Fault::wrong}, {"sick", Fault::sick},
                                                       {"hangs", Fault::hangs}, {"dies", Fault::dies},
@@ -42,6 +38,10 @@ Gpu parse_gpu(const std::string& word, std::size_t index) {
 }
 
 }  // namespace
+
+std::filesystem::path state_file(std::string_view name) {
+  return std::filesystem::path(setting("FAKE_STATE", "/nonexistent")) / name;
+}
 
 std::string Gpu::name() const { return "Fake GPU " + std::to_string(cc); }
 

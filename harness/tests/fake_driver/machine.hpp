@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,6 +52,7 @@ struct DriverLimits {
 };
 DriverLimits driver_limits();
 
+std::filesystem::path state_file(std::string_view name);
 // True for only the first caller with this name, in any process.
 bool first_time(std::string_view event);
 

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "kit/sandbox.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck::kit {
 namespace {
@@ -170,6 +171,23 @@ TEST_F(Pool, DemandedGpusAreNeverReplacedByTheCpu) {
   const auto broken = box.run();
   EXPECT_EQ(broken.exit_code, 3) << broken;
   EXPECT_THAT(broken.output, testing::Not(HasSubstr(R"("pass")")));
+}
+
+TEST_F(Pool, EachPtxIsCompiledOnceInARunForEachKindOfGpuAndAgainInTheNext) {
+  box.use_fake_gpus("9.0 9.0 8.0");
+  box.add_case("each", R"(params: {type: [char, short, int, long, float, double, bool, unsigned], n: [1, 2, 3]}
+source: |
+  __device__ int visits[1];
+  __global__ void visit(int* out, $type) { *out = ++visits[0]; }
+buffers: {out: {type: int, count: 1}}
+launch: {kernel: visit, args: [out, 1]}
+expect: {out: {values: [1]}})");
+  for (const int runs : {1, 2}) {
+    const Outcome outcome = box.run({"--arch", "compute_80"});
+    EXPECT_EQ(outcome.exit_code, 0) << outcome;
+    EXPECT_EQ(split(trim(read_file(box / "gpus/jit")), '\n').size(), runs * 8 * 2);
+  }
+  EXPECT_EQ(box.processes(), std::vector<int>{});
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <future>
 
 #include "support/memo.hpp"
 #include "support/memory_budget.hpp"
@@ -50,6 +51,25 @@ TEST(MemoryBudget, NeverLendsMoreThanItHas) {
   };
   parallel_for(200, borrow, 8);
   EXPECT_TRUE(budget.take(1000));
+}
+
+TEST(WorkQueue, SharedWorkIsDoneOnceAndHoldsNoOtherThread) {
+  WorkQueue queue(2);
+  std::promise<void> others_have_run;
+  std::atomic<int> worked = 0;
+  std::atomic<int> went_on = 0;
+  const WorkQueue::Task task = [&] {
+    const auto work = [&] {
+      ++worked;
+      others_have_run.get_future().wait();
+    };
+    if (queue.do_once(Digest(), work, task)) ++went_on;
+  };
+  for (int n = 0; n < 10; ++n) queue.add(task);
+  queue.add([&] { others_have_run.set_value(); });
+  queue.finish();
+  EXPECT_EQ(worked, 1);
+  EXPECT_EQ(went_on, 10);
 }
 
 }  // namespace warpcheck

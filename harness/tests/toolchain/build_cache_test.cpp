@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "toolchain/compilation.hpp"
+#include "toolchain/host_compiler.hpp"
 
 namespace warpcheck {
 namespace {
@@ -13,15 +14,18 @@ class CachedBuild : public testing::Test {
   std::string preprocessed(const std::string& source, const std::function<void()>& meanwhile = [] {}) {
     const std::vector<std::string> words{"g++", "-E", "-P", "-Inear", "-I", "far"};
     BuildCache builds(cache);
-    product = builds.find_or_build({digest_of(source), project.path(), include_folders_of(words, {}), source}, [&] {
-      ++compiled;
-      Compilation compilation(project.path(), Seconds(60));
-      std::vector<std::string> command = words;
-      command.insert(command.end(), {compilation.write("in.cpp", source), "-o", compilation.scratch("out")});
-      compilation.compile(command);
-      meanwhile();
-      return compilation.finish({"out"});
-    });
+    product = builds.find_or_build(
+        {digest_of(source), project.path(), include_folders_of(words, default_host_compiler(builds).include_folders),
+         source},
+        [&] {
+          ++compiled;
+          Compilation compilation(project.path(), Seconds(60));
+          std::vector<std::string> command = words;
+          command.insert(command.end(), {compilation.write("in.cpp", source), "-o", compilation.scratch("out")});
+          compilation.compile(command);
+          meanwhile();
+          return compilation.finish({"out"});
+        });
     return product.built() ? read_blob(product.files.at("out")) : "failed";
   }
 
@@ -35,6 +39,13 @@ BuildOutput attempt_with_compiler(const std::string& script, Seconds timeout = S
   Compilation compilation("/", timeout);
   compilation.run({"sh", "-c", script});
   return compilation.finish({});
+}
+
+TEST_F(CachedBuild, SeesACasesOwnHeaderHideOneOfTheSystem) {
+  const std::string source = "#include <iso646.h>\n#include <cassert>\nWHOSE";
+  EXPECT_THAT(preprocessed(source), testing::EndsWith("WHOSE\n"));
+  write_file(project / "near/iso646.h", "#define WHOSE mine\n");
+  EXPECT_THAT(preprocessed(source), testing::EndsWith("mine\n"));
 }
 
 }  // namespace

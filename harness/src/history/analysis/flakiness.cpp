@@ -48,7 +48,8 @@ std::vector<FlakeRate> worst_first(const std::map<std::string_view, FlakeRate>& 
 
 Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
   // Only a case or a device with a flaky result, or with both a pass and a failure in one lane, can have a rate above
-  // zero. Lanes that belong to neither are not read.
+  // zero. Lanes that belong to neither are not read, and if all cases are chosen, a device's total is known without
+  // reading.
   std::set<std::string_view> suspect_cases;
   std::set<std::string_view> suspect_devices;
   for (const StoredLane& lane : history.lanes()) {
@@ -59,7 +60,8 @@ Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
   }
   const auto lanes = history.lanes_where([&](LaneIndex index) {
     const StoredLane& lane = history.lanes()[index];
-    return lane.slot->chosen && (suspect_cases.contains(lane.case_name) || suspect_devices.contains(lane.slot->device));
+    return lane.slot->chosen && (suspect_cases.contains(lane.case_name) ||
+                                 (!history.has_every_case() && suspect_devices.contains(lane.slot->device)));
   });
 
   std::vector<FlakeTrack> tracks(history.lanes().size());
@@ -78,6 +80,13 @@ Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
       total->flaky += own.flaky;
       total->flips += own.flips > 1 ? own.flips : 0;
     }
+  }
+  if (history.has_every_case()) {
+    for (auto& [device, total] : devices) total.checked = 0;
+    const auto add = [&](const SlotCount& count) {
+      if (count.slot->chosen && is_checked(count.status)) devices[count.slot->device].checked += count.results;
+    };
+    history.for_each_count(add, static_cast<RunIndex>(history.runs().size() - std::min(runs, history.runs().size())));
   }
   return {worst_first(cases), worst_first(devices)};
 }

@@ -35,6 +35,7 @@ class RecordImport {
         if (line == RecordReader::Line::part) take(reader_.part());
         if (line == RecordReader::Line::cut_off) take_cut_off(reader_.result());
       }
+      writer_.flush();
       for (auto& [name, run] : runs_) finish(name, run);
     });
     for (const std::string& key : reader_.unknown_keys()) warn_of_unknown(key);

@@ -12,10 +12,10 @@ namespace warpcheck {
 namespace {
 
 std::string select_samples(SampleColumns columns, std::string_view lanes) {
-  const char* more = ", environment, cause, case_hash, code_hash, max_ulp, output_hash, attempts, detail";
   return fmt::format(
-      "SELECT lane, status, registers, spill_bytes, time_ms{} FROM result_rows WHERE run = ? AND lane {}",
-      columns == SampleColumns::all ? more : "", lanes);
+      "SELECT lane, status, registers, spill_bytes, time_ms{}{} FROM result_rows WHERE run = ? AND lane {}",
+      columns >= SampleColumns::plotted ? ", environment, max_ulp" : "",
+      columns == SampleColumns::all ? ", cause, case_hash, code_hash, output_hash, attempts, detail" : "", lanes);
 }
 
 std::string toolkit_value_of(const std::string& name, const std::string& version) {
@@ -30,15 +30,15 @@ bool slot_less(const StoredSlot& a, const StoredSlot& b) {
 
 }  // namespace
 
-// Reads each run in the cheaper of two ways: by seeking each open lane, or by scanning the range of their ids. A lane
-// is open until the visitor returns Walk::stop for it.
+// Reads each run by scanning the stretches of ids that hold open lanes. A lane is open until the visitor returns
+// Walk::stop for it.
 class LaneHistory::Walker {
  public:
   Walker(const LaneHistory& history, std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit)
       : history_(history),
         columns_(columns),
         visit_(visit),
-        seek_(history.database_.prepare(select_samples(columns, "= ?"))),
+
         scan_(history.database_.prepare(select_samples(columns, "BETWEEN ? AND ?"))),
         open_(std::move(lanes)),
         open_count_(open_.size()) {
@@ -62,14 +62,11 @@ class LaneHistory::Walker {
     for (const LaneIndex lane : open_) {
       if (is_open(lane) && history_.lanes_[lane].bounds.may_be_in(run.id)) wanted_.push_back(lane);
     }
-    if (wanted_.empty()) return;
     constexpr std::int64_t rows_a_seek_costs = 4;
-    const std::int64_t range = id_of_lane(wanted_.back()) - id_of_lane(wanted_.front()) + 1;
-    if (std::ssize(wanted_) * rows_a_seek_costs > std::min(size, range)) {
-      return scan(run.id, wanted_.front(), wanted_.back());
-    }
-    for (const LaneIndex lane : wanted_) {
-      if (seek_.with(run.id, id_of_lane(lane)).next()) show(seek_);
+    for (std::size_t first = 0, end = 1; first < wanted_.size(); first = end++) {
+      while (end < wanted_.size() && id_of_lane(wanted_[end]) - id_of_lane(wanted_[end - 1]) <= rows_a_seek_costs)
+        ++end;
+      scan(run.id, wanted_[first], wanted_[end - 1]);
     }
   }
 
@@ -94,7 +91,7 @@ class LaneHistory::Walker {
   const LaneHistory& history_;
   SampleColumns columns_;
   const Visitor& visit_;
-  SqlStatement seek_;
+
   SqlStatement scan_;
   std::vector<LaneIndex> open_;  // sorted by id; may still hold lanes that have closed
   std::size_t open_count_;
@@ -139,12 +136,16 @@ void LaneHistory::load_lanes(const HistoryFilter& filter) {
     slots_.emplace_back(rows.integer(0), std::move(slot));
   }
   std::ranges::sort(slots_, slot_less, [](const auto& entry) -> const StoredSlot& { return entry.second; });
-  std::unordered_map<std::int64_t, const StoredSlot*> slot_by_id;
-  for (const auto& [id, slot] : slots_) slot_by_id[id] = &slot;
+
+  for (const auto& [id, slot] : slots_) slots_by_id_[id] = &slot;
 
   for (auto rows = database_.prepare("SELECT id, name FROM cases"); rows.next();) {
     std::string name = rows.text(1);
-    if (!filter.chooses_case || filter.chooses_case(name)) cases_.emplace_back(rows.integer(0), std::move(name));
+    if (!filter.chooses_case || filter.chooses_case(name)) {
+      cases_.emplace_back(rows.integer(0), std::move(name));
+    } else {
+      has_every_case_ = false;
+    }
   }
   std::ranges::sort(cases_, VersionLess(), [](const auto& entry) { return std::string_view(entry.second); });
 
@@ -152,7 +153,7 @@ void LaneHistory::load_lanes(const HistoryFilter& filter) {
   for (const auto& [id, name] : cases_) {
     const auto first = std::ssize(lanes_);
     for (rows.with(id); rows.next();) {
-      lanes_.push_back({rows.integer(0), name, slot_by_id.at(rows.integer(1)), LaneBounds::read(rows, 2)});
+      lanes_.push_back({rows.integer(0), name, slots_by_id_.at(rows.integer(1)), LaneBounds::read(rows, 2)});
     }
     // `slots_` is sorted, so ordering the lanes by slot pointer orders them by toolkit, arch and device.
     std::ranges::sort(lanes_.begin() + first, lanes_.end(), {}, &StoredLane::slot);
@@ -213,13 +214,24 @@ void LaneHistory::read_sample(const SqlStatement& row, SampleColumns columns, La
   sample.time_ms = row.maybe_real(4);
   if (columns == SampleColumns::brief) return;
   sample.environment = &environments_.at(row.integer(5));
-  sample.cause = row.integer(6);
-  sample.case_hash = row.integer(7);
-  sample.code_hash = row.integer(8);
-  sample.max_ulp = row.maybe_integer(9);
+  sample.max_ulp = row.maybe_integer(6);
+  if (columns == SampleColumns::plotted) return;
+  sample.cause = row.integer(7);
+  sample.case_hash = row.integer(8);
+  sample.code_hash = row.integer(9);
   row.read_text_or_hexadecimal(10, sample.output_hash);
   sample.attempts = row.maybe_integer(11);
   sample.detail = row.integer(12);
+}
+
+void LaneHistory::for_each_count(const std::function<void(const SlotCount&)>& visit, RunIndex from) const {
+  auto rows =
+      database_.prepare("SELECT slot, environment, status, count FROM result_groups WHERE run = ? AND count > 0");
+  for (RunIndex run = from; run < runs_.size(); ++run) {
+    for (rows.with(runs_[run].id); rows.next();)
+      visit({run, slots_by_id_.at(rows.integer(0)), &environments_.at(rows.integer(1)),
+             all_statuses.at(rows.integer(2)), static_cast<std::uint64_t>(rows.integer(3))});
+  }
 }
 
 std::string_view LaneHistory::text(std::int64_t id) const {

@@ -58,18 +58,27 @@ struct LaneSample {
   std::optional<std::int64_t> spill_bytes;
   std::optional<double> time_ms;
 
-  // The remaining fields are filled only with SampleColumns::all.
+  // SampleColumns::brief ends here.
   const StoredEnvironment* environment = nullptr;
+  std::optional<std::int64_t> max_ulp;
+  // SampleColumns::plotted ends here.
   std::int64_t cause = 0;
   std::int64_t case_hash = 0;
   std::int64_t code_hash = 0;
   std::int64_t detail = 0;
-  std::optional<std::int64_t> max_ulp;
   std::optional<std::int64_t> attempts;
   std::string output_hash;
 };
 
-enum class SampleColumns { brief, all };
+struct SlotCount {
+  RunIndex run = 0;
+  const StoredSlot* slot = nullptr;
+  const StoredEnvironment* environment = nullptr;
+  Status status = Status::error;
+  std::uint64_t results = 0;
+};
+
+enum class SampleColumns { brief, plotted, all };
 enum class Walk { on, stop };
 
 // The filtered history, viewed as lanes over runs. The views and pointers that it returns are valid only while it
@@ -101,6 +110,10 @@ class LaneHistory {
   // The lane must have a result in that run.
   LaneSample sample_at(LaneIndex lane, RunIndex run) const;
 
+  // Calls `visit` with the counts of each run's results, oldest run first. The counts cover all cases, chosen or not.
+  void for_each_count(const std::function<void(const SlotCount&)>& visit, RunIndex from = 0) const;
+  bool has_every_case() const { return has_every_case_; }
+
   std::string_view text(std::int64_t id) const;
   FactorSetting setting_of(const LaneSample& sample) const;
   Result result_of(const LaneSample& sample) const;
@@ -118,7 +131,9 @@ class LaneHistory {
   std::unordered_map<std::int64_t, StoredEnvironment> environments_;
   std::vector<std::pair<std::int64_t, StoredSlot>> slots_;
   std::vector<std::pair<std::int64_t, std::string>> cases_;
+  std::unordered_map<std::int64_t, const StoredSlot*> slots_by_id_;
   std::vector<StoredLane> lanes_;
+  bool has_every_case_ = true;
   mutable SqlStatement find_sample_;
   mutable SqlStatement find_text_;
   mutable std::unordered_map<std::int64_t, std::string> texts_;

@@ -23,7 +23,7 @@ class Recorder {
   // If a lane already has a result in this run, any other status replaces `error`; otherwise the worse result is kept.
   // Returns the results, with each failure of this host that was kept in place of the new result.
   std::vector<Result> write(std::vector<Result> results);
-  // Deletes stored results. Each must have the status that it was stored with, or the run's counts become wrong.
+  // Deletes the stored results of these lanes.
   void remove(std::span<const Result> results);
 
  private:

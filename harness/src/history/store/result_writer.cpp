@@ -48,7 +48,9 @@ ResultWriter::ResultWriter(const HistoryDatabase& database)
           "case_hash, code_hash, max_ulp, attempts, detail, output_hash) "
           "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
       add_tally_(database.prepare("INSERT INTO tallies VALUES (?, ?, ?) "
-                                  "ON CONFLICT DO UPDATE SET count = count + excluded.count")) {}
+                                  "ON CONFLICT DO UPDATE SET count = count + excluded.count")),
+      add_to_group_(database.prepare("INSERT INTO result_groups VALUES (?, ?, ?, ?, ?, ?) "
+                                     "ON CONFLICT DO UPDATE SET count = count + excluded.count")) {}
 
 void ResultWriter::in_transaction(const std::function<void()>& work) {
   try {
@@ -96,8 +98,11 @@ void ResultWriter::replace(const Result& stored, const Result& result) {
 }
 
 void ResultWriter::remove(const Result& stored) {
-  database_.prepare("DELETE FROM result_rows WHERE run = ? AND lane = ?").run(run_id_, lane_of(stored).id);
-  tally_changes_[{run_id_, stored.status}] -= sqlite3_changes(database_.connection());
+  const CachedLane& lane = lane_of(stored);
+  auto row =
+      database_.prepare("DELETE FROM result_rows WHERE run = ? AND lane = ? RETURNING environment, status, cause");
+  for (row.with(run_id_, lane.id); row.next();)
+    --count_changes_[{run_id_, lane.slot, row.integer(0), row.integer(1), row.integer(2)}];
 }
 
 ResultWriter::CachedLane& ResultWriter::lane_of(const Result& result) {
@@ -110,11 +115,11 @@ ResultWriter::CachedLane& ResultWriter::lane_of(const Result& result) {
   CachedLane& lane = lanes_[case_id << 32 | slot];
   if (lane.id != 0) return lane;
   if (find_lane_.with(case_id, slot).next()) {
-    lane = {find_lane_.integer(0), LaneBounds::read(find_lane_, 1)};
+    lane = {find_lane_.integer(0), slot, LaneBounds::read(find_lane_, 1)};
     find_lane_.with();
   } else {
     add_lane_.run(case_id, slot);
-    lane.id = sqlite3_last_insert_rowid(database_.connection());
+    lane = {sqlite3_last_insert_rowid(database_.connection()), slot};
   }
   return lane;
 }
@@ -123,9 +128,10 @@ bool ResultWriter::insert(CachedLane& lane, const Result& result) {
   const std::int64_t environment = environments_.id_of({result.toolkit, result.toolkit_version, result.host,
                                                         result.device, result.device_name, result.cc, result.driver});
   const auto time = result.time_ms && std::isfinite(*result.time_ms) ? result.time_ms : std::nullopt;
-  add_row_.with(run_id_, lane.id, id_of(result.status), result.registers, result.spill_bytes, time, environment,
-                text_id(name_of(result.cause)), text_id(result.case_hash), text_id(result.code_hash), result.max_ulp,
-                result.attempts, text_id(result.detail), std::optional<double>());
+  const std::optional<std::int64_t> cause = text_id(name_of(result.cause));
+  add_row_.with(run_id_, lane.id, id_of(result.status), result.registers, result.spill_bytes, time, environment, cause,
+                text_id(result.case_hash), text_id(result.code_hash), result.max_ulp, result.attempts,
+                text_id(result.detail), std::optional<double>());
   constexpr int output_hash = 14;
   const auto packed = pack_hexadecimal(result.output_hash);
   if (packed) {
@@ -136,7 +142,8 @@ bool ResultWriter::insert(CachedLane& lane, const Result& result) {
   add_row_.next();
   if (sqlite3_changes(database_.connection()) == 0) return false;
 
-  ++tally_changes_[{run_id_, result.status}];
+  ++count_changes_[{run_id_, lane.slot, environment, static_cast<std::int64_t>(id_of(result.status)),
+                    cause.value_or(0)}];
   lane.bounds.widen(run_id_, result);
   if (!std::exchange(lane.changed, true)) changed_lanes_.push_back(&lane);
   return true;
@@ -154,8 +161,10 @@ void ResultWriter::flush() {
                      b.sole_output, lane->id);
     lane->changed = false;
   }
-  for (const auto& [key, change] : std::exchange(tally_changes_, {})) {
-    add_tally_.run(key.first, id_of(key.second), change);
+  for (const auto& [key, change] : std::exchange(count_changes_, {})) {
+    const auto [run, slot, environment, status, cause] = key;
+    add_tally_.run(run, status, change);
+    add_to_group_.run(run, slot, environment, status, cause, change);
   }
 }
 
@@ -164,7 +173,7 @@ void ResultWriter::forget() {
   run_id_ = 0;
   changed_lanes_.clear();
   lanes_.clear();
-  tally_changes_.clear();
+  count_changes_.clear();
 }
 
 }  // namespace warpcheck

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -61,10 +62,13 @@ class ResultWriter {
   std::optional<Result> add(const Result& result);
   void replace(const Result& stored, const Result& result);
   void remove(const Result& stored);
+  // Brings the stored counts and bounds up to date, as the end of a transaction does.
+  void flush();
 
  private:
   struct CachedLane {
     std::int64_t id = 0;
+    std::int64_t slot = 0;
     LaneBounds bounds;
     bool changed = false;
   };
@@ -72,7 +76,7 @@ class ResultWriter {
   CachedLane& lane_of(const Result& result);
   bool insert(CachedLane& lane, const Result& result);
   std::optional<std::int64_t> text_id(std::string_view text);
-  void flush();
+
   void forget();
 
   const HistoryDatabase& database_;
@@ -86,6 +90,7 @@ class ResultWriter {
   SqlStatement update_lane_;
   SqlStatement add_row_;
   SqlStatement add_tally_;
+  SqlStatement add_to_group_;
   std::optional<SqlStatement> find_result_;
 
   std::optional<std::int64_t> seen_data_version_;
@@ -94,7 +99,8 @@ class ResultWriter {
   std::int64_t run_id_ = 0;
   std::unordered_map<std::int64_t, CachedLane> lanes_;
   std::vector<CachedLane*> changed_lanes_;
-  std::map<std::pair<std::int64_t, Status>, std::int64_t> tally_changes_;
+  // The key is the run, the slot, the environment, the status and the cause.
+  std::map<std::array<std::int64_t, 5>, std::int64_t> count_changes_;
 };
 
 }  // namespace warpcheck

@@ -94,8 +94,8 @@ void for_each_result(const HistoryDatabase& database, const StoredRun& run,
 std::vector<ResultGroup> result_groups(const HistoryDatabase& database, std::int64_t run) {
   auto rows = database.prepare(
       "SELECT slots.toolkit, slots.arch, slots.device, host, status, (SELECT text FROM texts WHERE id = cause), count "
-      "FROM (SELECT slot, environment, status, cause, count(*) AS count FROM result_rows JOIN lanes ON lanes.id = lane "
-      "WHERE run = ? GROUP BY 1, 2, 3, 4) JOIN slots ON slots.id = slot JOIN environments AS e ON e.id = environment");
+      "FROM result_groups JOIN slots ON slots.id = slot JOIN environments AS e ON e.id = environment WHERE run = ? AND "
+      "count > 0");
   std::vector<ResultGroup> groups;
   for (rows.with(run); rows.next();) {
     groups.push_back({{rows.text(0), rows.text(1), rows.text(2)},

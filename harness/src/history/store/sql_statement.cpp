@@ -47,10 +47,12 @@ void SqlStatement::read_text_or_hexadecimal(int column, std::string& text) const
     return;
   }
   constexpr std::string_view digits = "0123456789abcdef";
-  text.clear();
-  for (const char byte : view(column)) {
-    text += digits[byte >> 4 & 15];
-    text += digits[byte & 15];
+  const std::string_view bytes = view(column);
+  text.resize(2 * bytes.size());
+  char* next = text.data();
+  for (const char byte : bytes) {
+    *next++ = digits[byte >> 4 & 15];
+    *next++ = digits[byte & 15];
   }
 }
 

@@ -75,10 +75,13 @@ class SqlStatement {
   // Reads a blob as hexadecimal digits, and any other value as text.
   void read_text_or_hexadecimal(int column, std::string& text) const;
   std::optional<std::int64_t> maybe_integer(int column) const {
-    return type(column) == SQLITE_NULL ? std::nullopt : std::optional(integer(column));
+    sqlite3_value* value = sqlite3_column_value(get(), column);
+    return sqlite3_value_type(value) == SQLITE_NULL ? std::nullopt
+                                                    : std::optional<std::int64_t>(sqlite3_value_int64(value));
   }
   std::optional<double> maybe_real(int column) const {
-    return type(column) == SQLITE_NULL ? std::nullopt : std::optional(real(column));
+    sqlite3_value* value = sqlite3_column_value(get(), column);
+    return sqlite3_value_type(value) == SQLITE_NULL ? std::nullopt : std::optional(sqlite3_value_double(value));
   }
 
   sqlite3_stmt* get() const { return statement_.get(); }
