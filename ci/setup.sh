@@ -4,6 +4,7 @@
 
 repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 toolkits=${WARPCHECK_TOOLKITS:-$HOME/.local/share/warpcheck/toolkits}
+drivers=${WARPCHECK_DRIVERS:-$HOME/.local/share/warpcheck/drivers}
 tools=$HOME/.local/share/warpcheck/tools
 default_toolkit=13.0
 
@@ -34,34 +35,66 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# install_from_pip FOLDER REQUIREMENT...
+install_from_pip() {
+  python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip ca-certificates
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --upgrade --target "$@"
+}
+
 # install_from_conda_forge FOLDER SPEC...
 # Rattler is conda's installer as a library. It comes through pip, so no conda is needed.
 install_from_conda_forge() {
-  if [[ ! -d $tools/python/rattler ]]; then
-    install_packages python3-pip ca-certificates
-    python3 -m pip install --quiet --root-user-action ignore --target "$tools/python" 'py-rattler~=0.30.0'
-  fi
+  [[ -d $tools/python/rattler ]] || install_from_pip "$tools/python" 'py-rattler~=0.30.0'
   PYTHONPATH=$tools/python python3 - "$@" <<'PYTHON'
-import asyncio, sys, rattler
+import asyncio, os, sys, rattler
 
 async def install(folder, *specs):
     machine = rattler.VirtualPackage.detect()
     packages = await rattler.solve(["conda-forge"], specs, virtual_packages=machine)
     await rattler.install(packages, folder, show_progress=False)
 
+status = 0
 try:
     asyncio.run(install(*sys.argv[1:]))
 except Exception as error:
-    sys.exit(f"cannot install {' '.join(sys.argv[2:])}: {error}")
+    print(f"cannot install {' '.join(sys.argv[2:])}: {error}", file=sys.stderr, flush=True)
+    status = 1
+# Rattler's threads may still call into Python, and would crash it during its usual shutdown.
+os._exit(status)
 PYTHON
 }
 
+# install_toolkit VERSION, where the version is a release (13.2) or that of its nvcc (13.2.86).
 install_toolkit() {
-  local folder=$toolkits/$1
-  # The mark comes last, so an interrupted installation is finished by the next.
+  local folder=$toolkits/$1 major minor patch
+  IFS=. read -r major minor patch <<<"$1"
+  # The mark comes last, so an interrupted installation is done again by the next.
   [[ -e $folder/.installed ]] && return
   step "Installing CUDA $1 in $folder"
-  install_from_conda_forge "$folder" "cuda-nvcc-impl=$1" "cuda-version=$1"
+  rm -rf "$folder" "$folder.wheels"
+  # From 13.0 on, conda-forge lacks most patch releases, and from 13.3 on, most releases.
+  if ((major * 100 + minor >= (${patch:+1}0 ? 1300 : 1303))); then
+    install_from_pip "$folder.wheels" "cuda-toolkit[nvcc,cudart,crt,nvvm,cccl]==$major.$minor.*" "nvidia-cuda-nvcc==$1.*"
+    mv "$folder.wheels/nvidia/cu$major" "$folder"
+    rm -r "$folder.wheels"
+    # A wheel cannot hold the links under which nvcc and the linker look for libraries.
+    ln -s lib "$folder/lib64"
+    ln -s "libcudart.so.$major" "$folder/lib/libcudart.so"
+  else
+    install_from_conda_forge "$folder" "cuda-nvcc-impl=$1" "cuda-version=$major.$minor"
+  fi
+  touch "$folder/.installed"
+}
+
+# install_driver RELEASE installs NVIDIA's forward-compatibility libraries. The machine's own driver is not touched.
+install_driver() {
+  local folder=$drivers/$1
+  [[ -e $folder/.installed ]] && return
+  step "Installing the libraries of driver $1 in $folder"
+  rm -rf "$folder" "$folder.conda"
+  install_from_conda_forge "$folder.conda" "cuda-compat-impl=$1"
+  mv "$folder.conda/cuda-compat" "$folder"
+  rm -r "$folder.conda"
   touch "$folder/.installed"
 }
 
