@@ -66,12 +66,12 @@ function plot(measure, lanes, toolkits) {
 }
 
 function laneName(lane) {
-  const {toolkit, device} = latestPlace(lane);
-  return [toolkit, lane.arch, device].filter(Boolean).join(" ") || "no device";
+  const {toolkit, device, driver} = latestPlace(lane);
+  return [toolkit, lane.arch, device, driver].filter(Boolean).join(" ") || "no device";
 }
 
 function timelineRow(lane) {
-  const {toolkit, device, name} = latestPlace(lane);
+  const {toolkit, device, name, driver} = latestPlace(lane);
   const describe = (run) => {
     const place = placeAt(lane, run);
     const facts = [["Toolkit", place.toolkit], ["Driver", place.driver], ["Host", place.host],
@@ -79,7 +79,8 @@ function timelineRow(lane) {
     return facts.filter(([, value]) => value !== null && value !== "").map((fact) => fact.join(": "));
   };
   return html("tr", {}, html("td", {}, toolkit), html("td", {}, lane.arch),
-    html("td", {}, name, " ", html("span", {class: "dim"}, device)), html("td", {}, strip(lane.marks, 720, describe)));
+    html("td", {}, name, " ", html("span", {class: "dim"}, `${device} ${driver}`)),
+    html("td", {}, strip(lane.marks, 720, describe)));
 }
 
 function evidenceCards(lanes) {

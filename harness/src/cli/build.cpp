@@ -10,6 +10,7 @@ Action define_build(CLI::App& command) {
       ->type_name("DIR");
   add_run_log_flags(command, request->log);
   add_selection_flags(command, request->selection);
+  command.remove_option(command.get_option("--driver"));  // a build serves every driver
   return [request](const CommonOptions& common) {
     apply_common_flags(common, request->log);
     return carry_out(*request, common.config());

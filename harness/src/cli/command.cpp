@@ -24,6 +24,8 @@ void add_selection_flags(CLI::App& command, Selection& selection) {
                  "sm_90, compute_80, sm_75+compute_80, native or default");
   add_repeatable(command, "--device", selection.devices, "DEVICE", "gpu, cpu, or a GPU's index, UUID or name (a glob)");
   add_repeatable(command, "--exclude-device", selection.excluded_devices, "DEVICE", "Leave out this device");
+  add_repeatable(command, "--driver", selection.drivers, "DRIVER",
+                 "system, a release such as 595, or the folder of its libraries");
   add_tag_flags(command, selection);
 }
 

@@ -23,7 +23,7 @@ struct CommonOptions {
 // A command is a function that adds its flags to the parser and returns what to do once they are read.
 using Action = std::function<ExitCode(const CommonOptions&)>;
 
-// Adds --toolkit, --arch, --device, --exclude-device, --tag and --exclude-tag.
+// Adds --toolkit, --arch, --device, --exclude-device, --driver, --tag and --exclude-tag.
 void add_selection_flags(CLI::App& command, Selection& selection);
 // Adds --tag and --exclude-tag.
 void add_tag_flags(CLI::App& command, Selection& selection);

@@ -10,6 +10,7 @@
 #include "support/text.hpp"
 #include "toolchain/compilers.hpp"
 #include "toolchain/toolkit_search.hpp"
+#include "worker/driver_search.hpp"
 
 namespace warpcheck {
 namespace {
@@ -36,10 +37,16 @@ class Doctor {
          {"device_name", gpu.name},
          {"cc", gpu.cc_text()},
          {"driver", gpu.driver},
+         {"kernel_driver", gpu.kernel_driver},
+         {"driver_name", gpu.driver_name},
          {"cuda_version", cuda},
          {"memory_bytes", gpu.memory}},
-        fmt::format("GPU {}: {}, compute capability {}, {} GiB, driver {} (CUDA {}), {}", gpu.index, gpu.name,
-                    gpu.cc_text(), gpu.memory >> 30, gpu.driver, cuda, gpu.id));
+        fmt::format("GPU {}: {}, compute capability {}, {} GiB, driver {} (CUDA {}{}), {}", gpu.index, gpu.name,
+                    gpu.cc_text(), gpu.memory >> 30, gpu.driver, cuda,
+                    gpu.kernel_driver.empty() || gpu.kernel_driver == gpu.driver
+                        ? ""
+                        : ", on kernel module " + gpu.kernel_driver,
+                    gpu.id));
   }
 
   void describe(const Toolkit& toolkit, const DeviceInfo& gpu) const {
@@ -60,6 +67,7 @@ class Doctor {
     say({{"kind", "fit"},
          {"toolkit", toolkit.name},
          {"device", gpu.id},
+         {"driver", gpu.driver},
          {"machine_code", machine_code.empty()},
          {"ptx", ptx.empty()},
          {"detail", why}},
@@ -85,7 +93,7 @@ class Doctor {
 
 ExitCode examine(const Selection& selection, const CommonOptions& common) {
   const Config config = common.config();
-  DevicePool pool(selection.devices.empty() ? config.devices : selection.devices, selection.excluded_devices);
+  DevicePool pool(config, selection);
   const Cache cache;
   Compilers compilers(cache, Seconds(config.build_timeout));
   Doctor doctor(common.json);
@@ -108,6 +116,7 @@ ExitCode examine(const Selection& selection, const CommonOptions& common) {
   } catch (const HostError& error) {
     doctor.note(error.what());
   }
+  if (const auto drivers = installed_drivers(); !drivers.empty()) doctor.note("for --driver: " + join(drivers, ", "));
   doctor.note("cache: " + cache.root().string());
 
   for (const std::string& gap : pool.choice().gaps) doctor.complain(gap);

@@ -55,6 +55,8 @@ ExitCode triage_case(const TriageFlags& flags, const CommonOptions& common) {
   if (lane.device && lane.device->id != suspect->result.device)
     out.remark(fmt::format("That GPU is not here, so {} ({}) stands in for it.", lane.device->id, lane.device->name));
 
+  if (lane.device && lane.device->driver != suspect->result.driver)
+    out.remark(fmt::format("That driver is not here, so {} stands in for it.", lane.device->driver));
   const std::vector<Trial> trials =
       run_experiments(*suspect, laboratory, [&](const Trial& trial) { print_trial(out, trial); });
   print_diagnosis(out, suspect->result, trials, diagnose(suspect->result, trials));

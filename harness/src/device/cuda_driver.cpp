@@ -2,12 +2,32 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <link.h>
 
 #include "model/cuda_error.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "support/version.hpp"
 
 namespace warpcheck {
+
+namespace {
+
+std::string remedy_for(int error) {
+  if (error == cuda_error::driver_mismatch)
+    return "; use libraries no older than the module, or reboot if the driver was just upgraded";
+  if (error == cuda_error::no_forward_compatibility)
+    return "; only data-centre GPUs run libraries newer than the module, so install that driver in full";
+  return {};
+}
+
+}  // namespace
+
+std::string release_of_library(const std::filesystem::path& library) {
+  std::error_code absent;
+  const std::string release = replace_all(std::filesystem::canonical(library, absent).filename(), "libcuda.so.", "");
+  return is_version(release) && version_prefix(release, 1).size() >= 3 ? release : "";
+}
 
 const CudaDriver* start_cuda_driver() {
   void* library = dlopen("libcuda.so.1", RTLD_NOW);
@@ -25,11 +45,15 @@ const CudaDriver* start_cuda_driver() {
   WARPCHECK_CUDA_FUNCTIONS(WARPCHECK_RESOLVE)
 #undef WARPCHECK_RESOLVE
 
+  const link_map* loaded = nullptr;
+  dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&loaded));
+  driver.release = release_of_library(loaded->l_name);
+
   const int error = driver.cuInit(0);
   if (error == cuda_error::no_device) return nullptr;
   if (error != 0) {
-    throw HostError(
-        fmt::format("the driver does not start: {}: {}", cuda_error_name(error), cuda_error_meaning(error)));
+    throw HostError(fmt::format("the driver does not start: {}: {}{}", cuda_error_name(error),
+                                cuda_error_meaning(error), remedy_for(error)));
   }
   return &driver;
 }

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <string>
 
 namespace warpcheck {
 
@@ -87,7 +89,12 @@ struct CudaDriver {
 #define WARPCHECK_DECLARE(name, ...) int (*name)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
   WARPCHECK_CUDA_FUNCTIONS(WARPCHECK_DECLARE)
 #undef WARPCHECK_DECLARE
+
+  std::string release;  // from the name of the loaded file; empty if that has none
 };
+
+// Returns the release in the name of the file that a link to libcuda leads to, or an empty string.
+std::string release_of_library(const std::filesystem::path& library);
 
 // Loads and initialises libcuda.so.1. Returns null if no driver is installed or it sees no GPU. Throws a HostError if
 // the driver is broken.

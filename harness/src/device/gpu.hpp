@@ -12,7 +12,7 @@
 
 namespace warpcheck {
 
-// Lists the GPUs that the driver sees. DeviceInfo::driver is left empty, because the release comes from NVML.
+// Lists the GPUs that the driver sees. The fields that describe the driver are left for the caller.
 std::vector<DeviceInfo> visible_gpus(const CudaDriver& driver);
 
 // A real GPU through its primary context, which lasts as long as the process.

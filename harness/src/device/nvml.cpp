@@ -5,6 +5,9 @@
 #include <array>
 #include <optional>
 
+#include "support/files.hpp"
+#include "support/text.hpp"
+
 namespace warpcheck {
 namespace {
 
@@ -31,10 +34,13 @@ const std::optional<Nvml>& started_nvml() {
 
 }  // namespace
 
-std::string driver_release() {
-  std::array<char, 96> version{};
-  if (const auto& nvml = started_nvml()) nvml->nvmlSystemGetDriverVersion(version.data(), version.size() - 1);
-  return version.data();
+std::string kernel_driver_release() {
+  if (const auto& nvml = started_nvml()) {
+    std::array<char, 96> version{};
+    nvml->nvmlSystemGetDriverVersion(version.data(), version.size() - 1);
+    return version.data();
+  }
+  return std::string(trim(try_read_file("/sys/module/nvidia/version").value_or("")));
 }
 
 Health hardware_health(const std::string& uuid) {

@@ -13,8 +13,8 @@ namespace warpcheck {
 
 // The functions below load libnvidia-ml.so.1 on first use.
 
-// The driver's release, such as "580.178.04"; empty if it cannot be learned.
-std::string driver_release();
+// The kernel module's release, such as "580.178.04"; empty if it cannot be learned.
+std::string kernel_driver_release();
 
 struct Health {
   std::string complaint;         // empty if the GPU is fit to use

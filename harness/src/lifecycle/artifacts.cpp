@@ -130,7 +130,8 @@ class Artifacts::Keeper {
 
   std::string replay_flags() const {
     if (result_.device == cpu_device) return " --device cpu";
-    const std::string lane = " " + shell_command({"--toolkit", result_.toolkit, "--arch", result_.arch});
+    std::string lane = " " + shell_command({"--toolkit", result_.toolkit, "--arch", result_.arch});
+    if (!result_.driver_name.empty()) lane += " --driver " + shell_quote(result_.driver_name);
     return result_.cause == Cause::sanitizer ? lane + " --sanitize " + result_.symptoms.sanitizer_tool : lane;
   }
 

@@ -25,7 +25,7 @@ ExitCode carry_out(const BuildRequest& request, const Config& config) {
   }
   if (request.bundle.empty() && builds_for_native(workload)) {
     const DeviceChoice choice =
-        choose_devices(asks_for_gpus(devices) ? Worker(DeviceKind::gpu).await_inventory() : std::vector<DeviceInfo>(),
+        choose_devices(asks_for_gpus(devices) ? Worker(DeviceInfo()).await_inventory() : std::vector<DeviceInfo>(),
                        devices, request.selection.excluded_devices);
     workload.matrix.devices = choice.devices;
     // A build machine need not have the config's devices, so only a device missing from --device counts as a gap.
@@ -34,6 +34,7 @@ ExitCode carry_out(const BuildRequest& request, const Config& config) {
   }
 
   RunPart part = new_run_part("build", workload, {}, request.log);
+  if (!request.bundle.empty() && !request.log.run_id.empty()) part.pool = config.pool;
   std::optional<BundleWriter> bundle;
   if (!request.bundle.empty()) bundle.emplace(request.bundle, workload);
   RunLog log(std::move(part), workload, request.log);

@@ -38,7 +38,7 @@ std::string plan_change(const RunPart& then, const RunPart& now) {
   if (device_list(then) != device_list(now)) {
     return fmt::format("its devices were {}, and now are {}", device_list(then), device_list(now));
   }
-  return "the cases, targets or flags have changed; repeat the arguments that it was started with";
+  return "the cases, tests, targets or flags have changed; repeat the arguments that it was started with";
 }
 
 }  // namespace
@@ -99,6 +99,8 @@ void continue_part(RunPart& part, const EarlierRun& earlier) {
   if (stored->plan_hash != part.plan_hash) throw refusal(plan_change(*stored, part));
   part.pool = stored->pool;
   part.reruns = stored->reruns;
+  part.named_toolkits = stored->named_toolkits;
+  part.named_targets = stored->named_targets;
 }
 
 std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, const RunPart& part,
@@ -107,7 +109,7 @@ std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, 
   std::ranges::copy_if(earlier.results, std::back_inserter(own), [&](const Result& result) {
     if (part.command == "slurm") return true;
     if (result.device.empty()) return result.host == part.host || result.status != Status::error;
-    return std::ranges::count(part.devices, result.device, &DeviceInfo::id) > 0;
+    return Slot::of(result).is_on_any(part.devices);
   });
   std::vector<Result> unsettled = finder.take_unsettled(own);
   std::erase_if(unsettled, [](const Result& result) { return is_failure(result.status); });

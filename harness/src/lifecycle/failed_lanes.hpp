@@ -18,12 +18,18 @@ class FailedLanes {
 
   const std::string& run() const { return run_; }
   const std::vector<Result>& failures() const { return failures_; }
-  // Returns the command line's selection. If it names no toolkits or no targets, those of the failures are filled in.
+  // Returns the command line's selection. If it names no toolkits, targets or drivers, those of the failures are filled
+  // in.
   Selection selection() const;
+  // Returns the sanitizer's tool to rerun with: the one that found a failure, or else `asked`. Throws an InputError if
+  // a
+  // rerun could not show such a failure.
+  std::string sanitizer_tool(const std::string& asked) const;
+
   // Drops the cases that did not fail, and the failures that the command line leaves out.
   void narrow(Workload& workload);
 
-  // Returns the lanes that repeat the failures on the matrix's devices. A failure on another host's GPU is tried on
+  // Returns each failure's name in the slots that repeat it on the matrix. A failure on another host's GPU is tried on
   // each local GPU that can load its build. Failures that cannot be tried are added to the workload's gaps.
   std::set<LaneKey> lanes_in(Workload& workload) const;
 
@@ -31,6 +37,8 @@ class FailedLanes {
   std::string run_;
   bool was_incomplete_;
   std::vector<Result> failures_;
+  std::vector<Result> errors_;
+  std::string sanitizer_tool_;
   Selection selection_;
   bool chooses_cases_;
 };

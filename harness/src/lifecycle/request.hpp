@@ -34,6 +34,6 @@ struct RunRequest {
 
 // Each overload performs one whole run and returns its exit code.
 ExitCode carry_out(const BuildRequest& request, const Config& config);
-ExitCode carry_out(const RunRequest& request, const Config& config);
+ExitCode carry_out(RunRequest request, const Config& config);
 
 }  // namespace warpcheck

@@ -10,6 +10,7 @@
 #include "history/record/record.hpp"
 #include "history/record/utf8.hpp"
 #include "lifecycle/outputs.hpp"
+#include "model/case_name.hpp"
 #include "report/gate_summary.hpp"
 #include "report/printable.hpp"
 #include "support/build_info.hpp"
@@ -29,7 +30,7 @@ void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
     if (run.name != part.run) continue;
     for (const RunPart& stored : parts_of(database, run)) {
       const auto in_both = [&](const DeviceInfo& device) {
-        return std::ranges::count(part.devices, device.id, &DeviceInfo::id) > 0;
+        return std::ranges::any_of(part.devices, [&](const DeviceInfo& own) { return own.is_same(device); });
       };
       if (stored.host != part.host || stored.command != part.command) continue;
       if (!stored.devices.empty() && std::ranges::none_of(stored.devices, in_both)) continue;
@@ -73,6 +74,8 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
   for (const Toolkit& toolkit : workload.matrix.toolkits)
     part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
   part.devices = devices;
+  // A run may not be resumed with flags that no longer ask for what was missing.
+  if (!part.gaps.empty()) part.plan_hash = Hasher().add(part.plan_hash).add(part.gaps).digest().short_hex();
   part.named_toolkits = workload.named_toolkits;
   part.named_targets = workload.named_targets;
   // When hosts share a run id, each checks only its own entry of `pool`. The `gate` command checks all the entries.
@@ -173,7 +176,11 @@ void RunLog::pass_batch(Batch& batch) {
   std::string lines;
   std::size_t old_bytes = 0;
   for (std::size_t n = 0; n < results.size(); ++n) {
-    ++part_.results[results[n].device];
+    ++part_.results[Slot::of(results[n]).place().text()];
+    if (!options_.failures_to_judge.empty() && results[n].status != Status::skip) {
+      for (const CaseName& reading : CaseName::readings_of(results[n].case_name))
+        options_.failures_to_judge.erase({std::string(reading.instance), Slot::of(results[n])});
+    }
     if (record_ || !display_) lines += record_line(results[n]);
     if (n < batch.carried_over) old_bytes = lines.size();
   }
@@ -220,6 +227,10 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
   if (!fault_.empty()) cut_short = fault_;
   part_.state = cut_short.empty() ? RunState::complete : RunState::interrupted;
   part_.lanes = part_.command == "slurm" ? 0 : planned_ + carried_over_;
+  if (const auto& unjudged = options_.failures_to_judge; cut_short.empty() && !unjudged.empty()) {
+    part_.gaps.push_back(fmt::format("{} of run {} got only a skip this time, or no result; the first is {}",
+                                     counted(unjudged.size(), "failure"), part_.reruns, unjudged.begin()->case_name));
+  }
   if (!cut_short.empty()) part_.gaps.push_back(cut_short);
   if (display_) display_->end(part_);
   try {
@@ -235,6 +246,8 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
 ExitCode RunLog::exit_code() {
   GateRules rules;
   if (part_.command != "slurm") rules.share = part_;
+  // A build leaves the pool to the hosts that will run its bundle.
+  if (part_.command == "build") rules.share->pool.clear();
   // Another host may be the one that can run a toolkit, so only `gate` can tell.
   if (rules.share && has_other_hosts_) rules.share->named_toolkits = rules.share->named_targets = {};
   const HistoryDatabase history(database_, HistoryDatabase::Access::read);

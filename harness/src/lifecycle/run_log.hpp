@@ -4,10 +4,12 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <thread>
 
 #include "history/store/recorder.hpp"
 #include "lifecycle/gate.hpp"
+#include "model/lane_key.hpp"
 #include "plan/workload.hpp"
 #include "report/run_display.hpp"
 #include "run/scheduler.hpp"
@@ -22,6 +24,8 @@ struct RunLogOptions {
   fs::path record;
   GateOptions gate;
   bool json = false;
+  std::set<LaneKey> failures_to_judge;  // under --failed; each needs a result that is not a skip
+
   std::vector<std::string> rerun_flags;  // added to each suggested rerun command, such as --config
 };
 

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "bundle/bundle_workload.hpp"
+#include "history/store/export.hpp"
 #include "lifecycle/failed_lanes.hpp"
 #include "lifecycle/outputs.hpp"
 #include "lifecycle/request.hpp"
@@ -45,6 +46,7 @@ RunPart part_to_run(const std::string& command, const Workload& workload, const 
   RunPart part = new_run_part(command, workload, devices, origin.resumed ? RunLogOptions() : request.log);
   if (!request.sanitize.empty())
     part.plan_hash = Hasher().add(part.plan_hash).add(request.sanitize).digest().short_hex();
+  part.sanitizer_tool = request.sanitize;
   if (origin.resumed) continue_part(part, *origin.resumed);
   if (origin.failed) {
     part.pool.clear();
@@ -56,7 +58,9 @@ RunPart part_to_run(const std::string& command, const Workload& workload, const 
 ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   // The driver starts while the cases are read.
   auto opening = std::async(std::launch::async, [&] {
-    return std::make_unique<DevicePool>(devices_asked_for(request, config), request.selection.excluded_devices);
+    Selection selection = origin.failed ? origin.failed->selection() : request.selection;
+    selection.devices = devices_asked_for(request, config);
+    return std::make_unique<DevicePool>(config, selection);
   });
   Workload workload(config);
   if (request.bundle.empty()) {
@@ -84,9 +88,12 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   std::vector<DeviceInfo> devices = choice.devices;
   if (origin.failed) {
     origin.failed->narrow(workload);
-    failed = origin.failed->lanes_in(workload);
+    request.log.failures_to_judge = origin.failed->lanes_in(workload);
+    const LaneFinder finder(workload.cases);
+    for (const LaneKey& lane : request.log.failures_to_judge)
+      failed.insert({finder.case_of({.case_name = lane.case_name})->name, lane.slot});
     std::erase_if(devices, [&](const DeviceInfo& device) {
-      return std::ranges::none_of(failed, [&](const LaneKey& lane) { return lane.slot.device == device.id; });
+      return std::ranges::none_of(failed, [&](const LaneKey& lane) { return lane.slot.is_on(device); });
     });
   }
   RunPart part = part_to_run("run", workload, devices, request, origin);
@@ -116,6 +123,10 @@ std::vector<std::string> flags_for_nodes(const RunRequest& request, const Config
     words.push_back("--device=" + device);
   }
   for (const std::string& device : request.selection.excluded_devices) words.push_back("--exclude-device=" + device);
+  // A node that repeats failures takes their drivers from them.
+  if (!request.failed || !request.selection.drivers.empty()) {
+    for (const std::string& driver : drivers_chosen(config, request.selection)) words.push_back("--driver=" + driver);
+  }
   if (!request.sanitize.empty()) words.push_back("--sanitize=" + request.sanitize);
   if (!request.artifacts.folder.empty()) {
     words.push_back("--artifacts=" + fs::absolute(request.artifacts.folder).string());
@@ -124,7 +135,23 @@ std::vector<std::string> flags_for_nodes(const RunRequest& request, const Config
   return words;
 }
 
-ExitCode run_on_slurm(const RunRequest& request, RunOrigin origin, const Config& config) {
+// Answers --failed for a run with no failure, by giving that run's own reports and exit code.
+ExitCode report_again(const StoredRun& run, const RunLogOptions& options, const Config& config) {
+  refuse_to_overwrite({options.record, options.gate.junit, options.gate.markdown}, config);
+  const HistoryDatabase database(config.database, HistoryDatabase::Access::read);
+  if (!options.record.empty()) {
+    const LaneHistory history(database, {});
+    std::string lines;
+    export_run(history, history.run_named(run.name), [&](std::string_view line) { lines += line; });
+    write_file(options.record, lines);
+  }
+  const ExitCode code = exit_code_of(gate_run(database, run, options.gate));
+  fmt::print(stderr, "Run {} has no failure to rerun{}.\n", printable(run.name),
+             code == ExitCode::incomplete ? ", but it is incomplete: try --resume" : "");
+  return code;
+}
+
+ExitCode run_on_slurm(RunRequest request, RunOrigin origin, const Config& config) {
   Workload workload(config);
   load_sources(workload, request.wanted, origin.failed ? origin.failed->selection() : request.selection);
   note_missing_toolkit(workload);
@@ -133,7 +160,13 @@ ExitCode run_on_slurm(const RunRequest& request, RunOrigin origin, const Config&
   if (workload.cases.empty()) throw InputError("no case that failed is chosen");
   RunPart part = part_to_run("slurm", workload, {}, request, origin);
   SlurmRun slurm(workload, part, flags_for_nodes(request, config));
-  if (origin.failed) slurm.rerun(origin.failed->failures());
+  if (origin.failed) {
+    slurm.rerun(origin.failed->failures());
+    // Each node answers for the failures on its own GPUs.
+    for (const Result& failure : origin.failed->failures()) {
+      if (failure.device.empty()) request.log.failures_to_judge.insert(LaneKey::of(failure));
+    }
+  }
 
   RunLog log(std::move(part), workload, request.log);
   return log.complete([&] {
@@ -144,7 +177,7 @@ ExitCode run_on_slurm(const RunRequest& request, RunOrigin origin, const Config&
 
 }  // namespace
 
-ExitCode carry_out(const RunRequest& request, const Config& config) {
+ExitCode carry_out(RunRequest request, const Config& config) {
   RunOrigin origin;
   if (request.resume) {
     origin.resumed = read_earlier_run(config.database, *request.resume);
@@ -155,13 +188,9 @@ ExitCode carry_out(const RunRequest& request, const Config& config) {
   if (request.failed) {
     const EarlierRun earlier = read_earlier_run(config.database, *request.failed);
     if (origin.failed.emplace(earlier, request.wanted, request.selection).failures().empty()) {
-      refuse_to_overwrite({request.log.gate.junit, request.log.gate.markdown}, config);
-      const ExitCode verdict =
-          exit_code_of(gate_run({config.database, HistoryDatabase::Access::read}, earlier.run, request.log.gate));
-      fmt::print(stderr, "Run {} has no failure to rerun{}.\n", printable(earlier.run.name),
-                 verdict == ExitCode::ok ? "" : ", but it is incomplete: try --resume");
-      return verdict;
+      return report_again(earlier.run, request.log, config);
     }
+    request.sanitize = origin.failed->sanitizer_tool(request.sanitize);
   }
   return request.slurm ? run_on_slurm(request, std::move(origin), config)
                        : run_here(request, std::move(origin), config);

@@ -1,5 +1,11 @@
 #include "model/case_name.hpp"
 
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
 namespace warpcheck {
 namespace {
 
@@ -10,6 +16,27 @@ constexpr std::string_view test_separator = "::";
 std::string CaseName::text() const { return test.empty() ? std::string(instance) : prefix_of_tests().append(test); }
 
 std::string CaseName::prefix_of_tests() const { return std::string(instance).append(test_separator); }
+
+std::vector<std::pair<std::string, std::string>> CaseName::parameters() const {
+  static const RE2 suffix(R"([^[]*\[(\w+=.*)\])", RE2::Latin1);
+  static const RE2 boundary(R"(,(\w+=))", RE2::Latin1);
+  std::string bindings;
+  RE2::FullMatch(std::string(instance), suffix, &bindings);
+  RE2::GlobalReplace(&bindings, boundary, "\n\\1");
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const std::string& pair : split(bindings, '\n'))
+    pairs.emplace_back(pair.substr(0, pair.find('=')), pair.substr(pair.find('=') + 1));
+  return pairs;
+}
+
+CaseName CaseName::of(std::string_view text) {
+  const std::vector<CaseName> readings = readings_of(text);
+  const auto is_whole = [](const CaseName& reading) {
+    return !contains(reading.instance, "[") || reading.instance.ends_with(']');
+  };
+  const auto shortest = std::ranges::find_if(readings.rbegin(), readings.rend(), is_whole);
+  return shortest == readings.rend() ? CaseName{text} : *shortest;
+}
 
 std::vector<CaseName> CaseName::readings_of(std::string_view text) {
   std::vector<CaseName> readings{{text}};

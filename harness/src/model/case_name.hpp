@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace warpcheck {
@@ -19,6 +20,11 @@ struct CaseName {
   // Returns "solver" for "solver[n=4]".
   std::string_view without_parameters() const { return instance.substr(0, instance.find('[')); }
 
+  // Returns the names and values in "solver[n=4,fn=sinf]". A value may hold commas.
+  std::vector<std::pair<std::string, std::string>> parameters() const;
+
+  // Splits the text at the first "::" that is not among the parameters, for when the instances are not known.
+  static CaseName of(std::string_view text);
   // Returns every way to split the text into an instance and a test, longest instance first. There can be several,
   // since a parameter's value or a test's name may also contain "::".
   static std::vector<CaseName> readings_of(std::string_view text);

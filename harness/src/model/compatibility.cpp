@@ -15,7 +15,7 @@ namespace {
 struct Release {
   std::string_view cuda;
   std::string_view ptx;
-  int driver;
+  int driver = 0;  // 0 if its number is not known
 };
 
 // CUDA, PTX and driver versions follow no common pattern. An unlisted release is judged by its CUDA version alone.
@@ -24,7 +24,7 @@ constexpr auto releases = std::to_array<Release>(
      {"11.5", "7.5", 495}, {"11.6", "7.6", 510}, {"11.7", "7.7", 515}, {"11.8", "7.8", 520}, {"12.0", "8.0", 525},
      {"12.1", "8.1", 530}, {"12.2", "8.2", 535}, {"12.3", "8.3", 545}, {"12.4", "8.4", 550}, {"12.5", "8.5", 555},
      {"12.6", "8.5", 560}, {"12.7", "8.6", 565}, {"12.8", "8.7", 570}, {"12.9", "8.8", 575}, {"13.0", "9.0", 580},
-     {"13.1", "9.1", 590}, {"13.2", "9.2", 595}, {"13.3", "9.3", 610}});
+     {"13.1", "9.1", 590}, {"13.2", "9.2", 595}, {"13.3", "9.3", 610}, {"13.4", "9.4"},      {"13.5", "9.5"}});
 
 // Returns the CUDA version of the oldest driver that can compile this version of PTX.
 std::string cuda_for_ptx(const std::string& toolkit, std::string_view ptx) {
@@ -37,7 +37,8 @@ std::string cuda_for_ptx(const std::string& toolkit, std::string_view ptx) {
 
 std::string driver_for(const std::string& cuda) {
   const auto release = std::ranges::find(releases, cuda, &Release::cuda);
-  return release != releases.end() ? fmt::format("driver {}", release->driver) : "a driver for CUDA " + cuda;
+  return release != releases.end() && release->driver != 0 ? fmt::format("driver {}", release->driver)
+                                                           : "a driver for CUDA " + cuda;
 }
 
 }  // namespace

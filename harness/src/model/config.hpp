@@ -36,7 +36,8 @@ struct Config {
   std::vector<std::filesystem::path> cases;  // absolute
   std::vector<ToolkitRequest> toolkits;      // empty: auto
   std::vector<Target> archs{Target{}};
-  std::vector<std::string> devices{"auto"};  // auto, gpu, cpu, indices, UUIDs, name globs
+  std::vector<std::string> devices{"auto"};    // auto, gpu, cpu, indices, UUIDs, name globs
+  std::vector<std::string> drivers{"system"};  // system, releases, absolute folders
   std::filesystem::path database;
   std::map<std::string, int> pool;
   double build_timeout = 600;
@@ -52,6 +53,7 @@ struct Selection {
   std::vector<std::string> excluded_devices;
   std::vector<std::string> tags;
   std::vector<std::string> excluded_tags;
+  std::vector<std::string> drivers;
 
   bool operator==(const Selection&) const = default;
 };

@@ -20,6 +20,10 @@ constexpr int nvlink_uncorrectable = 220;
 constexpr int unsupported_ptx_version = 222;
 constexpr int not_found = 500;
 constexpr int launch_out_of_resources = 701;
+constexpr int failed_assert = 710;
+constexpr int launch_failed = 719;  // what a trap gives
+constexpr int driver_mismatch = 803;
+constexpr int no_forward_compatibility = 804;
 }  // namespace cuda_error
 
 // Returns whether the error means that a running kernel went wrong, which leaves its context unusable.

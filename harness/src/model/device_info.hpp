@@ -9,7 +9,7 @@
 
 namespace warpcheck {
 
-// Describes a GPU, or the host's CPU when it is used as the device.
+// Describes a GPU under one driver, or the host's CPU when it is used as the device.
 struct DeviceInfo {
   std::string id;  // the UUID, or "cpu"
   std::string name;
@@ -17,12 +17,16 @@ struct DeviceInfo {
   int cc = 0;     // 90 for 9.0
   int sm_count = 0;
   std::uint64_t memory = 0;
-  std::string driver;    // "580.178.04"
+  std::string driver;    // the release of the libcuda that was loaded: "580.178.04"
   int cuda_version = 0;  // the newest CUDA version that the driver supports: 13000 for 13.0
 
   bool is_exclusive = false;  // its compute mode allows only one process at a time
+  std::string kernel_driver;  // the release of the kernel module
+  std::string driver_name;    // as the user chose it: "595" or a folder; empty for the system's
+  std::string driver_folder;  // holds the driver's libraries; empty for the system's
 
   bool is_cpu() const { return id == cpu_device; }
+  bool is_same(const DeviceInfo& other) const { return id == other.id && driver_name == other.driver_name; }
   std::string cc_text() const { return cc == 0 ? "" : std::to_string(cc / 10) + "." + std::to_string(cc % 10); }
 };
 

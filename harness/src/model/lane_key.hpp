@@ -14,14 +14,19 @@ struct Slot {
   std::string toolkit;
   std::string arch;
   std::string device;
+  std::string driver_name;  // empty for the system's driver, so that its lanes outlive an upgrade
 
-  static Slot of(const Result& result) { return {result.toolkit, result.arch, result.device}; }
+  static Slot of(const Result& result) { return {result.toolkit, result.arch, result.device, result.driver_name}; }
   // Returns the values of the axes that are not empty.
   std::vector<std::string> words() const;
-  // "12.6 sm_90 GPU-1a2b…"
+  // "12.6 sm_90 GPU-1a2b… driver-595"
   std::string text() const;
   // Returns the slot that identifies this slot's build, which does not depend on the device.
   Slot without_device() const { return {toolkit, arch}; }
+  // Returns the slot with only its device and driver.
+  Slot place() const { return {.device = device, .driver_name = driver_name}; }
+  bool is_on(const DeviceInfo& other) const { return device == other.id && driver_name == other.driver_name; }
+  bool is_on_any(const std::vector<DeviceInfo>& devices) const;
   auto operator<=>(const Slot&) const = default;
 };
 

@@ -54,6 +54,8 @@ struct Symptoms {
   int cuda_error = 0;  // a CUDA driver error code
   std::string sanitizer_tool;
   bool compiler_crashed = false;  // crashed or hung, as opposed to rejecting the source
+  bool compiler_hung = false;
+  bool lacks_launch_bounds = false;  // without them the compiler took more registers than the block can have
   std::vector<std::string> changed_inputs;
 
   bool operator==(const Symptoms&) const = default;
@@ -78,6 +80,8 @@ struct Result {
   std::string device_name;
   std::string cc;
   std::string driver;
+  std::string kernel_driver;
+  std::string driver_name;  // empty for the system's driver
 
   Status status = Status::error;
   Cause cause = Cause::none;

@@ -28,15 +28,16 @@ struct RunPart {
   std::string plan_hash;  // of the cases and the matrix; resuming requires the same hash
 
   std::vector<UsedToolkit> toolkits;
-  std::vector<DeviceInfo> devices;  // only the id, name, cc and driver of each are stored
+  std::vector<DeviceInfo> devices;  // only the fields that a result also has are stored
   std::map<std::string, int> pool;  // the number of GPUs that each host must provide
 
   // The toolkits and targets that the user named, each of which must check something.
   std::vector<std::string> named_toolkits;
   std::vector<std::string> named_targets;
+  std::string sanitizer_tool;
   std::string reruns;                            // the run whose failures this one repeats
   std::uint64_t lanes = 0;                       // how many were planned
-  std::map<std::string, std::uint64_t> results;  // how many were written, by device
+  std::map<std::string, std::uint64_t> results;  // how many were written, by Slot::place()
   RunState state = RunState::running;
   std::vector<std::string> gaps;  // descriptions of lost coverage: "toolkit 12.4 is not installed"
 };

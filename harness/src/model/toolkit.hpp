@@ -31,7 +31,8 @@ struct Toolkit {
   std::filesystem::path nvcc;
   std::vector<std::string> include_folders;
   std::vector<std::string> library_folders;
-  Digest identity;  // a hash of everything that affects the compiler's output, except headers
+  Digest identity;                          // a hash of everything that affects the compiler's output, except headers
+  std::vector<std::string> missing_stages;  // such as "nvlink"
 };
 
 // Returns the target's archs, expanding `default` to the toolkit's. The caller must have resolved `native` already.

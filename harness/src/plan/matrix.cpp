@@ -121,10 +121,13 @@ std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceIn
 
 std::string plan_hash(const std::vector<Case>& cases, const Matrix& matrix) {
   Hasher plan;
-  for (const Case& instance : cases) plan.add(instance.name).add(instance.hash);
+  for (const Case& instance : cases) {
+    plan.add(instance.name).add(instance.hash);
+    if (instance.program && !instance.program->chosen_tests.empty()) plan.add(instance.program->chosen_tests);
+  }
   for (const Toolkit& toolkit : matrix.toolkits) plan.add(toolkit.name).add(toolkit.version).add(toolkit.flags);
   for (const Target& target : matrix.targets) plan.add(target.text());
-  for (const DeviceInfo& device : matrix.devices) plan.add(device.id).add(device.driver);
+  for (const DeviceInfo& device : matrix.devices) plan.add(device.id).add(device.driver + device.driver_name);
   return plan.digest().short_hex();
 }
 

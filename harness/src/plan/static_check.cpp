@@ -62,12 +62,18 @@ StaticCheck check_statically(const Case& instance, const CompiledCode& code, int
   }
   // With no GPU given, only machine code is checked against its own arch. PTX may run on a GPU with more shared memory.
   if (cc == 0 && code.arch.form == Arch::Form::machine_code) cc = code.arch.number;
-  for (std::size_t n = 0; n < check.kernels.size() && check.verdict.passed(); ++n) {
-    const KernelInfo& kernel = check.kernels[n];
-    std::string fault = broken_limit(instance.limits, kernel);
-    if (fault.empty() && instance.is_kernel_case() && !instance.expect_error)
-      fault = launch_obstacle(instance.launches[n], kernel, cc);
-    if (!fault.empty()) check.verdict = Verdict::failed(Cause::resources, kernel.name + ": " + fault);
+  for (std::size_t n = 0; n < instance.launches.size() && !instance.expect_error; ++n) {
+    if (auto obstacle = launch_obstacle(instance.launches[n], check.kernels[n], cc)) {
+      check.verdict = std::move(*obstacle);
+      return check;
+    }
+  }
+  for (const KernelInfo& kernel : check.kernels) {
+    if (auto excess = broken_limit(instance.limits, kernel)) {
+      check.verdict = std::move(*excess);
+      check.only_exceeds_limits = true;
+      break;
+    }
   }
   return check;
 }

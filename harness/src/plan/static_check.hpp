@@ -11,6 +11,7 @@ namespace warpcheck {
 // The result of checking a case against its compiled code. The check needs no GPU.
 struct StaticCheck {
   Verdict verdict = Verdict();
+  bool only_exceeds_limits = false;
   std::vector<KernelInfo> kernels;   // one for each launch; every kernel if this is not a kernel case
   std::vector<std::string> symbols;  // one for each datum; empty for a buffer
 

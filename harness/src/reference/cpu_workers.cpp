@@ -21,7 +21,7 @@ CpuWorkers::Loaded CpuWorkers::take(const Product& library) {
       return loaded;
     }
   }
-  Loaded fresh{cpu_module(library), std::make_unique<Worker>(DeviceKind::cpu)};
+  Loaded fresh{cpu_module(library), std::make_unique<Worker>(host_as_device())};
   if (const Health health = fresh.worker->open(host_as_device()); !health.complaint.empty())
     throw HostError(health.complaint);
   return fresh;

@@ -34,11 +34,14 @@ std::string function_body(const Case& instance, const Formula& formula) {
     declare("self", "", formula.datum, "out");
     return body + "{" + code + "}\n";
   }
+  // `1 <= x <= 2` compares a bool with 2, which is true for any x.
+  if (formula.gives_truth()) body += "#pragma GCC diagnostic error \"-Wbool-compare\"\n";
   return body + fmt::format(
                     "auto* warpcheck_out = static_cast<{0}*>(warpcheck_call->out);\n"
                     "const std::int64_t warpcheck_last = warpcheck_call->last;\n"
                     "for (std::int64_t i = warpcheck_call->first; i < warpcheck_last; ++i)\n"
-                    "*warpcheck_out++ = {1}({2}));\n",
+                    "*warpcheck_out++ = {1}({2}));\n"
+                    "#pragma GCC diagnostic ignored \"-Wbool-compare\"\n",
                     formula.gives_truth() ? "bool" : own.type_name,
                     formula.role == Formula::Role::check ? "(warpcheck::one_condition"
                     : formula.gives_truth()              ? "static_cast<bool>("
@@ -85,7 +88,7 @@ class LibraryBatch {
               "-O2",
               "-fPIC",
               "-shared",
-              "-w",
+
               "-fwrapv",
               "-ffp-contract=off",
               "-fno-math-errno",

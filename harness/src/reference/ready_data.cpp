@@ -13,6 +13,7 @@
 #include "reference/formula_library.hpp"
 #include "reference/value_store.hpp"
 #include "support/build_info.hpp"
+#include "support/mapped_file.hpp"
 #include "support/memo.hpp"
 #include "support/text.hpp"
 #include "toolchain/executable.hpp"
@@ -148,18 +149,23 @@ void for_each_truth(const ValueSource& truths, std::uint64_t count, const ValueS
   }
 }
 
-std::string failed_check_text(const std::vector<Datum>& data, const FormulaCall& call) {
+std::string failed_check_text(const std::vector<Datum>& data, const FormulaCall& call, const fs::path& other_dump) {
   const Datum& datum = data[call.formula.datum];
+  const MappedFile own(call.got);
+  const MappedFile other(other_dump.empty() ? call.got : dumped_file(other_dump, call.formula.datum));
+  const auto element = [size = size_of(datum.type)](const MappedFile& file, std::uint64_t index) {
+    return file.bytes().subspan(index * size, size);
+  };
   std::uint64_t failing = 0;
   std::uint64_t first = 0;
   for_each_truth({.kind = ValueSource::Kind::stored, .file = call.out}, datum.count,
                  datum.expect.where ? &datum.expect.mask : nullptr, [&](std::uint64_t index, bool holds) {
-                   if (!holds && failing++ == 0) first = index;
+                   if (!holds && std::ranges::equal(element(own, index), element(other, index)) && failing++ == 0)
+                     first = index;
                  });
   if (failing == 0) return {};
   alignas(8) std::array<std::byte, 8> got{};
-  generate({.kind = ValueSource::Kind::stored, .file = call.got}, datum.type, first,
-           std::span(got).first(size_of(datum.type)));
+  std::ranges::copy(element(own, first), got.begin());
   return fmt::format("{}: `{}` is false for {} of {}\nfirst: {} is {}{}", datum.name,
                      shorten(trim(call.formula.code.text), 200), with_commas(failing), counted(datum.count, "element"),
                      element_name(datum, first), describe_element(datum.type, got.data()),
@@ -209,7 +215,7 @@ ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, cons
 }
 
 Verdict apply_checks(const Case& instance, const std::vector<Datum>& data, const ReferenceInputs& inputs,
-                     const fs::path& dump) {
+                     const fs::path& dump, const fs::path& other_dump) {
   Evaluation evaluation;
   for (const Formula& formula : formulas_of(instance)) {
     if (formula.role != Formula::Role::check) continue;
@@ -220,7 +226,7 @@ Verdict apply_checks(const Case& instance, const std::vector<Datum>& data, const
   if (evaluation.calls.empty()) return Verdict::pass();
   if (Verdict verdict = evaluate_apart(evaluation, reference_timeout(instance)); !verdict.passed()) return verdict;
   for (const FormulaCall& call : evaluation.calls) {
-    if (std::string text = failed_check_text(data, call); !text.empty())
+    if (std::string text = failed_check_text(data, call, other_dump); !text.empty())
       return Verdict::failed(Cause::mismatch, std::move(text));
   }
   return Verdict::pass();

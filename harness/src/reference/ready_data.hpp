@@ -33,7 +33,8 @@ std::optional<Verdict> compile_error_of(const Case& instance, const ReferenceInp
 ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, const Cache& cache, CpuWorkers& cpu);
 
 // Applies the case's `check`s to the outputs that a pass dumped.
+// An element that differs in `other_dump`, which had the other poison, is unwritten and is passed over.
 Verdict apply_checks(const Case& instance, const std::vector<Datum>& data, const ReferenceInputs& inputs,
-                     const fs::path& dump);
+                     const fs::path& dump, const fs::path& other_dump = {});
 
 }  // namespace warpcheck

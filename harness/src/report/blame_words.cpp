@@ -121,7 +121,15 @@ std::string deciding_run(const LaneHistory& history, const BlameGroup& group, co
   } else if (const auto hash = good_value(Factor::case_hash); !hash.empty()) {
     first = fmt::format("go back to the case as it passed (case_hash {}) and ", hash);
   } else if (const auto driver = good_value(Factor::driver); !driver.empty()) {
-    first = fmt::format("install driver {} for {} and ", driver, device_words(history, slot.device));
+    // A newer driver needs only its libraries, but an older one must be installed in full.
+    const auto is_failing_one = [&](const FactorSetting& failure) {
+      return VersionLess()(driver, failure[Factor::driver]);
+    };
+    if (slot.driver_name.empty() && std::ranges::any_of(group.failures, is_failing_one)) {
+      first = fmt::format("install driver {} for {} and ", driver, device_words(history, slot.device));
+    } else {
+      slot.driver_name = driver;
+    }
   } else if (const auto arch = good_value(Factor::arch); !arch.empty()) {
     // Only PTX for the older of the two archs loads on both kinds of GPU.
     const bool failing_is_older = VersionLess()(slot.arch, arch);
@@ -135,6 +143,7 @@ std::string deciding_run(const LaneHistory& history, const BlameGroup& group, co
   if (!slot.toolkit.empty()) words.insert(words.end(), {"--toolkit", slot.toolkit});
   if (!slot.arch.empty()) words.insert(words.end(), {"--arch", slot.arch});
   if (!slot.device.empty()) words.insert(words.end(), {"--device", slot.device});
+  if (!slot.driver_name.empty()) words.insert(words.end(), {"--driver", slot.driver_name});
   return fmt::format("{}run: {}", first, shell_command(words));
 }
 

@@ -32,11 +32,11 @@ std::string coloured_marks(std::string_view marks, const Style& style) {
   return text;
 }
 
-// Lanes with the same timeline, shown as one row. They cover every combination of the devices, archs and toolkits in
-// `axes`.
+// Lanes with the same timeline, shown as one row. They cover every combination of the drivers, devices, archs and
+// toolkits in `axes`.
 struct TimelineRow {
   std::string marks;
-  std::array<std::set<std::string_view>, 3> axes;
+  std::array<std::set<std::string_view>, 4> axes;
   std::vector<LaneIndex> lanes;
 };
 
@@ -64,10 +64,11 @@ std::string timelines_text(const LaneHistory& history, const SamplesByLane& lane
       marks[std::ranges::lower_bound(runs, sample->run) - runs.begin()] = status_marks[id_of(sample->status)];
     }
     const StoredSlot& slot = *history.lanes()[lane].slot;
-    rows.push_back({marks, {std::set<std::string_view>{slot.device}, {slot.arch}, {slot.toolkit}}, {lane}});
+    rows.push_back(
+        {marks, {std::set<std::string_view>{slot.driver_name}, {slot.device}, {slot.arch}, {slot.toolkit}}, {lane}});
   }
   std::string text;
-  for (const TimelineRow& row : merged_along(2, merged_along(1, merged_along(0, rows)))) {
+  for (const TimelineRow& row : merged_along(3, merged_along(2, merged_along(1, merged_along(0, rows))))) {
     text +=
         fmt::format("  {}  {}\n", coloured_marks(row.marks, style), printable_line(lanes_words(history, row.lanes)));
   }
@@ -133,7 +134,7 @@ std::string full_result_text(const Result& result, const Style& style) {
   };
   std::string text = fmt::format("{}  {}\n", style.in_colour_of(result.status, verdict_words(result)),
                                  style.bold(printable_line(result.case_name)));
-  text += line_of({"toolkit", "toolkit_version", "arch", "driver"});
+  text += line_of({"toolkit", "toolkit_version", "arch", "driver", "kernel_driver"});
   text += line_of({"device", "device_name", "cc", "host"});
   text += line_of({"run", "started", "label", "revision"});
   text += line_of({"attempts", "max_ulp", "registers", "spill_bytes", "time_ms"});

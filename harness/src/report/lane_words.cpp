@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "history/analysis/separation.hpp"
+#include "model/driver_word.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -51,6 +52,12 @@ std::string lanes_words(const LaneHistory& history, std::span<const LaneIndex> l
   add(&StoredSlot::toolkit, 3, "toolkit");
   add(&StoredSlot::arch, 2, "arch");
   add(&StoredSlot::device, 1, "GPU");
+  FactorValues drivers;
+  for (const LaneIndex lane : lanes) {
+    const std::string& name = history.lanes()[lane].slot->driver_name;
+    drivers.insert(name.empty() ? system_driver : name);
+  }
+  if (drivers != FactorValues{system_driver}) parts.push_back(fmt::format("driver {}", fmt::join(drivers, ", ")));
   return join(parts, " · ");
 }
 
@@ -59,7 +66,8 @@ JsonRow lane_fields(const LaneHistory& history, LaneIndex lane) {
   return {{"case_name", history.lanes()[lane].case_name},
           {"toolkit", text_or_null(slot.toolkit)},
           {"arch", text_or_null(slot.arch)},
-          {"device", text_or_null(slot.device)}};
+          {"device", text_or_null(slot.device)},
+          {"driver_name", text_or_null(slot.driver_name)}};
 }
 
 }  // namespace warpcheck

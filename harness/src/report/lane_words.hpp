@@ -23,7 +23,7 @@ const StoredEnvironment& place_of(const LaneHistory& history, std::string_view d
 // "12.6, 12.8 · sm_90 · 8 GPUs"
 std::string lanes_words(const LaneHistory& history, std::span<const LaneIndex> lanes);
 
-// Returns a row with the lane's case_name, toolkit, arch and device.
+// Returns a row with the lane's case_name and slot.
 JsonRow lane_fields(const LaneHistory& history, LaneIndex lane);
 
 }  // namespace warpcheck

@@ -24,8 +24,11 @@ JsonRow regression_row(const LaneHistory& history, const Regression& regression)
 }
 
 std::string_view heading_of(RegressionKind kind) {
-  constexpr std::array headings{"status: passed, and now fails", "toolkit: fails where the next older toolkit passes",
-                                "coverage: was checked, and no longer is", "time: slower than its noise explains",
+  constexpr std::array headings{"status: passed, and now fails",
+                                "toolkit: fails where the next older toolkit passes",
+                                "driver: fails where the next older driver passes",
+                                "coverage: was checked, and no longer is",
+                                "time: slower than its noise explains",
                                 "resources: more registers or spills"};
   return headings.at(static_cast<std::size_t>(kind));
 }
@@ -33,7 +36,7 @@ std::string_view heading_of(RegressionKind kind) {
 std::string regression_text(const LaneHistory& history, const RegressionGroup& group, const Style& style) {
   const Regression& example = *group.example;
   std::string when = "first bad " + history.runs()[example.first_bad].name;
-  if (example.kind != RegressionKind::toolkit) {
+  if (example.kind != RegressionKind::toolkit && example.kind != RegressionKind::driver) {
     when = fmt::format("last good {}, {}", history.runs()[example.last_good].name, when);
   }
   if (!example.changed.empty()) when += fmt::format("; changed: {}", fmt::join(example.changed, ", "));
@@ -70,7 +73,7 @@ void print_regressions(const QueryPrinter& out, const LaneHistory& history,
   const auto kind_of = [](const RegressionGroup& group) { return group.example->kind; };
   for_each_stretch(group_regressions(history, regressions), kind_of, [&](std::span<const RegressionGroup> groups) {
     const RegressionKind kind = kind_of(groups.front());
-    const Status colour = kind <= RegressionKind::toolkit ? Status::fail : Status::flaky;
+    const Status colour = kind <= RegressionKind::driver ? Status::fail : Status::flaky;
     out.print(out.style().in_colour_of(colour, heading_of(kind)) + '\n');
     for (const RegressionGroup& group : groups) out.print(regression_text(history, group, out.style()));
     out.print("\n");

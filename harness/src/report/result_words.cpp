@@ -29,6 +29,8 @@ std::string command_to_rerun(const Result& result, const Rerun& rerun) {
   if (!result.device.empty()) {
     add("--device", result.device == cpu_device || result.device_name.empty() ? result.device : result.device_name);
   }
+
+  add("--driver", result.driver_name);
   words.insert(words.end(), rerun.flags.begin(), rerun.flags.end());
   if (words[2].starts_with('-')) {
     words.insert(words.end(), {"--", std::string(words[2])});

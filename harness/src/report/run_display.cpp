@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
 #include "support/text.hpp"
+#include "support/version.hpp"
 
 namespace warpcheck {
 namespace {
@@ -18,6 +21,7 @@ constexpr Seconds log_interval(15);
 std::string lane_line(const Result& result, const Style& style) {
   std::vector<std::string> where{result.toolkit, result.arch,
                                  result.device.empty() ? "" : device_words(result.device, result.device_name)};
+  if (!result.driver_name.empty()) where.push_back("driver " + result.driver);
   if (result.time_ms) where.push_back(fmt::format("{:.4g} ms", *result.time_ms));
   std::erase(where, "");
   return fmt::format("{} {}  {}\n", style.in_colour_of(result.status, fmt::format("{:<21}", verdict_words(result))),
@@ -25,9 +29,13 @@ std::string lane_line(const Result& result, const Style& style) {
 }
 
 std::string devices_text(const RunPart& part) {
+  std::map<std::pair<std::string, std::string>, std::set<std::string, VersionLess>> drivers;  // by name and id
+  for (const DeviceInfo& device : part.devices) drivers[{device.name, device.id}].insert(device.driver);
   std::map<std::string, int> kinds;
-  for (const DeviceInfo& device : part.devices) {
-    ++kinds[device.driver.empty() ? device.name : fmt::format("{} (driver {})", device.name, device.driver)];
+  for (const auto& [device, own] : drivers) {
+    ++kinds[own.contains("") ? device.first
+                             : fmt::format("{} (driver{} {})", device.first, own.size() > 1 ? "s" : "",
+                                           join({own.begin(), own.end()}, ", "))];
   }
   std::vector<std::string> words;
   for (const auto& [kind, count] : kinds) words.push_back(count == 1 ? kind : fmt::format("{} × {}", count, kind));

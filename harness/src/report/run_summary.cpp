@@ -56,7 +56,8 @@ std::string device_words(const std::string& id, const std::string& name) {
 }
 
 void RunSummary::add(const Result& result) {
-  ++grid_[result.toolkit][result.device][result.status];
+  ++grid_[result.toolkit][*columns_.emplace(result.device, result.driver).first][result.status];
+  has_named_driver_ |= !result.driver_name.empty();
   device_names_.try_emplace(result.device, result.device_name);
   if (result.status == Status::pass || result.status == Status::built) return;
   Group& group = groups_[{urgency_of(result.status), result.cause, likeness_of(result)}];
@@ -69,6 +70,7 @@ void RunSummary::add(const Result& result) {
   if (!result.toolkit.empty()) group.toolkits.insert(result.toolkit);
   if (!result.arch.empty()) group.archs.insert(result.arch);
   if (!result.device.empty()) group.devices.insert(result.device);
+  if (!result.driver.empty()) group.drivers.insert(result.driver);
 }
 
 std::string RunSummary::group_text(const Group& group, const Style& style) const {
@@ -82,6 +84,7 @@ std::string RunSummary::group_text(const Group& group, const Style& style) const
   std::vector<std::string> where;
   if (!group.toolkits.empty()) where.push_back("toolkit " + some_of(group.toolkits, 12));
   if (!group.archs.empty()) where.push_back(some_of(group.archs, 6));
+  if (has_named_driver_ && !group.drivers.empty()) where.push_back("driver " + some_of(group.drivers, 6));
   if (group.devices.size() == 1)
     where.push_back(device_words(*group.devices.begin(), device_names_.at(*group.devices.begin())));
   if (group.devices.size() > 1) where.push_back(counted(group.devices.size(), "device"));
@@ -91,7 +94,7 @@ std::string RunSummary::group_text(const Group& group, const Style& style) const
 }
 
 std::string RunSummary::grid_text(const Style& style) const {
-  std::vector<std::string> rows(grid_.size() + 2);
+  std::vector<std::string> rows(grid_.size() + 3);
   const auto add_column = [&](const std::vector<std::pair<std::optional<Status>, std::string>>& cells) {
     std::size_t width = 0;
     for (const auto& cell : cells) width = std::max(width, cell.second.size());
@@ -100,15 +103,19 @@ std::string RunSummary::grid_text(const Style& style) const {
       rows[n] += (status ? style.in_colour_of(*status, text) : text) + std::string(width - text.size() + 3, ' ');
     }
   };
-  std::vector<std::pair<std::optional<Status>, std::string>> cells{{{}, ""}, {{}, "toolkit"}};
+  std::vector<std::pair<std::optional<Status>, std::string>> cells{
+      {{}, ""}, {{}, has_named_driver_ ? "" : "toolkit"}, {{}, has_named_driver_ ? "toolkit" : ""}};
   for (const auto& row : grid_)
     cells.emplace_back(std::nullopt, row.first.empty() ? "none" : printable_line(row.first));
   add_column(cells);
-  for (const auto& [device, name] : device_names_) {
+  for (const Column& column : columns_) {
+    const auto& [device, driver] = column;
     const bool is_gpu = !device.empty() && device != cpu_device;
-    cells = {{{}, is_gpu ? printable_line(name) : ""}, {{}, device.empty() ? "no device" : short_device_id(device)}};
+    cells = {{{}, is_gpu ? printable_line(device_names_.at(device)) : ""},
+             {{}, device.empty() ? "no device" : short_device_id(device)},
+             {{}, has_named_driver_ && is_gpu ? "driver " + printable_line(driver) : ""}};
     for (const auto& row : grid_)
-      cells.emplace_back(cell_of(row.second.contains(device) ? row.second.at(device) : StatusCounts()));
+      cells.emplace_back(cell_of(row.second.contains(column) ? row.second.at(column) : StatusCounts()));
     add_column(cells);
   }
   std::string text;

@@ -12,7 +12,7 @@
 
 namespace warpcheck {
 
-// The summary that a run prints at its end: groups of similar results, and a toolkit × device grid.
+// The summary that a run prints at its end: groups of similar results, and a toolkit × device × driver grid.
 class RunSummary {
  public:
   explicit RunSummary(Rerun rerun) : rerun_(std::move(rerun)) {}
@@ -29,6 +29,7 @@ class RunSummary {
     Names toolkits;
     Names archs;
     std::set<std::string> devices;
+    Names drivers;
   };
 
   std::string group_text(const Group& group, const Style& style) const;
@@ -36,7 +37,10 @@ class RunSummary {
 
   Rerun rerun_;
   std::map<std::tuple<int, Cause, std::string>, Group> groups_;
-  std::map<std::string, std::map<std::string, StatusCounts>, VersionLess> grid_;  // by toolkit, then device
+  using Column = std::pair<std::string, std::string>;                        // a device, and a driver's release
+  std::map<std::string, std::map<Column, StatusCounts>, VersionLess> grid_;  // by toolkit
+  std::set<Column> columns_;
+  bool has_named_driver_ = false;
   std::map<std::string, std::string> device_names_;
 };
 

@@ -47,7 +47,8 @@ void print_suspect(const QueryPrinter& out, const Result& failure) {
     row.update(JsonRow::parse(record_line(failure)));
     return out.print_row(row);
   }
-  std::vector<std::string> lane{failure.toolkit_version, failure.arch, failure.device_name};
+  std::vector<std::string> lane{failure.toolkit_version, failure.arch, failure.device_name,
+                                failure.driver_name.empty() ? "" : "driver " + failure.driver};
   std::erase(lane, "");
   out.print(fmt::format("{} {} ({}){}\n{}\n", out.style().in_colour_of(Status::fail, verdict_words(failure)),
                         out.style().bold(printable_line(failure.case_name)), printable_line(join(lane, ", ")),
@@ -77,9 +78,9 @@ void print_trial(const QueryPrinter& out, const Trial& trial) {
 void print_diagnosis(const QueryPrinter& out, const Result& failure, const std::vector<Trial>& trials,
                      const Diagnosis& diagnosis) {
   const std::vector<std::string> untried = untried_lines(trials);
-  const std::string known = known_entry_for(failure, diagnosis);
+  const std::string known = known_entry_for(failure, trials, diagnosis);
   if (out.wants_json()) {
-    const ToolkitSpan& span = diagnosis.toolkits;
+    const ReleaseSpan& span = diagnosis.toolkits;
     return out.print_row({{"kind", "verdict"},
                           {"case_name", failure.case_name},
                           {"culprit", name_of(diagnosis.culprit)},
@@ -90,6 +91,8 @@ void print_diagnosis(const QueryPrinter& out, const Result& failure, const std::
                           {"first_bad", text_or_null(span.first_bad)},
                           {"last_bad", text_or_null(span.last_bad)},
                           {"next_good", text_or_null(span.next_good)},
+                          {"last_good_driver", text_or_null(diagnosis.drivers.last_good)},
+                          {"first_bad_driver", text_or_null(diagnosis.drivers.first_bad)},
                           {"workaround", text_or_null(diagnosis.workaround)},
                           {"known", text_or_null(known)},
                           {"not_tried", untried}});

@@ -24,6 +24,9 @@ std::string versions_table(const Suspect& suspect) {
   add("Target", suspect.lane.target.text());
   if (!result.cc.empty()) add("GPU", fmt::format("{}, compute capability {}", result.device_name, result.cc));
   add("Driver", result.driver);
+  if (!result.kernel_driver.empty() && result.kernel_driver != result.driver)
+    add("Kernel module",
+        result.kernel_driver + ", with the driver's forward-compatibility libraries first on `LD_LIBRARY_PATH`");
   return table;
 }
 
@@ -57,14 +60,23 @@ std::string repro_commands(const ReproSteps& steps) {
   return steps.command.empty() ? lines : lines + steps.command + '\n';
 }
 
-std::string repro_script(const ReproSteps& steps) {
+std::string repro_script(const ReproSteps& steps, const std::string& driver_folder, Seconds build_timeout) {
   std::string script = R"sh(#!/bin/sh
 # Exits with 1 if the result is wrong. Arguments go to nvcc: ./run.sh -Xptxas -O0
 cd "$(dirname "$0")" || exit 2
 )sh";
+  if (!driver_folder.empty()) {
+    script += fmt::format(
+        "# Set DRIVER to the folder of another driver's libraries, or to / for the system's.\n"
+        "folder={}\nexport LD_LIBRARY_PATH=\"${{DRIVER:-$folder}}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}\"\n"
+        "[ -d \"${{DRIVER:-$folder}}\" ] || {{ echo \"set DRIVER to the folder of the driver's libraries\"; exit 2; "
+        "}}\n",
+        shell_quote(driver_folder));
+  }
   for (const auto& words : steps.builds) {
-    script += fmt::format("\"${{NVCC:-nvcc}}\" {}{} || exit {}\n", shell_command(words),
-                          &words == steps.builds.data() ? " \"$@\"" : "", steps.command.empty() ? 1 : 2);
+    script +=
+        fmt::format("timeout {} \"${{NVCC:-nvcc}}\" {}{} || exit {}\n", build_timeout.count(), shell_command(words),
+                    &words == steps.builds.data() ? " \"$@\"" : "", steps.command.empty() ? 1 : 2);
   }
   return steps.judging.empty() ? script : script + steps.judging;
 }

@@ -43,7 +43,8 @@ class ReproWriter {
       const bool is_about_the_build = !built->product.built() || suspect_.result.cause == Cause::build;
       is_about_the_build || case_.is_build_only() ? write_compilation() : write_kernel_case(*built);
     }
-    write_file(folder_ / "run.sh", repro_script(steps_));
+    write_file(folder_ / "run.sh",
+               repro_script(steps_, lane_.device ? lane_.device->driver_folder : "", workload_.compilers.timeout));
     fs::permissions(folder_ / "run.sh", fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
                     fs::perm_options::add);
     tree_.copy_files(folder_);
@@ -133,8 +134,11 @@ class ReproWriter {
     if (needs_cpu_run(case_)) inputs.sm_count = gpu.sm_count;
     inputs.sought = suspect_.result.cause;
     steps_.command = "./repro";
-    steps_.judging = case_.repeat == 1 ? "exec ./repro\n"
-                                       : fmt::format("for _ in $(seq {}); do ./repro || exit; done\n", case_.repeat);
+    // The limit leaves time for the driver to start, and for the comparison.
+    steps_.judging = fmt::format(
+        "for _ in $(seq {}); do\n  timeout {} ./repro || {{ code=$?; [ $code -ne 124 ] || code=1; exit $code; "
+        "}}\ndone\n",
+        case_.repeat, case_.timeout + 30);
     const bool as_one = form_ == ReproForm::one_program && tree_.text_has_everything();
     as_one ? write_one_program(inputs) : write_module_and_loader(inputs);
   }
@@ -179,7 +183,7 @@ class ReproWriter {
 
 Tryout try_out(const ReproSteps& steps, const Variant& lane, const fs::path& folder, Seconds build_timeout) {
   using Kind = Tryout::Kind;
-  Compilation compilation(folder, build_timeout);
+  Compilation compilation(folder, build_timeout, lane.toolkit->missing_stages);
   for (std::vector<std::string> words : steps.builds) {
     words.insert(words.begin(), lane.toolkit->nvcc);
     if (!compilation.run(std::move(words)))
@@ -188,11 +192,10 @@ Tryout try_out(const ReproSteps& steps, const Variant& lane, const fs::path& fol
   if (steps.command.empty()) return {Kind::right, compilation.finish({}).log};
   if (!lane.device) return {Kind::built};
 
-  Command command{{"sh", "-c", steps.judging}, folder, cuda_environment(lane.device->id)};
   std::vector<std::string> libraries = split(environment_variable("LD_LIBRARY_PATH").value_or(""), ':');
   std::ranges::copy_if(lane.toolkit->library_folders, std::back_inserter(libraries),
                        [](const std::string& place) { return !place.ends_with("stubs"); });
-  command.environment["LD_LIBRARY_PATH"] = join(libraries, ":");
+  const Command command{{"sh", "-c", steps.judging}, folder, cuda_environment(*lane.device, join(libraries, ":"))};
   const Finished finished = run_command(command, {.timeout = Seconds(lane.instance.timeout + 60)});
   if (finished.success()) return {Kind::right, finished.output};
   return {!finished.timed_out && finished.exit.code == 1 ? Kind::wrong : Kind::built, finished.output};
@@ -228,7 +231,7 @@ std::string_view name_of(Tryout::Kind kind) {
 Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, const fs::path& folder) {
   if (fs::exists(folder) && !fs::is_directory(folder)) throw InputError(folder.string() + " is not a folder");
   const TempFolder draft;
-  if (suspect.lane.device) laboratory.station_of(*suspect.lane.device).stop_worker();
+  if (suspect.lane.device) laboratory.station_of(*suspect.lane.device).release_device();
   const auto try_once = [&](ReproForm form) {
     for (const char* part : {"written", "tried"}) fs::remove_all(draft / part);
     make_folders(draft / "written");

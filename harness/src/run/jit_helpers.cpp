@@ -36,8 +36,7 @@ void JitHelpers::compile(const Job& job) {
   bool is_refused = false;
   bool is_interrupted = false;
   try {
-    if (!helper)
-      is_refused = !(helper = std::make_unique<Worker>(DeviceKind::gpu, device.id))->open(device).complaint.empty();
+    if (!helper) is_refused = !(helper = std::make_unique<Worker>(device))->open(device).complaint.empty();
     if (is_refused ||
         helper
             ->execute(*job.module,

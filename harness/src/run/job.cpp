@@ -84,8 +84,9 @@ std::optional<Verdict> prepare_job(Job& job, References& references) {
   const Case& instance = *job.instance;
   const BuiltCode& built = *job.built;
   if (!built.product.built())
-    return Verdict::failed(Cause::build, build_failure_text(built.product.log, instance),
-                           {.compiler_crashed = built.product.compiler_crashed});
+    return Verdict::failed(
+        Cause::build, build_failure_text(built.product.log, instance),
+        {.compiler_crashed = built.product.compiler_crashed, .compiler_hung = built.product.compiler_hung});
   if (job.lane.device == nullptr) return check_without_device(job);
 
   const DeviceInfo& gpu = *job.lane.device;
@@ -99,7 +100,12 @@ std::optional<Verdict> prepare_job(Job& job, References& references) {
 
   job.check = check_statically(instance, *code, gpu.cc);
   job.check.describe_code(job.lane.result);
-  if (!job.check.verdict.passed()) return job.check.verdict;
+  // A known excess over the limits must not stop the checks of what the code computes.
+  if (job.check.only_exceeds_limits && std::ranges::count(instance.known, Cause::resources, &KnownFailure::cause) > 0) {
+    job.excess = job.check.verdict;
+  } else if (!job.check.verdict.passed()) {
+    return job.check.verdict;
+  }
   if (instance.program) return std::nullopt;
   job.uses_jit = arch.form == Arch::Form::ptx;
   const bool driver_links = job.uses_jit && !built.pieces.module.pieces.empty();

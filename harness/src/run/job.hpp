@@ -29,6 +29,7 @@ struct Job {
   std::string test;  // the test inside a program; empty for the case as a whole
   std::shared_ptr<const BuiltCode> built;
   StaticCheck check;
+  std::optional<Verdict> excess;  // a broken limit, if the job is executed all the same
 
   // The remaining fields are used only by kernel cases.
   const SharedModule* module = nullptr;

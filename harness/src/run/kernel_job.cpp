@@ -52,15 +52,19 @@ Attempt attempt_kernels(const Job& job, Station& station) {
   for (int n = 1; n < executions && attempt.passed(); ++n) attempt = station.execute(*job.module, execution);
   explain_cuda_error_in(job, attempt);
 
-  // After an overrun the outputs are still whole, and `known` must not excuse a wrong one along with it.
+  // After these failures the outputs can still be checked, and `known` must not excuse a wrong one along with them.
   const auto leaves_outputs = [](const Verdict& verdict) {
-    return verdict.passed() || verdict.cause == Cause::overrun;
+    return verdict.passed() || verdict.cause == Cause::overrun || verdict.cause == Cause::unwritten ||
+           verdict.cause == Cause::resources;
   };
   for (const fs::path& dump : attempt.dumps) {
     if (!std::ranges::all_of(attempt.verdicts, leaves_outputs)) break;
-    attempt.verdicts.push_back(apply_checks(*job.instance, job.ready->data.data, job.ready->inputs, dump));
+    const bool is_holed = attempt.has(Cause::unwritten);
+    attempt.verdicts.push_back(apply_checks(*job.instance, job.ready->data.data, job.ready->inputs, dump,
+                                            is_holed ? attempt.dumps.back() : ""));
     std::error_code taken;  // by the attempt before
     if (!attempt.passed() && !job.failure_dump.empty()) fs::rename(dump, job.failure_dump, taken);
+    if (is_holed) break;
   }
   if (attempt.passed()) attempt.verdicts = {Verdict::pass(caveat_of_kernels(job))};
   return attempt;

@@ -30,7 +30,7 @@ std::string execute_bare(const Job& job, Worker& worker) {
 Verdict sanitize_kernels(const Job& job, Station& station, const Sanitizer& sanitizer) {
   if (auto lost = station.release_device()) return *lost;
   const TempFolder folder;
-  Worker worker(DeviceKind::gpu, job.lane.device->id, sanitizer.wrapper(folder / "log"), {{"TMPDIR", folder.path()}});
+  Worker worker(*job.lane.device, sanitizer.wrapper(folder / "log"), {{"TMPDIR", folder.path()}});
   std::string mishap = execute_bare(job, worker);
   if (const Exit exit = worker.close(Seconds(60)); mishap.empty() && !exit.success()) mishap = "it " + exit.text();
   return verdict_of(sanitizer_report(folder / "log", mishap), sanitizer, *job.instance);

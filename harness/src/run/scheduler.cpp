@@ -31,7 +31,7 @@ class Scheduler {
         options_(options),
         observer_(observer),
         builders_(options.jobs) {
-    for (std::size_t n = 0; n < devices_.size(); ++n) device_queues_.emplace_back(1);
+    for (const DeviceInfo& device : devices_) device_queues_.try_emplace(device.id, 1);
   }
 
   void run(const std::vector<Case>& cases, const std::vector<Build>& builds, const Cache& cache) {
@@ -47,7 +47,7 @@ class Scheduler {
     }
     builders_.finish();
     const auto ban = jit_helpers_.keep_off_the_gpus();
-    for (WorkQueue& queue : device_queues_) queue.finish();
+    for (auto& [device, queue] : device_queues_) queue.finish();
   }
 
  private:
@@ -167,13 +167,13 @@ class Scheduler {
     if (job->uses_jit && uses_helpers_) {
       const DeviceInfo& gpu = *job->lane.device;
       const auto compile = [&] { jit_helpers_.compile(*job); };
-      const Digest key = Hasher().add(job->module->id).add(gpu.name).add(gpu.driver).digest();
+      const Digest key = Hasher().add(job->module->id).add(gpu.name).add(gpu.driver_folder).digest();
       if (!builders_.do_once(key, compile, [this, job, sharers] { send_to_device(job, sharers); })) return;
     }
     if (options_.watcher != nullptr) options_.watcher->before_execution(*job);
     const std::size_t device = job->lane.device - devices_.data();
     MemoryBudget::Share share = waiting_.take(bytes_a_job + job->built->bytes() / sharers);
-    device_queues_[device].add([this, device, job, share = std::move(share)] {
+    device_queues_.at(job->lane.device->id).add([this, device, job, share = std::move(share)] {
       guarded({job.get(), 1}, [&] { execute(*job, pool_.stations()[device]); });
     });
   }
@@ -202,7 +202,7 @@ class Scheduler {
   MemoryBudget waiting_{waiting_bytes};
   // The queues are declared last so that their threads end before the members they use are destroyed. The builders end
   // first, because they add work to the device queues.
-  std::deque<WorkQueue> device_queues_;
+  std::map<std::string, WorkQueue> device_queues_;  // a GPU's drivers take turns, so none disturbs another's times
   WorkQueue builders_;
 };
 

@@ -6,15 +6,18 @@
 
 namespace warpcheck {
 
-Station::Station(DeviceInfo device, std::unique_ptr<Worker> first)
+Station::Station(DeviceInfo device, std::unique_ptr<Worker> first, Station* sibling)
     : device_(std::move(device)),
-      worker_(std::move(first)),
-      opening_(std::async(std::launch::async, [this] { open_device(); })) {}
+      siblings_(sibling != nullptr ? sibling->siblings_ : std::make_shared<std::vector<Station*>>()) {
+  siblings_->push_back(this);
+  // An exclusive GPU takes one worker at a time, so the other drivers wait for their turn.
+  if (sibling != nullptr && device_.is_exclusive) return;
+  worker_ = std::move(first);
+  opening_ = std::async(std::launch::async, [this] { open_device(); });
+}
 
 void Station::open_device() {
-  if (!worker_)
-    worker_ = device_.is_cpu() ? std::make_unique<Worker>(DeviceKind::cpu)
-                               : std::make_unique<Worker>(DeviceKind::gpu, device_.id);
+  if (!worker_) worker_ = std::make_unique<Worker>(device_);
   Health health = worker_->open(device_);
   if (!ecc_errors_) ecc_errors_ = health.ecc_errors;
   if (health.complaint.empty() && health.ecc_errors > *ecc_errors_) {
@@ -23,13 +26,17 @@ void Station::open_device() {
   }
   if (health.complaint.empty()) return;
   worker_.reset();
-  loss_ = Verdict::unknown(Cause::device_lost,
-                           fmt::format("{} ({}) is set aside: {}", device_.id, device_.name, health.complaint));
+  loss_ = Verdict::unknown(
+      Cause::device_lost,
+      fmt::format("{} ({}) is set aside{}: {}", device_.id, device_.name,
+                  device_.driver_name.empty() ? "" : " under driver " + device_.driver_name, health.complaint));
 }
 
 std::optional<Verdict> Station::ensure_worker() {
   if (opening_.valid()) opening_.get();
-  if (!worker_ && !loss_) open_device();
+  if (worker_ || loss_) return loss_;
+  if (device_.is_exclusive) release_device();
+  open_device();
   return loss_;
 }
 
@@ -39,7 +46,7 @@ void Station::stop_worker() {
 }
 
 std::optional<Verdict> Station::release_device() {
-  stop_worker();
+  for (Station* sibling : *siblings_) sibling->stop_worker();
   return loss_;
 }
 

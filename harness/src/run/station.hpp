@@ -9,11 +9,13 @@
 
 namespace warpcheck {
 
-// A device and the workers that own it in turn. Only one thread may use a station at a time.
+// A device under one driver, and the workers that own it in turn. Only one thread may use a device's stations at a
+// time.
 class Station {
  public:
   // Starts opening the device in the background. `first` is a worker that has not opened a device yet, or null.
-  Station(DeviceInfo device, std::unique_ptr<Worker> first);
+  // `sibling` is a station of the same device under another driver, or null.
+  Station(DeviceInfo device, std::unique_ptr<Worker> first, Station* sibling = nullptr);
 
   const DeviceInfo& device() const { return device_; }
 
@@ -21,8 +23,8 @@ class Station {
   Attempt execute(const SharedModule& module, Execution execution);
   // Stops the worker and frees the device, so that the next execution runs in a fresh process.
   void stop_worker();
-  // Stops the worker so that another process can use the device. Returns the device_lost error if the device has been
-  // set aside.
+  // Stops all the device's workers so that another process can use the device. Returns the device_lost error if the
+  // device has been set aside.
   std::optional<Verdict> release_device();
   // Starts a worker if there is none, which checks the device's health. A device that fails the check is set aside for
   // the rest of the run, and the device_lost error is returned.
@@ -35,6 +37,7 @@ class Station {
   void open_device();
 
   DeviceInfo device_;
+  std::shared_ptr<std::vector<Station*>> siblings_;  // including this station
   std::unique_ptr<Worker> worker_;
   std::optional<std::uint64_t> ecc_errors_;  // the count when the device was first opened
   std::optional<Verdict> loss_;

@@ -65,6 +65,7 @@ Result confirmed_result(const Job& job, Station& station, const std::function<At
     }
   }
 
+  if (job.excess) seen.back().push_back(*job.excess);
   Result result = result_with(job, fold_verdicts(seen, known));
   result.attempts = std::ssize(seen);
   result.max_ulp = shown.max_ulp;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/driver_word.hpp"
 #include "spec/defaults.hpp"
 #include "spec/fields.hpp"
 #include "spec/flags.hpp"
@@ -9,15 +10,10 @@
 #include "spec/project.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "support/version.hpp"
 
 namespace warpcheck {
 namespace {
-
-bool is_version(std::string_view text) {
-  return std::ranges::all_of(split(text, '.'), [](const std::string& part) {
-    return !part.empty() && part.find_first_not_of("0123456789") == std::string::npos;
-  });
-}
 
 // Refuses a text with a comma, since YAML reads `12.4, 12.9` without brackets as a single value.
 const std::string& as_single(const Yaml& node) {
@@ -66,6 +62,16 @@ std::vector<ToolkitRequest> read_toolkits(const Yaml& node, const fs::path& fold
   return requests;
 }
 
+std::vector<std::string> read_drivers(const Yaml& node, const fs::path& folder) {
+  std::vector<std::string> drivers;
+  for (const Yaml& item : as_filled_list(node)) {
+    std::string word = located(item, [&] { return driver_word(as_single(item), as_path(item, folder)); });
+    if (std::ranges::count(drivers, word) > 0) refuse(item, "this driver is listed twice");
+    drivers.push_back(std::move(word));
+  }
+  return drivers;
+}
+
 std::map<std::string, int> read_pool(const Yaml& node) {
   constexpr int most_gpus_a_host = 1024;
   std::map<std::string, int> pool;
@@ -106,6 +112,7 @@ void read_config(const Yaml& document, Config& config, Mistakes& mistakes) {
   read("toolkits", config.toolkits, [&](const Yaml& node) { return read_toolkits(node, folder); });
   read("archs", config.archs, read_targets);
   read("devices", config.devices, each_item(as_single));
+  read("drivers", config.drivers, [&](const Yaml& node) { return read_drivers(node, folder); });
   read("database", config.database, path);
   read("pool", config.pool, read_pool);
   read("build_timeout", config.build_timeout, as_seconds);

@@ -30,8 +30,8 @@ inline const List limits{"registers", "spill_bytes"};
 inline const List condition{"toolkit", "driver", "cc", "arch", "device", "library", "params"};
 inline const List known = joined(condition, {"why", "cause", "test"});
 
-inline const List config{"cases", "toolkits",      "archs", "devices",      "database", "pool",
-                         "slurm", "build_timeout", "known", "incompatible", "timeout",  "flags"};
+inline const List config{"cases", "toolkits",      "archs", "devices",      "drivers", "database", "pool",
+                         "slurm", "build_timeout", "known", "incompatible", "timeout", "flags"};
 inline const List config_known = joined(known, {"case"});
 inline const List toolkit{"name", "path", "version", "host_compiler", "flags"};
 inline const List slurm{"partition", "nodes", "folder", "options", "pending_timeout"};

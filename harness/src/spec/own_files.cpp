@@ -112,7 +112,7 @@ class HeaderSearch {
 void add_program_data(const fs::path& path, std::vector<fs::path>& files) {
   if (!fs::is_directory(path)) return files.push_back(path);
   std::set<fs::path> inside;
-  for (const auto& entry : fs::recursive_directory_iterator(path)) {
+  for (const auto& entry : fs::recursive_directory_iterator(path, fs::directory_options::follow_directory_symlink)) {
     if (entry.is_regular_file()) inside.insert(entry.path());
   }
   files.insert(files.end(), inside.begin(), inside.end());

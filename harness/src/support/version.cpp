@@ -50,6 +50,12 @@ std::strong_ordering compare_versions(std::string_view a, std::string_view b) {
   return a.size() != b.size() ? a.size() <=> b.size() : as_text;
 }
 
+bool is_version(std::string_view text) {
+  return std::ranges::all_of(split(text, '.'), [](const std::string& part) {
+    return !part.empty() && part.find_first_not_of("0123456789") == std::string::npos;
+  });
+}
+
 std::string version_prefix(std::string_view version, std::size_t count) {
   std::vector<std::string> parts = split(version, '.');
   parts.resize(std::min(parts.size(), count));

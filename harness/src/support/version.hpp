@@ -14,6 +14,9 @@ struct VersionLess {
   bool operator()(std::string_view a, std::string_view b) const { return compare_versions(a, b) < 0; }
 };
 
+// Returns whether the text is numbers joined by points.
+bool is_version(std::string_view text);
+
 // Returns the first `count` parts of a version: ("12.6.85", 2) gives "12.6".
 std::string version_prefix(std::string_view version, std::size_t count);
 

@@ -104,6 +104,7 @@ std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes
   for (const Recipe* recipe : recipes) {
     if (repeatable) cache_.write(entry_key(*recipe), archived(entry));
     products.push_back(product_of(cache_, *recipe, entry));
+    products.back().compiler_hung = made.compiler_hung;
   }
   return products;
 }

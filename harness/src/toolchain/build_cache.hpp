@@ -27,6 +27,7 @@ struct BuildOutput {
   // The files that the compiler read, or would have read had they existed. Without this list the build is not cached.
   std::optional<std::vector<std::string>> inputs;
   bool compiler_crashed = false;
+  bool compiler_hung = false;
 };
 
 // Caches the products of builds. A product is reused while every file that its build read is unchanged and no new

@@ -57,7 +57,7 @@ std::string tidied(const std::string& path) {
 
 }  // namespace
 
-Compilation::Compilation(fs::path working_folder, Seconds timeout)
+Compilation::Compilation(fs::path working_folder, Seconds timeout, const std::vector<std::string>& missing_stages)
     : working_folder_(std::move(working_folder)), timeout_(timeout) {
   // nvcc passes paths through a shell and in comma-separated lists. These characters would make it fail as if the
   // source were wrong.
@@ -65,6 +65,11 @@ Compilation::Compilation(fs::path working_folder, Seconds timeout)
   if (const std::size_t at = path.find_first_of(",\"$`\\"); at != std::string::npos) {
     throw HostError(fmt::format("compilers cannot work in {}, whose name holds '{}'; set TMPDIR to another folder",
                                 scratch_.path().parent_path().string(), path[at]));
+  }
+  for (const std::string& stage : missing_stages) {
+    const std::string script = fmt::format("#!/bin/sh\necho '{}: not found in this toolkit'\nexit 127\n", stage);
+    fs::permissions(write("missing/" + stage, script), fs::perms::owner_all);
+    environment_["PATH"] = scratch("missing") + ":" + environment_variable("PATH").value_or("");
   }
 }
 
@@ -76,8 +81,7 @@ std::string Compilation::write(const std::string& name, std::string_view text) c
 bool Compilation::run(std::vector<std::string> words) {
   const std::string tool = fs::path(words.at(0)).filename();
   const Finished finished =
-      run_command({std::move(words), working_folder_, {{"TMPDIR", scratch_.path()}, {"LC_ALL", "C"}}},
-                  {.timeout = timeout_, .limit = 64 << 20});
+      run_command({std::move(words), working_folder_, environment_}, {.timeout = timeout_, .limit = 64 << 20});
   output_.log += replace_all(finished.output, scratch(""), "");
   if (finished.success()) return true;
 
@@ -85,6 +89,7 @@ bool Compilation::run(std::vector<std::string> words) {
   output_.compiler_crashed = has_crashed(finished);
   if (finished.timed_out) {
     output_.log += fmt::format("{} did not finish in {} s\n", tool, timeout_.count());
+    output_.compiler_hung = true;
     output_.inputs.reset();  // not cached, since a busy machine may be the cause
     return false;
   }

@@ -18,7 +18,8 @@ class Compilation {
   // build. The preprocessor's list is complete only if it runs once, as for a cubin without separate compilation.
   enum class Lister { compiler, nvccs_preprocessor };
 
-  Compilation(fs::path working_folder, Seconds timeout);
+  // A command that needs one of `missing_stages` throws a HostError, where nvcc would take another toolkit's from PATH.
+  Compilation(fs::path working_folder, Seconds timeout, const std::vector<std::string>& missing_stages = {});
 
   // Returns the path of `name` in the private folder.
   std::string scratch(const std::string& name) const { return scratch_ / name; }
@@ -40,6 +41,7 @@ class Compilation {
   fs::path working_folder_;
   Seconds timeout_;
   TempFolder scratch_;
+  Environment environment_{{"TMPDIR", scratch_.path()}, {"LC_ALL", "C"}};
   BuildOutput output_{.inputs = std::vector<std::string>()};
 };
 

@@ -81,7 +81,7 @@ BuildOutput compile_kernels(const Case& instance, const Toolkit& toolkit, const 
   words.push_back("-" + kind);
   if (kind == "fatbin") words.emplace_back("--no-compress");
 
-  Compilation compilation(instance.folder(), timeout);
+  Compilation compilation(instance.folder(), timeout, toolkit.missing_stages);
   compilation.note_inputs(files_named_by({words.begin() + 1, words.end()}, instance.folder(),
                                          separately ? toolkit.library_folders : std::vector<std::string>()));
   if (!separately) {

@@ -22,6 +22,7 @@ struct Product {
   Digest identity;  // covers the recipe and every input file
 
   bool compiler_crashed = false;
+  bool compiler_hung = false;
 
   bool built() const { return failure == Cause::none; }
 };

@@ -59,7 +59,7 @@ class ProgramBuilder {
     const Hasher key = Hasher().add("object 2").add(file).add(text).add(flags_.compiling);
     return compilers_.builds.find_or_build(
         nvcc_recipe(file.empty() ? "the source" : file, key, instance_, toolkit_, target_), [&] {
-          Compilation compilation(instance_.folder(), compilers_.timeout);
+          Compilation compilation(instance_.folder(), compilers_.timeout, toolkit_.missing_stages);
           std::vector<std::string> words = nvcc_command(toolkit_, target_, flags_.compiling);
           words.insert(words.end(), {file.ends_with(".ptx") ? "-dc" : "-c", "-o", compilation.scratch(object_file)});
           if (file.empty()) {
@@ -85,7 +85,7 @@ class ProgramBuilder {
     Hasher key = Hasher().add("program 2").add(flags_.linking);
     for (const Product& object : objects) key.add(object.files.at(object_file).digest);
     return compilers_.builds.find_or_build(nvcc_recipe("the link", key, instance_, toolkit_, target_), [&] {
-      Compilation compilation(instance_.folder(), compilers_.timeout);
+      Compilation compilation(instance_.folder(), compilers_.timeout, toolkit_.missing_stages);
       std::vector<std::string> words;
       for (const Product& object : objects) {
         words.push_back(compilation.scratch(fmt::format("object-{}.o", words.size())));

@@ -88,15 +88,25 @@ std::vector<std::string> libraries_in(const std::vector<std::string>& folders) {
   return {names.begin(), names.end()};
 }
 
-Digest digest_of_stages(const fs::path& nvcc, const std::string& dry_run, FileDigests& digests) {
+// Returns the folders that belong to the toolkit among those in which nvcc looks for a stage.
+std::vector<std::string> stage_folders(const fs::path& nvcc, const std::string& dry_run) {
+  std::string path = setting_of(dry_run, "PATH");
+  const std::string inherited = environment_variable("PATH").value_or("");
+  if (path.ends_with(inherited)) path.resize(path.size() - inherited.size());
+  // Debian keeps some stages beside the script that starts nvcc.
+  return split(fmt::format("{}:{}:{}", setting_of(dry_run, "CICC_PATH"), path, nvcc.parent_path().native()), ':');
+}
+
+// Returns a digest of the toolkit's stages, and notes those that it lacks.
+Digest examine_stages(Toolkit& toolkit, const std::string& dry_run, FileDigests& digests) {
   Hasher stages;
-  stages.add(digests.digest(nvcc)).add(digests.digest(setting_of(dry_run, "_HERE_") + "/nvcc.profile"));
+  stages.add(digests.digest(toolkit.nvcc)).add(digests.digest(setting_of(dry_run, "_HERE_") + "/nvcc.profile"));
   stages.add(digests.digest(setting_of(dry_run, "NVVMIR_LIBRARY_DIR") + "/libdevice.10.bc"));
-  const std::vector<std::string> folders =
-      split(setting_of(dry_run, "CICC_PATH") + ":" + setting_of(dry_run, "PATH"), ':');
+  const std::vector<std::string> folders = stage_folders(toolkit.nvcc, dry_run);
   for (const char* stage : {"cicc", "ptxas", "nvlink", "fatbinary", "cudafe++"}) {
-    const auto folder =
-        std::ranges::find_if(folders, [&](const std::string& place) { return digests.exists(place, stage); });
+    const auto folder = std::ranges::find_if(
+        folders, [&](const std::string& place) { return !place.empty() && digests.exists(place, stage); });
+    if (folder == folders.end()) toolkit.missing_stages.emplace_back(stage);
     stages.add(folder == folders.end() ? Digest() : digests.digest(*folder + "/" + stage));
   }
   return stages.digest();
@@ -141,7 +151,7 @@ Toolkit inspect_toolkit(const fs::path& nvcc, const ToolkitRequest& request, Bui
   toolkit.libraries = libraries_in(toolkit.library_folders);
   toolkit.identity = nvcc_environment()
                          .add(nvcc.native())
-                         .add(digest_of_stages(nvcc, dry_run, builds.digests()))
+                         .add(examine_stages(toolkit, dry_run, builds.digests()))
                          .add(toolkit.host_compiler.identity)
                          .add(toolkit.flags)
                          .digest();

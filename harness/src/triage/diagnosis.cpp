@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 
+#include "model/cuda_error.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
@@ -22,11 +23,15 @@ Diagnosis blaming(Culprit culprit, std::string summary, std::string workaround =
 class Reasoning {
  public:
   Reasoning(const Result& failure, const std::vector<Trial>& trials)
-      : failure_(failure), trials_(trials), span_(toolkit_span(failure, trials)) {}
+      : failure_(failure),
+        trials_(trials),
+        toolkits_(release_span(Experiment::toolkit, failure.toolkit_version, trials)),
+        drivers_(release_span(Experiment::driver, failure.driver, trials)) {}
 
   Diagnosis conclude() const {
-    for (const auto rule : {&Reasoning::by_sanitizers, &Reasoning::by_cards, &Reasoning::by_steadiness,
-                            &Reasoning::by_kind_of_failure, &Reasoning::by_fusing, &Reasoning::by_compilers}) {
+    for (const auto rule :
+         {&Reasoning::by_targets, &Reasoning::by_sanitizers, &Reasoning::by_cards, &Reasoning::by_steadiness,
+          &Reasoning::by_kind_of_failure, &Reasoning::by_settings, &Reasoning::by_compilers}) {
       if (auto diagnosis = (this->*rule)()) return completed(std::move(*diagnosis));
     }
     return completed(by_elimination());
@@ -56,6 +61,19 @@ class Reasoning {
     return hashes.size() > 1;
   }
 
+  // Code that is wrong even unoptimised, and right for another of the case's targets, was written for that target.
+  std::optional<Diagnosis> by_targets() const {
+    const Trial* other = right(Experiment::target);
+    if (!other || !wrong(Experiment::device_debug) || right(Experiment::ptxas_level) || right(Experiment::toolkit))
+      return std::nullopt;
+    return blaming(Culprit::the_case,
+                   fmt::format("the case: it {} for {} however it is compiled, and is right for {}",
+                               traps() ? "traps" : "fails", failure_.arch, other->setting),
+                   fmt::format("take {} out of its `archs`", failure_.arch));
+  }
+
+  bool traps() const { return failure_.symptoms.cuda_error == cuda_error::launch_failed; }
+
   std::optional<Diagnosis> by_sanitizers() const {
     for (const Experiment experiment : {Experiment::gpu_sanitizer, Experiment::cpu_sanitizer}) {
       const Trial* trial = wrong(experiment);
@@ -64,7 +82,9 @@ class Reasoning {
                                     : trial->setting == "synccheck" ? "a misused barrier"
                                     : trial->setting == "initcheck" ? "a read of memory that nothing wrote"
                                     : trial->setting == "UBSan"     ? "undefined behaviour"
-                                                                    : "a bad memory access";
+                                    : traps()                       ? "that the kernel traps"
+                                    : failure_.symptoms.cuda_error == cuda_error::failed_assert ? "a failed assert"
+                                                                                                : "a bad memory access";
       Diagnosis diagnosis = blaming(Culprit::the_case, fmt::format("the case: {} finds {}", trial->setting, what));
       diagnosis.evidence = trial->detail;
       return diagnosis;
@@ -103,6 +123,20 @@ class Reasoning {
       return blaming(Culprit::the_case, "the case: its launch does not fit the compiled code");
     if (failure_.device == cpu_device)
       return blaming(Culprit::the_case, "the case: it fails on the CPU, where no toolkit or GPU takes part");
+    if (failure_.symptoms.lacks_launch_bounds)
+      return blaming(Culprit::the_case,
+                     "the case: with no launch bounds, the compiler may take more registers than the block can have",
+                     "add __launch_bounds__ with the block's size to the kernel");
+    if (failure_.symptoms.cuda_error == cuda_error::no_binary_for_gpu)
+      return blaming(Culprit::the_case,
+                     fmt::format("the case: it is built for {}, which cannot run on compute capability {}",
+                                 failure_.arch, failure_.cc),
+                     "build for sm_" + replace_all(failure_.cc, ".", ""));
+    if (right(Experiment::eager_loading))
+      return blaming(
+          Culprit::the_case,
+          "the case: it hangs only with lazy loading, as when one kernel waits for another that has yet to be loaded",
+          "add CUDA_MODULE_LOADING: EAGER to the program's `env`");
     if (!is_incompatibility(failure_)) return std::nullopt;
     return blaming(Culprit::driver,
                    fmt::format("the driver: {} cannot load {} from toolkit {} on {}", failure_.driver, failure_.arch,
@@ -111,7 +145,11 @@ class Reasoning {
   }
 
   // This rule precedes by_compilers, because -G and -O0 may also stop FMA fusing and so seem to implicate the compiler.
-  std::optional<Diagnosis> by_fusing() const {
+  std::optional<Diagnosis> by_settings() const {
+    if (right(Experiment::no_fast_math))
+      return blaming(Culprit::the_case,
+                     "the case: right without -ftz and fast math, which flush subnormals and round less well",
+                     "drop those flags, or allow for them in the reference");
     if (!right(Experiment::no_fusing)) return std::nullopt;
     return blaming(Culprit::the_case,
                    "the case: right with --fmad=false, so it only does not allow for nvcc's fusing of a * b + c",
@@ -143,26 +181,35 @@ class Reasoning {
   // blame.
   std::optional<Diagnosis> by_compilers() const {
     const bool optimiser = right(Experiment::ptxas_level) != nullptr;
-    if (const Trial* direct = right(Experiment::machine_code); runs_through_jit() && (direct || optimiser)) {
+    const Trial* driver = right(Experiment::driver);
+    if (const Trial* direct = right(Experiment::machine_code); runs_through_jit() && (direct || optimiser || driver)) {
       return blaming(Culprit::jit,
                      fmt::format("the JIT of driver {}: {}", failure_.driver,
-                                 optimiser ? levels_text() : "the same PTX is right through the toolkit's ptxas"),
+                                 optimiser ? levels_text()
+                                 : direct  ? "the same PTX is right through the toolkit's ptxas"
+                                           : "the same PTX is right under another driver"),
                      direct ? "build for " + direct->setting : best_level());
     }
-    if (optimiser) return blaming(Culprit::ptxas_optimiser, "ptxas optimiser: " + levels_text(), best_level());
+    if (driver) return blaming(Culprit::driver, "the driver: the same machine code is right under another");
+    const std::string mishap = failure_.symptoms.compiler_hung ? "does not end" : "crashes";
+    if (optimiser)
+      return blaming(Culprit::ptxas_optimiser,
+                     "ptxas optimiser: " +
+                         (failure_.symptoms.compiler_hung ? "it does not end, but is " : std::string()) + levels_text(),
+                     best_level());
     if (const Trial* jit = right(Experiment::jit))
       return blaming(Culprit::ptxas, "ptxas: the same PTX is right through the driver's JIT",
                      "build for " + jit->setting);
     if (const Trial* crossed = right(Experiment::good_ptxas))
       return blaming(Culprit::ptxas, "ptxas: the same PTX is right through the ptxas of " + crossed->setting);
     if (right(Experiment::ptx_only) && failure_.symptoms.compiler_crashed)
-      return blaming(Culprit::ptxas, "ptxas: it crashes, after the front end has written the PTX");
+      return blaming(Culprit::ptxas, "ptxas: it " + mishap + ", after the front end has written the PTX");
     if (const Trial* crossed = wrong(Experiment::good_ptx))
       return blaming(Culprit::ptxas, "ptxas: it is wrong with the sound PTX of " + crossed->setting + " too");
     if (const Trial* crossed = right(Experiment::good_ptx))
       return blaming(Culprit::front_end, "front end: this ptxas is right with the PTX of " + crossed->setting);
     if (wrong(Experiment::ptx_only) && failure_.symptoms.compiler_crashed)
-      return blaming(Culprit::front_end, "front end: it crashes before there is any PTX");
+      return blaming(Culprit::front_end, "front end: it " + mishap + ", before there is any PTX");
     if (right(Experiment::toolkit))
       return blaming(Culprit::toolkit, "the toolkit: no experiment told its stages apart");
     if (right(Experiment::device_debug) && wrong(Experiment::ptxas_level))
@@ -194,10 +241,10 @@ class Reasoning {
                                           : "the case, probably: wrong however it is compiled");
   }
 
-  std::string toolkits_text() const {
+  static std::string span_text(std::string_view noun, const ReleaseSpan& span) {
     std::string text;
-    if (!span_.last_good.empty()) text += fmt::format("; {} good, {} bad", span_.last_good, span_.first_bad);
-    if (!span_.next_good.empty()) text += fmt::format("; {} bad, {} good", span_.last_bad, span_.next_good);
+    if (!span.last_good.empty()) text += fmt::format("; {}{} good, {} bad", noun, span.last_good, span.first_bad);
+    if (!span.next_good.empty()) text += fmt::format("; {}{} bad, {} good", noun, span.last_bad, span.next_good);
     return text;
   }
 
@@ -207,16 +254,20 @@ class Reasoning {
   }
 
   Diagnosis completed(Diagnosis diagnosis) const {
-    diagnosis.toolkits = span_;
+    diagnosis.toolkits = toolkits_;
+    diagnosis.drivers = drivers_;
     constexpr std::array software{Culprit::driver, Culprit::jit,       Culprit::ptxas_optimiser,
                                   Culprit::ptxas,  Culprit::front_end, Culprit::toolkit};
     if (std::ranges::count(software, diagnosis.culprit) == 0) return diagnosis;
 
-    diagnosis.summary += toolkits_text();
+    diagnosis.summary += span_text("driver ", drivers_) + span_text("", toolkits_);
     std::vector<std::string> ways;
     if (!diagnosis.workaround.empty()) ways.push_back(diagnosis.workaround);
-    const std::string& good = span_.next_good.empty() ? span_.last_good : span_.next_good;
-    if (!good.empty()) ways.push_back("use toolkit " + good);
+    if (right(Experiment::front_end_level)) ways.emplace_back("add -Xcicc -O1 to nvcc's flags");
+    for (const auto& [noun, span] : {std::pair("driver", drivers_), std::pair("toolkit", toolkits_)}) {
+      const std::string& good = span.next_good.empty() ? span.last_good : span.next_good;
+      if (!good.empty()) ways.push_back(fmt::format("use {} {}", noun, good));
+    }
     if (ways.empty() && right(Experiment::device_debug)) ways.emplace_back("add -G to nvcc's flags");
     diagnosis.workaround = join(ways, ", or ");
 
@@ -230,7 +281,8 @@ class Reasoning {
 
   const Result& failure_;
   const std::vector<Trial>& trials_;
-  ToolkitSpan span_;
+  ReleaseSpan toolkits_;
+  ReleaseSpan drivers_;
 };
 
 }  // namespace
@@ -242,17 +294,16 @@ std::string_view name_of(Culprit culprit) {
   return names.at(static_cast<std::size_t>(culprit));
 }
 
-ToolkitSpan toolkit_span(const Result& failure, const std::vector<Trial>& trials) {
-  const std::string& own = failure.toolkit_version;
+ReleaseSpan release_span(Experiment experiment, const std::string& own, const std::vector<Trial>& trials) {
   std::vector<const Trial*> others;
   for (const Trial& trial : trials) {
     const bool is_clear = trial.answer == Answer::right || trial.answer == Answer::wrong;
-    if (trial.experiment == Experiment::toolkit && is_clear) others.push_back(&trial);
+    if (trial.experiment == experiment && is_clear) others.push_back(&trial);
   }
   std::ranges::stable_sort(others, VersionLess(), &Trial::setting);
   const auto newer = std::ranges::upper_bound(others, own, VersionLess(), &Trial::setting);
 
-  ToolkitSpan span{.first_bad = own, .last_bad = own};
+  ReleaseSpan span{.first_bad = own, .last_bad = own};
   for (auto at = newer; at != others.begin() && span.last_good.empty();) {
     --at;
     ((*at)->answer == Answer::right ? span.last_good : span.first_bad) = (*at)->setting;

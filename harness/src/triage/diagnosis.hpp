@@ -12,7 +12,7 @@ enum class Culprit {
   the_case,
   card,
   gpu_model,
-  driver,  // the driver cannot load this build
+  driver,  // the driver cannot load this build, or runs it wrongly
   jit,
   ptxas_optimiser,
   ptxas,
@@ -24,8 +24,9 @@ enum class Culprit {
 
 std::string_view name_of(Culprit culprit);
 
-// The range of failing toolkits around the suspect's, and the good toolkit on each side. Each is a version, or empty.
-struct ToolkitSpan {
+// The range of failing toolkits or drivers around the suspect's, and the good one on each side. Each is a version, or
+// empty.
+struct ReleaseSpan {
   std::string last_good;
   std::string first_bad;
   std::string last_bad;
@@ -38,14 +39,16 @@ struct Diagnosis {
   std::string evidence;
   std::string caveat;  // what the experiments could not rule out
   std::string workaround;
-  ToolkitSpan toolkits;
+  ReleaseSpan toolkits;
+  ReleaseSpan drivers;
 };
 
-ToolkitSpan toolkit_span(const Result& failure, const std::vector<Trial>& trials);
+ReleaseSpan release_span(Experiment experiment, const std::string& own, const std::vector<Trial>& trials);
 
 Diagnosis diagnose(const Result& failure, const std::vector<Trial>& trials);
 
-// Returns a `known` entry, as YAML for the case's file, that matches this failure. Empty if the culprit is `none`.
-std::string known_entry_for(const Result& failure, const Diagnosis& diagnosis);
+// Returns a `known` entry, as YAML for the case's file, that covers this failure and no trial that was right. Empty if
+// the case is at fault, or does not fail each time.
+std::string known_entry_for(const Result& failure, const std::vector<Trial>& trials, const Diagnosis& diagnosis);
 
 }  // namespace warpcheck

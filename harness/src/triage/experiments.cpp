@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "model/compatibility.hpp"
@@ -18,6 +19,7 @@ namespace warpcheck {
 namespace {
 
 constexpr int fresh_processes = 5;
+constexpr int most_hung_builds = 3;
 
 // A trial that has yet to run.
 struct PlannedTrial {
@@ -44,10 +46,13 @@ class Experimenter {
     if (lane_.sanitizer && lane_.sanitizer->tool.empty()) lane_.sanitizer.reset();
     // Drop the limits, since the experimental builds may use more registers than the case allows.
     if (failure_.cause != Cause::resources) lane_.instance.limits = {};
-    if (on_a_gpu()) try_other_gpus();
+    if (on_a_gpu()) {
+      try_other_gpus();
+      try_other_drivers();
+    }
     if (!is_static(failure_.cause) && !is_incompatibility(failure_)) try_the_case();
     if (lane_.toolkit != nullptr && !lacks_gpu) {
-      try_other_builds();
+      failure_.symptoms.compiler_hung ? try_to_end_the_build() : try_other_builds();
       try_other_toolkits();
     }
     return std::move(trials_);
@@ -64,7 +69,11 @@ class Experimenter {
   // Runs the variant and returns the result named like the failure, or else the first failure, or else the first
   // result.
   Result result_of(const Variant& variant, ProductSource* products = nullptr) {
+    if (hung_builds_ >= most_hung_builds)
+      return {.status = Status::skip, .detail = fmt::format("{} builds have run out of time already", hung_builds_)};
     std::vector<Result> results = laboratory_.run(variant, products);
+    if (std::ranges::any_of(results, [](const Result& result) { return result.symptoms.compiler_hung; }))
+      ++hung_builds_;
     if (results.empty()) return {.status = Status::skip, .detail = "it has nothing to run"};
     auto named = std::ranges::find(results, failure_.case_name, &Result::case_name);
     if (named == results.end()) named = std::ranges::find(results, Status::fail, &Result::status);
@@ -82,7 +91,8 @@ class Experimenter {
   void try_each(const std::vector<PlannedTrial>& plans) {
     std::vector<Variant> variants(plans.size());
     std::ranges::transform(plans, variants.begin(), &PlannedTrial::variant);
-    laboratory_.build_ahead(variants);
+    // A build that hangs is not cached, so building ahead would wait for it twice.
+    if (!failure_.symptoms.compiler_hung) laboratory_.build_ahead(variants);
     for (const auto& [trial, variant] : plans) add(judged(trial, result_of(variant)));
   }
 
@@ -100,6 +110,11 @@ class Experimenter {
 
   // Reruns the lane unchanged. Returns false if a failure that was not flaky has gone, leaving nothing to investigate.
   bool try_again() {
+    if (failure_.symptoms.compiler_hung) {
+      ++hung_builds_;  // the failure was seen a moment ago, since a stored one has no symptoms
+      add(judged({Experiment::again, "as it is"}, failure_));
+      return true;
+    }
     const int count = lane_.device && failure_.cause != Cause::timeout ? fresh_processes : 1;
     bool failed = false;
     for (int n = 1; n <= count; ++n) {
@@ -116,7 +131,7 @@ class Experimenter {
   void try_other_gpus() {
     std::vector<PlannedTrial> plans;
     for (const DeviceInfo& gpu : laboratory_.devices()) {
-      if (gpu.is_cpu() || gpu.id == lane_.device->id) continue;
+      if (gpu.is_cpu() || gpu.id == lane_.device->id || gpu.driver_name != lane_.device->driver_name) continue;
       Variant variant = lane_;
       variant.device = gpu;
       std::string title = fmt::format("on {} ({})", gpu.id.substr(0, 12), gpu.name);
@@ -131,8 +146,29 @@ class Experimenter {
     try_each(plans);
   }
 
+  void try_other_drivers() {
+    std::map<std::string, DeviceInfo, VersionLess> others;
+    for (const DeviceInfo& gpu : laboratory_.devices()) {
+      if (gpu.id == lane_.device->id && gpu.driver != lane_.device->driver) others.emplace(gpu.driver, gpu);
+    }
+    if (others.empty()) add({Experiment::driver, "under another driver", "", Answer::not_tried, "no other runs here"});
+    for (const auto& [release, gpu] : others) {
+      Variant variant = lane_;
+      variant.device = gpu;
+      // A driver that is too old for the build says nothing about a wrong answer.
+      if (!is_incompatibility(failure_)) variant.instance.incompatible = Incompatible::skip;
+      add(judged({Experiment::driver, "under driver " + release, release}, result_of(variant)));
+    }
+  }
+
   void try_the_case() {
     const bool hangs = failure_.cause == Cause::timeout;
+    // A kernel case's kernels are all loaded before its first launch, so only a program can hang in lazy loading.
+    if (hangs && lane_.instance.program) {
+      Variant eager = lane_;
+      eager.instance.program->env["CUDA_MODULE_LOADING"] = "EAGER";
+      add(judged({Experiment::eager_loading, "with CUDA_MODULE_LOADING=EAGER"}, result_of(eager)));
+    }
     if (on_a_gpu()) try_compute_sanitizer();
     if (lane_.toolkit != nullptr) {
       add(judged({Experiment::cpu_run, "on the CPU"}, result_of(lane_.on_the_cpu())));
@@ -177,24 +213,47 @@ class Experimenter {
             lane_.with_target(arch)};
   }
 
+  PlannedTrial with_flags(Experiment experiment, const std::vector<std::string>& flags) const {
+    const bool sets_level = experiment == Experiment::ptxas_level || experiment == Experiment::device_debug;
+    return {Trial{experiment, "with " + join(flags, " "), flags.back()},
+            (sets_level ? lane_.without_ptxas_level() : lane_).with_flags(flags)};
+  }
+
   void try_other_builds() {
     // Skip the builds that the driver is too old for, so that their errors are not mistaken for the failure.
     const bool incompatible = is_incompatibility(failure_);
     if (!incompatible) lane_.instance.incompatible = Incompatible::skip;
     std::vector<PlannedTrial> plans;
     const auto plan = [&](Experiment experiment, const std::vector<std::string>& flags) {
-      const Variant base = experiment == Experiment::no_fusing ? lane_ : lane_.without_ptxas_level();
-      plans.push_back({Trial{experiment, "with " + join(flags, " "), flags.back()}, base.with_flags(flags)});
+      plans.push_back(with_flags(experiment, flags));
     };
     if (!incompatible) {
       if (!is_static(failure_.cause)) plan(Experiment::no_fusing, {"--fmad=false"});
+      if (Variant exact = lane_.without_fast_math();
+          !is_static(failure_.cause) && exact.instance.sources.flags != lane_.instance.sources.flags)
+        plans.push_back({Trial{Experiment::no_fast_math, "without -ftz and fast math"}, std::move(exact)});
+      if (failure_.symptoms.compiler_crashed) plan(Experiment::front_end_level, {"-Xcicc", "-O1"});
       for (const char* level : {"-O0", "-O1", "-O2", "-O3"}) plan(Experiment::ptxas_level, {"-Xptxas", level});
       plan(Experiment::device_debug, {"-G"});
     }
     // Also try the other form of code, except the JIT for a `resources` failure: PTX has no registers to count.
     if (lane_.device || failure_.cause == Cause::build) plans.push_back(in_the_other_form());
     if (failure_.cause == Cause::resources && plans.back().trial.experiment == Experiment::jit) plans.pop_back();
+    for (const Target& target : targets_of(lane_.instance, laboratory_.workload().matrix)) {
+      const auto is_planned = [&](const PlannedTrial& other) { return other.variant.target == target; };
+      if (target == lane_.target || std::ranges::any_of(plans, is_planned)) continue;
+      plans.push_back({Trial{Experiment::target, "for its target " + target.text(), target.text()}, lane_});
+      plans.back().variant.target = target;
+    }
     try_each(plans);
+  }
+
+  // Each wrong guess costs a whole timeout, so only the stage that hangs is tried with less optimisation.
+  void try_to_end_the_build() {
+    try_each({in_the_other_form()});
+    const bool is_in_ptxas = trials_.back().answer == Answer::right;
+    try_each({is_in_ptxas ? with_flags(Experiment::ptxas_level, {"-Xptxas", "-O0"})
+                          : with_flags(Experiment::front_end_level, {"-Xcicc", "-O1"})});
   }
 
   // Fills `toolkits_` with the config's toolkits and every other installed release, sorted by version.
@@ -225,12 +284,13 @@ class Experimenter {
                        lane_.with_toolkit(toolkit)});
     try_each(plans);
 
-    const ToolkitSpan span = toolkit_span(failure_, trials_);
+    const ReleaseSpan span = release_span(Experiment::toolkit, failure_.toolkit_version, trials_);
     const auto good =
         std::ranges::find(toolkits_, span.last_good.empty() ? span.next_good : span.last_good, &Toolkit::version);
     const Arch arch = arch_in_use();
     const char* obstacle = good == toolkits_.end()        ? "no toolkit here is good"
-                           : lane_.instance.program       ? "a program cannot be built so"
+                           : failure_.symptoms.compiler_hung ? "it could cost another timeout"
+: lane_.instance.program ? "a program cannot be built so"
                            : arch.form == Arch::Form::ptx ? "this target has no use for ptxas"
                                                           : nullptr;
     if (obstacle != nullptr)
@@ -252,6 +312,7 @@ class Experimenter {
   const std::function<void(const Trial&)>& show_;
   std::vector<Toolkit> toolkits_;  // excludes the lane's own toolkit
   std::vector<Trial> trials_;
+  int hung_builds_ = 0;
 };
 
 }  // namespace

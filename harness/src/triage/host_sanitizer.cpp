@@ -85,7 +85,7 @@ Trial try_host_sanitizer(HostSanitizer sanitizer, const Variant& lane, Laborator
 
   const auto execute = [&](const Job& job) {
     const TempFolder logs;
-    Worker worker(DeviceKind::cpu, "", {}, host_sanitizer_environment(sanitizer, logs / "log", compilers));
+    Worker worker(*job.lane.device, {}, host_sanitizer_environment(sanitizer, logs / "log", compilers));
     trial.detail = worker.open(*job.lane.device).complaint;
     if (!trial.detail.empty()) return;
     Execution execution = execution_for(job);

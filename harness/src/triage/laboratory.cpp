@@ -6,19 +6,28 @@
 
 #include "cpu/execution/cpu_device.hpp"
 #include "model/case_name.hpp"
+#include "model/driver_word.hpp"
 #include "model/flag.hpp"
+#include "model/lane_key.hpp"
 #include "run/program/program_reports.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
+#include "worker/driver_search.hpp"
 
 namespace warpcheck {
 namespace {
 
-std::vector<std::string> devices_to_open(const Config& config, const Selection& selection) {
-  std::vector<std::string> words = selection.devices;
-  words.insert(words.end(), config.devices.begin(), config.devices.end());
-  return words;
+// Triage compares the failing lane with others, so it opens more than the selection chooses.
+Selection selection_to_open(const Config& config, Selection selection) {
+  selection.devices.insert(selection.devices.end(), config.devices.begin(), config.devices.end());
+  selection.drivers.insert(selection.drivers.end(), config.drivers.begin(), config.drivers.end());
+  selection.drivers.emplace_back(system_driver);
+  for (const std::string& release : installed_drivers()) {
+    const auto means_it = [&](const std::string& word) { return means_driver(word, release, release); };
+    if (std::ranges::none_of(selection.drivers, means_it)) selection.drivers.push_back(release);
+  }
+  return selection;
 }
 
 }  // namespace
@@ -45,6 +54,16 @@ Variant Variant::without_ptxas_level() const {
   return changed;
 }
 
+Variant Variant::without_fast_math() const {
+  std::vector<Flag> flags = parse_flags(instance.sources.flags);
+  std::erase_if(flags, [](const Flag& flag) {
+    return flag.kind == Flag::Kind::fast_math || (flag.kind == Flag::Kind::flush_to_zero && flag.value == "true");
+  });
+  Variant changed = *this;
+  changed.instance.sources.flags = words_of(flags);
+  return changed;
+}
+
 Variant Variant::with_toolkit(const Toolkit& other) const { return {instance, &other, target, device, sanitizer}; }
 
 Variant Variant::with_target(const Arch& arch) const {
@@ -60,11 +79,18 @@ std::vector<std::string> Suspect::test_arguments() const {
 }
 
 Laboratory::Laboratory(const Config& config, const std::string& wanted, const Selection& selection)
-    : workload_(config), pool_(devices_to_open(config, selection), selection.excluded_devices) {
+    : workload_(config),
+      pool_(config, selection_to_open(config, selection)),
+      usual_drivers_(drivers_chosen(config, selection)) {
   load_sources(workload_, {wanted}, selection);
   if (!selection.toolkits.empty() && !workload_.gaps.empty()) throw HostError(join(workload_.gaps, "\n"));
   if (devices().empty() && !pool_.choice().gaps.empty()) throw HostError(join(pool_.choice().gaps, "\n"));
   workload_.matrix.devices = devices();
+  if (!selection.drivers.empty()) {
+    std::erase_if(workload_.matrix.devices,
+                  [&](const DeviceInfo& device) { return !is_usual_driver(device.driver_name); });
+    if (workload_.matrix.devices.empty()) throw HostError(join(pool_.choice().gaps, "\n"));
+  }
   if (selection.devices.empty()) return;
   std::erase_if(workload_.matrix.devices, [](const DeviceInfo& device) { return device.is_cpu(); });
   DeviceChoice choice = choose_devices(workload_.matrix.devices, selection.devices, selection.excluded_devices);
@@ -72,9 +98,13 @@ Laboratory::Laboratory(const Config& config, const std::string& wanted, const Se
   workload_.matrix.devices = std::move(choice.devices);
 }
 
+bool Laboratory::is_usual_driver(const std::string& driver_name) const {
+  return std::ranges::count(usual_drivers_, word_for_driver(driver_name)) > 0;
+}
+
 Station& Laboratory::station_of(const DeviceInfo& device) {
   return *std::ranges::find_if((device.is_cpu() ? cpu_pool_ : pool_).stations(),
-                               [&](const Station& station) { return station.device().id == device.id; });
+                               [&](const Station& station) { return station.device().is_same(device); });
 }
 
 std::vector<Result> Laboratory::collect(std::vector<Case> cases, const Matrix& matrix, ProductSource& products,
@@ -100,7 +130,8 @@ std::vector<Result> Laboratory::collect(std::vector<Case> cases, const Matrix& m
 
 std::vector<Result> Laboratory::run_chosen() {
   const auto is_chosen = [&](const Result& lane) {
-    return lane.device.empty() || std::ranges::count(chosen_devices(), lane.device, &DeviceInfo::id) > 0;
+    return lane.device.empty() || (Slot::of(lane).is_on_any(chosen_devices()) &&
+                                   (lane.device == cpu_device || is_usual_driver(lane.driver_name)));
   };
   return collect(workload_.cases, workload_.matrix, *workload_.products, pool_, {.is_wanted = is_chosen});
 }
@@ -112,7 +143,9 @@ std::vector<Result> Laboratory::run(const Variant& variant, ProductSource* produ
   if (variant.toolkit != nullptr) matrix.toolkits = {*variant.toolkit};
   DevicePool no_devices;
   DevicePool& pool = !variant.device ? no_devices : variant.device->is_cpu() ? cpu_pool_ : pool_;
-  const auto is_its_lane = [&](const Result& lane) { return lane.device.empty() || lane.device == variant.device->id; };
+  const auto is_its_lane = [&](const Result& lane) {
+    return lane.device.empty() || Slot::of(lane).is_on(*variant.device);
+  };
   return collect({std::move(instance)}, matrix, products != nullptr ? *products : *workload_.products, pool,
                  {.is_wanted = is_its_lane, .sanitizer = variant.sanitizer});
 }

@@ -22,6 +22,7 @@ struct Variant {
   Variant with_flags(const std::vector<std::string>& flags) const;
   // Removes the case's own -Xptxas -O level, because ptxas refuses -G together with such a level.
   Variant without_ptxas_level() const;
+  Variant without_fast_math() const;
   Variant with_toolkit(const Toolkit& other) const;
   Variant with_target(const Arch& arch) const;
   Variant on_the_cpu() const;
@@ -42,8 +43,8 @@ constexpr bool shows_a_failure(Status status) { return is_failure(status) || sta
 // Runs variants as `warpcheck run` would, but records nothing and ignores `known` entries.
 class Laboratory {
  public:
-  // Opens the config's devices and those that the selection names. Throws a HostError if a device or a toolkit that the
-  // selection names is missing.
+  // Opens the config's devices and those that the selection names, under every driver that can be found. Throws a
+  // HostError if a device or a toolkit that the selection names is missing.
   Laboratory(const Config& config, const std::string& wanted, const Selection& selection);
 
   Workload& workload() { return workload_; }
@@ -66,12 +67,14 @@ class Laboratory {
                                   ProductSource* products = nullptr);
 
  private:
+  bool is_usual_driver(const std::string& driver_name) const;
   std::vector<Result> collect(std::vector<Case> cases, const Matrix& matrix, ProductSource& products, DevicePool& pool,
                               const RunOptions& options);
 
   Workload workload_;
   DevicePool pool_;
-  DevicePool cpu_pool_{{std::string(cpu_device)}, {}};
+  std::vector<std::string> usual_drivers_;  // those that `run` would take with these flags
+  DevicePool cpu_pool_{{}, {.devices = {std::string(cpu_device)}}};
 };
 
 }  // namespace warpcheck

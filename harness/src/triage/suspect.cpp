@@ -30,12 +30,12 @@ Suspect case_of(const Result& result, const Workload& workload) {
 std::optional<DeviceInfo> device_like(const Result& result, const std::vector<DeviceInfo>& devices) {
   if (result.device == cpu_device) return host_as_device();
   const auto likeness = [&](const DeviceInfo& device) {
-    if (device.id == result.device) return 3;
-    if (device.is_cpu() || device.cc_text() != result.cc) return 0;
-    return device.name == result.device_name ? 2 : 1;
+    const bool fits = device.id == result.device || (!device.is_cpu() && device.cc_text() == result.cc);
+    return std::tuple(fits, device.driver == result.driver, device.driver_name == result.driver_name,
+                      device.id == result.device, device.name == result.device_name);
   };
   const auto best = std::ranges::max_element(devices, {}, likeness);
-  return best == devices.end() || likeness(*best) == 0 ? std::nullopt : std::optional(*best);
+  return best == devices.end() || !std::get<0>(likeness(*best)) ? std::nullopt : std::optional(*best);
 }
 
 }  // namespace

@@ -7,9 +7,11 @@
 namespace warpcheck {
 
 std::string_view name_of(Experiment experiment) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"again", "same_model", "other_model", "cpu_run", "cpu_sanitizer", "gpu_sanitizer", "no_fusing", "ptxas_level",
-       "device_debug", "jit", "machine_code", "ptx_only", "toolkit", "good_ptx", "good_ptxas"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"again",           "same_model",    "other_model",   "driver",    "cpu_run",
+                                       "cpu_sanitizer",   "gpu_sanitizer", "eager_loading", "no_fusing", "no_fast_math",
+                                       "front_end_level", "ptxas_level",   "device_debug",  "jit",       "machine_code",
+                                       "ptx_only",        "target",        "toolkit",       "good_ptx",  "good_ptxas"});
   return names.at(static_cast<std::size_t>(experiment));
 }
 
@@ -34,7 +36,9 @@ Answer answer_in(const Result& result, const Result& failure) {
   // failure. A timeout or a static failure does not: a -G build may simply be too slow or too large.
   const auto stands_apart = [](Cause cause) { return is_static(cause) || cause == Cause::timeout; };
   if (result.cause != sought && (stands_apart(result.cause) || stands_apart(sought))) return Answer::unclear;
-  if (result.symptoms.compiler_crashed != failure.symptoms.compiler_crashed) return Answer::unclear;
+  if (result.symptoms.compiler_crashed != failure.symptoms.compiler_crashed ||
+      result.symptoms.compiler_hung != failure.symptoms.compiler_hung)
+    return Answer::unclear;
   return result.status == Status::flaky ? Answer::unsteady : Answer::wrong;
 }
 

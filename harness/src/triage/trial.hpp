@@ -12,15 +12,20 @@ enum class Experiment {
   again,
   same_model,   // another GPU of the same name
   other_model,  // another kind of GPU
+  driver,       // the same GPU under another driver
   cpu_run,
   cpu_sanitizer,
   gpu_sanitizer,
+  eager_loading,
   no_fusing,
+  no_fast_math,
+  front_end_level,
   ptxas_level,
   device_debug,
   jit,           // the driver's JIT, for a lane that runs machine code
   machine_code,  // machine code, for a lane that runs through the JIT
   ptx_only,      // compiling only as far as PTX, for a build that fails
+  target,        // another of the case's targets
   toolkit,
   good_ptx,    // a good toolkit's PTX through the bad one's ptxas
   good_ptxas,  // the bad toolkit's PTX through a good one's ptxas

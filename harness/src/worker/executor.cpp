@@ -45,9 +45,11 @@ Attempt Executor::execute(Execution execution) {
   attempt_ = {};
   in_own_call_ = false;
   dumped_hashes_.clear();
+  excess_.reset();
   try {
     run_passes();
     if (!attempt_.passed() && !execution_.failure_dump.empty()) dump_failure();
+    note(excess_);
     memory_.trim();
   } catch (const DeviceFault& fault) {
     attempt_.verdicts.push_back(recover_from(fault));
@@ -180,6 +182,7 @@ void Executor::prepare_pass() {
   for (std::size_t n = 0; n < execution_.launches.size(); ++n) {
     const Launch& launch = execution_.launches[n];
     KernelInfo info = execution_.kernels[n];
+    info.name = launch.kernel;
     Kernel kernel;
     own_call([&] { kernel = device_.kernel(info.symbol); });
     // The driver counts no stack for a kernel that recurses, which may use all that a thread has.
@@ -199,11 +202,10 @@ void Executor::prepare_pass() {
 
 // Resources are checked again on the device, because the driver's compiler does its own register allocation for PTX,
 // and this GPU may have less shared memory than the target.
-void Executor::check_resources(const Launch& launch, const KernelInfo& kernel) const {
+void Executor::check_resources(const Launch& launch, const KernelInfo& kernel) {
   if (execution_.expect_error) return;
-  std::string fault = launch_obstacle(launch, kernel, info_.cc);
-  if (fault.empty()) fault = broken_limit(execution_.limits, kernel);
-  if (!fault.empty()) throw DeviceFault{Verdict::failed(Cause::resources, launch.kernel + ": " + fault)};
+  if (auto obstacle = launch_obstacle(launch, kernel, info_.cc)) throw DeviceFault{std::move(*obstacle)};
+  excess_ = excess_ ? excess_ : broken_limit(execution_.limits, kernel);
 }
 
 double Executor::launch_all(std::optional<Poison> poison) {

@@ -33,7 +33,7 @@ class Executor {
   void own_call(const std::function<void()>& call);
 
   void prepare_pass();
-  void check_resources(const Launch& launch, const KernelInfo& kernel) const;
+  void check_resources(const Launch& launch, const KernelInfo& kernel);
   // Runs all the launches and waits for them. Returns their time in milliseconds if the case is timed, or else 0.
   // Shared and local memory are poisoned before each launch, if a poison is given.
   double launch_all(std::optional<Poison> poison);
@@ -49,6 +49,7 @@ class Executor {
   // The state of the current execution.
   Execution execution_;
   Attempt attempt_;
+  std::optional<Verdict> excess_;  // a broken limit, which does not stop the passes
   bool in_own_call_ = false;
   std::vector<BoundLaunch> launches_;
   std::vector<std::string> dumped_hashes_;

@@ -37,10 +37,12 @@ WARPCHECK_ARCHIVED(Module, pieces, needs_linking)
 WARPCHECK_ARCHIVED(SharedModule, id, module, has_variables, variables)
 WARPCHECK_ARCHIVED(Execution, mode, data, symbols, launches, kernels, limits, expect_error, sm_count, timeout, repeat,
                    timed, dumped, dump_folder, failure_dump, failure_dump_bytes)
-WARPCHECK_ARCHIVED(Symptoms, cuda_error, sanitizer_tool, compiler_crashed, changed_inputs)
+WARPCHECK_ARCHIVED(Symptoms, cuda_error, sanitizer_tool, compiler_crashed, compiler_hung, lacks_launch_bounds,
+                   changed_inputs)
 WARPCHECK_ARCHIVED(Verdict, status, cause, detail, symptoms)
 WARPCHECK_ARCHIVED(Attempt, verdicts, max_ulp, output_hash, registers, time_ms, dumps, spoiled)
-WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version, is_exclusive)
+WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version, is_exclusive, kernel_driver,
+                   driver_name, driver_folder)
 WARPCHECK_ARCHIVED(Health, complaint, ecc_errors)
 WARPCHECK_ARCHIVED(Inventory, devices, fault)
 WARPCHECK_ARCHIVED(Request, module, execution)

@@ -41,22 +41,24 @@ Seconds patience_for(const Execution& execution) {
 
 }  // namespace
 
-Environment cuda_environment(const std::string& only_gpu) {
+Environment cuda_environment(const DeviceInfo& gpu, const std::optional<std::string>& libraries) {
   static const TempFolder jit_cache;
-  Environment environment{
-      {"CUDA_CACHE_DISABLE", "0"}, {"CUDA_CACHE_PATH", jit_cache.path()}, {"CUDA_CACHE_MAXSIZE", "4294967296"}};
+  Environment environment{{"CUDA_CACHE_DISABLE", "0"},
+                          {"CUDA_CACHE_PATH", jit_cache / digest_of(gpu.driver_folder).short_hex()},
+                          {"CUDA_CACHE_MAXSIZE", "4294967296"}};
   // These variables are unset, because each would change which code runs or leave a faulting process waiting for a
   // debugger.
   for (const char* variable : {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT", "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT",
                                "CUDA_DEVICE_WAITS_ON_EXCEPTION"}) {
     environment[variable] = std::nullopt;
   }
-  if (!only_gpu.empty()) environment["CUDA_VISIBLE_DEVICES"] = only_gpu;
+  if (!gpu.id.empty()) environment["CUDA_VISIBLE_DEVICES"] = gpu.id;
+  environment["LD_LIBRARY_PATH"] =
+      gpu.driver_folder.empty() ? libraries : gpu.driver_folder + (libraries ? ":" + *libraries : "");
   return environment;
 }
 
-Worker::Worker(DeviceKind kind, const std::string& only_gpu, const std::vector<std::string>& wrapper,
-               const Environment& environment)
+Worker::Worker(const DeviceInfo& device, const std::vector<std::string>& wrapper, const Environment& environment)
     : output_(bounded_output()) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
@@ -64,8 +66,8 @@ Worker::Worker(DeviceKind kind, const std::string& only_gpu, const std::vector<s
   const FileDescriptor theirs(ends[1]);
 
   Command command{wrapper, {}, environment};
-  if (kind == DeviceKind::gpu) command.environment.merge(cuda_environment(only_gpu));
-  command.words.insert(command.words.end(), {own_executable(), "worker", kind == DeviceKind::gpu ? "gpu" : "cpu"});
+  if (!device.is_cpu()) command.environment.merge(cuda_environment(device));
+  command.words.insert(command.words.end(), {own_executable(), "worker", device.is_cpu() ? "cpu" : "gpu"});
   child_.emplace(command,
                  std::map<int, int>{
                      {STDOUT_FILENO, output_.get()}, {STDERR_FILENO, output_.get()}, {worker_socket, theirs.get()}});
@@ -83,7 +85,10 @@ const std::vector<DeviceInfo>& Worker::await_inventory() {
 
 Health Worker::open(const DeviceInfo& device) {
   try {
-    if (std::ranges::count(await_inventory(), device.id, &DeviceInfo::id) == 0) return {"the driver no longer sees it"};
+    const auto found = std::ranges::find(await_inventory(), device.id, &DeviceInfo::id);
+    if (found == inventory_->end()) return {"the driver no longer sees it"};
+    if (found->driver != device.driver)
+      return {fmt::format("its driver is now {}, not {}", found->driver, device.driver)};
   } catch (const HostError& error) {
     return {error.what()};
   }

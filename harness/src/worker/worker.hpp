@@ -8,23 +8,23 @@
 #include "model/device_info.hpp"
 #include "support/channel.hpp"
 #include "support/process.hpp"
+#include "support/system.hpp"
 #include "worker/execution.hpp"
 
 namespace warpcheck {
 
-enum class DeviceKind { gpu, cpu };
-
 // Returns the environment for a process that uses CUDA. The driver's JIT cache starts empty and ends with this process,
-// so that each PTX is compiled once, and in this run. The process sees `only_gpu`, or all the inherited GPUs if that is
-// empty.
-Environment cuda_environment(const std::string& only_gpu);
+// so that each PTX is compiled once, and in this run. The process has the GPU's driver, and sees only that GPU, or all
+// the inherited ones if it has no id. The loader looks in `libraries` after the driver's folder.
+Environment cuda_environment(const DeviceInfo& gpu,
+                             const std::optional<std::string>& libraries = environment_variable("LD_LIBRARY_PATH"));
 
 // The parent's handle on a worker process. The destructor kills the process. Call the methods in the order of
 // declaration.
 class Worker {
  public:
-  // `only_gpu` is a UUID, or empty. `wrapper` is a command to run the worker under, such as a sanitizer's.
-  explicit Worker(DeviceKind kind, const std::string& only_gpu = "", const std::vector<std::string>& wrapper = {},
+  // `wrapper` is a command to run the worker under, such as a sanitizer's.
+  explicit Worker(const DeviceInfo& device, const std::vector<std::string>& wrapper = {},
                   const Environment& environment = {});
 
   // Returns the worker's devices, or none if no driver is installed or it sees no GPU. Throws a HostError if the driver

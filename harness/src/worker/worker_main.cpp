@@ -13,6 +13,7 @@
 #include "model/cuda_error.hpp"
 #include "worker/executor.hpp"
 #include "worker/wire.hpp"
+#include "worker/worker.hpp"
 
 namespace warpcheck {
 namespace {
@@ -24,12 +25,15 @@ std::string fault_text(const DeviceFault& fault) {
 
 Inventory take_inventory(const CudaDriver*& driver) {
   try {
-    auto release = std::async(std::launch::async, driver_release);
+    auto release = std::async(std::launch::async, kernel_driver_release);
     driver = start_cuda_driver();
     if (driver == nullptr) return {};
     Inventory inventory{visible_gpus(*driver), {}};
-    const std::string known_release = release.get();
-    for (DeviceInfo& gpu : inventory.devices) gpu.driver = known_release;
+    const std::string module_release = release.get();
+    for (DeviceInfo& gpu : inventory.devices) {
+      gpu.kernel_driver = module_release;
+      gpu.driver = driver->release.empty() ? module_release : driver->release;
+    }
     return inventory;
   } catch (const HostError& error) {
     return {{}, error.what()};

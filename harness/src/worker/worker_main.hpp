@@ -1,8 +1,8 @@
 #pragma once
 
-#include "worker/worker.hpp"
-
 namespace warpcheck {
+
+enum class DeviceKind { gpu, cpu };
 
 // The main function of the worker process. Owns one device and serves requests until the parent closes the socket.
 [[noreturn]] void serve_as_worker(DeviceKind kind);

@@ -58,8 +58,8 @@ TEST_F(Sql, EverySavedQueryGivesItsAnswerHereAndInPlainSqlite) {
 Rows with_the_keys_of(const Rows& record, Rows exported) {
   for (std::size_t n = 0; n < std::min(record.size(), exported.size()); ++n) {
     std::erase_if(exported[n].get_ref<json::object_t&>(), [&](const auto& field) {
-      return !record[n].contains(field.first) && (field.second.empty() || field.second == 0);
-    });
+      return !record[n].contains(field.first) && (field.second.empty() || field.second == 0); });
+if (record[n].contains("devices")) exported[n]["devices"] = with_the_keys_of(record[n]["devices"], exported[n]["devices"]);
   }
   return exported;
 }

@@ -18,6 +18,7 @@ enum Error {
   illegal_address = 700,
   launch_out_of_resources = 701,
   system_driver_mismatch = 803,
+  no_forward_compatibility = 804,
   unknown = 999,
 };
 

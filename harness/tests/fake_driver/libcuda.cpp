@@ -1,4 +1,7 @@
 // A stand-in for libcuda.so.1. machine.hpp says how a test describes its GPUs.
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -113,7 +116,8 @@ WARPCHECK_CUDA_FUNCTIONS(WARPCHECK_DECLARE)
 #undef WARPCHECK_DECLARE
 
 int cuInit(unsigned) {
-  if (driver_release() == "broken") return system_driver_mismatch;
+  if (driver_release() == "broken" || driver_release() < module_release()) return system_driver_mismatch;
+  if (driver_release() > module_release() && std::getenv("FAKE_DESKTOP") != nullptr) return no_forward_compatibility;
   return process().gpus.empty() ? no_device : success;
 }
 
@@ -146,7 +150,9 @@ int cuDeviceGetUuid(unsigned char* uuid, int device) { return cuDeviceGetUuid_v2
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   const int cc = gpu_at(device).cc;
-  const std::map<int, int> attributes = {{16, 4}, {20, 0}, {39, 2048}, {75, cc / 10}, {76, cc % 10}, {97, 99 << 10}};
+  const std::map<int, int> attributes = {{16, 4},       {20, std::getenv("FAKE_EXCLUSIVE") != nullptr ? 3 : 0},
+                                         {39, 2048},    {75, cc / 10},
+                                         {76, cc % 10}, {97, 99 << 10}};
   if (!attributes.contains(attribute)) return invalid_value;
   *value = attributes.at(attribute);
   return success;
@@ -158,6 +164,10 @@ int cuDeviceTotalMem_v2(std::size_t* bytes, int) {
 }
 
 int cuDevicePrimaryCtxRetain(void** context, int device) {
+  // The lock lasts as long as the process.
+  if (std::getenv("FAKE_EXCLUSIVE") != nullptr &&
+      flock(open(state_file("owner").c_str(), O_CREAT | O_RDONLY | O_CLOEXEC, 0600), LOCK_EX | LOCK_NB) != 0)
+    return unknown;
   process().context = &gpu_at(device);
   *context = &process();
   return success;

@@ -17,10 +17,10 @@ extern "C" {
 WARPCHECK_NVML_FUNCTIONS(WARPCHECK_DECLARE)
 #undef WARPCHECK_DECLARE
 
-int nvmlInit_v2() { return driver_release() == "broken" ? nvml_version_mismatch : nvml_success; }
+int nvmlInit_v2() { return module_release() == "broken" ? nvml_version_mismatch : nvml_success; }
 
 int nvmlSystemGetDriverVersion(char* version, unsigned size) {
-  std::snprintf(version, size, "%s", driver_release().c_str());
+  std::snprintf(version, size, "%s", module_release().c_str());
   return nvml_success;
 }
 

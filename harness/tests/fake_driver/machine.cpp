@@ -1,10 +1,12 @@
 #include "machine.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
@@ -33,6 +35,7 @@ Gpu parse_gpu(const std::string& word, std::size_t index) {
   gpu.uuid = {0xfa, 0x4e, static_cast<unsigned char>(std::stoi(setting("FAKE_NODE", "0"))),
               static_cast<unsigned char>(index)};
   if (colon != std::string::npos) gpu.planted = faults.at(word.substr(colon + 1, at - colon - 1));
+  if (setting("FAKE_BAD_FROM", "~") <= driver_release()) gpu.planted = Fault::wrong;
   if (at != std::string::npos) gpu.good_launches = std::stoul(word.substr(at + 1));
   return gpu;
 }
@@ -100,7 +103,15 @@ std::vector<const Gpu*> visible_gpus() {
   return visible;
 }
 
-std::string driver_release() { return setting("FAKE_DRIVER", "580.178.04"); }
+std::string module_release() { return setting("FAKE_DRIVER", "580.178.04"); }
+
+std::string driver_release() {
+  Dl_info self{};
+  dladdr(&log_line_bytes, &self);
+  const std::string own =
+      std::filesystem::canonical(self.dli_fname).filename().string().substr(std::strlen("libcuda.so."));
+  return own == "1" ? module_release() : own;
+}
 
 DriverLimits driver_limits() {
   static const std::map<int, DriverLimits> by_branch = {{0, {11080, 78}},   {525, {12000, 80}}, {535, {12020, 82}},

@@ -9,11 +9,15 @@
 
 // The machine that the fake libraries pretend to drive, as the environment describes it:
 //
-//   FAKE_GPUS    One word a GPU: its compute capability, then perhaps a fault and the number of
-//                launches that go well before it. "9.0 8.6:wrong 8.0:dies@20"
-//   FAKE_DRIVER  The driver's release (580.178.04), or "broken".
-//   FAKE_NODE    A number that makes this host's UUIDs its own.
-//   FAKE_STATE   A folder for what must outlive a process, with a log of launches for each GPU.
+//   FAKE_GPUS       One word a GPU: its compute capability, then perhaps a fault and the number of
+//                   launches that go well before it. "9.0 8.6:wrong 8.0:dies@20"
+//   FAKE_DRIVER     The driver's release (580.178.04), or "broken".
+//                   A copy of this library named libcuda.so.RELEASE is that release, on a module of FAKE_DRIVER.
+//   FAKE_BAD_FROM   The first release under which every GPU is `wrong`.
+//   FAKE_DESKTOP    If set, the GPUs run no libraries newer than the module.
+//   FAKE_EXCLUSIVE  If set, a GPU takes one process at a time.
+//   FAKE_NODE       A number that makes this host's UUIDs its own.
+//   FAKE_STATE      A folder for what must outlive a process, with a log of launches for each GPU.
 namespace warpcheck::fake {
 
 enum class Fault {
@@ -44,6 +48,7 @@ const std::vector<Gpu>& installed_gpus();
 // As CUDA_VISIBLE_DEVICES selects and orders them.
 std::vector<const Gpu*> visible_gpus();
 
+std::string module_release();
 std::string driver_release();
 
 struct DriverLimits {

@@ -85,6 +85,7 @@ Sandbox::Sandbox()
   make_folders(folder_ / "cases");
   make_folders(folder_ / "gpus");
   environment["FAKE_STATE"] = (folder_ / "gpus").string();
+  environment["WARPCHECK_DRIVERS"] = (folder_ / "drivers").string();
   use_fake_gpus("");
   configure("");
 }
@@ -116,6 +117,14 @@ void Sandbox::use_fake_gpus(const std::string& gpus, const std::string& driver) 
   environment["LD_LIBRARY_PATH"] = (build_folder() / "fake_driver").string();
   environment["FAKE_GPUS"] = gpus;
   environment["FAKE_DRIVER"] = driver;
+}
+
+fs::path Sandbox::install_fake_driver(const std::string& release) const {
+  fs::path folder = folder_ / "drivers" / release;
+  write_file(folder / "libnvidia-ptxjitcompiler.so.1", "");
+  fs::copy_file(build_folder() / "fake_driver/libcuda.so.1", folder / ("libcuda.so." + release));
+  fs::create_symlink("libcuda.so." + release, folder / "libcuda.so.1");
+  return folder;
 }
 
 void Sandbox::use_real_gpus() {

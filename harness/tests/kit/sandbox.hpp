@@ -76,6 +76,8 @@ class Sandbox {
 
   // Such as "9.0 8.6:wrong 8.0:dies@20": see fake_driver/machine.hpp.
   void use_fake_gpus(const std::string& gpus, const std::string& driver = "999.0");
+  // Installs a copy of the fake driver as this release, and returns its folder.
+  fs::path install_fake_driver(const std::string& release) const;
   void use_real_gpus();
   void use_empty_cache();
 

@@ -161,6 +161,8 @@ TEST_F(Green, NoOutputFlagDestroysWhatIsReadOrKept) {
       expect_exit(2, {flag, file});
   }
   expect_exit(2, {"--record", "same", "--junit", "./same"});
+  add_copy_case("b");
+  expect_exit(2, {"b", "--junit", "cases/input.txt"});
   EXPECT_EQ(read_file(path() / "cases/input.txt"), "precious");
   EXPECT_EQ(sql("SELECT * FROM results").size(), 1);
 }
@@ -180,11 +182,11 @@ TEST_F(Green, WhatCanChooseNothingIsAMistake) {
 }
 
 TEST_F(Green, ACheckIsOneCondition) {
-  for (const char* check : {"got[i] + 100", "got[i] < 0, got[i] > 0"}) {
+  for (const char* check : {"got[i] + 100", "got[i] < 0, got[i] > 0", "100 <= abs(got[i]) <= 200"}) {
     add_kit_case("a", fmt::format("buffers: {{out: {{type: int, count: 1}}}}\nlaunch: {{kernel: fill, args: [out, "
                                   "1]}}\nexpect: {{out: {{check: '{}'}}}}",
                                   check));
-    EXPECT_THAT(detail(expect_exit(3), "a"), HasSubstr("a check "));
+    EXPECT_THAT(detail(expect_exit(3), "a"), testing::AnyOf(HasSubstr("a check "), HasSubstr("always true")));
   }
 }
 
@@ -229,6 +231,73 @@ TEST_F(Green, TheNextRunRemovesTheFoldersOfAKilledOne) {
   add_actor("a", "");
   expect_exit(0);
   EXPECT_TRUE(fs::is_empty(path() / "tmp"));
+}
+
+TEST_F(Green, ResumingCannotAskForLessThanTheRunDid) {
+add_tests("suite", "Four.*");
+  expect_exit(3, {"--toolkit", toolkit_folder(), "--toolkit", "11.1"});
+  expect_exit(2, {"--toolkit", toolkit_folder(), "--resume", "latest"});
+  run();
+  expect_exit(2, {"suite::*Pass*", "--resume", "latest"});
+}
+
+TEST_F(Green, RerunningFailuresNeedsTheirTestsAndTheirGpus) {
+add_tests("suite", "Four.*");
+  expect_exit(1, {"--run-id", "tests"});
+  add_actor("suite", "args: [exit, 77], skip_exit_code: 77");
+  add_copy_case("a", "wrong");
+  EXPECT_THAT(expect_exit(3, {"--failed", "tests"}).errors, HasSubstr("or no result; the first is suite::"));
+
+  use_fake_gpus("9.0 9.0");
+  expect_exit(1, {"a", "--run-id", "two"});
+  add_copy_case("a");
+  expect_exit(0, {"--failed", "two", "--device", "0"});
+  use_fake_gpus("9.0");
+  EXPECT_THAT(expect_exit(3, {"--failed", "two", "--device", "gpu"}).errors, HasSubstr("cannot be rerun here"));
+}
+
+TEST_F(Green, AKnownFailureHidesNoWrongAnswer) {
+  const std::string excess = "limits: {registers: 1}\nknown: {cause: resources, why: w}";
+  add_copy_case("large", "copy", excess);
+  add_copy_case("large-and-wrong", "wrong", excess);
+  add_kit_case("holed", R"(params: {least: [0, 2]}
+buffers: {in: {type: int, values: [1, 2, 3, 4]}, out: {type: int, count: 4}}
+launch: {kernel: skip_last, block: 4, args: [out, in]}
+expect: {out: {check: 'got[i] >= $least && got[i] < 9'}}
+known: {cause: unwritten, why: w})");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"large", "xfail/resources"},
+                                        {"large-and-wrong", "fail/mismatch"},
+                                        {"holed[least=0]", "xfail/unwritten"},
+                                        {"holed[least=2]", "fail/mismatch"}}));
+}
+
+TEST_F(Green, OneShardDoesNotReplaceAnothersGap) {
+  add_copy_case("a");
+  add_copy_case("b");
+  run({"a", "--toolkit", toolkit_folder(), "--toolkit", "11.1", "--run-id", "r", "--record", "a.jsonl", "--db",
+       "a.db"});
+  run({"b", "--run-id", "r", "--record", "b.jsonl", "--db", "b.db"});
+  warpcheck({"import", "a.jsonl", "b.jsonl"});
+  EXPECT_EQ(warpcheck({"gate"}).exit_code, 3);
+}
+
+TEST_F(Green, ABundleThatNoHostOfThePoolRanIsIncomplete) {
+  add_copy_case("a");
+  configure("pool: {alpha: 1}");
+  EXPECT_EQ(warpcheck({"build", "--arch", "sm_90", "--bundle", "b", "--run-id", "r"}).exit_code, 0);
+  EXPECT_EQ(warpcheck({"gate", "r"}).exit_code, 3);
+}
+
+TEST_F(Green, DataBehindALinkIsAnInput) {
+  add_actor("a", "data: [data]");
+  make_folders(path() / "cases/data");
+  fs::create_directory_symlink("../../elsewhere", path() / "cases/data/link");
+  std::set<std::string> hashes;
+  for (const char* value : {"1", "2"}) {
+    write("elsewhere/value", value);
+    hashes.insert(run().result("a")["case_hash"]);
+  }
+  EXPECT_EQ(hashes.size(), 2);
 }
 
 }  // namespace

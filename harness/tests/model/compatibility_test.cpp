@@ -59,23 +59,25 @@ TEST(Target, ReadsBackAsWrittenOrIsRefused) {
 
 TEST(Resources, RegistersLimitTheBlock) {
   const auto obstacle = [](std::uint32_t threads, std::int64_t registers) {
-    return launch_obstacle({.block = {threads, 1, 1}}, {.registers = registers}, 90);
+    return launch_obstacle({.block = {threads, 1, 1}}, {.name = "k", .registers = registers}, 90)
+        .value_or(Verdict::pass())
+        .detail;
   };
   EXPECT_EQ(obstacle(1024, 64), "");
   EXPECT_EQ(obstacle(512, 108), "");
   EXPECT_NE(obstacle(544, 108), "");
   EXPECT_NE(obstacle(1025, 8), "");
   EXPECT_EQ(obstacle(1024, 108),
-            "108 registers × 1024 threads exceeds 65,536; at most 512 threads fit, or add __launch_bounds__");
+            "k: 108 registers × 1024 threads exceeds 65,536; at most 512 threads fit, or add __launch_bounds__");
 }
 
 TEST(Resources, SharedMemoryLaunchBoundsAndLimitsCount) {
-  EXPECT_EQ(launch_obstacle({.shared = 99 * 1024}, {}, 86), "");
-  EXPECT_NE(launch_obstacle({.shared = 99 * 1024}, {.static_shared = 4}, 86), "");
-  EXPECT_NE(launch_obstacle({.block = {16, 9, 1}}, {.max_threads = 128}, 90), "");
-  EXPECT_EQ(broken_limit({32, 0}, {.registers = 32, .spill_bytes = 0}), "");
-  EXPECT_NE(broken_limit({32, 0}, {.registers = 33, .spill_bytes = 0}), "");
-  EXPECT_NE(broken_limit({32, 0}, {.registers = 32, .spill_bytes = 4}), "");
+  EXPECT_EQ(launch_obstacle({.shared = 99 * 1024}, {}, 86), std::nullopt);
+  EXPECT_NE(launch_obstacle({.shared = 99 * 1024}, {.static_shared = 4}, 86), std::nullopt);
+  EXPECT_NE(launch_obstacle({.block = {16, 9, 1}}, {.max_threads = 128}, 90), std::nullopt);
+  EXPECT_EQ(broken_limit({32, 0}, {.registers = 32, .spill_bytes = 0}), std::nullopt);
+  EXPECT_NE(broken_limit({32, 0}, {.registers = 33, .spill_bytes = 0}), std::nullopt);
+  EXPECT_NE(broken_limit({32, 0}, {.registers = 32, .spill_bytes = 4}), std::nullopt);
 }
 
 TEST(Condition, AKeyThatTheLaneLacksNeitherSkipsItNorExcusesIt) {

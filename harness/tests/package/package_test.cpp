@@ -26,6 +26,8 @@ class Package : public testing::Test {
     EXPECT_THAT(must({prefix / "bin/warpcheck", "list", prefix / "share/warpcheck/cases", "--tag", "smoke"}),
                 HasSubstr("/"));
     EXPECT_FALSE(fs::is_empty(prefix / "share/warpcheck/results-schema"));
+    EXPECT_THAT(box.execute({prefix / "bin/warpcheck-install"}).errors,
+                testing::StartsWith("usage: warpcheck-install"));
     box.use_fake_gpus("9.0");
     box.add_copy_case("mine");
     EXPECT_EQ(box.execute({prefix / "bin/warpcheck", "run", "--json"}).verdicts(), (Verdicts{{"mine", "pass"}}));

@@ -57,7 +57,8 @@ TEST_F(Diagnosing, NamesTheOptimiserAndTheToolkitsAroundIt) {
             "ptxas optimiser: right at -O0, wrong from -O1; 12.4.131 good, 12.6.85 bad; 12.9.86 bad, 12.10.1 good");
   EXPECT_EQ(diagnosis().workaround, "add -Xptxas -O0 to nvcc's flags, or use toolkit 12.10.1");
   EXPECT_EQ(diagnosis().caveat, "");
-  EXPECT_THAT(known_entry_for(failure, diagnosis()), HasSubstr("toolkit: \">=12.6, <=12.9\"\n    arch: \"sm_90\""));
+  EXPECT_THAT(known_entry_for(failure, trials, diagnosis()),
+              HasSubstr("toolkit: \">=12.6, <=12.9\"\n    arch: \"sm_90\""));
 }
 
 TEST_F(Diagnosing, OffersTheHighestLevelThatIsRight) {
@@ -101,7 +102,7 @@ TEST_F(Diagnosing, TrustsNoLuckyRunOfAnUnsteadyCase) {
   EXPECT_EQ(culprit(), Culprit::unsteady);
   set(again, "1", right);
   EXPECT_EQ(culprit(), Culprit::none);
-  EXPECT_EQ(known_entry_for(failure, diagnosis()), "");
+  EXPECT_EQ(known_entry_for(failure, trials, diagnosis()), "");
   failure.status = Status::flaky;
   EXPECT_EQ(culprit(), Culprit::unsteady);
 }
@@ -157,7 +158,47 @@ TEST_F(Diagnosing, GuessesOnlyWhenTheExperimentsRan) {
 
 TEST_F(Diagnosing, NarrowsAKnownEntryToTheInstance) {
   failure.case_name = "integer/pairs[op=Max<A,B>,n=1]::Suite.Test";
-  EXPECT_THAT(known_entry_for(failure, diagnosis()), HasSubstr(R"(params: {op: "Max<A,B>", n: "1"})"));
+  EXPECT_EQ(known_entry_for(failure, trials, diagnosis()), "");
+  set(same_model, "GPU-2", right);
+  set(toolkit, "12.8.61", right);
+  set(driver, "590.48.01", right);
+  EXPECT_THAT(known_entry_for(failure, trials, diagnosis()), HasSubstr(R"(device: "GPU-1"
+    driver: "580"
+    toolkit: ">=12.8.93, <=12.8"
+    arch: "sm_90"
+    params: {op: "Max<A,B>", n: "1"}
+    test: "Suite.Test")"));
+}
+
+TEST_F(Diagnosing, GivesTheDriversAroundABadJit) {
+  set(machine_code, "sm_90", not_tried);
+  set(driver, "575.57.08", right);
+  set(driver, "590.48.01", wrong);
+  set(driver, "595.45.04", right);
+  EXPECT_EQ(culprit(), Culprit::jit);
+  EXPECT_THAT(diagnosis().summary,
+              HasSubstr("driver 575.57.08 good, 580.178.04 bad; driver 590.48.01 bad, 595.45.04 good"));
+  EXPECT_THAT(known_entry_for(failure, trials, diagnosis()), HasSubstr(R"(driver: ">=580, <=590")"));
+}
+
+TEST_F(Diagnosing, BlamesTheCaseForItsTargetItsFlagsAndItsLaunch) {
+  const auto expect_advice = [&](const char* words) {
+    EXPECT_EQ(culprit(), Culprit::the_case) << words;
+    EXPECT_THAT(diagnosis().summary + diagnosis().workaround, HasSubstr(words));
+  };
+  failure.symptoms = {.cuda_error = cuda_error::launch_failed};
+  set(target, "sm_90a", right);
+  expect_advice("it traps for sm_90 however it is compiled, and is right for sm_90a");
+  set(ptxas_level, "-O0", right);
+  EXPECT_EQ(culprit(), Culprit::ptxas_optimiser);
+  set(no_fast_math, "", right);
+  expect_advice("without -ftz");
+  set(eager_loading, "", right);
+  expect_advice("lazy loading");
+  failure.symptoms = {.lacks_launch_bounds = true};
+  expect_advice("__launch_bounds__");
+  failure.symptoms = {.cuda_error = cuda_error::no_binary_for_gpu};
+  expect_advice("it is built for sm_90");
 }
 
 TEST(Findings, AnotherKindOfFailureIsNoEvidence) {

@@ -150,5 +150,15 @@ expect:
       << last;
 }
 
+TEST_F(Triage, SpendsAtMostThreeTimeoutsOnACompilerThatNeverEnds) {
+  use_bad_toolkit("*-Xcicc*) ;;\n  *) echo >>" + shell_quote((path() / "hangs").native()) + "; exec sleep 600 ;;");
+  configure("toolkits: [./bad]\nbuild_timeout: 6");
+  add_case("a", "source: '__global__ void k() {}'\narchs: [sm_90]");
+  const nlohmann::json verdict = triage({"a"});
+  EXPECT_THAT(verdict["summary"].get<std::string>(), testing::HasSubstr("front end: it does not end"));
+  EXPECT_THAT(verdict["workaround"].get<std::string>(), testing::HasSubstr("-Xcicc -O1"));
+  EXPECT_LE(read_file(path() / "hangs").size(), 3);
+}
+
 }  // namespace
 }  // namespace warpcheck::kit

@@ -24,7 +24,10 @@ class RegressionSearch {
     for (LaneIndex lane = 0; lane < streaks_.size(); ++lane) add_own_regressions(lane);
     const auto case_of = [&](LaneIndex lane) { return history_.lanes()[lane].case_name; };
     const auto judged = history_.lanes_where([&](LaneIndex lane) { return streaks_[lane].verdict_run.has_value(); });
-    for_each_stretch(judged, case_of, [&](auto lanes) { add_toolkit_regressions(lanes); });
+    for_each_stretch(judged, case_of, [&](auto lanes) {
+      for (const RegressionKind kind : {RegressionKind::toolkit, RegressionKind::driver})
+        add_release_regressions(kind, lanes);
+    });
     for_each_build(history_, [&](auto lanes) { add_skipped_builds(lanes); });
     add_lost_gpus();
 
@@ -80,24 +83,29 @@ class RegressionSearch {
     }
   }
 
-  void add_toolkit_regressions(std::span<const LaneIndex> lanes_of_case) {
+  // Compares each toolkit or driver with the next older one, in slots that are otherwise alike.
+  void add_release_regressions(RegressionKind kind, std::span<const LaneIndex> lanes_of_case) {
     if (std::ranges::none_of(lanes_of_case, [&](LaneIndex lane) { return is_red(lane); })) return;
-    using ByToolkit = std::map<std::string_view, LaneSample, VersionLess>;
-    std::map<std::pair<std::string_view, std::string_view>, ByToolkit> places;
+    const bool by_toolkit = kind == RegressionKind::toolkit;
+    using ByRelease = std::map<std::string_view, LaneSample, VersionLess>;
+    std::map<Slot, ByRelease> places;
     for (const LaneIndex lane : lanes_of_case) {
-      const StoredSlot& slot = *history_.lanes()[lane].slot;
+      Slot slot = *history_.lanes()[lane].slot;
+      (by_toolkit ? slot.toolkit : slot.driver_name).clear();
       const LaneSample sample = history_.sample_at(lane, *streaks_[lane].verdict_run);
-      // One toolkit version may be stored under two names, so the newer result is kept.
+      // One release may be stored under two names, so the newer result is kept.
       LaneSample& kept =
-          places[{slot.arch, slot.device}].try_emplace(sample.environment->toolkit_value, sample).first->second;
+          places[slot]
+              .try_emplace(by_toolkit ? sample.environment->toolkit_value : sample.environment->driver, sample)
+              .first->second;
       if (sample.run > kept.run) kept = sample;
     }
-    for (const auto& [place, toolkits] : places) {
-      for (auto older = toolkits.begin(), newer = std::next(older); newer != toolkits.end(); older = newer++) {
+    for (const auto& [place, releases] : places) {
+      for (auto older = releases.begin(), newer = std::next(older); newer != releases.end(); older = newer++) {
         const LaneSample& good = older->second;
         const LaneSample& bad = newer->second;
         if (!is_red(bad.lane) || is_wrong(good.status) || good.case_hash != bad.case_hash) continue;
-        add(RegressionKind::toolkit, bad.lane, good, bad,
+        add(kind, bad.lane, good, bad,
             fmt::format("passes with {}, not with {}: {}", older->first, newer->first, evidence(bad.lane, bad.run)));
         found_.back().first_bad = *streaks_[bad.lane].first_bad;
       }
@@ -144,7 +152,7 @@ class RegressionSearch {
 }  // namespace
 
 std::string_view name_of(RegressionKind kind) {
-  constexpr std::array names{"status", "toolkit", "coverage", "time", "resources"};
+  constexpr std::array names{"status", "toolkit", "driver", "coverage", "time", "resources"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

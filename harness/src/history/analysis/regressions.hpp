@@ -11,14 +11,14 @@ namespace warpcheck {
 // A slowdown, a growth in resources or a missing GPU is no longer reported once it has lasted more runs than this.
 inline constexpr std::size_t regression_lifetime = 100;
 
-enum class RegressionKind { status, toolkit, coverage, time, resources };
+enum class RegressionKind { status, toolkit, driver, coverage, time, resources };
 
 std::string_view name_of(RegressionKind kind);
 
 struct Regression {
   RegressionKind kind = RegressionKind::status;
   LaneIndex lane = 0;
-  RunIndex last_good = 0;  // for `toolkit`, the run in which the older toolkit passed
+  RunIndex last_good = 0;  // for `toolkit` and `driver`, the run in which the older one passed
   RunIndex first_bad = 0;
   std::vector<std::string_view> changed;  // the fields that differ between the good result and the bad result
   std::string detail;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "history/store/stored_parts.hpp"
@@ -58,7 +59,7 @@ class GapSearch {
     for (const std::string& toolkit : part.named_toolkits) examine_toolkit(toolkit);
     for (const std::string& target : part.named_targets) {
       // A target that fits no GPU here has still been built, which is all that can be asked of it.
-      const Yield own = yield_of(&Slot::arch, target);
+      const Yield own = yield_of([&](const Slot& slot) { return slot.arch == target; });
       if (own.refused && !own.checked && !own.built && !own.erred)
         add(fmt::format("the target {} checked nothing: every lane was skipped", target));
     }
@@ -67,7 +68,7 @@ class GapSearch {
   void examine_whole(const std::map<std::string, int>& pool) {
     for (const auto& [host, wanted] : pool) {
       const auto brought = std::ssize(working_gpus_[host]);
-      if (brought >= wanted || only_built_) continue;
+      if (brought >= wanted) continue;
       add(fmt::format("the pool needs {} on {}, but {} took part", counted(wanted, "GPU"), host,
                       brought == 0 ? "none" : fmt::format("only {}", brought)));
     }
@@ -77,6 +78,8 @@ class GapSearch {
     if (std::ranges::none_of(results_, counts)) add("nothing was checked");
   }
 
+  bool is_only_built() const { return only_built_; }
+
   std::vector<std::string> gaps;
 
  private:
@@ -84,10 +87,10 @@ class GapSearch {
     if (std::ranges::count(gaps, gap) == 0) gaps.push_back(std::move(gap));
   }
 
-  Yield yield_of(std::string Slot::* axis, const std::string& value) const {
+  Yield yield_of(const std::function<bool(const Slot&)>& is_meant) const {
     Yield yield;
     for (const ResultGroup& group : results_) {
-      if (group.slot.*axis != value) continue;
+      if (!is_meant(group.slot)) continue;
       const bool refused = group.status == Status::skip && group.cause != Cause::requirement;
       yield.checked |= is_checked(group.status);
       yield.checked_on_device |= is_checked(group.status) && !group.slot.device.empty();
@@ -102,16 +105,17 @@ class GapSearch {
 
   void examine_gpu(const DeviceInfo& gpu, const std::string& host) {
     if (gpu.is_cpu() || only_built_) return;
-    const Yield own = yield_of(&Slot::device, gpu.id);
+    const Yield own = yield_of([&](const Slot& slot) { return slot.is_on(gpu); });
     if (own.checked || !gpus_had_work_ || (own.ruled_out && !own.refused && !own.erred)) {
       working_gpus_[host].insert(gpu.id);
     } else {
-      add(fmt::format("{} ({}, compute capability {}) could run nothing", gpu.id, gpu.name, gpu.cc_text()));
+      add(fmt::format("{} ({}, compute capability {}) could run nothing{}", gpu.id, gpu.name, gpu.cc_text(),
+                      gpu.driver_name.empty() ? "" : " under driver " + gpu.driver_name));
     }
   }
 
   void examine_toolkit(const std::string& name) {
-    const Yield own = yield_of(&Slot::toolkit, name);
+    const Yield own = yield_of([&](const Slot& slot) { return slot.toolkit == name; });
     if (own.checked_on_device || own.erred) return;
     if (own.refused_on_device || (own.built && has_gpus_) || (own.refused && !own.checked && !own.built))
       add(fmt::format("toolkit {} checked nothing{}", name, has_gpus_ ? " on a GPU" : ""));
@@ -129,9 +133,10 @@ class GapSearch {
 std::vector<std::string> gaps_of(const std::vector<RunPart>& parts, const std::vector<ResultGroup>& results,
                                  std::map<std::string, int> pool) {
   GapSearch search(parts, results);
+  if (search.is_only_built()) pool.clear();
   for (const RunPart& part : parts) {
     search.examine(part);
-    if (part.command == "build") continue;
+
     for (const auto& [host, count] : part.pool) pool[host] = std::max(pool[host], count);
   }
   search.examine_whole(pool);

@@ -12,8 +12,8 @@
 namespace warpcheck {
 namespace {
 
-bool is_in_share(const GateRules& rules, const std::string& device) {
-  return !rules.share || device.empty() || std::ranges::count(rules.share->devices, device, &DeviceInfo::id) > 0;
+bool is_in_share(const GateRules& rules, const Slot& slot) {
+  return !rules.share || slot.device.empty() || slot.is_on_any(rules.share->devices);
 }
 
 void sort_out_results(const HistoryDatabase& database, const GateRules& rules, RunVerdict& verdict) {
@@ -32,7 +32,7 @@ void sort_out_results(const HistoryDatabase& database, const GateRules& rules, R
   for (rows.with(verdict.run.id, id_of(Status::fail), id_of(Status::flaky), id_of(Status::error)); rows.next();) {
     Result result;
     read_result_row(rows, result);
-    if (!is_in_share(rules, result.device)) continue;
+    if (!is_in_share(rules, Slot::of(result))) continue;
     (result.status == Status::error ? verdict.errors
      : failed_already(result)       ? verdict.old_failures
                                     : verdict.failures)
@@ -45,18 +45,6 @@ const StoredRun* origin_of(const std::vector<RunPart>& parts, const std::vector<
   const auto origin = std::ranges::find_if(
       runs, [&](const StoredRun& run) { return std::ranges::count(parts, run.name, &RunPart::reruns) > 0; });
   return origin == runs.end() ? nullptr : &*origin;
-}
-
-void note_skipped_failures(const HistoryDatabase& database, const StoredRun& origin, RunVerdict& verdict) {
-  const auto skipped =
-      database
-          .prepare(
-              "SELECT count(*) FROM result_rows AS now JOIN result_rows AS was ON was.run = ? AND was.lane = now.lane "
-              "WHERE now.run = ? AND now.status = ? AND was.status IN (?, ?)")
-          .find(origin.id, verdict.run.id, id_of(Status::skip), id_of(Status::fail), id_of(Status::flaky));
-  if (skipped > 0)
-    verdict.gaps.push_back(
-        fmt::format("{} of run {} got only a skip this time", counted(*skipped, "failure"), origin.name));
 }
 
 }  // namespace
@@ -90,15 +78,12 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
   RunVerdict verdict{.run = run, .fail_on = rules.fail_on};
   const std::vector<RunPart> parts = rules.share ? std::vector{*rules.share} : parts_of(database, run);
   std::vector<ResultGroup> results = result_groups(database, run.id);
-  std::erase_if(results, [&](const ResultGroup& group) { return !is_in_share(rules, group.slot.device); });
+  std::erase_if(results, [&](const ResultGroup& group) { return !is_in_share(rules, group.slot); });
   verdict.gaps = gaps_of(parts, results, rules.pool);
 
-  const bool is_rerun = std::ranges::any_of(parts, [](const RunPart& part) { return !part.reruns.empty(); });
-  const auto runs =
-      is_rerun || rules.fail_on == FailOn::new_failures ? stored_runs(database) : std::vector<StoredRun>();
-  const StoredRun* origin = origin_of(parts, runs);
-  if (origin != nullptr) note_skipped_failures(database, *origin, verdict);
   if (rules.fail_on == FailOn::new_failures) {
+    const std::vector<StoredRun> runs = stored_runs(database);
+    const StoredRun* origin = origin_of(parts, runs);
     verdict.baseline = find_baseline(runs, run, rules.baseline);
     // Every failure of a rerun is also in the run that it repeats, so by default that run's own baseline counts.
     for (std::size_t step = 0; origin != nullptr && rules.baseline.empty() && step < runs.size(); ++step) {

@@ -71,7 +71,7 @@ void retire_superseded_programs(const LaneHistory& history, std::vector<LaneStre
       for (const LaneIndex lane : of_case) {
         const StoredSlot& slot = *lanes[lane].slot;
         const bool covers = slot.toolkit == tested.toolkit && slot.arch == tested.arch &&
-                            (slot.device.empty() || slot.device == tested.device);
+                            (slot.device.empty() || slot.place() == tested.place());
         if (covers && streaks[test].verdict_run > streaks[lane].latest_run) streaks[lane] = {};
       }
     }

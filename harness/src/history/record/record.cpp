@@ -56,6 +56,7 @@ RunPart run_part_from(const nlohmann::ordered_json& object) {
   read_key(object, "named_toolkits", part.named_toolkits);
   read_key(object, "named_targets", part.named_targets);
   read_key(object, "reruns", part.reruns);
+  read_key(object, "sanitize", part.sanitizer_tool);
   read_key(object, "lanes", part.lanes);
   read_key(object, "results", part.results);
   read_key(object, "gaps", part.gaps);
@@ -74,6 +75,8 @@ RunPart run_part_from(const nlohmann::ordered_json& object) {
     read_key(entry, "cc", cc);
     device.cc = cc_from_text(cc);
     read_key(entry, "driver", device.driver);
+    read_key(entry, "kernel_driver", device.kernel_driver);
+    read_key(entry, "driver_name", device.driver_name);
   }
   const auto state = std::ranges::find(run_state_names, object.at("state").get<std::string>());
   if (state == run_state_names.end()) throw InputError("'state' must be running, complete or interrupted");
@@ -110,7 +113,9 @@ std::string record_line(const RunPart& part) {
     devices.push_back({{"id", device.id},
                        {"name", text(device.name)},
                        {"cc", text(device.cc_text())},
-                       {"driver", text(device.driver)}});
+                       {"driver", text(device.driver)},
+                       {"kernel_driver", text(device.kernel_driver)},
+                       {"driver_name", text(device.driver_name)}});
   }
   const Json line{{"run", part.run},
                   {"started", part.started},
@@ -127,6 +132,7 @@ std::string record_line(const RunPart& part) {
                   {"named_toolkits", part.named_toolkits},
                   {"named_targets", part.named_targets},
                   {"reruns", text(part.reruns)},
+                  {"sanitize", text(part.sanitizer_tool)},
                   {"lanes", part.lanes},
                   {"results", part.results},
                   {"gaps", part.gaps}};

@@ -44,6 +44,8 @@ inline constexpr auto result_fields = std::to_array<ResultField>({
     {"registers", &Result::registers},
     {"spill_bytes", &Result::spill_bytes},
     {"time_ms", &Result::time_ms},
+    {"kernel_driver", &Result::kernel_driver},
+    {"driver_name", &Result::driver_name},
 });
 
 // Returns an empty string if the field does not apply to the result.

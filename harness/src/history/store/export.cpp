@@ -17,7 +17,7 @@ void export_run(const LaneHistory& history, RunIndex run, const std::function<vo
                                                   .command = std::string(excerpt_command),
                                                   .state = RunState::complete});
     for (const ResultGroup& group : result_groups(history.database(), stored.id))
-      excerpt.results[group.slot.device] += group.count;
+      excerpt.results[group.slot.place().text()] += group.count;
   }
   for (RunPart& part : parts) {
     part.label = stored.label;

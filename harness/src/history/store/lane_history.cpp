@@ -25,7 +25,8 @@ std::string toolkit_value_of(const std::string& name, const std::string& version
 
 bool slot_less(const StoredSlot& a, const StoredSlot& b) {
   if (a.toolkit != b.toolkit) return VersionLess()(a.toolkit, b.toolkit);
-  return a.arch != b.arch ? VersionLess()(a.arch, b.arch) : VersionLess()(a.device, b.device);
+  if (a.arch != b.arch) return VersionLess()(a.arch, b.arch);
+  return a.device != b.device ? VersionLess()(a.device, b.device) : VersionLess()(a.driver_name, b.driver_name);
 }
 
 }  // namespace
@@ -116,20 +117,21 @@ void LaneHistory::load_runs(const HistoryFilter& filter) {
 }
 
 void LaneHistory::load_environments() {
-  auto rows =
-      database_.prepare("SELECT id, toolkit, toolkit_version, host, device, device_name, cc, driver FROM environments");
+  auto rows = database_.prepare(
+      "SELECT id, toolkit, toolkit_version, host, device, device_name, cc, driver, kernel_driver, driver_name FROM "
+      "environments");
   while (rows.next()) {
     environments_[rows.integer(0)] = {
-        rows.text(1), rows.text(2), rows.text(3), rows.text(4),
-        rows.text(5), rows.text(6), rows.text(7), toolkit_value_of(rows.text(1), rows.text(2))};
+        rows.text(1), rows.text(2), rows.text(3), rows.text(4), rows.text(5),
+        rows.text(6), rows.text(7), rows.text(8), rows.text(9), toolkit_value_of(rows.text(1), rows.text(2))};
   }
 }
 
 void LaneHistory::load_lanes(const HistoryFilter& filter) {
   std::multimap<std::pair<std::string_view, std::string_view>, const StoredEnvironment*> places;
   for (const auto& [id, place] : environments_) places.insert({{place.toolkit, place.device}, &place});
-  for (auto rows = database_.prepare("SELECT id, toolkit, arch, device FROM slots"); rows.next();) {
-    StoredSlot slot{{rows.text(1), rows.text(2), rows.text(3)}};
+  for (auto rows = database_.prepare("SELECT id, toolkit, arch, device, driver_name FROM slots"); rows.next();) {
+    StoredSlot slot{{rows.text(1), rows.text(2), rows.text(3), rows.text(4)}};
     const auto [first, last] = places.equal_range({slot.toolkit, slot.device});
     slot.chosen =
         std::any_of(first, last, [&](const auto& p) { return chooses_slot(filter.selection, slot, *p.second); });
@@ -270,6 +272,8 @@ Result LaneHistory::result_of(const LaneSample& sample) const {
           .device_name = place.device_name,
           .cc = place.cc,
           .driver = place.driver,
+          .kernel_driver = place.kernel_driver,
+          .driver_name = place.driver_name,
           .status = sample.status,
           .cause = cause_named(text(sample.cause)).value_or(Cause::none),
           .detail = std::string(text(sample.detail)),

@@ -35,6 +35,8 @@ struct StoredEnvironment {
   std::string device_name;
   std::string cc;
   std::string driver;
+  std::string kernel_driver;
+  std::string driver_name;
   std::string toolkit_value;  // the version, plus the name unless it is a prefix: "12.6.85 (clang)"
 };
 
@@ -95,7 +97,7 @@ class LaneHistory {
   // Returns the runs, oldest first.
   const std::vector<StoredRun>& runs() const { return runs_; }
   RunIndex run_named(std::string_view wanted) const;
-  // Returns every lane of the chosen cases, sorted by case, toolkit, arch and device. Lanes outside the selection are
+  // Returns every lane of the chosen cases, sorted by case and then by slot. Lanes outside the selection are
   // included, with `slot->chosen` false.
   const std::vector<StoredLane>& lanes() const { return lanes_; }
   std::vector<LaneIndex> lanes_where(const std::function<bool(LaneIndex)>& test) const;

@@ -33,9 +33,10 @@ std::optional<std::string> pack_hexadecimal(std::string_view text) {
 ResultWriter::ResultWriter(const HistoryDatabase& database)
     : database_(database),
       cases_(database, "cases", {"name"}),
-      slots_(database, "slots", {"toolkit", "arch", "device"}),
+      slots_(database, "slots", {"toolkit", "arch", "device", "driver_name"}),
       environments_(database, "environments",
-                    {"toolkit", "toolkit_version", "host", "device", "device_name", "cc", "driver"}),
+                    {"toolkit", "toolkit_version", "host", "device", "device_name", "cc", "driver", "kernel_driver",
+                     "driver_name"}),
       texts_(database, "texts", {"text"}),
       data_version_(database.prepare("PRAGMA data_version")),
       find_lane_(database.prepare(fmt::format("SELECT id, {} FROM lanes WHERE case_id = ? AND slot = ?",  //
@@ -107,7 +108,7 @@ void ResultWriter::remove(const Result& stored) {
 
 ResultWriter::CachedLane& ResultWriter::lane_of(const Result& result) {
   const std::int64_t case_id = cases_.id_of({result.case_name});
-  const std::int64_t slot = slots_.id_of({result.toolkit, result.arch, result.device});
+  const std::int64_t slot = slots_.id_of({result.toolkit, result.arch, result.device, result.driver_name});
   if (lanes_.size() > most_cached_lanes) {
     flush();
     lanes_.clear();
@@ -125,8 +126,9 @@ ResultWriter::CachedLane& ResultWriter::lane_of(const Result& result) {
 }
 
 bool ResultWriter::insert(CachedLane& lane, const Result& result) {
-  const std::int64_t environment = environments_.id_of({result.toolkit, result.toolkit_version, result.host,
-                                                        result.device, result.device_name, result.cc, result.driver});
+  const std::int64_t environment =
+      environments_.id_of({result.toolkit, result.toolkit_version, result.host, result.device, result.device_name,
+                           result.cc, result.driver, result.kernel_driver, result.driver_name});
   const auto time = result.time_ms && std::isfinite(*result.time_ms) ? result.time_ms : std::nullopt;
   const std::optional<std::int64_t> cause = text_id(name_of(result.cause));
   add_row_.with(run_id_, lane.id, id_of(result.status), result.registers, result.spill_bytes, time, environment, cause,

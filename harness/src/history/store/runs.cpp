@@ -93,12 +93,12 @@ void for_each_result(const HistoryDatabase& database, const StoredRun& run,
 
 std::vector<ResultGroup> result_groups(const HistoryDatabase& database, std::int64_t run) {
   auto rows = database.prepare(
-      "SELECT slots.toolkit, slots.arch, slots.device, host, status, (SELECT text FROM texts WHERE id = cause), count "
-      "FROM result_groups JOIN slots ON slots.id = slot JOIN environments AS e ON e.id = environment WHERE run = ? AND "
-      "count > 0");
+      "SELECT slots.toolkit, slots.arch, slots.device, host, status, (SELECT text FROM texts WHERE id = cause), count, "
+      "slots.driver_name FROM result_groups JOIN slots ON slots.id = slot JOIN environments AS e ON e.id = environment "
+      "WHERE run = ? AND count > 0");
   std::vector<ResultGroup> groups;
   for (rows.with(run); rows.next();) {
-    groups.push_back({{rows.text(0), rows.text(1), rows.text(2)},
+    groups.push_back({{rows.text(0), rows.text(1), rows.text(2), rows.text(7)},
                       rows.text(3),
                       all_statuses.at(rows.integer(4)),
                       cause_named(rows.view(5)).value_or(Cause::none),
@@ -109,7 +109,7 @@ std::vector<ResultGroup> result_groups(const HistoryDatabase& database, std::int
 
 std::uint64_t missing_results(const RunPart& part, const std::vector<ResultGroup>& groups) {
   std::map<std::string, std::uint64_t> stored;
-  for (const ResultGroup& group : groups) stored[group.slot.device] += group.count;
+  for (const ResultGroup& group : groups) stored[group.slot.place().text()] += group.count;
   std::uint64_t missing = 0;
   for (const auto& [device, written] : part.results) missing += written - std::min(written, stored[device]);
   return missing;

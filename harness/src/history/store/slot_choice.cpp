@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/driver_word.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -40,7 +41,12 @@ bool chooses_slot(const Selection& selection, const StoredSlot& slot, const Stor
     return wanted.empty() || std::ranges::any_of(wanted, matches);
   };
   const auto is_device = [&](const std::string& wanted) { return names_stored_device(wanted, environment); };
-  return allows(selection.toolkits, [&](const auto& wanted) { return names_stored_toolkit(wanted, environment); }) &&
+  const auto is_driver = [&](const std::string& wanted) {
+    return !environment.driver.empty() &&
+           means_driver(driver_word(wanted, wanted), environment.driver_name, environment.driver);
+  };
+  return slot.driver_name == environment.driver_name && allows(selection.drivers, is_driver) &&
+         allows(selection.toolkits, [&](const auto& wanted) { return names_stored_toolkit(wanted, environment); }) &&
          allows(selection.archs, [&](const auto& wanted) { return names_stored_arch(wanted, slot, environment); }) &&
          allows(selection.devices, is_device) && std::ranges::none_of(selection.excluded_devices, is_device);
 }

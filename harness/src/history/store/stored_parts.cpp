@@ -9,9 +9,12 @@ namespace warpcheck {
 bool is_same_share(const RunPart& a, const RunPart& b) {
   if (a.run != b.run || a.host != b.host || a.command != b.command) return false;
   if (a.command == cut_off_command) return a.plan_hash == b.plan_hash;
-  const auto id = &DeviceInfo::id;
-  return a.devices.empty() || b.devices.empty() ||
-         std::ranges::find_first_of(a.devices, b.devices, {}, id, id) != a.devices.end();
+  // A node that found no GPU, or never answered, is replaced by its next try.
+  if (a.devices.empty() != b.devices.empty()) return true;
+  const bool has_same_plan = a.plan_hash == b.plan_hash || a.plan_hash.empty() || b.plan_hash.empty();
+
+  return has_same_plan && (a.devices.empty() ||
+                           std::ranges::find_first_of(a.devices, b.devices, &DeviceInfo::is_same) != a.devices.end());
 }
 
 std::map<std::int64_t, RunPart> stored_parts(const HistoryDatabase& database, std::int64_t run) {

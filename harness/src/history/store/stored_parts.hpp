@@ -15,7 +15,8 @@ inline constexpr std::string_view cut_off_command = "import";
 // The `command` of a part that an export of only some results adds. It counts all the results of the run.
 inline constexpr std::string_view excerpt_command = "export";
 
-// Returns whether `a` and `b` describe the same share of a run. One host may run several shares, each on its own GPUs.
+// Returns whether `a` and `b` describe the same share of a run. One host may run several shares, each with its own GPUs
+// or cases.
 bool is_same_share(const RunPart& a, const RunPart& b);
 
 // Returns the run's parts, keyed by row id.

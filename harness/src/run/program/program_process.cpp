@@ -53,7 +53,11 @@ class Stage {
 
  private:
   Environment environment() const {
-    Environment changes = cuda_environment(job_.lane.device->id);
+    const std::map<std::string, std::string>& own = job_.instance->program->env;
+    const auto libraries =
+        own.contains("LD_LIBRARY_PATH") ? own.at("LD_LIBRARY_PATH") : environment_variable("LD_LIBRARY_PATH");
+    Environment changes =
+        cuda_environment(*job_.lane.device, (folder_ / library_folder).string() + (libraries ? ":" + *libraries : ""));
     // Unset the test frameworks' variables, which could filter out tests or hide which test is running.
     for (char** entry = environ; *entry != nullptr; ++entry) {
       const std::string_view variable = *entry;
@@ -62,9 +66,9 @@ class Stage {
     }
     changes["TMPDIR"] = folder_ / "tmp";
     changes["CUDA_LOG_FILE"] = driver_log();
-    std::optional<std::string>& libraries = changes["LD_LIBRARY_PATH"] = environment_variable("LD_LIBRARY_PATH");
-    for (const auto& [name, value] : job_.instance->program->env) changes[name] = value;
-    libraries = (folder_ / library_folder).string() + (libraries ? ":" + *libraries : "");
+    for (const auto& [name, value] : own) {
+      if (name != "LD_LIBRARY_PATH") changes[name] = value;
+    }
     return changes;
   }
 

@@ -61,7 +61,9 @@ class GoogleTest final : public Framework {
       const std::string name(first_line(share));
       // The summary after the last test repeats the names of the earlier ones.
       const std::size_t end = share.find("[  FAILED  ] " + name);
-      if (end < std::min(share.find("[       OK ] "), share.find("[  SKIPPED ] ")))
+      const std::size_t clean_end = std::min(share.find("[       OK ] "), share.find("[  SKIPPED ] "));
+      // A test may also fail an assertion and then end the process.
+      if (end < clean_end || (clean_end == std::string_view::npos && contains(share, ": Failure\n")))
         failures.emplace(
             name, Verdict::failed(Cause::mismatch, shorten(trim(share.substr(0, end).substr(name.size())), 3000)));
     }

@@ -42,9 +42,8 @@ TEST_F(Gate, BuiltIsEnoughOnlyForABuild) {
   store({with_status(sound_result(), Status::built, Cause::none)});
   RunPart part = part_for(sound_result(), RunState::complete);
   part.command = "build";
-  part.pool = {{"node1", 8}};
   store(part);
-  EXPECT_FALSE(judge().is_incomplete());
+EXPECT_FALSE(judge({.pool = {{"node1", 8}}}).is_incomplete());
   store(part_for(sound_result(), RunState::complete));
   EXPECT_THAT(judge().gaps, ElementsAre(HasSubstr("could run nothing"), "nothing was checked"));
 }

@@ -39,6 +39,14 @@ TEST_F(SanitizerTest, OutputsAreStillCheckedAndAFindingOutranksThem) {
   EXPECT_EQ(sanitize().verdicts(), (Verdicts{{"right", "fail/sanitizer"}, {"overruns", "fail/sanitizer"}}));
 }
 
+TEST_F(SanitizerTest, AFindingIsRerunUnderTheToolThatMadeIt) {
+  add_copy_case("a");
+  environment["FAKE_SANITIZER_FINDS"] = "Invalid __global__ write of size 4 bytes\n    at k()+0x70 in k.cu:3";
+  ASSERT_EQ(sanitize().exit_code, 1);
+  EXPECT_EQ(run({"--failed", "latest"}).verdicts(), (Verdicts{{"a", "fail/sanitizer"}}));
+  EXPECT_EQ(run({"--failed", "latest", "--sanitize", "synccheck"}).exit_code, 2);
+}
+
 TEST_F(SanitizerTest, ItsOwnFailureIsNeverAPass) {
   add_copy_case("kernel");
   add_actor("program", "");
