@@ -51,7 +51,7 @@ add_folder(report USES support model history/record history/store history/analys
   nlohmann pugixml re2)
 add_folder(lifecycle USES support model data toolchain history/record history/store history/analysis plan bundle run
   report THIRD_PARTY fmt)
-add_folder(cli USES support model spec toolchain worker reference history/record history/store run triage repro report
+add_folder(cli USES support model spec toolchain worker reference history/record history/store history/analysis run triage repro report
   lifecycle THIRD_PARTY CLI fmt nlohmann re2)
 
 target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threads ${CMAKE_DL_LIBS})

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "reference/ready_data.hpp"
+#include "spec/project.hpp"
 #include "support/compression.hpp"
 #include "support/parallel.hpp"
 
@@ -84,7 +85,12 @@ BundleWriter::BundleWriter(const fs::path& folder, const Workload& workload)
 void BundleWriter::copy_own_files() {
   std::set<fs::path> files;
   const fs::path config = workload_.defaults_file.lexically_normal();
-  if (!config.empty()) files.insert(config);
+  if (!config.empty()) {
+    files.insert(config);
+    for (const fs::path& known : load_config(config).known_files) {
+      if (fs::exists(known)) files.insert(known.lexically_normal());
+    }
+  }
   for (const Case& instance : workload_.cases) {
     files.insert(instance.file.lexically_normal());
     for (const fs::path& file : instance.own_files) files.insert(file.lexically_normal());

@@ -35,6 +35,7 @@ Action define_runs(CLI::App& command);
 Action define_history(CLI::App& command);
 Action define_show(CLI::App& command);
 Action define_diff(CLI::App& command);
+Action define_accept(CLI::App& command);
 Action define_regressions(CLI::App& command);
 Action define_blame(CLI::App& command);
 Action define_drift(CLI::App& command);

@@ -18,6 +18,8 @@ JsonRow verdict_row(const RunVerdict& verdict) {
               {"failures", verdict.failures.size()},
               {"old_failures", verdict.old_failures.size()},
               {"gaps", verdict.gaps}});
+  for (const Setback setback : {Setback::coverage, Setback::slower, Setback::resources, Setback::drift})
+    row[std::string(name_of(setback))] = std::ranges::count(verdict.setbacks, setback, &LaneChange::setback);
   return row;
 }
 
@@ -34,8 +36,8 @@ Action define_gate(CLI::App& command) {
     refuse_to_overwrite({options->junit, options->markdown}, config);
     clear_reports(*options);
     const HistoryDatabase database(config.database, HistoryDatabase::Access::read);
-    const RunVerdict verdict =
-        gate_run(database, run_to_judge(database, chosen->run, chosen->label), *options, {.pool = config.pool});
+    const RunVerdict verdict = gate_run(database, run_to_judge(database, chosen->run, chosen->label), *options,
+                                        {.pool = config.pool, .names_setbacks = true});
     const QueryPrinter out = printer_for(common);
     if (out.wants_json()) {
       out.print_row(verdict_row(verdict));

@@ -11,6 +11,10 @@ Action define_report(CLI::App& command) {
   command.add_option("-o,--output", report->folder, "The folder to write to")->type_name("DIR")->required();
   add_case_arguments(command, *options);
   add_query_flags(command, *options, up_to_this_run);
+  command.add_option("--diff", report->sides, "Add the upgrade page of these two sides: toolkit=12.4 toolkit=12.9")
+      ->type_name("SIDE SIDE")
+      ->type_size(2)
+      ->allow_extra_args(false);
   add_last_flag(command, report->runs);
   command.get_option("--last")->description("Show the last N runs (default: 90)");
   return [=](const CommonOptions& common) {

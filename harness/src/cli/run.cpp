@@ -24,8 +24,9 @@ Action define_run(CLI::App& command) {
   command.add_option("--resume", request->resume, "Do what this run has no verdict for; repeat its other arguments")
       ->type_name("RUN");
   add_selection_flags(command, request->selection);
-  return [request](const CommonOptions& common) {
+  return [request, &command](const CommonOptions& common) {
     apply_common_flags(common, request->log);
+    request->log.chosen = narrowing_arguments(command);
     return carry_out(*request, common.config());
   };
 }

@@ -99,6 +99,7 @@ void continue_part(RunPart& part, const EarlierRun& earlier) {
   if (stored->plan_hash != part.plan_hash) throw refusal(plan_change(*stored, part));
   part.pool = stored->pool;
   part.reruns = stored->reruns;
+  part.chosen = stored->chosen;
   part.named_toolkits = stored->named_toolkits;
   part.named_targets = stored->named_targets;
 }

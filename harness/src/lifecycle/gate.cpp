@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "model/case_name.hpp"
 #include "report/blame_words.hpp"
 #include "report/gate_summary.hpp"
 #include "report/junit.hpp"
@@ -13,18 +14,16 @@
 namespace warpcheck {
 namespace {
 
-FailOn fail_on_of(const GateOptions& options) {
-  if (!options.baseline.empty() && options.fail_on != "new") throw InputError("--baseline needs --fail-on new");
-  return options.fail_on == "new" ? FailOn::new_failures : FailOn::any;
-}
-
 std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunVerdict& verdict) {
-  std::set<std::string> cases;
-  for (const Result& failure : verdict.failures) cases.insert(failure.case_name);
+  // The other instances of a case may show that a parameter is to blame.
+  std::set<std::string_view> cases;
+  for (const Result& failure : verdict.failures) cases.insert(CaseName{failure.case_name}.without_parameters());
   if (cases.empty()) return {};
-  const LaneHistory history(database, {.chooses_case = [&](const std::string& name) { return cases.contains(name); },
-                                       .label = verdict.run.label,
-                                       .last_run = verdict.run.name});
+  const LaneHistory history(
+      database,
+      {.chooses_case = [&](const std::string& name) { return cases.contains(CaseName{name}.without_parameters()); },
+       .label = verdict.run.label,
+       .last_run = verdict.run.name});
   std::vector<std::string> lines;
   for (const BlameGroup& group : find_blame(history, lane_streaks(history), history.run_named(verdict.run.name))) {
     if (group.known) continue;
@@ -37,7 +36,8 @@ std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunV
 }  // namespace
 
 void check_gate_options(const fs::path& database, const RunPart& part, const GateOptions& options) {
-  if (fail_on_of(options) == FailOn::new_failures && !options.baseline.empty()) {
+  FailOn::of(options.fail_on);
+  if (!options.baseline.empty()) {
     const StoredRun coming{.name = part.run, .label = part.label};
     std::vector<StoredRun> runs;
     if (fs::exists(database)) runs = stored_runs({database, HistoryDatabase::Access::create});
@@ -53,7 +53,8 @@ void clear_reports(const GateOptions& options) {
 }
 
 RunVerdict gate_run(const HistoryDatabase& history, const StoredRun& run, const GateOptions& options, GateRules rules) {
-  rules.fail_on = fail_on_of(options);
+  rules.fail_on = FailOn::of(options.fail_on);
+  rules.names_setbacks |= !options.markdown.empty() || !options.baseline.empty() || !options.fail_on.empty();
   rules.baseline = options.baseline;
   RunVerdict verdict = judge_run(history, run, rules);
   if (!options.junit.empty()) write_file(options.junit, junit_xml(history, verdict));
@@ -63,7 +64,7 @@ RunVerdict gate_run(const HistoryDatabase& history, const StoredRun& run, const 
 
 ExitCode exit_code_of(const RunVerdict& verdict) {
   if (verdict.is_incomplete()) return ExitCode::incomplete;
-  return verdict.failures.empty() ? ExitCode::ok : ExitCode::failed;
+  return verdict.has_failed() ? ExitCode::failed : ExitCode::ok;
 }
 
 }  // namespace warpcheck

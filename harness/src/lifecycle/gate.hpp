@@ -12,7 +12,7 @@ namespace warpcheck {
 struct GateOptions {
   std::filesystem::path junit;
   std::filesystem::path markdown;
-  std::string fail_on;
+  std::vector<std::string> fail_on;
   std::string baseline;
 };
 

@@ -74,6 +74,7 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
   for (const Toolkit& toolkit : workload.matrix.toolkits)
     part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
   part.devices = devices;
+  part.chosen = options.chosen;
   // A run may not be resumed with flags that no longer ask for what was missing.
   if (!part.gaps.empty()) part.plan_hash = Hasher().add(part.plan_hash).add(part.gaps).digest().short_hex();
   part.named_toolkits = workload.named_toolkits;
@@ -253,7 +254,10 @@ ExitCode RunLog::exit_code() {
   const HistoryDatabase history(database_, HistoryDatabase::Access::read);
   const RunVerdict verdict = gate_run(history, find_run(history, valid_utf8(part_.run)), options_.gate, rules);
   for (const std::string& gap : verdict.gaps) fmt::print(stderr, "incomplete: {}\n", printable(gap));
-  if (verdict.fail_on == FailOn::new_failures) fmt::print(display_ ? stdout : stderr, "{}\n", gate_headline(verdict));
+  if (!options_.gate.fail_on.empty()) {
+    std::FILE* stream = display_ ? stdout : stderr;
+    fmt::print(stream, "{}{}\n", setbacks_text(verdict, Style(stream)), gate_headline(verdict));
+  }
   return exit_code_of(verdict);
 }
 

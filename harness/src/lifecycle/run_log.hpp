@@ -24,6 +24,7 @@ struct RunLogOptions {
   fs::path record;
   GateOptions gate;
   bool json = false;
+  std::vector<std::string> chosen;      // see RunPart
   std::set<LaneKey> failures_to_judge;  // under --failed; each needs a result that is not a skip
 
   std::vector<std::string> rerun_flags;  // added to each suggested rerun command, such as --config

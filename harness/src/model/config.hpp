@@ -36,8 +36,9 @@ struct Config {
   std::vector<std::filesystem::path> cases;  // absolute
   std::vector<ToolkitRequest> toolkits;      // empty: auto
   std::vector<Target> archs{Target{}};
-  std::vector<std::string> devices{"auto"};    // auto, gpu, cpu, indices, UUIDs, name globs
-  std::vector<std::string> drivers{"system"};  // system, releases, absolute folders
+  std::vector<std::string> devices{"auto"};        // auto, gpu, cpu, indices, UUIDs, name globs
+  std::vector<std::string> drivers{"system"};      // system, releases, absolute folders
+  std::vector<std::filesystem::path> known_files;  // absolute
   std::filesystem::path database;
   std::map<std::string, int> pool;
   double build_timeout = 600;

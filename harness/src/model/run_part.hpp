@@ -34,6 +34,7 @@ struct RunPart {
   // The toolkits and targets that the user named, each of which must check something.
   std::vector<std::string> named_toolkits;
   std::vector<std::string> named_targets;
+  std::vector<std::string> chosen;  // the arguments that narrowed the config; empty for a whole run
   std::string sanitizer_tool;
   std::string reruns;                            // the run whose failures this one repeats
   std::uint64_t lanes = 0;                       // how many were planned

@@ -43,6 +43,7 @@ std::string factor_words(const LaneHistory& history, Factor factor, const Factor
     case Factor::arch: return "for arch " + listed(names);
     case Factor::device_name: return "on the GPU model " + listed(names);
     case Factor::case_hash: return "since the case was changed";
+    case Factor::params: return "with " + listed(names);
     case Factor::device: break;
   }
   for (std::string& name : names) name = device_words(history, name);
@@ -109,7 +110,7 @@ std::string_view toolkit_named_by(const LaneHistory& history, std::string_view v
 // good value for a factor that only one of the two explanations involves.
 std::string deciding_run(const LaneHistory& history, const BlameGroup& group, const Separation& rival) {
   const StoredLane& lane = history.lanes()[group.lanes.front()];
-  StoredSlot slot = *lane.slot;
+  StoredSlot slot = *lane.latest;
   const auto good_value = [&](Factor factor) -> std::string {
     if (involves(group.separation, factor) == involves(rival, factor)) return "";
     const FactorValues good = group.good_values(involves(rival, factor) ? rival : group.separation, factor);

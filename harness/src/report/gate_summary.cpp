@@ -7,6 +7,8 @@
 #include <span>
 
 #include "model/lane_key.hpp"
+#include "report/change_sections.hpp"
+#include "report/markdown.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
 #include "support/text.hpp"
@@ -49,29 +51,19 @@ std::string where_words(const AlikeResults& group) {
   return group.count == 1 ? Slot::of(*group.example).text() : counted(group.count, "lane");
 }
 
-// Wraps the text in a Markdown code span, so that none of it is read as markup, a link or a mention.
-std::string code_span(std::string_view text) {
-  const std::string line = printable_line(shorten(text, 400));
-  if (line.empty()) return "";
-  std::string fence = "`";
-  while (contains(line, fence)) fence += '`';
-  return fence.size() == 1 ? fence + line + fence : fmt::format("{0} {1} {0}", fence, line);
-}
-
-// Escapes `|`, because Markdown splits a table row into cells before it reads code spans. A backslash that already
-// precedes a `|` would cancel the escape, so a space is put between them.
-std::string table_cell(std::string_view text) {
-  return replace_all(code_span(replace_all(std::string(text), "\\|", "\\ |")), "|", "\\|");
-}
-
 std::string headline_words(const RunVerdict& verdict, std::string_view baseline) {
-  const bool only_new = verdict.fail_on == FailOn::new_failures;
+  const bool only_new = verdict.fail_on.only_new;
   const char* noun = only_new ? "new failure" : "failure";
-  std::string text = verdict.is_incomplete() ? "incomplete: " : verdict.failures.empty() ? "passed: " : "failed: ";
+  std::string text = verdict.is_incomplete() ? "incomplete: " : verdict.has_failed() ? "failed: " : "passed: ";
   text += verdict.failures.empty() ? fmt::format("no {}s", noun) : counted(verdict.failures.size(), noun);
   if (!verdict.errors.empty()) text += ", " + counted(verdict.errors.size(), "error");
+  for (const ChangeSection& section : change_sections(verdict.setbacks)) {
+    if (verdict.fail_on.setbacks.contains(section.setback))
+      text += fmt::format(", {} {}", counted(section.lanes, "lane"), section.heading);
+  }
+  if (!verdict.baseline && (only_new || !verdict.fail_on.setbacks.empty()))
+    return text + "; there is no earlier run to compare with";
   if (!only_new) return text;
-  if (!verdict.baseline) return text + "; there is no earlier run to compare with";
   return fmt::format("{}; {} failed already in run {}", text, with_commas(verdict.old_failures.size()), baseline);
 }
 
@@ -79,6 +71,12 @@ std::string headline_words(const RunVerdict& verdict, std::string_view baseline)
 
 std::string gate_headline(const RunVerdict& verdict) {
   return headline_words(verdict, verdict.baseline ? printable_line(verdict.baseline->name) : "");
+}
+
+std::string setbacks_text(const RunVerdict& verdict, const Style& style) {
+  if (verdict.setbacks.empty()) return {};
+  return fmt::format("\nagainst run {}:{}\n", printable_line(verdict.baseline->name),
+                     sections_text(change_sections(verdict.setbacks), style));
 }
 
 std::string gate_text(const RunVerdict& verdict, const Style& style) {
@@ -89,10 +87,8 @@ std::string gate_text(const RunVerdict& verdict, const Style& style) {
                        printable_line(result.case_name), style.dim(printable_line(where_words(group))));
   });
   for (const std::string& gap : verdict.gaps) text += fmt::format("  {}\n", printable_line(gap));
-  const Status colour = verdict.is_incomplete()    ? Status::error
-                        : verdict.failures.empty() ? Status::pass
-                                                   : Status::fail;
-  return text + style.in_colour_of(colour, gate_headline(verdict)) + '\n';
+  const Status colour = verdict.is_incomplete() ? Status::error : verdict.has_failed() ? Status::fail : Status::pass;
+  return text + setbacks_text(verdict, style) + style.in_colour_of(colour, gate_headline(verdict)) + '\n';
 }
 
 std::string gate_markdown(const RunVerdict& verdict, const std::vector<std::string>& blame) {
@@ -110,7 +106,7 @@ std::string gate_markdown(const RunVerdict& verdict, const std::vector<std::stri
                          table_cell(where_words(group)), table_cell(first_line(result.detail)));
     });
   }
-  return text;
+  return text + sections_markdown(change_sections(verdict.setbacks));
 }
 
 }  // namespace warpcheck

@@ -11,7 +11,10 @@ namespace warpcheck {
 // "failed: 3 new failures; 12 failed already in run X"
 std::string gate_headline(const RunVerdict& verdict);
 
-// Returns the cases at fault, the gaps and the headline, formatted for a terminal.
+// Returns what was lost, slowed or changed since the baseline, or an empty string.
+std::string setbacks_text(const RunVerdict& verdict, const Style& style);
+
+// Returns the cases at fault, the gaps, the setbacks and the headline, formatted for a terminal.
 std::string gate_text(const RunVerdict& verdict, const Style& style);
 
 // Returns the same summary as Markdown of bounded length, for a CI job's page. `blame` has a sentence for each group of

@@ -72,8 +72,8 @@ struct GridCell {
 
 class CaseScripts {
  public:
-  CaseScripts(const LaneHistory& history, RunIndex first_run, fs::path folder)
-      : history_(history), first_run_(first_run), folder_(std::move(folder)) {
+  CaseScripts(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run, fs::path folder)
+      : history_(history), streaks_(streaks), first_run_(first_run), folder_(std::move(folder)) {
     for (const auto& [id, place] : history.environments()) place_ids_[&place] = id;
   }
 
@@ -150,6 +150,7 @@ class CaseScripts {
     for (const LaneIndex lane : lanes) {
       const LaneTimeline& timeline = timelines.at(lane);
       std::ranges::transform(marks, timeline.marks, marks.begin(), graver_mark);
+      if (!streaks_[lane].latest_run) continue;
       const auto& latest = timeline.latest;
       const std::int64_t place = place_ids_.at(latest.environment);
       ++grid_[place].counts[latest.status];
@@ -168,7 +169,8 @@ class CaseScripts {
     entry["place"] = std::move(timeline.place.steps);
     entry["ulp"] = std::move(timeline.max_ulp.steps);
     entry["registers"] = std::move(timeline.registers.steps);
-    if (timeline.latest.status != Status::pass && timeline.latest.status != Status::built) {
+    if (streaks_[lane].latest_run && timeline.latest.status != Status::pass &&
+        timeline.latest.status != Status::built) {
       const Result latest = history_.result_of(history_.sample_at(lane, timeline.latest.run));
       entry["latest"] = {{"status", name_of(latest.status)},
                          {"verdict", verdict_words(latest)},
@@ -179,6 +181,7 @@ class CaseScripts {
   }
 
   const LaneHistory& history_;
+  const std::vector<LaneStreak>& streaks_;
   RunIndex first_run_;
   fs::path folder_;
   std::unordered_map<const StoredEnvironment*, std::int64_t> place_ids_;
@@ -195,8 +198,9 @@ std::string script_json(const json& value) {
   return replace_all(value.dump(-1, ' ', true, json::error_handler_t::replace), "<", "\\u003c");
 }
 
-json write_html_cases(const LaneHistory& history, RunIndex first_run, const fs::path& folder) {
-  CaseScripts scripts(history, first_run, folder);
+json write_html_cases(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run,
+                      const fs::path& folder) {
+  CaseScripts scripts(history, streaks, first_run, folder);
   const auto case_of = [&](LaneIndex lane) { return history.lanes()[lane].case_name; };
   for_each_stretch(history.chosen_lanes(), case_of, [&](std::span<const LaneIndex> lanes) { scripts.add_case(lanes); });
   return scripts.finish();

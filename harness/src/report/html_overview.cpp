@@ -21,19 +21,10 @@ using nlohmann::json;
 constexpr std::size_t most_cards = 60;
 constexpr std::size_t most_links = 12;
 
-std::string as_url_fragment(std::string_view text) {
-  std::string escaped;
-  for (const unsigned char c : text) {
-    escaped +=
-        std::isalnum(c) != 0 || c == '/' || c == '-' ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-  }
-  return escaped;
-}
-
 json finding_card(const std::string& title, const std::string& note, std::span<const std::string_view> cases) {
   auto links = json::array();
   for (const std::string_view name : cases.first(std::min(cases.size(), most_links))) {
-    links.push_back({{"name", name}, {"link", "#case=" + as_url_fragment(name)}});
+    links.push_back({{"name", name}, {"link", link_to_case(name)}});
   }
   const std::string more = cases.size() > most_links ? fmt::format("and {} more", cases.size() - most_links) : "";
   return {{"title", title}, {"note", note}, {"doubt", ""}, {"cases", links}, {"more", more}};
@@ -154,6 +145,15 @@ json html_overview(const LaneHistory& history, const std::vector<LaneStreak>& st
   add_drift_section(history, page);
   add_flaky_section(history, first_run, page);
   return {{"run", run_banner(history, pool)}, {"quiet", !has_news}, {"sections", page.sections}};
+}
+
+std::string link_to_case(std::string_view text) {
+  std::string escaped = "#case=";
+  for (const unsigned char c : text) {
+    escaped +=
+        std::isalnum(c) != 0 || c == '/' || c == '-' ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  }
+  return escaped;
 }
 
 }  // namespace warpcheck

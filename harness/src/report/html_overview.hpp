@@ -14,4 +14,7 @@ namespace warpcheck {
 nlohmann::json html_overview(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run,
                              const std::map<std::string, int>& pool);
 
+// Returns the fragment of index.html that shows the case.
+std::string link_to_case(std::string_view text);
+
 }  // namespace warpcheck

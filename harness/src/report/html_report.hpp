@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "history/store/lane_history.hpp"
 
@@ -12,6 +13,7 @@ struct HtmlReportOptions {
   std::filesystem::path folder;
   std::size_t runs = 90;
   std::map<std::string, int> pool;
+  std::vector<std::string> sides;  // two words for each upgrade page beyond the usual ones
 };
 
 // Writes index.html and the scripts that the page loads to show a case. Returns the path of index.html.

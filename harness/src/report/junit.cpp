@@ -9,6 +9,7 @@
 
 #include "model/case_name.hpp"
 #include "model/lane_key.hpp"
+#include "report/change_sections.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
 #include "support/text.hpp"
@@ -84,6 +85,12 @@ class JunitDocument {
     add_outcome(add_test("coverage", "coverage", gap, "error", 0), "error", "incomplete", gap, gap);
   }
 
+  void add_setback(const LaneChange& change) {
+    const std::string kind(name_of(change.setback));
+    const std::string name = fmt::format("{} [{}]", change.lane.case_name, change.lane.slot.text());
+    add_outcome(add_test(kind, kind, name, "failure", 0), "failure", kind, change_words(change), change_words(change));
+  }
+
   std::string finish() {
     for (const auto& [name, suite] : suites_) suite.counts.write(suite.node);
     total_.write(root_);
@@ -154,6 +161,9 @@ class JunitDocument {
 std::string junit_xml(const HistoryDatabase& database, const RunVerdict& verdict) {
   JunitDocument document(verdict);
   for (const std::string& gap : verdict.gaps) document.add_gap(gap);
+  for (const LaneChange& change : verdict.setbacks) {
+    if (verdict.counts(change)) document.add_setback(change);
+  }
   for_each_result(database, verdict.run, [&](const Result& result) { document.add(result); });
   return document.finish();
 }

@@ -35,35 +35,36 @@ std::string device_words(const LaneHistory& history, std::string_view device) {
   return about.empty() ? std::string(device) : fmt::format("{} ({})", device, join(about, " on "));
 }
 
-std::string lanes_words(const LaneHistory& history, std::span<const LaneIndex> lanes) {
+std::string slots_words(const std::vector<const Slot*>& slots) {
   std::vector<std::string> parts;
-  const auto add = [&](std::string StoredSlot::* field, std::size_t most, std::string_view noun) {
+  const auto add = [&](std::string Slot::* field, std::size_t most, std::string_view noun) {
     FactorValues values;
-    for (const LaneIndex lane : lanes) values.insert(history.lanes()[lane].slot->*field);
+    for (const Slot* slot : slots) values.insert(slot->*field);
     values.erase("");
     if (values.size() > most) {
       parts.push_back(counted(values.size(), values.contains(cpu_device) ? "device" : noun));
-      if (field == &StoredSlot::toolkit)
-        parts.back() += fmt::format(" from {} to {}", *values.begin(), *values.rbegin());
+      if (field == &Slot::toolkit) parts.back() += fmt::format(" from {} to {}", *values.begin(), *values.rbegin());
     } else if (!values.empty()) {
       parts.push_back(short_device(fmt::to_string(fmt::join(values, ", "))));
     }
   };
-  add(&StoredSlot::toolkit, 3, "toolkit");
-  add(&StoredSlot::arch, 2, "arch");
-  add(&StoredSlot::device, 1, "GPU");
+  add(&Slot::toolkit, 3, "toolkit");
+  add(&Slot::arch, 2, "arch");
+  add(&Slot::device, 1, "GPU");
   FactorValues drivers;
-  for (const LaneIndex lane : lanes) {
-    const std::string& name = history.lanes()[lane].slot->driver_name;
-    drivers.insert(name.empty() ? system_driver : name);
-  }
+  for (const Slot* slot : slots) drivers.insert(slot->driver_name.empty() ? system_driver : slot->driver_name);
   if (drivers != FactorValues{system_driver}) parts.push_back(fmt::format("driver {}", fmt::join(drivers, ", ")));
   return join(parts, " · ");
 }
 
-JsonRow lane_fields(const LaneHistory& history, LaneIndex lane) {
-  const StoredSlot& slot = *history.lanes()[lane].slot;
-  return {{"case_name", history.lanes()[lane].case_name},
+std::string lanes_words(const LaneHistory& history, std::span<const LaneIndex> lanes) {
+  std::vector<const Slot*> slots;
+  for (const LaneIndex lane : lanes) slots.push_back(history.lanes()[lane].latest);
+  return slots_words(slots);
+}
+
+JsonRow lane_fields(std::string_view case_name, const Slot& slot) {
+  return {{"case_name", case_name},
           {"toolkit", text_or_null(slot.toolkit)},
           {"arch", text_or_null(slot.arch)},
           {"device", text_or_null(slot.device)},

@@ -21,9 +21,9 @@ std::string device_words(const LaneHistory& history, std::string_view device);
 const StoredEnvironment& place_of(const LaneHistory& history, std::string_view device);
 
 // "12.6, 12.8 · sm_90 · 8 GPUs"
+std::string slots_words(const std::vector<const Slot*>& slots);
 std::string lanes_words(const LaneHistory& history, std::span<const LaneIndex> lanes);
 
-// Returns a row with the lane's case_name and slot.
-JsonRow lane_fields(const LaneHistory& history, LaneIndex lane);
+JsonRow lane_fields(std::string_view case_name, const Slot& slot);
 
 }  // namespace warpcheck

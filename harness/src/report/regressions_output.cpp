@@ -15,7 +15,8 @@ namespace {
 
 JsonRow regression_row(const LaneHistory& history, const Regression& regression) {
   JsonRow row{{"kind", name_of(regression.kind)}};
-  row.update(lane_fields(history, regression.lane));
+  const StoredLane& lane = history.lanes()[regression.lane];
+  row.update(lane_fields(lane.case_name, *lane.latest));
   row["last_good_run"] = history.runs()[regression.last_good].name;
   row["first_bad_run"] = history.runs()[regression.first_bad].name;
   row["changed"] = regression.changed;

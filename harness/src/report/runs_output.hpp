@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "history/analysis/run_diff.hpp"
+#include "history/store/runs.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {
@@ -11,7 +11,5 @@ namespace warpcheck {
 JsonRow run_fields(const StoredRun& run);
 
 void print_runs(const QueryPrinter& out, std::span<const StoredRun> runs);
-
-void print_diff(const QueryPrinter& out, const LaneHistory& history, RunIndex before, RunIndex after);
 
 }  // namespace warpcheck

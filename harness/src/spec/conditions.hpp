@@ -23,6 +23,7 @@ struct WrittenKnownFailure {
   std::vector<Cause> causes{Cause::mismatch};
   std::string why;
   std::vector<std::string> cases;  // case names or globs, in the config only; empty for all cases
+  std::filesystem::path file;      // where the entry stands, if it is among the config's
   Place place_of_cases;
   std::vector<std::string> tests;  // globs on a program's tests; empty for all tests
 };

@@ -7,6 +7,7 @@
 #include "spec/fields.hpp"
 #include "spec/flags.hpp"
 #include "spec/keys.hpp"
+#include "spec/known_file.hpp"
 #include "spec/project.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -123,8 +124,16 @@ void read_config(const Yaml& document, Config& config, Mistakes& mistakes) {
   read("incompatible", defaults.incompatible, read_incompatible);
   read("timeout", defaults.timeout, as_seconds);
   mistakes.attempt(document, "known", [&](const Yaml& node) {
-    for (const Yaml& entry : as_list(node)) defaults.known.push_back(read_known_failure(entry, keys::config_known));
+    for (const Yaml& entry : as_list(node)) {
+      if (entry.is_scalar()) {
+        config.known_files.push_back(path(entry));
+      } else {
+        defaults.known.emplace_back(read_known_failure(entry, keys::config_known)).file = config.file;
+      }
+    }
   });
+  for (const fs::path& file : config.known_files)
+    std::ranges::move(read_known_file(file), std::back_inserter(defaults.known));
   config.case_defaults = std::make_shared<const CaseDefaults>(std::move(defaults));
 }
 

@@ -85,7 +85,10 @@ bool is_config_file(const Config& config, const fs::path& file) {
   const fs::path name = file.filename();
   if (name == "warpcheck.yaml" || name == "warpcheck.yml") return true;
   std::error_code error;
-  return name == config.file.filename() && fs::equivalent(file, config.file, error);
+  const auto is_it = [&](const fs::path& other) {
+    return name == other.filename() && fs::equivalent(file, other, error);
+  };
+  return is_it(config.file) || std::ranges::any_of(config.known_files, is_it);
 }
 
 std::vector<CaseFile> find_case_files(const Config& config, const fs::path& path) {

@@ -56,7 +56,8 @@ class Loader {
   void want(const std::string& wanted) {
     std::error_code error;
     if (is_config_file(config_, wanted) && fs::is_regular_file(wanted, error)) {
-      load_config(wanted);  // a shell's *.yaml also matches the config, which is only validated
+      if (std::ranges::count(config_.known_files, fs::absolute(wanted).lexically_normal()) == 0)
+        load_config(wanted);  // a shell's *.yaml also matches the config, which is only validated
       return;
     }
     if (wanted.ends_with(".cu") && fs::is_regular_file(wanted, error)) {
@@ -186,16 +187,17 @@ class Loader {
     if (!config_.case_defaults) return;
     std::vector<std::string> names;
     for (const auto& [name, file] : files_by_instance_) names.push_back(name);
-    Mistakes mistakes(config_.file);
     for (const WrittenKnownFailure& known : config_.case_defaults->known) {
+      Mistakes mistakes(known.file);
       for (const std::string& word : known.cases) {
-        if (std::ranges::any_of(names,
-                                [&](const std::string& name) { return tests_chosen_by({word}, name).has_value(); }))
+        if (files_by_instance_.contains(word) || std::ranges::any_of(names, [&](const std::string& name) {
+              return tests_chosen_by({word}, name).has_value();
+            }))
           continue;
         mistakes.add({known.place_of_cases, fmt::format("there is no case '{}'{}", word, did_you_mean(word, names))});
       }
+      mistakes.raise();
     }
-    mistakes.raise();
   }
   std::string no_such_case(const std::string& wanted) {
     std::error_code error;

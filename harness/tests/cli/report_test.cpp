@@ -66,7 +66,7 @@ TEST_F(HtmlReport, WorksInChromiumFromAFile) {
   ASSERT_NE(start, std::string::npos) << browser.errors;
   const json seen =
       json::parse(percent_decoded(browser.output.substr(start + 4, browser.output.rfind("END") - start - 4)));
-  EXPECT_EQ(seen, json({{"headings", {"Newly", "Still", "Toolkit", "Outputs", "Flaky", "Cases"}},
+  EXPECT_EQ(seen, json({{"headings", {"Newly", "Still", "Toolkit", "Outputs", "Flaky", "Can", "Cases"}},
                         {"toolkits", {"12.9.1", "12.10.1"}},
                         {"drivers", {"driver 570.26", "driver 580.65"}},
                         {"all", 5},

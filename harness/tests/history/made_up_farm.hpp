@@ -35,6 +35,8 @@ class MadeUpFarm : public MadeUpHistory {
     store(results);
   }
 
+  void start_again() { night_ = 0; }
+
   const LaneHistory& look(const HistoryFilter& filter = {}) {
     history_.reset();
     database_.emplace(file, HistoryDatabase::Access::read);

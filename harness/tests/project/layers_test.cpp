@@ -49,4 +49,15 @@ TEST(Layers, EachLibraryNamesWhatItIncludesAndUsesOnlyThoseBeforeIt) {
   }
 }
 
+// Two types of one name would share their inline functions, and neither the compiler nor the linker says so.
+TEST(Layers, NoTwoHeadersDefineTheSameType) {
+  std::map<std::string, fs::path> homes;
+  for (const auto& entry : fs::recursive_directory_iterator(source_folder() / "harness/src")) {
+    if (entry.path().extension() != ".hpp") continue;
+    for (const std::string& type : captures_in(read_file(entry), R"((?m)^(?:struct|class|enum class) (\w+) [^;\n]*\{)"))
+      EXPECT_EQ(homes.emplace(type, entry).first->second, entry.path()) << type;
+  }
+  EXPECT_GT(homes.size(), 100);
+}
+
 }  // namespace warpcheck::kit

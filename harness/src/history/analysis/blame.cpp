@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "history/analysis/parameter_faults.hpp"
+
 namespace warpcheck {
 namespace {
 
@@ -128,7 +130,8 @@ FactorValues BlameGroup::good_values(const Separation& explanation, Factor facto
 
 std::vector<BlameGroup> find_blame(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
                                    std::optional<RunIndex> only_in) {
-  const std::vector<CaseFault> faults = find_case_faults(history, streaks, only_in);
+  std::vector<CaseFault> faults = find_case_faults(history, streaks, only_in);
+  explain_by_parameters(history, streaks, faults);
   std::vector<BlameGroup> groups;
   for (const bool known : {false, true}) {
     std::vector<const CaseFault*> chosen;

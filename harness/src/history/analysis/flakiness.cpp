@@ -10,7 +10,8 @@ namespace warpcheck {
 namespace {
 
 struct FlakeTrack {
-  FlakeRate counts;
+  // A lane has several cards if they succeeded one another. A flip counts for the card that failed.
+  std::vector<FlakeRate> cards;
   // The two checked results that follow the current sample in time, nearest first.
   std::array<std::pair<Status, RunIndex>, 2> later{{{Status::skip, 0}, {Status::skip, 0}}};
 };
@@ -23,14 +24,16 @@ bool nothing_changed(const LaneHistory& history, LaneIndex lane, RunIndex a, Run
 }
 
 void count_sample(const LaneHistory& history, const LaneSample& sample, FlakeTrack& track) {
-  ++track.counts.checked;
-  if (sample.status == Status::flaky) ++track.counts.flaky;
   const auto [middle, newest] = track.later;
   if (is_right(sample.status) && middle.first == Status::fail && is_right(newest.first) &&
       nothing_changed(history, sample.lane, sample.run, middle.second) &&
       nothing_changed(history, sample.lane, middle.second, newest.second)) {
-    ++track.counts.flips;
+    ++track.cards.back().flips;
   }
+  if (track.cards.empty() || track.cards.back().name.data() != sample.slot->device.data())
+    track.cards.push_back({sample.slot->device});
+  ++track.cards.back().checked;
+  if (sample.status == Status::flaky) ++track.cards.back().flaky;
   track.later = {{{sample.status, sample.run}, middle}};
 }
 
@@ -74,11 +77,14 @@ Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
   std::map<std::string_view, FlakeRate> cases;
   std::map<std::string_view, FlakeRate> devices;
   for (const LaneIndex lane : lanes) {
-    const FlakeRate& own = tracks[lane].counts;
-    for (FlakeRate* total : {&cases[history.lanes()[lane].case_name], &devices[history.lanes()[lane].slot->device]}) {
-      total->checked += own.checked;
-      total->flaky += own.flaky;
-      total->flips += own.flips > 1 ? own.flips : 0;
+    std::uint64_t flips = 0;
+    for (const FlakeRate& own : tracks[lane].cards) flips += own.flips;
+    for (const FlakeRate& own : tracks[lane].cards) {
+      for (FlakeRate* total : {&cases[history.lanes()[lane].case_name], &devices[own.name]}) {
+        total->checked += own.checked;
+        total->flaky += own.flaky;
+        total->flips += flips > 1 ? own.flips : 0;
+      }
     }
   }
   if (history.has_every_case()) {

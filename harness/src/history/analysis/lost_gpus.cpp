@@ -19,7 +19,7 @@ class LostGpuSearch {
   void add_if_lost(const std::vector<LaneIndex>& lanes, std::string_view label, RunIndex last_seen,
                    std::vector<AbsentLane>& absent) {
     std::vector<RunIndex> missed;
-    for (RunIndex run = last_seen + 1; run < history_.runs().size(); ++run) {
+    for (RunIndex run = last_seen + 1; run < history_.runs().size() && missed.size() <= regression_lifetime; ++run) {
       if (could_have_used(history_.runs()[run], label, lanes.size())) missed.push_back(run);
     }
     if (missed.size() > regression_lifetime) return;

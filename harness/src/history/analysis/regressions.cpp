@@ -28,10 +28,19 @@ class RegressionSearch {
       for (const RegressionKind kind : {RegressionKind::toolkit, RegressionKind::driver})
         add_release_regressions(kind, lanes);
     });
-    for_each_build(history_, [&](auto lanes) { add_skipped_builds(lanes); });
+    const auto toolkit_of = [&](LaneIndex lane) {
+      return std::pair(case_of(lane), std::string_view(history_.lanes()[lane].slot->toolkit));
+    };
+    const auto live = history_.lanes_where([&](LaneIndex lane) { return streaks_[lane].latest_run.has_value(); });
+    for_each_stretch(live, toolkit_of, [&](auto lanes) {
+      for (const bool on_same_arch : {true, false}) add_builds_that_did_not_run(lanes, on_same_arch);
+    });
+    for_each_stretch(live, case_of, [&](auto lanes) { add_tests_that_did_not_run(lanes); });
     add_lost_gpus();
 
-    std::erase_if(found_, [&](const Regression& r) { return !history_.lanes()[r.lane].slot->chosen; });
+    std::erase_if(found_, [&](const Regression& r) {
+      return !history_.lanes()[r.lane].slot->chosen || !streaks_[r.lane].latest_run;
+    });
     std::ranges::sort(found_, {}, [](const Regression& r) { return std::pair(r.kind, r.lane); });
     return std::move(found_);
   }
@@ -112,24 +121,58 @@ class RegressionSearch {
     }
   }
 
-  // Finds GPU lanes that lost coverage because their whole build was skipped or had an error. Such a result is recorded
-  // only once, in the lane with no device.
-  void add_skipped_builds(std::span<const LaneIndex> lanes) {
-    const LaneIndex build = lanes.front();
-    const LaneStreak& skipped = streaks_[build];
-    if (!history_.lanes()[build].slot->device.empty() || !skipped.latest_run) return;
-    if (skipped.latest != Status::skip && skipped.latest != Status::error) return;
-    for (const LaneIndex lane : lanes.subspan(1)) {
-      const LaneStreak& streak = streaks_[lane];
-      if (!is_checked(streak.latest) || streak.latest_run >= skipped.latest_run) continue;
-      RunIndex first_skipped = *skipped.latest_run;
-      history_.walk_back({build}, SampleColumns::brief, [&](const LaneSample& sample) {
-        if (sample.run <= *streak.latest_run) return Walk::stop;
-        first_skipped = sample.run;
-        return Walk::on;
-      });
-      add(RegressionKind::coverage, lane, history_.sample_at(lane, *streak.latest_run),
-          history_.sample_at(build, first_skipped), evidence(build, *skipped.latest_run));
+  // Adds the regression of a lane that has had no result since `stand_in` began to have them in its place.
+  void add_by_stand_in(RegressionKind kind, LaneIndex lane, LaneIndex stand_in) {
+    const RunIndex last = *streaks_[lane].latest_run;
+    RunIndex first = *streaks_[stand_in].latest_run;
+    history_.walk_back({stand_in}, SampleColumns::brief, [&](const LaneSample& sample) {
+      if (sample.run <= last) return Walk::stop;
+      first = sample.run;
+      return Walk::on;
+    });
+    add(kind, lane, history_.sample_at(lane, last), history_.sample_at(stand_in, first),
+        evidence(stand_in, *streaks_[stand_in].latest_run));
+  }
+
+  // A build that is skipped, has an error or fits no GPU is recorded only once, in a lane with no device.
+  // A case that is now only built may have changed its target.
+  void add_builds_that_did_not_run(std::span<const LaneIndex> lanes_of_toolkit, bool on_same_arch) {
+    for (const LaneIndex build : lanes_of_toolkit) {
+      const StoredSlot& own = *history_.lanes()[build].slot;
+      const LaneStreak& idle = streaks_[build];
+      if (!own.device.empty() || is_checked(idle.latest)) continue;
+      const auto ran_since = [&](LaneIndex lane) { return streaks_[lane].last_checked >= idle.latest_run; };
+      const bool is_only_built = idle.latest == Status::built;
+      if (is_only_built && std::ranges::any_of(lanes_of_toolkit, ran_since)) continue;
+      for (const LaneIndex lane : lanes_of_toolkit) {
+        const LaneStreak& streak = streaks_[lane];
+        if (uncovered_[lane] || !is_checked(streak.latest) || streak.latest_run >= idle.latest_run) continue;
+        if ((history_.lanes()[lane].slot->arch == own.arch) != on_same_arch) continue;
+        if (is_only_built ? !is_partial(*idle.latest_run, *streak.latest_run) : on_same_arch)
+          add_by_stand_in(RegressionKind::coverage, lane, build);
+      }
+    }
+  }
+
+  bool is_partial(RunIndex run, RunIndex other) {
+    const auto [answer, is_new] = partial_.try_emplace({run, other});
+    if (is_new) answer->second = is_partial_beside(history_.database(), history_.runs()[run], history_.runs()[other]);
+    return answer->second;
+  }
+
+  // A program that does not build or start has one result, in place of one for each test.
+  void add_tests_that_did_not_run(std::span<const LaneIndex> lanes_of_case) {
+    for (const LaneIndex program : lanes_of_case) {
+      const LaneStreak& whole = streaks_[program];
+      if (whole.latest != Status::fail && whole.latest != Status::skip && whole.latest != Status::error) continue;
+      for (const LaneIndex test : lanes_of_tests(history_, history_.lanes()[program].case_name)) {
+        const LaneStreak& streak = streaks_[test];
+        if (!covers_test(*history_.lanes()[program].slot, *history_.lanes()[test].slot) ||
+            streak.latest_run >= whole.latest_run || !is_checked(streak.latest))
+          continue;
+        add_by_stand_in(is_red(program) && is_right(streak.latest) ? RegressionKind::status : RegressionKind::coverage,
+                        test, program);
+      }
     }
   }
 
@@ -146,6 +189,7 @@ class RegressionSearch {
   const LaneHistory& history_;
   const std::vector<LaneStreak>& streaks_;
   std::vector<bool> uncovered_;
+  std::map<std::pair<RunIndex, RunIndex>, bool> partial_;
   std::vector<Regression> found_;
 };
 

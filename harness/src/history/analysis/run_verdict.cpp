@@ -16,28 +16,30 @@ bool is_in_share(const GateRules& rules, const Slot& slot) {
   return !rules.share || slot.device.empty() || slot.is_on_any(rules.share->devices);
 }
 
-void sort_out_results(const HistoryDatabase& database, const GateRules& rules, RunVerdict& verdict) {
+void sort_out_results(const HistoryDatabase& database, const GateRules& rules, const std::set<LaneKey>& forgiven,
+                      RunVerdict& verdict) {
   const StatusCounts& counts = verdict.run.counts;
   if (counts[Status::fail] + counts[Status::flaky] + counts[Status::error] == 0) return;
   auto rows = database.prepare("SELECT * FROM keyed_results WHERE run_id = ? AND status_id IN (?, ?, ?)");
-  auto in_baseline = database.prepare(select_one_result);
-  constexpr int lane_column = result_fields.size() + 1;
-  // A failure is new if it has another cause, or if the lane was only flaky and now fails outright.
-  const auto failed_already = [&](const Result& now) {
-    if (!verdict.baseline || !in_baseline.with(verdict.baseline->id, rows.integer(lane_column)).next()) return false;
-    Result then;
-    read_result_row(in_baseline, then);
-    return (then.status == Status::fail || then.status == now.status) && then.cause == now.cause;
-  };
   for (rows.with(verdict.run.id, id_of(Status::fail), id_of(Status::flaky), id_of(Status::error)); rows.next();) {
     Result result;
     read_result_row(rows, result);
     if (!is_in_share(rules, Slot::of(result))) continue;
-    (result.status == Status::error ? verdict.errors
-     : failed_already(result)       ? verdict.old_failures
-                                    : verdict.failures)
+    (result.status == Status::error           ? verdict.errors
+     : forgiven.contains(LaneKey::of(result)) ? verdict.old_failures
+                                              : verdict.failures)
         .push_back(std::move(result));
   }
+}
+
+Diff compare_with_baseline(const HistoryDatabase& database, const GateRules& rules, const RunVerdict& verdict) {
+  // The lanes of other hosts may be still to come.
+  const bool is_one_share =
+      rules.share && std::ranges::count(parts_of(database, *verdict.baseline), "run", &RunPart::command) > 1;
+  const LaneHistory history(database, {});
+  return compare_runs(history, history.run_named(verdict.baseline->name), history.run_named(verdict.run.name),
+                      is_one_share || verdict.run.state != RunState::complete ||
+                          is_partial_beside(database, verdict.run, *verdict.baseline));
 }
 
 // Returns the stored run whose failures the parts repeat, if any.
@@ -81,7 +83,7 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
   std::erase_if(results, [&](const ResultGroup& group) { return !is_in_share(rules, group.slot); });
   verdict.gaps = gaps_of(parts, results, rules.pool);
 
-  if (rules.fail_on == FailOn::new_failures) {
+  if (rules.names_setbacks || rules.fail_on.only_new || !rules.fail_on.setbacks.empty()) {
     const std::vector<StoredRun> runs = stored_runs(database);
     const StoredRun* origin = origin_of(parts, runs);
     verdict.baseline = find_baseline(runs, run, rules.baseline);
@@ -91,7 +93,15 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
       origin = origin_of(parts_of(database, *origin), runs);
     }
   }
-  sort_out_results(database, rules, verdict);
+  Diff diff = verdict.baseline ? compare_with_baseline(database, rules, verdict) : Diff();
+  sort_out_results(database, rules, rules.fail_on.only_new ? diff.old_failures : std::set<LaneKey>(), verdict);
+  for (LaneChange& change : diff.changes) {
+    // Failures and errors have their own lists.
+    const bool is_listed =
+        change.setback == Setback::new_failure || (change.after && change.after->status == Status::error);
+    if (change.setback != Setback::none && !is_listed && (!change.after || is_in_share(rules, Slot::of(*change.after))))
+      verdict.setbacks.push_back(std::move(change));
+  }
   return verdict;
 }
 

@@ -1,36 +1,42 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "history/analysis/diff.hpp"
 #include "history/store/runs.hpp"
 
 namespace warpcheck {
 
-enum class FailOn { any, new_failures };
-
 struct GateRules {
-  FailOn fail_on = FailOn::any;
+  FailOn fail_on;
   std::string baseline;             // a run or a label; if empty, the previous run with the same label
   std::map<std::string, int> pool;  // GPUs required on each host, as well as the pool that the run recorded
   // If set, only this host's share of the run is judged, since the other hosts may not have ended.
   std::optional<RunPart> share;
+  bool names_setbacks = false;  // compares with the baseline even if `fail_on` has no need to
 };
 
 struct RunVerdict {
   StoredRun run;
-  FailOn fail_on = FailOn::any;
+  FailOn fail_on;
   std::optional<StoredRun> baseline;
 
   std::vector<Result> failures;  // the failures that count against the run
   std::vector<Result> old_failures;
   std::vector<Result> errors;
-  std::vector<std::string> gaps;  // lost coverage other than errors, in words
+  std::vector<LaneChange> setbacks;  // what else is worse than in the baseline
+  std::vector<std::string> gaps;     // lost coverage other than errors, in words
 
   bool is_incomplete() const { return !gaps.empty() || !errors.empty(); }
-  bool passed() const { return !is_incomplete() && failures.empty(); }
+  bool counts(const LaneChange& change) const { return fail_on.setbacks.contains(change.setback); }
+  bool has_failed() const {
+    return !failures.empty() || std::ranges::any_of(setbacks, [&](const LaneChange& change) { return counts(change); });
+  }
+  bool passed() const { return !is_incomplete() && !has_failed(); }
 };
 
 RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, const GateRules& rules);

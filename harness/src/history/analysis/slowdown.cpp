@@ -52,4 +52,14 @@ bool may_hold_slowdown(std::span<const double> newest_first, std::size_t slow) {
   return false;
 }
 
+TimeBand band_around(std::span<const double> newest_first) {
+  constexpr double widest_noise = 1.25;
+  const double newest = newest_first.front();
+  if (newest_first.size() < fewest_baseline_times)
+    return {(newest - timer_resolution_ms) / widest_noise, newest * widest_noise + timer_resolution_ms};
+  const Slowdown usual = limit_after(newest_first);
+  const double margin = usual.limit_ms - usual.usual_ms;
+  return {std::min(newest, usual.usual_ms) - margin, std::max(newest, usual.usual_ms) + margin};
+}
+
 }  // namespace warpcheck

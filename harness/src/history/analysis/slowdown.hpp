@@ -23,4 +23,14 @@ std::optional<Slowdown> find_slowdown(std::span<const double> newest_first);
 // Returns false if find_slowdown cannot find a step within the first `slow` times, whichever older times are appended.
 bool may_hold_slowdown(std::span<const double> newest_first, std::size_t slow);
 
+// The times that noise explains.
+struct TimeBand {
+  double low_ms = 0;
+  double high_ms = 0;
+};
+
+// Returns the band around a lane's newest time and its median, with find_slowdown's margin. With fewer than 5 times the
+// noise is not known, and the band is a factor of 1.25 and 2 microseconds.
+TimeBand band_around(std::span<const double> newest_first);
+
 }  // namespace warpcheck

@@ -60,6 +60,24 @@ void retire_superseded_builds(const LaneHistory& history, std::vector<LaneStreak
   });
 }
 
+// Clears the streak of a lane whose card has left, if a card that came in its place has since had a verdict.
+void retire_departed_cards(const LaneHistory& history, std::vector<LaneStreak>& streaks) {
+  for_each_build(history, [&](std::span<const LaneIndex> lanes) {
+    const auto newest =
+        streaks[std::ranges::max(lanes, {}, [&](LaneIndex lane) { return streaks[lane].verdict_run; })].verdict_run;
+    for (const LaneIndex lane : lanes) {
+      const StoredSlot& own = *history.lanes()[lane].latest;
+      const auto replaces_it = [&](LaneIndex other) {
+        const StoredSlot& heir = *history.lanes()[other].latest;
+        return streaks[other].verdict_run > streaks[lane].latest_run && heir.driver_name == own.driver_name &&
+               history.succession().is_replaced(own.device, heir.device);
+      };
+      if (streaks[lane].latest_run && streaks[lane].latest_run < newest && std::ranges::any_of(lanes, replaces_it))
+        streaks[lane] = {};
+    }
+  });
+}
+
 // Clears the streak of a program's own lane if its tests have since had a verdict, for the same reason.
 void retire_superseded_programs(const LaneHistory& history, std::vector<LaneStreak>& streaks) {
   const auto& lanes = history.lanes();
@@ -69,10 +87,8 @@ void retire_superseded_programs(const LaneHistory& history, std::vector<LaneStre
     for (const LaneIndex test : lanes_of_tests(history, case_of(of_case.front()))) {
       const StoredSlot& tested = *lanes[test].slot;
       for (const LaneIndex lane : of_case) {
-        const StoredSlot& slot = *lanes[lane].slot;
-        const bool covers = slot.toolkit == tested.toolkit && slot.arch == tested.arch &&
-                            (slot.device.empty() || slot.place() == tested.place());
-        if (covers && streaks[test].verdict_run > streaks[lane].latest_run) streaks[lane] = {};
+        if (covers_test(*lanes[lane].slot, tested) && streaks[test].verdict_run > streaks[lane].latest_run)
+          streaks[lane] = {};
       }
     }
   });
@@ -89,6 +105,7 @@ std::vector<LaneStreak> lane_streaks(const LaneHistory& history) {
   date_lanes_that_never_passed(history, streaks);
   retire_superseded_builds(history, streaks);
   retire_superseded_programs(history, streaks);
+  retire_departed_cards(history, streaks);
   return streaks;
 }
 
@@ -110,5 +127,7 @@ void for_each_build(const LaneHistory& history, const std::function<void(std::sp
   };
   for_each_stretch(history.lanes_where([](LaneIndex) { return true; }), build_of, visit);
 }
+
+bool covers_test(const Slot& program, const Slot& test) { return program == test || program == test.without_device(); }
 
 }  // namespace warpcheck

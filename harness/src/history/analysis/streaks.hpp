@@ -24,12 +24,16 @@ struct LaneStreak {
   bool is_passing() const { return verdict_run && !is_wrong(verdict); }
 };
 
-// Returns one streak for each of history.lanes(), in the same order.
+// Returns one streak for each of history.lanes(), in the same order. It is empty if other lanes have taken that one's
+// place.
 std::vector<LaneStreak> lane_streaks(const LaneHistory& history);
 
 // Returns the lanes of a program's tests, which are named case::Suite.Test. The case itself has a result only if no
 // test could run.
 std::vector<LaneIndex> lanes_of_tests(const LaneHistory& history, std::string_view case_name);
+
+// Returns whether a result of a whole program in its slot stands for a test in that one.
+bool covers_test(const Slot& program, const Slot& test);
 
 // Calls `visit` with the lanes of each build: one case, toolkit and arch. A lane with no device comes first.
 void for_each_build(const LaneHistory& history, const std::function<void(std::span<const LaneIndex>)>& visit);

@@ -7,17 +7,6 @@
 namespace warpcheck {
 namespace {
 
-struct ResourceUse {
-  std::optional<std::int64_t> registers;
-  std::optional<std::int64_t> spill_bytes;
-
-  bool has_more_registers_than(const ResourceUse& other) const {
-    return registers && other.registers && (*registers - 1) / 8 > (*other.registers - 1) / 8;
-  }
-  bool spills_more_than(const ResourceUse& other) const { return other.spill_bytes && spill_bytes > other.spill_bytes; }
-  bool exceeds(const ResourceUse& other) const { return has_more_registers_than(other) || spills_more_than(other); }
-};
-
 // ResourceTrack and TimeTrack each take a lane's results newest first. `take` returns whether older results are needed.
 class ResourceTrack {
  public:

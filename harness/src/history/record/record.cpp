@@ -56,6 +56,7 @@ RunPart run_part_from(const nlohmann::ordered_json& object) {
   read_key(object, "named_toolkits", part.named_toolkits);
   read_key(object, "named_targets", part.named_targets);
   read_key(object, "reruns", part.reruns);
+  read_key(object, "chosen", part.chosen);
   read_key(object, "sanitize", part.sanitizer_tool);
   read_key(object, "lanes", part.lanes);
   read_key(object, "results", part.results);
@@ -132,6 +133,7 @@ std::string record_line(const RunPart& part) {
                   {"named_toolkits", part.named_toolkits},
                   {"named_targets", part.named_targets},
                   {"reruns", text(part.reruns)},
+                  {"chosen", part.chosen},
                   {"sanitize", text(part.sanitizer_tool)},
                   {"lanes", part.lanes},
                   {"results", part.results},

@@ -7,13 +7,13 @@
 namespace warpcheck {
 
 // A property of a result that may explain a failure or a changed output. If explanations tie, the earlier factor wins.
-enum class Factor : std::uint8_t { toolkit, driver, arch, device_name, device, case_hash };
+enum class Factor : std::uint8_t { toolkit, driver, arch, device_name, device, case_hash, params };
 
-inline constexpr std::array all_factors{Factor::toolkit,     Factor::driver, Factor::arch,
-                                        Factor::device_name, Factor::device, Factor::case_hash};
+inline constexpr std::array all_factors{Factor::toolkit, Factor::driver,    Factor::arch,  Factor::device_name,
+                                        Factor::device,  Factor::case_hash, Factor::params};
 
 constexpr std::string_view name_of(Factor factor) {
-  constexpr std::array names{"toolkit", "driver", "arch", "device_name", "device", "case_hash"};
+  constexpr std::array names{"toolkit", "driver", "arch", "device_name", "device", "case_hash", "params"};
   return names.at(static_cast<std::size_t>(factor));
 }
 

@@ -37,6 +37,17 @@ void LaneBounds::widen(std::int64_t run, const Result& result) {
   }
 }
 
+void LaneBounds::widen(const LaneBounds& other) {
+  lowest_run = std::min(lowest_run, other.lowest_run);
+  highest_run = std::max(highest_run, other.highest_run);
+  statuses_seen |= other.statuses_seen;
+  keep_least(least_registers, other.least_registers);
+  keep_least(least_spill, other.least_spill);
+  keep_least(least_time, other.least_time);
+  if (other.sole_output)
+    sole_output = sole_output.value_or(*other.sole_output) == other.sole_output ? other.sole_output : 0;
+}
+
 bool LaneBounds::has_seen(bool (*kind)(Status)) const {
   return std::ranges::any_of(all_statuses, [&](Status status) { return kind(status) && has_seen(status); });
 }

@@ -25,7 +25,7 @@ struct LaneBounds {
   static LaneBounds read(const SqlStatement& row, int first_column);
   void widen(std::int64_t run, const Result& result);
 
-  bool may_be_in(std::int64_t run) const { return lowest_run <= run && run <= highest_run; }
+  void widen(const LaneBounds& other);
   bool outputs_vary() const { return sole_output == 0; }
   bool has_seen(Status status) const { return (statuses_seen >> id_of(status) & 1) != 0; }
   bool has_seen(bool (*kind)(Status)) const;

@@ -26,7 +26,8 @@ std::string toolkit_value_of(const std::string& name, const std::string& version
 bool slot_less(const StoredSlot& a, const StoredSlot& b) {
   if (a.toolkit != b.toolkit) return VersionLess()(a.toolkit, b.toolkit);
   if (a.arch != b.arch) return VersionLess()(a.arch, b.arch);
-  return a.device != b.device ? VersionLess()(a.device, b.device) : VersionLess()(a.driver_name, b.driver_name);
+  if (a.device != b.device) return VersionLess()(a.device, b.device);
+  return a.driver_name != b.driver_name ? VersionLess()(a.driver_name, b.driver_name) : !a.chosen && b.chosen;
 }
 
 }  // namespace
@@ -35,17 +36,18 @@ bool slot_less(const StoredSlot& a, const StoredSlot& b) {
 // Walk::stop for it.
 class LaneHistory::Walker {
  public:
-  Walker(const LaneHistory& history, std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit)
+  Walker(const LaneHistory& history, const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit)
       : history_(history),
         columns_(columns),
         visit_(visit),
-
-        scan_(history.database_.prepare(select_samples(columns, "BETWEEN ? AND ?"))),
-        open_(std::move(lanes)),
-        open_count_(open_.size()) {
-    std::ranges::sort(open_, {}, [&](LaneIndex lane) { return id_of_lane(lane); });
-    if (!open_.empty()) open_by_id_.resize(id_of_lane(open_.back()) + 1);
-    for (const LaneIndex lane : open_) open_by_id_[id_of_lane(lane)] = lane;
+        scan_(history.database_.prepare(select_samples(columns, "BETWEEN ? AND ?"))) {
+    for (const LaneIndex lane : lanes) {
+      for (const Piece& piece : history.pieces_of(lane)) open_.push_back(&piece);
+    }
+    std::ranges::sort(open_, {}, &Piece::id);
+    open_count_ = open_.size();
+    if (!open_.empty()) open_by_id_.resize(open_.back()->id + 1);
+    for (const Piece* piece : open_) open_by_id_[piece->id] = piece;
   }
 
   bool is_done() const { return open_count_ == 0; }
@@ -55,49 +57,48 @@ class LaneHistory::Walker {
     const StoredRun& run = history_.runs_[index];
     const auto size = static_cast<std::int64_t>(run.counts.total());
     sample_.run = index;
-    if (open_.size() > open_count_ + open_count_ / 8) std::erase_if(open_, [&](LaneIndex l) { return !is_open(l); });
-    // If the run has fewer results than there are open lanes, scanning the run is cheaper than filtering the lanes.
-    if (size < std::ssize(open_)) return scan(run.id, open_.front(), open_.back());
+    if (open_.size() > open_count_ + open_count_ / 8)
+      std::erase_if(open_, [&](const Piece* piece) { return !is_open(piece); });
+    // If the run has fewer results than there are open pieces, scanning the run is cheaper than filtering the pieces.
+    if (size < std::ssize(open_)) return scan(run.id, open_.front()->id, open_.back()->id);
 
     wanted_.clear();
-    for (const LaneIndex lane : open_) {
-      if (is_open(lane) && history_.lanes_[lane].bounds.may_be_in(run.id)) wanted_.push_back(lane);
+    for (const Piece* piece : open_) {
+      if (is_open(piece) && piece->may_be_in(run.id)) wanted_.push_back(piece->id);
     }
     constexpr std::int64_t rows_a_seek_costs = 4;
     for (std::size_t first = 0, end = 1; first < wanted_.size(); first = end++) {
-      while (end < wanted_.size() && id_of_lane(wanted_[end]) - id_of_lane(wanted_[end - 1]) <= rows_a_seek_costs)
-        ++end;
+      while (end < wanted_.size() && wanted_[end] - wanted_[end - 1] <= rows_a_seek_costs) ++end;
       scan(run.id, wanted_[first], wanted_[end - 1]);
     }
   }
 
  private:
-  std::int64_t id_of_lane(LaneIndex lane) const { return history_.lanes_[lane].id; }
-  bool is_open(LaneIndex lane) const { return open_by_id_[id_of_lane(lane)].has_value(); }
+  bool is_open(const Piece* piece) const { return open_by_id_[piece->id] != nullptr; }
 
-  void scan(std::int64_t run, LaneIndex first, LaneIndex last) {
-    for (scan_.with(run, id_of_lane(first), id_of_lane(last)); scan_.next();) show(scan_);
+  void scan(std::int64_t run, std::int64_t first, std::int64_t last) {
+    for (scan_.with(run, first, last); scan_.next();) show(scan_);
   }
 
   void show(const SqlStatement& row) {
-    auto& lane = open_by_id_.at(row.integer(0));
-    if (!lane) return;
-    sample_.lane = *lane;
+    const Piece* piece = open_by_id_.at(row.integer(0));
+    if (piece == nullptr) return;
+    sample_.lane = piece->lane;
+    sample_.slot = piece->slot;
     history_.read_sample(row, columns_, sample_);
     if (visit_(sample_) == Walk::on) return;
-    lane.reset();
-    --open_count_;
+    for (const Piece& closed : history_.pieces_of(piece->lane)) open_by_id_[closed.id] = nullptr;
+    open_count_ -= history_.pieces_of(piece->lane).size();
   }
 
   const LaneHistory& history_;
   SampleColumns columns_;
   const Visitor& visit_;
-
   SqlStatement scan_;
-  std::vector<LaneIndex> open_;  // sorted by id; may still hold lanes that have closed
-  std::size_t open_count_;
-  std::vector<std::optional<LaneIndex>> open_by_id_;
-  std::vector<LaneIndex> wanted_;
+  std::vector<const Piece*> open_;  // sorted by id; may still hold pieces that have closed
+  std::size_t open_count_ = 0;
+  std::vector<const Piece*> open_by_id_;
+  std::vector<std::int64_t> wanted_;
   LaneSample sample_;
 };
 
@@ -107,7 +108,10 @@ LaneHistory::LaneHistory(const HistoryDatabase& database, const HistoryFilter& f
       find_text_(database.prepare("SELECT text FROM texts WHERE id = ?")) {
   load_runs(filter);
   load_environments();
-  load_lanes(filter);
+  load_slots(filter.selection);
+  succession_ = Succession(*this);
+  load_cases(filter);
+  load_lanes();
 }
 
 void LaneHistory::load_runs(const HistoryFilter& filter) {
@@ -127,20 +131,18 @@ void LaneHistory::load_environments() {
   }
 }
 
-void LaneHistory::load_lanes(const HistoryFilter& filter) {
+void LaneHistory::load_slots(const Selection& selection) {
   std::multimap<std::pair<std::string_view, std::string_view>, const StoredEnvironment*> places;
   for (const auto& [id, place] : environments_) places.insert({{place.toolkit, place.device}, &place});
   for (auto rows = database_.prepare("SELECT id, toolkit, arch, device, driver_name FROM slots"); rows.next();) {
     StoredSlot slot{{rows.text(1), rows.text(2), rows.text(3), rows.text(4)}};
     const auto [first, last] = places.equal_range({slot.toolkit, slot.device});
-    slot.chosen =
-        std::any_of(first, last, [&](const auto& p) { return chooses_slot(filter.selection, slot, *p.second); });
-    slots_.emplace_back(rows.integer(0), std::move(slot));
+    slot.chosen = std::any_of(first, last, [&](const auto& p) { return chooses_slot(selection, slot, *p.second); });
+    slots_.emplace(rows.integer(0), std::move(slot));
   }
-  std::ranges::sort(slots_, slot_less, [](const auto& entry) -> const StoredSlot& { return entry.second; });
+}
 
-  for (const auto& [id, slot] : slots_) slots_by_id_[id] = &slot;
-
+void LaneHistory::load_cases(const HistoryFilter& filter) {
   for (auto rows = database_.prepare("SELECT id, name FROM cases"); rows.next();) {
     std::string name = rows.text(1);
     if (!filter.chooses_case || filter.chooses_case(name)) {
@@ -150,16 +152,45 @@ void LaneHistory::load_lanes(const HistoryFilter& filter) {
     }
   }
   std::ranges::sort(cases_, VersionLess(), [](const auto& entry) { return std::string_view(entry.second); });
+}
+
+void LaneHistory::load_lanes() {
+  std::map<StoredSlot, std::vector<std::int64_t>, decltype(&slot_less)> ids_by_line(slot_less);
+  for (const auto& [id, slot] : slots_) ids_by_line[{succession_.line_of(slot), slot.chosen}].push_back(id);
+  std::unordered_map<std::int64_t, const StoredSlot*> line_of;
+  lines_.reserve(ids_by_line.size());
+  for (const auto& [line, ids] : ids_by_line) {
+    lines_.push_back(line);
+    for (const std::int64_t id : ids) line_of[id] = &lines_.back();
+  }
+  std::unordered_map<std::int64_t, std::size_t> age_ranks;  // 0 for a run that the filter leaves out
+  for (const StoredRun& run : runs_) age_ranks[run.id] = &run - runs_.data() + 1;
+  const auto recency = [&](const Piece& piece) {
+    return std::max(age_ranks[piece.lowest_run], age_ranks[piece.highest_run]);
+  };
 
   auto rows = database_.prepare(fmt::format("SELECT id, slot, {} FROM lanes WHERE case_id = ?", LaneBounds::columns));
+  std::vector<std::pair<StoredLane, Piece>> found;
   for (const auto& [id, name] : cases_) {
-    const auto first = std::ssize(lanes_);
+    found.clear();
     for (rows.with(id); rows.next();) {
-      lanes_.push_back({rows.integer(0), name, slots_by_id_.at(rows.integer(1)), LaneBounds::read(rows, 2)});
+      const StoredLane lane{name, line_of.at(rows.integer(1)), &slots_.at(rows.integer(1)), LaneBounds::read(rows, 2)};
+      found.emplace_back(lane, Piece{rows.integer(0), 0, lane.latest, lane.bounds.lowest_run, lane.bounds.highest_run});
     }
-    // `slots_` is sorted, so ordering the lanes by slot pointer orders them by toolkit, arch and device.
-    std::ranges::sort(lanes_.begin() + first, lanes_.end(), {}, &StoredLane::slot);
+    // `lines_` is sorted, so ordering the lanes by the pointer orders them by slot.
+    const auto line = [](const auto& entry) { return entry.first.slot; };
+    std::ranges::sort(found, {}, line);
+    for_each_stretch(found, line, [&](const auto alike) {
+      first_pieces_.push_back(pieces_.size());
+      StoredLane& lane = lanes_.emplace_back(
+          std::ranges::max(alike, {}, [&](const auto& entry) { return recency(entry.second); }).first);
+      for (const auto& [part, piece] : alike) {
+        lane.bounds.widen(part.bounds);
+        pieces_.emplace_back(piece).lane = static_cast<LaneIndex>(lanes_.size() - 1);
+      }
+    });
   }
+  first_pieces_.push_back(pieces_.size());
 }
 
 RunIndex LaneHistory::run_named(std::string_view wanted) const {
@@ -178,18 +209,18 @@ std::vector<LaneIndex> LaneHistory::chosen_lanes() const {
   return lanes_where([&](LaneIndex lane) { return lanes_[lane].slot->chosen; });
 }
 
-void LaneHistory::walk_back(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit) const {
-  Walker walker(*this, std::move(lanes), columns, visit);
+void LaneHistory::walk_back(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit) const {
+  Walker walker(*this, lanes, columns, visit);
   for (auto run = static_cast<RunIndex>(runs_.size()); run > 0 && !walker.is_done(); --run) walker.read(run - 1);
 }
 
-void LaneHistory::walk_forward(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit,
+void LaneHistory::walk_forward(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,
                                RunIndex from) const {
-  Walker walker(*this, std::move(lanes), columns, visit);
+  Walker walker(*this, lanes, columns, visit);
   for (RunIndex run = from; run < runs_.size() && !walker.is_done(); ++run) walker.read(run);
 }
 
-std::vector<LaneSample> LaneHistory::samples_in(RunIndex run, std::vector<LaneIndex> lanes,
+std::vector<LaneSample> LaneHistory::samples_in(RunIndex run, const std::vector<LaneIndex>& lanes,
                                                 SampleColumns columns) const {
   std::vector<LaneSample> samples;
   samples.reserve(std::min<std::size_t>(lanes.size(), runs_.at(run).counts.total()));
@@ -197,14 +228,17 @@ std::vector<LaneSample> LaneHistory::samples_in(RunIndex run, std::vector<LaneIn
     samples.push_back(sample);
     return Walk::on;
   };
-  Walker(*this, std::move(lanes), columns, keep).read(run);
+  Walker(*this, lanes, columns, keep).read(run);
   std::ranges::sort(samples, {}, &LaneSample::lane);
   return samples;
 }
 
 LaneSample LaneHistory::sample_at(LaneIndex lane, RunIndex run) const {
   LaneSample sample{.lane = lane, .run = run};
-  find_sample_.run(runs_.at(run).id, lanes_.at(lane).id);
+  const auto has_it = [&, id = runs_.at(run).id](const Piece& piece) {
+    return piece.may_be_in(id) && find_sample_.with(id, piece.id).next();
+  };
+  sample.slot = std::ranges::find_if(pieces_of(lane), has_it)->slot;
   read_sample(find_sample_, SampleColumns::all, sample);
   return sample;
 }
@@ -231,8 +265,8 @@ void LaneHistory::for_each_count(const std::function<void(const SlotCount&)>& vi
       database_.prepare("SELECT slot, environment, status, count FROM result_groups WHERE run = ? AND count > 0");
   for (RunIndex run = from; run < runs_.size(); ++run) {
     for (rows.with(runs_[run].id); rows.next();)
-      visit({run, slots_by_id_.at(rows.integer(0)), &environments_.at(rows.integer(1)),
-             all_statuses.at(rows.integer(2)), static_cast<std::uint64_t>(rows.integer(3))});
+      visit({run, &slots_.at(rows.integer(0)), &environments_.at(rows.integer(1)), all_statuses.at(rows.integer(2)),
+             static_cast<std::uint64_t>(rows.integer(3))});
   }
 }
 
@@ -249,7 +283,8 @@ FactorSetting LaneHistory::setting_of(const LaneSample& sample) const {
   setting[Factor::driver] = sample.environment->driver;
   setting[Factor::arch] = lanes_[sample.lane].slot->arch;
   setting[Factor::device_name] = sample.environment->device_name;
-  setting[Factor::device] = sample.environment->device;
+  // The cards that came before in a seat count as the same card, or each night's card would be a suspect.
+  setting[Factor::device] = lanes_[sample.lane].latest->device;
   setting[Factor::case_hash] = text(sample.case_hash);
   return setting;
 }

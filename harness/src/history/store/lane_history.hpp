@@ -11,6 +11,7 @@
 #include "history/store/factor.hpp"
 #include "history/store/lane_bounds.hpp"
 #include "history/store/runs.hpp"
+#include "history/store/succession.hpp"
 #include "model/config.hpp"
 #include "model/lane_key.hpp"
 
@@ -40,10 +41,11 @@ struct StoredEnvironment {
   std::string toolkit_value;  // the version, plus the name unless it is a prefix: "12.6.85 (clang)"
 };
 
+// A lane, continued across the cards and toolkit names that succeed one another.
 struct StoredLane {
-  std::int64_t id = 0;
   std::string_view case_name;
-  const StoredSlot* slot = nullptr;
+  const StoredSlot* slot = nullptr;    // see Succession::line_of()
+  const StoredSlot* latest = nullptr;  // where its latest result was
   LaneBounds bounds;
 };
 
@@ -55,6 +57,7 @@ using RunIndex = std::uint32_t;
 struct LaneSample {
   LaneIndex lane = 0;
   RunIndex run = 0;
+  const StoredSlot* slot = nullptr;  // where this result was
   Status status = Status::error;
   std::optional<std::int64_t> registers;
   std::optional<std::int64_t> spill_bytes;
@@ -102,13 +105,15 @@ class LaneHistory {
   const std::vector<StoredLane>& lanes() const { return lanes_; }
   std::vector<LaneIndex> lanes_where(const std::function<bool(LaneIndex)>& test) const;
   std::vector<LaneIndex> chosen_lanes() const;
+  const Succession& succession() const { return succession_; }
   const std::unordered_map<std::int64_t, StoredEnvironment>& environments() const { return environments_; }
 
   // Both walks call `visit` with the results of `lanes`, run by run, and drop a lane once `visit` returns Walk::stop.
-  void walk_back(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit) const;
-  void walk_forward(std::vector<LaneIndex> lanes, SampleColumns columns, const Visitor& visit, RunIndex from = 0) const;
+  void walk_back(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit) const;
+  void walk_forward(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,
+                    RunIndex from = 0) const;
   // Returns the results of `lanes` in `run`, sorted by lane index.
-  std::vector<LaneSample> samples_in(RunIndex run, std::vector<LaneIndex> lanes, SampleColumns columns) const;
+  std::vector<LaneSample> samples_in(RunIndex run, const std::vector<LaneIndex>& lanes, SampleColumns columns) const;
   // The lane must have a result in that run.
   LaneSample sample_at(LaneIndex lane, RunIndex run) const;
 
@@ -117,25 +122,48 @@ class LaneHistory {
   bool has_every_case() const { return has_every_case_; }
 
   std::string_view text(std::int64_t id) const;
+  // Keeps a text that was derived from the history for as long as the history's own.
+  std::string_view keep(std::string text) const { return *kept_.insert(std::move(text)).first; }
   FactorSetting setting_of(const LaneSample& sample) const;
   Result result_of(const LaneSample& sample) const;
 
  private:
   class Walker;
 
+  // One row of the table `lanes`. At most one piece of a lane has a result in any run.
+  struct Piece {
+    std::int64_t id = 0;
+    LaneIndex lane = 0;
+    const StoredSlot* slot = nullptr;
+    std::int64_t lowest_run = 0;
+    std::int64_t highest_run = 0;
+
+    bool may_be_in(std::int64_t run) const { return lowest_run <= run && run <= highest_run; }
+  };
+  std::span<const Piece> pieces_of(LaneIndex lane) const {
+    return std::span(pieces_).first(first_pieces_[lane + 1]).subspan(first_pieces_[lane]);
+  }
+
   void load_runs(const HistoryFilter& filter);
   void load_environments();
-  void load_lanes(const HistoryFilter& filter);
+  void load_slots(const Selection& selection);
+  void load_cases(const HistoryFilter& filter);
+  void load_lanes();
   void read_sample(const SqlStatement& row, SampleColumns columns, LaneSample& sample) const;
 
   const HistoryDatabase& database_;
   std::vector<StoredRun> runs_;
   std::unordered_map<std::int64_t, StoredEnvironment> environments_;
-  std::vector<std::pair<std::int64_t, StoredSlot>> slots_;
+  std::unordered_map<std::int64_t, StoredSlot> slots_;
+  Succession succession_;
+  std::vector<StoredSlot> lines_;
   std::vector<std::pair<std::int64_t, std::string>> cases_;
-  std::unordered_map<std::int64_t, const StoredSlot*> slots_by_id_;
+
   std::vector<StoredLane> lanes_;
+  std::vector<Piece> pieces_;
+  std::vector<std::size_t> first_pieces_;  // of each lane, and then the end
   bool has_every_case_ = true;
+  mutable std::set<std::string> kept_;
   mutable SqlStatement find_sample_;
   mutable SqlStatement find_text_;
   mutable std::unordered_map<std::int64_t, std::string> texts_;

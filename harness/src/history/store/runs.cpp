@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "history/record/record.hpp"
 #include "history/store/result_row.hpp"
@@ -79,6 +80,18 @@ std::vector<RunPart> parts_of(const HistoryDatabase& database, const StoredRun& 
   for (auto& [id, part] : stored_parts(database, run.id)) parts.push_back(std::move(part));
   std::ranges::sort(parts, {}, &RunPart::host);
   return parts;
+}
+
+bool is_partial_beside(const HistoryDatabase& database, const StoredRun& run, const StoredRun& other) {
+  const auto choices_of = [&](const StoredRun& which) {
+    std::set<std::vector<std::string>> choices;
+    for (const RunPart& part : parts_of(database, which)) {
+      if (!part.chosen.empty()) choices.insert(part.chosen);
+    }
+    return choices;
+  };
+  const auto own = choices_of(run);
+  return run.only_built != other.only_built || (!own.empty() && own != choices_of(other));
 }
 
 void for_each_result(const HistoryDatabase& database, const StoredRun& run,

@@ -45,6 +45,9 @@ StoredRun find_run(const HistoryDatabase& database, std::string_view wanted);
 // Returns the run's parts, sorted by host. A run that was imported from result lines alone has no parts.
 std::vector<RunPart> parts_of(const HistoryDatabase& database, const StoredRun& run);
 
+// Returns whether `run` was narrowed in a way that `other` was not, so that it need not have all of `other`'s lanes.
+bool is_partial_beside(const HistoryDatabase& database, const StoredRun& run, const StoredRun& other);
+
 void for_each_result(const HistoryDatabase& database, const StoredRun& run,
                      const std::function<void(const Result&)>& visit);
 

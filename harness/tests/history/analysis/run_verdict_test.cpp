@@ -35,7 +35,7 @@ TEST_F(Gate, OnlyFailAndFlakyAreFailuresAndOnlyVerdictsAreChecks) {
 TEST_F(Gate, AnErrorAmongPassesIsIncompleteEvenIfItIsNotNew) {
   for (const int night : {1, 2})
     store({sound_result("a", night), with_status(sound_result("b", night), Status::error)});
-  EXPECT_TRUE(judge({FailOn::new_failures}).is_incomplete());
+  EXPECT_TRUE(judge({{.only_new = true}}).is_incomplete());
 }
 
 TEST_F(Gate, BuiltIsEnoughOnlyForABuild) {
@@ -43,7 +43,7 @@ TEST_F(Gate, BuiltIsEnoughOnlyForABuild) {
   RunPart part = part_for(sound_result(), RunState::complete);
   part.command = "build";
   store(part);
-EXPECT_FALSE(judge({.pool = {{"node1", 8}}}).is_incomplete());
+  EXPECT_FALSE(judge({.pool = {{"node1", 8}}}).is_incomplete());
   store(part_for(sound_result(), RunState::complete));
   EXPECT_THAT(judge().gaps, ElementsAre(HasSubstr("could run nothing"), "nothing was checked"));
 }
@@ -82,24 +82,25 @@ TEST_F(Gate, ThePoolCountsGpusThatGaveAVerdictOverAllHosts) {
 TEST_F(Gate, ANewFailureIsOneThatItsLaneDidNotHaveInTheBaseline) {
   Result elsewhere = failing("old", 3);
   elsewhere.device = "GPU-1";
+  elsewhere.device_name = "A100";
   store({failing("old", 1), sound_result("broke", 1), with_status(sound_result("worse", 1), Status::flaky),
          failing("broke", 2, "mine"), failing("old", 3), failing("broke", 3), failing("worse", 3), elsewhere});
-  const RunVerdict verdict = judge({FailOn::new_failures});
+  const RunVerdict verdict = judge({{.only_new = true}});
   EXPECT_EQ(verdict.baseline->name, "night-01");
   EXPECT_THAT(verdict.old_failures, ElementsAre(failing("old", 3)));
   EXPECT_EQ(verdict.failures.size(), 3);
   EXPECT_EQ(judge().failures.size(), 4);
   for (const char* baseline : {"mine", "night-02", "latest"}) {
-    EXPECT_THAT(judge({FailOn::new_failures, baseline}).old_failures, ElementsAre(Field(&Result::case_name, "broke")));
+    EXPECT_THAT(judge({{.only_new = true}, baseline}).old_failures, ElementsAre(Field(&Result::case_name, "broke")));
   }
 }
 
 TEST_F(Gate, ARunIsNeverForgivenByItselfOrByALaterNight) {
   store({failing("a", 1), failing("a", 2)});
-  EXPECT_EQ(judge({FailOn::new_failures}, "night-01").failures.size(), 1);
-  EXPECT_EQ(judge({FailOn::new_failures, "nightly"}, "night-01").failures.size(), 1);
-  EXPECT_THAT(input_error_of([&] { judge({FailOn::new_failures, "night-02"}); }), HasSubstr("its own baseline"));
-  EXPECT_THAT(input_error_of([&] { judge({FailOn::new_failures, "nihgtly"}); }), HasSubstr("no run or label"));
+  EXPECT_EQ(judge({{.only_new = true}}, "night-01").failures.size(), 1);
+  EXPECT_EQ(judge({{.only_new = true}, "nightly"}, "night-01").failures.size(), 1);
+  EXPECT_THAT(input_error_of([&] { judge({{.only_new = true}, "night-02"}); }), HasSubstr("its own baseline"));
+  EXPECT_THAT(input_error_of([&] { judge({{.only_new = true}, "nihgtly"}); }), HasSubstr("no run or label"));
 }
 
 }  // namespace

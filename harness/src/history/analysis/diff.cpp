@@ -1,0 +1,206 @@
+#include "history/analysis/diff.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "history/analysis/pairing.hpp"
+#include "history/analysis/regressions.hpp"
+#include "history/analysis/slowdown.hpp"
+#include "history/analysis/trends.hpp"
+#include "support/errors.hpp"
+
+namespace warpcheck {
+namespace {
+
+// What a lane's last passes say about how much it varies by itself.
+struct LaneNoise {
+  LaneSample newest;
+  LaneSample oldest = newest;
+  std::size_t passes = 0;
+  std::vector<double> times;  // newest first
+  bool output_varies = false;
+};
+
+bool outputs_differ(const LaneSample& a, const LaneSample& b) {
+  return !a.output_hash.empty() && !b.output_hash.empty() && a.output_hash != b.output_hash;
+}
+
+bool times_may_differ(const LaneSample& a, const LaneSample& b) {
+  return a.time_ms && b.time_ms && std::max(*a.time_ms, *b.time_ms) > least_slowdown * std::min(*a.time_ms, *b.time_ms);
+}
+
+class ChangeSearch {
+ public:
+  ChangeSearch(const LaneHistory& history, Diff named, bool is_partial)
+      : history_(history), found_(std::move(named)), is_partial_(is_partial) {}
+
+  Diff run(const std::vector<SamplePair>& pairs) {
+    measure_noise(pairs);
+    for (const SamplePair& pair : pairs) {
+      const std::size_t known = found_.changes.size();
+      examine(pair);
+      if (found_.changes.size() > known) continue;
+      ++found_.unchanged;
+      if (pair.before->code_hash != pair.after->code_hash) ++found_.recompiled;
+    }
+    std::ranges::stable_sort(found_.changes, {}, &LaneChange::kind);
+    return std::move(found_);
+  }
+
+ private:
+  std::string_view name_of_case(const LaneSample& sample) const { return history_.lanes()[sample.lane].case_name; }
+
+  // Reads the past of only those lanes whose time or output seems to have changed.
+  void measure_noise(const std::vector<SamplePair>& pairs) {
+    std::vector<LaneIndex> lanes;
+    for (const auto& [a, b] : pairs) {
+      if (a == nullptr || b == nullptr || !is_right(a->status) || !(times_may_differ(*a, *b) || outputs_differ(*a, *b)))
+        continue;
+      if (noise_.try_emplace(a->lane, LaneNoise{*a}).second) lanes.push_back(a->lane);
+    }
+    history_.walk_back(lanes, SampleColumns::all, [&](const LaneSample& sample) {
+      LaneNoise& noise = noise_.at(sample.lane);
+      if (sample.run > noise.newest.run || !is_right(sample.status)) return Walk::on;
+      if (sample.case_hash != noise.newest.case_hash) return Walk::stop;
+      if (sample.time_ms) noise.times.push_back(*sample.time_ms);
+      if (outputs_differ(sample, noise.oldest)) {
+        auto changed = changed_between(history_, sample, noise.oldest);
+        std::erase(changed, "revision");
+        noise.output_varies |= changed.empty();
+      }
+      noise.oldest = sample;
+      return ++noise.passes < most_baseline_times ? Walk::on : Walk::stop;
+    });
+  }
+
+  // A change is listed under the side that says more exactly where it is.
+  LaneKey lane_of(const SamplePair& pair) const {
+    const auto& [a, b] = pair;
+    const bool is_vaguer = b == nullptr || (a != nullptr && ((b->slot->device.empty() && !a->slot->device.empty()) ||
+                                                             name_of_case(*b).size() < name_of_case(*a).size()));
+    const LaneSample& shown = is_vaguer ? *a : *b;
+    return {std::string(name_of_case(shown)), *shown.slot};
+  }
+
+  void add(const SamplePair& pair, LaneChangeKind kind, Setback setback = Setback::none) {
+    LaneChange& change = found_.changes.emplace_back(LaneChange{kind, setback, lane_of(pair)});
+    if (pair.before != nullptr) change.before = history_.result_of(*pair.before);
+    if (pair.after != nullptr) change.after = history_.result_of(*pair.after);
+    if (change.before && change.after) change.changed = changed_between(history_, *pair.before, *pair.after);
+  }
+
+  void examine(const SamplePair& pair) {
+    if (pair.after == nullptr)
+      return add(pair, LaneChangeKind::removed,
+                 is_checked(pair.before->status) && !is_partial_ ? Setback::coverage : Setback::none);
+    const LaneSample& b = *pair.after;
+    if (pair.before == nullptr)
+      return add(pair, LaneChangeKind::added, is_failure(b.status) ? Setback::new_failure : Setback::none);
+    const LaneSample& a = *pair.before;
+    if (is_checked(a.status) && is_checked(b.status)) ++found_.checked_on_both;
+    if (!found_.varied && a.environment != b.environment) note_upgrades(*a.environment, *b.environment);
+
+    // A failure is new if it has another cause, or if the lane was only flaky and now fails outright.
+    const bool is_old = is_failure(b.status) && (a.status == Status::fail || a.status == b.status) &&
+                        a.cause == b.cause && name_of_case(a) == name_of_case(b);
+    if (is_old) found_.old_failures.insert({std::string(name_of_case(b)), *b.slot});
+    const bool is_new = is_failure(b.status) && !is_old;
+    if (is_new || a.status != b.status || a.cause != b.cause) {
+      const bool is_lost = is_checked(a.status) && !is_checked(b.status) && !(is_partial_ && b.status == Status::built);
+      add(pair, kind_of_step(a.status, b.status),
+          is_new    ? Setback::new_failure
+          : is_lost ? Setback::coverage
+                    : Setback::none);
+      if (!is_right(a.status) || !is_right(b.status)) return;
+    }
+    // A wrong output often differs from run to run, and its time means nothing.
+    if (is_right(a.status)) examine_output_and_time(pair);
+    const auto differ = [](const auto& x, const auto& y) { return x && y && x != y; };
+    if (differ(a.registers, b.registers) || differ(a.spill_bytes, b.spill_bytes)) {
+      const bool grows = ResourceUse{b.registers, b.spill_bytes}.exceeds({a.registers, a.spill_bytes});
+      add(pair, LaneChangeKind::resources, grows ? Setback::resources : Setback::none);
+    }
+  }
+
+  // Between two runs, `known` is an edit that breaks and mends nothing. Between two sides, it only labels a wrong
+  // answer.
+  LaneChangeKind kind_of_step(Status from, Status to) const {
+    const auto is_bad = [&](Status status) { return is_failure(status) || (found_.varied && status == Status::xfail); };
+    if (!is_bad(from) && is_bad(to) && (is_checked(from) || is_failure(to))) return LaneChangeKind::broke;
+    return is_bad(from) && (is_right(to) || to == Status::built) ? LaneChangeKind::mended : LaneChangeKind::status;
+  }
+
+  void examine_output_and_time(const SamplePair& pair) {
+    const LaneSample& a = *pair.before;
+    const LaneSample& b = *pair.after;
+    if (outputs_differ(a, b))
+      add(pair, LaneChangeKind::output,
+          a.case_hash == b.case_hash && !noise_.at(a.lane).output_varies ? Setback::drift : Setback::none);
+    if (!(a.time_ms > 0 && b.time_ms > 0)) return;
+    TimeRatio& time = found_.times.emplace_back(TimeRatio{lane_of(pair), *b.time_ms / *a.time_ms});
+    if (!times_may_differ(a, b)) return;
+    const TimeBand band = band_around(noise_.at(a.lane).times);
+    time.is_noise = b.time_ms >= band.low_ms && b.time_ms <= band.high_ms;
+    if (b.time_ms > band.high_ms) add(pair, LaneChangeKind::slower, Setback::slower);
+    if (b.time_ms < band.low_ms) add(pair, LaneChangeKind::faster);
+  }
+
+  void note_upgrades(const StoredEnvironment& a, const StoredEnvironment& b) {
+    const auto differ = [](const std::string& x, const std::string& y) { return !x.empty() && !y.empty() && x != y; };
+    if (differ(a.toolkit_version, b.toolkit_version))
+      found_.upgrades.insert(fmt::format("toolkit {} → {}", a.toolkit_version, b.toolkit_version));
+    if (differ(a.driver, b.driver))
+      found_.upgrades.insert(
+          fmt::format("driver {} → {} on {}", a.driver, b.driver, b.host.empty() ? b.device : b.host));
+  }
+
+  const LaneHistory& history_;
+  Diff found_;
+  bool is_partial_;
+  std::map<LaneIndex, LaneNoise> noise_;
+};
+
+}  // namespace
+
+std::string_view name_of(LaneChangeKind kind) {
+  constexpr std::array names{"broke",  "mended", "status", "removed",  "added",
+                             "output", "slower", "faster", "resources"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(Setback setback) {
+  constexpr std::array names{"", "new", "coverage", "slower", "resources", "drift"};
+  return names.at(static_cast<std::size_t>(setback));
+}
+
+FailOn FailOn::of(const std::vector<std::string>& words) {
+  const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
+  if (has("any") && has("new")) throw InputError("--fail-on takes `any` or `new`, not both");
+  FailOn fail_on{has("new")};
+  for (const Setback setback : {Setback::coverage, Setback::slower, Setback::resources, Setback::drift}) {
+    if (has(name_of(setback))) fail_on.setbacks.insert(setback);
+  }
+  return fail_on;
+}
+
+Diff compare_samples(const LaneHistory& history, const std::vector<LaneSample>& before,
+                     const std::vector<LaneSample>& after, Diff named, bool is_partial) {
+  const std::vector<SamplePair> pairs = pair_samples(history, before, after, named.varied);
+  named.errors = std::ranges::count(after, Status::error, &LaneSample::status);
+  return ChangeSearch(history, std::move(named), is_partial).run(pairs);
+}
+
+Diff compare_runs(const LaneHistory& history, RunIndex before, RunIndex after, bool is_partial) {
+  const auto samples = [&](RunIndex run) {
+    return history.samples_in(run, history.chosen_lanes(), SampleColumns::all);
+  };
+  const StoredRun& a = history.runs()[before];
+  const StoredRun& b = history.runs()[after];
+  Diff named{a.name, b.name};
+  if (a.revision != b.revision) named.upgrades.insert(fmt::format("revision {} → {}", a.revision, b.revision));
+  return compare_samples(history, samples(before), samples(after), std::move(named), is_partial);
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,110 @@
+#include "history/analysis/parameter_faults.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "model/case_name.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+using Bindings = std::vector<std::pair<std::string, std::string>>;
+// A case's name without its parameters, and a test's name.
+using FamilyName = std::pair<std::string_view, std::string_view>;
+
+struct CaseFamily {
+  std::vector<CaseFault*> faults;
+  std::vector<Bindings> passing;
+};
+
+FamilyName family_of(std::string_view text) {
+  const CaseName name = CaseName::of(text);
+  return {name.without_parameters(), name.test};
+}
+
+// Returns "ftz=true,n=1" for each instance, with only the named parameters.
+std::set<std::string> values_among(const std::vector<Bindings>& instances, const std::set<std::string>& names) {
+  std::set<std::string> values;
+  for (const Bindings& bindings : instances) {
+    std::vector<std::string> words;
+    for (const auto& [name, value] : bindings) {
+      if (names.contains(name)) words.push_back(name + "=" + value);
+    }
+    values.insert(join(words, ","));
+  }
+  return values;
+}
+
+// Drops each parameter that is not needed to tell the failures from the passes.
+std::set<std::string> telling_parameters(const std::vector<Bindings>& failing, const std::vector<Bindings>& passing) {
+  std::set<std::string> names;
+  for (const Bindings& bindings : failing) {
+    for (const auto& [name, value] : bindings) names.insert(name);
+  }
+  for (const std::string& name : std::set(names)) {
+    names.erase(name);
+    const std::set<std::string> good = values_among(passing, names);
+    if (std::ranges::any_of(values_among(failing, names), [&](const std::string& bad) { return good.contains(bad); }))
+      names.insert(name);
+  }
+  return names;
+}
+
+void explain_family(const LaneHistory& history, const CaseFamily& family) {
+  std::vector<Bindings> failing;
+  failing.reserve(family.faults.size());
+  for (const CaseFault* fault : family.faults)
+    failing.push_back(CaseName::of(history.lanes()[fault->lanes.front()].case_name).parameters());
+  const std::set<std::string> names = telling_parameters(failing, family.passing);
+  const auto with_values = [&](const std::set<FactorSetting>& settings, const std::vector<Bindings>& instances) {
+    std::set<FactorSetting> widened;
+    for (const std::string& value : values_among(instances, names)) {
+      for (FactorSetting setting : settings) {
+        setting[Factor::params] = history.keep(value);
+        widened.insert(setting);
+      }
+    }
+    return widened;
+  };
+  const Separation separation{{Factor::params}, with_values({FactorSetting()}, failing)};
+  const std::set<FactorSetting> passes = with_values({FactorSetting()}, family.passing);
+  for (std::size_t n = 0; n < failing.size(); ++n) {
+    CaseFault& fault = *family.faults[n];
+    fault.account = {with_values(fault.account.failures, {failing[n]}), {separation}};
+    fault.passes = passes;
+  }
+}
+
+}  // namespace
+
+void explain_by_parameters(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
+                           std::vector<CaseFault>& faults) {
+  std::map<FamilyName, CaseFamily> families;
+  for (CaseFault& fault : faults) {
+    const std::string_view name = history.lanes()[fault.lanes.front()].case_name;
+    if (fault.passes.empty() && contains(name, "[")) families[family_of(name)].faults.push_back(&fault);
+  }
+  if (families.empty()) return;
+  const auto case_of = [&](LaneIndex lane) { return history.lanes()[lane].case_name; };
+  for_each_stretch(history.chosen_lanes(), case_of, [&](std::span<const LaneIndex> lanes) {
+    const auto family = families.find(family_of(case_of(lanes.front())));
+    const auto fails = [&](LaneIndex lane) { return streaks[lane].is_failing(); };
+    if (family == families.end() || std::ranges::any_of(lanes, fails)) return;
+    const auto passes_beside_a_failure = [&](LaneIndex lane) {
+      const auto is_beside = [&](LaneIndex failing) {
+        return history.lanes()[failing].slot == history.lanes()[lane].slot;
+      };
+      return streaks[lane].is_passing() && std::ranges::any_of(family->second.faults, [&](const CaseFault* fault) {
+               return std::ranges::any_of(fault->lanes, is_beside);
+             });
+    };
+    if (std::ranges::any_of(lanes, passes_beside_a_failure))
+      family->second.passing.push_back(CaseName::of(case_of(lanes.front())).parameters());
+  });
+  for (const auto& [name, family] : families) {
+    if (!family.passing.empty()) explain_family(history, family);
+  }
+}
+
+}  // namespace warpcheck

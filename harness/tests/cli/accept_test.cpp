@@ -1,0 +1,67 @@
+#include <gmock/gmock.h>
+
+#include "kit/sandbox.hpp"
+
+namespace warpcheck {
+namespace {
+
+using namespace kit;
+using testing::HasSubstr;
+using testing::Not;
+
+class Accept : public testing::Test, protected Sandbox {
+ protected:
+  Accept() {
+    use_fake_gpus("9.0 9.0:wrong 8.0");
+    configure("archs: [compute_80]\nknown: known.yaml");
+    add_copy_case("one-card");
+    add_copy_case("everywhere", "wrong", "params: {text: ['a: #b', 'c\"d']}");
+  }
+
+  std::string accepted() const { return read_file(path() / "known.yaml"); }
+};
+
+TEST_F(Accept, CoversTheFailuresAndNothingElse) {
+  ASSERT_EQ(run({"--run-id", "first"}).exit_code, 1);
+  EXPECT_THAT(warpcheck({"accept", "first", "everywhere", "--why", "bug: \"12\""}).output, HasSubstr("4 failures"));
+  EXPECT_THAT(accepted(), Not(HasSubstr("GPU-")));
+  EXPECT_EQ(run().exit_code, 1);
+  ASSERT_EQ(warpcheck({"accept", "--why", "a sick card"}).exit_code, 0);
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.exit_code, 0) << outcome << accepted();
+  EXPECT_THAT(outcome.output, Not(HasSubstr("xpass")));
+
+  ASSERT_EQ(warpcheck({"build", "--bundle", "b"}).exit_code, 0);
+  EXPECT_EQ(run({"--bundle", "b"}).exit_code, 0);
+  EXPECT_EQ(run({"--arch", "sm_90", "--device", "0"}).exit_code, 1);
+  add_copy_case("one-card", "crash");
+  EXPECT_EQ(run().exit_code, 1);
+}
+
+TEST_F(Accept, DropsWhatPassesOrHasGone) {
+  run();
+  warpcheck({"accept", "--why", "w"});
+  use_fake_gpus("9.0 9.0");
+  run();
+  EXPECT_THAT(warpcheck({"accept", "--prune"}).output, HasSubstr("1 dropped"));
+  EXPECT_THAT(accepted(), testing::AllOf(Not(HasSubstr("one-card")), HasSubstr("Fake GPU 80")));
+  fs::remove(path() / "cases/everywhere.yaml");
+  EXPECT_THAT(run().errors, HasSubstr("known.yaml:"));
+  warpcheck({"accept", "--prune"});
+  EXPECT_EQ(run().exit_code, 0);
+}
+
+TEST_F(Accept, LeavesAHandWrittenFileAlone) {
+  const std::string mine = "- {case: one-card, why: mine}  # keep this\n";
+  write("known.yaml", mine);
+  run();
+  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).errors, HasSubstr("written by hand"));
+  configure("archs: [compute_80]\nknown: [known.yaml, cases/more.yaml]");
+  EXPECT_EQ(warpcheck({"accept"}).exit_code, 2);
+  EXPECT_EQ(warpcheck({"accept", "--why", "w"}).exit_code, 0);
+  EXPECT_EQ(accepted(), mine);
+  EXPECT_EQ(run().exit_code, 0);
+}
+
+}  // namespace
+}  // namespace warpcheck
