@@ -34,7 +34,7 @@ add_folder(support THIRD_PARTY cereal fmt xxhash zstd)
 add_folder(model USES support THIRD_PARTY fmt re2)
 add_folder(data USES support model THIRD_PARTY fmt re2)
 add_folder(spec USES support model data THIRD_PARTY fmt re2 yaml-cpp)
-add_folder(toolchain USES support model THIRD_PARTY fmt gelf re2)
+add_folder(toolchain USES support model THIRD_PARTY fmt gelf nlohmann re2)
 add_folder(device USES support model THIRD_PARTY fmt)
 add_folder(cpu USES support model toolchain device THIRD_PARTY boost fmt re2)
 add_folder(worker USES support model data toolchain device cpu THIRD_PARTY fmt)
@@ -49,7 +49,7 @@ add_folder(triage USES support model toolchain cpu worker history/store plan run
 add_folder(repro USES support model data spec toolchain worker plan run triage THIRD_PARTY fmt re2)
 add_folder(report USES support model history/record history/store history/analysis triage THIRD_PARTY fmt kainjow
   nlohmann pugixml re2)
-add_folder(lifecycle USES support model data toolchain history/record history/store history/analysis plan bundle run
+add_folder(lifecycle USES support model data spec toolchain history/record history/store history/analysis plan bundle run
   report THIRD_PARTY fmt)
 add_folder(cli USES support model spec toolchain worker reference history/record history/store history/analysis run triage repro report
   lifecycle THIRD_PARTY CLI fmt nlohmann re2)

@@ -13,6 +13,8 @@
 namespace warpcheck {
 
 inline constexpr std::string_view bundle_index_name = "index.json.zst";
+// This file is written first. It marks the folder as a bundle, so that an interrupted bundle may be overwritten.
+inline constexpr std::string_view bundle_mark = "warpcheck-bundle";
 
 struct BundleIndex {
   struct BundledProduct {

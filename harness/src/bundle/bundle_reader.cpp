@@ -74,7 +74,8 @@ std::vector<Case> BundleReader::cases(const std::vector<std::string>& wanted, co
     for (Case& instance : load_case_file(config, checked_file(file.path), file.name)) {
       const auto bundled = file.instances.find(instance.name);
       if (bundled == file.instances.end() || !is_chosen(instance.name)) continue;
-      instance.hash = bundled->second.hash;  // the hash also covers headers outside the bundle
+      instance.hash = bundled->second.hash;                    // the hash also covers headers outside the bundle
+      if (instance.program) instance.program->folder.clear();  // the project's folder has not travelled
       choose_tests(wanted_names.near(instance.name), instance);
       own_files.insert(instance.own_files.begin(), instance.own_files.end());
       by_file[n].push_back(std::move(instance));

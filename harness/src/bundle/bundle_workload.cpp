@@ -46,12 +46,12 @@ void load_bundle(Workload& workload, const std::vector<std::string>& wanted, con
   workload.matrix = {index.toolkits, selection.archs.empty() ? index.targets : parse_targets(selection.archs), {}};
   if (selection.toolkits.empty()) {
     workload.gaps = index.gaps;
-    demand_configured_toolkits(workload);
+    if (workload.needs_toolkit()) demand_configured_toolkits(workload);
   } else {
     narrow_toolkits(workload, selection.toolkits);
   }
-  const bool targets_matter =
-      std::ranges::any_of(workload.cases, [](const Case& instance) { return instance.archs.empty(); });
+  const bool targets_matter = std::ranges::any_of(
+      workload.cases, [](const Case& instance) { return instance.needs_toolkit() && instance.archs.empty(); });
   for (const Target& target : selection.archs.empty() ? workload.config.archs : std::vector<Target>()) {
     if (target.kind != Target::Kind::native && std::ranges::count(index.targets, target) == 0)
       workload.matrix.targets.push_back(target);

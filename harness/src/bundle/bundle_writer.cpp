@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "bundle/external_packing.hpp"
 #include "reference/ready_data.hpp"
 #include "spec/project.hpp"
 #include "support/compression.hpp"
@@ -13,9 +14,6 @@
 
 namespace warpcheck {
 namespace {
-
-// This file is written first. It marks the folder as a bundle, so that an interrupted bundle may be overwritten.
-constexpr std::string_view bundle_mark = "warpcheck-bundle";
 
 void clear_earlier_bundle(const fs::path& folder) {
   std::error_code absent;
@@ -46,6 +44,7 @@ std::vector<fs::path> named_files(const Case& instance) {
   std::vector<fs::path> files(instance.sources.files.begin(), instance.sources.files.end());
   files.insert(files.end(), instance.reference.files.begin(), instance.reference.files.end());
   if (instance.program) files.insert(files.end(), instance.program->data.begin(), instance.program->data.end());
+  if (instance.program && instance.program->cmake) files.emplace_back(instance.program->cmake->source);
   for (const Datum& datum : instance.data) files.insert(files.end(), {datum.initial.file, datum.expect.values.file});
   std::erase_if(files, [](const fs::path& file) { return !file.is_absolute(); });
   return files;
@@ -71,7 +70,9 @@ std::map<fs::path, std::string> portable_case_texts(const std::vector<Case>& cas
 BundleWriter::BundleWriter(const fs::path& folder, const Workload& workload)
     : folder_(fs::absolute(folder)), workload_(workload) {
   for (const Case& instance : workload.cases) {
-    refuse_native(instance.archs.empty() ? workload.matrix.targets : instance.archs, instance.name);
+    if (instance.needs_toolkit())
+      refuse_native(instance.archs.empty() ? workload.matrix.targets : instance.archs, instance.name);
+    if (instance.is_external()) require_portable_command(instance);
     instances_[&instance].hash = instance.hash;
   }
   const auto is_inside = [&](const Case& instance) { return is_below(folder_, instance.file); };
@@ -142,7 +143,10 @@ bool BundleWriter::holds(const Case& instance, const std::string& role) {
 
 Product BundleWriter::code(const Build& build) {
   Product product = workload_.products->code(build);
-  keep(product, build.cases, code_role(*build.toolkit, build.target));
+  const Case& instance = *build.cases.at(0);
+  const bool needs_packing = instance.is_external() && product.built();
+  keep(needs_packing ? packed_external_build(product, instance, *build.toolkit, workload_.cache) : product, build.cases,
+       code_role(*build.toolkit, build.target));
   return product;
 }
 

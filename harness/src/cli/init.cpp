@@ -92,6 +92,14 @@ std::vector<NewFile> drafts(const InitOptions& options, const Config& config) {
   return files;
 }
 
+std::vector<NewFile> first_case_files(const Config& config) {
+  const fs::path& folder = config.cases.front();
+  std::vector<NewFile> files;
+  for (const auto& [name, text] : first_cases(config.file.parent_path(), folder))
+    files.push_back({folder / name, text});
+  return files;
+}
+
 void write_unless_there(const NewFile& file, const CommonOptions& common) {
   const bool fresh = !fs::exists(fs::symlink_status(file.path));
   if (fresh) write_file(file.path, file.text);
@@ -109,9 +117,7 @@ ExitCode initialise(const InitOptions& options, const CommonOptions& common) {
   if (config.file.empty()) config.file = fs::absolute("warpcheck.yaml");
   if (new_config_named) config.cases = {config.file.parent_path() / "cases"};
 
-  const std::vector<NewFile> cases =
-      options.file.empty() ? std::vector<NewFile>{{config.cases.front() / "saxpy.yaml", std::string(first_case())}}
-                           : drafts(options, config);
+  const std::vector<NewFile> cases = options.file.empty() ? first_case_files(config) : drafts(options, config);
   write_unless_there({config.file, std::string(first_config())}, common);
   for (const NewFile& file : cases) write_unless_there(file, common);
   std::vector<std::string> next{"warpcheck", "run"};

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
 #include "model/case_name.hpp"
@@ -53,6 +55,9 @@ std::string tryout_words(const Reproducer& reproducer, const Result& result) {
 ExitCode reproduce_case(const ReproFlags& flags, const CommonOptions& common) {
   catch_stop_signals();
   Laboratory laboratory(common.config(), flags.wanted, flags.selection);
+  if (std::ranges::any_of(laboratory.workload().cases, &Case::is_external))
+    throw InputError(
+        "a reproducer needs a case with `source` or `files`; put the kernel into one with `warpcheck init FILE.cu`");
   if (laboratory.workload().matrix.toolkits.empty())
     throw HostError("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
   Suspect suspect = lane_to_reproduce(flags, laboratory);

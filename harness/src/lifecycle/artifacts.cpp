@@ -32,13 +32,6 @@ fs::path lane_folder(const Result& result) {
   return fs::path(folder_name_for(result.case_name)) / folder_name_for(join(Slot::of(result).words(), "_"));
 }
 
-std::uint64_t bytes_below(const fs::path& folder) {
-  std::uint64_t bytes = 0;
-  for (const auto& entry : fs::recursive_directory_iterator(folder))
-    bytes += entry.is_regular_file() ? entry.file_size() : 0;
-  return bytes;
-}
-
 bool is_compared(const Datum& datum) { return datum.expect.kind != Expectation::Kind::ignored; }
 
 }  // namespace
@@ -53,8 +46,13 @@ class Artifacts::Keeper {
   bool keep() {
     fs::remove_all(folder_);
     make_folders(folder_);
-    keep_product();
-    keep_bundle();
+    if (!job_.instance->is_external()) {
+      keep_product();
+      keep_bundle();
+    } else if (const std::string& log = job_.built->product.log;
+               !log.empty() && make_room("compiler.log", log.size())) {
+      write_file(folder_ / "compiler.log", log);
+    }
     if (job_.ready != nullptr && job_.ready->data.verdict.passed()) keep_values(job_.ready->data.data);
     write_file(folder_ / "README.txt", readme());
     return left_out_.empty();

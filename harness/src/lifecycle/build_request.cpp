@@ -8,7 +8,8 @@ namespace {
 
 bool builds_for_native(const Workload& workload) {
   return std::ranges::any_of(workload.cases, [&](const Case& instance) {
-    return std::ranges::count(instance.archs.empty() ? workload.matrix.targets : instance.archs, Target::Kind::native,
+    return instance.needs_toolkit() &&
+           std::ranges::count(instance.archs.empty() ? workload.matrix.targets : instance.archs, Target::Kind::native,
                               &Target::kind) > 0;
   });
 }
@@ -20,9 +21,7 @@ ExitCode carry_out(const BuildRequest& request, const Config& config) {
   load_sources(workload, request.wanted, request.selection);
   const std::vector<std::string>& devices =
       request.selection.devices.empty() ? workload.config.devices : request.selection.devices;
-  if (workload.matrix.toolkits.empty() && workload.gaps.empty()) {
-    workload.gaps.emplace_back("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
-  }
+  workload.require_a_toolkit();
   if (request.bundle.empty() && builds_for_native(workload)) {
     const DeviceChoice choice =
         choose_devices(asks_for_gpus(devices) ? Worker(DeviceInfo()).await_inventory() : std::vector<DeviceInfo>(),

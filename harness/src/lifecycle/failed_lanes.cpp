@@ -31,17 +31,17 @@ bool is_device_left_out(const Result& failure, const Selection& selection, const
 }
 
 std::vector<Lane> lanes_that_repeat(const Result& failure, const Case& instance, const Matrix& matrix) {
-  std::vector<Lane> lanes;
-  if (failure.device == cpu_device) {
-    if (auto lane = cpu_lane_of(instance, matrix.devices, !matrix.toolkits.empty())) lanes.push_back(std::move(*lane));
-    return lanes;
-  }
   const auto toolkit = std::ranges::find(matrix.toolkits, failure.toolkit, &Toolkit::name);
   const std::vector<Target> targets = targets_of(instance, matrix);
   const auto target = std::ranges::find(targets, failure.arch, &Target::text);
-  if (toolkit == matrix.toolkits.end() || target == targets.end()) return lanes;
-
-  lanes = lanes_of(instance, *toolkit, *target, matrix.devices);
+  std::vector<Lane> lanes;
+  if (failure.toolkit.empty()) {
+    lanes = lanes_without_toolkit(instance, matrix.devices, !matrix.toolkits.empty());
+    std::erase_if(
+        lanes, [&](const Lane& lane) { return (lane.result.device == cpu_device) != (failure.device == cpu_device); });
+  } else if (toolkit != matrix.toolkits.end() && target != targets.end()) {
+    lanes = lanes_of(instance, *toolkit, *target, matrix.devices);
+  }
   if (failure.device.empty()) return lanes;
   const bool is_elsewhere = failure.host != host_name() && !has_device(matrix, failure.device);
   std::erase_if(lanes, [&](const Lane& lane) {

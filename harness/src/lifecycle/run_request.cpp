@@ -36,11 +36,6 @@ void prepare_to_sanitize(RunRequest& request, Workload& workload) {
   request.log.rerun_flags.insert(request.log.rerun_flags.end(), {"--sanitize", request.sanitize});
 }
 
-void note_missing_toolkit(Workload& workload) {
-  if (!workload.matrix.toolkits.empty() || !workload.gaps.empty()) return;
-  workload.gaps.emplace_back("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
-}
-
 RunPart part_to_run(const std::string& command, const Workload& workload, const std::vector<DeviceInfo>& devices,
                     const RunRequest& request, const RunOrigin& origin) {
   RunPart part = new_run_part(command, workload, devices, origin.resumed ? RunLogOptions() : request.log);
@@ -73,7 +68,7 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   const DeviceChoice& choice = pool->choice();
   workload.matrix.devices = choice.devices;
   workload.gaps.insert(workload.gaps.end(), choice.gaps.begin(), choice.gaps.end());
-  if (!std::ranges::all_of(choice.devices, &DeviceInfo::is_cpu)) note_missing_toolkit(workload);
+  if (!std::ranges::all_of(choice.devices, &DeviceInfo::is_cpu)) workload.require_a_toolkit();
   if (choice.fell_back_to_cpu) fmt::print(stderr, "No GPU was found, so kernels run on the CPU.\n");
   if (!request.bundle.empty())
     request.log.rerun_flags.insert(request.log.rerun_flags.end(), {"--bundle", request.bundle});
@@ -154,7 +149,7 @@ ExitCode report_again(const StoredRun& run, const RunLogOptions& options, const 
 ExitCode run_on_slurm(RunRequest request, RunOrigin origin, const Config& config) {
   Workload workload(config);
   load_sources(workload, request.wanted, origin.failed ? origin.failed->selection() : request.selection);
-  note_missing_toolkit(workload);
+  workload.require_a_toolkit();
   if (!request.sanitize.empty()) std::ranges::for_each(workload.cases, add_line_info);
   if (origin.failed) origin.failed->narrow(workload);
   if (workload.cases.empty()) throw InputError("no case that failed is chosen");

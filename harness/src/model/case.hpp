@@ -11,6 +11,7 @@
 #include "model/condition.hpp"
 #include "model/datum.hpp"
 #include "model/launch.hpp"
+#include "model/program.hpp"
 #include "model/target.hpp"
 
 namespace warpcheck {
@@ -20,22 +21,6 @@ struct Sources {
   std::optional<Code> source;
   std::vector<std::string> files;
   std::vector<std::string> flags;
-};
-
-struct Program {
-  enum class Reports { none, gtest, benchmark };
-
-  std::vector<std::string> args;
-  std::map<std::string, std::string> env;
-  std::vector<std::string> data;  // files or folders, relative to the case's folder
-  int exit_code = 0;
-  std::optional<int> skip_exit_code;
-  std::optional<std::string> stdout_text;
-  std::optional<std::string> stdout_matches;  // RE2 syntax, found anywhere in the text
-  bool allows_any_cuda_error = false;
-  std::vector<int> allowed_cuda_errors;  // the driver's codes
-  Reports reports = Reports::none;
-  std::vector<std::string> chosen_tests;  // globs from the command line; empty: all
 };
 
 struct Limits {
@@ -67,7 +52,8 @@ struct Case {
   std::vector<Datum> data;  // in the order written
   std::vector<Launch> launches;
   Sources reference;
-  std::optional<int> expect_error;  // a CUDA driver error code
+  std::optional<int> expect_error;                // a CUDA driver error code
+  std::optional<std::string> expect_build_error;  // RE2 syntax
   std::optional<Program> program;
 
   Limits limits;
@@ -79,7 +65,10 @@ struct Case {
   bool timed = false;
 
   bool is_kernel_case() const { return !launches.empty(); }
-  bool has_tests() const { return program && program->reports != Program::Reports::none; }
+  bool has_tests() const { return program && (program->cmake || program->reports != Program::Reports::none); }
+  // An external case runs a project's own commands, and has no sources for warpcheck to compile.
+  bool is_external() const { return program && (program->cmake || program->command); }
+  bool needs_toolkit() const { return !is_external() || program->cmake || program->build; }
   bool is_build_only() const { return launches.empty() && !program; }
   std::filesystem::path folder() const { return file.parent_path(); }
 };

@@ -49,6 +49,7 @@ Verdict fold_verdicts(std::span<const VerdictList> attempts, std::span<const Kno
   };
   const auto rank = [&](const Verdict* verdict) {
     if (verdict->cause == Cause::device_lost) return Rank::device_lost;
+    if (verdict->status == Status::xfail) return Rank::known_failure;
     if (is_failure(verdict->status)) return entry_for(*verdict) == known.end() ? Rank::failure : Rank::known_failure;
     if (verdict->status == Status::error) return Rank::error;
     return verdict->status == Status::skip ? Rank::skip : verdict->status == Status::built ? Rank::built : Rank::pass;
@@ -63,7 +64,8 @@ Verdict fold_verdicts(std::span<const VerdictList> attempts, std::span<const Kno
     verdict.status = Status::flaky;
     verdict.detail += "\nit then passed in a fresh process";
   }
-  if (rank(chief) == Rank::known_failure) return as_known(Status::xfail, *entry_for(*chief), verdict);
+  if (rank(chief) == Rank::known_failure && chief->status != Status::xfail)
+    return as_known(Status::xfail, *entry_for(*chief), verdict);
   if (rank(chief) == Rank::pass && !known.empty()) return as_known(Status::xpass, known.front(), verdict);
   return verdict;
 }

@@ -17,7 +17,7 @@ using VerdictList = std::vector<Verdict>;
 //   the device was lost                error, since a sick device says nothing about the case
 //   a failure that `known` lacks       flaky if the last attempt passed throughout, and otherwise fail
 //   an error, or no verdict at all     error
-//   a failure that `known` names       xfail
+//   a failure that `known` names       xfail, as is one that a test framework expected
 //   a skip; only built                 skip; built
 //   passes alone                       pass, or xpass if `known` expected a failure
 Verdict fold_verdicts(std::span<const VerdictList> attempts, std::span<const KnownFailure> known = {});

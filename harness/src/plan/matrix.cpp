@@ -9,6 +9,7 @@
 #include "model/lane_key.hpp"
 #include "reference/formula.hpp"
 #include "reference/ready_data.hpp"
+#include "toolchain/external/external_build.hpp"
 #include "toolchain/kernel_build.hpp"
 
 namespace warpcheck {
@@ -76,7 +77,10 @@ std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& mat
   std::vector<Build> builds;
   std::map<std::pair<Digest, std::string>, std::size_t> first_build;
   for (const Case& instance : cases) {
-    const Digest code = Hasher().add(kernel_build_key(instance)).add(instance.program ? 1 : 0).digest();
+    if (!instance.needs_toolkit()) continue;
+    const Digest code = instance.is_external()
+                            ? external_build_key(instance)
+                            : Hasher().add(kernel_build_key(instance)).add(instance.program ? 1 : 0).digest();
     for (const Target& target : targets_of(instance, matrix)) {
       const auto [first, is_new] = first_build.try_emplace({code, target.text()}, builds.size());
       for (std::size_t n = 0; n < matrix.toolkits.size(); ++n) {
@@ -117,6 +121,23 @@ std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceIn
   lane.skip = skip_for_requirement(instance, lane.result, {});
   if (!lane.skip) lane.skip = skip_on_cpu(instance);
   return lane;
+}
+
+std::vector<Lane> lanes_without_toolkit(const Case& instance, const std::vector<DeviceInfo>& devices,
+                                        bool has_toolkit) {
+  std::vector<Lane> lanes;
+  if (auto lane = cpu_lane_of(instance, devices, has_toolkit)) lanes.push_back(std::move(*lane));
+  if (instance.needs_toolkit()) return lanes;
+
+  const Result result{.case_name = instance.name, .case_hash = instance.hash};
+  for (const DeviceInfo& device : devices) {
+    if (!device.is_cpu()) lanes.push_back(lane_on(device, result));
+  }
+  if (devices.empty()) lanes.push_back({result});
+  for (Lane& lane : lanes) {
+    if (!lane.skip) lane.skip = skip_for_requirement(instance, lane.result, {});
+  }
+  return lanes;
 }
 
 std::string plan_hash(const std::vector<Case>& cases, const Matrix& matrix) {

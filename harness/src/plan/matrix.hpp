@@ -45,6 +45,10 @@ std::vector<Lane> lanes_of(const Case& instance, const Toolkit& toolkit, const T
 // there is no toolkit, so that it still has a result.
 std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceInfo>& devices, bool has_toolkit = true);
 
+// Returns the lanes that need no build by a toolkit: the one on `cpu`, and for a command without `build` one on each
+// GPU, or a single one with no device.
+std::vector<Lane> lanes_without_toolkit(const Case& instance, const std::vector<DeviceInfo>& devices, bool has_toolkit);
+
 // Returns true if every GPU must try the build, even an incompatible GPU, so that the driver's answer decides the
 // result.
 inline bool tries_regardless(const Case& instance) {

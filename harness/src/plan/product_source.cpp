@@ -4,6 +4,7 @@
 
 #include "cpu/translation/cpu_library.hpp"
 #include "reference/formula_library.hpp"
+#include "toolchain/external/external_build.hpp"
 #include "toolchain/kernel_build.hpp"
 #include "toolchain/program_build.hpp"
 
@@ -11,6 +12,8 @@ namespace warpcheck {
 
 Product CompiledProducts::code(const Build& build) {
   const Case& instance = *build.cases.at(0);
+  if (instance.is_external())
+    return build_externally(instance, *build.toolkit, build.target, compilers_, build.threads);
   if (instance.program) return build_program(instance, *build.toolkit, build.target, compilers_, build.threads);
   return build_kernels(instance, *build.toolkit, build.target, compilers_);
 }

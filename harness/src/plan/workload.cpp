@@ -27,6 +27,13 @@ void Workload::take_cases(std::vector<Case> chosen) {
   cases = std::move(chosen);
 }
 
+bool Workload::needs_toolkit() const { return std::ranges::any_of(cases, &Case::needs_toolkit); }
+
+void Workload::require_a_toolkit() {
+  if (needs_toolkit() && matrix.toolkits.empty() && gaps.empty())
+    gaps.emplace_back("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
+}
+
 Workload::Workload(Config settings) : config(std::move(settings)), compilers(cache, Seconds(config.build_timeout)) {}
 
 Workload::Workload(const Workload& whole, Case instance, Matrix lanes)
@@ -48,7 +55,7 @@ void load_sources(Workload& workload, const std::vector<std::string>& wanted, co
   workload.revision = git_commit_of(workload.cases[0].folder());
   ToolkitChoice choice = search.get();
   workload.matrix.toolkits = std::move(choice.toolkits);
-  workload.gaps = std::move(choice.gaps);
+  if (workload.needs_toolkit()) workload.gaps = std::move(choice.gaps);
   workload.products = std::make_unique<CompiledProducts>(workload.compilers);
   note_what_was_named(workload, selection);
 }

@@ -17,6 +17,9 @@ struct Workload {
 
   // Throws an InputError if no case is chosen.
   void take_cases(std::vector<Case> chosen);
+  bool needs_toolkit() const;
+  // Adds a gap if a case needs a toolkit and there is none.
+  void require_a_toolkit();
 
   Config config;
   Cache cache;

@@ -1,8 +1,12 @@
 #include "run/job.hpp"
 
+#include <fmt/format.h>
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "model/compatibility.hpp"
+#include "support/text.hpp"
 #include "toolchain/kernel_build.hpp"
 #include "toolchain/nvcc.hpp"
 #include "toolchain/program_build.hpp"
@@ -41,6 +45,52 @@ std::optional<Verdict> take_references(Job& job, References& references, int cud
   return job.ready->data.verdict;
 }
 
+std::optional<Verdict> prepare_cpu_job(Job& job, References& references) {
+  const Product& library = references.cpu_library(*job.instance);
+  if (!library.built()) {
+    const Status status = library.failure == Cause::needs_gpu ? Status::skip : Status::fail;
+    return Verdict{status, library.failure, build_failure_text(library.log, *job.instance)};
+  }
+  job.built = std::make_shared<BuiltCode>(BuiltCode{.image = cpu_module(library)});
+  job.module = &job.built->image;
+  return take_references(job, references, 0);
+}
+
+Verdict build_failure_of(const Product& product, const Case& instance) {
+  return Verdict::failed(Cause::build, build_failure_text(product.log, instance),
+                         {.compiler_crashed = product.compiler_crashed, .compiler_hung = product.compiler_hung});
+}
+
+Verdict judge_expected_build_error(const Product& product, const Case& instance) {
+  const std::string& wanted = *instance.expect_build_error;
+  if (product.built())
+    return Verdict::failed(Cause::no_error,
+                           fmt::format("expected a build error that matches {}, but it compiled", wanted));
+
+  // Indented lines quote the source, where the message of a static_assert stands whether it fired or not.
+  const RE2 pattern(wanted, RE2::Quiet);
+  const auto is_the_error = [&](const std::string& line) {
+    return !line.starts_with(' ') && !contains(line, ": warning") && RE2::PartialMatch(line, pattern);
+  };
+  if (!product.compiler_crashed && std::ranges::any_of(split(product.log, '\n'), is_the_error)) return Verdict::pass();
+  Verdict verdict = build_failure_of(product, instance);
+  verdict.detail += fmt::format("\nexpected an error that matches {}", wanted);
+  return verdict;
+}
+
+std::optional<Verdict> prepare_external_job(Job& job) {
+  if (!job.built) job.built = std::make_shared<BuiltCode>();
+  if (job.lane.device == nullptr) return Verdict::built();
+  if (job.toolkit == nullptr) return std::nullopt;
+
+  const DeviceInfo& gpu = *job.lane.device;
+  require_target(job.built->external->targets, parse_target(job.lane.result.arch), gpu.cc);
+  const Arch arch = arch_to_load(job.built->archs, gpu.cc).value_or(job.built->archs.at(0));
+  std::string shortfall = driver_shortfall(job.toolkit->version, arch.form, "", gpu);
+  if (shortfall.empty() || tries_regardless(*job.instance)) return std::nullopt;
+  return Verdict::skipped(Cause::driver_too_old, std::move(shortfall));
+}
+
 }  // namespace
 
 std::uint64_t BuiltCode::bytes() const {
@@ -55,6 +105,10 @@ std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& b
   auto built = std::make_shared<BuiltCode>(BuiltCode{std::move(product), archs_of(build.target, *build.toolkit)});
   const Case& instance = *build.cases.at(0);
   if (!built->product.built()) return built;
+  if (instance.is_external()) {
+    built->external = ExternalBuild::of(built->product);
+    return built;
+  }
   if (instance.program) {
     built->code = read_program_code(built->product, built->archs);
     return built;
@@ -82,11 +136,12 @@ std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& b
 
 std::optional<Verdict> prepare_job(Job& job, References& references) {
   const Case& instance = *job.instance;
+  if (job.toolkit == nullptr)
+    return instance.is_external() ? prepare_external_job(job) : prepare_cpu_job(job, references);
   const BuiltCode& built = *job.built;
-  if (!built.product.built())
-    return Verdict::failed(
-        Cause::build, build_failure_text(built.product.log, instance),
-        {.compiler_crashed = built.product.compiler_crashed, .compiler_hung = built.product.compiler_hung});
+  if (instance.expect_build_error) return judge_expected_build_error(built.product, instance);
+  if (!built.product.built()) return build_failure_of(built.product, instance);
+  if (instance.is_external()) return prepare_external_job(job);
   if (job.lane.device == nullptr) return check_without_device(job);
 
   const DeviceInfo& gpu = *job.lane.device;
@@ -111,17 +166,6 @@ std::optional<Verdict> prepare_job(Job& job, References& references) {
   const bool driver_links = job.uses_jit && !built.pieces.module.pieces.empty();
   job.module = driver_links ? &built.pieces : &built.image;
   return take_references(job, references, 10 * arch.number);
-}
-
-std::optional<Verdict> prepare_cpu_job(Job& job, References& references) {
-  const Product& library = references.cpu_library(*job.instance);
-  if (!library.built()) {
-    const Status status = library.failure == Cause::needs_gpu ? Status::skip : Status::fail;
-    return Verdict{status, library.failure, build_failure_text(library.log, *job.instance)};
-  }
-  job.built = std::make_shared<BuiltCode>(BuiltCode{.image = cpu_module(library)});
-  job.module = &job.built->image;
-  return take_references(job, references, 0);
 }
 
 }  // namespace warpcheck

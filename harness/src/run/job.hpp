@@ -5,6 +5,7 @@
 #include "plan/matrix.hpp"
 #include "plan/static_check.hpp"
 #include "run/references.hpp"
+#include "toolchain/external/external_build.hpp"
 
 namespace warpcheck {
 
@@ -15,6 +16,7 @@ struct BuiltCode {
   std::vector<CompiledCode> code;  // one for each arch; empty for a CPU library
   SharedModule image;
   SharedModule pieces;  // separately compiled PTX, for the driver to link
+  std::optional<ExternalBuild> external;
 
   std::uint64_t bytes() const;
 };
@@ -24,7 +26,7 @@ std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& b
 // One lane, on its way to a verdict.
 struct Job {
   const Case* instance = nullptr;
-  const Toolkit* toolkit = nullptr;  // null on the CPU
+  const Toolkit* toolkit = nullptr;  // null on the CPU, and for a command without `build`
   Lane lane;
   std::string test;  // the test inside a program; empty for the case as a whole
   std::shared_ptr<const BuiltCode> built;
@@ -42,6 +44,5 @@ struct Job {
 // Does the steps of a job that need no device. Returns the verdict if the job ends there, or nullopt if the job is
 // ready to execute.
 std::optional<Verdict> prepare_job(Job& job, References& references);
-std::optional<Verdict> prepare_cpu_job(Job& job, References& references);
 
 }  // namespace warpcheck

@@ -44,7 +44,9 @@ std::vector<std::string> Sanitizer::wrapper(const fs::path& log_file) const {
                                  "--show-backtrace",
                                  "device",
                                  "--print-limit",
-                                 "3"};
+                                 "3",
+                                 "--target-processes",
+                                 "all"};
   // Without padding, an access past the end of one allocation can land in the next and go unnoticed.
   if (tool == "memcheck") words.insert(words.end(), {"--padding", "4096"});
   return words;

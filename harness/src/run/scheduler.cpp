@@ -8,9 +8,9 @@
 #include "run/jit_helpers.hpp"
 #include "run/kernel_job.hpp"
 #include "run/program/program_job.hpp"
-#include "run/program/program_suite.hpp"
 #include "run/sanitizer_job.hpp"
 #include "run/verdict.hpp"
+#include "support/errors.hpp"
 #include "support/interrupt.hpp"
 #include "support/memory_budget.hpp"
 #include "support/work_queue.hpp"
@@ -42,8 +42,10 @@ class Scheduler {
     survey(cases, builds, cache);
     queue_compiles(builds);
     for (const Case& instance : cases) {
-      if (cpu_job_of(instance))
-        builders_.add([this, &instance] { advance(std::make_shared<Job>(*cpu_job_of(instance)), 1); });
+      if (jobs_without_toolkit(instance).empty()) continue;
+      builders_.add([this, &instance] {
+        for (Job& job : jobs_without_toolkit(instance)) advance(std::make_shared<Job>(std::move(job)), 1);
+      });
     }
     builders_.finish();
     const auto ban = jit_helpers_.keep_off_the_gpus();
@@ -61,10 +63,12 @@ class Scheduler {
     return jobs;
   }
 
-  std::optional<Job> cpu_job_of(const Case& instance) const {
-    auto lane = cpu_lane_of(instance, devices_, has_toolkit_);
-    if (!lane || !is_wanted(*lane)) return std::nullopt;
-    return Job{&instance, nullptr, std::move(*lane)};
+  std::vector<Job> jobs_without_toolkit(const Case& instance) const {
+    std::vector<Job> jobs;
+    for (Lane& lane : lanes_without_toolkit(instance, devices_, has_toolkit_)) {
+      if (is_wanted(lane)) jobs.push_back({&instance, nullptr, std::move(lane)});
+    }
+    return jobs;
   }
 
   // Tells the observer how many lanes are planned, and plans the references of the cases that will be executed.
@@ -76,11 +80,9 @@ class Scheduler {
       ++lanes;
       if ((job.lane.device != nullptr || options_.compiles_all_references) && !job.lane.skip)
         executed.insert(job.instance);
-      if (job.toolkit == nullptr && !job.lane.skip) on_cpu.insert(job.instance);
+      if (job.lane.result.device == cpu_device && !job.lane.skip) on_cpu.insert(job.instance);
     };
-    for (const Case& instance : cases) {
-      if (const auto job = cpu_job_of(instance)) count(*job);
-    }
+    for (const Case& instance : cases) std::ranges::for_each(jobs_without_toolkit(instance), count);
     for (const Build& build : builds) {
       for (const Case* instance : build.cases) std::ranges::for_each(jobs_of(*instance, build), count);
     }
@@ -114,7 +116,7 @@ class Scheduler {
     if (stop_requested()) throw Interrupted();
     try {
       step();
-    } catch (const NoSuchTest&) {
+    } catch (const LateInputError&) {
       throw;
     } catch (const std::exception& error) {
       for (const Job& job : jobs) report(job, job.lane.skip.value_or(Verdict::unknown(Cause::host, error.what())));
@@ -141,7 +143,7 @@ class Scheduler {
   bool prepare(Job& job) {
     bool is_ready = false;
     guarded({&job, 1}, [&] {
-      auto verdict = job.toolkit != nullptr ? prepare_job(job, *references_) : prepare_cpu_job(job, *references_);
+      auto verdict = prepare_job(job, *references_);
       if (verdict && verdict->status == Status::built && options_.compiles_all_references)
         verdict = references_->compile(*job.instance).value_or(*verdict);
       is_ready = !verdict;

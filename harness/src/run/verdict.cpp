@@ -49,7 +49,7 @@ Result confirmed_result(const Job& job, Station& station, const std::function<At
   };
 
   if (!shown.passed() && has_failed(shown) && !station.confirmed_failures.contains(kind_of_failure(job, shown))) {
-    station.stop_worker();
+    if (!job.instance->program) station.stop_worker();
     Attempt again = try_once();
     seen.push_back(again.verdicts);
     if (has_failed(again)) {

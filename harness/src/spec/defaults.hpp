@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,7 @@ struct CaseDefaults {
   std::vector<std::string> flags;
   std::vector<WrittenKnownFailure> known;
   Incompatible incompatible = Case().incompatible;
-  double timeout = Case().timeout;
+  std::optional<double> timeout;
 };
 
 // Returns the config's `flags`, with their paths made relative to `folder`.

@@ -8,6 +8,7 @@
 
 #include "model/element_type.hpp"
 #include "spec/data.hpp"
+#include "spec/yaml.hpp"
 #include "support/number.hpp"
 #include "support/text.hpp"
 
@@ -17,11 +18,6 @@ namespace {
 constexpr int draft_side = 32;
 constexpr int even_count = draft_side * draft_side;
 constexpr int ragged_count = 1000;
-
-std::string yaml_scalar(const std::string& text) {
-  static const RE2 plain(R"([\w./-][\w./=+-]*)");
-  return RE2::FullMatch(text, plain) && text != "-" ? text : "'" + replace_all(text, "'", "''") + "'";
-}
 
 // A kernel's parameter declarations and body, as far as they can be found in the source without a preprocessor.
 struct WrittenKernel {

@@ -1,6 +1,8 @@
 // Produces the text of the files that `warpcheck init` writes.
 #pragma once
 
+#include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,7 +12,9 @@
 namespace warpcheck {
 
 std::string_view first_config();
-std::string_view first_case();
+// Maps file names to cases: those that run the CMake or pytest project in this folder, or else one with a small kernel.
+std::map<std::string, std::string> first_cases(const std::filesystem::path& project,
+                                               const std::filesystem::path& case_folder);
 
 struct DraftSource {
   std::string path;  // as the case should write it

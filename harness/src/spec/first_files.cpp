@@ -1,4 +1,9 @@
+#include <fmt/format.h>
+
 #include "spec/draft.hpp"
+#include "spec/yaml.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 
@@ -22,7 +27,9 @@ database: warpcheck.db
 )";
 }
 
-std::string_view first_case() {
+namespace {
+
+std::string_view kernel_case() {
   return R"yaml(description: Each element of y becomes a * x + y, rounded once.
 
 # The case runs once for each value, which $n stands for.
@@ -47,6 +54,44 @@ launch: {kernel: saxpy, threads: $n, block: 256, args: [$n, 2.5, x, y]}
 expect:
   y: {expr: "fmaf(2.5f, x[i], y[i])"}
 )yaml";
+}
+
+constexpr std::string_view cmake_case =
+    R"(description: The tests that CTest lists, built with each toolkit and run on each GPU.
+
+# To pass options or to choose tests, write a map: {{source: {0}, options: [-DWITH_TESTS=ON], exclude_labels: slow}}
+program:
+  cmake: {0}
+)";
+
+constexpr std::string_view pytest_case = R"(description: The tests that pytest finds, run on each GPU under each driver.
+
+# The command runs in the folder of warpcheck.yaml.
+program:
+  command: pytest --junitxml "$WARPCHECK_REPORT"
+  reports: junit
+)";
+
+bool uses_pytest(const fs::path& project) {
+  std::error_code absent;
+  for (const char* folder : {".", "test", "tests"}) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(project / folder, absent)) {
+      if (any_glob_matches({"pytest.ini", "conftest.py", "test_*.py", "*_test.py"}, entry.path().filename().native()))
+        return true;
+    }
+  }
+  return contains(try_read_file(project / "pyproject.toml").value_or(""), "[tool.pytest");
+}
+
+}  // namespace
+
+std::map<std::string, std::string> first_cases(const fs::path& project, const fs::path& case_folder) {
+  std::map<std::string, std::string> cases;
+  if (fs::exists(project / "CMakeLists.txt"))
+    cases["ctest.yaml"] = fmt::format(cmake_case, yaml_scalar(fs::relative(project, case_folder)));
+  if (uses_pytest(project)) cases["pytest.yaml"] = pytest_case;
+  if (cases.empty()) cases["saxpy.yaml"] = kernel_case();
+  return cases;
 }
 
 }  // namespace warpcheck

@@ -25,6 +25,8 @@ bool holds_several_flags(const Flag& flag) {
 void check_flag(const Flag& flag, const Yaml& node) {
   const std::string& word = node.text;
   if (flag.kind == Flag::Kind::target) refuse(node, "flags may not choose targets; use 'archs'");
+  if (word == "-shared" || word == "--shared")
+    refuse(node, "to test a shared library, let the project build it, with 'cmake' or 'build' under 'program'");
   if (flag.is({Flag::Kind::output, Flag::Kind::options_file})) {
     refuse(node, fmt::format("'{}' would change what the compiler writes, which warpcheck chooses", shorten(word, 60)));
   }

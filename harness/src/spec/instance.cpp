@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "spec/data.hpp"
+#include "spec/file_glob.hpp"
 #include "spec/flags.hpp"
 #include "spec/keys.hpp"
 #include "spec/launch.hpp"
@@ -23,6 +24,12 @@ constexpr std::int64_t largest_int = std::numeric_limits<int>::max();
 std::vector<std::string> read_source_files(const Yaml& node, const fs::path& folder) {
   std::vector<std::string> files;
   for (const Yaml* name : as_words(node)) {
+    if (is_file_glob(name->text)) {
+      for (std::string& file : located(*name, [&] { return files_matching(name->text, folder); })) {
+        if (std::ranges::count(files, file) == 0) files.push_back(std::move(file));
+      }
+      continue;
+    }
     const fs::path file = as_existing_file(*name, folder);
     std::string written = name->text.starts_with("~/") ? file.native() : name->text;
     if (std::ranges::count(files, written) > 0) refuse(*name, "this file is listed twice");
@@ -83,6 +90,7 @@ void read_settings(const Yaml& document, const Binding& binding, Case& instance,
   });
   read("archs", instance.archs, read_targets);
   read("expect_error", instance.expect_error, read_cuda_error);
+  read("expect_build_error", instance.expect_build_error, as_pattern);
   read("limits", instance.limits, read_limits);
   read("incompatible", instance.incompatible, read_incompatible);
   read("timeout", instance.timeout, as_seconds);
@@ -119,7 +127,7 @@ void require_a_check(const Yaml& document, const Case& instance) {
 }
 
 // Refuses keys that a case without `launch` would ignore, since they would look as if they checked something.
-void refuse_idle_keys(const Yaml& document) {
+void refuse_idle_keys(const Yaml& document, const Case& instance) {
   const bool runs = document.find("program") != nullptr;
   for (const YamlEntry& entry : document.entries) {
     if (std::ranges::count(keys::kernel_case_only, entry.key) > 0 || (entry.key == "expect_error" && !runs)) {
@@ -129,28 +137,45 @@ void refuse_idle_keys(const Yaml& document) {
   if (!runs) return;
   if (const Yaml* timed = document.find("timed"); timed != nullptr && as_boolean(*timed))
     refuse(*timed, "'timed' is for kernel cases; a program's times come from 'reports: benchmark'");
-  if (const Yaml* error = document.find("expect_error"); error != nullptr && document.find("program")->find("reports"))
+  if (const Yaml* error = document.find("expect_error"); error != nullptr && instance.has_tests())
     refuse(*error, "'expect_error' cannot say which test it means; use 'allow_cuda_errors' and check it in the test");
 }
+
+// Refuses the keys that speak of a compilation, in a case that has none of warpcheck's.
+void refuse_keys_of_sources(const Yaml& document, const Case& instance) {
+  for (const YamlEntry& entry : document.entries) {
+    if (entry.key == "source" || entry.key == "files" || entry.key == "limits")
+      throw Mistake{entry.place, fmt::format("'{}' does nothing beside 'command' or 'cmake'", entry.key)};
+    if (!instance.needs_toolkit() && (entry.key == "flags" || entry.key == "archs" || entry.key == "incompatible"))
+      throw Mistake{entry.place, fmt::format("'{}' does nothing for a command without 'build'", entry.key)};
+  }
+}
+
+// A project's whole suite takes longer than a kernel. This is also CTest's limit for a test.
+constexpr double external_timeout = 1500;
 
 }  // namespace
 
 Case read_instance(const Yaml& document, const fs::path& file, std::string name, const Binding& binding,
                    const CaseDefaults& defaults, Mistakes& mistakes) {
-  Case instance{
-      .name = std::move(name), .file = file, .incompatible = defaults.incompatible, .timeout = defaults.timeout};
+  Case instance{.name = std::move(name), .file = file, .incompatible = defaults.incompatible};
   read_settings(document, binding, instance, mistakes);
   mistakes.attempt([&] {
     for (const WrittenKnownFailure& known : defaults.known) add_known(known, binding, instance);
   });
   instance.sources = read_sources(document, file, mistakes);
   mistakes.attempt(document, "files", require_translation_units);
-  instance.sources.flags.insert(instance.sources.flags.begin(), defaults.flags.begin(), defaults.flags.end());
+
   instance.data = read_data(document, file, mistakes);
   mistakes.attempt(document, "reference",
                    [&](const Yaml& node) { instance.reference = read_reference(node, file, mistakes); });
-  mistakes.attempt(document, "program",
-                   [&](const Yaml& node) { instance.program = read_program(node, instance.folder()); });
+  mistakes.attempt(document, "program", [&](const Yaml& node) {
+    instance.program = read_program(node, instance.folder(), fs::current_path() / defaults.folder);
+  });
+  if (!instance.is_external())
+    instance.sources.flags.insert(instance.sources.flags.begin(), defaults.flags.begin(), defaults.flags.end());
+  if (document.find("timeout") == nullptr)
+    instance.timeout = defaults.timeout.value_or(instance.is_external() ? external_timeout : instance.timeout);
   mistakes.attempt(document, "launch", [&](const Yaml& node) {
     for (const Yaml& launch : as_filled_list(node)) instance.launches.push_back(read_launch(launch, instance.data));
   });
@@ -158,16 +183,26 @@ Case read_instance(const Yaml& document, const fs::path& file, std::string name,
   // The checks below would give misleading messages after another mistake, such as a misspelt key.
   if (mistakes.count() > 0) return instance;
   mistakes.attempt([&] {
-    if (!instance.sources.source && instance.sources.files.empty())
-      refuse(document, "a case needs 'source' or 'files'");
-    one_of(document, {"launch", "program"});
+    if (instance.is_external()) {
+      refuse_keys_of_sources(document, instance);
+    } else if (!instance.sources.source && instance.sources.files.empty()) {
+      refuse(document, "a case needs 'source' or 'files', or a 'program' with 'cmake' or 'command'");
+    }
+    one_of(document, {"launch", "program", "expect_build_error"});
+    one_of(document, {"limits", "expect_build_error"});
     for (const Yaml& entry :
          document.find("known") != nullptr ? as_list(*document.find("known")) : std::span<const Yaml>()) {
       if (entry.find("test") != nullptr && !instance.has_tests())
         refuse(*entry.find("test"), "'test' names tests within a program that has 'reports', and this case has none");
     }
-    instance.is_kernel_case() ? require_a_check(document, instance) : refuse_idle_keys(document);
+    instance.is_kernel_case() ? require_a_check(document, instance) : refuse_idle_keys(document, instance);
   });
+  return instance;
+}
+
+Case case_of_known_failures(const std::string& name, const CaseDefaults& defaults) {
+  Case instance{.name = name};
+  for (const WrittenKnownFailure& known : defaults.known) add_known(known, {}, instance);
   return instance;
 }
 

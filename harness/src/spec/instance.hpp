@@ -14,4 +14,7 @@ namespace warpcheck {
 Case read_instance(const Yaml& document, const std::filesystem::path& file, std::string name, const Binding& binding,
                    const CaseDefaults& defaults, Mistakes& mistakes);
 
+// Returns a case that has no file, and only the config's `known` entries that cover this name.
+Case case_of_known_failures(const std::string& name, const CaseDefaults& defaults);
+
 }  // namespace warpcheck

@@ -17,15 +17,17 @@ inline const List sources{"source", "files", "flags"};
 inline const List kernel_case_only{"buffers", "symbols", "expect", "reference"};
 inline const List case_file =
     joined(joined(sources, kernel_case_only),
-           {"description", "tags", "archs", "params", "launch", "expect_error", "program", "limits", "requires",
-            "known", "incompatible", "timeout", "repeat", "seed", "timed"});
+           {"description", "tags", "archs", "params", "launch", "expect_error", "expect_build_error", "program",
+            "limits", "requires", "known", "incompatible", "timeout", "repeat", "seed", "timed"});
 inline const List value_source{"values", "fill", "random", "file", "expr", "code"};
 inline const List datum = joined({"type", "count"}, value_source);
 inline const List tolerance{"ulp", "abs", "rel"};
 inline const List expectation = joined(joined(value_source, tolerance), {"check", "where", "ignore"});
 inline const List launch{"kernel", "block", "grid", "threads", "args", "shared", "cluster", "cooperative"};
-inline const List program{
-    "args", "env", "data", "exit_code", "skip_exit_code", "stdout", "stdout_matches", "allow_cuda_errors", "reports"};
+inline const List program_without_cmake{"command",        "build",  "args",           "data",   "exit_code",
+                                        "skip_exit_code", "stdout", "stdout_matches", "reports"};
+inline const List program = joined(program_without_cmake, {"cmake", "env", "never_prints", "allow_cuda_errors"});
+inline const List cmake{"source", "options", "targets", "tests", "exclude_tests", "labels", "exclude_labels"};
 inline const List limits{"registers", "spill_bytes"};
 inline const List condition{"toolkit", "driver", "cc", "arch", "device", "library", "params"};
 inline const List known = joined(condition, {"why", "cause", "test"});

@@ -41,6 +41,18 @@ class Substitution {
 
   YamlEntry copy(const YamlEntry& entry) { return {expand(entry.key, entry.place), entry.place, copy(entry.value)}; }
 
+  // Copies the map `program`, where a parameter must stay text although the shell reads the command around it.
+  Yaml copy_program(const Yaml& program) {
+    Yaml result = copy(program);
+    for (YamlEntry& entry : result.entries) {
+      const Yaml* written = program.find(entry.key);
+      if ((entry.key == "command" || entry.key == "build") && written != nullptr && written->is_scalar() &&
+          reference_at(written->text).length != written->text.size())
+        entry.value.text = expand_for_shell(written->text);
+    }
+    return result;
+  }
+
  private:
   struct Reference {
     const Yaml* value = nullptr;
@@ -74,6 +86,33 @@ class Substitution {
       text.remove_prefix(sign + reference.length);
     }
     return result += text;
+  }
+
+  // Each parameter is assigned to a shell variable, so that no value is ever read as shell code.
+  std::string expand_for_shell(std::string_view text) const {
+    std::string assignments;
+    std::string script;
+    char open_quote = '\0';
+    while (!text.empty()) {
+      const Reference reference = reference_at(text);
+      const std::size_t length =
+          text[0] == '\\' && open_quote != '\'' ? std::min<std::size_t>(2, text.size()) : reference.length;
+      if (reference.value == nullptr) {
+        if (text[0] == open_quote) {
+          open_quote = '\0';
+        } else if (open_quote == '\0' && (text[0] == '"' || text[0] == '\'')) {
+          open_quote = text[0];
+        }
+        script += text.substr(0, length);
+      } else {
+        const std::string variable = fmt::format("warpcheck_{}", script.size());
+        assignments += fmt::format("{}={}; ", variable, shell_quote(parameter_text(*reference.value)));
+        const std::string_view around = open_quote == '\'' ? "'" : "";
+        script += fmt::format("{0}{1}${{{2}}}{1}{0}", around, open_quote == '"' ? "" : "\"", variable);
+      }
+      text.remove_prefix(length);
+    }
+    return assignments + script;
   }
 
   void charge(std::size_t amount, Place place) {
@@ -182,7 +221,9 @@ Yaml substitute(const Yaml& document, const Binding& binding, std::size_t& allow
   Yaml result{document.kind, document.place};
   for (const YamlEntry& entry : document.entries) {
     if (entry.key == "params" || entry.key.starts_with("x-")) continue;
-    result.entries.push_back({entry.key, entry.place, substitution.copy(entry.value)});
+    result.entries.push_back(
+        {entry.key, entry.place,
+         entry.key == "program" ? substitution.copy_program(entry.value) : substitution.copy(entry.value)});
   }
   allowance -= substitution.spent();
   return result;

@@ -17,6 +17,67 @@ namespace {
 
 int as_exit_code(const Yaml& node) { return static_cast<int>(as_integer(node, 0, 255)); }
 
+WrittenCommand read_command(const Yaml& node) {
+  if (node.is_list()) {
+    WrittenCommand command;
+    for (const Yaml& word : as_filled_list(node)) command.words.push_back(as_text(word));
+    return command;
+  }
+  WrittenCommand command{.text = as_filled_text(node)};
+  // Setting one of these would put the tests on another GPU or driver than the result names.
+  if (command.mentions("CUDA_VISIBLE_DEVICES") && contains(command.text, "CUDA_VISIBLE_DEVICES="))
+    refuse(node, "warpcheck sets CUDA_VISIBLE_DEVICES itself");
+  if (contains(command.text, "LD_LIBRARY_PATH=") && !contains(command.text, "$LD_LIBRARY_PATH") &&
+      !contains(command.text, "${LD_LIBRARY_PATH"))
+    refuse(node, "set LD_LIBRARY_PATH under 'env', where it does not hide the driver that is under test");
+  if (command.mentions("pytest") && contains(command.text, "PYTHONPATH=") && !contains(command.text, "$PYTHONPATH") &&
+      !contains(command.text, "${PYTHONPATH"))
+    refuse(node, "set PYTHONPATH under 'env', where it does not hide warpcheck's plugin for pytest");
+  return command;
+}
+
+CmakeProject read_cmake(const Yaml& node, const fs::path& case_folder) {
+  if (node.is_map()) check_keys(node, keys::cmake);
+  const Yaml& source = node.is_map() ? required(node, "source") : node;
+  const fs::path folder = as_path(source, case_folder);
+  if (std::error_code absent; !fs::exists(folder / "CMakeLists.txt", absent))
+    refuse(source, fmt::format("there is no {}", shown_path(folder / "CMakeLists.txt")));
+
+  CmakeProject project{source.text.starts_with("~/") ? folder.native() : source.text};
+  if (const Yaml* options = node.find("options")) {
+    static const RE2 of_the_lane(R"((-D)?CMAKE_CUDA_(COMPILER|ARCHITECTURES)[:=].*|-[BS].*|--preset.*)");
+    for (const Yaml* option : as_words(*options)) {
+      if (RE2::FullMatch(option->text, of_the_lane))
+        refuse(*option, "warpcheck chooses CMake's folders, the CUDA compiler and the architectures");
+    }
+    project.options = as_texts(*options);
+  }
+  if (const Yaml* targets = node.find("targets")) project.targets = as_texts(*targets);
+  for (const auto& [key, flag] :
+       {std::pair{"tests", "-R"}, {"exclude_tests", "-E"}, {"labels", "-L"}, {"exclude_labels", "-LE"}}) {
+    if (const Yaml* patterns = node.find(key))
+      project.test_filter.insert(project.test_filter.end(), {flag, join(as_texts(*patterns), "|")});
+  }
+  return project;
+}
+
+void read_commands(const Yaml& node, const fs::path& case_folder, Program& program) {
+  if (const Yaml* cmake = node.find("cmake")) {
+    for (const std::string& key : keys::program_without_cmake) one_of(node, {"cmake", key});
+    program.cmake = read_cmake(*cmake, case_folder);
+  }
+  one_of(node, {"command", "args"});
+  if (const Yaml* command = node.find("command")) program.command = read_command(*command);
+  if (const Yaml* build = node.find("build")) {
+    if (!program.command) refuse(*build, "'build' needs a 'command' that runs what it has built");
+    program.build = read_command(*build);
+  } else if (program.command && program.command->mentions("WARPCHECK_BUILD_DIR")) {
+    refuse(*node.find("command"), "there is no $WARPCHECK_BUILD_DIR without 'build'");
+  }
+}
+
+}  // namespace
+
 const std::string& as_pattern(const Yaml& node) {
   const RE2 pattern(as_filled_text(node), RE2::Quiet);
   if (!pattern.ok())
@@ -28,8 +89,6 @@ const std::string& as_pattern(const Yaml& node) {
   return node.text;
 }
 
-}  // namespace
-
 int read_cuda_error(const Yaml& node) {
   if (const auto code = cuda_error_named(as_filled_text(node))) return *code;
   const std::string in_full = "CUDA_ERROR_" + node.text;
@@ -37,9 +96,11 @@ int read_cuda_error(const Yaml& node) {
                            did_you_mean(cuda_error_named(in_full) ? in_full : node.text, cuda_error_names())));
 }
 
-Program read_program(const Yaml& node, const fs::path& case_folder) {
+Program read_program(const Yaml& node, const fs::path& case_folder, const fs::path& project_folder) {
   check_keys(node, keys::program);
   Program program;
+  read_commands(node, case_folder, program);
+  if (program.command && node.find("data") == nullptr) program.folder = project_folder;
   if (const Yaml* args = node.find("args")) {
     for (const Yaml& item : as_list(*args)) program.args.push_back(as_text(item));
   }
@@ -65,6 +126,9 @@ Program read_program(const Yaml& node, const fs::path& case_folder) {
   }
   if (const Yaml* text = node.find("stdout")) program.stdout_text = as_text(*text);
   if (const Yaml* pattern = node.find("stdout_matches")) program.stdout_matches = as_pattern(*pattern);
+  if (const Yaml* patterns = node.find("never_prints")) {
+    for (const Yaml& pattern : as_filled_list(*patterns)) program.never_prints.push_back(as_pattern(pattern));
+  }
   if (const Yaml* allowed = node.find("allow_cuda_errors")) {
     if (allowed->is_scalar() && allowed->text.size() <= std::string_view("false").size()) {
       program.allows_any_cuda_error = as_boolean(*allowed);
@@ -73,8 +137,8 @@ Program read_program(const Yaml& node, const fs::path& case_folder) {
     }
   }
   if (const Yaml* reports = node.find("reports")) {
-    program.reports =
-        as_choice(*reports, {"gtest", "benchmark"}) == 0 ? Program::Reports::gtest : Program::Reports::benchmark;
+    using enum Program::Reports;
+    program.reports = std::array{gtest, benchmark, junit}.at(as_choice(*reports, {"gtest", "benchmark", "junit"}));
   }
   return program;
 }

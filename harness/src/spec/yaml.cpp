@@ -306,4 +306,9 @@ std::size_t weight(const Yaml& node) {
   return total;
 }
 
+std::string yaml_scalar(const std::string& text) {
+  static const RE2 plain(R"([\w./-][\w./=+-]*)");
+  return RE2::FullMatch(text, plain) && text != "-" ? text : "'" + replace_all(text, "'", "''") + "'";
+}
+
 }  // namespace warpcheck

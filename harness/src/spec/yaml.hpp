@@ -50,6 +50,9 @@ struct YamlEntry {
 // Reads exactly one document. Throws Mistake.
 Yaml parse_yaml(std::string_view saved);
 
+// Returns the text as YAML, in quotes if it needs them.
+std::string yaml_scalar(const std::string& text);
+
 // A tree's weight estimates the cost of copying it: the bytes of its text, plus `node_weight` for each node.
 inline constexpr std::size_t node_weight = 32;
 std::size_t weight(const Yaml& node);

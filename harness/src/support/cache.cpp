@@ -16,12 +16,18 @@ namespace {
 
 // Entries live in a subfolder, so that pruning cannot reach a user's files. The number is the layout's version.
 constexpr std::string_view entries_folder = "entries-1";
+constexpr std::string_view builds_folder = "builds-1";
 // An entry used this recently may belong to a live run, so the size limit never drops it. touch() renews an entry's
 // time only after half of this period, to save writes.
 constexpr std::time_t recent_seconds = 3600;
 
 std::string checksum_of(const Digest& key, std::string_view value) {
   return Hasher().add(key).add(digest_of(value)).digest().hex();
+}
+
+bool is_locked(const fs::path& folder) {
+  const FileDescriptor descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  return flock(descriptor.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 }  // namespace
@@ -65,6 +71,13 @@ void Cache::write(const Digest& key, std::string_view value) const {
   publish_file(path_of(key), std::string(value) + checksum_of(key, value));
 }
 
+fs::path Cache::folder_of(const Digest& key) const {
+  const fs::path folder = root_ / builds_folder / key.short_hex();
+  make_folders(folder);
+  utimensat(AT_FDCWD, folder.c_str(), nullptr, 0);
+  return fs::canonical(folder);
+}
+
 Cache::Pruned Cache::prune(Seconds age, std::uint64_t bytes) const {
   struct Entry {
     std::time_t idle;
@@ -78,6 +91,11 @@ Cache::Pruned Cache::prune(Seconds age, std::uint64_t bytes) const {
     if (lstat(at->path().c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
     entries.push_back({std::time(nullptr) - status.st_mtime, static_cast<std::uint64_t>(status.st_size), at->path()});
   }
+  for (const fs::directory_entry& folder : fs::directory_iterator(root_ / builds_folder, vanished)) {
+    struct stat status{};
+    if (lstat(folder.path().c_str(), &status) != 0 || is_locked(folder)) continue;
+    entries.push_back({std::time(nullptr) - status.st_mtime, bytes_below(folder), folder});
+  }
   std::ranges::sort(entries, {}, &Entry::idle);
 
   Pruned pruned;
@@ -85,7 +103,7 @@ Cache::Pruned Cache::prune(Seconds age, std::uint64_t bytes) const {
     const bool fits = entry.idle < recent_seconds || pruned.bytes_kept + entry.size <= bytes;
     if (fits && static_cast<double>(entry.idle) < age.count()) {
       pruned.bytes_kept += entry.size;
-    } else if (fs::remove(entry.path, vanished)) {
+    } else if (fs::remove_all(entry.path, vanished) > 0 && !vanished) {
       ++pruned.entries;
       pruned.bytes += entry.size;
     }

@@ -47,6 +47,9 @@ class Cache {
   // Marks the entry as recently used. Returns false if there is no such entry.
   bool touch(const Digest& key) const;
 
+  // Returns a folder that lasts from run to run, for an incremental build. Hold a FolderLock while using it.
+  fs::path folder_of(const Digest& key) const;
+
   // Drops entries unused for `age`, then the least recently used until the rest fit in `bytes`.
   Pruned prune(Seconds age, std::uint64_t bytes) const;
   const fs::path& root() const { return root_; }

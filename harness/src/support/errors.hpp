@@ -22,6 +22,13 @@ class InputError : public std::runtime_error {
   InputError(const Position& at, std::string_view what);
 };
 
+// Reports a mistake that shows only after a build, such as the name of a test that a program lacks. It ends the run,
+// where any other exception ends a lane.
+class LateInputError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 // Reports a failure of the machine, such as a full disk or a broken driver. It is never blamed on a case and never
 // cached. It gives a lane the result error/host, or ends the process with exit code 3.
 class HostError : public std::runtime_error {

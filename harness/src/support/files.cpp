@@ -11,6 +11,7 @@
 
 #include "support/errors.hpp"
 #include "support/hash.hpp"
+#include "support/interrupt.hpp"
 #include "support/system.hpp"
 
 namespace warpcheck {
@@ -141,6 +142,16 @@ void remove_abandoned_temp_folders() {
   }
 }
 
+std::uint64_t bytes_below(const fs::path& folder) {
+  std::uint64_t bytes = 0;
+  std::error_code vanished;
+  for (fs::recursive_directory_iterator at(folder, vanished), end; at != end; at.increment(vanished)) {
+    if (struct stat status{}; lstat(at->path().c_str(), &status) == 0 && S_ISREG(status.st_mode))
+      bytes += status.st_size;
+  }
+  return bytes;
+}
+
 bool is_below(const fs::path& folder, const fs::path& path) {
   const auto real = [](const fs::path& any) { return (fs::weakly_canonical(fs::absolute(any)) / "").native(); };
   return real(path).starts_with(real(folder));
@@ -149,6 +160,11 @@ bool is_below(const fs::path& folder, const fs::path& path) {
 TempFolder::~TempFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+FolderLock::FolderLock(const fs::path& folder, Kind kind) : folder_(open_file(folder, O_RDONLY | O_DIRECTORY)) {
+  while (flock(folder_.get(), (kind == Kind::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    sleep_interruptibly(Seconds(0.01));
 }
 
 }  // namespace warpcheck

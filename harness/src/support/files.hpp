@@ -41,6 +41,8 @@ void write_file(const fs::path& path, std::string_view text);
 // Works like write_file, but atomically: a reader sees either the old contents or the new.
 void publish_file(const fs::path& path, std::string_view text);
 void make_folders(const fs::path& path);
+// Returns the total size of the files in a folder and its subfolders.
+std::uint64_t bytes_below(const fs::path& folder);
 
 // Returns whether `path` is the folder or lies inside it, once links are resolved.
 bool is_below(const fs::path& folder, const fs::path& path);
@@ -89,5 +91,15 @@ inline std::span<const std::byte> bytes_of(std::string_view text) { return std::
 inline std::string_view text_of(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
+
+// Locks a folder against other threads and processes, and waits until it can.
+class FolderLock {
+ public:
+  enum class Kind { shared, exclusive };
+  FolderLock(const fs::path& folder, Kind kind);
+
+ private:
+  FileDescriptor folder_;
+};
 
 }  // namespace warpcheck

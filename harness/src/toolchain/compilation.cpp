@@ -73,6 +73,13 @@ Compilation::Compilation(fs::path working_folder, Seconds timeout, const std::ve
   }
 }
 
+void Compilation::set_variables(const std::map<std::string, std::string>& variables) {
+  const std::string path =
+      environment_.contains("PATH") ? *environment_.at("PATH") : environment_variable("PATH").value_or("");
+  for (const auto& [name, value] : variables)
+    environment_[name] = name == "PATH" ? fmt::format("{}:{}", value, path) : value;
+}
+
 std::string Compilation::write(const std::string& name, std::string_view text) const {
   write_file(scratch(name), text);
   return scratch(name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ class Compilation {
 
   // A command that needs one of `missing_stages` throws a HostError, where nvcc would take another toolkit's from PATH.
   Compilation(fs::path working_folder, Seconds timeout, const std::vector<std::string>& missing_stages = {});
+
+  // Changes the environment of the commands that follow. A PATH is put before the present one.
+  void set_variables(const std::map<std::string, std::string>& variables);
 
   // Returns the path of `name` in the private folder.
   std::string scratch(const std::string& name) const { return scratch_ / name; }

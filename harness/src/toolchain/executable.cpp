@@ -2,7 +2,10 @@
 
 #include <fcntl.h>
 #include <gelf.h>
+#include <re2/re2.h>
 
+#include <cstring>
+#include <fstream>
 #include <memory>
 
 #include "support/errors.hpp"
@@ -52,13 +55,23 @@ std::vector<std::string> imported_symbols(const fs::path& file) {
   return names;
 }
 
-std::string embedded_device_code(const fs::path& file) {
-  std::string code;
+std::string section_contents(const fs::path& file, std::string_view section) {
+  std::string contents;
   for_each_host_section(file, [&](Elf*, std::string_view name, const GElf_Shdr&, const Elf_Data* data) {
-    if (name == ".nv_fatbin" && data->d_buf != nullptr)
-      code.append(static_cast<const char*>(data->d_buf), data->d_size);
+    if (name == section && data->d_buf != nullptr) contents.append(static_cast<const char*>(data->d_buf), data->d_size);
   });
-  return code;
+  return contents;
+}
+
+bool is_host_binary(const fs::path& file) {
+  Elf64_Ehdr header{};
+  std::ifstream(file).read(reinterpret_cast<char*>(&header), sizeof header);
+  return std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine == EM_X86_64 && header.e_type != ET_CORE;
+}
+
+bool belongs_to_the_host(const std::string& library) {
+  static const RE2 of_the_host(R"((ld-linux.*|lib(c|m|mvec|dl|rt|pthread|util|resolv|cuda|nvidia-.*))\.so.*)");
+  return RE2::FullMatch(library, of_the_host);
 }
 
 }  // namespace warpcheck

@@ -67,12 +67,31 @@ std::vector<CodeObject> read_image(std::string_view image) {
 
 std::vector<CodeObject> read_images(std::string_view images) {
   std::vector<CodeObject> objects;
+  for (const std::string_view image : split_images(images))
+    std::ranges::move(read_image(image), std::back_inserter(objects));
+  return objects;
+}
+
+std::vector<std::string_view> split_images(std::string_view images) {
+  std::vector<std::string_view> each;
   for (std::size_t start = 0; (start = images.find_first_not_of('\0')) != std::string_view::npos;) {
     images.remove_prefix(start);
-    std::ranges::move(read_image(images), std::back_inserter(objects));
+    const std::string_view rest = images;
     take_part<FatHeader>(images);
+    each.push_back(rest.substr(0, rest.size() - images.size()));
   }
-  return objects;
+  return each;
+}
+
+std::vector<Arch> archs_in(std::string_view fat_binary) {
+  std::vector<Arch> archs;
+  for (std::string_view entries = take_part<FatHeader>(fat_binary).second; !entries.empty();) {
+    const FatEntry entry = take_part<FatEntry>(entries).first;
+    if (entry.kind != FatEntry::ptx && entry.kind != FatEntry::cubin) continue;
+    archs.push_back({entry.kind == FatEntry::ptx ? Arch::Form::ptx : Arch::Form::machine_code,
+                     static_cast<int>(entry.arch), entry.arch_suffix()});
+  }
+  return archs;
 }
 
 }  // namespace warpcheck

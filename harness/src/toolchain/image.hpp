@@ -28,6 +28,10 @@ struct CodeObject {
 std::vector<CodeObject> read_image(std::string_view image);
 // Like read_image(), for concatenated fat binaries that may have zero padding between them.
 std::vector<CodeObject> read_images(std::string_view images);
+std::vector<std::string_view> split_images(std::string_view images);
+
+// Returns the archs of a fat binary, compressed or not.
+std::vector<Arch> archs_in(std::string_view fat_binary);
 
 CodeObject read_cubin(std::string_view cubin);
 CodeObject read_ptx(std::string_view ptx);

@@ -8,14 +8,19 @@
 
 namespace warpcheck {
 
+std::vector<std::string> target_flags(const Target& target) {
+  std::vector<std::string> words;
+  // -gencode is used because -arch would add PTX to the machine code.
+  for (const Arch& arch : target.archs)
+    words.insert(words.end(), {"-gencode", fmt::format("arch={},code={}", arch.virtual_name(), arch.text())});
+  return words;
+}
+
 std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& target,
                                       const std::vector<std::string>& flags) {
   std::vector<std::string> words{toolkit.nvcc, "-Wno-deprecated-gpu-targets"};
   words.insert(words.end(), toolkit.flags.begin(), toolkit.flags.end());
-  // -gencode is used because -arch would add PTX to the machine code.
-  for (const Arch& arch : target.archs) {
-    words.insert(words.end(), {"-gencode", fmt::format("arch={},code={}", arch.virtual_name(), arch.text())});
-  }
+  std::ranges::move(target_flags(target), std::back_inserter(words));
   words.insert(words.end(), flags.begin(), flags.end());
   return words;
 }

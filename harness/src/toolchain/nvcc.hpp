@@ -12,6 +12,8 @@ namespace warpcheck {
 // The file name under which compilers report a case's inline `source`.
 inline constexpr std::string_view inline_label = "inline.cu";
 
+std::vector<std::string> target_flags(const Target& target);
+
 // Returns an nvcc command with the flags of the toolkit, the target and the case. Run it in the case's folder.
 std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& target,
                                       const std::vector<std::string>& flags);

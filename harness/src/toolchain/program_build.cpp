@@ -100,10 +100,8 @@ class ProgramBuilder {
   }
 
   void add_libraries(Product& product, const fs::path& user) const {
-    // These libraries must come from the machine that runs the program, so the product leaves them out.
-    static const RE2 of_the_host(R"((ld-linux.*|lib(c|m|mvec|dl|rt|pthread|util|resolv|cuda|nvidia-.*))\.so.*)");
     for (const std::string& name : needed_libraries(user)) {
-      if (RE2::FullMatch(name, of_the_host) || contains(name, "/")) continue;
+      if (belongs_to_the_host(name) || contains(name, "/")) continue;
       for (const fs::path& file : library_and_plugins(name)) {
         const Blob blob{compilers_.builds.digests().digest(file), file};
         if (product.files.emplace(library_folder / file.filename(), blob).second) add_libraries(product, file);
@@ -171,7 +169,8 @@ Product build_program(const Case& instance, const Toolkit& toolkit, const Target
 }
 
 std::vector<CompiledCode> read_program_code(const Product& product, const std::vector<Arch>& archs) {
-  std::vector<CodeObject> objects = read_images(embedded_device_code(product.files.at(std::string(program_file)).path));
+  std::vector<CodeObject> objects =
+      read_images(section_contents(product.files.at(std::string(program_file)).path, ".nv_fatbin"));
   for (CodeObject& object : objects) {
     std::erase_if(object.kernels, [&](const KernelInfo& kernel) {
       return object.form == Arch::Form::machine_code && !contains(product.log, "'" + kernel.symbol + "'");

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "model/case_name.hpp"
 #include "model/compatibility.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -33,6 +34,10 @@ class Experimenter {
       : failure_(suspect.result), lane_(suspect.lane), laboratory_(laboratory), show_(show) {}
 
   std::vector<Trial> run() {
+    // A project's whole suite would take too long to run for each experiment.
+    if (const std::string_view test = CaseName::within(lane_.instance.name, failure_.case_name)->test;
+        lane_.instance.is_external() && !test.empty())
+      lane_.instance.program->chosen_tests = {std::string(test)};
     if (failure_.cause == Cause::sanitizer && on_a_gpu()) {
       lane_.sanitizer = find_sanitizer(failure_.symptoms.sanitizer_tool, laboratory_.workload().matrix.toolkits);
       add_line_info(lane_.instance);
@@ -135,7 +140,7 @@ class Experimenter {
       Variant variant = lane_;
       variant.device = gpu;
       std::string title = fmt::format("on {} ({})", gpu.id.substr(0, 12), gpu.name);
-      if (!arch_to_load(archs_of(lane_.target, *lane_.toolkit), gpu.cc)) {
+      if (lane_.toolkit != nullptr && !arch_to_load(archs_of(lane_.target, *lane_.toolkit), gpu.cc)) {
         variant = variant.with_target({Arch::Form::machine_code, gpu.cc});
         title += " as " + variant.target.text();
       }
@@ -288,11 +293,11 @@ class Experimenter {
     const auto good =
         std::ranges::find(toolkits_, span.last_good.empty() ? span.next_good : span.last_good, &Toolkit::version);
     const Arch arch = arch_in_use();
-    const char* obstacle = good == toolkits_.end()        ? "no toolkit here is good"
+    const char* obstacle = good == toolkits_.end()           ? "no toolkit here is good"
                            : failure_.symptoms.compiler_hung ? "it could cost another timeout"
-: lane_.instance.program ? "a program cannot be built so"
-                           : arch.form == Arch::Form::ptx ? "this target has no use for ptxas"
-                                                          : nullptr;
+                           : lane_.instance.program          ? "a program cannot be built so"
+                           : arch.form == Arch::Form::ptx    ? "this target has no use for ptxas"
+                                                             : nullptr;
     if (obstacle != nullptr)
       return add({Experiment::good_ptx, "good PTX through this ptxas", "", Answer::not_tried, obstacle});
     try_crossed(Experiment::good_ptx, *good, *lane_.toolkit);

@@ -8,6 +8,15 @@ namespace {
 
 Verdict sanitized_verdict(const Sanitizer& sanitizer, const Variant& variant, const Suspect& suspect,
                           Laboratory& laboratory) {
+  if (variant.instance.is_external()) {
+    Variant watched = variant;
+    watched.sanitizer = sanitizer;
+    for (const Result& result : laboratory.run(watched)) {
+      if (result.cause == Cause::sanitizer || result.cause == Cause::build || result.status == Status::error)
+        return {result.status, result.cause, result.detail};
+    }
+    return Verdict::pass();
+  }
   Station& station = laboratory.station_of(*variant.device);
   Verdict verdict;
   const auto obstacle = laboratory.with_job(variant, [&](const Job& job) {

@@ -74,8 +74,8 @@ Variant Variant::on_the_cpu() const { return {instance, nullptr, {}, host_as_dev
 
 std::vector<std::string> Suspect::test_arguments() const {
   const std::string test(CaseName::within(lane.instance.name, result.case_name).value().test);
-  if (test.empty()) return {};
-  return {framework_for(lane.instance.program->reports).filter_for({test})};
+  if (test.empty() || lane.instance.program->reports == Program::Reports::junit) return {};
+  return framework_for(lane.instance.program->reports).filter_for({test});
 }
 
 Laboratory::Laboratory(const Config& config, const std::string& wanted, const Selection& selection)
@@ -173,7 +173,7 @@ std::optional<Verdict> Laboratory::with_job(const Variant& variant, const std::f
     job.lane = cpu_lane_of(variant.instance, devices).value();
     // A case whose reference is its own CPU run has nothing to compare here, but a sanitizer can still check it.
     if (job.lane.skip && job.lane.skip->cause != Cause::self_reference) return job.lane.skip;
-    if (auto verdict = prepare_cpu_job(job, references)) return verdict;
+    if (auto verdict = prepare_job(job, references)) return verdict;
   } else {
     job.lane = lanes_of(variant.instance, *variant.toolkit, variant.target, devices).at(0);
     if (job.lane.skip) return job.lane.skip;

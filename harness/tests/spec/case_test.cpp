@@ -105,9 +105,13 @@ TEST_F(ReadCase, AProgram) {
   const Case read = case_of(R"(source: k
 program: {args: [-n, 3, ""], env: {A: 1}, data: in, exit_code: 2, skip_exit_code: 77, stdout: "", stdout_matches: o+k,
           allow_cuda_errors: true, reports: gtest})");
-  EXPECT_THAT(*read.program,
-              FieldsAre(ElementsAre("-n", "3", ""), ElementsAre(testing::Pair("A", "1")), ElementsAre("in"), 2, 77, "",
-                        "o+k", true, testing::IsEmpty(), Program::Reports::gtest, testing::IsEmpty()));
+  const Program& program = read.program.value();
+  EXPECT_THAT(std::tie(program.args, program.env, program.data),
+              FieldsAre(ElementsAre("-n", "3", ""), ElementsAre(testing::Pair("A", "1")), ElementsAre("in")));
+  EXPECT_THAT(std::tie(program.exit_code, program.skip_exit_code, program.stdout_text, program.stdout_matches),
+              FieldsAre(2, 77, "", "o+k"));
+  EXPECT_TRUE(program.allows_any_cuda_error);
+  EXPECT_EQ(program.reports, Program::Reports::gtest);
   EXPECT_THAT(read.own_files, ElementsAre(fs::absolute("cases/in/a.txt")));
   EXPECT_TRUE(case_of("source: k\nprogram:\n").program);
   EXPECT_TRUE(case_of("source: k").is_build_only());
@@ -190,4 +194,13 @@ TEST_F(CaseHash, CoversEachOwnFileWhereverTheProjectIs) {
 }
 
 }  // namespace
+using FileGlobs = Scratch;
+
+TEST_F(FileGlobs, NameEachFileOnceInOrder) {
+  for (const char* file : {"src/b.cu", "src/a.cu", "src/deep/c.cu", "src/.hidden.cu", "src/a.cuh"}) write(file, "");
+  EXPECT_THAT(case_of("files: ../src/*.cu").sources.files, ElementsAre("../src/a.cu", "../src/b.cu"));
+  EXPECT_THAT(case_of("files: [../src/b.cu, ../src/**/*.cu]").sources.files,
+              ElementsAre("../src/b.cu", "../src/a.cu", "../src/deep/c.cu"));
+}
+
 }  // namespace warpcheck

@@ -152,4 +152,17 @@ TEST_F(CaseMistake, AllAreReportedAtOnce) {
 }
 
 }  // namespace
+TEST_F(CaseMistake, InACaseThatRunsAProjectsOwnTests) {
+  write("CMakeLists.txt", "");
+  expect_mistake("program: {cmake: §.}", "there is no cases/CMakeLists.txt");
+  expect_mistake("program: {cmake: {source: .., options: [§-DCMAKE_CUDA_ARCHITECTURES=80]}}", "warpcheck chooses");
+  expect_mistake("program: {cmake: .., §reports: junit}", "not both");
+  expect_mistake("program: {build: §make}", "needs a 'command'");
+  expect_mistake("program: {command: §CUDA_VISIBLE_DEVICES=0 pytest}", "sets CUDA_VISIBLE_DEVICES itself");
+  expect_mistake("program: {command: pytest}\n§archs: sm_90", "does nothing for a command without 'build'");
+  expect_mistake("program: {cmake: ..}\n§source: k", "does nothing beside");
+  expect_mistake("source: k\nflags: §-shared", "let the project build it");
+  expect_mistake("files: §src/*.cu", "no file matches");
+}
+
 }  // namespace warpcheck

@@ -38,6 +38,7 @@ TEST(Schema, OfACaseHasTheKeysAndTypesOfTheReader) {
                   {"expectation", keys::expectation},
                   {"launch", keys::launch},
                   {"program", keys::program},
+                  {"cmake", keys::cmake},
                   {"limits", keys::limits},
                   {"condition", keys::condition},
                   {"known", keys::known}});

@@ -242,13 +242,18 @@ std::vector<Result> SlurmRun::lanes_owed_by(const SlurmNode& node) const {
     return owed;
   }
   const std::vector<DeviceInfo> devices = node.part() ? node.part()->devices : std::vector<DeviceInfo>();
-  for (const Build& build : plan_builds(workload_.cases, workload_.matrix)) {
-    for (const Case* instance : build.cases) {
-      for (Lane& lane : lanes_of(*instance, *build.toolkit, build.target, devices)) {
-        if (devices.empty() && !lane.skip && !instance->is_build_only()) lane.result.device = node.name() + ":unknown";
-        owe(lane.result);
-      }
+  const auto owe_each = [&](const Case& instance, std::vector<Lane> lanes) {
+    for (Lane& lane : lanes) {
+      if (devices.empty() && !lane.skip && !instance.is_build_only()) lane.result.device = node.name() + ":unknown";
+      owe(lane.result);
     }
+  };
+  for (const Build& build : plan_builds(workload_.cases, workload_.matrix)) {
+    for (const Case* instance : build.cases)
+      owe_each(*instance, lanes_of(*instance, *build.toolkit, build.target, devices));
+  }
+  for (const Case& instance : workload_.cases) {
+    if (!instance.needs_toolkit()) owe_each(instance, lanes_without_toolkit(instance, devices, true));
   }
   return owed;
 }

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "model/case_name.hpp"
+#include "run/program/cmake_tests.hpp"
+#include "run/program/junit_command.hpp"
 #include "run/program/program_suite.hpp"
 #include "run/program/program_verdict.hpp"
 #include "run/sanitizer_job.hpp"
@@ -37,6 +39,7 @@ Attempt execute_whole_program(const Job& job, const std::optional<Sanitizer>& sa
     verdict = judge_process(job, run);
     if (verdict.passed()) verdict = judge_exit_code(program, run.process);
     if (verdict.passed()) verdict = judge_stdout(program, run.process);
+    if (verdict.passed()) verdict = judge_never_prints(program, run);
     if (!verdict.passed()) verdict.detail += printed_by(run.process);
   }
   Attempt attempt = Attempt::of(verdict);
@@ -45,43 +48,81 @@ Attempt execute_whole_program(const Job& job, const std::optional<Sanitizer>& sa
   return attempt;
 }
 
-// Returns the verdicts of all of the `repeat` executions. `only` names one test to run alone, or is empty.
-TestAttempts execute_tests(const Job& job, const std::optional<Sanitizer>& sanitizer, const std::string& only) {
-  TestAttempts attempts;
-  for (int pass = 0; pass < job.instance->repeat; ++pass) {
-    SuiteRun run(job, sanitizer);
-    for (auto& [name, attempt] : only.empty() ? run.run_chosen() : run.run_alone(only))
-      attempts[name].go_on_with(std::move(attempt));
-    if (std::ranges::none_of(attempts, [](const auto& test) { return test.second.passed(); })) break;
+// The tests of one lane.
+class Tests {
+ public:
+  Tests(const Job& job, Station& station, const std::optional<Sanitizer>& sanitizer)
+      : job_(job),
+        station_(station),
+        sanitizer_(sanitizer),
+        junit_(job.instance->program->reports == Program::Reports::junit ? junit_framework_for(job) : nullptr) {}
+
+  std::vector<Result> results() {
+    TestAttempts first = execute("");
+    failures_ = std::ranges::count_if(first, [](const auto& test) { return is_failure(test.second.verdict().status); });
+    std::vector<Result> results;
+    Job part = job_;
+    for (auto& test : first) {
+      part.test = test.first;
+      part.lane.result.case_name = CaseName{job_.instance->name, part.test}.text();
+      bool is_first = true;
+      results.push_back(confirmed_result(part, station_, [&] {
+        return std::exchange(is_first, false) ? finished(job_, std::move(test.second)) : second_attempt_at(part.test);
+      }));
+    }
+    return results;
   }
-  return attempts;
-}
+
+ private:
+  // Returns the verdicts of all of the `repeat` executions. `only` names one test to run alone, or is empty.
+  TestAttempts execute(const std::string& only) const {
+    TestAttempts attempts;
+    for (int pass = 0; pass < job_.instance->repeat; ++pass) {
+      for (auto& [name, attempt] : execute_once(only)) attempts[name].go_on_with(std::move(attempt));
+      if (std::ranges::none_of(attempts, [](const auto& test) { return test.second.passed(); })) break;
+    }
+    return attempts;
+  }
+
+  TestAttempts execute_once(const std::string& only) const {
+    if (job_.instance->program->cmake) return run_cmake_tests(job_, sanitizer_, only);
+    SuiteRun run(job_, junit_ ? *junit_ : framework_for(job_.instance->program->reports), sanitizer_);
+    return only.empty() ? run.run_chosen() : run.run_alone(only);
+  }
+
+  // A failure is confirmed alone, unless there are so many that running everything once more is cheaper.
+  Attempt second_attempt_at(const std::string& test) {
+    constexpr std::size_t most_confirmed_alone = 25;
+    if (!together_) {
+      if (auto lost = station_.release_device()) return Attempt::of(std::move(*lost));
+      if (failures_ > most_confirmed_alone || (junit_ && !junit_->can_choose_tests())) together_ = execute("");
+    }
+    const TestAttempts alone = together_ ? TestAttempts() : execute(test);
+    const TestAttempts& again = together_ ? *together_ : alone;
+    if (again.contains(test)) return finished(job_, again.at(test));
+    return Attempt::of(test.empty() ? Verdict::pass() : Verdict::skipped(Cause::requirement, "it did not run again"));
+  }
+
+  const Job& job_;
+  Station& station_;
+  const std::optional<Sanitizer>& sanitizer_;
+  std::unique_ptr<Framework> junit_;
+  std::size_t failures_ = 0;
+  std::optional<TestAttempts> together_;
+};
 
 }  // namespace
 
 std::vector<Result> program_results(const Job& job, Station& station, const std::optional<Sanitizer>& sanitizer) {
-  if (job.instance->program->reports == Program::Reports::none || station.release_device()) {
-    return {confirmed_result(job, station, [&] {
-      return attempt_alone(job, station, [&] { return execute_whole_program(job, sanitizer); });
-    })};
-  }
-
-  std::vector<Result> results;
-  Job part = job;
-  for (auto& test : execute_tests(job, sanitizer, "")) {
-    part.test = test.first;
-    part.lane.result.case_name = CaseName{job.instance->name, part.test}.text();
-    const auto run_again = [&] {
-      TestAttempts again = execute_tests(job, sanitizer, part.test);
-      return again.contains(part.test) ? again.at(part.test) : Attempt::of(Verdict::pass());
-    };
-    bool is_first = true;
-    results.push_back(confirmed_result(part, station, [&] {
-      return std::exchange(is_first, false) ? finished(job, std::move(test.second))
-                                            : attempt_alone(job, station, run_again);
-    }));
-  }
-  return results;
+  std::optional<FolderLock> lock;
+  // CTest's tests run within the build folder and may write there, so the GPUs take turns.
+  if (job.built->external)
+    lock.emplace(job.built->external->folder,
+                 job.instance->program->cmake ? FolderLock::Kind::exclusive : FolderLock::Kind::shared);
+  if (job.instance->has_tests() && !station.release_device()) return Tests(job, station, sanitizer).results();
+  return {confirmed_result(job, station, [&] {
+    return attempt_alone(job, station, [&] { return execute_whole_program(job, sanitizer); });
+  })};
 }
 
 }  // namespace warpcheck

@@ -6,8 +6,8 @@
 
 namespace warpcheck {
 
-// Executes the job and returns its confirmed results. With `reports` there is one result for each test, and one for the
-// case itself only if a fault cannot be attributed to any test.
+// Executes the job and returns its confirmed results. With `reports` or `cmake` there is one result for each test, and
+// one for the case itself only if a fault cannot be attributed to any test.
 std::vector<Result> program_results(const Job& job, Station& station, const std::optional<Sanitizer>& sanitizer);
 
 }  // namespace warpcheck

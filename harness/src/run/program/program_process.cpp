@@ -2,10 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
+#include "run/program/pytest_plugin.hpp"
 #include "run/sanitizer_job.hpp"
 #include "support/text.hpp"
 #include "toolchain/program_build.hpp"
@@ -27,53 +30,93 @@ std::string start_of_file(const fs::path& file, std::size_t limit) {
   return text;
 }
 
+// The shell that ran a command reports the command's death in words, and exits with 128 plus the signal.
+void see_through_the_shell(Finished& process) {
+  static const RE2 notice(
+      R"((?m)(^|: line \d+: +\d+ )(Segmentation fault|Aborted|Bus error|Floating point exception|Illegal instruction|Killed)\b)",
+      RE2::Latin1);
+  if (process.exit.code > 128 && process.exit.code <= 128 + SIGSEGV && RE2::PartialMatch(process.errors, notice))
+    process.exit = {.signal = process.exit.code - 128};
+}
+
 // The private folders and files of one execution.
 class Stage {
  public:
-  explicit Stage(const Job& job) : job_(job) {
+  explicit Stage(const Job& job) : job_(job), program_(*job.instance->program), build_(job.built->external) {
     for (const std::string_view part : {std::string_view("work"), std::string_view("tmp"), library_folder})
       make_folders(folder_ / part);
-    for (const auto& [name, blob] : job.built->product.files)
-      fs::create_symlink(fs::absolute(blob.path), folder_ / name);
+    if (!job.instance->is_external()) {
+      for (const auto& [name, blob] : job.built->product.files)
+        fs::create_symlink(fs::absolute(blob.path), folder_ / name);
+    }
     copy_program_data(*job.instance, folder_ / "work");
+    places_ = {{"WARPCHECK_REPORT", report()}, {"WARPCHECK_CASE_DIR", job.instance->folder()}};
+    if (build_) places_["WARPCHECK_BUILD_DIR"] = build_->folder;
   }
 
   fs::path driver_log() const { return folder_ / "driver.log"; }
   fs::path sanitizer_log() const { return folder_ / "sanitizer.log"; }
-  fs::path report() const { return folder_ / "report.out"; }
+  fs::path journal() const { return folder_ / "journal"; }
+  // Some frameworks choose the format of a report by the name of its file.
+  fs::path report() const {
+    return folder_ / (program_.reports == Program::Reports::junit ? "report.xml" : "report.out");
+  }
 
-  Finished run(std::vector<std::string> words, const std::vector<std::string>& more_args, double timeout) const {
-    const std::vector<std::string>& args = job_.instance->program->args;
-    words.push_back(folder_ / program_file);
-    words.insert(words.end(), args.begin(), args.end());
-    for (const std::string& arg : more_args) words.push_back(replace_all(arg, report_placeholder, report().native()));
-    return run_command({std::move(words), folder_ / "work", environment()},
-                       {Seconds(timeout), Capture::Errors::separate, largest_output});
+  // A file that is older than this stage was moved or linked here from an earlier run.
+  bool has_fresh_report() const {
+    std::error_code absent;
+    return fs::last_write_time(report(), absent) >= fs::last_write_time(folder_ / library_folder) && !absent;
+  }
+
+  Finished run(std::vector<std::string> words, std::vector<std::string> more_args, double timeout) const {
+    for (std::string& arg : more_args) arg = replace_all(arg, report_placeholder, report().native());
+    Environment changes = environment();
+    if (runs_pytest(program_)) add_pytest_variables(std::exchange(more_args, {}), journal(), changes);
+
+    if (program_.command) {
+      std::ranges::move(program_.command->to_start(places_, more_args), std::back_inserter(words));
+    } else {
+      words.push_back(folder_ / program_file);
+      for (const std::string& arg : program_.args) words.push_back(with_variables(arg, places_));
+      words.insert(words.end(), more_args.begin(), more_args.end());
+    }
+    const fs::path folder = program_.folder.empty() ? folder_ / "work" : program_.folder;
+    Finished process =
+        run_command({std::move(words), folder, changes}, {Seconds(timeout), Capture::Errors::separate, largest_output});
+    if (program_.command) see_through_the_shell(process);
+    return process;
   }
 
  private:
   Environment environment() const {
-    const std::map<std::string, std::string>& own = job_.instance->program->env;
-    const auto libraries =
-        own.contains("LD_LIBRARY_PATH") ? own.at("LD_LIBRARY_PATH") : environment_variable("LD_LIBRARY_PATH");
-    Environment changes =
-        cuda_environment(*job_.lane.device, (folder_ / library_folder).string() + (libraries ? ":" + *libraries : ""));
+    const std::map<std::string, std::string>& own = program_.env;
+    const auto libraries = own.contains("LD_LIBRARY_PATH") ? with_variables(own.at("LD_LIBRARY_PATH"), places_)
+                                                           : environment_variable("LD_LIBRARY_PATH");
+    const std::string first = build_ ? build_->library_path : (folder_ / library_folder).string();
+    Environment changes = cuda_environment(*job_.lane.device, first + (libraries ? ":" + *libraries : ""));
     // Unset the test frameworks' variables, which could filter out tests or hide which test is running.
     for (char** entry = environ; *entry != nullptr; ++entry) {
       const std::string_view variable = *entry;
-      if (variable.starts_with("GTEST_") || variable.starts_with("BENCHMARK_") || variable.starts_with("TESTBRIDGE_"))
+      if (variable.starts_with("GTEST_") || variable.starts_with("BENCHMARK_") || variable.starts_with("TESTBRIDGE_") ||
+          variable.starts_with("PYTEST_ADDOPTS="))
         changes[std::string(variable.substr(0, variable.find('=')))] = std::nullopt;
     }
     changes["TMPDIR"] = folder_ / "tmp";
     changes["CUDA_LOG_FILE"] = driver_log();
+    changes.insert(places_.begin(), places_.end());
+    for (const auto& [name, value] : build_ ? build_->environment : std::map<std::string, std::string>())
+      changes[name] = name == "PATH" ? fmt::format("{}:{}", value, environment_variable("PATH").value_or("")) : value;
     for (const auto& [name, value] : own) {
-      if (name != "LD_LIBRARY_PATH") changes[name] = value;
+      if (name != "LD_LIBRARY_PATH") changes[name] = with_variables(value, places_);
     }
     return changes;
   }
 
   const Job& job_;
+  const Program& program_;
+  const std::optional<ExternalBuild>& build_;
   TempFolder folder_{fs::absolute(fs::temp_directory_path())};
+  std::map<std::string, std::string> places_;
 };
 
 }  // namespace
@@ -91,7 +134,10 @@ void copy_program_data(const Case& instance, const fs::path& folder) {
 ProgramRun run_program(const Job& job, const std::vector<std::string>& more_args) {
   const Stage stage(job);
   Finished process = stage.run({}, more_args, job.instance->timeout);
-  return {std::move(process), failed_calls_in(stage.driver_log()), start_of_file(stage.report(), largest_report)};
+  const bool has_report = stage.has_fresh_report();
+  return {std::move(process), failed_calls_in(stage.driver_log()),
+          has_report ? start_of_file(stage.report(), largest_report) : "", has_report,
+          start_of_file(stage.journal(), largest_report)};
 }
 
 SanitizerReport sanitize_program(const Job& job, const std::vector<std::string>& more_args, const Sanitizer& sanitizer,

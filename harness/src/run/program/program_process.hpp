@@ -15,6 +15,8 @@ struct ProgramRun {
   Finished process;
   std::vector<FailedCall> failed_calls;
   std::string report;
+  bool has_report = false;  // the program has created the file, though it may be empty
+  std::string journal;      // what the plugin for pytest wrote
 };
 
 // Copies the program's `data` into `folder`. An entry below the case's folder keeps its relative path, and any other

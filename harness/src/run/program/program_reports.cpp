@@ -6,7 +6,6 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "support/text.hpp"
 
@@ -22,34 +21,36 @@ class GoogleTest final : public Framework {
 
   std::vector<std::string> listed(const ProgramRun& run) const override {
     std::vector<std::string> names;
-    for_each_test(run.report, [&](std::string name, pugi::xml_node) { names.push_back(std::move(name)); });
+    pugi::xml_document document;
+    document.load_buffer(run.report.data(), run.report.size());
+    for (const pugi::xpath_node& test : document.select_nodes("/testsuites/testsuite/testcase"))
+      names.push_back(
+          fmt::format("{}.{}", test.parent().attribute("name").value(), test.node().attribute("name").value()));
     return names;
   }
 
   bool list_is_exact() const override { return true; }
 
-  std::string filter_for(std::vector<std::string> names) const override {
+  std::vector<std::string> filter_for(std::vector<std::string> names) const override {
     // A filter has no way to quote these two characters.
     for (std::string& name : names) name = replace_all(replace_all(name, "-", "?"), ":", "?");
-    return "--gtest_filter=" + join(names, ":");
+    return {"--gtest_filter=" + join(names, ":")};
   }
 
   std::vector<std::string> args_to_run(const std::vector<std::string>& names) const override {
     std::vector<std::string> args{output_flag(), "--gtest_color=no"};
-    if (!names.empty()) args.push_back(filter_for(names));
+    if (!names.empty()) args.push_back(filter_for(names)[0]);
     return args;
   }
 
   std::optional<TestAttempts> reported(const ProgramRun& run) const override {
-    TestAttempts attempts;
-    const bool whole = for_each_test(run.report, [&](const std::string& name, pugi::xml_node test) {
-      attempts[name].verdicts.push_back(verdict_of_test(test));
-    });
+    std::optional<JunitReport> report = JunitReport::of(run.report);
+    if (!report) return std::nullopt;
     // The report leaves out a failure in a suite's set-up, and calls the suite's tests skipped.
     static const RE2 of_a_suite(R"(\[  FAILED  \] (\S+: SetUpTestSuite or TearDownTestSuite))", RE2::Latin1);
     if (std::string place; RE2::PartialMatch(run.process.output, of_a_suite, &place))
-      attempts[""] = Attempt::of(Verdict::failed(Cause::mismatch, place));
-    return whole ? std::optional(std::move(attempts)) : std::nullopt;
+      report->tests[""] = Attempt::of(Verdict::failed(Cause::mismatch, place));
+    return std::move(report->tests);
   }
 
   std::map<std::string, Verdict> printed_failures(const ProgramRun& run) const override {
@@ -91,36 +92,6 @@ class GoogleTest final : public Framework {
   static constexpr std::string_view started = "[ RUN      ] ";
 
   static std::string output_flag() { return fmt::format("--gtest_output=xml:{}", report_placeholder); }
-
-  static bool for_each_test(const std::string& report, const std::function<void(std::string, pugi::xml_node)>& visit) {
-    pugi::xml_document document;
-    if (!document.load_buffer(report.data(), report.size()) || document.child("testsuites").empty()) return false;
-    for (const pugi::xml_node suite : document.child("testsuites").children("testsuite")) {
-      for (const pugi::xml_node test : suite.children("testcase")) {
-        const std::string name = test.attribute("name").value();
-        visit(name.empty() ? "" : fmt::format("{}.{}", suite.attribute("name").value(), name), test);
-      }
-    }
-    return true;
-  }
-
-  static Verdict verdict_of_test(pugi::xml_node test) {
-    const auto messages = [&](const char* kind) {
-      std::vector<std::string> texts;
-      for (const pugi::xml_node node : test.children(kind)) texts.emplace_back(trim(node.attribute("message").value()));
-      return shorten(join(texts, "\n"), 3000);
-    };
-    const std::string_view result = test.attribute("result").value();
-    if (!test.child("failure").empty()) return Verdict::failed(Cause::mismatch, messages("failure"));
-    if (result == "skipped") return Verdict::skipped(Cause::requirement, messages("skipped"));
-    if (std::string_view(test.attribute("status").value()) != "run")
-      return Verdict::skipped(Cause::requirement, "the test is disabled");
-    // A skip in a global environment leaves each test reported as passed, but with the clock's zero as its start.
-    if (const std::string_view start = test.attribute("timestamp").value(); !start.empty() && start < "1970-01-02")
-      return Verdict::skipped(Cause::requirement,
-                              "the test did not run, because the program's set-up skipped or failed");
-    return Verdict::pass();
-  }
 };
 
 class GoogleBenchmark final : public Framework {
@@ -137,15 +108,15 @@ class GoogleBenchmark final : public Framework {
 
   bool list_is_exact() const override { return false; }
 
-  std::string filter_for(std::vector<std::string> names) const override {
+  std::vector<std::string> filter_for(std::vector<std::string> names) const override {
     static const RE2 special(R"([.\[\\()*+?{|^$])", RE2::Latin1);
     for (std::string& name : names) RE2::GlobalReplace(&name, special, R"(\\\0)");
-    return fmt::format("--benchmark_filter=^({})$", join(names, "|"));
+    return {fmt::format("--benchmark_filter=^({})$", join(names, "|"))};
   }
 
   std::vector<std::string> args_to_run(const std::vector<std::string>& names) const override {
     std::vector<std::string> args{fmt::format("--benchmark_out={}", report_placeholder), "--benchmark_out_format=json"};
-    if (!names.empty()) args.push_back(filter_for(names));
+    if (!names.empty()) args.push_back(filter_for(names)[0]);
     return args;
   }
 

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "run/program/program_verdict.hpp"
-#include "run/sanitizer_job.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -23,11 +22,15 @@ bool fits_a_filter(std::span<const std::string> names) {
 
 }  // namespace
 
-SuiteRun::SuiteRun(const Job& job, const std::optional<Sanitizer>& sanitizer)
-    : job_(job), sanitizer_(sanitizer), framework_(framework_for(job.instance->program->reports)) {}
+SuiteRun::SuiteRun(const Job& job, const Framework& framework, const std::optional<Sanitizer>& sanitizer)
+    : job_(job), sanitizer_(sanitizer), framework_(framework) {}
 
 bool SuiteRun::Batch::report_stands() const {
   return reported && fault.cause != Cause::cuda_error && sanitized.cause != Cause::sanitizer;
+}
+
+bool SuiteRun::Batch::has_failed(Names names) const {
+  return std::ranges::any_of(names, [&](const std::string& name) { return failures.contains(name); });
 }
 
 void SuiteRun::blame(const std::string& name, Verdict verdict) {
@@ -36,10 +39,12 @@ void SuiteRun::blame(const std::string& name, Verdict verdict) {
 
 TestAttempts SuiteRun::run_chosen() {
   const Program& program = *job_.instance->program;
-  const std::vector<std::string> names = list_chosen();
-  if (names.empty()) return std::move(tests_);
-  gather(names);
-  distrust_idle_sanitizer();
+  if (framework_.lists_first() || (!program.chosen_tests.empty() && framework_.can_choose_tests())) {
+    gather(list_chosen());
+  } else {
+    run_without_list();
+  }
+  sanitizer_.distrust_if_idle(tests_);
   if (tests_.empty()) {
     blame("", Verdict::failed(Cause::stdout_text,
                               fmt::format("the program reports no {}{}", framework_.noun(), printed_by(printed_))));
@@ -77,20 +82,34 @@ std::vector<std::string> SuiteRun::list_chosen() {
   std::set<std::string> seen;
   std::erase_if(listed, [&](const std::string& name) { return !seen.insert(name).second; });
   unfiltered_count_ = listed.size();
-  const std::vector<std::string>& globs = job_.instance->program->chosen_tests;
-  for (const std::string& glob : globs) {
-    if (std::ranges::any_of(listed, [&](const std::string& name) { return glob_match(glob, name); })) continue;
-    throw NoSuchTest(
-        fmt::format("{} has no {} '{}'{}", job_.instance->name, framework_.noun(), glob, did_you_mean(glob, listed)));
-  }
-  std::erase_if(listed, [&](const std::string& name) { return !globs.empty() && !any_glob_matches(globs, name); });
-  return listed;
+  return chosen_among(std::move(listed), *job_.instance, framework_.noun());
+}
+
+void SuiteRun::run_without_list() {
+  ProgramRun run = run_program(job_, {});
+  const std::vector<std::string> names = framework_.tests_meant_by(run);
+  unfiltered_count_ = names.size();
+  const Batch batch = batch_of(names, {}, std::move(run));
+  // If merely listing the tests makes a CUDA call fail, it would be looked for in vain in each of them.
+  if (batch.fault.cause == Cause::cuda_error && framework_.can_choose_tests() && list_chosen().empty())
+    return keep_failures(names, batch);
+  take(names, batch);
+
+  if (names.empty() || job_.instance->program->chosen_tests.empty()) return;
+  const std::vector<std::string> chosen = chosen_among(names, *job_.instance, framework_.noun());
+  std::erase_if(tests_,
+                [&](const auto& test) { return !test.first.empty() && std::ranges::count(chosen, test.first) == 0; });
 }
 
 void SuiteRun::gather(Names names) {
   if (names.empty()) return;
   if (names.size() != unfiltered_count_ && !fits_a_filter(names)) return gather_halves(names);
-  const Batch batch = run_batch(names);
+  const Names named = names.size() == unfiltered_count_ ? Names() : names;
+  const std::vector<std::string> args = framework_.args_to_run({named.begin(), named.end()});
+  take(names, batch_of(names, args, run_program(job_, args)));
+}
+
+void SuiteRun::take(Names names, const Batch& batch) {
   if (batch.report_stands()) {
     blame("", batch.fault);
     keep_report(names, batch);
@@ -106,6 +125,10 @@ void SuiteRun::gather_halves(Names names) {
 }
 
 void SuiteRun::trace_fault(Names names, const Batch& batch) {
+  if (names.empty() || !framework_.can_choose_tests()) {
+    blame("", batch.fault);
+    return blame("", batch.sanitized);
+  }
   const auto culprit = names.size() == 1 ? names.begin() : std::ranges::find(names, batch.unfinished);
   if (culprit != names.end()) {
     blame(*culprit, batch.fault);
@@ -115,9 +138,13 @@ void SuiteRun::trace_fault(Names names, const Batch& batch) {
     return;
   }
   Verdict fault = batch.chief_fault();
-  // Looking for a hang would cost a timeout at each step.
-  if (fault.status == Status::fail && fault.cause != Cause::timeout) {
-    gather_halves(names);
+  if (fault.status == Status::fail) {
+    if (fault.cause == Cause::timeout) {
+      // Halving the group would cost a timeout at each step.
+      for (const std::string& name : names) gather({&name, 1});
+    } else {
+      gather_halves(names);
+    }
     const auto has_it = [&](const std::string& name) {
       return tests_.contains(name) && tests_.at(name).has(fault.cause);
     };
@@ -128,16 +155,12 @@ void SuiteRun::trace_fault(Names names, const Batch& batch) {
   blame("", std::move(fault));
 }
 
-SuiteRun::Batch SuiteRun::run_batch(Names names) {
-  const Names named = names.size() == unfiltered_count_ ? Names() : names;
-  const std::vector<std::string> args = framework_.args_to_run({named.begin(), named.end()});
-  ProgramRun run = run_program(job_, args);
-
+SuiteRun::Batch SuiteRun::batch_of(Names names, const std::vector<std::string>& args, ProgramRun run) {
   Batch batch{judge_process(job_, run)};
   batch.reported = framework_.reported(run);
   batch.failures = framework_.printed_failures(run);
   for (const auto& [name, test] : batch.reported.value_or(TestAttempts())) {
-    if (test.has(Cause::mismatch)) batch.failures.insert_or_assign(name, test.verdict());
+    if (is_failure(test.verdict().status)) batch.failures.insert_or_assign(name, test.verdict());
   }
   Verdict& fault = batch.fault;
   if (fault.passed()) fault = judge_report(names, run, batch);
@@ -151,8 +174,8 @@ SuiteRun::Batch SuiteRun::run_batch(Names names) {
   if (!fault.passed()) fault.detail += printed_by(run.process);
 
   // A group that is about to be split is sanitized in its parts.
-  if (sanitizer_ && (names.size() == 1 || batch.report_stands()) && is_worth_sanitizing(*job_.instance, fault))
-    sanitize(batch, args, run.process.exit);
+  if (names.size() == 1 || batch.report_stands())
+    batch.sanitized = sanitizer_.check(job_, args, fault, run.process.exit);
   return batch;
 }
 
@@ -164,47 +187,26 @@ Verdict SuiteRun::judge_report(Names names, const ProgramRun& run, const Batch& 
   if (batch.failures.contains(""))
     return Verdict::failed(Cause::exit_code, "a failure outside any test:\n" + batch.failures.at("").detail);
   for (const std::string& name : names) {
-    if (framework_.list_is_exact() && !batch.reported->contains(name))
+    if (framework_.list_is_exact() && !batch.reported->contains(name) && !batch.has_failed(names))
       return Verdict::failed(Cause::stdout_text, fmt::format("the program lists {}, but its report lacks it", name));
   }
-  // A failed test explains the exit code 1, and no other: a leak checker has its own.
-  const bool is_explained = run.process.exit.code == 1 && std::ranges::any_of(names, [&](const std::string& name) {
-                              return batch.failures.contains(name);
-                            });
-  return is_explained ? Verdict::pass() : judge_exit_code(*job_.instance->program, run.process);
-}
-
-void SuiteRun::sanitize(Batch& batch, const std::vector<std::string>& args, const Exit& plain) {
-  const SanitizerReport report = sanitize_program(job_, args, *sanitizer_, plain);
-  const Verdict verdict = verdict_of(report, *sanitizer_, *job_.instance);
-  if (report.kind == SanitizerReport::Kind::idle) {
-    idle_sanitizer_ = verdict;
-  } else {
-    sanitizer_attached_ = true;
-    batch.sanitized = verdict;
-  }
-}
-
-// Some tests need no GPU. But if none seems to, the sanitizer may have failed to attach.
-void SuiteRun::distrust_idle_sanitizer() {
-  if (!idle_sanitizer_ || sanitizer_attached_) return;
-  for (auto& [name, test] : tests_) {
-    if (test.passed()) test.verdicts.push_back(*idle_sanitizer_);
-  }
+  Verdict verdict = judge_never_prints(*job_.instance->program, run);
+  const bool is_explained = !batch.failures.empty() && framework_.exits_for_failures_with(run);
+  return !verdict.passed() || is_explained ? verdict : judge_exit_code(*job_.instance->program, run.process);
 }
 
 void SuiteRun::keep_report(Names names, const Batch& batch) {
-  // A framework that is told to stop at the first failure reports the other tests as skipped.
-  const bool may_have_stopped =
-      std::ranges::any_of(names, [&](const std::string& name) { return batch.failures.contains(name); });
+  // A framework that is told to stop at the first failure reports the other tests as skipped, or not at all.
+  const bool may_have_stopped = batch.has_failed(names) && framework_.can_choose_tests();
   std::vector<std::string> skipped;
   for (const std::string& name : names) {
     const auto found = batch.reported->find(name);
-    if (found == batch.reported->end()) continue;
-    if (may_have_stopped && found->second.has(Cause::requirement) && !batch.failures.contains(name)) {
+    const bool is_absent = found == batch.reported->end();
+    if (may_have_stopped && (is_absent || found->second.has(Cause::requirement)) && !batch.failures.contains(name)) {
       skipped.push_back(name);
       continue;
     }
+    if (is_absent) continue;
     tests_[name].go_on_with(found->second);
     if (!found->second.has(Cause::requirement)) blame(name, batch.sanitized);
   }
@@ -216,7 +218,8 @@ void SuiteRun::keep_report(Names names, const Batch& batch) {
 void SuiteRun::keep_failures(Names names, const Batch& batch) {
   for (const std::string& name : names) {
     if (tests_.contains(name) && tests_.at(name).has(Cause::cuda_error)) return;
-    if (batch.failures.contains(name) && !tests_[name].has(Cause::mismatch)) blame(name, batch.failures.at(name));
+    if (batch.failures.contains(name) && !tests_[name].has(batch.failures.at(name).cause))
+      blame(name, batch.failures.at(name));
   }
 }
 

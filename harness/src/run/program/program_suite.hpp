@@ -3,21 +3,15 @@
 #include <span>
 
 #include "run/program/program_reports.hpp"
-#include "support/errors.hpp"
+#include "run/program/test_tools.hpp"
 
 namespace warpcheck {
-
-// The command line named a test that the program does not have. This ends the run, where other faults end a lane.
-class NoSuchTest : public InputError {
- public:
-  using InputError::InputError;
-};
 
 // One execution of the tests or benchmarks in a program, which normally share a process. If the report does not
 // attribute a fault to a test, the tests are rerun in ever smaller groups to find the test at fault.
 class SuiteRun {
  public:
-  SuiteRun(const Job& job, const std::optional<Sanitizer>& sanitizer);
+  SuiteRun(const Job& job, const Framework& framework, const std::optional<Sanitizer>& sanitizer);
 
   // Call exactly one of these two functions, once. Each returns the attempts by test. Faults that are no one test's
   // doing are under the empty name, and then some tests may be missing.
@@ -37,31 +31,31 @@ class SuiteRun {
 
     // Returns whether the report is complete, with no CUDA error or sanitizer finding that a test might have caused.
     bool report_stands() const;
+    bool has_failed(Names names) const;
     const Verdict& chief_fault() const { return sanitized.status == Status::fail ? sanitized : fault; }
   };
 
   std::vector<std::string> list_chosen();
+  void run_without_list();
   // Runs the named tests and stores their verdicts.
   void gather(Names names);
   void gather_halves(Names names);
   void trace_fault(Names names, const Batch& batch);
-  Batch run_batch(Names names);
+  void take(Names names, const Batch& batch);
+  Batch batch_of(Names names, const std::vector<std::string>& args, ProgramRun run);
   Verdict judge_report(Names names, const ProgramRun& run, const Batch& batch) const;
-  void sanitize(Batch& batch, const std::vector<std::string>& args, const Exit& plain);
+
   void keep_report(Names names, const Batch& batch);
   void keep_failures(Names names, const Batch& batch);
   // Keeps the verdict unless it is a pass. The empty name stands for the whole.
   void blame(const std::string& name, Verdict verdict);
-  void distrust_idle_sanitizer();
 
   const Job& job_;
-  const std::optional<Sanitizer>& sanitizer_;
+  SanitizerWatch sanitizer_;
   const Framework& framework_;
   TestAttempts tests_;
   std::size_t unfiltered_count_ = 0;  // how many tests run when there is no filter
   Finished printed_;                  // the output of the processes whose reports were kept
-  std::optional<Verdict> idle_sanitizer_;
-  bool sanitizer_attached_ = false;
 };
 
 }  // namespace warpcheck

@@ -48,7 +48,8 @@ Verdict judge_calls(const Job& job, const std::vector<FailedCall>& calls) {
   const Program& program = *instance.program;
   const DeviceInfo& gpu = *job.lane.device;
   // The runtime refuses a driver that is too old without calling it, so the log stays empty.
-  const std::string shortfall = driver_shortfall(job.lane.result.toolkit_version, Arch::Form::machine_code, "", gpu);
+  const std::string shortfall =
+      job.toolkit == nullptr ? "" : driver_shortfall(job.toolkit->version, Arch::Form::machine_code, "", gpu);
   if (!shortfall.empty() && !program.allows_any_cuda_error)
     return Verdict::failed(Cause::cuda_error, "cudaErrorInsufficientDriver: " + shortfall);
 
@@ -71,9 +72,11 @@ Verdict judge_calls(const Job& job, const std::vector<FailedCall>& calls) {
                                                       cuda_error_name(*instance.expect_error)));
 }
 
-bool could_not_load(const Finished& process) {
-  static const RE2 complaint(R"(^\S*/program: (error while loading shared libraries|.*version `.*' not found))");
-  return process.exit.code != 0 && RE2::PartialMatch(first_line(process.errors), complaint);
+bool could_not_start(const Finished& process) {
+  static const RE2 complaint(
+      R"(^(\S+: error while loading shared libraries|\S+: .*version `.*' not found|sh: .*: (command )?not found$))");
+  return process.exit.code != 0 && RE2::PartialMatch(first_line(process.errors), complaint) &&
+         (process.exit.code == 127 || !process.errors.starts_with("sh:"));
 }
 
 }  // namespace
@@ -91,7 +94,7 @@ Verdict judge_process(const Job& job, const ProgramRun& run) {
     verdict = Verdict::unknown(Cause::host, "the program was killed, perhaps for want of memory");
   } else if (process.exit.signal != 0) {
     verdict = Verdict::failed(Cause::crash, "the program " + process.exit.text() + call);
-  } else if (could_not_load(process)) {
+  } else if (could_not_start(process)) {
     verdict = Verdict::unknown(Cause::host, "the program cannot start on this machine");
   } else if (process.exit.code == job.instance->program->skip_exit_code && !has_kernel_fault) {
     verdict = Verdict::skipped(Cause::requirement, "the program " + process.exit.text() + call);
@@ -119,6 +122,21 @@ Verdict judge_stdout(const Program& program, const Finished& process) {
   if (RE2::PartialMatch(process.output, pattern) || RE2::PartialMatch(got, pattern)) return Verdict::pass();
   return Verdict::failed(Cause::stdout_text,
                          fmt::format("the output has no match for {}{}", *program.stdout_matches, cut));
+}
+
+Verdict judge_never_prints(const Program& program, const ProgramRun& run) {
+  for (const std::string& text : program.never_prints) {
+    const RE2 pattern("(?m)(" + text + ")", RE2::Quiet);
+    // A framework may put what its tests print into the report instead.
+    for (const std::string* stream : {&run.process.output, &run.process.errors, &run.report}) {
+      if (std::string found; RE2::PartialMatch(*stream, pattern, &found))
+        return Verdict::failed(Cause::stdout_text, fmt::format("the program printed {}, which `never_prints` forbids",
+                                                               quote_for_cpp(shorten(found, 300))));
+    }
+    if (run.process.truncated)
+      return Verdict::unknown(Cause::host, "the output is too long to be searched whole for `never_prints`");
+  }
+  return Verdict::pass();
 }
 
 std::string printed_by(const Finished& process) {

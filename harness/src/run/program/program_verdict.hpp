@@ -11,6 +11,7 @@ namespace warpcheck {
 Verdict judge_process(const Job& job, const ProgramRun& run);
 Verdict judge_exit_code(const Program& program, const Finished& process);
 Verdict judge_stdout(const Program& program, const Finished& process);
+Verdict judge_never_prints(const Program& program, const ProgramRun& run);
 
 // Returns the process's stdout and stderr, shortened, as lines to append to a verdict's detail.
 std::string printed_by(const Finished& process);

@@ -199,4 +199,22 @@ TEST_F(ProgramTest, ABuildFailureNamesItsPlace) {
 }
 
 }  // namespace
+TEST_F(ProgramTest, APatternThatMustNotAppearFailsInEitherStream) {
+  add_actor("clean", "args: [say, sum=1], never_prints: [nan, '^WARN']");
+  add_actor("output", "args: [say, sum=nan], never_prints: [nan, '^WARN']");
+  add_actor("errors", "args: [complain, first, complain, WARNING], never_prints: [nan, '^WARN']");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"clean", "pass"}, {"output", "fail/stdout"}, {"errors", "fail/stdout"}}));
+}
+
+TEST_F(ProgramTest, ACaseMayHaveToFailToCompileWithAMessage) {
+  const auto add = [&](const std::string& name, const char* source) {
+    add_case(name, fmt::format("source: '{}'\nexpect_build_error: too narrow", source));
+  };
+  add("refused", R"(static_assert(sizeof(int) > 4, "too narrow");)");
+  add("compiles", R"(static_assert(sizeof(int) > 1, "too narrow");)");
+  add("other-error", R"(static_assert(sizeof(innt) > 1, "too narrow");)");
+  EXPECT_EQ(run().verdicts(),
+            (Verdicts{{"refused", "pass"}, {"compiles", "fail/no_error"}, {"other-error", "fail/build"}}));
+}
+
 }  // namespace warpcheck::kit

@@ -1,0 +1,35 @@
+#include "model/program.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace warpcheck {
+
+bool WrittenCommand::mentions(std::string_view word) const {
+  return warpcheck::mentions(text + join(words, " "), word);
+}
+
+std::vector<std::string> WrittenCommand::to_start(const std::map<std::string, std::string>& variables,
+                                                  const std::vector<std::string>& more) const {
+  // A list also passes through the shell, as arguments that it never interprets, so that the command's own PATH counts.
+  const std::string script = text.empty() ? R"(exec "$@")" : more.empty() ? text : std::string(trim(text)) + R"( "$@")";
+  std::vector<std::string> all{"/bin/sh", "-c", script, "sh"};
+  for (const std::string& word : words) all.push_back(with_variables(word, variables));
+  all.insert(all.end(), more.begin(), more.end());
+  return all;
+}
+
+std::string with_variables(const std::string& word, const std::map<std::string, std::string>& variables) {
+  std::string result;
+  for (std::string_view rest = word; !rest.empty();) {
+    const auto named = std::ranges::find_if(variables, [&](const auto& variable) {
+      return rest.starts_with("$" + variable.first) || rest.starts_with("${" + variable.first + "}");
+    });
+    result += named == variables.end() ? rest.substr(0, 1) : named->second;
+    rest.remove_prefix(named == variables.end() ? 1 : named->first.size() + (rest[1] == '{' ? 3 : 1));
+  }
+  return result;
+}
+
+}  // namespace warpcheck

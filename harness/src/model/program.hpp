@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpcheck {
+
+// A command that a case writes out. A text goes to the shell, and a list of words does not.
+struct WrittenCommand {
+  std::string text;
+  std::vector<std::string> words;
+
+  bool mentions(std::string_view word) const;
+  // Returns the words that start the command, with `more` after its own arguments. In a list, each $NAME of
+  // `variables` is replaced; a text finds them in its environment.
+  std::vector<std::string> to_start(const std::map<std::string, std::string>& variables,
+                                    const std::vector<std::string>& more = {}) const;
+};
+
+// Replaces each $NAME and ${NAME} of `variables` in the word.
+std::string with_variables(const std::string& word, const std::map<std::string, std::string>& variables);
+
+struct CmakeProject {
+  std::string source;  // relative to the case's folder
+  std::vector<std::string> options;
+  std::vector<std::string> targets;
+  std::vector<std::string> test_filter;  // arguments of ctest
+};
+
+struct Program {
+  enum class Reports { none, gtest, benchmark, junit };
+
+  // With none of these three, warpcheck compiles the case's sources and runs the result.
+  std::optional<CmakeProject> cmake;
+  std::optional<WrittenCommand> build;
+  std::optional<WrittenCommand> command;
+
+  std::filesystem::path folder;  // where it runs; if empty, in a fresh folder that holds `data`
+  std::vector<std::string> args;
+  std::map<std::string, std::string> env;
+  std::vector<std::string> data;  // files or folders, relative to the case's folder
+  int exit_code = 0;
+  std::optional<int> skip_exit_code;
+  std::optional<std::string> stdout_text;
+  std::optional<std::string> stdout_matches;  // RE2 syntax, found anywhere in the text
+  std::vector<std::string> never_prints;      // likewise
+  bool allows_any_cuda_error = false;
+  std::vector<int> allowed_cuda_errors;  // the driver's codes
+  Reports reports = Reports::none;
+  std::vector<std::string> chosen_tests;  // globs from the command line; empty: all
+};
+
+}  // namespace warpcheck

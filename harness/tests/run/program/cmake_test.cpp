@@ -1,0 +1,128 @@
+#include "run/program/stage.hpp"
+
+namespace warpcheck::kit {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class CmakeProjects : public ProgramTest {
+ protected:
+  CmakeProjects() {
+    fs::copy(fixture("shapes"), path(), fs::copy_options::recursive);
+    // The builds of one sandbox are of no use to another.
+    use_empty_cache();
+  }
+
+  void edit(const fs::path& file, std::string_view from, std::string_view to) const {
+    write(file, replace_all(read_file(path() / file), from, to));
+  }
+
+  Verdicts expected_{{"ctest::ns::square [2 by 2]", "pass"}, {"ctest::wrong", "fail/mismatch"},
+                     {"ctest::must-fail", "pass"},           {"ctest::must-fail-but-passes", "fail/mismatch"},
+                     {"ctest::reads-data", "pass"},          {"ctest::prints-nan", "fail/mismatch"},
+                     {"ctest::crashes", "fail/crash"},       {"ctest::hangs", "fail/timeout"},
+                     {"ctest::skips", "skip/requires"},      {"ctest::disabled", "skip/requires"},
+                     {"ctest::uses-fixture", "pass"},        {"ctest::makes-fixture", "pass"},
+                     {"ctest::unbuilt", "fail/build"}};
+};
+
+TEST_F(CmakeProjects, TheDraftGivesEachTestAResultAndBuildsIncrementally) {
+  ASSERT_EQ(warpcheck({"init"}).exit_code, 0);
+  const Outcome first = run();
+  EXPECT_EQ(first.verdicts(), expected_) << first;
+  EXPECT_EQ(first.result("ctest::wrong").at("arch"), "sm_90");
+  EXPECT_EQ(run({"ctest::uses-fixture"}).verdicts(),
+            (Verdicts{{"ctest::uses-fixture", "pass"}, {"ctest::makes-fixture", "pass"}}));
+
+  // The library would no longer compile, if anything were to compile it again.
+  const auto written = fs::last_write_time(path() / "area.cu");
+  write("area.cu", "#error\n");
+  fs::last_write_time(path() / "area.cu", written);
+  edit("check.cpp", "? 0 : 1", "? 1 : 0");
+  EXPECT_EQ(run({"ctest::wrong"}).verdicts(), (Verdicts{{"ctest::wrong", "pass"}}));
+
+  write("area.cu", "#error no luck\n");
+  const Outcome broken = run();
+  EXPECT_EQ(broken.verdicts(), (Verdicts{{"ctest", "fail/build"}}));
+  EXPECT_THAT(detail(broken, "ctest"), HasSubstr("no luck"));
+}
+
+TEST_F(CmakeProjects, ABundleRunsWithoutTheProjectOrAnyTool) {
+  add_case("ctest", "program: {cmake: {source: .., exclude_labels: slow}}\nknown: {test: wrong, why: It is meant to.}");
+  const Outcome built = warpcheck({"build", "--arch", "sm_90", "--bundle", "bundle"});
+  ASSERT_EQ(built.exit_code, 0) << built;
+
+  Sandbox node;
+  node.use_fake_gpus("9.0");
+  node.use_empty_cache();
+  fs::rename(path() / "bundle", node / "bundle");
+  for (const auto& entry : fs::directory_iterator(path())) fs::remove_all(entry);
+  make_folders(node / "bin");
+  for (const char* tool : {"sh", "grep", "echo", "rm", "touch"})
+    fs::create_symlink(find_program(tool).value(), node / "bin" / tool);
+  node.environment["PATH"] = node / "bin";
+  expected_.erase("ctest::hangs");
+  expected_["ctest::wrong"] = "xfail/mismatch";
+  const Outcome outcome = node.run({"--bundle", "bundle"});
+  EXPECT_EQ(outcome.verdicts(), expected_) << outcome;
+}
+
+TEST_F(CmakeProjects, WhatCannotTravelIsRefusedWhenTheBundleIsBuilt) {
+  add_case("ctest", "program: {cmake: ..}");
+  const std::string lists = read_file(path() / "CMakeLists.txt");
+  const auto refusal = [&] {
+    const Outcome outcome = warpcheck({"build", "--arch", "sm_90", "--bundle", "bundle"});
+    EXPECT_EQ(outcome.exit_code, 2) << outcome;
+    EXPECT_NE(warpcheck({"run", "--bundle", "bundle"}).exit_code, 0);
+    return outcome.text();
+  };
+  write("CMakeLists.txt", lists + "add_test(NAME script COMMAND ${CMAKE_COMMAND} -E true)\n");
+  EXPECT_THAT(refusal(), HasSubstr("the test script runs cmake"));
+
+  write("CMakeLists.txt",
+        lists + "target_compile_definitions(check PRIVATE DATA=\"${CMAKE_SOURCE_DIR}/answer.txt\")\n");
+  write("check.cpp", "#include <cstdio>\nint main() { return std::fopen(DATA, \"r\") == nullptr; }\n");
+  EXPECT_THAT(refusal(), HasSubstr("answer.txt compiled in"));
+
+  add_case("ctest", "program: {command: ./script}");
+  EXPECT_THAT(refusal(), HasSubstr("until `data` lists"));
+}
+
+TEST_F(CmakeProjects, HardCodedArchitecturesAreAnErrorUntilTheyAreMended) {
+  add_case("ctest", "program: {cmake: {source: .., tests: square}}");
+  edit("CMakeLists.txt", "enable_testing()", "enable_testing()\nset(CMAKE_CUDA_ARCHITECTURES 80)");
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"ctest", "error/host"}})) << outcome;
+  EXPECT_THAT(detail(outcome, "ctest"), AllOf(HasSubstr("sm_80"), HasSubstr("not for sm_90")));
+
+  edit("CMakeLists.txt", "set(CMAKE_CUDA_ARCHITECTURES 80)", "");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::ns::square [2 by 2]", "pass"}}));
+
+  add_case("ctest", "program: {cmake: {source: .., tests: nothing}}");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest", "fail/stdout"}}));
+}
+
+TEST_F(CmakeProjects, ABuildCommandMustUseTheLanesToolkitAndTarget) {
+  const auto add_build = [&](const std::string& name, std::string_view build) {
+    add_case(name, fmt::format("program:\n  build: '{}'\n  command: test -f \"$WARPCHECK_BUILD_DIR/area.o\"\n", build));
+  };
+  write("Makefile", "$(OUT)/area.o: area.cu\n\t$(CUDACXX) $(CUDAFLAGS) -c area.cu -o $@\n");
+  const std::string source = R"( -c "$WARPCHECK_CASE_DIR/../area.cu")";
+  add_build("make", R"(make -C "$WARPCHECK_CASE_DIR/.." OUT="$PWD")");
+  add_build("other-target", "nvcc -arch=sm_80" + source);
+  add_build("other-compiler", "env -u NVCC_APPEND_FLAGS nvcc $CUDAFLAGS" + source);
+  add_build("no-compiler", "touch area.o");
+  add_build("fails", "exit 4");
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"make", "pass"},
+                                          {"other-target", "error/host"},
+                                          {"other-compiler", "error/host"},
+                                          {"no-compiler", "error/host"},
+                                          {"fails", "fail/build"}}))
+      << outcome;
+  EXPECT_THAT(detail(outcome, "other-compiler"), HasSubstr("area.o with another compiler"));
+}
+
+}  // namespace
+}  // namespace warpcheck::kit
