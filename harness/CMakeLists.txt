@@ -37,6 +37,7 @@ add_folder(spec USES support model data THIRD_PARTY fmt re2 yaml-cpp)
 add_folder(toolchain USES support model THIRD_PARTY fmt gelf nlohmann re2)
 add_folder(device USES support model THIRD_PARTY fmt)
 add_folder(cpu USES support model toolchain device THIRD_PARTY boost fmt re2)
+add_folder(draft USES support model spec toolchain cpu THIRD_PARTY fmt re2)
 add_folder(worker USES support model data toolchain device cpu THIRD_PARTY fmt)
 add_folder(reference USES support model data toolchain cpu worker THIRD_PARTY fmt re2)
 add_folder(history/record USES support model THIRD_PARTY fmt nlohmann rapidjson re2)
@@ -51,7 +52,7 @@ add_folder(report USES support model history/record history/store history/analys
   nlohmann pugixml re2)
 add_folder(lifecycle USES support model data spec toolchain history/record history/store history/analysis plan bundle run
   report THIRD_PARTY fmt)
-add_folder(cli USES support model spec toolchain worker reference history/record history/store history/analysis run triage repro report
+add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis run triage repro report
   lifecycle THIRD_PARTY CLI fmt nlohmann re2)
 
 target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threads ${CMAKE_DL_LIBS})
@@ -59,7 +60,7 @@ target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threa
 target_compile_options(warpcheck_data PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fno-trapping-math>)
 # These wait on other processes most of the time, and compile much faster so.
-foreach(folder toolchain reference plan bundle run triage repro report lifecycle cli)
+foreach(folder toolchain draft reference plan bundle run triage repro report lifecycle cli)
   target_compile_options(warpcheck_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 set_source_files_properties(src/support/build_info.cpp PROPERTIES

@@ -74,6 +74,65 @@ Array<Element> output(const char* name, size_t count) {
   return buffer(name, poison);
 }
 
+//: structs
+// Each field is generated and compared as an array of its own. These copy it into a buffer of structs, and out again.
+template <class Element>
+void copy_in(const Array<Element>& field, const Array<uint8_t>& structs, size_t offset, size_t stride) {
+  const size_t count = structs.before.size() / stride, width = field.before.size() / count * sizeof(Element);
+  RIG_CHECK(cudaMemcpy2D(structs.data + offset, stride, field.data, width, width, count, cudaMemcpyDeviceToDevice));
+}
+
+template <class Element>
+void copy_out(const Array<Element>& field, const Array<uint8_t>& structs, size_t offset, size_t stride) {
+  const size_t count = structs.before.size() / stride, width = field.before.size() / count * sizeof(Element);
+  RIG_CHECK(cudaMemcpy2D(field.data, width, structs.data + offset, stride, width, count, cudaMemcpyDeviceToDevice));
+}
+
+//: tensor maps
+// The sizes and the box list the innermost axis first.
+template <class Element>
+CUtensorMap tensor_map(Element* data, CUtensorMapDataType type, std::vector<cuuint64_t> sizes,
+                       std::vector<cuuint32_t> box, CUtensorMapSwizzle swizzle) {
+  std::vector<cuuint64_t> strides;
+  for (cuuint64_t size : sizes) strides.push_back(size * (strides.empty() ? sizeof(Element) : strides.back()));
+  const std::vector<cuuint32_t> steps(sizes.size(), 1);
+  CUtensorMap map;
+  RIG_CHECK(cuTensorMapEncodeTiled(&map, type, sizes.size(), data, sizes.data(), strides.data(), box.data(),
+                                   steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
+                                   CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
+  return map;
+}
+
+//: textures
+// An array holds a copy of the data as it is now. Axes that the texture lacks have a size of 0.
+template <class Element>
+cudaTextureObject_t texture(Element* data, cudaChannelFormatKind kind, int channels, cudaExtent size, bool is_array,
+                            cudaTextureAddressMode address, cudaTextureFilterMode filter, cudaTextureReadMode read,
+                            bool normalized) {
+  const int bits = 8 * sizeof(Element);
+  const cudaChannelFormatDesc format = {bits, channels > 1 ? bits : 0, channels > 2 ? bits : 0, channels > 2 ? bits : 0,
+                                        kind};
+  const size_t row = size.width * channels * sizeof(Element), height = size.height ? size.height : 1;
+  cudaResourceDesc resource = {};
+  if (is_array) {
+    cudaMemcpy3DParms copy = {};
+    RIG_CHECK(cudaMalloc3DArray(&copy.dstArray, &format, size));
+    copy.srcPtr = make_cudaPitchedPtr(data, row, size.width, height);
+    copy.extent = make_cudaExtent(size.width, height, size.depth ? size.depth : 1);
+    copy.kind = cudaMemcpyDeviceToDevice;
+    RIG_CHECK(cudaMemcpy3D(&copy));
+    resource.res.array.array = copy.dstArray;
+  } else {
+    resource.resType = cudaResourceTypeLinear;
+    resource.res.linear = {data, format, row};
+  }
+  cudaTextureDesc description = {{address, address, address}, filter, read};
+  description.normalizedCoords = normalized;
+  cudaTextureObject_t object = 0;
+  RIG_CHECK(cudaCreateTextureObject(&object, &resource, &description, nullptr));
+  return object;
+}
+
 //: symbol addresses
 template <class Variable>
 void* address_of(const Variable& variable) {
@@ -252,4 +311,30 @@ bool within(Element got, Element expected, uint64_t ulp, double absolute, double
   const long double error = fabsl(number(got) - number(expected));
   if (!std::isfinite(error)) return same(got, expected);
   return fabsl(rank(got) - rank(expected)) <= ulp || error <= absolute || error <= relative * fabsl(number(expected));
+}
+
+//: nmse
+template <class Element>
+void expect_nmse(const Array<Element>& array, const std::vector<Element>& expected, double most,
+                 const std::vector<uint8_t>& chosen = {}) {
+  const std::vector<Element> got = download(array.data, expected.size());
+  long double errors = 0, squares = 0;
+  for (size_t i = 0; i < got.size(); ++i) {
+    if (!std::isfinite(number(expected[i])) || (!chosen.empty() && !chosen[i])) continue;
+    errors += powl(number(got[i]) - number(expected[i]), 2);
+    squares += powl(number(expected[i]), 2);
+  }
+  if (errors <= most * squares) return;
+  std::printf("%s: its nmse is %Lg, above %g\n", array.name, errors / squares, most);
+  failed = true;
+}
+
+//: bit patterns
+// run.sh holds these lines of one execution against those of the next.
+template <class Element>
+void print_hash(const Array<Element>& array) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (uint8_t byte : download(reinterpret_cast<uint8_t*>(array.data), array.before.size() * sizeof(Element)))
+    hash = (hash ^ byte) * 0x100000001b3;
+  std::printf("%s has the hash %016llx\n", array.name, static_cast<unsigned long long>(hash));
 }

@@ -6,8 +6,9 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cpu/translation/cpu_library.hpp"
+#include "draft/draft.hpp"
 #include "spec/defaults.hpp"
-#include "spec/draft.hpp"
 #include "spec/fields.hpp"
 #include "spec/flags.hpp"
 #include "spec/project.hpp"
@@ -32,27 +33,31 @@ struct NewFile {
   std::string text;
 };
 
-CompiledCode compile_for_draft(const InitOptions& options, const Config& config) {
-  const Cache cache;
-  Compilers compilers(cache, Seconds(config.build_timeout));
+// Returns a case that compiles the file, with the templates that are asked for.
+Case probe_for(const InitOptions& options, const Config& config) {
+  auto templates = std::make_shared<std::vector<std::string>>(options.kernels);
+  std::erase_if(*templates, [](const std::string& kernel) { return !contains(kernel, "<"); });
+  Case probe{.file = fs::absolute("draft.yaml"), .instantiations = templates};
+  probe.sources = {.files = {options.file}, .flags = default_flags(config, probe.folder())};
+  std::ranges::copy(options.flags, std::back_inserter(probe.sources.flags));
+  return probe;
+}
+
+CompiledCode compile_for_draft(const Case& probe, const InitOptions& options, const Config& config,
+                               Compilers& compilers) {
   const ToolkitChoice choice = choose_toolkits(config.toolkits, options.toolkits, compilers.builds);
   if (choice.toolkits.empty())
     throw HostError("drafting needs a CUDA toolkit, and none was found. " + join(choice.gaps, "\n"));
   const Toolkit& newest = choice.toolkits.back();
   const Target target = parse_target(options.arch == "native" ? "default" : options.arch);
 
-  auto templates = std::make_shared<std::vector<std::string>>(options.kernels);
-  std::erase_if(*templates, [](const std::string& kernel) { return !contains(kernel, "<"); });
-  Case probe{.file = fs::absolute("draft.yaml"), .instantiations = templates};
-  probe.sources = {.files = {options.file}, .flags = default_flags(config, probe.folder())};
-  std::ranges::copy(options.flags, std::back_inserter(probe.sources.flags));
   const Product product = build_kernels(probe, newest, target, compilers);
   if (!product.built()) {
     throw InputError(
         fmt::format("{}\n{} does not compile with toolkit {}; give nvcc's flags after --, as in -- -Iinclude",
                     trim(product.log), options.file.string(), newest.name));
   }
-  return read_kernel_build(product, archs_of(target, newest), *templates).code.at(0);
+  return read_kernel_build(product, archs_of(target, newest), *probe.instantiations).code.at(0);
 }
 
 std::vector<KernelInfo> kernels_to_draft(const InitOptions& options, const CompiledCode& code) {
@@ -74,9 +79,13 @@ std::vector<KernelInfo> kernels_to_draft(const InitOptions& options, const Compi
 }
 
 std::vector<NewFile> drafts(const InitOptions& options, const Config& config) {
-  const CompiledCode code = compile_for_draft(options, config);
+  const Cache cache;
+  Compilers compilers(cache, Seconds(config.build_timeout));
+  Case probe = probe_for(options, config);
+  const CompiledCode code = compile_for_draft(probe, options, config, compilers);
+  const WrittenSource written(probe, compilers);
   const fs::path folder = config.cases.front() / options.file.stem();
-  const DraftSource source{fs::relative(options.file, folder), read_file(options.file),
+  const DraftSource source{written, fs::relative(options.file, folder),
                            rebase_flags(options.flags, fs::current_path(), folder),
                            options.arch == "default" ? "" : options.arch};
   static const RE2 punctuation(R"(\W+)");
@@ -87,7 +96,9 @@ std::vector<NewFile> drafts(const InitOptions& options, const Config& config) {
     std::string stem = kernel.name;
     RE2::GlobalReplace(&stem, punctuation, "-");
     stem = stem.substr(0, std::min<std::size_t>(stem.find_last_not_of('-') + 1, 200));
-    files.push_back({folder / (stem + ".yaml"), draft_case(kernel, source)});
+    probe.launches = {{.kernel = kernel.name}};
+    const Product on_cpu = build_cpu_library(probe, compilers);
+    files.push_back({folder / (stem + ".yaml"), draft_case(kernel, source, stem, on_cpu.built() ? "" : on_cpu.log)});
   }
   return files;
 }
@@ -127,6 +138,8 @@ ExitCode initialise(const InitOptions& options, const CommonOptions& common) {
   static const RE2 kernel_template(R"(\btemplate\s*<[^;{]*__global__)", RE2::Latin1);
   if (!options.file.empty() && options.kernels.empty() && RE2::PartialMatch(read_file(options.file), kernel_template))
     fmt::print("For a template that the file does not instantiate, name its arguments: --kernel 'scale<float>'\n");
+  if (std::ranges::any_of(cases, [](const NewFile& file) { return contains(file.text, "{golden: "); }))
+    fmt::print("Some of the kernels need a GPU, so their first run must have --update-golden.\n");
   fmt::print("{}: {}\n", options.file.empty() ? "Next" : "Check the guessed sizes, then", shell_command(next));
   return ExitCode::ok;
 }

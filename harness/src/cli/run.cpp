@@ -23,6 +23,8 @@ Action define_run(CLI::App& command) {
   add_run_log_flags(command, request->log);
   command.add_option("--resume", request->resume, "Do what this run has no verdict for; repeat its other arguments")
       ->type_name("RUN");
+  command.add_flag("--update-golden", request->update_golden, "Write the cases' golden files, if all lanes agree")
+      ->excludes("--bundle", "--slurm", "--failed", "--resume");
   add_selection_flags(command, request->selection);
   return [request, &command](const CommonOptions& common) {
     apply_common_flags(common, request->log);

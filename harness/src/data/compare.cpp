@@ -94,15 +94,13 @@ struct Block {
   std::uint64_t first;
 };
 
-// Returns the offset of the block's first failing element that is at least `least` steps off. Such an element must
-// exist.
+// Returns the offset of the block's first failing element, which must exist.
 template <class T, Measure Measured>
-[[gnu::noinline]] std::size_t find_failure(const ElementTest<T, Measured>& test, const Block& block, BitsOf<T> least) {
+[[gnu::noinline]] std::size_t find_failure(const ElementTest<T, Measured>& test, const Block& block) {
   for (std::size_t k = 0;; ++k) {
     const auto got = load_element<BitsOf<T>>(block.got, k);
     const auto expected = load_element<BitsOf<T>>(block.expected, k);
-    const BitsOf<T> steps = steps_between<T>(got, expected);
-    if (steps >= least && test.fails(got, expected, steps)) return k;
+    if (test.fails(got, expected, steps_between<T>(got, expected))) return k;
   }
 }
 
@@ -111,25 +109,19 @@ void compare_block(const ElementTest<T, Measured> test, const Block block, Compa
   using Bits = BitsOf<T>;
   std::conditional_t<sizeof(T) == 1, std::uint16_t, Bits> failures = 0;
   Bits most = 0;
-  Bits most_failing = 0;
+
   for (std::size_t k = 0; k < block.count; ++k) {
     const auto got = load_element<Bits>(block.got, k);
     const auto expected = load_element<Bits>(block.expected, k);
     const Bits steps = steps_between<T>(got, expected);
     const Bits failed = test.fails(got, expected, steps) ? 1 : 0;
-    const auto failing_steps = static_cast<Bits>(steps & -failed);
     failures += failed;
     most = steps > most ? steps : most;
-    most_failing = failing_steps > most_failing ? failing_steps : most_failing;
   }
 
   total.max_ulp = std::max(total.max_ulp, widen_steps<T>(most));
   if (failures == 0) return;
-  if (total.differing == 0) total.first = block.first + find_failure(test, block, 0);
-  if (total.differing == 0 || widen_steps<T>(most_failing) > total.worst_ulp) {
-    total.worst = block.first + find_failure(test, block, most_failing);
-    total.worst_ulp = widen_steps<T>(most_failing);
-  }
+  if (total.differing == 0) total.first = block.first + find_failure(test, block);
   total.differing += failures;
 }
 
@@ -161,10 +153,6 @@ void Comparison::merge(const Comparison& other) {
   max_ulp = std::max(max_ulp, other.max_ulp);
   if (other.differing == 0) return;
   if (differing == 0 || other.first < first) first = other.first;
-  if (differing == 0 || other.worst_ulp > worst_ulp || (other.worst_ulp == worst_ulp && other.worst < worst)) {
-    worst = other.worst;
-    worst_ulp = other.worst_ulp;
-  }
   differing += other.differing;
 }
 
@@ -172,11 +160,13 @@ Comparison compare(ElementType type, const Tolerance& tolerance, std::span<const
                    std::span<const std::byte> expected, std::uint64_t first) {
   const std::size_t size = size_of(type);
   if (got.size() != expected.size() || got.size() % size != 0) throw std::logic_error("compared unequal lengths");
+  const bool bounds_only_the_whole = tolerance.nmse && !tolerance.bounds_elements();
+  const Tolerance each = bounds_only_the_whole ? Tolerance{.abs = std::numeric_limits<double>::max()} : tolerance;
   Comparison total;
   for (std::size_t at = 0; at < got.size(); at += block_bytes) {
     const std::size_t bytes = std::min(block_bytes, got.size() - at);
     if (std::memcmp(&got[at], &expected[at], bytes) == 0) continue;
-    compare_unequal(type, tolerance, {&got[at], &expected[at], bytes / size, first + at / size}, total);
+    compare_unequal(type, each, {&got[at], &expected[at], bytes / size, first + at / size}, total);
   }
   return total;
 }

@@ -11,9 +11,7 @@ namespace warpcheck {
 struct Comparison {
   std::uint64_t differing = 0;  // elements outside the tolerance
   std::uint64_t first = 0;      // the index of the first differing element
-  std::uint64_t worst = 0;      // the index of the differing element with the greatest ulp_distance; the first on a tie
-  std::uint64_t worst_ulp = 0;
-  std::uint64_t max_ulp = 0;  // over all elements, passing ones too
+  std::uint64_t max_ulp = 0;    // over all elements, passing ones too
 
   // The order of merging does not change the outcome.
   void merge(const Comparison& other);
@@ -21,6 +19,7 @@ struct Comparison {
 
 // Compares on the calling thread. Both spans must be aligned for the type. `first` is the index of their first element
 // within the whole datum.
+// `nmse` is left to ErrorSizes. With no other bound beside it, only a wrong NaN or infinity differs here.
 Comparison compare(ElementType type, const Tolerance& tolerance, std::span<const std::byte> got,
                    std::span<const std::byte> expected, std::uint64_t first);
 

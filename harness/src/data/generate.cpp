@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numbers>
 #include <stdexcept>
 
 #include "data/element.hpp"
@@ -71,6 +73,35 @@ void fill_uniform(const Stretch& stretch, T lo, T hi) {
       return (bits | ignored) == excluded ? instead : bits;
     });
   }
+}
+
+// The C library's logarithm differs between machines in its last bit, and this series does not.
+double portable_log(double x) {
+  int exponent = 0;
+  const double fraction = std::frexp(x, &exponent);
+  const double t = (fraction - 1) / (fraction + 1);
+  double series = 0;
+  for (int power = 31; power > 0; power -= 2) series = series * t * t + 1.0 / power;
+  return 2 * t * series + exponent * std::numbers::ln2;
+}
+
+// This is Marsaglia's polar method, which draws points until one lies in the unit circle.
+double standard_normal(std::uint64_t stream) {
+  for (std::uint64_t attempt = 0;; ++attempt) {
+    const std::uint64_t word = random_word(stream, attempt);
+    const double u = (static_cast<std::int32_t>(word) + 0.5) * 0x1p-31;
+    const double v = (static_cast<std::int32_t>(word >> 32) + 0.5) * 0x1p-31;
+    if (const double s = u * u + v * v; s < 1) return u * std::sqrt(-2 * portable_log(s) / s);
+  }
+}
+
+void fill_normal(const ValueSource& source, ElementType type, const Stretch& stretch) {
+  const auto mean = load_element<double>(source.literals.data(), 0);
+  const auto deviation = load_element<double>(source.literals.data(), 1);
+  visit_element_type(type, [&]<class T>(T) {
+    stretch.fill_from_words(
+        [&](std::uint64_t word) { return static_cast<T>(mean + deviation * standard_normal(word)); });
+  });
 }
 
 constexpr std::size_t edge_count = 32;
@@ -162,6 +193,8 @@ void generate(const ValueSource& source, ElementType type, std::uint64_t first, 
     case ValueSource::Kind::bits:
     case ValueSource::Kind::edges:
       return fill_stretch(source, type, {into.data(), into.size() / size, first, source.stream});
+    case ValueSource::Kind::normal:
+      return fill_normal(source, type, {into.data(), into.size() / size, first, source.stream});
     default: throw std::logic_error("these values need the host compiler");
   }
 }

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "data/element.hpp"
+#include "support/arithmetic.hpp"
 #include "support/errors.hpp"
 #include "support/number.hpp"
 #include "support/text.hpp"
@@ -76,6 +79,15 @@ std::string parse_literal(ElementType type, std::string_view text) {
   visit_element_type(type,
                      [&]<class T>(T) { store_element(element.data(), 0, encode_literal<T>(type, text, *number)); });
   return element;
+}
+
+std::string parse_value(ElementType type, std::string_view text) {
+  text = trim(text);
+  const bool is_a_word =
+      text != "pi" && std::ranges::all_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
+  if (is_a_word || read_number(text)) return parse_literal(type, text);
+  return parse_literal(type, is_floating(type) ? fmt::format("{:.21g}", evaluate_real_arithmetic(text))
+                                               : std::to_string(evaluate_arithmetic(text)));
 }
 
 std::string decimal_text(ElementType type, const std::byte* element) {

@@ -39,7 +39,7 @@ const CudaDriver* start_cuda_driver() {
   static CudaDriver driver;
   const auto resolve = [&]<class Function>(Function*& function, const char* name) {
     function = reinterpret_cast<Function*>(dlsym(library, name));
-    if (function == nullptr) throw HostError(fmt::format("the driver lacks {}; it must be 510 or later", name));
+    if (function == nullptr) throw HostError(fmt::format("the driver lacks {}; it must be 525 or later", name));
   };
 #define WARPCHECK_RESOLVE(name, ...) resolve(driver.name, #name);
   WARPCHECK_CUDA_FUNCTIONS(WARPCHECK_RESOLVE)

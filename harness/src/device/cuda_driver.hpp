@@ -45,6 +45,69 @@ struct LaunchConfig {
   unsigned attribute_count;
 };
 
+enum ArrayFormat {
+  unsigned_8 = 1,
+  unsigned_16,
+  unsigned_32,
+  signed_8 = 8,
+  signed_16,
+  signed_32,
+  half = 16,
+  single = 32
+};
+enum TensorType {
+  tensor_8,
+  tensor_16,
+  tensor_32,
+  tensor_64 = 4,
+  tensor_half = 6,
+  tensor_single,
+  tensor_double,
+  tensor_bfloat
+};
+enum TextureFlag { read_as_integer = 1, normalized_coordinates = 2 };
+enum ResourceType { array_resource = 0, linear_resource = 2 };
+enum MemoryType { device_memory = 2, array_memory = 3 };
+
+struct ArrayDescription {
+  std::size_t size[3];
+  int format;
+  unsigned channels;
+  unsigned flags;
+};
+
+struct ResourceDescription {
+  int type;
+  std::uint64_t array_or_address;
+  int format;
+  unsigned channels;
+  std::size_t bytes;
+  unsigned unused[28];
+};
+
+struct TextureDescription {
+  int address_modes[3];
+  int filter_mode;
+  unsigned flags;
+  unsigned unused[21];
+};
+
+struct Copy3D {
+  struct Side {
+    std::size_t start[4];
+    int memory_type;
+    void* host;
+    std::uint64_t address;
+    void* array;
+    void* reserved;
+    std::size_t pitch;
+    std::size_t height;
+  };
+  Side from;
+  Side to;
+  std::size_t size[3];
+};
+
 }  // namespace cu
 
 // Each row gives a function's exported name and its parameters. libcuda keeps obsolete versions under the names without
@@ -81,6 +144,15 @@ struct LaunchConfig {
   X(cuMemcpyDtoD_v2, std::uint64_t to, std::uint64_t from, std::size_t bytes)                                     \
   X(cuMemsetD8_v2, std::uint64_t to, unsigned char value, std::size_t bytes)                                      \
   X(cuLaunchKernelEx, const warpcheck::cu::LaunchConfig* config, void* function, void** arguments, void** extra)  \
+  X(cuTensorMapEncodeTiled, void* map, int type, unsigned rank, void* address, const std::uint64_t* sizes,        \
+    const std::uint64_t* strides, const unsigned* box, const unsigned* steps, int interleave, int swizzle,        \
+    int promotion, int fill)                                                                                      \
+  X(cuArray3DCreate_v2, void** array, const warpcheck::cu::ArrayDescription* description)                         \
+  X(cuArrayDestroy, void* array)                                                                                  \
+  X(cuMemcpy3D_v2, const warpcheck::cu::Copy3D* copy)                                                             \
+  X(cuTexObjectCreate, std::uint64_t* texture, const warpcheck::cu::ResourceDescription* resource,                \
+    const warpcheck::cu::TextureDescription* description, const void* view)                                       \
+  X(cuTexObjectDestroy, std::uint64_t texture)                                                                    \
   X(cuEventCreate, void** event, unsigned flags)                                                                  \
   X(cuEventRecord, void* event, void* stream)                                                                     \
   X(cuEventElapsedTime, float* milliseconds, void* start, void* end)

@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "model/datum.hpp"
 #include "model/kernel.hpp"
 #include "model/launch.hpp"
 #include "model/result.hpp"
@@ -52,6 +54,14 @@ struct DeviceFault {
   int cuda_error() const { return verdict.symptoms.cuda_error; }
 };
 
+class TextureObject {
+ public:
+  virtual ~TextureObject() = default;
+  virtual std::uint64_t handle() const = 0;
+  // A texture may hold a copy of its buffer, which this brings up to date, in order with the launches.
+  virtual void refresh() = 0;
+};
+
 // The worker's interface to a GPU, or to the CPU that stands in for a GPU. Its methods throw DeviceFault.
 class Device {
  public:
@@ -74,6 +84,10 @@ class Device {
   // copy() and set() run on the device, in order with the launches.
   virtual void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) = 0;
   virtual void set(DeviceAddress to, std::byte value, std::uint64_t bytes) = 0;
+
+  // Returns the bytes of a CUtensorMap of the buffer.
+  virtual std::string tensor_map(const TensorMap& map, const Datum& buffer, DeviceAddress address) = 0;
+  virtual std::unique_ptr<TextureObject> texture(const Texture& texture, ElementType type, DeviceAddress address) = 0;
 
   // Fills the shared and local memory that this launch will get, where it would otherwise find an earlier kernel's
   // values.

@@ -14,11 +14,6 @@
 namespace warpcheck {
 namespace {
 
-void check_call(int error, std::string_view doing) {
-  if (error != 0)
-    throw DeviceFault{Verdict::failed(Cause::cuda_error, fmt::format("while {}", doing), {.cuda_error = error})};
-}
-
 // The JIT options that collect the error log of the driver's compiler.
 struct JitLog {
   std::string text = std::string(4096, '\0');
@@ -49,6 +44,11 @@ cu::JitInput kind_of_piece(std::string_view piece) {
 }
 
 }  // namespace
+
+void check_call(int error, std::string_view doing) {
+  if (error != 0)
+    throw DeviceFault{Verdict::failed(Cause::cuda_error, fmt::format("while {}", doing), {.cuda_error = error})};
+}
 
 std::vector<DeviceInfo> visible_gpus(const CudaDriver& cuda) {
   int count = 0;

@@ -12,6 +12,9 @@
 
 namespace warpcheck {
 
+// Throws a DeviceFault unless `error` is 0. `doing` completes the phrase "while ...".
+void check_call(int error, std::string_view doing);
+
 // Lists the GPUs that the driver sees. The fields that describe the driver are left for the caller.
 std::vector<DeviceInfo> visible_gpus(const CudaDriver& driver);
 
@@ -30,6 +33,8 @@ class Gpu final : public Device {
   void download(std::span<std::byte> to, DeviceAddress from) override;
   void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) override;
   void set(DeviceAddress to, std::byte value, std::uint64_t bytes) override;
+  std::string tensor_map(const TensorMap& map, const Datum& buffer, DeviceAddress address) override;
+  std::unique_ptr<TextureObject> texture(const Texture& texture, ElementType type, DeviceAddress address) override;
   void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) override;
   void poison_scratch_memory(const Kernel& kernel, const LaunchShape& shape, std::byte value) override;
   void synchronize() override;

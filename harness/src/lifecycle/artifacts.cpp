@@ -109,7 +109,7 @@ class Artifacts::Keeper {
         if (outputs && datum.expect.kind == Expectation::Kind::values)
           keep_array(datum, "expected", datum.expect.values);
         if (outputs && is_compared(datum)) keep_actual(datum, dumped_file(job_.failure_dump, n));
-        if (!outputs && datum.initial.kind != ValueSource::Kind::none) keep_array(datum, "input", datum.initial);
+        if (!outputs && datum.has_own_values()) keep_array(datum, "input", datum.initial);
         if (!outputs && datum.expect.where)
           keep_array({.name = datum.name, .type = ElementType::boolean, .shape = datum.shape, .count = datum.count},
                      "where", datum.expect.mask);

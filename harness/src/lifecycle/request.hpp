@@ -25,6 +25,7 @@ struct RunRequest {
   fs::path bundle;  // the folder of the bundle to run, if any
   std::string sanitize;
   bool slurm = false;
+  bool update_golden = false;
   std::optional<std::string> resume;
   std::optional<std::string> failed;
   ArtifactOptions artifacts;

@@ -232,6 +232,7 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
     part_.gaps.push_back(fmt::format("{} of run {} got only a skip this time, or no result; the first is {}",
                                      counted(unjudged.size(), "failure"), part_.reruns, unjudged.begin()->case_name));
   }
+  part_.gaps.insert(part_.gaps.end(), gaps_.begin(), gaps_.end());
   if (!cut_short.empty()) part_.gaps.push_back(cut_short);
   if (display_) display_->end(part_);
   try {

@@ -52,6 +52,9 @@ class RunLog {
   // print them. Call this before add().
   void carry_over(std::vector<Result> results);
 
+  // Makes the run incomplete, if there is any such reason.
+  void add_gaps(const std::vector<std::string>& gaps) { gaps_.insert(gaps_.end(), gaps.begin(), gaps.end()); }
+
   // Calls `work`, stores the part as complete or interrupted, writes the reports and gives the exit code.
   ExitCode complete(const std::function<void()>& work);
 
@@ -78,6 +81,7 @@ class RunLog {
   std::optional<RunDisplay> display_;  // absent under --json
   std::atomic<std::size_t> planned_ = 0;
   std::size_t carried_over_ = 0;
+  std::vector<std::string> gaps_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

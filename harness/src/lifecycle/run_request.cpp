@@ -6,6 +6,7 @@
 #include "bundle/bundle_workload.hpp"
 #include "history/store/export.hpp"
 #include "lifecycle/failed_lanes.hpp"
+#include "lifecycle/golden_update.hpp"
 #include "lifecycle/outputs.hpp"
 #include "lifecycle/request.hpp"
 #include "lifecycle/slurm/slurm_run.hpp"
@@ -99,8 +100,12 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
     };
   }
 
+  std::optional<GoldenUpdate> golden;
+  if (request.update_golden) golden.emplace(workload);
+
   RunLog log(part, workload, request.log);
   return log.complete([&] {
+    if (golden) return log.add_gaps(golden->run(*pool, request.run, log.observer()));
     if (origin.resumed) {
       const LaneFinder finder(workload.cases);
       std::vector<Result> kept = drop_unsettled_lanes(config.database, part, *origin.resumed, finder);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -52,6 +53,7 @@ struct Case {
   std::vector<Datum> data;  // in the order written
   std::vector<Launch> launches;
   Sources reference;
+  bool reference_is_own_source = false;           // `reference` has the kernel's own `source` and `files`
   std::optional<int> expect_error;                // a CUDA driver error code
   std::optional<std::string> expect_build_error;  // RE2 syntax
   std::optional<Program> program;
@@ -70,6 +72,12 @@ struct Case {
   bool is_external() const { return program && (program->cmake || program->command); }
   bool needs_toolkit() const { return !is_external() || program->cmake || program->build; }
   bool is_build_only() const { return launches.empty() && !program; }
+  // The host's C++ compiler cannot take CUDA or C as it is.
+  bool has_translated_reference() const {
+    return reference_is_own_source || std::ranges::any_of(reference.files, [](const std::string& name) {
+             return name.ends_with(".cu") || name.ends_with(".cuh") || name.ends_with(".c");
+           });
+  }
   std::filesystem::path folder() const { return file.parent_path(); }
 };
 

@@ -19,16 +19,17 @@ struct Code {
 
 // Where the values of an input or an expectation come from.
 struct ValueSource {
-  enum class Kind { none, values, fill, uniform, bits, edges, file, expr, code, stored };
+  enum class Kind { none, values, fill, uniform, bits, edges, file, expr, code, stored, normal, run };
 
   Kind kind = Kind::none;
-  std::string literals;        // packed elements: the list for `values`, one for `fill`, two bounds for `uniform`
+  // Packed elements: the list for `values`, one for `fill` and two bounds for `uniform`. `normal` has two doubles.
+  std::string literals;
   std::uint64_t stream = 0;    // for the random kinds: random_stream(seed, name)
   std::filesystem::path file;  // absolute: a .npy file for `file`, or raw packed elements for `stored`
   Code code;
 
   // Returns whether the values come from C++ code, which needs the host compiler.
-  bool is_computed() const { return kind == Kind::expr || kind == Kind::code; }
+  bool is_computed() const { return kind == Kind::expr || kind == Kind::code || kind == Kind::run; }
 };
 
 // If no field is set, the comparison is exact.
@@ -37,7 +38,10 @@ struct Tolerance {
   std::optional<double> abs;
   std::optional<double> rel;
 
-  bool is_exact() const { return !ulp && !abs && !rel; }
+  std::optional<double> nmse;  // bounds the whole datum, where the others bound each element
+
+  bool bounds_elements() const { return ulp || abs || rel; }
+  bool is_exact() const { return !bounds_elements() && !nmse; }
 };
 
 // What a datum must hold after the launches.
@@ -55,7 +59,15 @@ struct Expectation {
   Code check;
   std::optional<Code> where;
   Tolerance tolerance;
-  ValueSource mask;  // one bool for each element, set once `where` has been evaluated
+  ValueSource mask;        // one bool for each element, set once `where` has been evaluated
+  bool is_golden = false;  // --update-golden writes the file of `values`, which may not exist yet
+  bool is_deterministic = false;
+};
+
+// Names a place within a datum, by the datum's index.
+struct DatumPlace {
+  std::size_t datum = 0;
+  std::uint64_t offset = 0;  // in bytes
 };
 
 // A buffer or a symbol.
@@ -71,8 +83,24 @@ struct Datum {
   ValueSource initial;  // if its kind is `none`, a buffer is poisoned and a symbol keeps its initialiser
   Expectation expect;
 
+  // A buffer of structs is a datum of bytes, whose last axis spans one struct. Each field is a datum of its own, such
+  // as "q.scale", which is generated and checked like any other. The worker copies the fields in and out around the
+  // launches.
+  std::vector<DatumPlace> fields;  // with their offsets in the struct
+  std::size_t struct_axes = 0;     // in a field, how many of its axes belong to the buffer of structs
+  // In the table of an argument `pointers`, the places whose addresses it holds.
+  std::vector<DatumPlace> pointers;
+
   bool is_output() const { return space == Space::buffer && initial.kind == ValueSource::Kind::none; }
   std::uint64_t bytes() const { return count * size_of(type); }
+  // An item is what a pointer to this datum steps over: an element, or a whole struct.
+  std::uint64_t item_bytes() const { return fields.empty() ? size_of(type) : shape.back(); }
+  std::uint64_t items() const { return bytes() / item_bytes(); }
+  bool is_field() const { return struct_axes > 0; }
+  // Returns whether `initial` gives the values, which it does not for an output, for structs or for pointers.
+  bool has_own_values() const { return initial.kind != ValueSource::Kind::none && fields.empty() && pointers.empty(); }
+  // Returns "q" for the field "q.scale", and the datum's own name otherwise.
+  std::string buffer_name() const { return name.substr(0, name.find('.')); }
 };
 
 }  // namespace warpcheck

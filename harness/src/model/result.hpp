@@ -103,6 +103,9 @@ struct Result {
 // The `device` of a result that ran on the host's CPU.
 inline constexpr std::string_view cpu_device = "cpu";
 
+// A pass whose detail starts with this is shown in the summary of a run.
+inline constexpr std::string_view warning_mark = "warning: ";
+
 // A status with its cause and evidence.
 struct Verdict {
   // A verdict that nobody has given is an error, so that a path which forgets to judge cannot pass.

@@ -8,9 +8,12 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstring>
+#include <map>
 #include <set>
 
 #include "data/generate.hpp"
+#include "data/struct_fields.hpp"
 #include "runtime/reference_call.hpp"
 #include "support/memory_budget.hpp"
 #include "support/parallel.hpp"
@@ -43,13 +46,48 @@ void for_each_chunk(std::uint64_t count, const std::function<void(std::uint64_t 
                [&](std::size_t n, unsigned) { visit(n * chunk_elements, std::min(count, (n + 1) * chunk_elements)); });
 }
 
-const void* whole_values(const ValueSource& source, const Datum& datum) {
+std::span<std::byte> whole_values(const ValueSource& source, const Datum& datum) {
   const std::span<std::byte> values = fresh_memory(datum.bytes());
+  if (source.kind == ValueSource::Kind::none) return values;
   const std::size_t size = size_of(datum.type);
   for_each_chunk(datum.count, [&](std::uint64_t first, std::uint64_t last) {
     generate(source, datum.type, first, values.subspan(first * size, (last - first) * size));
   });
-  return values.data();
+  return values;
+}
+
+// An output starts as zeros.
+std::span<std::byte> initial_values(const std::vector<Datum>& data, std::size_t index) {
+  const Datum& datum = data[index];
+  const std::span<std::byte> values = whole_values(datum.initial, datum);
+  for (const auto& [field, offset] : datum.fields)
+    scatter_field(initial_values(data, field), values, offset, datum.item_bytes());
+  return values;
+}
+
+// What `run` leaves in the data and the fields that it names, by their indices.
+using RunResults = std::map<std::size_t, std::span<std::byte>>;
+
+RunResults compute_run(const Formula& formula, ReferenceFunction function, ReferenceCall arguments,
+                       const std::vector<Datum>& data) {
+  RunResults results;
+  std::vector<const void*> copies(data.size());
+  for (const std::size_t input : formula.inputs) copies[input] = (results[input] = initial_values(data, input)).data();
+  arguments.data = copies.data();
+  function(&arguments);
+  for (const std::size_t input : formula.inputs) {
+    for (const auto& [field, offset] : data[input].fields)
+      gather_field(results[field] = fresh_memory(data[field].bytes()), results[input], offset,
+                   data[input].item_bytes());
+  }
+  // A kernel that forgot to make this change would pass.
+  for (const auto& [index, values] : results) {
+    const Datum& datum = data[index];
+    if (datum.expect.kind == Expectation::Kind::unchanged &&
+        std::memcmp(values.data(), initial_values(data, index).data(), values.size()) != 0)
+      throw InputError(fmt::format("it changes {0}, so list {0} under `expect`", datum.name));
+  }
+  return results;
 }
 
 void compute_call(const FormulaCall& call, ReferenceFunction function, ReferenceCall arguments, const Datum& datum) {
@@ -61,7 +99,8 @@ void compute_call(const FormulaCall& call, ReferenceFunction function, Reference
     write_at(out.get(), 0, self, call.out.native());
     return;
   }
-  if (!call.got.empty()) arguments.got = whole_values({.kind = ValueSource::Kind::stored, .file = call.got}, datum);
+  if (!call.got.empty())
+    arguments.got = whole_values({.kind = ValueSource::Kind::stored, .file = call.got}, datum).data();
   const std::size_t size = call.formula.gives_truth() ? 1 : size_of(datum.type);
   for_each_chunk(datum.count, [&](std::uint64_t first, std::uint64_t last) {
     thread_local std::vector<std::byte> values;
@@ -80,7 +119,7 @@ std::uint64_t memory_needed(const Evaluation& evaluation) {
   std::uint64_t bytes = 0;
   for (const FormulaCall& call : evaluation.calls) {
     inputs.insert(call.formula.inputs.begin(), call.formula.inputs.end());
-    if (call.formula.form == Formula::Form::whole || !call.got.empty())
+    if (call.formula.form != Formula::Form::element || !call.got.empty())
       bytes += evaluation.data[call.formula.datum].bytes();
   }
   for (const std::size_t input : inputs) bytes += evaluation.data[input].bytes();
@@ -99,19 +138,26 @@ void evaluate_here(const fs::path& request) {
   std::vector<const void*> inputs(evaluation.data.size());
   std::vector<long long> counts(evaluation.data.size());
   std::ranges::transform(evaluation.data, counts.begin(),
-                         [](const Datum& datum) { return static_cast<long long>(datum.count); });
+                         [](const Datum& datum) { return static_cast<long long>(datum.items()); });
+  RunResults run;
   for (const FormulaCall& call : evaluation.calls) {
     const auto function = reinterpret_cast<ReferenceFunction>(dlsym(library, call.function.c_str()));
     if (function == nullptr) throw HostError("the compiled reference lacks " + call.formula.label);
-    for (const std::size_t input : call.formula.inputs) {
-      if (inputs[input] == nullptr)
-        inputs[input] = whole_values(evaluation.data[input].initial, evaluation.data[input]);
-    }
     Datum& datum = evaluation.data[call.formula.datum];
+    const ReferenceCall arguments{.data = inputs.data(), .counts = counts.data(), .cuda_arch = evaluation.cuda_arch};
     try {
-      compute_call(call, function, {.data = inputs.data(), .counts = counts.data(), .cuda_arch = evaluation.cuda_arch},
-                   datum);
+      if (call.formula.form == Formula::Form::run) {
+        if (run.empty()) run = compute_run(call.formula, function, arguments, evaluation.data);
+        write_file(call.out, text_of(run.at(call.formula.datum)));
+        continue;
+      }
+      for (const std::size_t input : call.formula.inputs) {
+        if (inputs[input] == nullptr) inputs[input] = initial_values(evaluation.data, input).data();
+      }
+      compute_call(call, function, arguments, datum);
     } catch (const HostError&) {
+      throw;
+    } catch (const InputError&) {
       throw;
     } catch (const std::exception& error) {
       throw InputError(fmt::format("it threw: {}", error.what()));

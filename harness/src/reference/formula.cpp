@@ -13,20 +13,26 @@ std::vector<Formula> formulas_of(const Case& instance) {
   std::vector<Formula> formulas;
   const auto add = [&](std::size_t datum, Formula::Role role, std::string_view key, const Code& code) {
     const bool initial = role == Formula::Role::initial;
-    Formula formula{datum,
-                    role,
-                    key == "code" ? Formula::Form::whole : Formula::Form::element,
-                    code,
-                    fmt::format("{}.{}.{}", initial ? "data" : "expect", data[datum].name, key),
-                    {}};
+    const Formula::Form form = key == "run"    ? Formula::Form::run
+                               : key == "code" ? Formula::Form::whole
+                                               : Formula::Form::element;
+    Formula formula{
+        datum,
+        role,
+        form,
+        code,
+        key == "run" ? "reference.run" : fmt::format("{}.{}.{}", initial ? "data" : "expect", data[datum].name, key),
+        {}};
     for (std::size_t n = 0; n < (initial ? datum : data.size()); ++n) {
-      if (data[n].initial.kind != ValueSource::Kind::none && mentions(code.text, data[n].name))
-        formula.inputs.push_back(n);
+      const bool is_visible = !data[n].is_field() && (key == "run" || data[n].initial.kind != ValueSource::Kind::none);
+      if (is_visible && mentions(code.text, data[n].name)) formula.inputs.push_back(n);
     }
     formulas.push_back(std::move(formula));
   };
   const auto add_source = [&](std::size_t datum, Formula::Role role, const ValueSource& source) {
-    if (source.is_computed()) add(datum, role, source.kind == ValueSource::Kind::expr ? "expr" : "code", source.code);
+    using enum ValueSource::Kind;
+    if (source.is_computed())
+      add(datum, role, source.kind == expr ? "expr" : source.kind == code ? "code" : "run", source.code);
   };
   for (std::size_t n = 0; n < data.size(); ++n) add_source(n, Formula::Role::initial, data[n].initial);
   for (std::size_t n = 0; n < data.size(); ++n) {

@@ -10,7 +10,11 @@ namespace warpcheck {
 // One piece of host C++ in a case.
 struct Formula {
   enum class Role { initial, expected, where, check };
-  enum class Form { element, whole };  // an expression for element i, or statements that fill `self`
+  enum class Form {
+    element,  // an expression for element i
+    whole,    // statements that fill `self`
+    run,      // statements that change copies of the data; all the formulas of this form in a case are one call
+  };
 
   std::size_t datum = 0;
   Role role = Role::initial;

@@ -5,6 +5,9 @@
 #include <array>
 #include <map>
 
+#include "cpu/translation/cpu_preprocessor.hpp"
+#include "cpu/translation/cpu_source.hpp"
+#include "model/flag.hpp"
 #include "support/embedded.hpp"
 #include "support/text.hpp"
 #include "toolchain/compilation.hpp"
@@ -12,47 +15,29 @@
 namespace warpcheck {
 namespace {
 
-constexpr std::string_view reference_label = "reference.source";
-constexpr std::array runtime_headers{"reference.hpp", "reference_call.hpp", "small_float.hpp"};
+constexpr std::array runtime_headers{"runtime/reference.hpp", "runtime/reference_call.hpp", "runtime/small_float.hpp"};
 
-// The data are declared as local variables, because names like y0 and gamma are already taken at file scope.
-std::string function_body(const Case& instance, const Formula& formula) {
-  const Datum& own = instance.data[formula.datum];
-  std::string body = "const int cuda_arch = warpcheck_call->cuda_arch;\n";
-  const auto declare = [&](const std::string& name, std::string_view qualifier, std::size_t datum,
-                           const std::string& pointer) {
-    body += fmt::format(
-        "const std::span<{0}{1}> {2}(static_cast<{0}{1}*>(warpcheck_call->{3}), warpcheck_call->counts[{4}]);\n",
-        qualifier, instance.data[datum].type_name, name, pointer, datum);
-  };
-  for (const std::size_t input : formula.inputs)
-    declare(instance.data[input].name, "const ", input, fmt::format("data[{}]", input));
-  if (formula.role == Formula::Role::check) declare("got", "const ", formula.datum, "got");
+// With hidden symbols and a section for each function, the linker drops unused functions along with what they call.
+const std::vector<std::string> reference_code_flags{"-O2",
+                                                    "-fPIC",
+                                                    "-fwrapv",
+                                                    "-ffp-contract=off",
+                                                    "-fno-math-errno",
+                                                    "-fno-strict-aliasing",
+                                                    "-fvisibility=hidden",
+                                                    "-ffunction-sections",
+                                                    "-fdata-sections",
+                                                    "-iquote",
+                                                    "."};
 
-  const std::string code = labelled(formula.label, formula.code.text);
-  if (formula.form == Formula::Form::whole) {
-    declare("self", "", formula.datum, "out");
-    return body + "{" + code + "}\n";
-  }
-  // `1 <= x <= 2` compares a bool with 2, which is true for any x.
-  if (formula.gives_truth()) body += "#pragma GCC diagnostic error \"-Wbool-compare\"\n";
-  return body + fmt::format(
-                    "auto* warpcheck_out = static_cast<{0}*>(warpcheck_call->out);\n"
-                    "const std::int64_t warpcheck_last = warpcheck_call->last;\n"
-                    "for (std::int64_t i = warpcheck_call->first; i < warpcheck_last; ++i)\n"
-                    "*warpcheck_out++ = {1}({2}));\n"
-                    "#pragma GCC diagnostic ignored \"-Wbool-compare\"\n",
-                    formula.gives_truth() ? "bool" : own.type_name,
-                    formula.role == Formula::Role::check ? "(warpcheck::one_condition"
-                    : formula.gives_truth()              ? "static_cast<bool>("
-                                                         : "static_cast<" + own.type_name + ">(",
-                    code);
-}
-
-std::string preamble_of(const Case& instance) {
-  std::string text = "#include \"warpcheck/reference.hpp\"\n";
-  for (const std::string& file : instance.reference.files) text += fmt::format("#include \"{}\"\n", file);
-  return instance.reference.source ? text + labelled(reference_label, instance.reference.source->text) : text;
+// A reference that is translated from CUDA or C also gets the kernel's include folders and macros.
+CpuFlags translation_flags_of(const Case& instance) {
+  if (!instance.has_translated_reference()) return {};
+  std::vector<std::string> flags = instance.sources.flags;
+  flags.insert(flags.end(), instance.reference.flags.begin(), instance.reference.flags.end());
+  CpuFlags translated{"-std=gnu++20", translate_nvcc_flags(flags).preprocessor};
+  translated.preprocessor.emplace_back("-D_GLIBCXX_ASSERTIONS");
+  return translated;
 }
 
 bool has_own_reference(const Case& instance) {
@@ -83,34 +68,23 @@ class LibraryBatch {
         preamble_(preamble_of(*instances[0])),
         products_(instances.size()) {
     // _GLIBCXX_ASSERTIONS turns an index past the end of a span into an error instead of a garbage value.
-    words_ = {compilers.host().path,
-              "-std=c++20",
-              "-O2",
-              "-fPIC",
-              "-shared",
-
-              "-fwrapv",
-              "-ffp-contract=off",
-              "-fno-math-errno",
-              "-fno-strict-aliasing",
-              "-D_GLIBCXX_ASSERTIONS",
-              "-Wl,-z,defs",
-              "-s",
-              "-pipe",
-              "-iquote",
-              "."};
+    words_ = {compilers.host().path, "-std=c++20",        "-shared", "-D_GLIBCXX_ASSERTIONS",
+              "-Wl,-z,defs",         "-Wl,--gc-sections", "-s",      "-pipe"};
+    words_.insert(words_.end(), reference_code_flags.begin(), reference_code_flags.end());
   }
 
   std::vector<Product> build() {
-    static const Digest runtime = [] {
-      Hasher headers;
-      for (const char* header : runtime_headers) headers.add(embedded_file(fmt::format("runtime/{}", header)));
-      return headers.digest();
-    }();
     const std::vector<std::string>& flags = instances_[0]->reference.flags;
-    std::vector<std::string> folders = include_folders_of(flags, compilers_.host().include_folders);
+    const std::vector<std::string> translation = translation_flags_of(*instances_[0]).preprocessor;
+    std::vector<std::string> folders =
+        include_folders_of(translation.empty() ? flags : translation, compilers_.host().include_folders);
     Hasher common = Hasher().add("formulas 2");
-    common.add(runtime).add(compilers_.host().identity).add(words_).add(flags).add(preamble_);
+    common.add(cpu_runtime_digest())
+        .add(compilers_.host().identity)
+        .add(words_)
+        .add(flags)
+        .add(translation)
+        .add(preamble_);
     const Case& first = *instances_[0];
     if (has_own_reference(first)) folders.emplace_back(".");
     if (has_own_reference(first) && !first.own_files.empty()) common.add(first.folder().native());
@@ -150,21 +124,51 @@ class LibraryBatch {
     for (const std::size_t member : members) functions.merge(functions_of(*instances_[member]));
     std::string text = preamble_;
     for (const auto& [name, body] : functions) {
-      text += labelled(
-          "warpcheck",
-          fmt::format("extern \"C\" void {}(const warpcheck::ReferenceCall* warpcheck_call) {{\n{}}}", name, body));
+      text += labelled("warpcheck", fmt::format("extern \"C\" __attribute__((visibility(\"default\"))) void {}(const "
+                                                "warpcheck::ReferenceCall* warpcheck_call) {{\n{}}}",
+                                                name, body));
     }
 
-    const fs::path& folder = recipes_[0].folder;
-    const std::vector<std::string>& flags = instances_[0]->reference.flags;
-    Compilation compilation(folder, compilers_.timeout);
-    for (const char* header : runtime_headers)
-      compilation.write(fmt::format("warpcheck/{}", header), embedded_file(fmt::format("runtime/{}", header)));
-    std::vector<std::string> words = words_;
+    const Case& first = *instances_[0];
+    if (!first.has_translated_reference()) {
+      Compilation compilation(recipes_[0].folder, compilers_.timeout);
+      for (const char* header : runtime_headers) compilation.write(header, embedded_file(header));
+      return link_library(compilation, {compilation.write("formulas.cpp", text)}, first.reference.flags);
+    }
+    const CudaUnits units{recipes_[0].folder, {}, text, translation_flags_of(first)};
+    return compile_for_host(units, compilers_, [&](Compilation& compilation, std::vector<std::string> texts) {
+      std::vector<std::string_view> roots;
+      for (const auto& function : functions) roots.push_back(function.first);
+      const CpuSource source(std::move(texts), compilation.scratch("runtime/"), CpuSource::Side::host);
+      std::vector<std::string> inputs{compilation.write("formulas.cpp", source.keep_only(roots).at(0)), "-fpermissive",
+                                      "-Wno-narrowing"};
+      for (const std::string& file : first.reference.files) {
+        if (!file.ends_with(".c")) continue;
+        inputs.push_back(compilation.scratch(fmt::format("c{}.o", inputs.size())));
+        if (!compile_as_c(compilation, file, inputs.back(), units.flags)) return compilation.finish({});
+      }
+      // The preprocessor has already read any file that a flag includes.
+      std::vector<Flag> flags = parse_flags(first.reference.flags);
+      std::erase_if(flags, [](const Flag& flag) { return flag.is({Flag::Kind::forced_include, Flag::Kind::define}); });
+      return link_library(compilation, inputs, words_of(flags));
+    });
+  }
+
+  bool compile_as_c(Compilation& compilation, const std::string& file, const std::string& object,
+                    const CpuFlags& flags) const {
+    std::vector<std::string> words{compilers_.host().path, "-x", "c", "-c", file, "-o", object};
+    for (const auto* more : {&reference_code_flags, &flags.preprocessor})
+      words.insert(words.end(), more->begin(), more->end());
+    return compilation.compile(std::move(words));
+  }
+
+  BuildOutput link_library(Compilation& compilation, const std::vector<std::string>& inputs,
+                           const std::vector<std::string>& flags) const {
     const std::string output(formula_library_file);
-    words.insert(words.end(), {compilation.write("formulas.cpp", text), "-o", compilation.scratch(output)});
-    words.insert(words.end(), flags.begin(), flags.end());
-    compilation.note_inputs(files_named_by(flags, folder, compilers_.host().library_folders));
+    std::vector<std::string> words = words_;
+    words.insert(words.end(), {"-o", compilation.scratch(output)});
+    for (const auto* more : {&inputs, &flags}) words.insert(words.end(), more->begin(), more->end());
+    compilation.note_inputs(files_named_by(flags, recipes_[0].folder, compilers_.host().library_folders));
     // With no flags of the user's, the link takes only the compiler's own libraries.
     flags.empty() ? compilation.compile(std::move(words)) : compilation.link(std::move(words), compilers_.host(), true);
     return compilation.finish({output});
@@ -180,20 +184,11 @@ class LibraryBatch {
 
 }  // namespace
 
-// Bundles store libraries that export these names, so a name must not depend on the code that a particular version of
-// warpcheck generates around the formula.
-std::string function_name(const Case& instance, const Formula& formula) {
-  Hasher meaning;
-  meaning.add(formula.label).add(formula.code.text).add(formula.datum).add(instance.data[formula.datum].type_name);
-  for (const std::size_t input : formula.inputs)
-    meaning.add(input).add(instance.data[input].name).add(instance.data[input].type_name);
-  return "warpcheck_" + meaning.digest().hex();
-}
-
 bool can_share_library(const Case& a, const Case& b) {
   if ((has_directives(a) || has_directives(b)) && functions_of(a) != functions_of(b)) return false;
   if (!has_own_reference(a) && !has_own_reference(b)) return true;
-  return a.folder() == b.folder() && a.reference.flags == b.reference.flags && preamble_of(a) == preamble_of(b);
+  return a.folder() == b.folder() && a.reference.flags == b.reference.flags && preamble_of(a) == preamble_of(b) &&
+         translation_flags_of(a).preprocessor == translation_flags_of(b).preprocessor;
 }
 
 std::vector<Product> build_formula_libraries(std::span<const Case* const> instances, Compilers& compilers) {

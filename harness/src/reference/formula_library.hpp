@@ -5,15 +5,13 @@
 #include <vector>
 
 #include "reference/formula.hpp"
+#include "reference/formula_code.hpp"
 #include "toolchain/compilers.hpp"
 
 namespace warpcheck {
 
 // The name of the file in a product of build_formula_libraries().
 inline constexpr std::string_view formula_library_file = "formulas.so";
-
-// Returns the name of the function in the formula library that computes a formula.
-std::string function_name(const Case& instance, const Formula& formula);
 
 // Whether two cases' formulas can be compiled together.
 bool can_share_library(const Case& a, const Case& b);

@@ -9,9 +9,11 @@
 #include "cpu/translation/cpu_library.hpp"
 #include "data/generate.hpp"
 #include "data/literal.hpp"
+#include "data/npy.hpp"
 #include "reference/evaluator.hpp"
 #include "reference/formula_library.hpp"
 #include "reference/value_store.hpp"
+#include "reference/weak_checks.hpp"
 #include "support/build_info.hpp"
 #include "support/mapped_file.hpp"
 #include "support/memo.hpp"
@@ -55,6 +57,7 @@ Hasher hash_of_inputs(const Product& code, const std::vector<Datum>& data) {
     key.add(static_cast<std::uint64_t>(source.kind)).add(source.literals).add(source.stream);
     if (source.kind == ValueSource::Kind::file) key.add(digest_of_file(source.file));
     if (source.kind == ValueSource::Kind::stored) key.add(source.file.filename().native());
+    for (const DatumPlace& place : datum.pointers) key.add(place.datum).add(place.offset);
   }
   return key;
 }
@@ -69,9 +72,12 @@ Verdict compute_formulas(const Case& instance, const ReferenceInputs& inputs, co
   std::erase_if(formulas, [](const Formula& formula) { return formula.role == Formula::Role::check; });
   if (formulas.empty()) return Verdict::pass();
 
-  const Digest key = hash_of_inputs(*inputs.formulas, data).add(inputs.cuda_arch).digest();
+  Hasher key = hash_of_inputs(*inputs.formulas, data).add(inputs.cuda_arch);
+  // One function serves any choice of outputs for `run`.
+  for (const Datum& datum : data)
+    key.add(static_cast<std::uint64_t>(datum.expect.kind)).add(static_cast<std::uint64_t>(datum.expect.values.kind));
   ComputedValues values = cached_values(
-      cache, key, "the values of " + instance.name, [&](const fs::path& folder, std::vector<fs::path>& files) {
+      cache, key.digest(), "the values of " + instance.name, [&](const fs::path& folder, std::vector<fs::path>& files) {
         Evaluation evaluation = evaluation_of(data, inputs);
         for (const Formula& formula : formulas) {
           files.push_back(folder / std::to_string(files.size()));
@@ -188,6 +194,23 @@ Verdict refuse_empty_masks(const std::vector<Datum>& data) {
   return Verdict::pass();
 }
 
+Verdict refuse_unusable_golden_files(const std::vector<Datum>& data) {
+  for (const Datum& datum : data) {
+    if (!datum.expect.is_golden || datum.expect.kind != Expectation::Kind::values) continue;
+    const fs::path& file = datum.expect.values.file;
+    try {
+      if (!fs::exists(file)) throw InputError("there is no golden file " + file.filename().string());
+      if (const std::uint64_t count = inspect_npy(file, datum.type).count; count != datum.count)
+        throw InputError(fmt::format("{} has {}, but {} has {}", file.filename().string(), counted(count, "element"),
+                                     datum.name, with_commas(datum.count)));
+    } catch (const InputError& error) {
+      return Verdict::unknown(Cause::reference,
+                              fmt::format("{}; `warpcheck run --update-golden` writes it", error.what()));
+    }
+  }
+  return Verdict::pass();
+}
+
 }  // namespace
 
 bool needs_cpu_run(const Case& instance) {
@@ -206,11 +229,13 @@ std::optional<Verdict> compile_error_of(const Case& instance, const ReferenceInp
 
 ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, const Cache& cache, CpuWorkers& cpu) {
   ReadyData ready{compile_error_of(instance, inputs).value_or(Verdict::pass()), instance.data};
+  if (ready.verdict.passed()) ready.verdict = refuse_unusable_golden_files(ready.data);
   if (ready.verdict.passed() && inputs.formulas != nullptr)
     ready.verdict = compute_formulas(instance, inputs, cache, ready.data);
   if (ready.verdict.passed()) ready.verdict = refuse_empty_masks(ready.data);
   if (ready.verdict.passed() && inputs.cpu_library != nullptr)
     ready.verdict = compute_cpu_run(instance, inputs, cache, cpu, ready.data);
+  if (ready.verdict.passed()) ready.verdict.detail = warning_of_weak_checks(ready.data);
   return ready;
 }
 

@@ -10,7 +10,8 @@
 
 namespace warpcheck {
 
-// A case's data with every reference computed, or a verdict that says why a reference could not be computed.
+// A case's data with every reference computed, or a verdict that says why a reference could not be computed. The
+// detail of a pass may hold a warning.
 struct ReadyData {
   Verdict verdict;
   std::vector<Datum> data;

@@ -1,6 +1,7 @@
 #include "report/run_summary.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -24,9 +25,11 @@ int urgency_of(Status status) {
 // Returns the key that groups results. Failures are grouped by case, ignoring parameters, and other results by reason.
 std::string likeness_of(const Result& result) {
   if (is_failure(result.status)) return result.case_name.substr(0, result.case_name.find('['));
-  if (result.cause == Cause::needs_gpu || result.cause == Cause::requirement || result.cause == Cause::unsupported_arch)
-    return {};
-  return std::string(first_line(result.detail));
+  // A reason may start with a place in the source, and may name what this lane has.
+  static const RE2 particulars(R"(^\S+:\d+: |; this is .*|^toolkit \S+ )", RE2::Latin1);
+  std::string reason(first_line(result.detail));
+  if (result.status == Status::skip) RE2::GlobalReplace(&reason, particulars, "");
+  return reason;
 }
 
 std::string some_of(const auto& names, std::size_t most) {
@@ -59,7 +62,8 @@ void RunSummary::add(const Result& result) {
   ++grid_[result.toolkit][*columns_.emplace(result.device, result.driver).first][result.status];
   has_named_driver_ |= !result.driver_name.empty();
   device_names_.try_emplace(result.device, result.device_name);
-  if (result.status == Status::pass || result.status == Status::built) return;
+  if ((result.status == Status::pass && !result.detail.starts_with(warning_mark)) || result.status == Status::built)
+    return;
   Group& group = groups_[{urgency_of(result.status), result.cause, likeness_of(result)}];
   // The example is the result that sorts first, so that it does not depend on the order in which results arrive.
   const Result& shown = group.example;
@@ -78,7 +82,7 @@ std::string RunSummary::group_text(const Group& group, const Style& style) const
   const std::string verdict = style.in_colour_of(example.status, verdict_words(example));
   const std::string cases = printable_line(some_of(group.cases, 2));
   const std::string reason = printable_line(shorten(first_line(example.detail), 200));
-  if (example.status == Status::skip || example.status == Status::xfail) {
+  if (example.status == Status::skip || example.status == Status::xfail || example.status == Status::pass) {
     return fmt::format("{}  {}: {}\n  {}\n", verdict, counted(group.results, "result"), cases, style.dim(reason));
   }
   std::vector<std::string> where;

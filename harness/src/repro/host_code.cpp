@@ -8,8 +8,8 @@
 #include <set>
 
 #include "data/generate.hpp"
-#include "data/literal.hpp"
 #include "model/cuda_error.hpp"
+#include "repro/cpp_arguments.hpp"
 #include "repro/cpp_values.hpp"
 #include "support/arithmetic.hpp"
 #include "support/embedded.hpp"
@@ -49,9 +49,12 @@ class HostCodeWriter {
     say("rig::need_gpu();");
     if (uses_module()) say(fmt::format("rig::load_module({});", quote_for_cpp(inputs_.module_file)));
     for (std::size_t n = 0; n < inputs_.data.size(); ++n) place(n);
+    copy_fields("copy_in");
+    for (const Datum& datum : inputs_.data) keep_structs_for_checks(datum);
     main_ += '\n';
     launch_all();
     main_ += '\n';
+    copy_fields("copy_out");
     if (case_.expect_error) {
       say(R"(std::puts("wrong: every call succeeded");)");
       say("return 1;");
@@ -65,12 +68,12 @@ class HostCodeWriter {
 
  private:
   bool uses_module() const { return !inputs_.module_file.empty(); }
-  void say(std::string_view statement) { main_ += indent(statement, "  ") + '\n'; }
+  void say(std::string_view statement) { main_ += indent(statement, std::string(2 * depth_, ' ')) + '\n'; }
 
   std::string assembled() {
     parts_.insert({"memory", case_.expect_error ? "calls that must fail" : "calls"});
     if (uses_module()) parts_.insert("module");
-    if (uses_module()) headers_.insert("cuda.h");
+    if (uses_module() || parts_.contains("tensor maps")) headers_.insert("cuda.h");
     std::string text = rig_parts({"headers"});
     for (const std::string& header : headers_) text.insert(text.size() - 1, fmt::format("#include <{}>\n", header));
     if (parts_.contains("check") && !inputs_.reference.empty()) text += inputs_.reference + "\n\n";
@@ -83,7 +86,7 @@ class HostCodeWriter {
 
   // Defines a vector of the values, and returns its name.
   std::string define(const Datum& datum, std::string_view role, const ValueSource& source) {
-    const std::string name = fmt::format("{}_{}", datum.name, role);
+    const std::string name = fmt::format("{}_{}", replace_all(datum.name, ".", "_"), role);
     std::string value = cpp_vector(datum, source);
     if (value.empty()) {
       save_npy(folder_ / (name + ".npy"), datum, source);
@@ -100,8 +103,14 @@ class HostCodeWriter {
     if (datum.type == ElementType::f16) headers_.insert("cuda_fp16.h");
     if (datum.type == ElementType::bf16) headers_.insert("cuda_bf16.h");
     if (datum.type == ElementType::fp8_e4m3 || datum.type == ElementType::fp8_e5m2) headers_.insert("cuda_fp8.h");
-    const std::string values =
-        datum.initial.kind == ValueSource::Kind::none ? "" : ", " + define(datum, "initial", datum.initial);
+    std::string values;
+    if (!datum.pointers.empty()) {
+      for (const DatumPlace& place : datum.pointers)
+        values += fmt::format("{}uint64_t({})", values.empty() ? "" : ", ", arguments_.address_of(place));
+      values = fmt::format(", std::vector<uint64_t>{{{}}}", values);
+    } else if (datum.initial.kind != ValueSource::Kind::none) {
+      values = ", " + define(datum, "initial", datum.initial);
+    }
     const std::string_view type = vector_element(datum.type);
     std::string array;
     if (datum.space == Datum::Space::symbol) {
@@ -116,41 +125,17 @@ class HostCodeWriter {
       parts_.insert("buffers");
       array = fmt::format("buffer(\"{}\"{})", datum.name, values);
     }
-    say(fmt::format("const auto d_{} = rig::{};", datum.name, array));
+    say(fmt::format("const auto {} = rig::{};", cpp_name(datum), array));
   }
 
-  // Returns the argument as C++. The caller must first give a bare number a type.
-  static CppValue value_of(const Argument& argument) {
-    if (argument.kind == Argument::Kind::null) return {"void*", "static_cast<void*>(nullptr)"};
-    if (argument.kind == Argument::Kind::buffer) {
-      return {"void*", fmt::format("d_{}.data{}", argument.text,
-                                   argument.offset == 0 ? "" : fmt::format(" + {}", argument.offset))};
+  void copy_fields(std::string_view function) {
+    for (const Datum& structs : inputs_.data) {
+      for (const auto& [field, offset] : structs.fields) {
+        parts_.insert("structs");
+        say(fmt::format("rig::{}({}, {}, /*offset*/ {}, /*stride*/ {});", function, cpp_name(inputs_.data[field]),
+                        cpp_name(structs), offset, structs.item_bytes()));
+      }
     }
-    if (argument.kind == Argument::Kind::typed)
-      return cpp_value(argument.type, parse_literal(argument.type, argument.text));
-    std::string members;
-    std::vector<std::string> literals;
-    for (const Argument& field : argument.fields) {
-      CppValue value = value_of(field);
-      members += fmt::format(" {} field{};", value.type, literals.size());
-      literals.push_back(std::move(value.literal));
-    }
-    return {fmt::format("struct {{{} }}", members), fmt::format("{{{}}}", join(literals, ", "))};
-  }
-
-  // The launch copies each argument's bytes, so each is written with exactly its parameter's size.
-  std::string argument_text(Argument argument, const Parameter& parameter) {
-    if (argument.kind == Argument::Kind::number) {
-      argument.kind = Argument::Kind::typed;
-      argument.type = element_type_named(parameter.type).value();
-    }
-    const CppValue value = value_of(argument);
-    if (argument.kind == Argument::Kind::structure) {
-      say(fmt::format("const {} struct{} = {};", value.type, ++structs_, value.literal));
-      return fmt::format("struct{}", structs_);
-    }
-    const bool has_its_type = value.type == "void*" || value.type == "float" || value.type == "double";
-    return has_its_type ? value.literal : fmt::format("{}{{{}}}", value.type, value.literal);
   }
 
   std::string grid_text(const Launch& launch) const {
@@ -160,6 +145,18 @@ class HostCodeWriter {
         blocks = std::to_string(evaluate_arithmetic(blocks, {{"sm_count", inputs_.sm_count.value_or(0)}}));
     }
     return dim3_text(grid, std::string("1"));
+  }
+
+  // Opens the loops that start at this launch, outermost first.
+  void open_loops_at(std::size_t first) {
+    for (std::size_t last = case_.launches.size(); last-- > first;) {
+      const std::vector<LaunchLoop>& loops = case_.launches[last].loops;
+      for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+        if (last + 1 - loop->launches != first) continue;
+        say(fmt::format("for (int round{0} = 0; round{0} < {1}; ++round{0}) {{", depth_, loop->times));
+        ++depth_;
+      }
+    }
   }
 
   void launch_all() {
@@ -179,21 +176,36 @@ class HostCodeWriter {
     for (std::size_t n = 0; n < case_.launches.size(); ++n) {
       const Launch& launch = case_.launches[n];
       const KernelInfo& kernel = inputs_.compiled.kernels[n];
+      open_loops_at(n);
       std::vector<std::string> words{uses_module() ? quote_for_cpp(kernel.symbol) : launch.kernel, grid_text(launch),
                                      dim3_text(launch.block, 1U), fmt::format("/*shared*/ {}", launch.shared)};
       if (has_attributes) {
         words.push_back("/*cluster*/ " + dim3_text(launch.cluster.value_or(Extent{0, 1, 1}), 1U));
         words.push_back(fmt::format("/*cooperative*/ {}", launch.cooperative));
       }
+      std::vector<std::string> statements;
       for (std::size_t k = 0; k < launch.args.size(); ++k)
-        words.push_back(argument_text(launch.args[k], kernel.parameters[k]));
+        words.push_back(arguments_.expression(launch.args[k], kernel.parameters[k], statements));
+      for (const std::string& statement : statements) say(statement);
       if (kernel.uses_scratch_memory || launch.shared > 0) {
         parts_.insert("scratch memory");
         say("rig::poison_scratch_memory();");
       }
       say(fmt::format("rig::launch({});", join(words, ", ")));
+      for (std::size_t loop = 0; loop < launch.loops.size(); ++loop) {
+        --depth_;
+        say("}");
+      }
     }
     say("RIG_CHECK(cudaDeviceSynchronize());");
+  }
+
+  void keep_structs_for_checks(const Datum& structs) {
+    const auto reads_them = [&](const Datum& datum) { return mentions(datum.expect.check.text, structs.name); };
+    if (structs.fields.empty() || std::ranges::none_of(inputs_.data, reads_them)) return;
+    say(fmt::format(
+        "using {0}_type = {1};\nconst auto {0}_before = rig::download(reinterpret_cast<{0}_type*>({0}.data), {2});",
+        cpp_name(structs), structs.type_name, structs.items()));
   }
 
   // Returns C++ declarations of the names that a `check` mentions, and requests the headers that a `check` may need.
@@ -203,8 +215,9 @@ class HostCodeWriter {
     std::string text =
         mentions(code, "cuda_arch") ? fmt::format("  const int cuda_arch = {};\n", inputs_.cuda_arch) : "";
     for (const Datum& input : inputs_.data) {
-      if (input.initial.kind != ValueSource::Kind::none && mentions(code, input.name))
-        text += fmt::format("  const auto& {0} = d_{0}.before;\n", input.name);
+      if (input.initial.kind != ValueSource::Kind::none && !input.is_field() && mentions(code, input.name))
+        text += fmt::format("  const auto& {} = {}{}before;\n", input.name, cpp_name(input),
+                            input.fields.empty() ? "." : "_");
     }
     return text;
   }
@@ -212,8 +225,16 @@ class HostCodeWriter {
   void check(const Datum& datum) {
     parts_.insert("comparing");
     const Expectation& expect = datum.expect;
-    if (expect.kind == Expectation::Kind::unchanged)
-      return say(fmt::format("rig::expect(d_{0}, d_{0}.before);", datum.name));
+    const std::string array = cpp_name(datum);
+    if (expect.kind == Expectation::Kind::unchanged) return say(fmt::format("rig::expect({0}, {0}.before);", array));
+    if (expect.is_deterministic && expect.kind != Expectation::Kind::ignored) {
+      parts_.insert("bit patterns");
+      say(fmt::format("rig::print_hash({});", array));
+    }
+    std::string mask;
+    if (expect.where)
+      mask = define({.name = datum.name, .type = ElementType::boolean, .shape = datum.shape, .count = datum.count},
+                    "where", expect.mask);
     std::string expected = "{}";
     std::string declarations;
     std::string test = "true";
@@ -223,23 +244,28 @@ class HostCodeWriter {
       if (contains(expect.check.text, "//")) test.insert(test.size() - 1, "\n");
     } else if (expect.kind == Expectation::Kind::values) {
       expected = define(datum, "expected", expect.values);
-      const Tolerance& tolerance = expect.tolerance;
-      if (tolerance.is_exact() && !expect.where)
-        return say(fmt::format("rig::expect(d_{}, {});", datum.name, expected));
-      test = fmt::format("rig::same(got[i], {}[i])", expected);
-      if (!tolerance.is_exact()) {
-        parts_.insert("tolerance");
-        test = fmt::format("rig::within(got[i], {}[i], /*ulp*/ {}u, /*abs*/ {}, /*rel*/ {})", expected,
-                           tolerance.ulp.value_or(0), tolerance.abs.value_or(0), tolerance.rel.value_or(0));
+      if (expect.tolerance.is_exact() && !expect.where)
+        return say(fmt::format("rig::expect({}, {});", array, expected));
+      test = comparison_with(expected, expect.tolerance);
+      if (expect.tolerance.nmse) {
+        parts_.insert("nmse");
+        say(fmt::format("rig::expect_nmse({}, {}, {}{});", array, expected, *expect.tolerance.nmse,
+                        mask.empty() ? "" : ", " + mask));
       }
     }
-    if (expect.where && expect.kind != Expectation::Kind::ignored) {
-      const Datum mask{.name = datum.name, .type = ElementType::boolean, .shape = datum.shape, .count = datum.count};
-      declarations += fmt::format("  if (!{}[i]) return rig::same(got[i], d_{}.before[i]);\n",
-                                  define(mask, "where", expect.mask), datum.name);
-    }
-    say(fmt::format("rig::expect_each(d_{}, {}, [&](const std::vector<{}>& got, int64_t i) {{\n{}  return {};\n}});",
-                    datum.name, expected, vector_element(datum.type), declarations, test));
+    if (expect.where)
+      declarations += fmt::format("  if (!{}[i]) return rig::same(got[i], {}.before[i]);\n", mask, array);
+    say(fmt::format("rig::expect_each({}, {}, [&](const std::vector<{}>& got, int64_t i) {{\n{}  return {};\n}});",
+                    array, expected, vector_element(datum.type), declarations, test));
+  }
+
+  std::string comparison_with(const std::string& expected, const Tolerance& tolerance) {
+    if (tolerance.is_exact()) return fmt::format("rig::same(got[i], {}[i])", expected);
+    parts_.insert("tolerance");
+    return fmt::format("rig::within(got[i], {}[i], /*ulp*/ {}u, /*abs*/ {}, /*rel*/ {})", expected,
+                       tolerance.ulp.value_or(0),
+                       tolerance.bounds_elements() ? fmt::format("{}", tolerance.abs.value_or(0)) : "HUGE_VAL",
+                       tolerance.rel.value_or(0));
   }
 
   const HostCodeInputs& inputs_;
@@ -249,7 +275,8 @@ class HostCodeWriter {
   std::set<std::string> headers_;
   std::string values_;
   std::string main_;
-  int structs_ = 0;
+  CppArguments arguments_{inputs_.data, parts_};
+  std::size_t depth_ = 1;
 };
 
 }  // namespace

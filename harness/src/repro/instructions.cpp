@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/cuda_error.hpp"
 #include "run/program/program_log.hpp"
 #include "support/text.hpp"
@@ -79,6 +81,24 @@ cd "$(dirname "$0")" || exit 2
                     &words == steps.builds.data() ? " \"$@\"" : "", steps.command.empty() ? 1 : 2);
   }
   return steps.judging.empty() ? script : script + steps.judging;
+}
+
+std::string kernel_judging(const Case& instance) {
+  const bool compares =
+      std::ranges::any_of(instance.data, [](const Datum& datum) { return datum.expect.is_deterministic; });
+  // The limit leaves time for the driver to start, and for the comparison.
+  return fmt::format(
+      R"sh(for _ in $(seq {}); do
+  output=$(timeout {} ./repro)
+  code=$?
+  printf '%s\n' "$output"
+  [ $code -ne 124 ] || code=1
+  [ $code -eq 0 ] || exit $code
+{}done
+)sh",
+      instance.repeat, instance.timeout + 30,
+      compares ? "  [ \"$output\" = \"${first:=$output}\" ] || { echo \"wrong: two executions differ\"; exit 1; }\n"
+               : "");
 }
 
 std::string program_judging(const Case& instance, const std::string& command) {

@@ -13,6 +13,9 @@ std::string repro_commands(const ReproSteps& steps);
 // Returns the text of run.sh.
 std::string repro_script(const ReproSteps& steps, const std::string& driver_folder, Seconds build_timeout);
 
+// Returns shell lines that run ./repro as often as the kernel case is executed.
+std::string kernel_judging(const Case& instance);
+
 // Returns shell lines that run `command` and check it against the program case's expectations.
 std::string program_judging(const Case& instance, const std::string& command);
 

@@ -134,17 +134,18 @@ class ReproWriter {
     if (needs_cpu_run(case_)) inputs.sm_count = gpu.sm_count;
     inputs.sought = suspect_.result.cause;
     steps_.command = "./repro";
-    // The limit leaves time for the driver to start, and for the comparison.
-    steps_.judging = fmt::format(
-        "for _ in $(seq {}); do\n  timeout {} ./repro || {{ code=$?; [ $code -ne 124 ] || code=1; exit $code; "
-        "}}\ndone\n",
-        case_.repeat, case_.timeout + 30);
+    steps_.judging = kernel_judging(case_);
     const bool as_one = form_ == ReproForm::one_program && tree_.text_has_everything();
     as_one ? write_one_program(inputs) : write_module_and_loader(inputs);
   }
 
   void write_one_program(const HostCodeInputs& inputs) {
-    steps_.builds = {nvcc_arguments(device_units(repro_file), {"-o", "repro"})};
+    std::vector<std::string> last{"-o", "repro"};
+    for (const Launch& launch : case_.launches) {
+      if (last.size() == 2 && std::ranges::count(launch.args, Argument::Kind::tensor_map, &Argument::kind) > 0)
+        last.emplace(last.begin(), "-lcuda");
+    }
+    steps_.builds = {nvcc_arguments(device_units(repro_file), last)};
     std::string source(trim(tree_.text()));
     if (tree_.has_main()) source = fmt::format("#define main unused_main\n{}\n#undef main", source);
     write_main_file(fmt::format("{}\n\n// The rest runs the code above, and checks what it leaves.\n\n{}", source,

@@ -128,8 +128,11 @@ std::vector<std::string> SourceTree::flags() const {
 
 std::string SourceTree::reference() const {
   std::string text;
-  for (const std::string& file : case_.reference.files) text += fmt::format("#include \"{}\"\n", place_of(file));
-  return std::string(trim(case_.reference.source ? text + case_.reference.source->text : text));
+  for (const std::string& file : case_.reference.files) {
+    if (std::ranges::count(case_.sources.files, file) == 0) text += fmt::format("#include \"{}\"\n", place_of(file));
+  }
+  return std::string(
+      trim(case_.reference.source && !case_.reference_is_own_source ? text + case_.reference.source->text : text));
 }
 
 void SourceTree::copy_files(const fs::path& folder) const {

@@ -9,6 +9,7 @@ namespace warpcheck {
 namespace {
 
 std::string caveat_of_kernels(const Job& job) {
+  if (const std::string& warning = job.ready->data.verdict.detail; !warning.empty()) return warning;
   if (job.lane.device->is_cpu())
     return needs_cpu_run(*job.instance) ? "outputs with no written reference were not compared" : "";
   if (!job.instance->limits.spill_bytes || job.lane.result.spill_bytes) return "";
@@ -63,7 +64,7 @@ Attempt attempt_kernels(const Job& job, Station& station) {
     attempt.verdicts.push_back(apply_checks(*job.instance, job.ready->data.data, job.ready->inputs, dump,
                                             is_holed ? attempt.dumps.back() : ""));
     std::error_code taken;  // by the attempt before
-    if (!attempt.passed() && !job.failure_dump.empty()) fs::rename(dump, job.failure_dump, taken);
+    if ((!attempt.passed() || job.dumps_a_pass) && !job.failure_dump.empty()) fs::rename(dump, job.failure_dump, taken);
     if (is_holed) break;
   }
   if (attempt.passed()) attempt.verdicts = {Verdict::pass(caveat_of_kernels(job))};

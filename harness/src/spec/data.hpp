@@ -1,4 +1,4 @@
-// Reads `buffers`, `symbols` and `expect`.
+// Reads `buffers` and `symbols`, with their expectations.
 #pragma once
 
 #include <filesystem>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "spec/data.hpp"
 #include "spec/file_glob.hpp"
@@ -20,6 +21,7 @@ namespace warpcheck {
 namespace {
 
 constexpr std::int64_t largest_int = std::numeric_limits<int>::max();
+constexpr int deterministic_repeats = 20;
 
 std::vector<std::string> read_source_files(const Yaml& node, const fs::path& folder) {
   std::vector<std::string> files;
@@ -57,10 +59,18 @@ Sources read_sources(const Yaml& map, const fs::path& file, Mistakes& mistakes) 
   return sources;
 }
 
-Sources read_reference(const Yaml& node, const fs::path& file, Mistakes& mistakes) {
-  if (node.is_scalar()) return {.source = as_code(node, file)};
-  check_keys(node, keys::sources);
-  return read_sources(node, file, mistakes);
+void read_reference(const Yaml& node, Case& instance, Mistakes& mistakes) {
+  if (node.is_scalar()) {
+    instance.reference.source = as_code(node, instance.file);
+    return;
+  }
+  check_keys(node, keys::reference);
+  Sources& reference = instance.reference = read_sources(node, instance.file, mistakes);
+  if (node.find("run") == nullptr || reference.source || !reference.files.empty()) return;
+  instance.reference_is_own_source = true;
+  reference.source = instance.sources.source;
+  std::ranges::copy_if(instance.sources.files, std::back_inserter(reference.files),
+                       [](const std::string& file) { return !file.ends_with(".ptx"); });
 }
 
 Limits read_limits(const Yaml& node) {
@@ -94,6 +104,13 @@ void read_settings(const Yaml& document, const Binding& binding, Case& instance,
   read("limits", instance.limits, read_limits);
   read("incompatible", instance.incompatible, read_incompatible);
   read("timeout", instance.timeout, as_seconds);
+  read("deterministic", instance.repeat, [&](const Yaml& node) {
+    const Yaml* repeat = document.find("repeat");
+    if (as_boolean(node) && repeat != nullptr && as_integer(*repeat, 1, largest_int) == 1)
+      refuse(*repeat, "'deterministic' compares executions, so it needs at least 2");
+    if (as_boolean(node)) one_of(document, {"deterministic", "expect_error"});
+    return as_boolean(node) ? deterministic_repeats : 1;
+  });
   read("repeat", instance.repeat, [](const Yaml& node) { return static_cast<int>(as_integer(node, 1, largest_int)); });
   read("timed", instance.timed, as_boolean);
   read("requires", instance.requirement,
@@ -103,21 +120,30 @@ void read_settings(const Yaml& document, const Binding& binding, Case& instance,
   });
 }
 
-bool passes_buffer(const std::vector<Argument>& args, const std::string& name) {
-  return std::ranges::any_of(args, [&](const Argument& argument) {
-    return (argument.kind == Argument::Kind::buffer && argument.text == name) || passes_buffer(argument.fields, name);
-  });
+// Returns the names of the buffers that a launch is given, or can reach through a list of pointers.
+std::set<std::string> buffers_passed_in(const Case& instance) {
+  std::set<std::string> names;
+  for (const Launch& launch : instance.launches) {
+    for (const Argument* argument : flat_arguments(launch)) {
+      if (argument->kind == Argument::Kind::buffer || argument->kind == Argument::Kind::tensor_map)
+        names.insert(argument->text);
+    }
+  }
+  for (const Datum& table : instance.data) {
+    for (const DatumPlace& place : table.pointers) names.insert(instance.data[place.datum].name);
+  }
+  return names;
 }
 
 // Refuses a kernel case that checks nothing, or that checks a buffer which no launch receives.
 void require_a_check(const Yaml& document, const Case& instance) {
   bool checks = instance.expect_error.has_value();
+  const std::set<std::string> passed = buffers_passed_in(instance);
   for (const Datum& datum : instance.data) {
     if (datum.expect.kind == Expectation::Kind::unchanged || datum.expect.kind == Expectation::Kind::ignored) continue;
     checks = true;
-    const auto passes = [&](const Launch& launch) { return passes_buffer(launch.args, datum.name); };
-    if (datum.space == Datum::Space::buffer && std::ranges::none_of(instance.launches, passes)) {
-      refuse(*document.find("buffers")->find(datum.name),
+    if (datum.space == Datum::Space::buffer && !passed.contains(datum.buffer_name())) {
+      refuse(*document.find("buffers")->find(datum.buffer_name()),
              fmt::format("'{}' is checked, but no launch has it among its 'args'", datum.name));
     }
   }
@@ -167,8 +193,7 @@ Case read_instance(const Yaml& document, const fs::path& file, std::string name,
   mistakes.attempt(document, "files", require_translation_units);
 
   instance.data = read_data(document, file, mistakes);
-  mistakes.attempt(document, "reference",
-                   [&](const Yaml& node) { instance.reference = read_reference(node, file, mistakes); });
+  mistakes.attempt(document, "reference", [&](const Yaml& node) { read_reference(node, instance, mistakes); });
   mistakes.attempt(document, "program", [&](const Yaml& node) {
     instance.program = read_program(node, instance.folder(), fs::current_path() / defaults.folder);
   });
@@ -176,9 +201,8 @@ Case read_instance(const Yaml& document, const fs::path& file, std::string name,
     instance.sources.flags.insert(instance.sources.flags.begin(), defaults.flags.begin(), defaults.flags.end());
   if (document.find("timeout") == nullptr)
     instance.timeout = defaults.timeout.value_or(instance.is_external() ? external_timeout : instance.timeout);
-  mistakes.attempt(document, "launch", [&](const Yaml& node) {
-    for (const Yaml& launch : as_filled_list(node)) instance.launches.push_back(read_launch(launch, instance.data));
-  });
+  mistakes.attempt(document, "launch",
+                   [&](const Yaml& node) { instance.launches = read_launches(node, instance.data); });
 
   // The checks below would give misleading messages after another mistake, such as a misspelt key.
   if (mistakes.count() > 0) return instance;

@@ -14,16 +14,20 @@ inline List joined(List first, const List& second) {
 }
 
 inline const List sources{"source", "files", "flags"};
-inline const List kernel_case_only{"buffers", "symbols", "expect", "reference"};
+inline const List reference = joined(sources, {"run"});
+inline const List kernel_case_only{"buffers", "symbols", "expect", "reference", "deterministic"};
 inline const List case_file =
     joined(joined(sources, kernel_case_only),
            {"description", "tags", "archs", "params", "launch", "expect_error", "expect_build_error", "program",
             "limits", "requires", "known", "incompatible", "timeout", "repeat", "seed", "timed"});
 inline const List value_source{"values", "fill", "random", "file", "expr", "code"};
 inline const List datum = joined({"type", "count"}, value_source);
-inline const List tolerance{"ulp", "abs", "rel"};
-inline const List expectation = joined(joined(value_source, tolerance), {"check", "where", "ignore"});
-inline const List launch{"kernel", "block", "grid", "threads", "args", "shared", "cluster", "cooperative"};
+inline const List tolerance{"ulp", "abs", "rel", "nmse"};
+inline const List expectation = joined(joined(value_source, tolerance), {"golden", "check", "where", "ignore"});
+inline const List launch{"kernel", "block", "grid", "threads", "args", "shared", "cluster", "cooperative", "times"};
+inline const List launch_group{"times", "launch"};
+inline const List tensor_map{"tensor_map", "box", "swizzle"};
+inline const List texture{"texture", "channels", "filter", "address", "normalized", "as_float"};
 inline const List program_without_cmake{"command",        "build",  "args",           "data",   "exit_code",
                                         "skip_exit_code", "stdout", "stdout_matches", "reports"};
 inline const List program = joined(program_without_cmake, {"cmake", "env", "never_prints", "allow_cuda_errors"});

@@ -5,13 +5,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "data/literal.hpp"
-#include "spec/data.hpp"
+#include "spec/argument.hpp"
 #include "spec/keys.hpp"
-#include "spec/values.hpp"
+#include "spec/limits.hpp"
 #include "support/arithmetic.hpp"
-#include "support/files.hpp"
-#include "support/number.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -47,65 +44,7 @@ std::string read_grid_size(const Yaml& size, std::int64_t divisor) {
   return formula;
 }
 
-Argument read_buffer_argument(const Yaml& node, const std::vector<Datum>& data) {
-  const std::string name = node.text.substr(0, identifier_length(node.text));
-  const Datum& datum = data[datum_index(data, name, node.place)];
-  if (datum.space == Datum::Space::symbol) {
-    refuse(node, fmt::format("'{}' is a symbol, which the kernel reads by name; only a buffer can be passed", name));
-  }
-  Argument argument{.kind = Argument::Kind::buffer, .text = name, .type = datum.type};
-  const std::string_view offset = trim(std::string_view(node.text).substr(name.size()));
-  if (offset.empty()) return argument;
-  if (!offset.starts_with('+')) refuse(node, fmt::format("expected '{0}' or '{0}+offset'", name));
-  const std::int64_t elements = located(node, [&] { return evaluate_arithmetic(offset.substr(1)); });
-  // A datum that could not be read has a count of 0, and its mistake has been reported already.
-  if (datum.count > 0 && static_cast<std::uint64_t>(elements) > datum.count) {
-    refuse(node,
-           fmt::format("the offset {} is outside '{}', which has {}", elements, name, counted(datum.count, "element")));
-  }
-  argument.offset = elements;
-  return argument;
-}
-
-Argument read_typed_argument(const Yaml& value, ElementType type) {
-  if (!value.is_list()) {
-    return {.kind = Argument::Kind::typed,
-            .text = decimal_text(type, bytes_of(as_element(value, type)).data()),
-            .type = type};
-  }
-  Argument array{.kind = Argument::Kind::structure};
-  for (const Yaml& item : as_filled_list(value)) array.fields.push_back(read_typed_argument(item, type));
-  return array;
-}
-
-Argument read_argument(const Yaml& node, const std::vector<Datum>& data) {
-  if (node.is_map()) {
-    if (node.entries.size() != 1) refuse(node, "expected one type and its value, as in {float: 0.5}");
-    const YamlEntry& typed = node.entries[0];
-    return read_typed_argument(typed.value, as_element_type(typed.key, typed.place));
-  }
-  if (node.is_list()) {
-    Argument structure{.kind = Argument::Kind::structure};
-    for (const Yaml& field : as_filled_list(node)) {
-      if (structure.fields.emplace_back(read_argument(field, data)).kind != Argument::Kind::number) continue;
-      refuse(field, fmt::format("a struct's field needs its type, as in {{int: {}}}", shorten(field.text, 40)));
-    }
-    return structure;
-  }
-  const std::string& text = as_filled_text(node);
-  if (node.is_null() || text == "null" || text == "nullptr") return {};
-  if (std::ranges::count(data, text, &Datum::name) > 0) return read_buffer_argument(node, data);
-  if (text == "true" || text == "True") return {.kind = Argument::Kind::number, .text = "1"};
-  if (text == "false" || text == "False") return {.kind = Argument::Kind::number, .text = "0"};
-  const bool numeric =
-      identifier_length(text) == 0 || read_number(text) || text.starts_with("min(") || text.starts_with("max(");
-  return numeric ? Argument{.kind = Argument::Kind::number, .text = as_number_text(node)}
-                 : read_buffer_argument(node, data);
-}
-
-}  // namespace
-
-Launch read_launch(const Yaml& node, const std::vector<Datum>& data) {
+Launch read_launch(const Yaml& node, std::vector<Datum>& data) {
   check_keys(node, keys::launch);
   Launch launch;
   const Yaml& kernel = required(node, "kernel");
@@ -130,6 +69,37 @@ Launch read_launch(const Yaml& node, const std::vector<Datum>& data) {
   if (const Yaml* cluster = node.find("cluster")) launch.cluster = read_extent(*cluster);
   if (const Yaml* cooperative = node.find("cooperative")) launch.cooperative = as_boolean(*cooperative);
   return launch;
+}
+
+// Returns how many launches will run, with each `times` written out.
+std::uint64_t add_launches(const Yaml& list, std::vector<Datum>& data, std::vector<Launch>& launches) {
+  std::uint64_t total = 0;
+  for (const Yaml& node : as_filled_list(list)) {
+    const std::size_t first = launches.size();
+    std::uint64_t count = 1;
+    if (const Yaml* group = node.find("launch")) {
+      check_keys(node, keys::launch_group);
+      count = add_launches(*group, data, launches);
+    } else {
+      launches.push_back(read_launch(node, data));
+    }
+    if (const Yaml* times = node.find("times")) {
+      launches.back().loops.push_back(
+          {launches.size() - first, static_cast<std::uint64_t>(as_integer(*times, 1, max_launches))});
+      count *= launches.back().loops.back().times;
+    }
+    total += count;
+    if (total > max_launches) refuse(node, fmt::format("this makes more than {} launches", with_commas(max_launches)));
+  }
+  return total;
+}
+
+}  // namespace
+
+std::vector<Launch> read_launches(const Yaml& node, std::vector<Datum>& data) {
+  std::vector<Launch> launches;
+  add_launches(node, data, launches);
+  return launches;
 }
 
 }  // namespace warpcheck

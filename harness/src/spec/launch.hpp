@@ -8,6 +8,7 @@
 
 namespace warpcheck {
 
-Launch read_launch(const Yaml& node, const std::vector<Datum>& data);
+// Adds a datum for each list of pointers among the arguments.
+std::vector<Launch> read_launches(const Yaml& node, std::vector<Datum>& data);
 
 }  // namespace warpcheck

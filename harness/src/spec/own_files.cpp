@@ -165,10 +165,14 @@ std::vector<fs::path> FileIndex::own_files(const Case& instance) {
   std::vector<fs::path> files;
   const fs::path folder = instance.folder();
   add_sources(instance.sources, folder, files);
-  add_sources(instance.reference, folder, files);
+  Sources reference = instance.reference;
+  if (instance.has_translated_reference())
+    reference.flags.insert(reference.flags.end(), instance.sources.flags.begin(), instance.sources.flags.end());
+  add_sources(reference, folder, files);
   for (const Datum& datum : instance.data) {
     for (const ValueSource* source : {&datum.initial, &datum.expect.values}) {
-      if (source->kind == ValueSource::Kind::file) files.push_back(source->file);
+      if (source->kind == ValueSource::Kind::file && (!datum.expect.is_golden || fs::exists(source->file)))
+        files.push_back(source->file);
     }
   }
   if (instance.program) {

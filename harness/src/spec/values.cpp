@@ -1,20 +1,33 @@
 #include "spec/values.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <map>
+#include <numeric>
 
+#include "data/element.hpp"
 #include "data/generate.hpp"
 #include "data/literal.hpp"
 #include "data/npy.hpp"
 #include "spec/fields.hpp"
+#include "spec/limits.hpp"
 #include "support/files.hpp"
 #include "support/number.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
+
+struct WrittenValues {
+  ValueSource source;
+  std::vector<std::uint64_t> shape;  // empty unless the source implies one
+};
+
+std::uint64_t elements_in(const std::vector<std::uint64_t>& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies());
+}
 
 void append_listed(const Yaml& node, std::span<const std::uint64_t> shape, ElementType type, std::string& literals) {
   if (shape.empty()) {
@@ -34,11 +47,26 @@ WrittenValues read_listed(const Yaml& node, ElementType type) {
   return written;
 }
 
+ValueSource read_normal(const Yaml& node, ElementType type) {
+  check_keys(node, {"normal"});
+  const Yaml& figures = required(node, "normal");
+  if (figures.items.size() != 2) refuse(figures, "'normal' is [mean, deviation]");
+  if (!is_floating(type)) refuse(figures, "'normal' is for floating types; for integers write random: [lo, hi]");
+  const std::string literals =
+      as_element(figures.items[0], ElementType::f64) + as_element(figures.items[1], ElementType::f64);
+  const auto deviation = load_element<double>(literals.data(), 1);
+  if (!std::isfinite(load_element<double>(literals.data(), 0) + deviation) || deviation <= 0)
+    refuse(figures, "the mean must be finite, and the deviation above 0");
+  return {.kind = ValueSource::Kind::normal, .literals = literals};
+}
+
 ValueSource read_random(const Yaml& node, ElementType type) {
+  if (node.is_map()) return read_normal(node, type);
   if (node.text == "bits") return {.kind = ValueSource::Kind::bits};
   if (node.text == "edges") return {.kind = ValueSource::Kind::edges};
   if (node.items.size() != 2) {
-    refuse(node, "'random' is [lo, hi], bits or edges" + did_you_mean(node.text, {"bits", "edges"}));
+    refuse(node, "'random' is [lo, hi], {normal: [mean, deviation]}, bits or edges" +
+                     did_you_mean(node.text, {"bits", "edges"}));
   }
   ValueSource source{.kind = ValueSource::Kind::uniform};
   std::vector<long double> bounds;
@@ -50,6 +78,23 @@ ValueSource read_random(const Yaml& node, ElementType type) {
   }
   if (bounds[0] > bounds[1]) refuse(node, "the bounds of 'random' are the wrong way round");
   return source;
+}
+
+WrittenValues read_values(const YamlEntry& entry, const Datum& datum, const fs::path& case_file, std::uint64_t seed) {
+  const Yaml& node = entry.value;
+  if (entry.key == "values") return read_listed(node, datum.type);
+  if (entry.key == "fill")
+    return {ValueSource{.kind = ValueSource::Kind::fill, .literals = as_element(node, datum.type)}};
+  if (entry.key == "expr") return {ValueSource{.kind = ValueSource::Kind::expr, .code = as_code(node, case_file)}};
+  if (entry.key == "code") return {ValueSource{.kind = ValueSource::Kind::code, .code = as_code(node, case_file)}};
+  if (entry.key == "file") {
+    const fs::path file = as_existing_file(node, case_file.parent_path());
+    return {ValueSource{.kind = ValueSource::Kind::file, .file = file},
+            located(node, [&] { return inspect_npy(file, datum.type).shape; })};
+  }
+  WrittenValues written{read_random(node, datum.type)};
+  written.source.stream = random_stream(seed, datum.name);
+  return written;
 }
 
 }  // namespace
@@ -70,31 +115,41 @@ ElementType as_element_type(const std::string& name, Place place) {
 }
 
 std::string as_element(const Yaml& node, ElementType type) {
-  const std::string& text = as_filled_text(node);
-  // Arithmetic is done on integers, so a floating value that contains '/' or '.' must be a plain literal.
-  const bool arithmetic = !is_identifier(text) && !(is_floating(type) && text.find_first_of("/.") != std::string::npos);
-  return located(node, [&] { return parse_literal(type, arithmetic ? as_number_text(node) : text); });
+  return located(node, [&] { return parse_value(type, as_filled_text(node)); });
 }
 
 Code as_code(const Yaml& node, const fs::path& case_file) {
   return {as_filled_text(node), Position{case_file.filename(), node.text_start.line, node.text_start.column}};
 }
 
-WrittenValues read_values(const YamlEntry& entry, const Datum& datum, const fs::path& case_file, std::uint64_t seed) {
-  const Yaml& node = entry.value;
-  if (entry.key == "values") return read_listed(node, datum.type);
-  if (entry.key == "fill")
-    return {ValueSource{.kind = ValueSource::Kind::fill, .literals = as_element(node, datum.type)}};
-  if (entry.key == "expr") return {ValueSource{.kind = ValueSource::Kind::expr, .code = as_code(node, case_file)}};
-  if (entry.key == "code") return {ValueSource{.kind = ValueSource::Kind::code, .code = as_code(node, case_file)}};
-  if (entry.key == "file") {
-    const fs::path file = as_existing_file(node, case_file.parent_path());
-    return {ValueSource{.kind = ValueSource::Kind::file, .file = file},
-            located(node, [&] { return inspect_npy(file, datum.type).shape; })};
+std::uint64_t as_unsigned(const Yaml& node) {
+  return load_element<std::uint64_t>(as_element(node, ElementType::u64).data());
+}
+
+void give_shape(Datum& datum, std::vector<std::uint64_t> shape, const Yaml& node) {
+  std::uint64_t bytes = size_of(datum.type);
+  for (const std::uint64_t extent : shape) {
+    if (__builtin_mul_overflow(bytes, extent, &bytes) || bytes > max_datum_bytes) {
+      refuse(node, fmt::format("this is more than {} GiB of {}", max_datum_bytes >> 30, name_of(datum.type)));
+    }
   }
-  WrittenValues written{read_random(node, datum.type)};
-  written.source.stream = random_stream(seed, datum.name);
-  return written;
+  datum.count = elements_in(shape);
+  datum.shape = std::move(shape);
+}
+
+ValueSource read_source(const YamlEntry& entry, Datum& datum, const fs::path& case_file, std::uint64_t seed) {
+  auto [source, shape] = read_values(entry, datum, case_file, seed);
+  if (shape.empty()) return source;
+  if (datum.shape.empty()) give_shape(datum, shape, entry.value);
+  if (elements_in(shape) != datum.count) {
+    refuse(entry.value, fmt::format("'{}' has {}, but this gives {}{}", datum.name, counted(datum.count, "element"),
+                                    with_commas(elements_in(shape)),
+                                    elements_in(shape) == 1 ? "; for one value everywhere, use 'fill'" : ""));
+  }
+  if (shape.size() > 1 && datum.shape.size() > 1 && shape != datum.shape) {
+    refuse(entry.value, fmt::format("'{}' has the shape {}, but this has {}", datum.name, datum.shape, shape));
+  }
+  return source;
 }
 
 }  // namespace warpcheck

@@ -27,8 +27,8 @@ struct Field {
 
 class Binder {
  public:
-  Binder(const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses)
-      : data_(data), addresses_(addresses) {}
+  Binder(const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses, const ViewMaker& make_view)
+      : data_(data), addresses_(addresses), make_view_(make_view) {}
 
   std::string bind(const Argument& argument, const Parameter& parameter) const {
     const std::string_view type = unqualified(parameter.type);
@@ -39,7 +39,7 @@ class Binder {
     };
     switch (argument.kind) {
       case Argument::Kind::number:
-        if (scalar) return parse_literal(*scalar, argument.text);
+        if (scalar) return parse_value(*scalar, argument.text);
         if (is_pointer) throw refuse("a number");
         throw InputError(
             fmt::format("the kernel's signature does not give {0} a type; write it like {{int: {0}}}", argument.text));
@@ -53,11 +53,17 @@ class Binder {
       case Argument::Kind::buffer:
         if (scalar) throw refuse("a pointer");
         if (argument.kind == Argument::Kind::buffer && type.ends_with('*')) {
-          const Datum& buffer = data_[index_of(argument.text)];
-          const auto pointee = element_type_named(unqualified(type.substr(0, type.size() - 1)));
-          if (pointee && *pointee != buffer.type)
-            throw refuse(fmt::format("{}, which holds {}", buffer.name, buffer.type_name));
+          const std::string misfit = misfit_of(data_[index_of(argument.text)], type);
+          if (!misfit.empty()) throw refuse(misfit);
         }
+        break;
+      case Argument::Kind::texture:
+        if (!type.empty() && scalar != ElementType::u64) throw refuse("a texture");
+        break;
+      case Argument::Kind::tensor_map:
+        if (scalar || (is_pointer && !contains(type, "CUtensorMap") && !type.starts_with("void")))
+          throw refuse("a tensor map");
+        if (parameter.size == sizeof(DeviceAddress)) return view_of(argument, true);
         break;
     }
     std::string bytes = field_of(argument).bytes;
@@ -75,14 +81,38 @@ class Binder {
     return found - data_.begin();
   }
 
+  // Describes the buffer if a pointer of this type cannot point to it, and returns an empty string if it can.
+  std::string misfit_of(const Datum& buffer, std::string_view pointer) const {
+    const std::string_view target = unqualified(pointer.substr(0, pointer.size() - 1));
+    const auto element = element_type_named(target);
+    if (!buffer.pointers.empty()) {
+      if (!target.ends_with('*')) return target == "void" ? "" : "a list of pointers";
+      for (const DatumPlace& place : buffer.pointers) {
+        if (std::string misfit = misfit_of(data_[place.datum], target); !misfit.empty())
+          return "a pointer to " + misfit;
+      }
+      return {};
+    }
+    const bool fits = !element || (buffer.fields.empty() ? *element == buffer.type : size_of(*element) == 1);
+    return fits ? "" : fmt::format("{}, which holds {}", buffer.name, buffer.type_name);
+  }
+
+  std::string view_of(const Argument& view, bool as_pointer) const {
+    if (make_view_) return make_view_(view, index_of(view.text), as_pointer);
+    std::string zeros(view.kind == Argument::Kind::texture || as_pointer ? sizeof(DeviceAddress) : tensor_map_bytes,
+                      '\0');
+    return zeros;
+  }
+
   Field field_of(const Argument& argument) const {
     if (argument.kind == Argument::Kind::structure) return laid_out(argument.fields);
     if (argument.kind == Argument::Kind::typed)
       return {parse_literal(argument.type, argument.text), size_of(argument.type)};
+    if (argument.is_view()) return {view_of(argument, false), sizeof(DeviceAddress)};
     Field pointer{std::string(sizeof(DeviceAddress), '\0'), sizeof(DeviceAddress)};
     if (argument.kind == Argument::Kind::buffer) {
       const std::size_t index = index_of(argument.text);
-      const DeviceAddress address = addresses_[index] + argument.offset * size_of(data_[index].type);
+      const DeviceAddress address = addresses_[index] + argument.offset * data_[index].item_bytes();
       std::memcpy(pointer.bytes.data(), &address, sizeof address);
     }
     return pointer;
@@ -106,17 +136,19 @@ class Binder {
 
   const std::vector<Datum>& data_;
   const std::vector<DeviceAddress>& addresses_;
+  const ViewMaker& make_view_;
 };
 
 }  // namespace
 
 std::vector<std::string> bind_arguments(const Launch& launch, const std::vector<Parameter>& parameters,
-                                        const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses) {
+                                        const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses,
+                                        const ViewMaker& make_view) {
   if (launch.args.size() != parameters.size()) {
     throw InputError(
         fmt::format("{} takes {}, not {}", launch.kernel, counted(parameters.size(), "argument"), launch.args.size()));
   }
-  const Binder binder(data, addresses);
+  const Binder binder(data, addresses, make_view);
   std::vector<std::string> arguments;
   for (std::size_t n = 0; n < parameters.size(); ++n) {
     try {

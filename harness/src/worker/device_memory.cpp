@@ -8,6 +8,8 @@
 #include <map>
 #include <utility>
 
+#include "data/element.hpp"
+#include "data/struct_fields.hpp"
 #include "support/files.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
@@ -77,6 +79,12 @@ void DeviceMemory::place(Execution& execution) {
       next += guarded_bytes(datum);
     }
   }
+  for (Datum& table : execution.data) {
+    if (table.pointers.empty()) continue;
+    table.initial = {.kind = ValueSource::Kind::values, .literals = std::string(table.bytes(), '\0')};
+    for (std::size_t n = 0; n < table.pointers.size(); ++n)
+      store_element(table.initial.literals.data(), n, addresses_[table.pointers[n].datum] + table.pointers[n].offset);
+  }
   layout_ = lay_out(execution.data, addresses_, bare ? Guards::none : Guards::around_buffers);
 }
 
@@ -127,14 +135,47 @@ void DeviceMemory::fill(const std::vector<Datum>& data, Poison poison,
     }
     device_.upload(transfer.address, staging);
   });
+  copy_fields(data, Direction::into_structs, chosen);
 }
 
-std::vector<PieceInspection> DeviceMemory::inspect(const Execution& execution, Poison poison, const fs::path& dump) {
-  std::map<std::size_t, FileDescriptor> dumps;
-  if (!execution.dumped.empty()) make_folders(dump);
-  for (const std::size_t datum : execution.dumped)
-    dumps[datum] = open_file(dumped_file(dump, datum), O_WRONLY | O_CREAT | O_TRUNC);
+void DeviceMemory::copy_fields(const std::vector<Datum>& data, Direction direction,
+                               const std::function<bool(const Datum&)>& chosen) {
+  for (std::size_t n = 0; n < data.size(); ++n) {
+    const Datum& buffer = data[n];
+    if (std::ranges::none_of(buffer.fields, [&](const DatumPlace& field) { return chosen(data[field.datum]); }))
+      continue;
+    const std::uint64_t stride = buffer.item_bytes();
+    const std::uint64_t step = piece_bytes / stride + 1;
+    for (std::uint64_t first = 0; first < buffer.items(); first += step) {
+      const std::uint64_t count = std::min(step, buffer.items() - first);
+      std::vector<std::byte> structs(count * stride);
+      device_.download(structs, addresses_[n] + first * stride);
+      for (const auto& [field, offset] : buffer.fields) {
+        if (!chosen(data[field])) continue;
+        const std::uint64_t width = data[field].bytes() / buffer.items();
+        std::vector<std::byte> packed(count * width);
+        if (direction == Direction::into_structs) {
+          device_.download(packed, addresses_[field] + first * width);
+          scatter_field(packed, structs, offset, stride);
+        } else {
+          gather_field(packed, structs, offset, stride);
+          device_.upload(addresses_[field] + first * width, packed);
+        }
+      }
+      if (direction == Direction::into_structs) device_.upload(addresses_[n] + first * stride, structs);
+    }
+  }
+}
 
+std::vector<PieceInspection> DeviceMemory::inspect(const Execution& execution, Poison poison, const fs::path& dump,
+                                                   Scrutiny scrutiny) {
+  copy_fields(execution.data, Direction::out_of_structs, [](const Datum&) { return true; });
+  std::map<std::size_t, FileDescriptor> dumps;
+  if (!dump.empty()) {
+    make_folders(dump);
+    for (const std::size_t datum : execution.dumped)
+      dumps[datum] = open_file(dumped_file(dump, datum), O_WRONLY | O_CREAT | O_TRUNC);
+  }
   std::vector<PieceInspection> found(layout_.pieces.size());
   memo_.start_pass(execution.data, layout_, poison);
   for_each_transfer([&](const Transfer& transfer, std::span<std::byte> staging) {
@@ -145,7 +186,9 @@ std::vector<PieceInspection> DeviceMemory::inspect(const Execution& execution, P
       if (piece.part == Piece::Part::body && dumps.contains(piece.datum)) {
         write_at(dumps.at(piece.datum).get(), piece.offset, got, dump.native());
       }
-      found[n] = memo_.inspect(n, got);
+      found[n] = scrutiny == Scrutiny::verdict
+                     ? memo_.inspect(n, got)
+                     : inspect_piece(piece, execution.data[piece.datum], poison, got, {}, scrutiny);
     }
   });
   for (const Transfer& transfer : layout_.transfers) {

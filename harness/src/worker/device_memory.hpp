@@ -25,7 +25,10 @@ class DeviceMemory {
 
   // Prepares the chosen data for a pass, by writing their initial values or the poison, and their guards.
   void fill(const std::vector<Datum>& data, Poison poison, const std::function<bool(const Datum&)>& chosen);
-  std::vector<PieceInspection> inspect(const Execution& execution, Poison poison, const std::filesystem::path& dump);
+
+  // Also writes the execution's `dumped` data into the folder `dump`, unless that is empty.
+  std::vector<PieceInspection> inspect(const Execution& execution, Poison poison, const std::filesystem::path& dump,
+                                       Scrutiny scrutiny = Scrutiny::verdict);
 
   // Frees the allocation if it is too large to keep between cases.
   void trim();
@@ -34,6 +37,10 @@ class DeviceMemory {
   void reserve(std::uint64_t bytes);
   // Returns a key for the transfer's contents if it holds only one piece of a large read-only input, or else zero.
   Digest input_key(const Transfer& transfer, const std::vector<Datum>& data) const;
+  // Copies the chosen fields into their buffers of structs, or out of them.
+  enum class Direction { into_structs, out_of_structs };
+  void copy_fields(const std::vector<Datum>& data, Direction direction,
+                   const std::function<bool(const Datum&)>& chosen);
   void for_each_transfer(const std::function<void(const Transfer&, std::span<std::byte>)>& visit);
 
   Device& device_;

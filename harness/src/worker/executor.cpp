@@ -27,7 +27,8 @@ bool is_changed_in_place(const Datum& datum) {
 // bytes that happen to equal the guard, or an update (such as a minimum) that leaves the guard unchanged. Several
 // launches count as an update, because a later launch may update what an earlier launch wrote.
 bool needs_both_poisons(const Execution& execution) {
-  return execution.launches.size() > 1 || std::ranges::any_of(execution.data, [](const Datum& datum) {
+  return execution.launches.size() > 1 || !execution.launches.at(0).loops.empty() ||
+         std::ranges::any_of(execution.data, [](const Datum& datum) {
            const bool is_buffer = datum.space == Datum::Space::buffer;
            return datum.expect.where || (is_buffer && (size_of(datum.type) <= 2 || is_changed_in_place(datum)));
          });
@@ -46,10 +47,12 @@ Attempt Executor::execute(Execution execution) {
   in_own_call_ = false;
   dumped_hashes_.clear();
   excess_.reset();
+  order_ = launch_order(execution_.launches);
   try {
     run_passes();
     if (!attempt_.passed() && !execution_.failure_dump.empty()) dump_failure();
     note(excess_);
+    launches_.clear();
     memory_.trim();
   } catch (const DeviceFault& fault) {
     attempt_.verdicts.push_back(recover_from(fault));
@@ -109,6 +112,8 @@ void Executor::note(const std::optional<Verdict>& verdict) {
 }
 
 void Executor::run_checked_passes() {
+  const bool is_deterministic =
+      std::ranges::any_of(execution_.data, [](const Datum& datum) { return datum.expect.is_deterministic; });
   std::optional<PassInspection> before;
   for (int pass = 0;; ++pass) {
     const Poison poison = pass % 2 == 0 ? Poison::first : Poison::second;
@@ -124,6 +129,11 @@ void Executor::run_checked_passes() {
     }
     // Where poison was seen, the next pass tells whether the kernel left it there or wrote that value.
     if (!now.saw_poison()) note(now.mismatch());
+    if (before && is_deterministic && attempt_.verdicts.empty() && now.output_hash() != before->output_hash()) {
+      note(Verdict::failed(Cause::mismatch,
+                           fmt::format("{}: not deterministic; execution {} gave other bits than the one before",
+                                       join(now.changed_since(*before, execution_.data), ", "), pass + 1)));
+    }
     const bool has_failed = !attempt_.verdicts.empty();
     const bool in_doubt =
         pass == 0 ? now.saw_poison() || needs_both_poisons(execution_) : now.mismatch() && !has_failed;
@@ -176,9 +186,8 @@ void Executor::prepare_pass() {
   // __device__ variables keep their values until the module is loaded again.
   if (!module_is_loaded_ || module_.has_variables) own_call([&] { device_.load(module_.module); });
   module_is_loaded_ = true;
-  memory_.place(execution_);
-
   launches_.clear();
+  memory_.place(execution_);
   for (std::size_t n = 0; n < execution_.launches.size(); ++n) {
     const Launch& launch = execution_.launches[n];
     KernelInfo info = execution_.kernels[n];
@@ -190,10 +199,15 @@ void Executor::prepare_pass() {
     if (kernel.registers) attempt_.registers = std::max(attempt_.registers, info.registers = kernel.registers);
     if (kernel.max_threads) info.max_threads = kernel.max_threads;
     check_resources(launch, info);
+    auto views = std::make_unique<BufferViews>(device_);
+    const auto make_view = [&](const Argument& view, std::size_t datum, bool as_pointer) {
+      return views->make(view, execution_.data[datum], memory_.addresses()[datum], as_pointer);
+    };
     try {
       auto arguments = bind_arguments(launch, info_.is_cpu() ? kernel.parameters : info.parameters, execution_.data,
-                                      memory_.addresses());
-      launches_.push_back({std::move(kernel), shape_of(launch, execution_.sm_count), std::move(arguments)});
+                                      memory_.addresses(), make_view);
+      launches_.push_back(
+          {std::move(kernel), shape_of(launch, execution_.sm_count), std::move(arguments), std::move(views)});
     } catch (const InputError& error) {
       throw DeviceFault{Verdict::failed(Cause::arguments, error.what())};
     }
@@ -210,8 +224,11 @@ void Executor::check_resources(const Launch& launch, const KernelInfo& kernel) {
 
 double Executor::launch_all(std::optional<Poison> poison) {
   const Alarm alarm(execution_.timeout);
+  for (const BoundLaunch& launch : launches_) launch.views->refresh(BufferViews::Which::all);
   if (execution_.timed) device_.start_timer();
-  for (const BoundLaunch& launch : launches_) {
+  for (std::size_t step = 0; step < order_.size(); ++step) {
+    const BoundLaunch& launch = launches_[order_[step]];
+    if (step > 0) launch.views->refresh(BufferViews::Which::changing);
     // These bytes differ from an output's poison, so that a copy of them is a mismatch and not unwritten.
     if (poison) device_.poison_scratch_memory(launch.kernel, launch.shape, std::byte(*poison) ^ std::byte{0x46});
     own_call([&] { device_.launch(launch.kernel, launch.shape, launch.arguments); });
@@ -230,6 +247,8 @@ void Executor::own_call(const std::function<void()>& call) {
 PassInspection Executor::inspect(Poison poison) {
   const fs::path dump = execution_.dumped.empty() ? "" : execution_.dump_folder / std::to_string(attempt_.dumps.size());
   PassInspection inspection(execution_.data, memory_.layout(), memory_.inspect(execution_, poison, dump));
+  if (inspection.mismatch())
+    inspection = {execution_.data, memory_.layout(), memory_.inspect(execution_, poison, {}, Scrutiny::error_sizes)};
   attempt_.max_ulp = std::max(attempt_.max_ulp, inspection.max_ulp());
   if (attempt_.output_hash.empty()) attempt_.output_hash = inspection.output_hash();
   if (!dump.empty() && std::ranges::count(dumped_hashes_, inspection.output_hash()) == 0) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/device_info.hpp"
+#include "worker/buffer_views.hpp"
 #include "worker/device_memory.hpp"
 #include "worker/pass_inspection.hpp"
 
@@ -19,6 +20,7 @@ class Executor {
     Kernel kernel;
     LaunchShape shape;
     std::vector<std::string> arguments;
+    std::unique_ptr<BufferViews> views;
   };
 
   // These add their verdicts to the attempt.
@@ -52,6 +54,7 @@ class Executor {
   std::optional<Verdict> excess_;  // a broken limit, which does not stop the passes
   bool in_own_call_ = false;
   std::vector<BoundLaunch> launches_;
+  std::vector<std::size_t> order_;
   std::vector<std::string> dumped_hashes_;
 };
 

@@ -37,37 +37,49 @@ std::string wrong_element_text(std::string_view rank, const std::vector<Datum>& 
 }
 
 std::string guard_text(const Datum& buffer, const Piece& guard, const PieceInspection& found) {
-  const auto size = static_cast<std::int64_t>(size_of(buffer.type));
+  const auto size = static_cast<std::int64_t>(buffer.item_bytes());
   const auto byte = static_cast<std::int64_t>(found.first_touched.index);
   const bool before = guard.part == Piece::Part::front_guard;
-  const std::int64_t index =
-      byte / size + (before ? -static_cast<std::int64_t>(guard.bytes) / size : static_cast<std::int64_t>(buffer.count));
+  const std::int64_t index = before ? (byte - static_cast<std::int64_t>(guard.bytes) + 1) / size - 1
+                                    : byte / size + static_cast<std::int64_t>(buffer.items());
   return fmt::format("{} {} the {} of {} ({}) changed, first at {}[{}]", counted(found.touched, "byte"),
                      before ? "before" : "past", before ? "start" : "end", buffer.name,
-                     counted(buffer.count, "element"), buffer.name, index);
+                     counted(buffer.items(), "element"), buffer.name, index);
 }
 
 // Merges the inspection of a later piece of the same datum into `all`.
 void merge_pieces(PieceInspection& all, const PieceInspection& next) {
   if (all.comparison.differing == 0) all.first_wrong = next.first_wrong;
   all.comparison.merge(next.comparison);
-  if (next.comparison.differing > 0 && all.comparison.worst == next.comparison.worst)
-    all.worst_wrong = next.worst_wrong;
+  if (next.errors.worst_excess > all.errors.worst_excess) all.worst_wrong = next.worst_wrong;
+  all.errors.merge(next.errors);
   if (all.touched == 0) all.first_touched = next.first_touched;
   all.touched += next.touched;
 }
 
+bool exceeds_nmse(const Datum& datum, const PieceInspection& all) {
+  return datum.expect.tolerance.nmse && all.errors.nmse() > *datum.expect.tolerance.nmse;
+}
+
+std::string wrong_values_text(const std::vector<Datum>& data, const Datum& datum, const PieceInspection& all) {
+  const Tolerance& tolerance = datum.expect.tolerance;
+  const std::uint64_t differing = all.comparison.differing;
+  std::string text = differing == 0 ? fmt::format("{}: its nmse is above {}", datum.name, tolerance.nmse.value())
+                                    : fmt::format("{}: {} of {} {}{}{}", datum.name, with_commas(differing),
+                                                  counted(datum.count, "element"),
+                                                  differing == 1 ? "differs" : "differ", tolerance_text(tolerance),
+                                                  wrong_element_text("first", data, datum, all.first_wrong));
+  if (all.errors.worst_excess == 0) return text;
+  if (differing == 0 || all.worst_wrong.index != all.first_wrong.index)
+    text += wrong_element_text("worst", data, datum, all.worst_wrong);
+  if (!is_floating(datum.type) && tolerance.is_exact()) return text;
+  if (all.errors.ulp > 0) text += "\nlargest errors: " + all.errors.text();
+  return text + "\n" + all.errors.advice();
+}
+
 void describe_datum(const std::vector<Datum>& data, const Datum& datum, const PieceInspection& all,
                     std::vector<std::string>& lines) {
-  if (const std::uint64_t differing = all.comparison.differing; differing > 0) {
-    std::string text =
-        fmt::format("{}: {} of {} {}{}", datum.name, with_commas(differing), counted(datum.count, "element"),
-                    differing == 1 ? "differs" : "differ", tolerance_text(datum.expect.tolerance));
-    text += wrong_element_text("first", data, datum, all.first_wrong);
-    if (all.worst_wrong.index != all.first_wrong.index)
-      text += wrong_element_text("worst", data, datum, all.worst_wrong);
-    lines.push_back(std::move(text));
-  }
+  if (all.comparison.differing > 0 || exceeds_nmse(datum, all)) lines.push_back(wrong_values_text(data, datum, all));
   if (all.touched > 0) {
     lines.push_back(fmt::format("{}: {} changed{}\nfirst: {} is {}, and was {}", datum.name,
                                 counted(all.touched, "element"),
@@ -102,6 +114,7 @@ PassInspection::PassInspection(const std::vector<Datum>& data, const Layout& lay
   Symptoms symptoms;
   for (std::size_t n = 0; n < data.size(); ++n) {
     describe_datum(data, data[n], by_datum[n], mismatches);
+    if (exceeds_nmse(data[n], by_datum[n])) beyond_nmse_.insert(n);
     if (data[n].expect.kind == Expectation::Kind::unchanged && by_datum[n].touched > 0)
       symptoms.changed_inputs.push_back(data[n].name);
     if (data[n].expect.kind != Expectation::Kind::values) continue;
@@ -116,6 +129,15 @@ PassInspection::PassInspection(const std::vector<Datum>& data, const Layout& lay
 
 bool PassInspection::saw_poison() const {
   return std::ranges::any_of(found_, [](const PieceInspection& found) { return !found.poisoned.empty(); });
+}
+
+std::vector<std::string> PassInspection::changed_since(const PassInspection& other,
+                                                       const std::vector<Datum>& data) const {
+  std::set<std::string> names;
+  for (std::size_t n = 0; n < pieces_.size(); ++n) {
+    if (found_[n].digest != other.found_[n].digest) names.insert(data[pieces_[n].datum].name);
+  }
+  return {names.begin(), names.end()};
 }
 
 std::map<std::size_t, PassInspection::Unwritten> PassInspection::unwritten_by_datum(const PassInspection& other) const {
@@ -138,6 +160,7 @@ std::optional<Verdict> PassInspection::mismatch_of_written(const PassInspection&
   for (std::size_t n = 0; n < pieces_.size(); ++n) {
     if (pieces_[n].part != Piece::Part::body) continue;
     const std::size_t datum = pieces_[n].datum;
+    if (beyond_nmse_.contains(datum) && unwritten[datum].count == 0) return mismatch_;
     if (found_[n].touched > 0 || (wrong[datum] += found_[n].comparison.differing) > unwritten[datum].count)
       return mismatch_;
   }
@@ -154,19 +177,21 @@ std::optional<Verdict> PassInspection::unwritten(const PassInspection& other, co
 }
 
 std::string element_name(const Datum& datum, std::uint64_t index) {
-  std::string subscripts;
-  for (std::size_t axis = datum.shape.size(); axis > 1; index /= datum.shape[axis]) {
-    subscripts.insert(0, fmt::format("[{}]", index % datum.shape[--axis]));
+  const std::string buffer = datum.buffer_name();
+  std::string rest;
+  for (std::size_t axis = std::max<std::size_t>(datum.shape.size(), 1); axis > 0; --axis) {
+    if (axis == datum.struct_axes) rest.insert(0, datum.name.substr(buffer.size()));
+    rest.insert(0, fmt::format("[{}]", axis > 1 ? index % datum.shape[axis - 1] : index));
+    if (axis > 1) index /= datum.shape[axis - 1];
   }
-  return fmt::format("{}[{}]{}", datum.name, index, subscripts);
+  return buffer + rest;
 }
 
 std::string inputs_at(const std::vector<Datum>& data, const Datum& output, std::uint64_t index) {
   constexpr std::size_t most_shown = 6;
   std::vector<std::string> inputs;
   for (const Datum& input : data) {
-    if (input.initial.kind == ValueSource::Kind::none || input.count != output.count || inputs.size() == most_shown)
-      continue;
+    if (!input.has_own_values() || input.count != output.count || inputs.size() == most_shown) continue;
     alignas(8) std::array<std::byte, 8> element{};
     generate(input.initial, input.type, index, std::span(element).first(size_of(input.type)));
     inputs.push_back(fmt::format("{} = {}", element_name(input, index), describe_element(input.type, element.data())));

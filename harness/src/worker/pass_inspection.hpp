@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ class PassInspection {
   // Returns mismatch() unless unwritten elements account for all of it.
   std::optional<Verdict> mismatch_of_written(const PassInspection& other) const;
   bool saw_poison() const;
+  // Returns the names of the data whose bits differ between the two passes.
+  std::vector<std::string> changed_since(const PassInspection& other, const std::vector<Datum>& data) const;
   std::optional<std::int64_t> max_ulp() const { return max_ulp_; }
   const std::string& output_hash() const { return output_hash_; }
 
@@ -39,11 +42,12 @@ class PassInspection {
   std::vector<PieceInspection> found_;
   std::optional<Verdict> overrun_;
   std::optional<Verdict> mismatch_;
+  std::set<std::size_t> beyond_nmse_;
   std::optional<std::int64_t> max_ulp_;
   std::string output_hash_;
 };
 
-// Returns a name such as "out[70]", or "out[1][6]" if the datum has a shape.
+// Returns a name such as "out[70]", "out[1][6]" if the datum has a shape, or "q[2].values[6]" if it is a field.
 std::string element_name(const Datum& datum, std::uint64_t index);
 
 // Returns a line that shows element `index` of the inputs that are as long as `output`, or "" if there are no such

@@ -81,15 +81,15 @@ class PieceInspector {
         first_(piece.offset / size_),
         count_(got.size() / size_) {}
 
-  PieceInspection inspect(std::span<const std::byte> expected) {
+  PieceInspection inspect(std::span<const std::byte> expected, Scrutiny scrutiny) {
     if (piece_.part != Piece::Part::body || datum_.expect.kind == Expectation::Kind::unchanged) {
       find_touched();
     } else if (datum_.expect.kind != Expectation::Kind::ignored) {
       if (datum_.expect.where) apply_mask();
       if (datum_.is_output()) find_poison();
       if (datum_.expect.kind == Expectation::Kind::values)
-        compare_with(expected.empty() ? expected_values() : expected);
-      unify_nans(datum_.type, got_);
+        compare_with(expected.empty() ? expected_values() : expected, scrutiny);
+      if (!datum_.expect.is_deterministic) unify_nans(datum_.type, got_);
       found_.digest = digest_of(got_);
     }
     return std::move(found_);
@@ -154,11 +154,13 @@ class PieceInspector {
     return expected;
   }
 
-  void compare_with(std::span<const std::byte> expected) {
-    found_.comparison = compare(datum_.type, datum_.expect.tolerance, got_, expected, first_);
-    if (found_.comparison.differing == 0) return;
-    found_.first_wrong = element_at(found_.comparison.first, expected);
-    found_.worst_wrong = element_at(found_.comparison.worst, expected);
+  void compare_with(std::span<const std::byte> expected, Scrutiny scrutiny) {
+    const Tolerance& tolerance = datum_.expect.tolerance;
+    found_.comparison = compare(datum_.type, tolerance, got_, expected, first_);
+    if (found_.comparison.differing > 0) found_.first_wrong = element_at(found_.comparison.first, expected);
+    if (scrutiny == Scrutiny::verdict && !tolerance.nmse) return;
+    found_.errors = ErrorSizes::of(datum_.type, tolerance, got_, expected, first_);
+    found_.worst_wrong = element_at(found_.errors.worst, expected);
   }
 
   const Piece& piece_;
@@ -185,8 +187,8 @@ void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span
 }
 
 PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got,
-                              std::span<const std::byte> expected) {
-  return PieceInspector(piece, datum, poison, got).inspect(expected);
+                              std::span<const std::byte> expected, Scrutiny scrutiny) {
+  return PieceInspector(piece, datum, poison, got).inspect(expected, scrutiny);
 }
 
 }  // namespace warpcheck

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "data/compare.hpp"
+#include "data/error_sizes.hpp"
 #include "support/hash.hpp"
 #include "worker/layout.hpp"
 
@@ -14,6 +15,9 @@ namespace warpcheck {
 // answer. They differ in every bit. As floats the first is huge and the second tiny, so a stray addition that is lost
 // to rounding in the first shows in the second.
 enum class Poison : std::uint8_t { first = 0xCD, second = 0x32 };
+
+// Measuring the errors is slow, so that is done in a second look at a pass that has failed.
+enum class Scrutiny { verdict, error_sizes };
 
 struct WrongElement {
   std::uint64_t index = 0;
@@ -25,6 +29,7 @@ struct WrongElement {
 struct PieceInspection {
   Comparison comparison;
   WrongElement first_wrong;
+  ErrorSizes errors;  // measured only on request, and for `nmse`
   WrongElement worst_wrong;
   std::uint64_t touched = 0;  // the number of elements, or guard bytes, that were wrongly modified
   WrongElement first_touched;
@@ -42,6 +47,6 @@ void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span
 // Checks the bytes that the piece held after a pass. May modify `got`, to zero masked-out elements and unify NaNs.
 // `expected` may hold the piece's expected values, if the datum has no `where`.
 PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got,
-                              std::span<const std::byte> expected = {});
+                              std::span<const std::byte> expected = {}, Scrutiny scrutiny = Scrutiny::verdict);
 
 }  // namespace warpcheck

@@ -105,10 +105,10 @@ Comparison judge_plainly(T got, T expected, const Tolerance& tolerance, std::uin
                : apart <= tolerance.ulp.value_or(0) || error <= tolerance.abs.value_or(0) ||
                      static_cast<double>(error) <= tolerance.rel.value_or(0) * std::fabs(static_cast<double>(b));
   }
-  return good ? Comparison{.max_ulp = apart} : Comparison{1, index, index, apart, apart};
+  return good ? Comparison{.max_ulp = apart} : Comparison{1, index, apart};
 }
 
-auto fields_of(const Comparison& c) { return std::vector{c.differing, c.first, c.worst, c.worst_ulp, c.max_ulp}; }
+auto fields_of(const Comparison& c) { return std::vector{c.differing, c.first, c.max_ulp}; }
 
 struct Trial {
   ElementType type;

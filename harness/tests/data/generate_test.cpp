@@ -1,10 +1,13 @@
 #include "data/generate.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "data/elements.hpp"
+#include "support/files.hpp"
 #include "support/hash.hpp"
 
 namespace warpcheck {
@@ -98,4 +101,20 @@ TEST(Generate, ABoolIsZeroOrOne) {
 }
 
 }  // namespace
+TEST(Generate, NormalValuesHaveTheirMeanDeviationAndTails) {
+  const std::array figures{3.0, 2.0};
+  std::vector<double> values(200000);
+  generate({.kind = ValueSource::Kind::normal,
+            .literals = std::string(text_of(std::as_bytes(std::span(figures)))),
+            .stream = 1},
+           ElementType::f64, 0, std::as_writable_bytes(std::span(values)));
+  const auto mean_of = [&](auto term) {
+    return std::transform_reduce(values.begin(), values.end(), 0.0, std::plus(), term) /
+           static_cast<double>(values.size());
+  };
+  EXPECT_NEAR(mean_of([](double x) { return x; }), 3, 0.02);
+  EXPECT_NEAR(mean_of([](double x) { return (x - 3) * (x - 3); }), 4, 0.05);
+  EXPECT_NEAR(mean_of([](double x) { return std::fabs(x - 3) > 6 ? 1.0 : 0.0; }), 0.0027, 0.0005);
+}
+
 }  // namespace warpcheck

@@ -297,6 +297,34 @@ int cuLaunchKernelEx(const cu::LaunchConfig* config, void* function, void** argu
   return success;
 }
 
+// A tensor map and a texture stand for the address of their elements, which the fake kernels read like any pointer.
+int cuTensorMapEncodeTiled(void* map, int, unsigned, void* address, const std::uint64_t*, const std::uint64_t*,
+                           const unsigned*, const unsigned*, int, int, int, int) {
+  *static_cast<void**>(map) = address;
+  return context_error();
+}
+
+int cuArray3DCreate_v2(void** array, const cu::ArrayDescription* description) {
+  std::size_t bytes = sizeof(int) * description->channels;
+  for (const std::size_t size : description->size) bytes *= std::max<std::size_t>(size, 1);
+  return cuMemAlloc_v2(reinterpret_cast<std::uint64_t*>(array), bytes);
+}
+
+int cuArrayDestroy(void* array) { return cuMemFree_v2(reinterpret_cast<std::uint64_t>(array)); }
+
+int cuMemcpy3D_v2(const cu::Copy3D* copy) {
+  return cuMemcpyDtoD_v2(reinterpret_cast<std::uint64_t>(copy->to.array), copy->from.address,
+                         copy->size[0] * copy->size[1] * copy->size[2]);
+}
+
+int cuTexObjectCreate(std::uint64_t* texture, const cu::ResourceDescription* resource, const cu::TextureDescription*,
+                      const void*) {
+  *texture = resource->array_or_address;
+  return context_error();
+}
+
+int cuTexObjectDestroy(std::uint64_t) { return context_error(); }
+
 int cuEventCreate(void** event, unsigned) {
   *event = &process().events.emplace_back();
   return context_error();

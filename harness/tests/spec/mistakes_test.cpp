@@ -165,4 +165,37 @@ TEST_F(CaseMistake, InACaseThatRunsAProjectsOwnTests) {
   expect_mistake("files: §src/*.cu", "no file matches");
 }
 
+TEST_F(CaseMistake, InAModernArgument) {
+  const auto with = [](std::string_view buffer, std::string_view argument) {
+    return fmt::format(
+        "source: k\nbuffers: {{y: {{type: int, count: 1}}, a: {{fill: 0, {}}}}}\nlaunch: {{kernel: k, args: [y, {}]}}",
+        buffer, argument);
+  };
+  const char* matrix = "type: float, count: [64, 64]";
+  expect_mistake(with("type: float, count: [64, 63]", "{tensor_map: §a, box: [8, 8]}"), "needs a multiple of 16");
+  expect_mistake(with(matrix, "{tensor_map: a, box: §[8]}"), "a size for each axis");
+  expect_mistake(with(matrix, "{tensor_map: a, box: §[8, 2]}"), "not a multiple of 16");
+  expect_mistake(with(matrix, "{tensor_map: a, box: [§257, 8]}"), "between 1 and 256");
+  expect_mistake(with(matrix, "{tensor_map: a, box: §[8, 64], swizzle: 128}"), "more than the 128");
+  expect_mistake(with(matrix, "{tensor_map: §a+4, box: [8, 8]}"), "a whole buffer");
+  expect_mistake(with(matrix, "{texture: a, address: §wrap}"), "needs normalized: true");
+  expect_mistake(with(matrix, "{texture: a, channels: §4}"), "must hold the channels");
+  expect_mistake(with("type: int, count: 4", "{texture: a, filter: §linear}"), "needs floating texels");
+  expect_mistake(with("type: double, count: 4", "{texture: §a}"), "not double");
+  expect_mistake(with(matrix, "{pointers: [a, §a+4097]}"), "is outside 'a'");
+  expect_mistake(with(matrix, "§1/sqr(2)"), "the functions are sqrt");
+  expect_mistake(with(matrix, "§sqrt(-1)"), "no finite value");
+  expect_mistake(with("type: {d: §half}, count: 4", "a"), "did you mean '__half'?");
+  expect_mistake(with_launch("args: out, times: §0"), "not between 1 and");
+  expect_mistake("source: k\nlaunch: §{times: 1001, launch: {kernel: k, times: 1000}}", "more than 1,000,000 launches");
+}
+
+TEST_F(CaseMistake, InACheckOfAModernKind) {
+  expect_mistake(small_case + "expect: {y: {fill: 1, nmse: §1}}", "zeros has an 'nmse' of 1");
+  expect_mistake(small_case + "expect: {y: {golden: §y.txt}}", "ends in .npy");
+  expect_mistake(small_case + "reference: {run: §f(z)}", "names no output");
+  expect_mistake(small_case + "deterministic: true\nrepeat: §1", "at least 2");
+  expect_mistake(with_buffer("x: {type: float, count: 1, random: {normal: §[0, 0]}}"), "above 0");
+}
+
 }  // namespace warpcheck

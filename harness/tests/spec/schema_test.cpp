@@ -33,7 +33,8 @@ void expect_in_step(const std::string& kind, const std::string& manual, const st
 TEST(Schema, OfACaseHasTheKeysAndTypesOfTheReader) {
   expect_in_step("case", project_file("docs/cases.md"),
                  {{"", keys::case_file},
-                  {"sources", keys::sources},
+                  {"reference", keys::reference},
+                  {"launch_group", keys::launch_group},
                   {"datum", keys::datum},
                   {"expectation", keys::expectation},
                   {"launch", keys::launch},

@@ -10,6 +10,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <stdexcept>
 #include <thread>
 
 #include "cpu/execution/block_queue.hpp"
@@ -99,6 +100,14 @@ class CpuDevice final : public Device {
 
   void download(std::span<std::byte> to, DeviceAddress from) override {
     std::copy_n(reinterpret_cast<const std::byte*>(from), to.size(), to.begin());
+  }
+
+  // No library is built for a case with these arguments.
+  std::string tensor_map(const TensorMap&, const Datum&, DeviceAddress) override {
+    throw std::logic_error("a tensor map on the CPU");
+  }
+  std::unique_ptr<TextureObject> texture(const Texture&, ElementType, DeviceAddress) override {
+    throw std::logic_error("a texture on the CPU");
   }
 
   // Each block already starts with a fixed pattern in its shared memory, and so does each local variable.

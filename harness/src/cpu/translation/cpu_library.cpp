@@ -1,7 +1,6 @@
 #include "cpu/translation/cpu_library.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
@@ -10,10 +9,10 @@
 #include <utility>
 
 #include "cpu/translation/cpu_flags.hpp"
+#include "cpu/translation/cpu_preprocessor.hpp"
 #include "cpu/translation/cpu_source.hpp"
 #include "support/archive.hpp"
 #include "support/build_info.hpp"
-#include "support/embedded.hpp"
 #include "support/text.hpp"
 #include "toolchain/compilation.hpp"
 
@@ -31,20 +30,6 @@ WARPCHECK_ARCHIVED(CpuManifest, obstacles, constants)
 // compile, a library with only the kernels that one case names still may.
 enum class Breadth { every_kernel, named_only };
 
-// The CUDA toolkit's headers are replaced by empty files, since they serve host code or declare what the prelude does.
-// Those listed here would clash with the prelude if found. Any other header is replaced once it is reported missing.
-const std::set<std::string> emptied_headers{"cuda.h",
-                                            "cuda_runtime.h",
-                                            "cuda_runtime_api.h",
-                                            "device_functions.h",
-                                            "device_launch_parameters.h",
-                                            "driver_types.h",
-                                            "vector_types.h",
-                                            "vector_functions.h",
-                                            "mma.h",
-                                            "cublas_v2.h"};
-constexpr std::size_t max_emptied_headers = 200;
-
 // These flags make integers wrap as on a GPU, and keep the compiler from fusing a multiply and an add. They also give
 // uninitialised local variables the same value in every run.
 const std::vector<std::string> cpu_code_flags{"-O2",
@@ -61,24 +46,6 @@ const std::vector<std::string> cpu_code_flags{"-O2",
                                               "-shared",
                                               "-fvisibility=hidden",
                                               "-Wl,-z,defs"};
-
-const Digest& cpu_runtime_digest() {
-  static const Digest digest = [] {
-    Hasher hasher;
-    for (const auto& [name, text] : embedded_files()) {
-      if (name.starts_with("runtime/")) hasher.add(name).add(text);
-    }
-    return hasher.digest();
-  }();
-  return digest;
-}
-
-std::optional<std::string> missing_header_in(const std::string& log) {
-  static const RE2 missing("fatal error: '?([^/\n][^\n]*?)(?:: No such file or directory|' file not found)",
-                           RE2::Latin1);
-  std::string name;
-  return RE2::PartialMatch(log, missing, &name) && !contains(name, "..") ? std::optional(name) : std::nullopt;
-}
 
 Product refused(std::string why) { return {.failure = Cause::needs_gpu, .log = std::move(why)}; }
 
@@ -121,49 +88,11 @@ class CpuBuild {
 
  private:
   BuildOutput build(const CpuExports& wanted, Breadth breadth) const {
-    for (std::set<std::string> emptied = emptied_headers;;) {
-      Compilation compilation(case_.folder(), compilers_.timeout);
-      for (const auto& [name, text] : embedded_files()) {
-        if (name.starts_with("runtime/")) compilation.write(std::string(name), text);
-      }
-      for (const std::string& name : emptied) {
-        compilation.write("emptied/" + name, "");
-        if (!emptied_headers.contains(name)) compilation.note_inputs({name});
-      }
-      if (auto units = preprocess(compilation)) {
-        return compile(compilation, CpuSource(std::move(*units), compilation.scratch("runtime/")), wanted, breadth);
-      }
-      BuildOutput failed = compilation.finish({});
-      const auto missing = missing_header_in(failed.log);
-      if (!missing || !emptied.insert(*missing).second || emptied.size() > max_emptied_headers) return failed;
-    }
-  }
-
-  std::optional<std::vector<std::string>> preprocess(Compilation& compilation) const {
-    std::vector<std::string> units = files_;
-    if (!inline_unit_.empty()) units.push_back(compilation.write("source.cu", inline_unit_));
-    std::vector<std::string> common{compilers_.host().path,
-                                    "-E",
-                                    flags_.dialect,
-                                    "-w",
-                                    "-iquote",
-                                    ".",
-                                    "-I",
-                                    compilation.scratch("runtime/cpu/include"),
-                                    "-I",
-                                    compilation.scratch("emptied"),
-                                    "-include",
-                                    compilation.scratch("runtime/cpu/prelude.hpp")};
-    if (units.size() > 1) common.emplace_back("-DWARPCHECK_SEVERAL_UNITS");
-    common.insert(common.end(), flags_.preprocessor.begin(), flags_.preprocessor.end());
-
-    for (std::string& unit : units) {
-      std::vector<std::string> words = common;
-      words.insert(words.end(), {"-x", "c++", unit, "-o", compilation.scratch("unit.ii")});
-      if (!compilation.compile(std::move(words))) return std::nullopt;
-      unit = read_file(compilation.scratch("unit.ii"));
-    }
-    return units;
+    return compile_for_host({case_.folder(), files_, inline_unit_, flags_}, compilers_,
+                            [&](Compilation& compilation, std::vector<std::string> texts) {
+                              return compile(compilation, CpuSource(std::move(texts), compilation.scratch("runtime/")),
+                                             wanted, breadth);
+                            });
   }
 
   BuildOutput compile(Compilation& compilation, const CpuSource& source, CpuExports exports, Breadth breadth) const {
@@ -211,6 +140,7 @@ std::optional<std::string> refusal_by_form(const Case& instance) {
   for (const Launch& launch : instance.launches) {
     if (launch.cooperative) return "a cooperative launch needs a GPU";
     if (launch.cluster) return "a launch in clusters needs a GPU";
+    if (std::ranges::any_of(flat_arguments(launch), &Argument::is_view)) return "a texture or a tensor map needs a GPU";
   }
   return std::nullopt;
 }

@@ -106,6 +106,26 @@ void remove_host_members(SourceTokens& tokens, const Declaration& declaration) {
   }
 }
 
+void declare_what_c_defines(SourceTokens& tokens, const Declaration& declaration) {
+  const auto [begin, end] = declaration.range;
+  if (!tokens[begin].file.ends_with(".c")) return;
+  for (std::size_t at = begin; at < end && !tokens[at].is_any({"(", "=", "{"}); at = tokens.after(at)) {
+    if (tokens[at].text == "static") return;
+  }
+  if (!declaration.body.empty()) {
+    tokens.remove(declaration.body);
+    tokens.rewrite(declaration.body.begin, ";");
+  } else if (!declaration.names.empty() && !declaration.has_parameters && !declaration.has("typedef") &&
+             !declaration.has("extern")) {
+    tokens.rewrite(begin, fmt::format("extern {}", tokens[begin].text));
+    bool initialises = false;
+    for (std::size_t at = begin; at < end; at = tokens.after(at)) {
+      initialises = tokens[at].text == "=" || (initialises && !tokens[at].is_any({",", ";"}));
+      if (initialises) tokens.remove({at, tokens.after(at)});
+    }
+  }
+}
+
 void rewrite_for_host(SourceTokens& tokens, const Declaration& declaration) {
   for (std::size_t at = declaration.range.begin; at < declaration.range.end; ++at) {
     const SourceToken& token = tokens[at];

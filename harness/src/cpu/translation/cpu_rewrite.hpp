@@ -17,6 +17,10 @@ inline constexpr std::array<std::string_view, 5> rewriting_hooks{"static_shared"
 // Removes the bodies of a class's host-only member functions. Their declarations stay, so the layout is unchanged.
 void remove_host_members(SourceTokens& tokens, const Declaration& declaration);
 
+// Turns a definition in a .c file, which the C compiler gets separately, into a declaration that C++ accepts. Other
+// files can name nothing that is static there, so that stays and is compiled as C++.
+void declare_what_c_defines(SourceTokens& tokens, const Declaration& declaration);
+
 // Rewrites the CUDA constructs in a declaration as plain C++.
 void rewrite_for_host(SourceTokens& tokens, const Declaration& declaration);
 

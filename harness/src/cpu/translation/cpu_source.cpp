@@ -27,7 +27,8 @@ std::string_view without_template_arguments(std::string_view name) { return name
 
 }  // namespace
 
-CpuSource::CpuSource(std::vector<std::string> preprocessed_units, std::string_view runtime_folder) {
+CpuSource::CpuSource(std::vector<std::string> preprocessed_units, std::string_view runtime_folder, Side side)
+    : side_(side) {
   for (std::string& text : preprocessed_units) {
     const SourceTokens& tokens = units_.emplace_back(std::move(text), runtime_folder);
     for (Declaration& declaration : read_declarations(tokens, {0, tokens.size()})) {
@@ -42,13 +43,14 @@ void CpuSource::add_piece(std::size_t unit, Declaration declaration) {
   const TokenRange range = declaration.range;
   Piece piece{.unit = unit, .declaration = std::move(declaration), .is_runtime = tokens[range.begin].is_runtime};
   if (!piece.is_runtime) {
-    remove_host_members(tokens, piece.declaration);
+    side_ == Side::device ? remove_host_members(tokens, piece.declaration)
+                          : declare_what_c_defines(tokens, piece.declaration);
     if (!piece.declaration.has("namespace")) {
       piece.gpu_feature = find_gpu_feature(tokens, range);
     }
   }
   for (std::size_t at = range.begin; at < range.end; ++at) {
-    if (tokens[at].is_word && !tokens[at].rewritten) {
+    if (tokens[at].is_word && (!tokens[at].rewritten || at == range.begin)) {
       piece.uses.insert(tokens[at].text);
       if (tokens[at].text == "volatile" && !piece.volatile_place && tokens[at + 1].text != "(") {
         piece.volatile_place = tokens[at].place();
@@ -79,7 +81,8 @@ void CpuSource::index_pieces() {
     const Piece& piece = pieces_[index];
     const Declaration& declaration = piece.declaration;
     const SourceTokens& tokens = units_[piece.unit];
-    if (!piece.is_runtime && declaration.is_for_host_only() && !device_prototypes.contains(name_of(piece))) {
+    if (side_ == Side::device && !piece.is_runtime && declaration.is_for_host_only() &&
+        !device_prototypes.contains(name_of(piece))) {
       continue;
     }
     std::set<std::string_view> names;
@@ -239,7 +242,12 @@ std::vector<std::string> CpuSource::translate(const CpuExports& exports) const {
   for (const std::string& name : exports.variables) {
     publish(name, defines_variable, "variable_entry(@)");
   }
+  std::vector<std::string> texts = keep_only(roots);
+  for (std::size_t unit = 0; unit < units_.size(); ++unit) texts[unit] += endings[unit];
+  return texts;
+}
 
+std::vector<std::string> CpuSource::keep_only(const std::vector<std::string_view>& roots) const {
   const std::vector<bool> reached = reach(roots);
   std::vector<std::vector<TokenRange>> dropped(units_.size());
   for (std::size_t index = 0; index < pieces_.size(); ++index) {
@@ -249,7 +257,7 @@ std::vector<std::string> CpuSource::translate(const CpuExports& exports) const {
   }
   std::vector<std::string> texts(units_.size());
   for (std::size_t unit = 0; unit < units_.size(); ++unit) {
-    texts[unit] = fmt::format("{}{}\n{}", execution_spaces, units_[unit].render(dropped[unit]), endings[unit]);
+    texts[unit] = fmt::format("{}{}\n", execution_spaces, units_[unit].render(dropped[unit]));
   }
   return texts;
 }

@@ -28,7 +28,10 @@ struct CpuExports {
 // that need a GPU do not have to compile, and the unused parts of runtime/cpu/ are not compiled either.
 class CpuSource {
  public:
-  CpuSource(std::vector<std::string> preprocessed_units, std::string_view runtime_folder);
+  // A kernel's run takes only device code. A reference takes host code too.
+  enum class Side { device, host };
+
+  CpuSource(std::vector<std::string> preprocessed_units, std::string_view runtime_folder, Side side = Side::device);
 
   // Returns every kernel that is neither a template nor overloaded, and every device variable.
   CpuExports plain_exports() const;
@@ -38,6 +41,9 @@ class CpuSource {
 
   // Returns the C++ text of each translation unit. An export that the source does not define is left out.
   std::vector<std::string> translate(const CpuExports& exports) const;
+
+  // Returns the C++ text of each unit, with only the declarations that these names lead to.
+  std::vector<std::string> keep_only(const std::vector<std::string_view>& roots) const;
 
  private:
   struct Piece {
@@ -58,6 +64,7 @@ class CpuSource {
   std::vector<const Piece*> definitions(std::string_view name, bool (*is_wanted)(const Declaration&)) const;
   std::string_view name_of(const Piece& piece) const;
 
+  Side side_;
   std::deque<SourceTokens> units_;
   std::vector<Piece> pieces_;
   // Maps a name to the pieces that declare it. The pieces listed under the empty name are always kept.

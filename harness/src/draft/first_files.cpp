@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "spec/draft.hpp"
+#include "draft/draft.hpp"
 #include "spec/yaml.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "draft/written_source.hpp"
 #include "model/kernel.hpp"
 
 namespace warpcheck {
@@ -17,14 +18,16 @@ std::map<std::string, std::string> first_cases(const std::filesystem::path& proj
                                                const std::filesystem::path& case_folder);
 
 struct DraftSource {
+  const WrittenSource& written;
   std::string path;  // as the case should write it
-  std::string text;
   std::vector<std::string> flags;
   std::string target;  // if empty, the run's targets apply
 };
 
-// Returns the YAML of a case that launches the kernel on random data and compares the results with a run on the CPU.
-// The parameters' types come from the compiler; their names and the sizes are guessed from the source text.
-std::string draft_case(const KernelInfo& kernel, const DraftSource& source);
+// Returns the YAML of a case that launches the kernel on random data. The parameters' types come from the compiler, and
+// the rest is guessed from the source. The results are compared with a run on the CPU, or with golden files that are
+// named after `stem` if `cpu_obstacle` gives a reason why there can be no such run.
+std::string draft_case(const KernelInfo& kernel, const DraftSource& source, const std::string& stem,
+                       const std::string& cpu_obstacle);
 
 }  // namespace warpcheck

@@ -1,0 +1,131 @@
+#include "lifecycle/golden_update.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "data/compare.hpp"
+#include "data/error_sizes.hpp"
+#include "data/generate.hpp"
+#include "data/npy.hpp"
+#include "spec/fields.hpp"
+#include "support/errors.hpp"
+#include "support/mapped_file.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+bool has_golden_file(const Case& instance) {
+  return std::ranges::any_of(instance.data, [](const Datum& datum) { return datum.expect.is_golden; });
+}
+
+// Describes how the dump differs from the golden file. Returns an empty string if it does not.
+std::string change_of(const fs::path& file, const Datum& datum, const fs::path& dump) {
+  if (!fs::exists(file)) return "it is new, with " + counted(datum.count, "element");
+  std::vector<std::byte> old(datum.bytes());
+  try {
+    if (inspect_npy(file, datum.type).count != datum.count) return "it had another size";
+    read_npy(file, datum.type, 0, old);
+  } catch (const InputError&) {
+    return "it had another type, or was damaged";
+  }
+  const MappedFile now(dump);
+  const std::uint64_t differing = compare(datum.type, {}, now.bytes(), old, 0).differing;
+  if (differing == 0) return {};
+  return fmt::format("{} of {} changed, by up to {}", with_commas(differing), counted(datum.count, "element"),
+                     ErrorSizes::of(datum.type, {}, now.bytes(), old, 0).text());
+}
+
+}  // namespace
+
+GoldenUpdate::GoldenUpdate(Workload& workload) : workload_(workload) {
+  if (std::ranges::none_of(workload.cases, has_golden_file))
+    throw InputError("--update-golden: no chosen case has `golden` under `expect`");
+}
+
+void GoldenUpdate::before_execution(Job& job) {
+  const std::lock_guard lock(mutex_);
+  job.failure_dump = folder_ / std::to_string(dumps_++);
+  job.dumps_a_pass = true;
+}
+
+void GoldenUpdate::after_result(const Job& job, const Result& result) {
+  const std::lock_guard lock(mutex_);
+  for (std::size_t n = 0; n < job.instance->data.size() && result.status == Status::pass; ++n) {
+    const Datum& datum = job.instance->data[n];
+    if (datum.expect.is_golden) {
+      Candidate candidate{{result.device == cpu_device, LaneKey::of(result)}, datum, dumped_file(job.failure_dump, n)};
+      const auto [known, is_new] = candidates_.try_emplace(datum.expect.values.file, candidate);
+      if (!is_new && candidate.rank < known->second.rank) known->second = std::move(candidate);
+    }
+  }
+}
+
+void GoldenUpdate::find_candidates(DevicePool& pool, RunOptions options) {
+  std::vector<Case> cases;
+  std::ranges::copy_if(workload_.cases, std::back_inserter(cases), has_golden_file);
+  for (Case& instance : cases) {
+    for (Datum& datum : instance.data) {
+      if (!datum.expect.is_golden) continue;
+      // This check dumps the output, and asks only that all of it is written.
+      datum.expect.kind = Expectation::Kind::check;
+      datum.expect.check.text = "true";
+    }
+  }
+  options.watcher = this;
+  options.sanitizer.reset();
+  run_cases(cases, workload_.matrix, *workload_.products, workload_.cache, pool, options,
+            {[](std::size_t) {}, [](const std::vector<Result>&) {}});
+}
+
+std::set<std::string> GoldenUpdate::adopt_candidates() {
+  std::erase_if(candidates_, [](const auto& entry) {
+    return change_of(entry.first, entry.second.datum, entry.second.dump).empty();
+  });
+  for (const auto& [file, candidate] : candidates_)
+    save_npy(candidate.dump.string() + ".npy", candidate.datum,
+             {.kind = ValueSource::Kind::stored, .file = candidate.dump});
+  std::set<std::string> changed;
+  for (Case& instance : workload_.cases) {
+    for (Datum& datum : instance.data) {
+      if (!datum.expect.is_golden || !candidates_.contains(datum.expect.values.file)) continue;
+      datum.expect.values.file = candidates_.at(datum.expect.values.file).dump.string() + ".npy";
+      changed.insert(instance.name);
+    }
+  }
+  return changed;
+}
+
+std::vector<std::string> GoldenUpdate::run(DevicePool& pool, const RunOptions& options, const RunObserver& observer) {
+  find_candidates(pool, options);
+  const std::set<std::string> changed = adopt_candidates();
+  std::atomic<bool> is_sound = workload_.gaps.empty();
+  const auto judged = [&](std::vector<Result> results) {
+    for (Result& result : results) {
+      if (is_failure(result.status) || result.status == Status::error) is_sound = false;
+      if ((result.status != Status::pass && result.status != Status::xpass) || !changed.contains(result.case_name))
+        continue;
+      result.status = Status::skip;
+      result.cause = Cause::self_reference;
+      result.detail = "it agrees with the new golden values, which come from this run";
+    }
+    observer.judged(std::move(results));
+  };
+  run_cases(workload_.cases, workload_.matrix, *workload_.products, workload_.cache, pool, options,
+            {observer.planned, judged});
+  if (!is_sound) {
+    fmt::print(stderr, "No golden file was written, because the lanes disagree or something else went wrong.\n");
+    return {};
+  }
+  std::vector<std::string> written;
+  for (const auto& [file, candidate] : candidates_) {
+    written.push_back(fmt::format("wrote {} from {}: {}", shown_path(file), candidate.rank.second.slot.text(),
+                                  change_of(file, candidate.datum, candidate.dump)));
+    publish_file(file, read_file(candidate.dump.string() + ".npy"));
+  }
+  return written;
+}
+
+}  // namespace warpcheck

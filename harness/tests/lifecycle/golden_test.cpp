@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include "kit/sandbox.hpp"
+
+namespace warpcheck::kit {
+namespace {
+
+using testing::HasSubstr;
+
+class GoldenFiles : public testing::Test, protected Sandbox {
+ protected:
+  GoldenFiles() { use_fake_gpus("9.0 9.0"); }
+
+  void add(std::string_view kernel, int value, std::string_view tolerance = "") const {
+    add_kit_case(
+        "c",
+        fmt::format("buffers: {{out: {{type: int, count: 8}}, in: {{type: int, count: 8, fill: {}}}}}\n"
+                    "launch: {{kernel: {}, block: 8, args: [out, in]}}\nexpect: {{out: {{golden: out.npy, {}}}}}\n",
+                    value, kernel, tolerance));
+  }
+  Outcome update() const { return warpcheck({"run", "--update-golden"}); }
+  bool is_written() const { return fs::exists(path() / "cases/out.npy"); }
+};
+
+TEST_F(GoldenFiles, AreWrittenByARunThatIsNoPassAndThenJudge) {
+  add("copy", 7);
+  const Outcome missing = warpcheck({"run"});
+  EXPECT_EQ(missing.exit_code, 3);
+  EXPECT_THAT(missing.output, HasSubstr("--update-golden"));
+
+  const Outcome first = update();
+  EXPECT_EQ(first.exit_code, 3);
+  EXPECT_THAT(first.text(), HasSubstr("it is new, with 8 elements"));
+  EXPECT_THAT(sql("SELECT * FROM results WHERE status = 'pass'"), testing::IsEmpty());
+  EXPECT_EQ(run().exit_code, 0);
+  EXPECT_EQ(update().exit_code, 0);
+
+  add("copy", 9);
+  EXPECT_EQ(run().exit_code, 1);
+  EXPECT_THAT(update().text(), HasSubstr("8 of 8 elements changed, by up to abs 2"));
+  EXPECT_EQ(warpcheck({"build", "--arch", "sm_90", "--bundle", "bundle"}).exit_code, 0);
+  fs::remove_all(path() / "cases");
+  EXPECT_EQ(run({"--bundle", "bundle"}).exit_code, 0);
+}
+
+TEST_F(GoldenFiles, AreNotWrittenIfLanesDisagreeOrAnythingFails) {
+  add("skip_last", 7);
+  EXPECT_NE(update().exit_code, 0);
+  EXPECT_FALSE(is_written());
+
+  add("copy", 7);
+  add_copy_case("other", "wrong");
+  EXPECT_EQ(update().exit_code, 1);
+  EXPECT_FALSE(is_written());
+
+  fs::remove(path() / "cases/other.yaml");
+  use_fake_gpus("9.0 9.0:wrong");
+  EXPECT_THAT(update().errors, HasSubstr("No golden file was written"));
+  EXPECT_FALSE(is_written());
+
+  add("copy", 7, "abs: 1");
+  EXPECT_EQ(update().exit_code, 3);
+  EXPECT_TRUE(is_written());
+}
+
+}  // namespace
+}  // namespace warpcheck::kit
