@@ -29,7 +29,7 @@ std::string rounded_up(double amount) {
   const double digit = std::pow(10, std::floor(std::log10(amount)) - 1);
   return amount < std::numeric_limits<double>::min()
              ? fmt::format("{}", amount)
-             : fmt::format("{:.2g}", (std::floor(amount / digit * (1 + 1e-9)) + 1) * digit);
+             : fmt::format("{:.3g}", (std::floor(amount / digit * (1 + 1e-9)) + 1) * digit);
 }
 
 }  // namespace

@@ -56,11 +56,34 @@ TEST_F(Drafting, FollowsEachSignature) {
   EXPECT_EQ(box.warpcheck({"check"}).text(), "No mistakes in 7 cases (7 instances).\n");
   EXPECT_THAT(draft("saxpy"), HasSubstr("flags: [-I../../include]\nbuffers:\n  x: {type: float, count: 1000"));
   EXPECT_THAT(draft("saxpy"), HasSubstr("    - 1000  # n\n    - 1.5  # a\n    - x\n    - y\n"));
-  EXPECT_THAT(draft("saxpy"), testing::EndsWith("expect:\n  y: {rel: 1e-5, abs: 1e-6}\n"));
+  EXPECT_THAT(draft("saxpy"), testing::EndsWith("expect:\n  y: {rel: 1e-4, abs: 1e-5}\n"));
   EXPECT_THAT(draft("image-transpose"), HasSubstr("threads: [32, 32]\n  block: [4, 4]"));
   EXPECT_THAT(draft("plot"), HasSubstr("threads: 1024"));
   EXPECT_THAT(draft("shift"), HasSubstr("points: {type: float, count: 4000"));
   EXPECT_THAT(draft("shift"), HasSubstr("{float: [1.5, 1.5]}  # by\n    - {unsigned: 1000}  # n"));
+}
+
+TEST_F(Drafting, DraftsModernArgumentsThatFitTheirKernels) {
+  box.write("kernels.cu", R"(#include <cuda.h>
+#include <cuda_fp16.h>
+#define WIDTH 32
+struct Block { half scale; signed char values[WIDTH]; };
+__device__ float* scratch() { extern __shared__ float space[]; return space; }
+__global__ void pack(Block* blocks) { blocks[threadIdx.x].values[3] = 1; }
+__global__ void stage(float* y) { y[0] = scratch()[0] = 1; }
+void stage_cpu(float* y) { y[0] = 1; }
+__global__ void batch(const float* const* x, float* y) { if (threadIdx.x == 0) y[blockIdx.x] = x[blockIdx.x][5]; }
+__global__ void sample(cudaTextureObject_t t, float* y) { *y = tex3D<float4>(t, 0, 0, 0).w; }
+__global__ void load(const __grid_constant__ CUtensorMap map, float* y) {}
+)");
+  EXPECT_THAT(box.warpcheck({"init", "kernels.cu"}).output, HasSubstr("--update-golden"));
+  EXPECT_THAT(draft("pack"),
+              testing::AllOf(HasSubstr("values: {type: signed char, count: 32"), testing::Not(HasSubstr("shared:"))));
+  EXPECT_THAT(draft("stage"), testing::AllOf(HasSubstr("shared:"), HasSubstr("stage_cpu(...)")));
+  EXPECT_THAT(draft("sample"), testing::AllOf(HasSubstr("count: [32, 32, 32, 4]"), HasSubstr("golden: sample.y.npy")));
+  EXPECT_THAT(draft("load"), HasSubstr("{tensor_map: map, box:"));
+  const kit::Outcome built = box.warpcheck({"build", "--arch", "sm_90"});
+  EXPECT_THAT(built.output, HasSubstr("5 built in")) << built;
 }
 
 TEST_F(Drafting, InstantiatesANamedTemplate) {

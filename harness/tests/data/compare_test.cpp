@@ -77,7 +77,7 @@ TEST(Compare, OneFlippedBitIsFoundAnywhere) {
       Elements got = zeros;
       got[index * size_of(type)] = std::byte{1};
       const Comparison found = compare(type, {}, got, zeros, 5);
-      EXPECT_THAT(found, testing::FieldsAre(1U, index + 5, index + 5, 1U, 1U)) << name_of(type);
+      EXPECT_THAT(found, testing::FieldsAre(1U, index + 5, 1U)) << name_of(type);
     }
   }
 }

@@ -65,16 +65,17 @@ TEST_F(RealHardware, CasesAreCleanUnderMemcheckAndCanBeTimed) {
 }
 
 TEST_F(RealHardware, AFloatingSumByAtomicsIsNotDeterministic) {
-  add_case("sum", R"(source: "__global__ void total(const float* x, float* s) { atomicAdd(s, x[blockIdx.x * 256 + threadIdx.x]); }"
+  add_case(
+      "sum",
+      R"-(source: "__global__ void total(const float* x, float* s) { atomicAdd(s, x[blockIdx.x * 256 + threadIdx.x]); }"
 buffers: {x: {type: float, count: 1 << 18, random: [0, 1]}, s: {type: float, count: 1, fill: 0}}
 launch: {kernel: total, threads: 1 << 18, block: 256, args: [x, s]}
-expect: {s: {expr: "std::accumulate(x.begin(), x.end(), 0.0)", rel: 1e-4}
-}
+expect: {s: {expr: "std::accumulate(x.begin(), x.end(), 0.0)", rel: 1e-4}}
 deterministic: true
-)");
+)-");
   EXPECT_THAT(run({"sum", "--device", "0"}).result("sum").at("detail"), testing::HasSubstr("not deterministic"));
-EXPECT_EQ(warpcheck({"repro", "sum", "-o", "out"}).exit_code, 0);
-EXPECT_THAT(read_file(path() / "out/README.md"), testing::HasSubstr("two executions differ"));
+  EXPECT_EQ(warpcheck({"repro", "sum", "-o", "out"}).exit_code, 0);
+  EXPECT_THAT(read_file(path() / "out/README.md"), testing::HasSubstr("two executions differ"));
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ expect:
   EXPECT_EQ(read.data[1].count, 1000000U);
   EXPECT_EQ(read.data[1].initial.literals,
             parse_literal(ElementType::f32, "-1") + parse_literal(ElementType::f32, "1"));
-  EXPECT_THAT(read.data[2].expect.tolerance, FieldsAre(2U, 1e-6, std::nullopt));
+  EXPECT_THAT(read.data[2].expect.tolerance, FieldsAre(2U, 1e-6, std::nullopt, std::nullopt));
   EXPECT_EQ(read.data[2].expect.where->text, "i > 0");
   EXPECT_EQ(read.data[2].expect.values.code.at.text(), "c.yaml:12:14");
   EXPECT_EQ(read.data[3].expect.check.at.text(), "c.yaml:15:7");
@@ -85,11 +85,11 @@ launch:
 )");
   const Launch& first = read.launches.at(0);
   EXPECT_THAT(first, FieldsAre("ns::k<float, 4>", ElementsAre(256, 4, 1), ElementsAre("4", "5", "1"),
-                               testing::IsEmpty(), 65536U, Extent{2, 1, 1}, true));
+                               testing::IsEmpty(), 65536U, Extent{2, 1, 1}, true, testing::IsEmpty()));
   EXPECT_EQ(read.launches.at(1).grid[0], "((sm_count * 100) + 31) / 32");
   using Kind = Argument::Kind;
   const auto is = [](Kind kind, const std::string& text) {
-    return FieldsAre(kind, text, testing::_, testing::_, testing::_);
+    return testing::AllOf(testing::Field(&Argument::kind, kind), testing::Field(&Argument::text, text));
   };
   const std::vector<Argument>& args = read.launches[1].args;
   ASSERT_THAT(args,

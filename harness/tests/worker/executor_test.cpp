@@ -46,6 +46,8 @@ class ScriptedDevice final : public Device {
     ++launches;
     body(pointers[0], pointers[1]);
   }
+  std::string tensor_map(const TensorMap&, const Datum&, DeviceAddress) override { return {}; }
+  std::unique_ptr<TextureObject> texture(const Texture&, ElementType, DeviceAddress) override { return {}; }
   void poison_scratch_memory(const Kernel&, const LaunchShape&, std::byte) override { ++poisonings; }
   void synchronize() override {}
   void start_timer() override {}

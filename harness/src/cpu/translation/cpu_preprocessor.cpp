@@ -99,7 +99,9 @@ BuildOutput compile_for_host(const CudaUnits& units, Compilers& compilers,
       if (name.starts_with("runtime/")) compilation.write(std::string(name), text);
     }
     for (const std::string& name : emptied) {
-      compilation.write("emptied/" + name, "");
+      // Code that includes one of these often relies on it for the 16-bit types.
+      const bool brings_halves = name.starts_with("cublas") || name == "mma.h";
+      compilation.write("emptied/" + name, brings_halves ? "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n" : "");
       if (!emptied_headers.contains(name)) compilation.note_inputs({name});
     }
     auto texts = preprocess(units, compilers.host(), compilation);
