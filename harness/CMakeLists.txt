@@ -48,19 +48,20 @@ add_folder(bundle USES support model spec toolchain reference plan THIRD_PARTY f
 add_folder(run USES support model toolchain worker reference plan THIRD_PARTY fmt nlohmann pugixml re2)
 add_folder(triage USES support model toolchain cpu worker history/store plan run THIRD_PARTY fmt nlohmann re2)
 add_folder(repro USES support model data spec toolchain worker plan run triage THIRD_PARTY fmt re2)
+add_folder(hunt USES support model data spec toolchain plan run THIRD_PARTY fmt re2)
 add_folder(report USES support model history/record history/store history/analysis triage THIRD_PARTY fmt kainjow
   nlohmann pugixml re2)
 add_folder(lifecycle USES support model data spec toolchain history/record history/store history/analysis plan bundle run
   report THIRD_PARTY fmt)
-add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis run triage repro report
-  lifecycle THIRD_PARTY CLI fmt nlohmann re2)
+add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis run triage repro
+  hunt report lifecycle THIRD_PARTY CLI fmt nlohmann re2)
 
 target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threads ${CMAKE_DL_LIBS})
 # At -O2 GCC vectorises only loops of a known length, and none that select between floats.
 target_compile_options(warpcheck_data PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fno-trapping-math>)
 # These wait on other processes most of the time, and compile much faster so.
-foreach(folder toolchain draft reference plan bundle run triage repro report lifecycle cli)
+foreach(folder toolchain draft reference plan bundle run triage repro hunt report lifecycle cli)
   target_compile_options(warpcheck_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 set_source_files_properties(src/support/build_info.cpp PROPERTIES

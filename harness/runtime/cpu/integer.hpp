@@ -15,14 +15,14 @@ inline int __mulhi(int a, int b) { return std::int64_t{a} * b >> 32; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return std::uint64_t{a} * b >> 32; }
 inline long long __mul64hi(long long a, long long b) { return __int128_t{a} * b >> 64; }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return __uint128_t{a} * b >> 64; }
-inline int __mul24(int a, int b) { return (a * 256 >> 8) * (b * 256 >> 8); }
+inline int __mul24(int a, int b) { return std::int64_t{int(a * 256U) >> 8} * (int(b * 256U) >> 8); }
 inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
 
 inline int __hadd(int a, int b) { return (std::int64_t{a} + b) >> 1; }
 inline int __rhadd(int a, int b) { return (std::int64_t{a} + b + 1) >> 1; }
 inline unsigned __uhadd(unsigned a, unsigned b) { return (std::uint64_t{a} + b) >> 1; }
 inline unsigned __urhadd(unsigned a, unsigned b) { return (std::uint64_t{a} + b + 1) >> 1; }
-inline unsigned __sad(int a, int b, unsigned sum) { return sum + (a > b ? a - b : b - a); }
+inline unsigned __sad(int a, int b, unsigned sum) { return sum + (a > b ? 0U + a - b : 0U + b - a); }
 inline unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + (a > b ? a - b : b - a); }
 
 inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }

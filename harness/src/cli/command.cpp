@@ -18,7 +18,7 @@ Config CommonOptions::config() const {
   return loaded;
 }
 
-void add_selection_flags(CLI::App& command, Selection& selection) {
+void add_lane_flags(CLI::App& command, Selection& selection) {
   add_repeatable(command, "--toolkit", selection.toolkits, "TOOLKIT", "A toolkit's name, version or path");
   add_repeatable(command, "--arch", selection.archs, "TARGET",
                  "sm_90, compute_80, sm_75+compute_80, native or default");
@@ -26,6 +26,10 @@ void add_selection_flags(CLI::App& command, Selection& selection) {
   add_repeatable(command, "--exclude-device", selection.excluded_devices, "DEVICE", "Leave out this device");
   add_repeatable(command, "--driver", selection.drivers, "DRIVER",
                  "system, a release such as 595, or the folder of its libraries");
+}
+
+void add_selection_flags(CLI::App& command, Selection& selection) {
+  add_lane_flags(command, selection);
   add_tag_flags(command, selection);
 }
 

@@ -23,7 +23,9 @@ struct CommonOptions {
 // A command is a function that adds its flags to the parser and returns what to do once they are read.
 using Action = std::function<ExitCode(const CommonOptions&)>;
 
-// Adds --toolkit, --arch, --device, --exclude-device, --driver, --tag and --exclude-tag.
+// Adds --toolkit, --arch, --device, --exclude-device and --driver.
+void add_lane_flags(CLI::App& command, Selection& selection);
+// Adds those, and the tag flags.
 void add_selection_flags(CLI::App& command, Selection& selection);
 // Adds --tag and --exclude-tag.
 void add_tag_flags(CLI::App& command, Selection& selection);

@@ -49,6 +49,8 @@ std::span<const CommandEntry> all_commands() {
        "warpcheck triage toolkit-bugs/max3-negated", define_triage},
       {"repro", "Write a reproducer that needs only nvcc", "warpcheck repro toolkit-bugs/max3-negated -o max3",
        define_repro},
+      {"hunt", "Look for new compiler bugs in generated kernels", "warpcheck hunt --toolkit 13.5 --for 10m -o found",
+       define_hunt},
   };
   return commands;
 }

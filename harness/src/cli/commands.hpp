@@ -49,5 +49,6 @@ Action define_prune(CLI::App& command);
 // Diagnosis.
 Action define_triage(CLI::App& command);
 Action define_repro(CLI::App& command);
+Action define_hunt(CLI::App& command);
 
 }  // namespace warpcheck

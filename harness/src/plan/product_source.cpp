@@ -22,7 +22,9 @@ std::vector<Product> CompiledProducts::formulas(std::span<const Case* const> bat
   return build_formula_libraries(batch, compilers_);
 }
 
-Product CompiledProducts::cpu_library(const Case& instance) { return build_cpu_library(instance, compilers_); }
+Product CompiledProducts::cpu_library(const Case& instance) {
+  return build_cpu_library(instance, compilers_, cpu_flags_);
+}
 
 std::vector<std::vector<const Case*>> formula_batches(const std::vector<const Case*>& cases) {
   constexpr std::size_t largest_batch = 64;

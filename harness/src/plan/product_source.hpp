@@ -21,7 +21,9 @@ class ProductSource {
 
 class CompiledProducts final : public ProductSource {
  public:
-  explicit CompiledProducts(Compilers& compilers) : compilers_(compilers) {}
+  // `cpu_flags` go to the host compiler when it builds kernels for the CPU.
+  explicit CompiledProducts(Compilers& compilers, std::vector<std::string> cpu_flags = {})
+      : compilers_(compilers), cpu_flags_(std::move(cpu_flags)) {}
 
   Product code(const Build& build) override;
   std::vector<Product> formulas(std::span<const Case* const> batch) override;
@@ -29,6 +31,7 @@ class CompiledProducts final : public ProductSource {
 
  private:
   Compilers& compilers_;
+  std::vector<std::string> cpu_flags_;
 };
 
 // Groups the cases that have formulas into batches, each of which needs only one run of the host compiler.

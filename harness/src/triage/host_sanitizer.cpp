@@ -5,27 +5,11 @@
 
 #include <algorithm>
 
-#include "cpu/translation/cpu_library.hpp"
 #include "run/kernel_job.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
-
-class SanitizedProducts final : public ProductSource {
- public:
-  SanitizedProducts(Compilers& compilers, std::vector<std::string> flags)
-      : compilers_(compilers), flags_(std::move(flags)) {}
-
-  Product code(const Build& build) override { return plain_.code(build); }
-  std::vector<Product> formulas(std::span<const Case* const> batch) override { return plain_.formulas(batch); }
-  Product cpu_library(const Case& instance) override { return build_cpu_library(instance, compilers_, flags_); }
-
- private:
-  Compilers& compilers_;
-  std::vector<std::string> flags_;
-  CompiledProducts plain_{compilers_};
-};
 
 std::vector<std::string> host_sanitizer_flags(HostSanitizer sanitizer) {
   // Stack checks are off because a block's threads run as fibers, whose stacks AddressSanitizer cannot follow.
@@ -81,7 +65,7 @@ Trial try_host_sanitizer(HostSanitizer sanitizer, const Variant& lane, Laborator
   Trial trial{.experiment = Experiment::cpu_sanitizer, .setting = for_addresses ? "AddressSanitizer" : "UBSan"};
   trial.title = "on the CPU with " + trial.setting;
   Compilers& compilers = laboratory.workload().compilers;
-  SanitizedProducts products(compilers, host_sanitizer_flags(sanitizer));
+  CompiledProducts products(compilers, host_sanitizer_flags(sanitizer));
 
   const auto execute = [&](const Job& job) {
     const TempFolder logs;

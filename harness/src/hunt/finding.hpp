@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "hunt/proving_ground.hpp"
+#include "plan/workload.hpp"
+
+namespace warpcheck {
+
+// A case whose tag is this, followed by ideas joined by `+`, shows the bug of that shape.
+inline constexpr std::string_view shape_tag = "shape:";
+
+// With these, undefined behaviour ends a run on the CPU, and so shows as a crash.
+inline const std::vector<std::string> ubsan_flags{"-O0", "-fno-wrapv", "-fsanitize=undefined,float-cast-overflow",
+                                                  "-fsanitize-undefined-trap-on-error"};
+
+// A shrunk failure, written as an ordinary case.
+struct Finding {
+  RandomKernel kernel;
+  Cause cause = Cause::mismatch;
+  std::string shape;  // as in its tag
+  std::string yaml;
+  std::string evidence;
+  std::string doubt;  // why it is not confirmed; empty if it is
+};
+
+// Writes the kernel as a case, and runs that as `warpcheck run` would. It is confirmed if it fails in fresh processes,
+// its control passes, and the host compiler agrees with the expected values under UBSan.
+Finding confirmed_finding(const RandomKernel& kernel, Cause cause, const ProvingGround& ground, Workload& workload);
+
+// Returns the keys of a case that launch a kernel of at most one warp, with its inputs and expected values.
+std::string execution_keys(const RandomKernel& kernel, const std::string& kernel_name);
+
+// Returns the ideas of a failure's shape. A compiler's crash is never the same bug as a wrong result.
+std::set<std::string> shape_of(const RandomKernel& kernel, Cause cause);
+
+}  // namespace warpcheck

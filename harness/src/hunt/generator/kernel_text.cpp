@@ -1,0 +1,131 @@
+#include "hunt/generator/kernel_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "data/literal.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+using Kind = KernelValue::Kind;
+
+std::string literal_text(ElementType type, std::uint64_t bits) {
+  std::string number = bits_text(type, bits);
+  if (is_floating(type)) {
+    number += std::string(number.find_first_of(".e") == std::string::npos ? ".0" : "") +
+              (type == ElementType::f32 ? "f" : "");
+  } else if (number.starts_with('-') && bits == std::uint64_t{1} << (8 * size_of(type) - 1) && size_of(type) >= 4) {
+    return fmt::format("INT{}_MIN", 8 * size_of(type));
+  } else if (type != ElementType::i32) {
+    return type == ElementType::u32
+               ? number + "u"
+               : fmt::format("{}({}{})", name_of(type), number, type == ElementType::u64 ? "u" : "");
+  }
+  return number.starts_with('-') ? "(" + number + ")" : number;
+}
+
+class KernelWriter {
+ public:
+  KernelWriter(const RandomKernel& kernel, const std::string& name, Spelling spelling)
+      : kernel_(kernel), name_(name), spelling_(spelling) {}
+
+  std::string write() {
+    for (std::size_t n = 0; n < kernel_.values.size(); ++n) add_value(n);
+    return fmt::format(
+        "{}extern \"C\" __global__ void {}({}) {{\n  const unsigned i = blockIdx.x * {} + threadIdx.x;\n{}{}}}\n",
+        variables_, name_, join(parameters_, ", "), hunt_block, body_, stores_);
+  }
+
+ private:
+  void add_value(std::size_t index) {
+    const KernelValue& value = kernel_.values[index];
+    const std::string_view type = name_of(value.type);
+    const std::string data = data_name(kernel_, index, name_);
+    if (value.kind == Kind::load) parameters_.push_back(fmt::format("const {}* {}", type, data));
+    if (value.kind == Kind::parameter) parameters_.push_back(fmt::format("{} {}", type, data));
+    if (value.kind == Kind::constant_memory)
+      variables_ += fmt::format("__constant__ {} {}[{}];\n", type, data, constant_elements);
+    uses_.push_back(value.kind == Kind::load              ? data + "[i]"
+                    : value.kind == Kind::constant_memory ? data + "[blockIdx.x]"
+                    : value.kind == Kind::parameter       ? data
+                    : value.kind == Kind::lane            ? fmt::format("{}(threadIdx.x)", type)
+                    : value.kind == Kind::literal         ? literal_text(value.type, value.given->front())
+                                                          : fmt::format("v{}", ++statements_));
+    if (value.is_statement()) body_ += "  " + statement_text(value, uses_.back()) + "\n";
+    if (!value.is_output) return;
+    parameters_.push_back(fmt::format("{}* {}", type, data));
+    stores_ += fmt::format("  {}[i] = {};\n", data, uses_.back());
+  }
+
+  std::string statement_text(const KernelValue& statement, const std::string& result) const {
+    const Operation& operation = *statement.operation;
+    const std::string_view type = name_of(statement.type);
+    std::vector<std::string> operands;
+    for (std::size_t n = 0; n < operation.operands.size(); ++n) {
+      const std::size_t operand = statement.operands[n];
+      operands.push_back(kernel_.values[operand].type == operation.operands[n]
+                             ? uses_[operand]
+                             : fmt::format("{}({})", name_of(operation.operands[n]), uses_[operand]));
+    }
+    const std::string first = operands[0];
+    // Statements may set their result before they have read their operands.
+    const bool is_expression = !contains(code_of(operation), "$r");
+    if (statement.kind != Kind::plain) operands[0] = is_expression ? result : "before";
+    std::string code = replace_all(code_of(operation), "$r", result);
+    for (std::size_t n = 0; n < operands.size(); ++n)
+      code = replace_all(code, fmt::format("${}", "abc"[n]), operands[n]);
+    if (statement.kind == Kind::plain)
+      return is_expression ? fmt::format("const {} {} = {};", type, result, code)
+                           : fmt::format("{} {}; {{ {} }}", type, result, code);
+    const std::string& control = uses_[statement.operands.back()];
+    return fmt::format("{} {} = {}; {} {}", type, result, first,
+                       statement.kind == Kind::branch ? fmt::format("if ({} > 0)", control)
+                                                      : fmt::format("for (int n = {} & 3; n > 0; --n)", control),
+                       is_expression ? fmt::format("{} = {};", result, code)
+                                     : fmt::format("{{ const {} before = {}; {} }}", type, result, code));
+  }
+
+  const std::string& code_of(const Operation& operation) const {
+    return spelling_ == Spelling::without_ptx && !operation.without_ptx.empty() ? operation.without_ptx
+                                                                                : operation.code;
+  }
+
+  const RandomKernel& kernel_;
+  const std::string& name_;
+  Spelling spelling_;
+  std::vector<std::string> uses_;  // how each value is written as an operand
+  std::vector<std::string> parameters_;
+  std::string variables_;
+  std::string body_;
+  std::string stores_;
+  int statements_ = 0;
+};
+
+}  // namespace
+
+std::string kernel_text(const RandomKernel& kernel, const std::string& name, Spelling spelling) {
+  return KernelWriter(kernel, name, spelling).write();
+}
+
+std::string data_name(const RandomKernel& kernel, std::size_t value, const std::string& kernel_name) {
+  const Kind kind = kernel.values[value].kind;
+  const auto is_alike = [&](const KernelValue& other) {
+    return kind >= Kind::plain ? other.is_output : other.kind < Kind::lane;
+  };
+  const auto number =
+      1 + std::count_if(kernel.values.begin(), kernel.values.begin() + static_cast<std::ptrdiff_t>(value), is_alike);
+  return fmt::format("{}{}",
+                     kind >= Kind::plain             ? "out"
+                     : kind == Kind::constant_memory ? kernel_name + "_x"
+                                                     : "x",
+                     number);
+}
+
+std::string bits_text(ElementType type, std::uint64_t bits) {
+  return decimal_text(type, reinterpret_cast<const std::byte*>(&bits));
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,163 @@
+#include "hunt/hunt.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <limits>
+
+#include "hunt/shrink.hpp"
+#include "model/compatibility.hpp"
+#include "model/lane_key.hpp"
+#include "run/device_pool.hpp"
+#include "spec/discovery.hpp"
+#include "spec/project.hpp"
+#include "support/errors.hpp"
+#include "support/interrupt.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+#include "toolchain/toolkit_search.hpp"
+
+namespace warpcheck {
+namespace {
+
+// A batch compiles in seconds, and finding the kernel that hangs the compiler costs this at each halving.
+constexpr double longest_compile = 60;
+
+// Reads the project's cases, and what earlier hunts have left in the folder.
+std::vector<Case> cases_known_to(const Config& config, const fs::path& folder) {
+  std::vector<std::string> wanted;
+  for (const fs::path& place : config.cases) {
+    if (!find_case_files(config, place).empty()) wanted.push_back(place);
+  }
+  std::vector<Case> cases = wanted.empty() ? std::vector<Case>() : load_cases(config, wanted);
+  for (const CaseFile& file : find_case_files(config, folder))
+    std::ranges::move(load_case_file({}, file.path, file.name), std::back_inserter(cases));
+  return cases;
+}
+
+class Hunt {
+ public:
+  Hunt(const HuntRequest& request, const Config& config, const HuntObserver& observer)
+      : request_(request), observer_(observer), workload_(config) {
+    choose_matrix();
+    for (const Toolkit& toolkit : workload_.matrix.toolkits) {
+      for (const Target& target : targets_of({}, workload_.matrix)) add_grounds(toolkit, target);
+    }
+    if (grounds_.empty()) throw HostError("no chosen GPU and driver can run the chosen toolkits and targets");
+    bugs_.emplace(cases_known_to(config, request.folder), lanes_, request.folder);
+  }
+
+  HuntOutcome run() {
+    make_folders(request_.folder);
+    observer_.started(lanes_);
+    const auto deadline = request_.duration ? deadline_after(*request_.duration) : Clock::time_point::max();
+    const std::uint64_t total = request_.kernels.value_or(std::numeric_limits<std::uint64_t>::max());
+    std::atomic<std::uint64_t> next = 0;
+    const auto work = [&](std::size_t, unsigned) {
+      try {
+        for (std::uint64_t first = 0; Clock::now() < deadline && (first = hunt_batch * next++) < total;)
+          hunt_in_batch(first, std::min(first + hunt_batch, total));
+      } catch (const Interrupted&) {
+        return;
+      } catch (const HostError& error) {
+        const std::lock_guard lock(mutex_);
+        if (!stop_requested()) outcome_.fault = error.what();
+        request_stop();
+      }
+    };
+    parallel_for(request_.jobs, work, request_.jobs);
+    outcome_.bugs = bugs_->met();
+    return outcome_;
+  }
+
+ private:
+  void choose_matrix() {
+    const Config& config = workload_.config;
+    ToolkitChoice toolkits = choose_toolkits(config.toolkits, request_.selection.toolkits, workload_.compilers.builds);
+    const DeviceChoice devices = DevicePool(config, request_.selection).choice();
+    toolkits.gaps.insert(toolkits.gaps.end(), devices.gaps.begin(), devices.gaps.end());
+    if (toolkits.toolkits.empty() && toolkits.gaps.empty()) toolkits.gaps.emplace_back("no CUDA toolkit was found");
+    if (!toolkits.gaps.empty()) throw HostError(join(toolkits.gaps, "\n"));
+    workload_.matrix = {std::move(toolkits.toolkits),
+                        request_.selection.archs.empty() ? config.archs : parse_targets(request_.selection.archs),
+                        devices.devices};
+    for (const DeviceInfo& device : devices.devices) {
+      if (device.is_cpu()) continue;
+      if (device.is_exclusive && std::ranges::count(devices.devices, device.id, &DeviceInfo::id) > 1)
+        throw HostError(device.id + " takes one process at a time, so hunt under one driver at a time");
+      gpus_.emplace_back(device, request_.jobs);
+    }
+  }
+
+  void add_grounds(const Toolkit& toolkit, const Target& target) {
+    const Case any{.launches = {{}}};
+    for (const Lane& lane : lanes_of(any, toolkit, target, workload_.matrix.devices)) {
+      if (lane.skip || (lane.device == nullptr && !gpus_.empty())) continue;
+      SharedGpu* gpu = nullptr;
+      if (lane.device != nullptr) {
+        const Arch arch = arch_to_load(archs_of(target, toolkit), lane.device->cc).value();
+        if (!driver_shortfall(toolkit.version, arch.form, "", *lane.device).empty()) continue;
+        gpu =
+            &*std::ranges::find_if(gpus_, [&](const SharedGpu& other) { return other.device().is_same(*lane.device); });
+      }
+      grounds_.push_back({&toolkit, target, gpu, Seconds(std::min(workload_.config.build_timeout, longest_compile))});
+      lanes_.push_back(lane.result);
+    }
+  }
+
+  void hunt_in_batch(std::uint64_t first, std::uint64_t end) {
+    const ProvingGround& ground = grounds_[first / hunt_batch % grounds_.size()];
+    const int cc = std::ranges::min(archs_of(ground.target, *ground.toolkit), {}, &Arch::number).number;
+    std::vector<RandomKernel> kernels;
+    for (std::uint64_t index = first; index < end; ++index) {
+      if (kernels.emplace_back(generate_kernel(request_.seed, index)).least_cc() > cc) kernels.pop_back();
+    }
+    for (const KernelFailure& failure : ground.failures_of(kernels)) pursue(kernels[failure.kernel], failure, ground);
+    const std::lock_guard lock(mutex_);
+    outcome_.kernels += kernels.size();
+    outcome_.bugs = bugs_->met();
+    observer_.progressed(outcome_);
+  }
+
+  void pursue(RandomKernel kernel, const KernelFailure& failure, const ProvingGround& ground) {
+    const Cause cause = failure.cause;
+    if (bugs_->count_if_familiar(shape_of(failure.output ? kernel.slice(*failure.output) : kernel, cause))) return;
+    const auto first_failing = [&](const std::vector<RandomKernel>& candidates) {
+      const std::vector<KernelFailure> failures = ground.failures_of(candidates, cause);
+      return failures.empty() ? std::nullopt : std::optional(failures[0].kernel);
+    };
+    while (std::optional<RandomKernel> simpler = shrunk_once(kernel, first_failing)) {
+      kernel = std::move(*simpler);
+      if (bugs_->count_if_familiar(shape_of(kernel, cause))) return;
+    }
+    if (!bugs_->count(shape_of(kernel, cause))) return;
+
+    // The case keeps the input of the first thread that goes wrong, or of its warp.
+    const std::vector<KernelFailure> last =
+        cause == Cause::build ? std::vector<KernelFailure>() : ground.failures_of({&kernel, 1});
+    const std::size_t threads = kernel.needs_the_warp() ? hunt_block : 1;
+    kernel = kernel.with_threads(last.empty() ? 0 : last[0].thread / threads * threads, threads);
+    const fs::path file = bugs_->add(confirmed_finding(kernel, cause, ground, workload_));
+    const std::lock_guard lock(mutex_);
+    if (!file.empty()) observer_.found(file);
+  }
+
+  const HuntRequest& request_;
+  const HuntObserver& observer_;
+  Workload workload_;
+  std::deque<SharedGpu> gpus_;
+  std::vector<ProvingGround> grounds_;
+  std::vector<Result> lanes_;  // one for each ground
+  std::optional<BugList> bugs_;
+  std::mutex mutex_;
+  HuntOutcome outcome_;
+};
+
+}  // namespace
+
+HuntOutcome hunt(const HuntRequest& request, const Config& config, const HuntObserver& observer) {
+  return Hunt(request, config, observer).run();
+}
+
+}  // namespace warpcheck

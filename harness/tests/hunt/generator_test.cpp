@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include "hunt/finding.hpp"
+#include "hunt/generator/kernel_text.hpp"
+#include "kit/sandbox.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+// Returns short kernels in which every operation occurs, fed with the corner values of generated inputs.
+std::vector<RandomKernel> kernels_of_every_operation() {
+  std::map<const Operation*, RandomKernel> by_operation;
+  for (std::uint64_t index = 0; by_operation.size() < all_operations().size() && index < 50'000; ++index) {
+    const RandomKernel kernel = generate_kernel(1, index);
+    for (std::size_t n = 0; n < kernel.values.size(); ++n) {
+      const KernelValue& value = kernel.values[n];
+      const auto is_load = [&](std::size_t operand) { return kernel.values[operand].kind == KernelValue::Kind::load; };
+      if (value.is_statement() && !by_operation.contains(value.operation) &&
+          std::ranges::count_if(value.operands, is_load) > 0)
+        by_operation.emplace(value.operation, kernel.slice(n));
+    }
+  }
+  std::vector<RandomKernel> kernels;
+  for (const auto& [operation, kernel] : by_operation)
+    kernels.push_back(kernel.with_threads(kernel.threads() - 2 * hunt_block, hunt_block));
+  return kernels;
+}
+
+// The kernels share their source, so that they share their builds.
+TEST(Generator, EveryOperationCompilesAndIsDefinedAndAgreesWithItsReference) {
+  const std::vector<RandomKernel> kernels = kernels_of_every_operation();
+  ASSERT_EQ(kernels.size(), all_operations().size());
+  kit::Sandbox sandbox;
+  std::string for_nvcc = kernel_headers;
+  std::string for_host = kernel_headers;
+  for (std::size_t n = 0; n < kernels.size(); ++n) {
+    const std::string name = fmt::format("k{}", n);
+    for_nvcc += kernel_text(kernels[n], name);
+    for_host += kernel_text(kernels[n], name, Spelling::without_ptx);
+    sandbox.add_case(name, "files: [host.cu]\n" + execution_keys(kernels[n], name));
+  }
+  sandbox.write("cases/host.cu", for_host);
+  sandbox.write("all.cu", for_nvcc);
+  const kit::Outcome nvcc =
+      sandbox.execute({kit::toolkit_folder() / "bin/nvcc", "-w", "-arch=sm_90", "-cubin", "-Xptxas", "-O0", "all.cu"});
+  EXPECT_EQ(nvcc.exit_code, 0) << nvcc;
+
+  sandbox.write("cases/overflow.yaml", R"(source: "__global__ void k(int* y, int x) { *y = x + 1; }"
+buffers: {y: {type: int, count: 1}}
+launch: {kernel: k, args: [y, 2147483647]}
+expect: {y: {fill: -2147483648}})");
+  sandbox.write("g++", fmt::format("#!/bin/sh\nexec g++ \"$@\" {}\n", shell_command(ubsan_flags)));
+  fs::permissions(sandbox / "g++", fs::perms::owner_all);
+  sandbox.environment["CXX"] = sandbox / "g++";
+  kit::Rows rows = sandbox.run({"--device", "cpu", "--arch", "compute_90"}).rows();
+  std::erase_if(rows, [](const nlohmann::json& row) { return row.at("device") != "cpu"; });
+  EXPECT_EQ(rows.size(), kernels.size() + 1);
+  for (const nlohmann::json& row : rows) {
+    const std::string name = row.at("case_name");
+    EXPECT_EQ(kit::verdict_of(row), name == "overflow" ? "fail/crash" : "pass")
+        << row.at("detail") << "\n"
+        << kernel_text(kernels.at(std::atoi(&name[1])), name);
+  }
+}
+
+// A change of this hash is fine when the generator changes, but it must be the same with every compiler and on every
+// machine.
+TEST(Generator, TheSameSeedGivesTheSameKernelsAndInputs) {
+  const auto hash_of = [](std::uint64_t seed) {
+    Hasher hash;
+    for (std::uint64_t index = 0; index < 100; ++index) {
+      const RandomKernel kernel = generate_kernel(seed, index);
+      EXPECT_THAT(kernel.statements(), testing::AllOf(testing::Ge(3), testing::Le(16)));
+      hash.add(kernel_text(kernel, "k")).add(digest_of(std::as_bytes(std::span(*kernel.values[0].given))));
+    }
+    return hash.digest().short_hex();
+  };
+  EXPECT_EQ(hash_of(7), "b9928e177088b046");
+  EXPECT_NE(hash_of(8), hash_of(7));
+}
+
+}  // namespace
+}  // namespace warpcheck

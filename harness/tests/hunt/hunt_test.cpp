@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include "hunt/bug_list.hpp"
+#include "hunt/generator/kernel_text.hpp"
+#include "hunt/shrink.hpp"
+#include "kit/sandbox.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck {
+namespace {
+
+using testing::HasSubstr;
+
+bool negates_into_an_extreme(const RandomKernel& kernel) {
+  return std::ranges::any_of(kernel.values, [&](const KernelValue& value) {
+    return value.is_statement() && value.operation->idea == "extreme" &&
+           std::ranges::any_of(value.operands, [&](std::size_t n) {
+             return kernel.values[n].is_statement() && kernel.values[n].operation->idea == "negate";
+           });
+  });
+}
+
+TEST(Shrinking, EveryFailureOfOneBugEndsInItsTwoStatements) {
+  const auto first_failing = [](const std::vector<RandomKernel>& candidates) {
+    const auto found = std::ranges::find_if(candidates, negates_into_an_extreme);
+    return found == candidates.end() ? std::nullopt : std::optional<std::size_t>(found - candidates.begin());
+  };
+  for (std::uint64_t index = 0, met = 0; met < 10; ++index) {
+    RandomKernel kernel = generate_kernel(3, index).with_threads(0, hunt_block);
+    if (!negates_into_an_extreme(kernel)) continue;
+    ++met;
+    while (auto simpler = shrunk_once(kernel, first_failing)) kernel = *simpler;
+    EXPECT_EQ(kernel.statements(), 2) << kernel_text(kernel, "k");
+    EXPECT_THAT(kernel.shape(), testing::IsSubsetOf({"extreme", "negate", "widen", "narrow"}))
+        << kernel_text(kernel, "k");
+  }
+}
+
+TEST(BugList, ACaseExplainsAFailureOnlyWhereItIsKnownToFail) {
+  Case old_bug{
+      .file_name = "old", .tags = {"shape:extreme+negate"}, .known = {{.when = {.toolkit = {VersionRange("<13.3")}}}}};
+  const auto is_new_with = [&](const char* toolkit, const std::set<std::string>& shape) {
+    return BugList({old_bug}, {{.toolkit_version = toolkit}}, {}).count(shape);
+  };
+  EXPECT_FALSE(is_new_with("13.0", {"extreme", "negate", "widen"}));
+  EXPECT_TRUE(is_new_with("13.0", {"extreme"}));
+  EXPECT_TRUE(is_new_with("13.0", {"build", "extreme", "negate"}));
+  EXPECT_TRUE(is_new_with("13.5", {"extreme", "negate"}));
+}
+
+class Hunting : public testing::Test, protected kit::Sandbox {
+ protected:
+  kit::Outcome hunt(const char* kernels) const {
+    return warpcheck({"hunt", "--seed", "5", "--kernels", kernels, "--arch", "sm_90", "--json"});
+  }
+};
+
+TEST_F(Hunting, WithNoGpuACompilerCrashIsShrunkWrittenAndThenKnown) {
+  std::uint64_t first = 0;
+  while (!contains(kernel_text(generate_kernel(5, first), "k"), " / ")) ++first;
+  write("crashing/bin/nvcc", fmt::format(R"sh(#!/bin/sh
+case "$*" in *-O0*) ;; *)
+  for word; do case $word in *.cu) ! grep -qs ' / ' "$word" || {{ echo Segmentation fault; exit 139; }} ;; esac; done
+esac
+exec '{}' "$@"
+)sh",
+                                         (kit::toolkit_folder() / "bin/nvcc").string()));
+  fs::permissions(path() / "crashing/bin/nvcc", fs::perms::owner_all);
+  configure("toolkits: [crashing]");
+  const kit::Outcome outcome = hunt(std::to_string(first + 1).c_str());
+  EXPECT_EQ(outcome.exit_code, 1) << outcome;
+  EXPECT_THAT(outcome.errors, HasSubstr("can only find crashes"));
+  ASSERT_EQ(outcome.rows().size(), 1) << outcome;
+  EXPECT_EQ(outcome.rows()[0].at("statements"), 1);
+  const kit::Verdicts verdicts = run({outcome.rows()[0].at("case"), "--device", "cpu"}).verdicts({"case_name", "arch"});
+  EXPECT_THAT(verdicts, testing::Contains(testing::Pair(testing::EndsWith("optimised] sm_90"), "fail/build")));
+  EXPECT_THAT(verdicts, testing::Contains(testing::Pair(testing::EndsWith("control] sm_90"), "built")));
+
+  const kit::Outcome again = hunt(std::to_string(first + 1).c_str());
+  EXPECT_EQ(again.exit_code, 0) << again;
+  EXPECT_EQ(again.rows().at(0).at("kind"), "known");
+}
+
+// The fake GPU runs no generated kernel, so each fails there, with or without optimisation.
+TEST_F(Hunting, AFailureWhoseControlFailsTooIsNoFinding) {
+  use_fake_gpus("9.0");
+  const kit::Outcome outcome = hunt("1");
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_EQ(outcome.rows().at(0).at("kind"), "unconfirmed");
+  EXPECT_TRUE(fs::is_empty(path() / "found"));
+}
+
+TEST_F(Hunting, ASickOrMissingGpuIsNeverACleanHunt) {
+  EXPECT_EQ(warpcheck({"hunt", "--device", "gpu"}).exit_code, 3);
+  use_fake_gpus("9.0:sick");
+  EXPECT_EQ(hunt("1").exit_code, 3);
+}
+
+}  // namespace
+}  // namespace warpcheck
