@@ -1,5 +1,5 @@
 description: The low word of a widening multiply by -1 feeds a high multiply. It only has to compile.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:build+high-product+wide-product"]
 archs: [sm_90]
 params:
   ptxas: [O3, O0]

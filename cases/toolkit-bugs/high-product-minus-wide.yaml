@@ -1,5 +1,5 @@
 description: A 64-bit number is subtracted from the high half of a 32-bit product. All of it is unsigned.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:high-product+subtract+widen"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

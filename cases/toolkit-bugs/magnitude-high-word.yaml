@@ -1,5 +1,5 @@
 description: The magnitude of -LLONG_MAX has its top bit clear. Nothing overflows.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:abs+select"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

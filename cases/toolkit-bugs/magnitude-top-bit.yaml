@@ -1,5 +1,5 @@
 description: The magnitude of the least integer has its top bit set. The negation is unsigned, so it is defined.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:abs+widen", "shape:abs+select"]
 params:
   type, least: [[int, -2147483648], [long long, -9223372036854775808]]
   ptxas: [O3, O0]

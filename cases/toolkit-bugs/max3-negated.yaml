@@ -1,5 +1,5 @@
 description: Two chained maxima keep the minus sign of an operand. The inputs are small, so nothing overflows.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:extreme+negate"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

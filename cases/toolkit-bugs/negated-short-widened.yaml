@@ -1,7 +1,7 @@
 description: >-
   -(-32768) narrowed to short is -32768 again. The negation happens in int, where it cannot overflow, and the
   narrowing wraps.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:negate+widen"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

@@ -1,5 +1,5 @@
 description: The top bit of a negated 64-bit number selects a value. All of it is unsigned.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:negate+select"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

@@ -1,5 +1,5 @@
 description: A packed 16-bit add keeps its constant when only the low half is stored. All of it is unsigned.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:narrow+packed-add"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

@@ -1,5 +1,5 @@
 description: A three-way packed minimum uses both halves of a constant. A minimum cannot overflow.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:packed-extreme"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

@@ -1,5 +1,5 @@
 description: A packed 16-bit subtraction is right when only the low half is stored. All of it is unsigned.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:narrow+packed-subtract"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

@@ -1,5 +1,5 @@
 description: A clamped maximum keeps the absolute value of an operand. The inputs are small, so nothing overflows.
-tags: [toolkit-bugs]
+tags: [toolkit-bugs, "shape:abs+extreme"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

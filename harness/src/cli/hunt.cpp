@@ -33,7 +33,7 @@ void print_bug(const QueryPrinter& out, const Bug& bug) {
   const std::string detail = !bug.finding                 ? ""
                              : bug.finding->doubt.empty() ? bug.finding->evidence
                                                           : bug.finding->doubt;
-  const std::string source = bug.finding ? kernel_text(bug.finding->kernel, "found") : "";
+  const std::string source = bug.finding ? source_of(bug.finding->kernel) : "";
   const char* kind = is_new(bug) ? "new" : bug.is_confirmed() ? "known" : "unconfirmed";
   const std::string name = is_new(bug) ? shown_path(bug.file) : bug.known_as;
   if (out.wants_json()) {

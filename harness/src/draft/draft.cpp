@@ -113,8 +113,10 @@ std::string launch_section(const KernelInfo& kernel, const WrittenKernel& writte
                            const std::vector<DraftParameter>& parameters, const DraftSizes& sizes) {
   const auto block = std::min<std::int64_t>(kernel.max_threads.value_or(256), 256);
   std::string text = fmt::format("launch:\n  kernel: {}\n", yaml_scalar(kernel.name));
-  text += sizes.is_square ? fmt::format("  threads: [32, 32]\n  block: [{0}, {0}]\n", block < 256 ? 4 : 16)
-                          : fmt::format("  threads: {}\n  block: {}\n", sizes.threads, block);
+  text += sizes.is_square
+              ? fmt::format("  threads: [32, 32]\n  block: [{0}, {0}]  # Give the shape that the kernel assumes.\n",
+                            block < 256 ? 4 : 16)
+              : fmt::format("  threads: {}\n  block: {}\n", sizes.threads, block);
   if (contains(written.code, "extern __shared__")) text += "  shared: 32768  # A guess.\n";
   if (contains(written.code, "this_grid")) text += "  cooperative: true\n";
   if (!parameters.empty()) text += "  args:\n";

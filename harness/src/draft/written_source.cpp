@@ -32,12 +32,14 @@ WrittenSource::WrittenSource(const Case& probe, Compilers& compilers) {
                 [&](const Declaration& declaration) { return (*tokens_)[declaration.range.begin].is_runtime; });
 }
 
-const Declaration* WrittenSource::find(std::string_view name, bool (*is_wanted)(const Declaration&)) const {
+bool WrittenSource::declares(const Declaration& declaration, std::string_view name) const {
   const auto is_it = [&](std::size_t at) { return (*tokens_)[at].text == name; };
-  const auto found = std::ranges::find_if(declarations_, [&](const Declaration& declaration) {
-    return is_wanted(declaration) && (std::ranges::any_of(declaration.names, is_it) ||
-                                      (declaration.class_name && is_it(*declaration.class_name)));
-  });
+  return std::ranges::any_of(declaration.names, is_it) || (declaration.class_name && is_it(*declaration.class_name));
+}
+
+const Declaration* WrittenSource::find(std::string_view name, bool (*is_wanted)(const Declaration&)) const {
+  const auto found = std::ranges::find_if(
+      declarations_, [&](const Declaration& other) { return is_wanted(other) && declares(other, name); });
   return found == declarations_.end() ? nullptr : &*found;
 }
 
@@ -51,7 +53,9 @@ void WrittenSource::add_code(const Declaration& declaration, std::set<const Decl
   };
   const std::vector<std::string_view> words = words_in(own);
   for (const std::string_view word : std::set(words.begin(), words.end())) {
-    if (const Declaration* other = find(word, is_device_code)) add_code(*other, seen, code);
+    for (const Declaration& other : declarations_) {
+      if (is_device_code(other) && declares(other, word)) add_code(other, seen, code);
+    }
   }
 }
 

@@ -36,6 +36,7 @@ class WrittenSource {
   std::string cpu_version_of(const std::string& kernel) const;
 
  private:
+  bool declares(const Declaration& declaration, std::string_view name) const;
   const Declaration* find(std::string_view name, bool (*is_wanted)(const Declaration&)) const;
   void add_code(const Declaration& declaration, std::set<const Declaration*>& seen, std::string& code) const;
 

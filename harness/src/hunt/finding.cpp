@@ -16,8 +16,6 @@ namespace {
 
 using Kind = KernelValue::Kind;
 
-const std::string found_kernel = "found";
-
 std::string values_text(ElementType type, const Column& column) {
   std::vector<std::string> texts;
   for (const std::uint64_t bits : column) texts.push_back(bits_text(type, bits));
@@ -48,8 +46,7 @@ class Confirmation {
         "[{}]]]\nflags: $flags\nsource: |\n{}\n{}",
         yaml_scalar(fmt::format("Found by `warpcheck hunt` in toolkit {}{}.", ground_.toolkit->version, driver)),
         shape_tag, finding_.shape, ground_.target.text(), control,
-        indent(trim(kernel_headers + kernel_text(finding_.kernel, found_kernel, spelling)), "  "),
-        execution_keys(finding_.kernel, found_kernel));
+        indent(trim(source_of(finding_.kernel, spelling)), "  "), execution_keys(finding_.kernel, 0));
   }
 
   // The first instance is the optimised build, and the second its control.
@@ -57,9 +54,8 @@ class Confirmation {
     write_file(folder_ / "found.yaml", yaml);
     CompiledProducts products(workload_.compilers, ubsan_flags);
     Result result;
-    run_cases({load_case_file({}, folder_ / "found.yaml", found_kernel).at(instance)}, matrix, products,
-              workload_.cache, pool, {.jobs = 1},
-              {.judged = [&](const std::vector<Result>& results) { result = results.at(0); }});
+    run_cases({load_case_file({}, folder_ / "found.yaml", "found").at(instance)}, matrix, products, workload_.cache,
+              pool, {.jobs = 1}, {.judged = [&](const std::vector<Result>& results) { result = results.at(0); }});
     return result;
   }
 
@@ -114,7 +110,7 @@ std::set<std::string> shape_of(const RandomKernel& kernel, Cause cause) {
   return ideas;
 }
 
-std::string execution_keys(const RandomKernel& kernel, const std::string& kernel_name) {
+std::string execution_keys(const RandomKernel& kernel, std::size_t index) {
   const std::vector<Column> columns = kernel.evaluate();
   std::string symbols;
   std::string buffers;
@@ -122,7 +118,7 @@ std::string execution_keys(const RandomKernel& kernel, const std::string& kernel
   std::vector<std::string> args;
   for (std::size_t n = 0; n < kernel.values.size(); ++n) {
     const KernelValue& value = kernel.values[n];
-    const std::string name = data_name(kernel, n, kernel_name);
+    const std::string name = data_name(kernel, n);
     const std::string_view type = name_of(value.type);
     const std::string first = bits_text(value.type, columns[n][0]);
     if (value.kind == Kind::constant_memory)
@@ -136,7 +132,7 @@ std::string execution_keys(const RandomKernel& kernel, const std::string& kernel
     if (value.is_output) expect += fmt::format("  {}: {{{}}}\n", name, values_text(value.type, columns[n]));
   }
   return fmt::format("{}buffers:\n{}launch: {{kernel: {}, block: {}, args: [{}]}}\nexpect:\n{}",
-                     symbols.empty() ? "" : "symbols:\n" + symbols, buffers, kernel_name, kernel.threads(),
+                     symbols.empty() ? "" : "symbols:\n" + symbols, buffers, kernel_name(index), kernel.threads(),
                      join(args, ", "), expect);
 }
 

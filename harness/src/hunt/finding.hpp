@@ -28,8 +28,9 @@ struct Finding {
 // its control passes, and the host compiler agrees with the expected values under UBSan.
 Finding confirmed_finding(const RandomKernel& kernel, Cause cause, const ProvingGround& ground, Workload& workload);
 
-// Returns the keys of a case that launch a kernel of at most one warp, with its inputs and expected values.
-std::string execution_keys(const RandomKernel& kernel, const std::string& kernel_name);
+// Returns the keys of a case that launch a kernel of at most one warp, with its inputs and expected values. `index`
+// is its place in the source.
+std::string execution_keys(const RandomKernel& kernel, std::size_t index);
 
 // Returns the ideas of a failure's shape. A compiler's crash is never the same bug as a wrong result.
 std::set<std::string> shape_of(const RandomKernel& kernel, Cause cause);

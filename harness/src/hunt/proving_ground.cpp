@@ -20,8 +20,6 @@ using Kind = KernelValue::Kind;
 
 constexpr double kernel_timeout = 10;
 
-std::string numbered_kernel(std::size_t index) { return fmt::format("k{}", index); }
-
 ValueSource packed_values(ElementType type, const Column& column, std::size_t count, std::size_t step = 1) {
   ValueSource source{.kind = ValueSource::Kind::values, .literals = std::string(count * size_of(type), '\0')};
   const std::size_t size = size_of(type);
@@ -49,7 +47,7 @@ Execution execution_of(const RandomKernel& kernel, const std::string& name) {
            size_of(value.type));
     if (value.kind != Kind::load && value.kind != Kind::constant_memory && !value.is_output) continue;
     Datum& datum =
-        execution.data.emplace_back(Datum{.name = data_name(kernel, n, name), .type = value.type, .count = threads});
+        execution.data.emplace_back(Datum{.name = data_name(kernel, n), .type = value.type, .count = threads});
     execution.symbols.push_back(datum.name);
     if (value.kind == Kind::constant_memory) {
       datum.space = Datum::Space::symbol;
@@ -68,7 +66,7 @@ Execution execution_of(const RandomKernel& kernel, const std::string& name) {
 void locate(KernelFailure& failure, const RandomKernel& kernel, const Execution& execution) {
   for (std::size_t n = 0; n < kernel.values.size() && !failure.output; ++n) {
     if (!kernel.values[n].is_output) continue;
-    const auto datum = std::ranges::find(execution.data, data_name(kernel, n, ""), &Datum::name);
+    const auto datum = std::ranges::find(execution.data, data_name(kernel, n), &Datum::name);
     const auto got = try_read_file(dumped_file(execution.failure_dump, datum - execution.data.begin()));
     if (!got) return;
     const Comparison comparison = compare(datum->type, {}, bytes_of(*got), bytes_of(datum->expect.values.literals), 0);
@@ -80,14 +78,12 @@ void locate(KernelFailure& failure, const RandomKernel& kernel, const Execution&
 
 // Returns nullopt if the compiler crashes or hangs.
 std::optional<SharedModule> compiled(std::span<const RandomKernel> kernels, const ProvingGround& ground) {
-  std::string text = kernel_headers;
-  for (std::size_t n = 0; n < kernels.size(); ++n) text += kernel_text(kernels[n], numbered_kernel(n));
   Compilation compilation("/", ground.build_timeout, ground.toolkit->missing_stages);
   const std::vector<Arch> archs = archs_of(ground.target, *ground.toolkit);
   const bool is_cubin = archs.size() == 1 && archs[0].form == Arch::Form::machine_code;
   std::vector<std::string> words =
       nvcc_command(*ground.toolkit, ground.target,
-                   {"-w", is_cubin ? "-cubin" : "-fatbin", compilation.write("kernels.cu", text), "-o",
+                   {"-w", is_cubin ? "-cubin" : "-fatbin", compilation.write("kernels.cu", source_of(kernels)), "-o",
                     compilation.scratch("image")});
   if (!is_cubin) words.emplace_back("--no-compress");
   compilation.run(std::move(words));
@@ -114,16 +110,15 @@ bool run_each(std::span<const RandomKernel> kernels, const SharedModule& module,
   const TempFolder dump;
   std::vector<Execution> executions;
   for (std::size_t n = 0; n < kernels.size() && sought != Cause::build; ++n) {
-    Execution& execution = executions.emplace_back(execution_of(kernels[n], numbered_kernel(n)));
+    Execution& execution = executions.emplace_back(execution_of(kernels[n], kernel_name(n)));
     execution.failure_dump = dump / std::to_string(n);
     execution.failure_dump_bytes = sought ? 0 : std::numeric_limits<std::uint64_t>::max();
   }
   bool loads = false;
   gpu.with_station([&](Station& station) {
-    loads =
-        execute(station, module,
-                {.mode = Execution::Mode::load, .kernels = {{.symbol = numbered_kernel(0)}}, .timeout = kernel_timeout})
-            .passed();
+    loads = execute(station, module,
+                    {.mode = Execution::Mode::load, .kernels = {{.symbol = kernel_name(0)}}, .timeout = kernel_timeout})
+                .passed();
     for (std::size_t n = 0; loads && n < executions.size() && (!sought || failures.empty()); ++n) {
       const Verdict verdict = execute(station, module, executions[n]);
       if (!verdict.passed() && sought.value_or(verdict.cause) == verdict.cause)

@@ -14,6 +14,7 @@ struct Complexity {
   std::size_t statements = 0;
   std::size_t outputs = 0;
   std::size_t controls = 0;
+  std::size_t operations = 0;  // the statements that do more than convert
   std::size_t ideas = 0;
   std::size_t oddities = 0;  // inputs that are not loads, conversions, and values that are used again
   std::size_t rank = 0;      // of the operations in their table
@@ -30,6 +31,7 @@ Complexity complexity_of(const RandomKernel& kernel) {
     total.oddities += !value.is_statement() && value.kind != Kind::load ? 1 : 0;
     if (!value.is_statement()) continue;
     total.rank += value.operation - all_operations().data();
+    total.operations += value.operation->idea == "copy" ? 0 : 1;
     for (std::size_t n = 0; n < value.operation->operands.size(); ++n) {
       const std::size_t operand = value.operands[n];
       total.oddities +=
@@ -73,7 +75,7 @@ class Simplifier {
     RandomKernel kernel = untrimmed.trimmed();
     if (kernel.statements() == 0) return;
     const Complexity complexity = complexity_of(kernel);
-    if (complexity < complexity_ && texts_.insert(kernel_text(kernel, "k")).second)
+    if (complexity < complexity_ && texts_.insert(source_of(kernel)).second)
       offers_.emplace_back(complexity, std::move(kernel));
   }
 
@@ -96,6 +98,7 @@ class Simplifier {
     offer_with(index, changed);
     for (std::size_t n = 0; n < statement.operands.size(); ++n) simplify_operand(index, n);
     offer_simpler_operations(index, changed);
+    offer_conversions(index);
   }
 
   // Most bugs take only two or three statements, so these candidates save many rounds.
@@ -151,6 +154,18 @@ class Simplifier {
         changed.operands.assign(statement.operands.data() + first,
                                 statement.operands.data() + first + other->operands.size());
         offer_with(index, changed);
+      }
+    }
+  }
+
+  // A compiler that is wrong about a value shows it in many a user of that value. A conversion is the plainest of them.
+  void offer_conversions(std::size_t index) {
+    const KernelValue& statement = kernel_.values[index];
+    for (const Operation& copy : all_operations()) {
+      if (copy.idea != "copy" || is_floating(statement.type)) continue;
+      for (const std::size_t operand : statement.operands) {
+        if (kernel_.values[operand].is_statement() && !is_floating(kernel_.values[operand].type))
+          offer_with(index, {Kind::plain, copy.result, nullptr, &copy, {operand}, statement.is_output});
       }
     }
   }

@@ -32,16 +32,10 @@ TEST(Generator, EveryOperationCompilesAndIsDefinedAndAgreesWithItsReference) {
   const std::vector<RandomKernel> kernels = kernels_of_every_operation();
   ASSERT_EQ(kernels.size(), all_operations().size());
   kit::Sandbox sandbox;
-  std::string for_nvcc = kernel_headers;
-  std::string for_host = kernel_headers;
-  for (std::size_t n = 0; n < kernels.size(); ++n) {
-    const std::string name = fmt::format("k{}", n);
-    for_nvcc += kernel_text(kernels[n], name);
-    for_host += kernel_text(kernels[n], name, Spelling::without_ptx);
-    sandbox.add_case(name, "files: [host.cu]\n" + execution_keys(kernels[n], name));
-  }
-  sandbox.write("cases/host.cu", for_host);
-  sandbox.write("all.cu", for_nvcc);
+  for (std::size_t n = 0; n < kernels.size(); ++n)
+    sandbox.add_case(kernel_name(n), "files: [host.cu]\n" + execution_keys(kernels[n], n));
+  sandbox.write("cases/host.cu", source_of(kernels, Spelling::without_ptx));
+  sandbox.write("all.cu", source_of(kernels));
   const kit::Outcome nvcc =
       sandbox.execute({kit::toolkit_folder() / "bin/nvcc", "-w", "-arch=sm_90", "-cubin", "-Xptxas", "-O0", "all.cu"});
   EXPECT_EQ(nvcc.exit_code, 0) << nvcc;
@@ -60,7 +54,7 @@ expect: {y: {fill: -2147483648}})");
     const std::string name = row.at("case_name");
     EXPECT_EQ(kit::verdict_of(row), name == "overflow" ? "fail/crash" : "pass")
         << row.at("detail") << "\n"
-        << kernel_text(kernels.at(std::atoi(&name[1])), name);
+        << source_of(kernels.at(std::atoi(&name[1])));
   }
 }
 
@@ -72,11 +66,11 @@ TEST(Generator, TheSameSeedGivesTheSameKernelsAndInputs) {
     for (std::uint64_t index = 0; index < 100; ++index) {
       const RandomKernel kernel = generate_kernel(seed, index);
       EXPECT_THAT(kernel.statements(), testing::AllOf(testing::Ge(3), testing::Le(16)));
-      hash.add(kernel_text(kernel, "k")).add(digest_of(std::as_bytes(std::span(*kernel.values[0].given))));
+      hash.add(source_of(kernel)).add(digest_of(std::as_bytes(std::span(*kernel.values[0].given))));
     }
     return hash.digest().short_hex();
   };
-  EXPECT_EQ(hash_of(7), "b9928e177088b046");
+  EXPECT_EQ(hash_of(7), "a1f5c357103eb45c");
   EXPECT_NE(hash_of(8), hash_of(7));
 }
 

@@ -30,9 +30,8 @@ TEST(Shrinking, EveryFailureOfOneBugEndsInItsTwoStatements) {
     if (!negates_into_an_extreme(kernel)) continue;
     ++met;
     while (auto simpler = shrunk_once(kernel, first_failing)) kernel = *simpler;
-    EXPECT_EQ(kernel.statements(), 2) << kernel_text(kernel, "k");
-    EXPECT_THAT(kernel.shape(), testing::IsSubsetOf({"extreme", "negate", "widen", "narrow"}))
-        << kernel_text(kernel, "k");
+    EXPECT_EQ(kernel.statements(), 2) << source_of(kernel);
+    EXPECT_THAT(kernel.shape(), testing::IsSubsetOf({"extreme", "negate", "widen", "narrow"})) << source_of(kernel);
   }
 }
 
@@ -57,7 +56,7 @@ class Hunting : public testing::Test, protected kit::Sandbox {
 
 TEST_F(Hunting, WithNoGpuACompilerCrashIsShrunkWrittenAndThenKnown) {
   std::uint64_t first = 0;
-  while (!contains(kernel_text(generate_kernel(5, first), "k"), " / ")) ++first;
+  while (!contains(source_of(generate_kernel(5, first)), " / ")) ++first;
   write("crashing/bin/nvcc", fmt::format(R"sh(#!/bin/sh
 case "$*" in *-O0*) ;; *)
   for word; do case $word in *.cu) ! grep -qs ' / ' "$word" || {{ echo Segmentation fault; exit 139; }} ;; esac; done

@@ -29,25 +29,25 @@ std::string literal_text(ElementType type, std::uint64_t bits) {
 
 class KernelWriter {
  public:
-  KernelWriter(const RandomKernel& kernel, const std::string& name, Spelling spelling)
-      : kernel_(kernel), name_(name), spelling_(spelling) {}
+  KernelWriter(const RandomKernel& kernel, Spelling spelling, std::set<std::string>& variables)
+      : kernel_(kernel), spelling_(spelling), variables_(variables) {}
 
-  std::string write() {
+  std::string write(const std::string& name) {
     for (std::size_t n = 0; n < kernel_.values.size(); ++n) add_value(n);
     return fmt::format(
-        "{}extern \"C\" __global__ void {}({}) {{\n  const unsigned i = blockIdx.x * {} + threadIdx.x;\n{}{}}}\n",
-        variables_, name_, join(parameters_, ", "), hunt_block, body_, stores_);
+        "extern \"C\" __global__ void {}({}) {{\n  const unsigned i = blockIdx.x * {} + threadIdx.x;\n{}{}}}\n", name,
+        join(parameters_, ", "), hunt_block, body_, stores_);
   }
 
  private:
   void add_value(std::size_t index) {
     const KernelValue& value = kernel_.values[index];
     const std::string_view type = name_of(value.type);
-    const std::string data = data_name(kernel_, index, name_);
+    const std::string data = data_name(kernel_, index);
     if (value.kind == Kind::load) parameters_.push_back(fmt::format("const {}* {}", type, data));
     if (value.kind == Kind::parameter) parameters_.push_back(fmt::format("{} {}", type, data));
     if (value.kind == Kind::constant_memory)
-      variables_ += fmt::format("__constant__ {} {}[{}];\n", type, data, constant_elements);
+      variables_.insert(fmt::format("__constant__ {} {}[{}];\n", type, data, constant_elements));
     uses_.push_back(value.kind == Kind::load              ? data + "[i]"
                     : value.kind == Kind::constant_memory ? data + "[blockIdx.x]"
                     : value.kind == Kind::parameter       ? data
@@ -94,11 +94,10 @@ class KernelWriter {
   }
 
   const RandomKernel& kernel_;
-  const std::string& name_;
   Spelling spelling_;
+  std::set<std::string>& variables_;
   std::vector<std::string> uses_;  // how each value is written as an operand
   std::vector<std::string> parameters_;
-  std::string variables_;
   std::string body_;
   std::string stores_;
   int statements_ = 0;
@@ -106,22 +105,25 @@ class KernelWriter {
 
 }  // namespace
 
-std::string kernel_text(const RandomKernel& kernel, const std::string& name, Spelling spelling) {
-  return KernelWriter(kernel, name, spelling).write();
+std::string source_of(std::span<const RandomKernel> kernels, Spelling spelling) {
+  std::set<std::string> variables;
+  std::string text;
+  for (std::size_t n = 0; n < kernels.size(); ++n)
+    text += KernelWriter(kernels[n], spelling, variables).write(kernel_name(n));
+  return "#include <cstdint>\n" + join({variables.begin(), variables.end()}, "") + text;
 }
 
-std::string data_name(const RandomKernel& kernel, std::size_t value, const std::string& kernel_name) {
+std::string kernel_name(std::size_t index) { return fmt::format("k{}", index); }
+
+std::string data_name(const RandomKernel& kernel, std::size_t value) {
   const Kind kind = kernel.values[value].kind;
   const auto is_alike = [&](const KernelValue& other) {
     return kind >= Kind::plain ? other.is_output : other.kind < Kind::lane;
   };
   const auto number =
       1 + std::count_if(kernel.values.begin(), kernel.values.begin() + static_cast<std::ptrdiff_t>(value), is_alike);
-  return fmt::format("{}{}",
-                     kind >= Kind::plain             ? "out"
-                     : kind == Kind::constant_memory ? kernel_name + "_x"
-                                                     : "x",
-                     number);
+  if (kind == Kind::constant_memory) return fmt::format("x{}_{}", number, name_of(kernel.values[value].type));
+  return fmt::format("{}{}", kind >= Kind::plain ? "out" : "x", number);
 }
 
 std::string bits_text(ElementType type, std::uint64_t bits) {

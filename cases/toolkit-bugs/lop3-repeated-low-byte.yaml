@@ -1,0 +1,19 @@
+description: A lop3 that takes one value twice computes a | b, and its low byte meets that value again.
+tags: [toolkit-bugs, "shape:logic+narrow"]
+params:
+  ptxas: [O3, O0]
+flags: [-Xptxas, -$ptxas]
+source: |
+  __global__ void mix(const unsigned* a, const unsigned* b, signed char* out) {
+    const int i = threadIdx.x;
+    unsigned either;
+    asm("lop3.b32 %0, %1, %2, %3, 0xca;" : "=r"(either) : "r"(a[i]), "r"(a[i]), "r"(b[i]));
+    out[i] = static_cast<signed char>(either) ^ static_cast<signed char>(a[i]);
+  }
+buffers:
+  a: {type: unsigned, values: [1]}
+  b: {type: unsigned, values: [1]}
+  out: {type: signed char, count: 1}
+launch: {kernel: mix, args: [a, b, out]}
+expect:
+  out: {values: [0]}
