@@ -6,6 +6,7 @@ option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(WARPCHECK_FUZZ "Build the libFuzzer targets, and all else with sanitizers (needs clang)" OFF)
 set(WARPCHECK_FMT fmt::fmt-header-only CACHE STRING "The fmt target; fmt::fmt compiles faster but is a shared library")
 set(WARPCHECK_EXTRA_OPTIONS "" CACHE STRING "Compiler options for warpcheck's own code")
+set(WARPCHECK_SYSROOT "" CACHE PATH "A root with glibc 2.28 to link the program against, so that it runs on old hosts")
 # Most of the compile time is library headers, so each folder is one translation unit.
 option(CMAKE_UNITY_BUILD "Compile each folder as one translation unit" ON)
 

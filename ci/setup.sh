@@ -6,6 +6,7 @@ repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 toolkits=${WARPCHECK_TOOLKITS:-$HOME/.local/share/warpcheck/toolkits}
 drivers=${WARPCHECK_DRIVERS:-$HOME/.local/share/warpcheck/drivers}
 tools=$HOME/.local/share/warpcheck/tools
+portable=$HOME/.local/share/warpcheck/portable
 default_toolkit=13.0
 
 build_packages=(
@@ -98,6 +99,23 @@ install_driver() {
   touch "$folder/.installed"
 }
 
+# Installs a g++ whose output needs no more than glibc 2.28, which RHEL 8 has. Every toolkit from 12.0 on accepts it.
+install_portable_compiler() {
+  local name
+  [[ -e $portable/.installed ]] && return
+  step "Installing g++ 12 and glibc 2.28 in $portable"
+  rm -rf "$portable"
+  install_from_conda_forge "$portable/conda" gxx_impl_linux-64=12 sysroot_linux-64=2.28
+  ln -s conda/x86_64-conda-linux-gnu/sysroot "$portable/sysroot"
+  mkdir "$portable/bin"
+  for name in gcc g++ c++; do
+    printf '#!/bin/sh\nexec "%s" -static-libstdc++ "$@"\n' "$portable/conda/bin/x86_64-conda-linux-gnu-$name" \
+      >"$portable/bin/$name"
+    chmod +x "$portable/bin/$name"
+  done
+  touch "$portable/.installed"
+}
+
 # Sets `toolkit` to the folder of a CUDA toolkit, installing one on a machine that has none.
 provide_toolkit() {
   local nvcc
@@ -114,7 +132,8 @@ provide_toolkit() {
 # build_warpcheck CMAKE_OPTION...
 build_warpcheck() {
   install_packages "${build_packages[@]}"
+  install_portable_compiler
   step "Building"
-  cmake -S "$repository" -B "$repository/build" -G Ninja --log-level=WARNING "$@"
+  cmake -S "$repository" -B "$repository/build" -G Ninja --log-level=WARNING -DWARPCHECK_SYSROOT="$portable/sysroot" "$@"
   cmake --build "$repository/build" --parallel "$(nproc)"
 }

@@ -7,7 +7,7 @@ install(DIRECTORY cases configs results-schema DESTINATION ${warpcheck_data})
 install(FILES cmake/warpcheck-config.cmake DESTINATION ${warpcheck_data}/cmake)
 install(FILES cmake/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME warpcheck)
-install(PROGRAMS ci/install-toolkits DESTINATION ${warpcheck_data}/ci)
+install(PROGRAMS ci/install-toolkits ci/judge ci/nightly DESTINATION ${warpcheck_data}/ci)
 install(FILES ci/setup.sh DESTINATION ${warpcheck_data}/ci)
 file(RELATIVE_PATH installer /${CMAKE_INSTALL_BINDIR} /${warpcheck_data}/ci/install-toolkits)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)

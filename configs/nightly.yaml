@@ -9,4 +9,7 @@ devices: gpu
 pool:
   gpu-node-1: 8
   gpu-node-2: 4
-database: ../nightly/warpcheck.db
+# Failures that `warpcheck accept` has marked as known.
+known: known.yaml
+# The history must outlive the checkout, on a local disk.
+database: ~/warpcheck-history/nightly.db

@@ -14,5 +14,7 @@ slurm:
   options: [--time=2:00:00, --cpus-per-task=16, --mem=64G]
   # Seconds that a job may wait for its node before the node counts as lost.
   pending_timeout: 7200
-# Keep the database on a local disk.
-database: ../nightly/warpcheck.db
+# Failures that `warpcheck accept` has marked as known.
+known: known.yaml
+# The history must outlive the checkout, on a local disk.
+database: ~/warpcheck-history/nightly.db

@@ -51,8 +51,8 @@ add_folder(repro USES support model data spec toolchain worker plan run triage T
 add_folder(hunt USES support model data spec toolchain plan run THIRD_PARTY fmt re2)
 add_folder(report USES support model history/record history/store history/analysis triage THIRD_PARTY fmt kainjow
   nlohmann pugixml re2)
-add_folder(lifecycle USES support model data spec toolchain history/record history/store history/analysis plan bundle run
-  report THIRD_PARTY fmt)
+add_folder(lifecycle USES support model data spec toolchain worker history/record history/store history/analysis plan bundle run
+  report THIRD_PARTY fmt re2)
 add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis run triage repro
   hunt report lifecycle THIRD_PARTY CLI fmt nlohmann re2)
 
@@ -69,3 +69,14 @@ set_source_files_properties(src/support/build_info.cpp PROPERTIES
 
 add_executable(warpcheck src/cli/main.cpp)
 target_link_libraries(warpcheck PRIVATE warpcheck_cli)
+
+# Linked against an older glibc and a static libstdc++, the program starts on older hosts than the one that built it.
+add_library(newer_glibc OBJECT portable/newer_glibc.cpp)
+target_link_libraries(newer_glibc PRIVATE project_options)
+set_target_properties(newer_glibc PROPERTIES CXX_VISIBILITY_PRESET hidden)
+if(WARPCHECK_SYSROOT)
+  target_link_libraries(warpcheck PRIVATE newer_glibc pthread)
+  # The build machine's libgcc_s needs its own glibc, but is not the one that an old host will load.
+  target_link_options(warpcheck PRIVATE --sysroot=${WARPCHECK_SYSROOT} -B${WARPCHECK_SYSROOT}/usr/lib64
+    -L${WARPCHECK_SYSROOT}/usr/lib64 -static-libstdc++ LINKER:--allow-shlib-undefined LINKER:--exclude-libs,ALL)
+endif()

@@ -1,2 +1,2 @@
 self-hosted-runner:
-  labels: [gpu-node-*]
+  labels: [gpu-node-*, history]

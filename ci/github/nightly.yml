@@ -1,21 +1,23 @@
-# A nightly run on GitHub Actions. Copy it to .github/workflows/, and list the hosts of the config's
-# `pool` under `host`: each is a self-hosted runner labelled with its name, and needs only the driver.
+# A nightly run on GitHub Actions. Copy it to .github/workflows/, and list the hosts of the config's `pool` under
+# `host`: each is a self-hosted runner labelled with its name, and needs only the driver. One more runner, labelled
+# `history`, keeps the database on its own disk and needs `gh`. Start the first night by hand, with `first_night`.
 name: nightly
 
 on:
   schedule:
     - cron: "0 2 * * *"
   workflow_dispatch:
+    inputs:
+      first_night:
+        description: Begin a new history if there is none
+        type: boolean
 
 permissions:
+  actions: read
   contents: read
-
-# Each night continues the database of the one before.
-concurrency: nightly
 
 env:
   CONFIG: configs/nightly.yaml
-  RUN: github-${{ github.run_id }}-${{ github.run_attempt }}
 
 jobs:
   build:
@@ -26,16 +28,21 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/warpcheck
-          key: builds-${{ env.RUN }}
+          key: builds-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: builds-
       # A case that does not build (exit 1) is in the bundle, and fails on each GPU.
-      - run: build/warpcheck build --config "$CONFIG" --db build/builds.db --bundle bundle || test $? = 1
+      - run: >
+          PATH=~/.local/share/warpcheck/portable/bin:$PATH
+          build/warpcheck build --config "$CONFIG" --db build/builds.db --bundle bundle || test $? = 1
+      # The run's id travels with the bundle, so that a job that is rerun alone finds the same run.
+      - run: echo "github-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT" > run-id
       # Artifacts lose their permissions; a tar file keeps them.
-      - run: tar -cf bundle.tar bundle build/warpcheck configs
+      - run: tar -cf bundle.tar bundle build/warpcheck ci/judge configs run-id
       - uses: actions/upload-artifact@v4
         with:
           name: bundle
           path: bundle.tar
+          overwrite: true
 
   run:
     needs: build
@@ -44,6 +51,8 @@ jobs:
       matrix:
         host: [gpu-node-1, gpu-node-2]
     runs-on: [self-hosted, "${{ matrix.host }}"]
+    env:
+      WARPCHECK_HOST: ${{ matrix.host }}
     steps:
       - run: rm -rf bundle records
       - uses: actions/download-artifact@v4
@@ -54,40 +63,43 @@ jobs:
       - continue-on-error: true
         run: >
           build/warpcheck run --bundle bundle --config "$CONFIG" --db records/scratch.db
-          --run-id "$RUN" --label nightly --revision "$GITHUB_SHA" --record "records/${{ matrix.host }}.jsonl"
+          --run-id "$(cat run-id)" --label nightly --record "records/$WARPCHECK_HOST.jsonl"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
           name: record-${{ matrix.host }}
           path: records/*.jsonl
+          overwrite: true
 
+  # This job does not name `run` under `needs`, because a job whose runner is offline stays queued for 24 hours.
   judge:
-    needs: [build, run]
-    if: ${{ !cancelled() && needs.build.result == 'success' }}
-    runs-on: ubuntu-24.04
+    needs: build
+    runs-on: [self-hosted, history]
+    concurrency: warpcheck-history
+    env:
+      GH_TOKEN: ${{ github.token }}
+      WARPCHECK_FIRST_NIGHT: ${{ inputs.first_night }}
+      # A host that has not started after this many seconds counts as missing.
+      PATIENCE: 3600
     steps:
+      - run: rm -rf ./*.jsonl report
+      - name: Wait for the hosts
+        run: |
+          until
+            states=$(gh run view "$GITHUB_RUN_ID" --repo "$GITHUB_REPOSITORY" --json jobs \
+              --jq '.jobs[] | select(.name | startswith("run (")) | .status') &&
+              [[ $states != *in_progress* ]] && { ! grep -qvx completed <<<"$states" || ((SECONDS >= PATIENCE)); }
+          do sleep 30; done
       - uses: actions/download-artifact@v4
         with:
+          pattern: "{bundle,record-*}"
           merge-multiple: true
-      - run: tar -xf bundle.tar && mkdir -p nightly
-      - uses: actions/cache/restore@v4
-        with:
-          path: nightly/warpcheck.db
-          key: history-${{ env.RUN }}
-          restore-keys: history-
-      - run: build/warpcheck import --config "$CONFIG" ./*.jsonl
-      - run: build/warpcheck report --config "$CONFIG" -o report
-      - run: build/warpcheck prune --config "$CONFIG"
-      - uses: actions/cache/save@v4
-        with:
-          path: nightly/warpcheck.db
-          key: history-${{ env.RUN }}
-      - run: build/warpcheck gate "$RUN" --config "$CONFIG" --fail-on new --junit report/junit.xml
-      # The database is published too, since GitHub drops a cache that goes unused for a week.
+      - run: tar -xf bundle.tar && ci/judge "$CONFIG" "$(cat run-id)" report ./*.jsonl
+      - if: ${{ !cancelled() }}
+        run: cat report/summary.md >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
           name: report
-          path: |
-            report
-            nightly/warpcheck.db
+          path: report
+          overwrite: true

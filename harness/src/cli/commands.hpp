@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "cli/command.hpp"
 
@@ -13,7 +14,12 @@ struct CommandEntry {
   Action (*define)(CLI::App&);
 };
 
-std::span<const CommandEntry> all_commands();
+struct CommandGroup {
+  const char* heading;
+  std::vector<CommandEntry> commands;
+};
+
+std::span<const CommandGroup> all_commands();
 
 // Each define_NAME is in NAME.cpp, except that `worker` and `evaluate` are in internal.cpp.
 

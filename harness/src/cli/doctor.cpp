@@ -7,8 +7,10 @@
 #include "model/compatibility.hpp"
 #include "run/device_pool.hpp"
 #include "run/sanitizer.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "toolchain/compilers.hpp"
+#include "toolchain/nvcc.hpp"
 #include "toolchain/toolkit_search.hpp"
 #include "worker/driver_search.hpp"
 
@@ -91,6 +93,22 @@ class Doctor {
   bool json_;
 };
 
+// A toolkit can be found and still refuse the host compiler, as 12.0 to 12.3 refuse g++ 13.
+std::string trouble_compiling(const Toolkit& toolkit, Seconds timeout) {
+  Compilation compilation(fs::current_path(), timeout, toolkit.missing_stages);
+  std::vector<std::string> words = nvcc_command(toolkit, parse_target(fmt::format("sm_{}", toolkit.default_arch)), {});
+  words.insert(words.end(), {"-cubin", "-o", compilation.scratch("empty.cubin"),
+                             compilation.write("empty.cu", "__global__ void empty() {}")});
+  try {
+    if (compilation.run(std::move(words))) return {};
+    return fmt::format(
+        "{}\nIf it refuses the host compiler, give it a `host_compiler`, or see `warpcheck-install portable`.",
+        shorten(trim(compilation.finish({}).log), 600));
+  } catch (const HostError& error) {
+    return error.what();
+  }
+}
+
 ExitCode examine(const Selection& selection, const CommonOptions& common) {
   const Config config = common.config();
   DevicePool pool(config, selection);
@@ -101,6 +119,15 @@ ExitCode examine(const Selection& selection, const CommonOptions& common) {
   const ToolkitChoice choice = choose_toolkits(config.toolkits, selection.toolkits, compilers.builds);
   for (const Toolkit& toolkit : choice.toolkits) doctor.describe(toolkit);
   for (const std::string& gap : choice.gaps) doctor.complain(gap);
+  std::vector<std::string> troubles(choice.toolkits.size());
+  parallel_for(troubles.size(), [&](std::size_t n, unsigned) {
+    troubles[n] = trouble_compiling(choice.toolkits[n], compilers.timeout);
+  });
+  for (std::size_t n = 0; n < troubles.size(); ++n) {
+    if (!troubles[n].empty())
+      doctor.complain(
+          fmt::format("toolkit {} cannot compile an empty kernel: {}", choice.toolkits[n].name, troubles[n]));
+  }
   if (choice.toolkits.empty()) {
     doctor.note(
         "No toolkit: there is no nvcc on PATH, or under CUDA_HOME, /usr/local/cuda*, /opt/cuda*, CONDA_PREFIX or "

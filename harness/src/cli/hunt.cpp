@@ -79,7 +79,8 @@ ExitCode run_hunt(HuntRequest request, const CommonOptions& common) {
   for (const Bug& bug : outcome.bugs) print_bug(out, bug);
   out.remark(tally_of(outcome, start));
   if (!outcome.fault.empty()) throw HostError(outcome.fault);
-  return std::ranges::any_of(outcome.bugs, is_new) ? ExitCode::failed : ExitCode::ok;
+  if (std::ranges::any_of(outcome.bugs, is_new)) return ExitCode::failed;
+  return std::ranges::all_of(outcome.bugs, &Bug::is_confirmed) ? ExitCode::ok : ExitCode::incomplete;
 }
 
 }  // namespace
@@ -90,7 +91,7 @@ Action define_hunt(CLI::App& command) {
   command
       .add_option_function<double>(
           "--for", [request](double seconds) { request->duration = Seconds(seconds); },
-          "How long to hunt, such as 90s, 10m or 8h (default: 10m)")
+          "How long to hunt, such as 90s, 10m or 8h (default: 10m, unless --kernels is given)")
       ->transform(
           CLI::AsNumberWithUnit(std::map<std::string, double>{{"s", 1}, {"m", 60}, {"h", 3600}}).description(""))
       ->check(CLI::Range(1.0, 1e7).description(""))

@@ -16,9 +16,11 @@ namespace {
 
 void refuse_unknown_command(std::string_view word) {
   std::vector<std::string> names;
-  for (const CommandEntry& entry : all_commands()) {
-    if (word == entry.name) return;
-    if (*entry.summary != '\0') names.emplace_back(entry.name);
+  for (const CommandGroup& group : all_commands()) {
+    for (const CommandEntry& entry : group.commands) {
+      if (word == entry.name) return;
+      if (*entry.summary != '\0') names.emplace_back(entry.name);
+    }
   }
   throw InputError(fmt::format("there is no command '{}'{}", word, did_you_mean(word, names)));
 }
@@ -41,15 +43,18 @@ ExitCode dispatch(int argc, char** argv) {
 
   CommonOptions common;
   std::map<const CLI::App*, Action> actions;
-  for (const CommandEntry& entry : all_commands()) {
-    CLI::App* command = app.add_subcommand(entry.name, entry.summary);
-    command->group(*entry.summary == '\0' ? "" : "Commands")->footer(fmt::format("Example: {}", entry.example));
-    actions[command] = entry.define(*command);
-    command->add_option("--config", common.config_file, "The config (default: warpcheck.yaml)")->type_name("FILE");
-    command->add_option("--db", common.database, "The history database")->type_name("FILE");
-    command->add_flag("--json", common.json, "Print one JSON object a line");
-    command->add_flag_callback("-v,--verbose", start_verbose_log,
-                               "Log each command that is run, and each miss of the cache");
+  for (const CommandGroup& group : all_commands()) {
+    for (const CommandEntry& entry : group.commands) {
+      CLI::App* command = app.add_subcommand(entry.name, entry.summary);
+      command->group(*entry.summary == '\0' ? "" : group.heading)->footer(fmt::format("Example: {}", entry.example));
+      actions[command] = entry.define(*command);
+      command->add_option("--config", common.config_file, "The config (default: the nearest warpcheck.yaml)")
+          ->type_name("FILE");
+      command->add_option("--db", common.database, "The history database")->type_name("FILE");
+      command->add_flag("--json", common.json, "Print one JSON object a line");
+      command->add_flag_callback("-v,--verbose", start_verbose_log,
+                                 "Log each command that is run, and each miss of the cache");
+    }
   }
 
   try {

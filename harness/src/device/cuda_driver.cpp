@@ -52,8 +52,8 @@ const CudaDriver* start_cuda_driver() {
   const int error = driver.cuInit(0);
   if (error == cuda_error::no_device) return nullptr;
   if (error != 0) {
-    throw HostError(fmt::format("the driver does not start: {}: {}{}", cuda_error_name(error),
-                                cuda_error_meaning(error), remedy_for(error)));
+    throw DriverRefusal(error, fmt::format("the driver does not start: {}: {}{}", cuda_error_name(error),
+                                           cuda_error_meaning(error), remedy_for(error)));
   }
   return &driver;
 }

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <string>
 
+#include "support/errors.hpp"
+
 namespace warpcheck {
 
 // The part of the CUDA driver API that warpcheck uses, declared here so that building needs no toolkit.
@@ -171,5 +173,11 @@ std::string release_of_library(const std::filesystem::path& library);
 // Loads and initialises libcuda.so.1. Returns null if no driver is installed or it sees no GPU. Throws a HostError if
 // the driver is broken.
 const CudaDriver* start_cuda_driver();
+
+// What start_cuda_driver() throws when cuInit fails.
+struct DriverRefusal : HostError {
+  DriverRefusal(int code, const std::string& message) : HostError(message), code(code) {}
+  int code;
+};
 
 }  // namespace warpcheck

@@ -43,6 +43,12 @@ std::string kernel_driver_release() {
   return std::string(trim(try_read_file("/sys/module/nvidia/version").value_or("")));
 }
 
+unsigned installed_gpu_count() {
+  unsigned count = 0;
+  if (const auto& nvml = started_nvml()) nvml->nvmlDeviceGetCount_v2(&count);
+  return count;
+}
+
 Health hardware_health(const std::string& uuid) {
   constexpr int uncorrected = 1;
   constexpr int since_driver_load = 0;

@@ -7,6 +7,7 @@ namespace warpcheck {
 
 #define WARPCHECK_NVML_FUNCTIONS(X)                             \
   X(nvmlInit_v2, void)                                          \
+  X(nvmlDeviceGetCount_v2, unsigned* count)                     \
   X(nvmlSystemGetDriverVersion, char* version, unsigned size)   \
   X(nvmlDeviceGetHandleByUUID, const char* uuid, void** device) \
   X(nvmlDeviceGetTotalEccErrors, void* device, int error_type, int counter_type, unsigned long long* count)
@@ -15,10 +16,13 @@ namespace warpcheck {
 
 // The kernel module's release, such as "580.178.04"; empty if it cannot be learned.
 std::string kernel_driver_release();
+// The number of GPUs that the kernel module drives, sick ones included; 0 if it cannot be learned.
+unsigned installed_gpu_count();
 
 struct Health {
   std::string complaint;         // empty if the GPU is fit to use
   std::uint64_t ecc_errors = 0;  // uncorrected, since the driver was loaded
+  bool is_busy = false;          // whether the complaint is a refusal that may soon end
 };
 
 // Returns the faults that NVML reports for a GPU. If NVML is unavailable, the GPU counts as healthy.

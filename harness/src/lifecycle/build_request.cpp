@@ -2,6 +2,7 @@
 
 #include "bundle/bundle_writer.hpp"
 #include "lifecycle/request.hpp"
+#include "worker/gpu_search.hpp"
 
 namespace warpcheck {
 namespace {
@@ -23,9 +24,10 @@ ExitCode carry_out(const BuildRequest& request, const Config& config) {
       request.selection.devices.empty() ? workload.config.devices : request.selection.devices;
   workload.require_a_toolkit();
   if (request.bundle.empty() && builds_for_native(workload)) {
-    const DeviceChoice choice =
-        choose_devices(asks_for_gpus(devices) ? Worker(DeviceInfo()).await_inventory() : std::vector<DeviceInfo>(),
-                       devices, request.selection.excluded_devices);
+    auto scout = asks_for_gpus(devices) ? std::make_unique<Worker>(DeviceInfo()) : nullptr;
+    FoundGpus found = scout ? find_gpus({}, scout) : FoundGpus();
+    std::erase_if(found.gpus, [&](const DeviceInfo& gpu) { return found.faults.contains(gpu.index); });
+    const DeviceChoice choice = choose_devices(found.gpus, devices, request.selection.excluded_devices);
     workload.matrix.devices = choice.devices;
     // A build machine need not have the config's devices, so only a device missing from --device counts as a gap.
     if (!request.selection.devices.empty())

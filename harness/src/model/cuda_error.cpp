@@ -65,6 +65,14 @@ constexpr auto error_facts = std::to_array<ErrorFacts>({
     {802, "SYSTEM_NOT_READY", "SystemNotReady", "a daemon that the driver needs is not running"},
     {803, "SYSTEM_DRIVER_MISMATCH", "SystemDriverMismatch", "libcuda and the kernel module are of different versions"},
     {804, "COMPAT_NOT_SUPPORTED_ON_DEVICE", "CompatNotSupportedOnDevice", "this GPU does not support the forward-compatibility driver"},
+    {805, "MPS_CONNECTION_FAILED", "MpsConnectionFailed", "the MPS daemon or server cannot be reached"},
+    {806, "MPS_RPC_FAILURE", "MpsRpcFailure", "a call to the MPS server failed"},
+    {807, "MPS_SERVER_NOT_READY", "MpsServerNotReady", "the MPS server is recovering from a fault"},
+    {808, "MPS_MAX_CLIENTS_REACHED", "MpsMaxClientsReached", "the MPS server has no room for another client"},
+    {809, "MPS_MAX_CONNECTIONS_REACHED", "MpsMaxConnectionsReached", "the MPS server has no room for another connection"},
+    {810, "MPS_CLIENT_TERMINATED", "MpsClientTerminated", "the MPS server ended this client"},
+    {811, "CDP_NOT_SUPPORTED", "CdpNotSupported", "dynamic parallelism is not available in this configuration"},
+    {812, "CDP_VERSION_MISMATCH", "CdpVersionMismatch", "the code mixes two versions of dynamic parallelism"},
     {900, "STREAM_CAPTURE_UNSUPPORTED", "StreamCaptureUnsupported", "the call is not allowed while a stream is captured"},
     {901, "STREAM_CAPTURE_INVALIDATED", "StreamCaptureInvalidated", "an earlier error has spoiled the capture"},
     {910, "GRAPH_EXEC_UPDATE_FAILURE", "GraphExecUpdateFailure", "the graph has changed too much to be updated"},
@@ -81,6 +89,8 @@ const ErrorFacts* facts_of_error(int code) {
 }  // namespace
 
 bool is_kernel_fault(int code) { return code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719); }
+
+bool is_passing_refusal(int code) { return code == 46 || (code >= 807 && code <= 809); }
 
 bool is_load_error(int code) { return std::ranges::count(std::array{200, 209, 218, 221, 222, 223}, code) > 0; }
 

@@ -13,10 +13,12 @@
 namespace warpcheck {
 namespace {
 
+// Returns the commit, followed by "-dirty" if a tracked file has been edited since.
 std::string git_commit_of(const fs::path& folder) {
   if (!find_program("git")) return {};
-  const Finished git = run_command({{"git", "rev-parse", "HEAD"}, folder, {}},
-                                   {.timeout = Seconds(10), .errors = Capture::Errors::separate});
+  const Finished git =
+      run_command({{"git", "describe", "--always", "--abbrev=40", "--exclude=*", "--dirty"}, folder, {}},
+                  {.timeout = Seconds(10), .errors = Capture::Errors::separate});
   return git.success() ? std::string(trim(git.output)) : "";
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <sstream>
+#include <tuple>
 
 #include "model/case_name.hpp"
 #include "model/lane_key.hpp"
@@ -22,6 +23,10 @@ namespace {
 constexpr std::size_t evidence_budget = 8 << 20;
 constexpr std::size_t longest_evidence = 8000;
 constexpr std::size_t longest_message = 200;
+// For the same reason, a large run lists only its first failures and errors one by one. Its other results are counted,
+// as one test for each case, slot and status.
+constexpr std::uint64_t large_run = 30'000;
+constexpr std::uint64_t most_listed_faults = 10'000;
 
 void set_attribute(pugi::xml_node node, const char* name, std::string_view value) {
   node.append_attribute(name) = printable_line(value).c_str();
@@ -67,6 +72,11 @@ class JunitDocument {
   void add(const Result& result) {
     const std::string slot = Slot::of(result).text();
     const char* element = element_for(result.status);
+    const bool is_fault = is_failure(result.status) || result.status == Status::error;
+    if (is_fault ? total_.failures + total_.errors >= most_listed_faults : verdict_.run.counts.total() > large_run) {
+      ++counted_[{slot, class_name_of(result.case_name), result.status}];
+      return;
+    }
     // GitLab keeps only the first of several tests with the same name, so the name includes the slot.
     auto test = add_test(slot.empty() ? "no device" : slot, class_name_of(result.case_name),
                          slot.empty() ? result.case_name : fmt::format("{} [{}]", result.case_name, slot), element,
@@ -92,6 +102,15 @@ class JunitDocument {
   }
 
   std::string finish() {
+    for (const auto& [key, count] : counted_) {
+      const auto& [slot, class_name, status] = key;
+      const std::string message = fmt::format("{} {}", with_commas(count), name_of(status));
+      const char* element = element_for(status);
+      auto test = add_test(slot.empty() ? "no device" : slot, class_name,
+                           fmt::format("{}: {} [{}]", class_name, name_of(status), slot), element, 0);
+      if (*element != '\0') add_outcome(test, element, "", message, message);
+      if (*element == '\0') test.append_child("system-out").text() = message.c_str();
+    }
     for (const auto& [name, suite] : suites_) suite.counts.write(suite.node);
     total_.write(root_);
     std::ostringstream text;
@@ -152,6 +171,7 @@ class JunitDocument {
   pugi::xml_document document_;
   pugi::xml_node root_;
   std::map<std::string, Suite> suites_;
+  std::map<std::tuple<std::string, std::string, Status>, std::uint64_t> counted_;
   JunitCounts total_;
   std::size_t evidence_limit_ = 0;
 };

@@ -35,11 +35,11 @@ void print_runs(const QueryPrinter& out, std::span<const StoredRun> runs) {
   }
   TextTable table({"run", "started", "label", "revision", "state", "results"});
   for (const StoredRun& run : runs) {
-    const bool is_commit = run.revision.size() == 40 && run.revision.find_first_not_of("0123456789abcdef") >= 40;
+    const bool is_commit = run.revision.size() >= 40 && run.revision.find_first_not_of("0123456789abcdef") >= 40;
     table.add({run.name,
                run.started,
                run.label,
-               is_commit ? run.revision.substr(0, 12) : run.revision,
+               is_commit ? run.revision.substr(0, 12) + run.revision.substr(40) : run.revision,
                name_of(run.state),
                {run.counts.text(), colour_of_run(run)}});
   }

@@ -7,6 +7,7 @@
 #include "model/driver_word.hpp"
 #include "support/errors.hpp"
 #include "worker/driver_search.hpp"
+#include "worker/gpu_search.hpp"
 
 namespace warpcheck {
 namespace {
@@ -15,22 +16,21 @@ std::string about_driver(const std::string& word, const std::string& complaint) 
   return word == system_driver ? complaint : fmt::format("driver {}: {}", word, complaint);
 }
 
-// Throws a HostError unless the scout has loaded the very driver that was asked for.
-std::vector<DeviceInfo> gpus_under(const DeviceInfo& driver, Worker& scout) {
-  std::vector<DeviceInfo> gpus = scout.await_inventory();
-  if (driver.driver_name.empty()) return gpus;
-  if (driver.driver_folder.empty() && (gpus.empty() || !means_driver(driver.driver_name, "", gpus[0].driver)))
+// Throws a HostError unless the very driver that was asked for has been loaded.
+void assign_driver(const DeviceInfo& driver, std::vector<DeviceInfo>& gpus) {
+  if (driver.driver_name.empty()) return;
+  const auto started = std::ranges::find_if(gpus, [](const DeviceInfo& gpu) { return gpu.cc != 0; });
+  if (driver.driver_folder.empty() && (started == gpus.end() || !means_driver(driver.driver_name, "", started->driver)))
     throw HostError(
         fmt::format("it is not installed; try `warpcheck-install {}`, or name its folder", driver.driver_name));
-  if (gpus.empty()) throw HostError("it sees no GPU");
-  if (!driver.driver_folder.empty() && gpus[0].driver != driver.driver)
+  if (started == gpus.end()) throw HostError("it sees no GPU");
+  if (!driver.driver_folder.empty() && started->driver != driver.driver)
     throw HostError(
-        fmt::format("the loader passed over {}, and took release {}", driver.driver_folder, gpus[0].driver));
+        fmt::format("the loader passed over {}, and took release {}", driver.driver_folder, started->driver));
   for (DeviceInfo& gpu : gpus) {
     gpu.driver_name = driver.driver_name;
     gpu.driver_folder = driver.driver_folder;
   }
-  return gpus;
 }
 
 }  // namespace
@@ -63,14 +63,21 @@ DevicePool::DevicePool(const Config& config, const Selection& selection) {
 }
 
 void DevicePool::add_devices(const DeviceInfo& driver, std::unique_ptr<Worker> scout, const Selection& selection) {
-  const DeviceChoice own = choose_devices(scout ? gpus_under(driver, *scout) : std::vector<DeviceInfo>(),
-                                          selection.devices, selection.excluded_devices);
+  FoundGpus found = scout ? find_gpus(driver, scout) : FoundGpus();
+  assign_driver(driver, found.gpus);
+  const DeviceChoice own = choose_devices(found.gpus, selection.devices, selection.excluded_devices);
   choice_.fell_back_to_cpu |= own.fell_back_to_cpu;
   for (const std::string& gap : own.gaps) {
     if (std::ranges::count(choice_.gaps, gap) == 0) choice_.gaps.push_back(gap);
   }
   for (const DeviceInfo& device : own.devices) {
     if (device.is_cpu() && std::ranges::any_of(choice_.devices, &DeviceInfo::is_cpu)) continue;
+    if (!device.is_cpu() && found.faults.contains(device.index)) {
+      choice_.gaps.push_back(
+          about_driver(word_for_driver(driver.driver_name),
+                       fmt::format("GPU {} is left out: {}", device.index, found.faults.at(device.index))));
+      continue;
+    }
     choice_.devices.push_back(device);
     const auto sibling =
         std::ranges::find(stations_, device.id, [](const Station& other) { return other.device().id; });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "support/interrupt.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -19,6 +20,13 @@ Station::Station(DeviceInfo device, std::unique_ptr<Worker> first, Station* sibl
 void Station::open_device() {
   if (!worker_) worker_ = std::make_unique<Worker>(device_);
   Health health = worker_->open(device_);
+  // An exclusive GPU is refused until its last process has ended, and an MPS server while it recovers from a fault.
+  for (const auto deadline = deadline_after(Seconds(60)); health.is_busy && Clock::now() < deadline;) {
+    worker_.reset();
+    sleep_interruptibly(Seconds(0.25));
+    worker_ = std::make_unique<Worker>(device_);
+    health = worker_->open(device_);
+  }
   if (!ecc_errors_) ecc_errors_ = health.ecc_errors;
   if (health.complaint.empty() && health.ecc_errors > *ecc_errors_) {
     health.complaint = fmt::format("it has had {} during this run",

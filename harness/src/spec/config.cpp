@@ -137,17 +137,22 @@ void read_config(const Yaml& document, Config& config, Mistakes& mistakes) {
   config.case_defaults = std::make_shared<const CaseDefaults>(std::move(defaults));
 }
 
-fs::path config_in_working_folder() {
-  const bool yaml = fs::exists("warpcheck.yaml");
-  const bool yml = fs::exists("warpcheck.yml");
-  if (yaml && yml) throw InputError("warpcheck.yaml and warpcheck.yml both exist; remove one, or choose with --config");
-  return yaml ? "warpcheck.yaml" : yml ? "warpcheck.yml" : "";
+// The search ends at the top of a git checkout, because a config above that belongs to another project.
+fs::path nearest_config() {
+  for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
+    const bool yaml = fs::exists(folder / "warpcheck.yaml");
+    const bool yml = fs::exists(folder / "warpcheck.yml");
+    if (yaml && yml)
+      throw InputError("warpcheck.yaml and warpcheck.yml both exist; remove one, or choose with --config");
+    if (yaml || yml) return folder / (yaml ? "warpcheck.yaml" : "warpcheck.yml");
+    if (folder == folder.root_path() || fs::exists(folder / ".git")) return {};
+  }
 }
 
 }  // namespace
 
 Config load_config(const fs::path& file) {
-  const fs::path chosen = file.empty() ? config_in_working_folder() : file;
+  const fs::path chosen = file.empty() ? nearest_config() : file;
   Config config;
   if (!chosen.empty()) config.file = fs::absolute(chosen).lexically_normal();
   const fs::path folder = chosen.empty() ? fs::current_path() : config.file.parent_path();

@@ -10,8 +10,8 @@
 
 namespace warpcheck {
 
-// Reads the config in `file`. If `file` is empty, reads warpcheck.yaml or warpcheck.yml in the working folder, and
-// returns the defaults if neither exists.
+// Reads the config in `file`. If `file` is empty, reads the nearest warpcheck.yaml or warpcheck.yml in or above the
+// working folder, and returns the defaults if there is none.
 Config load_config(const std::filesystem::path& file);
 
 // Returns the instances that both `wanted` and the selection's tags choose, ordered by case name and then by

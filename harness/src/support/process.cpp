@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,10 +11,12 @@
 #include <cstring>
 
 #include "support/errors.hpp"
+#include "support/files.hpp"
 #include "support/interrupt.hpp"
 #include "support/log.hpp"
 #include "support/patience.hpp"
 #include "support/reaper.hpp"
+#include "support/system.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -37,6 +38,38 @@ std::vector<char*> c_strings(const std::vector<std::string>& texts) {
   std::ranges::transform(texts, pointers.begin(),
                          [](const std::string& text) { return const_cast<char*>(text.c_str()); });
   return pointers;
+}
+
+// Does the work of posix_spawn, which cannot change the folder in the glibc of RHEL 8. Sets errno and returns -1 if the
+// program cannot be started.
+pid_t spawn(const char* program, char* const* words, char* const* environment, const fs::path& folder,
+            const std::map<int, int>& descriptors) {
+  sigset_t every_signal;
+  sigset_t blocked;
+  sigfillset(&every_signal);
+  pthread_sigmask(SIG_SETMASK, &every_signal, &blocked);
+  // The child shares this memory until it calls execve, so it can report an error here, but must not allocate.
+  volatile int error = 0;
+  // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+  const pid_t child = vfork();
+  if (child == 0) {
+    for (int number = 1; number < NSIG; ++number) signal(number, SIG_DFL);
+    pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+    const auto hand_over = [](int ours, int theirs) {
+      return dup2(ours, theirs) >= 0 && fcntl(theirs, F_SETFD, 0) == 0;
+    };
+    bool is_ready = setpgid(0, 0) == 0 && hand_over(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    for (const auto& [theirs, ours] : descriptors) is_ready = is_ready && hand_over(ours, theirs);
+    if (is_ready && (folder.empty() || chdir(folder.c_str()) == 0)) execve(program, words, environment);
+    error = errno;
+    _exit(127);
+  }
+  // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+  if (child < 0) error = errno;
+  if (child > 0 && error != 0) waitpid(child, nullptr, 0);
+  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+  errno = error;
+  return error == 0 ? child : -1;
 }
 
 // Returns the command as text that can be pasted into a shell.
@@ -87,33 +120,20 @@ struct CapturedStream {
 
 std::string Exit::text() const {
   if (signal == 0) return fmt::format("exited with {}", code);
-  const char* name = sigabbrev_np(signal);
-  return name != nullptr ? fmt::format("died of SIG{}", name) : fmt::format("died of signal {}", signal);
+  static const std::vector<std::string> names = split(
+      "0 HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP TTIN TTOU "
+      "URG XCPU XFSZ VTALRM PROF WINCH POLL PWR SYS",
+      ' ');
+  return signal < std::ssize(names) ? "died of SIG" + names[signal] : fmt::format("died of signal {}", signal);
 }
 
 Child::Child(const Command& command, const std::map<int, int>& descriptors) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  for (const auto& [theirs, ours] : descriptors) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
-  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t every_signal;
-  sigfillset(&every_signal);
-  posix_spawnattr_setsigdefault(&attributes, &every_signal);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-
+  const std::string& name = command.words.at(0);
+  const fs::path program = contains(name, "/") ? fs::path(name) : find_program(name).value_or("");
   const std::vector<std::string> environment = changed_environment(command.environment);
-  const int error = posix_spawnp(&pid_, command.words.at(0).c_str(), &actions, &attributes,
-                                 c_strings(command.words).data(), c_strings(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0) {
-    errno = error;
-    throw_errno("cannot start " + command.words[0]);
-  }
+  pid_ = spawn(program.c_str(), c_strings(command.words).data(), c_strings(environment).data(), command.folder,
+               descriptors);
+  if (pid_ < 0) throw_errno("cannot start " + name);
   reap_on_death(pid_);
   if (is_verbose()) log_verbose(fmt::format("process {}", pid_), command_text(command));
 }

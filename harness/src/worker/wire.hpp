@@ -4,6 +4,7 @@
 #include "model/device_info.hpp"
 #include "support/archive.hpp"
 #include "worker/execution.hpp"
+#include "worker/worker.hpp"
 
 // What a worker and its parent say, in order:
 //   worker: Inventory;  parent: the id of the device to open;  worker: Health;
@@ -11,11 +12,6 @@
 namespace warpcheck {
 
 constexpr int worker_socket = 3;
-
-struct Inventory {
-  std::vector<DeviceInfo> devices;
-  std::string fault;
-};
 
 struct Request {
   std::optional<SharedModule> module;  // absent if the previous request used the same module
@@ -47,8 +43,8 @@ WARPCHECK_ARCHIVED(Verdict, status, cause, detail, symptoms)
 WARPCHECK_ARCHIVED(Attempt, verdicts, max_ulp, output_hash, registers, time_ms, dumps, spoiled)
 WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version, is_exclusive, kernel_driver,
                    driver_name, driver_folder)
-WARPCHECK_ARCHIVED(Health, complaint, ecc_errors)
-WARPCHECK_ARCHIVED(Inventory, devices, fault)
+WARPCHECK_ARCHIVED(Health, complaint, ecc_errors, is_busy)
+WARPCHECK_ARCHIVED(Inventory, devices, fault, is_busy, installed_gpus)
 WARPCHECK_ARCHIVED(Request, module, execution)
 
 }  // namespace warpcheck

@@ -73,25 +73,22 @@ Worker::Worker(const DeviceInfo& device, const std::vector<std::string>& wrapper
                      {STDOUT_FILENO, output_.get()}, {STDERR_FILENO, output_.get()}, {worker_socket, theirs.get()}});
 }
 
-const std::vector<DeviceInfo>& Worker::await_inventory() {
+const Inventory& Worker::await_inventory() {
   if (inventory_) return *inventory_;
   Patience patience(driver_patience);
   auto message = channel_->receive(&patience);
-  if (!message) throw HostError("the driver does not start: " + kill_and_explain(patience).detail + printed());
-  auto answer = unarchived<Inventory>(std::move(*message));
-  if (!answer.fault.empty()) throw HostError(answer.fault);
-  return inventory_.emplace(std::move(answer.devices));
+  if (message) return inventory_.emplace(unarchived<Inventory>(std::move(*message)));
+  return inventory_.emplace(
+      Inventory{.fault = "the driver does not start: " + kill_and_explain(patience).detail + printed()});
 }
 
 Health Worker::open(const DeviceInfo& device) {
-  try {
-    const auto found = std::ranges::find(await_inventory(), device.id, &DeviceInfo::id);
-    if (found == inventory_->end()) return {"the driver no longer sees it"};
-    if (found->driver != device.driver)
-      return {fmt::format("its driver is now {}, not {}", found->driver, device.driver)};
-  } catch (const HostError& error) {
-    return {error.what()};
-  }
+  const Inventory& inventory = await_inventory();
+  if (!inventory.fault.empty()) return {.complaint = inventory.fault, .is_busy = inventory.is_busy};
+  const auto found = std::ranges::find(inventory.devices, device.id, &DeviceInfo::id);
+  if (found == inventory.devices.end()) return {"the driver no longer sees it"};
+  if (found->driver != device.driver)
+    return {fmt::format("its driver is now {}, not {}", found->driver, device.driver)};
   channel_->send(device.id);
   Patience patience(driver_patience / 3);
   auto message = channel_->receive(&patience);

@@ -19,6 +19,14 @@ namespace warpcheck {
 Environment cuda_environment(const DeviceInfo& gpu,
                              const std::optional<std::string>& libraries = environment_variable("LD_LIBRARY_PATH"));
 
+// What a worker finds when it starts.
+struct Inventory {
+  std::vector<DeviceInfo> devices;  // none if no driver is installed, or it sees no GPU
+  std::string fault;                // why the driver does not start
+  bool is_busy = false;             // whether the fault is a refusal that may soon end
+  unsigned installed_gpus = 0;      // counted only after a fault
+};
+
 // The parent's handle on a worker process. The destructor kills the process. Call the methods in the order of
 // declaration.
 class Worker {
@@ -27,9 +35,7 @@ class Worker {
   explicit Worker(const DeviceInfo& device, const std::vector<std::string>& wrapper = {},
                   const Environment& environment = {});
 
-  // Returns the worker's devices, or none if no driver is installed or it sees no GPU. Throws a HostError if the driver
-  // is broken.
-  const std::vector<DeviceInfo>& await_inventory();
+  const Inventory& await_inventory();
   // Makes the worker open the device. For a GPU, this creates the context and runs the health check.
   Health open(const DeviceInfo& device);
   // If the worker dies or hangs, returns a failed attempt with `spoiled` set.
@@ -47,7 +53,7 @@ class Worker {
   FileDescriptor output_;
   std::optional<Channel> channel_;
   std::optional<Child> child_;
-  std::optional<std::vector<DeviceInfo>> inventory_;
+  std::optional<Inventory> inventory_;
   std::optional<Digest> module_;
 };
 

@@ -35,26 +35,28 @@ Inventory take_inventory(const CudaDriver*& driver) {
       gpu.driver = driver->release.empty() ? module_release : driver->release;
     }
     return inventory;
+  } catch (const DriverRefusal& refusal) {
+    return {{}, refusal.what(), is_passing_refusal(refusal.code), installed_gpu_count()};
   } catch (const HostError& error) {
     return {{}, error.what()};
   } catch (const DeviceFault& fault) {
-    return {{}, fault_text(fault)};
+    return {{}, fault_text(fault), false, installed_gpu_count()};
   }
 }
 
 Health open_gpu(const CudaDriver& driver, const DeviceInfo& info, std::unique_ptr<Device>& device) {
   auto hardware = std::async(std::launch::async, hardware_health, info.id);
-  std::string complaint;
+  Health trial;
   try {
     auto gpu = std::make_unique<Gpu>(driver, info);
-    complaint = run_health_kernel(*gpu);
+    trial.complaint = run_health_kernel(*gpu);
     device = std::move(gpu);
   } catch (const DeviceFault& fault) {
-    complaint = fault_text(fault);
+    trial = {.complaint = fault_text(fault), .is_busy = is_passing_refusal(fault.cuda_error())};
   }
   Health health = hardware.get();
-  if (health.complaint.empty()) health.complaint = complaint;
-  return health;
+  trial.ecc_errors = health.ecc_errors;
+  return health.complaint.empty() ? trial : health;
 }
 
 void serve_parent(DeviceKind kind) {

@@ -28,6 +28,42 @@ TEST(List, PrintsTheChosenInstances) {
   EXPECT_EQ(box.warpcheck({"list", "b", "--json"}).result("b").at("kind"), "program");
 }
 
+TEST(Config, IsFoundFromASubfolderButNotFromAnotherCheckout) {
+  Sandbox box;
+  box.use_fake_gpus("9.0");
+  box.add_copy_case("deep/one");
+  const auto in = [&](const std::string& folder, const Words& words) {
+    return box.execute({"env", "-C", folder, build_folder() / "warpcheck", words[0], words[1]});
+  };
+  EXPECT_EQ(in("cases/deep", {"run", "--json"}).verdicts(), (Verdicts{{"deep/one", "pass"}}));
+  EXPECT_TRUE(fs::exists(box / "warpcheck.db"));
+  EXPECT_FALSE(fs::exists(box / "cases/deep/warpcheck.db"));
+  make_folders(box / "other/.git");
+  EXPECT_EQ(in("other", {"list", "--json"}).exit_code, 2);
+}
+
+TEST(Revision, IsMarkedWhenATrackedFileIsEdited) {
+  Sandbox box;
+  box.use_fake_gpus("9.0");
+  box.add_copy_case("one");
+  const std::string commit =
+      box.execute({"sh", "-c",
+                   "git init -q; git add cases; git -c user.name=a -c user.email=a commit -qm a; git rev-parse HEAD"})
+          .output.substr(0, 40);
+  EXPECT_EQ(box.run().result("one")["revision"], commit);
+  box.add_copy_case("one", "copy", "timeout: 9");
+  EXPECT_EQ(box.run().result("one")["revision"], commit + "-dirty");
+}
+
+TEST(Doctor, ComplainsOfAToolkitThatCannotCompile) {
+  Sandbox box;
+  EXPECT_EQ(box.warpcheck({"doctor"}).exit_code, 0);
+  box.environment["NVCC_APPEND_FLAGS"] = "-include absent.h";
+  const Outcome outcome = box.warpcheck({"doctor"});
+  EXPECT_EQ(outcome.exit_code, 3);
+  EXPECT_THAT(outcome.output, testing::HasSubstr("cannot compile an empty kernel"));
+}
+
 TEST(Init, OverwritesNothing) {
   const kit::Sandbox box;
   box.add_case("saxpy", "source: mine\n");

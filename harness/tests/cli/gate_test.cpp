@@ -90,6 +90,22 @@ TEST_F(GateCommand, JunitShowsNothingUncheckedAsAPass) {
                                                           {"coverage", "error"}}));
 }
 
+TEST_F(GateCommand, JunitOfALargeRunCountsItsPassesAndListsItsFailures) {
+  std::string lines;
+  for (int n = 0; n <= 30'001; ++n) {
+    lines +=
+        fmt::format(R"({{"run":"large","started":"2026-01-01T00:00:00Z","case_name":"sweep[n={}]","status":"{}"}})", n,
+                    n == 9'999 ? "fail" : "pass") +
+        '\n';
+  }
+  box.write("large.jsonl", lines);
+  box.warpcheck({"import", "large.jsonl"});
+  const pugi::xml_node root = junit("large");
+  EXPECT_EQ(root.attribute("tests").as_int(), 2);
+  EXPECT_STREQ(root.select_node("//failure/..").node().attribute("name").value(), "sweep[n=9999]");
+  EXPECT_STREQ(root.select_node("//system-out").node().text().get(), "30,001 pass");
+}
+
 TEST_F(GateCommand, MarkdownNamesWhatIsNewAndKeepsItAsText) {
   exit_code({"--fail-on", "new", "--markdown", "summary.md"});
   const std::string page = read_file(box / "summary.md");

@@ -58,8 +58,10 @@ TEST_F(Sql, EverySavedQueryGivesItsAnswerHereAndInPlainSqlite) {
 Rows with_the_keys_of(const Rows& record, Rows exported) {
   for (std::size_t n = 0; n < std::min(record.size(), exported.size()); ++n) {
     std::erase_if(exported[n].get_ref<json::object_t&>(), [&](const auto& field) {
-      return !record[n].contains(field.first) && (field.second.empty() || field.second == 0); });
-if (record[n].contains("devices")) exported[n]["devices"] = with_the_keys_of(record[n]["devices"], exported[n]["devices"]);
+      return !record[n].contains(field.first) && (field.second.empty() || field.second == 0);
+    });
+    if (record[n].contains("devices"))
+      exported[n]["devices"] = with_the_keys_of(record[n]["devices"], exported[n]["devices"]);
   }
   return exported;
 }
@@ -93,6 +95,16 @@ TEST(StoredFormats, TheFirstDatabaseIsReadInAFolderThatCannotBeWritten) {
   box.execute({"chmod", "-R", "u+w", "archive"});
   EXPECT_EQ(with_the_keys_of(record, outcome.rows()), record) << outcome;
   EXPECT_EQ(read_file(box / "archive/old.db"), before);
+}
+
+TEST(StoredFormats, AReaderWhoCannotWriteTheDatabaseLeavesNothingBesideIt) {
+  const Sandbox box;
+  box.warpcheck({"import", source_folder() / "harness/tests/fixtures/record-1.jsonl"});
+  fs::permissions(box / "warpcheck.db", fs::perms::owner_read);
+  Words words = box.command({"runs"}).words;
+  if (geteuid() == 0) words.insert(words.begin(), {"setpriv", "--bounding-set=-dac_override"});
+  EXPECT_EQ(box.execute(words).exit_code, 0);
+  EXPECT_FALSE(fs::exists(box / "warpcheck.db-wal") || fs::exists(box / "warpcheck.db-shm"));
 }
 
 TEST(StoredFormats, TheSchemaDescribesEveryKeyAndCause) {

@@ -7,6 +7,7 @@ enum Error {
   success = 0,
   invalid_value = 1,
   out_of_memory = 2,
+  device_unavailable = 46,
   no_device = 100,
   invalid_device = 101,
   invalid_image = 200,
@@ -19,6 +20,7 @@ enum Error {
   launch_out_of_resources = 701,
   system_driver_mismatch = 803,
   no_forward_compatibility = 804,
+  mps_server_not_ready = 807,
   unknown = 999,
 };
 

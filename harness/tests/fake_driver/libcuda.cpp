@@ -118,6 +118,7 @@ WARPCHECK_CUDA_FUNCTIONS(WARPCHECK_DECLARE)
 int cuInit(unsigned) {
   if (driver_release() == "broken" || driver_release() < module_release()) return system_driver_mismatch;
   if (driver_release() > module_release() && std::getenv("FAKE_DESKTOP") != nullptr) return no_forward_compatibility;
+  if (std::ranges::count(process().gpus, Fault::jams, &Gpu::planted) > 0) return unknown;
   return process().gpus.empty() ? no_device : success;
 }
 
@@ -164,6 +165,8 @@ int cuDeviceTotalMem_v2(std::size_t* bytes, int) {
 }
 
 int cuDevicePrimaryCtxRetain(void** context, int device) {
+  if (gpu_at(device).planted == Fault::busy && first_time("unavailable")) return device_unavailable;
+  if (gpu_at(device).planted == Fault::busy && first_time("not ready")) return mps_server_not_ready;
   // The lock lasts as long as the process.
   if (std::getenv("FAKE_EXCLUSIVE") != nullptr &&
       flock(open(state_file("owner").c_str(), O_CREAT | O_RDONLY | O_CLOEXEC, 0600), LOCK_EX | LOCK_NB) != 0)

@@ -19,6 +19,11 @@ WARPCHECK_NVML_FUNCTIONS(WARPCHECK_DECLARE)
 
 int nvmlInit_v2() { return module_release() == "broken" ? nvml_version_mismatch : nvml_success; }
 
+int nvmlDeviceGetCount_v2(unsigned* count) {
+  *count = static_cast<unsigned>(installed_gpus().size());
+  return nvml_success;
+}
+
 int nvmlSystemGetDriverVersion(char* version, unsigned size) {
   std::snprintf(version, size, "%s", module_release().c_str());
   return nvml_success;

@@ -25,9 +25,9 @@ std::string setting(const char* name, const char* fallback) {
 }
 
 Gpu parse_gpu(const std::string& word, std::size_t index) {
-  static const std::map<std::string, Fault> faults = {{"wrong", Fault::wrong}, {"sick", Fault::sick},
-                                                      {"hangs", Fault::hangs}, {"dies", Fault::dies},
-                                                      {"ecc", Fault::ecc},     {"full", Fault::full}};
+  static const std::map<std::string, Fault> faults = {
+      {"wrong", Fault::wrong}, {"sick", Fault::sick}, {"hangs", Fault::hangs}, {"dies", Fault::dies},
+      {"ecc", Fault::ecc},     {"full", Fault::full}, {"busy", Fault::busy},   {"jams", Fault::jams}};
   const auto colon = word.find(':');
   const auto at = word.find('@');
   Gpu gpu;
@@ -93,12 +93,15 @@ std::vector<const Gpu*> visible_gpus() {
   std::vector<const Gpu*> visible;
   std::istringstream entries(selection);
   for (std::string entry; std::getline(entries, entry, ',');) {
+    const bool is_instance = entry.starts_with("MIG-");
+    if (is_instance) entry.erase(0, 4);
     const auto chosen = std::ranges::find_if(present, [&](const Gpu* gpu) {
       return entry.starts_with("GPU-") ? gpu->uuid_text().starts_with(entry)
                                        : entry == std::to_string(gpu - installed_gpus().data());
     });
     if (chosen == present.end()) break;  // An invalid entry hides all that follow.
     visible.push_back(*chosen);
+    if (is_instance) break;  // As before driver 570.
   }
   return visible;
 }

@@ -16,7 +16,7 @@
 //   FAKE_BAD_FROM   The first release under which every GPU is `wrong`.
 //   FAKE_DESKTOP    If set, the GPUs run no libraries newer than the module.
 //   FAKE_EXCLUSIVE  If set, a GPU takes one process at a time.
-//   FAKE_NODE       A number that makes this host's UUIDs its own.
+//   FAKE_NODE         A number that makes this host's UUIDs its own.
 //   FAKE_STATE      A folder for what must outlive a process, with a log of launches for each GPU.
 namespace warpcheck::fake {
 
@@ -28,6 +28,8 @@ enum class Fault {
   dies,  // Falls off the bus.
   ecc,   // As `wrong`, while its count of uncorrected memory errors rises.
   full,  // Another program holds its memory.
+  busy,  // Refuses its first two contexts.
+  jams,  // Keeps the driver from starting in any process that can see it.
 };
 
 struct Gpu {
@@ -45,7 +47,7 @@ struct Gpu {
 };
 
 const std::vector<Gpu>& installed_gpus();
-// As CUDA_VISIBLE_DEVICES selects and orders them.
+// As CUDA_VISIBLE_DEVICES selects and orders them. MIG-1 is GPU 1, as a MIG instance.
 std::vector<const Gpu*> visible_gpus();
 
 std::string module_release();

@@ -84,7 +84,7 @@ exec '{}' "$@"
 TEST_F(Hunting, AFailureWhoseControlFailsTooIsNoFinding) {
   use_fake_gpus("9.0");
   const kit::Outcome outcome = hunt("1");
-  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_EQ(outcome.exit_code, 3) << outcome;
   EXPECT_EQ(outcome.rows().at(0).at("kind"), "unconfirmed");
   EXPECT_TRUE(fs::is_empty(path() / "found"));
 }

@@ -1,9 +1,11 @@
 // Real Slurm daemons on this machine, with fake GPUs behind them.
 #include <fcntl.h>
+#include <fmt/format.h>
 
 #include <csignal>
 
 #include "kit/sandbox.hpp"
+#include "support/system.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck::kit {
@@ -139,6 +141,22 @@ TEST_F(Slurm, AJobThatIsRefusedDoesNotStopTheOthers) {
   EXPECT_EQ(outcome.exit_code, 3) << outcome;
   EXPECT_EQ(tally(), (Words{"n1 pass 4", "n2 error/node_lost 2"}));
   EXPECT_THAT(outcome.output, HasSubstr("sbatch"));
+}
+
+TEST_F(Slurm, ASitesBannerAUsersFiltersAndOtherGpuOptionsChangeNothing) {
+  box.write("bin/sbatch", fmt::format(R"(#!/bin/sh
+case "$*" in *--gres*--gpus-per-node*) exit 1 ;; esac
+printf 'Welcome; hours left:\n250\n'
+echo "$({} "$@");cluster"
+)",
+                                      find_program("sbatch").value_or("").string()));
+  fs::permissions(box / "bin/sbatch", fs::perms::owner_all);
+  box.environment["PATH"] = (box / "bin").string() + ":" + std::getenv("PATH");
+  box.environment["SQUEUE_USERS"] = "nobody";
+  configure("options: [--gpus-per-node=2]");
+  const auto outcome = box.run({"--slurm"});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_EQ(tally(), (Words{"n1 pass 4", "n2 pass 4"}));
 }
 
 TEST_F(Slurm, ADamagedRecordLosesOnlyItsNode) {

@@ -1,5 +1,9 @@
+#include <re2/re2.h>
+
 #include "kit/sandbox.hpp"
+#include "support/compression.hpp"
 #include "support/text.hpp"
+#include "support/version.hpp"
 
 namespace warpcheck::kit {
 namespace {
@@ -33,6 +37,28 @@ class Package : public testing::Test {
     EXPECT_EQ(box.execute({prefix / "bin/warpcheck", "run", "--json"}).verdicts(), (Verdicts{{"mine", "pass"}}));
   }
 
+  // Returns the symbol versions that the file needs and that RHEL 8 lacks.
+  Words too_new_for_rhel_8(const fs::path& file) const {
+    static const std::map<std::string, std::string> newest{
+        {"GLIBC", "2.28"}, {"GLIBCXX", "3.4.25"}, {"CXXABI", "1.3.11"}, {"GCC", "7.0.0"}};
+    static const RE2 need(R"(Name: (\w+?)_([\d.]+) +Flags)");
+    const std::string listing = must({"readelf", "--version-info", "--wide", file});
+    re2::StringPiece rest(listing);
+    Words lacking;
+    for (std::string library, version; RE2::FindAndConsume(&rest, need, &library, &version);) {
+      if (VersionLess()(newest.at(library), version)) lacking.push_back(library.append("_").append(version));
+    }
+    return lacking;
+  }
+
+  static fs::path sysroot() {
+#ifdef WARPCHECK_SYSROOT
+    return WARPCHECK_SYSROOT;
+#else
+    return {};
+#endif
+  }
+
   Sandbox box;
 };
 
@@ -51,6 +77,36 @@ TEST_F(Package, TheArchiveRunsACaseWhereverItIsUnpacked) {
   make_folders(box / "any where");
   must({"tar", "-xf", pack("TGZ", ".gz"), "--strip-components=1", "-C", "any where"});
   expect_to_work(box / "any where");
+}
+
+TEST_F(Package, TheProgramStartsOnTheGlibcOfRhel8) {
+  if (sysroot().empty()) GTEST_SKIP() << "this build is for this machine alone";
+  EXPECT_THAT(too_new_for_rhel_8(build_folder() / "package_tests"), testing::Contains("GLIBC_2.34"));
+  EXPECT_THAT(too_new_for_rhel_8(build_folder() / "warpcheck"), testing::IsEmpty());
+  const std::string libraries =
+      (sysroot() / "lib64").string() + ":" + (sysroot().parent_path() / "conda/x86_64-conda-linux-gnu/lib").string();
+  EXPECT_THAT(must({sysroot() / "lib64/ld-2.28.so", "--library-path", libraries, build_folder() / "warpcheck", "list",
+                    source_folder() / "cases", "--tag", "smoke"}),
+              HasSubstr("/"));
+}
+
+TEST_F(Package, ABundleFromThePortableCompilerNeedsNoMoreThanRhel8) {
+  if (sysroot().empty()) GTEST_SKIP() << "the portable compiler is not installed";
+  box.environment["PATH"] = (sysroot().parent_path() / "bin").string() + ":" + std::getenv("PATH");
+  box.add_case("kernel", R"(source: '__global__ void k(float* y) { y[0] = expf(0); }'
+buffers: {y: {type: float, count: 1, expect: {expr: 'std::vector<float>(1, std::exp(i)).at(0)'}}}
+launch: {kernel: k, block: 1, args: [y]})");
+  box.add_case("program", "source: '#include <thread>\n\n  int main() { std::thread([] {}).join(); }'\nprogram: {}");
+  must({build_folder() / "warpcheck", "build", "--arch", "sm_90", "--bundle", "bundle"});
+  int host_files = 0;
+  for (const auto& entry : fs::directory_iterator(box / "bundle/objects")) {
+    box.write("object", decompressed(read_file(entry.path()), 1 << 28).value_or(""));
+    if (!contains(must({"file", "object"}), "x86-64")) continue;
+    ++host_files;
+    EXPECT_THAT(too_new_for_rhel_8("object"), testing::IsEmpty());
+  }
+  EXPECT_EQ(host_files, 3) << "the reference, the kernel for the CPU, and the program";
+  EXPECT_EQ(box.run({"--bundle", "bundle", "--device", "cpu", "kernel"}).verdicts(), (Verdicts{{"kernel", "pass"}}));
 }
 
 TEST_F(Package, AProjectRegistersItsCasesWithCTest) {

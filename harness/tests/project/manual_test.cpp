@@ -1,6 +1,7 @@
 #include <re2/re2.h>
 
 #include "kit/sandbox.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
@@ -45,8 +46,13 @@ TEST(Manual, EachLinkLeadsSomewhere) {
     if (entry.path().extension() == ".md") pages.push_back(entry.path());
   }
   for (const fs::path& page : pages) {
-    for (const std::string& link : matches_in(page, R"(\]\(([\w./-]+)(?:#[\w-]+)?\))")) {
-      EXPECT_TRUE(fs::exists(kit::source_folder() / page.parent_path() / link)) << page << " links " << link;
+    for (const std::string& link : matches_in(page, R"(\]\(([\w./-]*(?:#[\w-]+)?)\))")) {
+      const std::vector<std::string> parts = split(link, '#');
+      const fs::path target = parts[0].empty() ? page : page.parent_path() / parts[0];
+      ASSERT_TRUE(fs::exists(kit::source_folder() / target)) << page << " links " << link;
+      if (parts.size() == 1) continue;
+      const RE2 heading(R"((?im)^(#+ \W*)" + replace_all(parts[1], "-", R"(\W+)") + R"(\W*)$)");
+      EXPECT_FALSE(matches_in(target, heading).empty()) << page << " links " << link;
     }
   }
 }

@@ -1,90 +1,185 @@
-// The farm without Slurm: the steps of the pipelines in ci/, and ci/nightly.
+// The farm without Slurm. These tests run the script lines of the pipelines in ci/, under the shipped config.
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <yaml-cpp/yaml.h>
+
 #include "kit/sandbox.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck::kit {
 namespace {
 
 using testing::HasSubstr;
 
-class Pipeline : public testing::Test {
+class Nightly : public testing::Test {
  protected:
-  Pipeline() {
-    box.configure("archs: [sm_80, sm_90]\ndevices: gpu\npool: {alpha: 1, beta: 2}");
+  Nightly() {
+    std::string config = read_file(source_folder() / "configs/nightly.yaml");
+    RE2::Replace(&config, "toolkits: .*", fmt::format("toolkits: [{}]", toolkit_folder().string()));
+    RE2::GlobalReplace(&config, R"((gpu-node-\d): \d)", R"(\1: 1)");
+    box.write("checkout/configs/nightly.yaml", config);
     box.add_copy_case("good");
     box.add_copy_case("bad", "wrong");
+    fs::rename(box / "cases", box / "checkout/cases");
+    fs::copy(source_folder() / "ci", box / "checkout/ci", fs::copy_options::recursive);
+    box.write("checkout/ci/install-toolkits", "#!/bin/sh\n");
+    box.write("checkout/ci/build", fmt::format("#!/bin/sh\nmkdir build && ln -s {} build\n",
+                                               shell_quote((build_folder() / "warpcheck").native())));
+    box.environment["HOME"] = (box / "home").string();
   }
 
-  void build_bundle() const {
-    const auto built = box.warpcheck({"build", "--db", "builds.db", "--bundle", "bundle"});
-    ASSERT_EQ(built.exit_code, 0) << built;
+  Outcome shell(const std::string& folder, const std::string& script) const {
+    return box.execute({"bash", "-ec", fmt::format("cd {}\n{}", folder, script)});
   }
-
-  // On a runner with the binary, the config and the bundle, but no compiler or cases.
-  void run_on(const std::string& host, const std::string& gpus, const std::string& run) const {
-    Sandbox runner;
-    fs::copy_file(box / "warpcheck.yaml", runner / "warpcheck.yaml", fs::copy_options::overwrite_existing);
-    fs::remove(runner / "cases");
-    runner.use_empty_cache();
-    runner.use_fake_gpus(gpus);
-    runner.environment["PATH"] = "/nonexistent";
-    runner.environment["WARPCHECK_HOST"] = host;
-    runner.environment["FAKE_NODE"] = host == "alpha" ? "1" : "2";
-    const auto outcome = runner.run({"--bundle", box / "bundle", "--run-id", run, "--label", "nightly", "--revision",
-                                     "abc", "--record", box / (host + ".jsonl")});
-    EXPECT_FALSE(outcome.rows().empty()) << outcome;
-    const auto imported = box.warpcheck({"import", host + ".jsonl"});
-    EXPECT_EQ(imported.exit_code, 0) << imported;
-  }
-
-  int gate(const std::string& run) const { return box.warpcheck({"gate", run, "--fail-on", "new"}).exit_code; }
 
   Sandbox box;
 };
 
-TEST_F(Pipeline, HostsMakeOneRunThatIsJudgedAgainstTheNightBefore) {
-  build_bundle();
-  run_on("alpha", "8.0", "first");
-  EXPECT_EQ(gate("first"), 3);
-  run_on("beta", "9.0 9.0", "first");
-  EXPECT_EQ(box.warpcheck({"gate", "first"}).exit_code, 1);
-  EXPECT_EQ(box.sql("select count(*) n from results where device is not null"), (Rows{{{"n", 6}}}));
+// Plays a CI service: each job gets a new folder, and only artifacts pass between jobs.
+class Pipeline : public Nightly, public testing::WithParamInterface<std::string> {
+ protected:
+  Pipeline() {
+    box.write("bin/gh", "#!/bin/sh\necho completed; echo queued\n");
+    fs::permissions(box / "bin/gh", fs::perms::owner_all);
+    box.environment["PATH"] = (box / "bin").string() + ":" + std::getenv("PATH");
+    box.environment["GITHUB_STEP_SUMMARY"] = (box / "summary").string();
+    box.environment["GITHUB_RUN_ATTEMPT"] = "1";
+    box.environment["CI_COMMIT_SHA"] = "abc";
+  }
 
-  run_on("alpha", "8.0", "second");
-  run_on("beta", "9.0 9.0", "second");
-  EXPECT_EQ(gate("second"), 0);
+  // `gpus` has those of each host, or "offline".
+  void run_hosts(const Words& gpus) {
+    box.environment["GITHUB_RUN_ID"] = box.environment["CI_PIPELINE_ID"] = std::to_string(++nights);
+    shell(".", "rm -rf artifacts; mkdir artifacts");
+    const Outcome built = job("build");
+    ASSERT_EQ(built.exit_code, 0) << built;
+    for (std::size_t n = 0; n < gpus.size(); ++n) {
+      box.use_fake_gpus(gpus[n]);
+      box.environment["FAKE_NODE"] = std::to_string(n + 1);
+      if (gpus[n] != "offline") job("run", fmt::format("gpu-node-{}", n + 1));
+    }
+  }
 
-  run_on("alpha", "8.0:wrong", "third");
-  run_on("beta", "9.0 9.0", "third");
-  EXPECT_EQ(gate("third"), 1);
+  Outcome job(const std::string& name, const std::string& host = "") const {
+    shell(".", "rm -rf job; mkdir job");
+    const YAML::Node pipeline = YAML::LoadFile(source_folder() / "ci" / GetParam() / "nightly.yml");
+    std::string script = GetParam() == "github" ? github_script(pipeline, pipeline["jobs"][name])
+                                                : gitlab_script(pipeline, pipeline["warpcheck-" + name]);
+    script = replace_all(script, "${{ matrix.host }}", host);
+    script = replace_all(script, "${{ inputs.first_night }}", is_first_night ? "true" : "");
+    RE2::GlobalReplace(&script, R"(\$\{\{.*?\}\})", "");
+    return shell("job", replace_all(script, "PATIENCE=\"3600\"", "PATIENCE=0"));
+  }
 
-  run_on("alpha", "8.0", "fourth");
-  run_on("beta", "9.0", "fourth");
-  EXPECT_EQ(gate("fourth"), 3);
+  void expect_night(const Words& gpus, int exit_code) {
+    run_hosts(gpus);
+    const Outcome judged = job("judge");
+    EXPECT_EQ(judged.exit_code, exit_code) << judged;
+  }
+
+  bool is_first_night = false;
+
+ private:
+  static std::string exports(const YAML::Node& variables) {
+    std::string script;
+    for (const auto& entry : variables) {
+      if (entry.first.Scalar() != "WARPCHECK_CACHE")
+        script += fmt::format("export {}=\"{}\"\n", entry.first.Scalar(), entry.second.Scalar());
+    }
+    return script;
+  }
+
+  static std::string github_script(const YAML::Node& pipeline, const YAML::Node& job) {
+    std::string script = exports(pipeline["env"]) + exports(job["env"]);
+    for (const YAML::Node& step : job["steps"]) {
+      const auto action = step["uses"].as<std::string>("");
+      if (action.starts_with("actions/checkout")) script += "cp -a ../checkout/. .\n";
+      if (action.starts_with("actions/download")) script += "cp -a ../artifacts/. .\n";
+      if (action.starts_with("actions/upload")) script += "cp -a " + step["with"]["path"].Scalar() + " ../artifacts\n";
+      if (step["run"])
+        script += fmt::format("bash -ec {}{}\n", shell_quote(step["run"].Scalar()),
+                              step["continue-on-error"] ? " || true" : "");
+    }
+    return script;
+  }
+
+  std::string gitlab_script(const YAML::Node& pipeline, const YAML::Node& job) const {
+    std::string script = exports(pipeline[job["extends"].Scalar()]["variables"]) + exports(job["variables"]);
+    if (is_first_night) script += "export WARPCHECK_FIRST_NIGHT=true\n";
+    if (job["parallel"])
+      script += "export " + job["parallel"]["matrix"][0].begin()->first.Scalar() + "=${{ matrix.host }}\n";
+    script += fmt::format("cp -a ../checkout/. ../artifacts/. .\ntrap 'cp -a --parents {} ../artifacts || true' EXIT\n",
+                          join(job["artifacts"]["paths"].as<Words>(), " "));
+    for (const YAML::Node& line : job["script"]) script += fmt::format("bash -ec {}\n", shell_quote(line.Scalar()));
+    return script;
+  }
+
+  int nights = 0;
+};
+
+TEST_P(Pipeline, HostsMakeOneRunThatIsJudgedAgainstTheNightBefore) {
+  is_first_night = true;
+  expect_night({"8.0", "9.0"}, 1);
+  is_first_night = false;
+  expect_night({"8.0", "9.0"}, 0);
+  box.environment["GITHUB_RUN_ATTEMPT"] = "2";
+  EXPECT_EQ(job("judge").exit_code, 0) << "the judge is rerun alone";
+  expect_night({"8.0:wrong", "9.0"}, 1);
+  expect_night({"8.0", "9.0"}, 0);
+  fs::remove(box / "checkout/cases/good.yaml");
+  expect_night({"8.0", "9.0"}, 1);
+  EXPECT_THAT(read_file(box / "job/report/junit.xml"), HasSubstr("coverage"));
 }
 
-TEST_F(Pipeline, AToolkitMissingFromTheBundleIsLostCoverage) {
-  box.configure("archs: [sm_90]\ntoolkits: ['10.7', " + toolkit_folder().string() + "]");
-  fs::remove(box / "cases/bad.yaml");
-  EXPECT_EQ(box.warpcheck({"build", "--db", "builds.db", "--bundle", "bundle"}).exit_code, 3);
-  run_on("alpha", "9.0", "night");
-  EXPECT_EQ(gate("night"), 3);
+TEST_P(Pipeline, AMissingHistoryIsAnError) {
+  expect_night({"8.0", "9.0"}, 2);
+  EXPECT_FALSE(fs::exists(box / "home/warpcheck-history"));
 }
 
-TEST_F(Pipeline, TheNightlyScriptForgivesOnlyOldFailures) {
-  box.configure("archs: [sm_90]\ndevices: gpu");
-  box.environment["WARPCHECK"] = (build_folder() / "warpcheck").string();
-  const auto night = [&](const std::string& gpus, int exit_code) {
+TEST_P(Pipeline, ABadOrAbsentHostCostsOnlyItsOwnShare) {
+  is_first_night = true;
+  expect_night({"offline", "9.0"}, 3);
+  run_hosts({"8.0", "9.0"});
+  shell("artifacts", "echo damaged | tee $(find . -name gpu-node-1.jsonl)");
+  EXPECT_EQ(job("judge").exit_code, 3);
+  EXPECT_THAT(read_file(box / "job/report/junit.xml"), testing::AllOf(HasSubstr("gpu-node-1"), HasSubstr("good [")));
+  EXPECT_THAT(read_file(box / "job/report/index.html"), HasSubstr("bad"));
+}
+
+TEST_P(Pipeline, AToolkitMissingFromTheBundleStopsTheNight) {
+  shell("checkout", "sed -i 's/^toolkits: ./&\"10.7\", /' configs/nightly.yaml; mkdir ../artifacts");
+  EXPECT_EQ(job("build").exit_code, 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, Pipeline, testing::Values("github", "gitlab"),
+                         [](const auto& info) { return info.param; });
+
+TEST_F(Nightly, TheScriptForgivesOnlyOldFailures) {
+  shell("checkout", "ci/build; sed -i /gpu-node-2/d configs/nightly.yaml");
+  box.environment["WARPCHECK_HOST"] = "gpu-node-1";
+  const auto night = [&](const std::string& gpus, int exit_code, const std::string& variables = "") {
     box.use_fake_gpus(gpus);
-    const auto outcome = box.execute({source_folder() / "ci/nightly", "warpcheck.yaml", "report"});
+    const auto outcome = shell("checkout", variables + " ci/nightly configs/nightly.yaml report");
     EXPECT_EQ(outcome.exit_code, exit_code) << outcome;
   };
-  night("9.0", 1);
-  night("9.0", 0);
-  EXPECT_THAT(read_file(box / "report/junit.xml"), HasSubstr("good"));
-  EXPECT_THAT(read_file(box / "report/index.html"), HasSubstr("bad"));
-  night("9.0:wrong", 1);
-  night("9.0:sick", 3);
+  night("8.0 9.0", 2);
+  night("8.0 9.0", 1, "WARPCHECK_FIRST_NIGHT=true");
+  night("8.0 9.0", 0);
+  EXPECT_THAT(read_file(box / "checkout/report/junit.xml"), HasSubstr("good"));
+  EXPECT_THAT(read_file(box / "checkout/report/index.html"), HasSubstr("bad"));
+  night("8.0 9.0:wrong", 1);
+  night("8.0 9.0:sick", 3);
   night("", 3);
+}
+
+TEST(NightlyBundle, AToolkitThatTheBundleLacksIsLostCoverage) {
+  Sandbox box;
+  box.use_fake_gpus("9.0");
+  box.add_copy_case("good");
+  box.configure("archs: [sm_90]\ntoolkits: ['10.7', " + toolkit_folder().string() + "]");
+  EXPECT_EQ(box.warpcheck({"build", "--db", "builds.db", "--bundle", "bundle"}).exit_code, 3);
+  box.run({"--bundle", "bundle"});
+  EXPECT_EQ(box.warpcheck({"gate"}).exit_code, 3);
 }
 
 TEST(ExampleConfigs, AreValid) {

@@ -191,4 +191,27 @@ expect: {out: {values: [1]}})");
 }
 
 }  // namespace
+TEST_F(Pool, AContextThatIsRefusedForAMomentIsWaitedFor) {
+  box.use_fake_gpus("9.0:busy");
+  add_good_cases(1);
+  const auto outcome = box.run();
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+}
+
+TEST_F(Pool, AGpuThatKeepsTheDriverFromStartingCostsOnlyItsOwnShare) {
+  box.use_fake_gpus("9.0 9.0:jams 9.0");
+  add_good_cases(1);
+  expect_incomplete({}, "GPU 1 is left out: the driver does not start");
+  const auto outcome = box.run({"--exclude-device", "1"});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_EQ(outcome.verdicts({"device"}), (Verdicts{{fake_uuid(0), "pass"}, {fake_uuid(2), "pass"}}));
+}
+
+TEST_F(Pool, EveryMigInstanceIsFoundThoughAProcessSeesOne) {
+  box.use_fake_gpus("9.0 9.0 9.0");
+  box.environment["CUDA_VISIBLE_DEVICES"] = "MIG-0,MIG-2";
+  add_good_cases(1);
+  EXPECT_EQ(box.run().verdicts({"device"}), (Verdicts{{fake_uuid(0), "pass"}, {fake_uuid(2), "pass"}}));
+}
+
 }  // namespace warpcheck::kit

@@ -1,6 +1,8 @@
 #include "history/store/database.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <utility>
@@ -33,6 +35,10 @@ bool has_unmerged_log(const fs::path& file) {
   return fs::file_size(file.string() + "-wal", absent) > 0 && !absent;
 }
 
+bool is_writable(const fs::path& file) {
+  return access(file.c_str(), W_OK) == 0 && access(fs::absolute(file).parent_path().c_str(), W_OK) == 0;
+}
+
 std::string uri_of(const fs::path& file) {
   std::string path = replace_all(fs::absolute(file).string(), "%", "%25");
   return "file://" + replace_all(replace_all(std::move(path), "?", "%3f"), "#", "%23");
@@ -55,26 +61,23 @@ HistoryDatabase::HistoryDatabase(const fs::path& file, Access access) {
   execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864");
   if (version == 0) use_write_ahead_log();
   if (version < std::ssize(schema_migrations())) {
-    const bool is_writable =
-        sqlite3_db_readonly(connection(), "main") == 0 && ::access(fs::absolute(file).parent_path().c_str(), W_OK) == 0;
-    if (access == Access::read && !is_writable) switch_to_a_copy();
+    if (access == Access::read && !is_writable(file)) switch_to_a_copy();
     migrate(file);
   }
   if (access == Access::read) execute("PRAGMA query_only = ON; PRAGMA mmap_size = 2147418112; BEGIN");
 }
 
 void HistoryDatabase::open(const fs::path& file, Access access) {
-  const fs::path folder = fs::absolute(file).parent_path();
+  folder_ = fs::weakly_canonical(fs::absolute(file)).parent_path();
   if (fs::is_directory(file)) throw InputError(fmt::format("{}: this is a folder, not a database", file.string()));
   if (access == Access::create) {
-    make_folders(folder);
+    make_folders(folder_);
   } else if (!fs::exists(file)) {
     refuse_missing_history(file);
   }
-  // A reader needs the write-ahead log's index beside the file. A read-only folder, such as an archive, cannot hold a
-  // new index, so the file is opened as immutable there.
-  const bool archived =
-      access == Access::read && ::access(folder.c_str(), W_OK) != 0 && !fs::exists(file.string() + "-wal");
+  // A reader needs the write-ahead log's index beside the file. A read-only folder cannot hold a new index, and the
+  // index of a user who cannot write the file would stay and lock its owner out. So such a reader makes none.
+  const bool archived = access == Access::read && !is_writable(file) && !fs::exists(file.string() + "-wal");
   // Readers also open the file for writing, so that the last connection to close can remove the write-ahead log.
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI |
                     (access == Access::create ? SQLITE_OPEN_CREATE : 0);
@@ -138,6 +141,10 @@ void HistoryDatabase::execute(const std::string& sql) const {
 }
 
 void HistoryDatabase::in_transaction(const std::function<void()>& work) const {
+  // SQLite before 3.51.3 can corrupt the file if one process commits while another merges the log, which a commit does
+  // after it has given up SQLite's own lock. The folder is locked, since closing the file would drop SQLite's locks.
+  const FileDescriptor turn(::open(folder_.c_str(), O_RDONLY | O_CLOEXEC));
+  while (flock(turn.get(), LOCK_EX) != 0 && errno == EINTR) continue;
   execute("BEGIN IMMEDIATE");
   try {
     work();

@@ -82,8 +82,10 @@ void drop_runs(const HistoryDatabase& database, const std::vector<StoredRun>& ru
       database.prepare("DELETE FROM run_rows WHERE name = ?").run(run.name);
     });
   }
-  database.in_transaction([&] { drop_unused_rows(database); });
-  database.execute("PRAGMA incremental_vacuum");
+  database.in_transaction([&] {
+    drop_unused_rows(database);
+    database.execute("PRAGMA incremental_vacuum");
+  });
 }
 
 }  // namespace warpcheck

@@ -1,8 +1,10 @@
 #include "lifecycle/slurm/slurm_jobs.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "support/errors.hpp"
@@ -33,7 +35,12 @@ SlurmJobs::SlurmJobs(SlurmConfig config, const std::string& run)
 
 std::string SlurmJobs::submit(const std::string& node, int gpus, const std::string& script, const fs::path& log) const {
   // Later options win, so the config's options can override --gres but not the options appended after them.
-  std::vector<std::string> sbatch{"sbatch", fmt::format("--gres=gpu:{}", gpus)};
+  std::vector<std::string> sbatch{"sbatch"};
+  // Slurm refuses --gres beside another way to ask for GPUs.
+  const auto asks_for_gpus = [](const std::string& option) {
+    return option.starts_with("--gpus") || option.starts_with("-G");
+  };
+  if (std::ranges::none_of(config_.options, asks_for_gpus)) sbatch.push_back(fmt::format("--gres=gpu:{}", gpus));
   if (!config_.partition.empty()) sbatch.push_back("--partition=" + config_.partition);
   sbatch.insert(sbatch.end(), config_.options.begin(), config_.options.end());
   // --no-requeue is needed because a requeued job would overwrite its record.
@@ -41,17 +48,23 @@ std::string SlurmJobs::submit(const std::string& node, int gpus, const std::stri
                 {"--parsable", "--no-requeue", "--nodes=1", "--nodelist=" + node, "--job-name=" + name_,
                  "--chdir=" + log.parent_path().string(), "--output=" + log.filename().string(), "--wrap=" + script});
   const Finished submitted = run_command({sbatch}, slurm_capture);
-  const std::string id(trim(submitted.output.substr(0, submitted.output.find(';'))));
-  if (!submitted.success() || id.empty()) {
-    throw HostError(submitted.timed_out ? "sbatch did not answer" : std::string(trim(submitted.errors)));
+  // Some sites print a banner first. The answer is the last line that holds an id, or an id and a cluster.
+  static const RE2 answer(R"((?sm).*^(\d+)(?:;\S+)?$)", RE2::Latin1);
+  std::string id;
+  if (!submitted.success() || !RE2::PartialMatch(submitted.output, answer, &id)) {
+    throw HostError(submitted.timed_out ? "sbatch did not answer"
+                                        : std::string(trim(submitted.errors + submitted.output)));
   }
   return id;
 }
 
 std::optional<SlurmJobs::Queue> SlurmJobs::queue() const {
   // Unset the user's SQUEUE_* filters, which could hide this run's jobs.
-  const Command squeue{.words = {"squeue", "--all", "--noheader", "--name=" + name_, "--format=%i|%t|%r"},
-                       .environment = {{"SQUEUE_STATES", {}}, {"SQUEUE_PARTITION", {}}, {"SQUEUE_ACCOUNT", {}}}};
+  Command squeue{{"squeue", "--all", "--noheader", "--name=" + name_, "--format=%i|%t|%r"}};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (text.starts_with("SQUEUE_")) squeue.environment[std::string(text.substr(0, text.find('=')))] = std::nullopt;
+  }
   const Finished listed = run_command(squeue, slurm_capture);
   if (!listed.success()) return std::nullopt;
   Queue jobs;

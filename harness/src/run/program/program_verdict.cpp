@@ -60,6 +60,10 @@ Verdict judge_calls(const Job& job, const std::vector<FailedCall>& calls) {
     return any_is_allowed || call.error == instance.expect_error ||
            std::ranges::count(program.allowed_cuda_errors, call.error) > 0;
   });
+  // Another program may have filled the GPU.
+  if (!others.empty() && others[0].error == cuda_error::out_of_memory &&
+      std::ranges::none_of(others, is_kernel_fault, &FailedCall::error))
+    return {Status::error, Cause::host, explain_failed_calls(job, others), {.cuda_error = others[0].error}};
   if (!others.empty())
     return Verdict::failed(Cause::cuda_error, explain_failed_calls(job, others), {.cuda_error = others[0].error});
   if (!instance.expect_error || expected_came) return Verdict::pass();
@@ -92,13 +96,13 @@ Verdict judge_process(const Job& job, const ProgramRun& run) {
     verdict = Verdict::failed(Cause::timeout, fmt::format("still running after {} s{}", job.instance->timeout, call));
   } else if (process.exit.signal == SIGKILL) {
     verdict = Verdict::unknown(Cause::host, "the program was killed, perhaps for want of memory");
-  } else if (process.exit.signal != 0) {
+  } else if (process.exit.signal != 0 && verdict.status != Status::error) {
     verdict = Verdict::failed(Cause::crash, "the program " + process.exit.text() + call);
   } else if (could_not_start(process)) {
     verdict = Verdict::unknown(Cause::host, "the program cannot start on this machine");
   } else if (process.exit.code == job.instance->program->skip_exit_code && !has_kernel_fault) {
     verdict = Verdict::skipped(Cause::requirement, "the program " + process.exit.text() + call);
-  } else if (verdict.status == Status::fail) {
+  } else if (verdict.status == Status::fail || verdict.status == Status::error) {
     verdict.detail += "\nthe program " + process.exit.text();
   }
   return verdict;

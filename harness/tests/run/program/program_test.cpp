@@ -46,6 +46,7 @@ TEST_F(ProgramTest, AFailedCallIsAFailureThoughNobodyChecks) {
   const std::string refused = logged(701, "LAUNCH_OUT_OF_RESOURCES");
   add_actor("silent", fmt::format("args: [log, '[CUDA][E] Too many threads', {}], stdout: done", refused));
   add_actor("allowed", fmt::format("args: [{}], allow_cuda_errors: true", refused));
+  add_actor("crowded", fmt::format("args: [{}]", logged(2, "OUT_OF_MEMORY", "cuMemAlloc_v2")));
   add_actor("unnamed", fmt::format("args: [{}]", logged(905, "CAPTURED_EVENT")));
   add_actor("harmless",
             fmt::format("args: [{}, {}]", logged(600, "NOT_READY"), logged(500, "NOT_FOUND", "cuGetProcAddress_v2")));
@@ -57,6 +58,7 @@ TEST_F(ProgramTest, AFailedCallIsAFailureThoughNobodyChecks) {
   const Outcome outcome = run();
   EXPECT_EQ(outcome.verdicts(), (Verdicts{{"silent", "fail/cuda_error"},
                                           {"allowed", "pass"},
+                                          {"crowded", "error/host"},
                                           {"unnamed", "fail/cuda_error"},
                                           {"harmless", "pass"},
                                           {"expected", "pass"},
