@@ -68,10 +68,9 @@ HistoryDatabase::HistoryDatabase(const fs::path& file, Access access) {
 }
 
 void HistoryDatabase::open(const fs::path& file, Access access) {
-  folder_ = fs::weakly_canonical(fs::absolute(file)).parent_path();
   if (fs::is_directory(file)) throw InputError(fmt::format("{}: this is a folder, not a database", file.string()));
   if (access == Access::create) {
-    make_folders(folder_);
+    make_folders(fs::absolute(file).parent_path());
   } else if (!fs::exists(file)) {
     refuse_missing_history(file);
   }
@@ -142,8 +141,9 @@ void HistoryDatabase::execute(const std::string& sql) const {
 
 void HistoryDatabase::in_transaction(const std::function<void()>& work) const {
   // SQLite before 3.51.3 can corrupt the file if one process commits while another merges the log, which a commit does
-  // after it has given up SQLite's own lock. The folder is locked, since closing the file would drop SQLite's locks.
-  const FileDescriptor turn(::open(folder_.c_str(), O_RDONLY | O_CLOEXEC));
+  // after it has given up SQLite's own lock. This lock is on the log, the one file on which SQLite holds none.
+  const std::string log = fmt::format("{}-wal", sqlite3_db_filename(connection(), "main"));
+  const FileDescriptor turn(::open(log.c_str(), O_RDONLY | O_CLOEXEC));
   while (flock(turn.get(), LOCK_EX) != 0 && errno == EINTR) continue;
   execute("BEGIN IMMEDIATE");
   try {

@@ -38,7 +38,6 @@ class HistoryDatabase {
     void operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
   };
   std::unique_ptr<sqlite3, Close> connection_;
-  std::filesystem::path folder_;
 };
 
 }  // namespace warpcheck
