@@ -60,6 +60,8 @@ target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threa
 # At -O2 GCC vectorises only loops of a known length, and none that select between floats.
 target_compile_options(warpcheck_data PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fno-trapping-math>)
+# At -O2 GCC 13 reports these falsely inside fmt 9.
+target_compile_options(warpcheck_data PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds -Wno-stringop-overflow>)
 # These wait on other processes most of the time, and compile much faster so.
 foreach(folder toolchain draft reference plan bundle run triage repro hunt report lifecycle cli)
   target_compile_options(warpcheck_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -19,6 +19,7 @@ def main() -> None:
         "jit": suite_rows.through_the_jit,
         "cores": suite_rows.busy_cores,
         "kernels": suite_rows.many_kernels,
+        "hunt": suite_rows.hunt,
         "names": host_rows.many_names,
         "bundle": lambda project: host_rows.bundle(project, options.cases // 10),
         "pool": host_rows.pool,
@@ -26,7 +27,7 @@ def main() -> None:
         "memory": host_rows.large_cases,
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)} (default: all); the first five need a GPU")
+    parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)} (default: all); the first six need a GPU")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--cases", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=7, help="runs behind each median")

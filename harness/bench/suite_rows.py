@@ -11,6 +11,8 @@ from measure import Project, report, report_figure
 SUITE = Path(__file__).resolve().parents[2] / "cases"
 FILES = 150
 KERNELS_A_FILE = 100
+HUNT_BATCH = 200
+HUNTED_KERNELS = 19_200
 
 # What the host compiler needs to take the kernels, for the baseline.
 HOST_PRELUDE = "#include <cmath>\n#define __global__\nstruct Index { unsigned x; };\nextern Index threadIdx;\n"
@@ -64,4 +66,29 @@ def many_kernels(project: Project) -> None:
         project.warpcheck("run", "--toolkit", "t0"),
         "bare parallel nvcc and g++",
         bare_nvcc(project, FILES, gpu_cc()) + project.seconds("sh", "-c", f"{each_file} {host}"),
+    )
+
+
+def hunt(project: Project) -> None:
+    # This nvcc keeps a copy of each full batch, so that the baseline compiles the very same kernels.
+    project.write(
+        "keeper/bin/nvcc",
+        f'#!/bin/sh\nfor word; do case $word in */kernels.cu) [ "$(grep -c __global__ "$word")" != {HUNT_BATCH} ] ||\n'
+        f'  cp "$word" "{project.folder}/kept/$(md5sum <"$word" | cut -c-32)" ;; esac; done\n'
+        f'exec {shutil.which("nvcc")} "$@"\n',
+    )
+    (project.folder / "keeper/bin/nvcc").chmod(0o755)
+    (project.folder / "kept").mkdir()
+    project.write("warpcheck.yaml", json.dumps({"cases": str(SUITE), "toolkits": ["./keeper"]}))
+    command = f'"$0" hunt --seed 1 --kernels {HUNTED_KERNELS} || [ $? = 1 ]'
+    ours = project.seconds("sh", "-c", command, project.build / "warpcheck")
+    (project.folder / "bare").mkdir()
+    batches = list((project.folder / "kept").iterdir())
+    for n, batch in enumerate(batches):
+        batch.rename(project.folder / f"bare/{n}.cu")
+    report(
+        f"Hunting in {HUNTED_KERNELS:,} kernels, with shrinking",
+        ours,
+        f"bare parallel nvcc on {len(batches) * HUNT_BATCH:,}",
+        bare_nvcc(project, len(batches), gpu_cc()),
     )

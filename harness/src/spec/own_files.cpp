@@ -148,7 +148,7 @@ void FileIndex::add_sources(const Sources& sources, const fs::path& folder, std:
   Hasher key;
   key.add(folder.native()).add(folders).add(sources.files);
   for (const Include& include : direct) key.add(include.name).add(include.quoted ? 1 : 0);
-  const std::vector<fs::path>& closure = remembered(mutex_, closures_, key.digest(), [&] {
+  const std::vector<fs::path> closure = remembered(mutex_, closures_, key.digest(), [&] {
     HeaderSearch search(folder, folders);
     for (const std::string& name : sources.files) search.add(folder / name);
     for (const Include& include : direct) search.follow(include, folder);

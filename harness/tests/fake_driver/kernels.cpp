@@ -95,7 +95,7 @@ Error execute(const Launch& launch, const Gpu& gpu) {
     if (launch.kernel == "warpcheck_health") {
       run_health_kernel(launch);
       if (fault == Fault::sick) ++buffer(launch, 0)[0];
-    } else if (run_kit_kernel(launch, gpu) && fault != Fault::none) {
+    } else if (run_kit_kernel(launch, gpu) && fault != Fault::none && fault != Fault::busy) {
       ++buffer(launch, 0)[0];
     }
     return success;
