@@ -16,7 +16,12 @@ launch: {kernel: "apply<int32_t, $op<A, $second, C>, int32_t>", threads: 5120, b
 expect:
   out: {expr: "$op<A, $second, C>::of(a[i], b[i], c[i])"}
 known:
-  - toolkit: ">=12.6, <=13.2"
+  - toolkit: ">=12.6, <=13.3"
     arch: sm_90
     params: {op: [vimax3_s32, vimin3_s32, vimin3_s32_relu], operand: negated}
     why: ptxas drops the negation (toolkit-bugs/max3-negated).
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {op: [vimax3_s32, vimin3_s32, vimin3_s32_relu], operand: negated}
+    why: The driver's compiler has the bug of toolkit-bugs/max3-negated.

@@ -27,6 +27,8 @@ INSTRUCTION(lop3, "lop3.b32 %0, %1, %2, %3, 0xca;", (x & y) | (~x & z));
 INSTRUCTION(cvt_sat, "cvt.sat.s8.s32 %0, %1;", x < -128 ? -128 : x > 127 ? 127 : x);
 INSTRUCTION(add_sat, "add.sat.s32 %0, %1, %2;", std::clamp<int64_t>(int64_t{x} + y, INT32_MIN, INT32_MAX));
 INSTRUCTION(bfe, "bfe.s32 %0, %1, 5, 11;", T(uint32_t(x) << 16) >> 21);
+INSTRUCTION(bfe_cvt_sat, "bfe.s32 %0, %1, 24, 8; cvt.sat.s8.u32 %0, %0;", std::min<uint32_t>(x >> 24, 127));
+INSTRUCTION(slct_by_first, "slct.s32.s32 %0, %2, %3, %1;", x >= 0 ? y : z);
 INSTRUCTION(slct, "slct.s32.s32 %0, %1, %2, %3;", z >= 0 ? x : y);
 
 // These say what becomes of the result.

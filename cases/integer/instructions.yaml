@@ -1,7 +1,7 @@
 description: Single instructions on operands that invite folding, with the result kept whole, narrowed or mixed with an operand.
 tags: [integer]
 params:
-  op: [vneg2, vabs2, vibmin_s16x2, vibmax_u16x2, lop3, cvt_sat, add_sat, bfe, slct]
+  op: [vneg2, vabs2, vibmin_s16x2, vibmax_u16x2, lop3, cvt_sat, add_sat, bfe, bfe_cvt_sat, slct, slct_by_first]
   operand, first: [[variable, B], [repeated, A], [negated, "Neg<B>"], [constant, "K<15>"]]
   use, outer, kept: [[whole, Whole, uint32_t], [low-half, Whole, uint16_t], [mixed-byte, Mixed, uint8_t]]
 source: |
@@ -15,3 +15,45 @@ buffers:
 launch: {kernel: "apply<int32_t, $outer<$op<$first, A, C>>, $kept>", threads: 5120, block: 256, args: [a, b, c, out]}
 expect:
   out: {expr: "$kept($outer<$op<$first, A, C>>::of(a[i], b[i], c[i]))"}
+known:
+  - toolkit: ">=12.0, <=13.5"
+    arch: sm_90
+    params: {op: cvt_sat, operand: negated}
+    why: ptxas has the bug of toolkit-bugs/saturate-negated.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {op: cvt_sat, operand: negated}
+    why: The driver's compiler has the bug of toolkit-bugs/saturate-negated.
+  - toolkit: ">=12.0, <=12.9"
+    arch: sm_90
+    params: {op: add_sat, operand: negated}
+    why: ptxas has the bug of toolkit-bugs/saturate-negated.
+  - toolkit: ">=12.0, <=13.3"
+    arch: sm_90
+    params: {op: lop3, operand: repeated, use: mixed-byte}
+    why: ptxas has the bug of toolkit-bugs/lop3-repeated-low-byte.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {op: lop3, operand: repeated, use: mixed-byte}
+    why: The driver's compiler has the bug of toolkit-bugs/lop3-repeated-low-byte.
+  - toolkit: ">=12.0, <=13.3"
+    arch: sm_90
+    params: {op: [vibmax_u16x2, vibmin_s16x2], operand: constant}
+    why: ptxas has the bug of toolkit-bugs/packed-choice-constant.
+  - driver: ">=580, <=595"
+    arch: compute_90
+    cc: "9.0"
+    params: {op: [vibmax_u16x2, vibmin_s16x2], operand: constant}
+    why: The driver's compiler has the bug of toolkit-bugs/packed-choice-constant.
+  - toolkit: ">=12.4, <=13.0"
+    arch: sm_90
+    params: {op: vneg2, use: low-half}
+    why: ptxas has the bug of toolkit-bugs/packed-negate-low-half.
+  - driver: ">=580, <=590"
+    toolkit: ">=12.4"
+    arch: compute_90
+    cc: "9.0"
+    params: {op: vneg2, use: low-half}
+    why: The driver's compiler has the bug of toolkit-bugs/packed-negate-low-half.

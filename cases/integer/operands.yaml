@@ -33,3 +33,13 @@ known:
     arch: sm_90
     params: {type: int16_t, outer: Min, inner: [Neg, Abs], operand: constant}
     why: ptxas does not narrow a negation (toolkit-bugs/negated-short-widened).
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {type: int16_t, outer: MulHi, inner: [Neg, Abs]}
+    why: The driver's compiler has the bug of toolkit-bugs/negated-short-widened.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {type: int16_t, outer: Less, inner: [Neg, Abs], operand: constant}
+    why: The driver's compiler has the bug of toolkit-bugs/negated-short-widened.

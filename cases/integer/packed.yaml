@@ -38,3 +38,14 @@ known:
     arch: sm_90
     params: {op: vimax_s32_relu, operand: absolute}
     why: ptxas drops the abs (toolkit-bugs/relu-of-abs).
+  - driver: ">=580, <=590"
+    arch: compute_90
+    cc: "9.0"
+    params: {op: [vadd2, vsub2], operand: constant, kept: uint16_t}
+    why: The driver's compiler has the bug of toolkit-bugs/packed-add-low-half.
+  - driver: ">=580, <=590"
+    toolkit: ">=12.4, <=12.9"
+    arch: compute_90
+    cc: "9.0"
+    params: {op: vsub2, operand: [variable, repeated, negated, absolute], kept: uint16_t}
+    why: The driver's compiler has the bug of toolkit-bugs/packed-subtract-low-half.

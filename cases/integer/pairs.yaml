@@ -33,7 +33,7 @@ known:
     arch: sm_90
     params: {type: [int32_t, int64_t], outer: Select, inner: Abs}
     why: ptxas takes the top bit of a magnitude to be clear (toolkit-bugs/magnitude-top-bit).
-  - toolkit: ">=13.1, <=13.2"
+  - toolkit: ">=13.1, <=13.5"
     arch: sm_90
     params: {type: int64_t, outer: Select, inner: Abs}
     why: ptxas takes the magnitude of the high word alone (toolkit-bugs/magnitude-high-word).
@@ -41,3 +41,23 @@ known:
     arch: sm_90
     params: {type: [int64_t, uint64_t], outer: Select, inner: Neg}
     why: ptxas negates the high word alone (toolkit-bugs/negated-top-bit-64).
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {type: int16_t, outer: [MulHi, Shr, Less, Select], inner: [Neg, Abs]}
+    why: The driver's compiler has the bug of toolkit-bugs/negated-short-widened.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {type: uint16_t, outer: Select, inner: Neg}
+    why: The driver's compiler has the bug of toolkit-bugs/negated-short-widened.
+  - driver: "580"
+    arch: compute_*
+    cc: "9.0"
+    params: {type: [int32_t, int64_t], outer: Select, inner: Abs}
+    why: The driver's compiler has the bug of toolkit-bugs/magnitude-top-bit.
+  - driver: ">=590, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {type: int64_t, outer: Select, inner: Abs}
+    why: The driver's compiler has the bug of toolkit-bugs/magnitude-high-word.

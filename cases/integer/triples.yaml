@@ -25,19 +25,29 @@ known:
     arch: sm_90
     params: {type: int16_t, middle: [Min, Max], inner: [Neg, Abs]}
     why: ptxas does not narrow a negation (toolkit-bugs/negated-short-widened).
-  - toolkit: ">=12.8, <=13.2"
+  - toolkit: ">=12.8, <=13.3"
     arch: sm_90
     params: {type: int16_t, outer: Min, middle: Min, inner: Neg}
     why: ptxas drops the negation (toolkit-bugs/max3-negated).
-  - toolkit: ">=12.8, <=13.2"
+  - toolkit: ">=12.8, <=13.3"
     arch: sm_90
     params: {type: int16_t, outer: Max, middle: Max, inner: Neg}
     why: ptxas drops the negation (toolkit-bugs/max3-negated).
-  - toolkit: ">=12.6, <=13.2"
+  - toolkit: ">=12.6, <=13.3"
     arch: sm_90
     params: {type: int32_t, outer: Min, middle: Min, inner: Neg}
     why: ptxas drops the negation (toolkit-bugs/max3-negated).
-  - toolkit: ">=12.6, <=13.2"
+  - toolkit: ">=12.6, <=13.3"
     arch: sm_90
     params: {type: int32_t, outer: Max, middle: Max, inner: Neg}
     why: ptxas drops the negation (toolkit-bugs/max3-negated).
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {type: [int16_t, int32_t], outer: Min, middle: Min, inner: Neg}
+    why: The driver's compiler has the bug of toolkit-bugs/max3-negated.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {type: [int16_t, int32_t], outer: Max, middle: Max, inner: Neg}
+    why: The driver's compiler has the bug of toolkit-bugs/max3-negated.

@@ -30,7 +30,17 @@ known:
     arch: sm_90
     params: {narrow: int8_t, inner: Neg}
     why: ptxas does not narrow a negation (toolkit-bugs/negated-short-widened).
-  - toolkit: ">=12.0, <=13.2"
+  - toolkit: ">=12.0, <=13.5"
     arch: sm_90
     params: {narrow: uint32_t, outer: Sub, inner: MulHi}
     why: ptxas loses a carry (toolkit-bugs/high-product-minus-wide).
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {narrow: int8_t, inner: Neg}
+    why: The driver's compiler has the bug of toolkit-bugs/negated-short-widened.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {narrow: uint32_t, outer: Sub, inner: MulHi}
+    why: The driver's compiler has the bug of toolkit-bugs/high-product-minus-wide.

@@ -17,3 +17,7 @@ buffers:
 launch: {kernel: "$test<$type, $constant>", block: 32, args: [x, y]}
 expect:
   y: {expr: "x[i] $sign $constant ? x[i] : $constant"}
+known:
+  - toolkit: ">=12.0, <=13.5"
+    params: {test: less, constant: 0}
+    why: The conditional becomes a minimum (toolkit-bugs/select-negative-zero).

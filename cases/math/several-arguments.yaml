@@ -32,6 +32,6 @@ launch: {kernel: apply_$fn, threads: $count, block: 256, args: [in, out]}
 expect:
   out: {expr: "[x = &in[$arity * i]] { return $exact; }()", ulp: $ulp}
 known:
-  - toolkit: ">=12.0, <=13.2"
+  - toolkit: ">=12.0, <=13.5"
     params: {fn: hypot, inputs: corner}
     why: hypot overflows at DBL_MAX (toolkit-bugs/hypot-overflow).

@@ -12,7 +12,7 @@ source: |
     out[threadIdx.x] = high >= threadIdx.x ? 11u : 22u;
   }
 known:
-  - toolkit: [">=12.1, <=12.6", ">=13.1, <=13.2"]
+  - toolkit: [">=12.1, <=12.6", ">=13.1, <=13.3"]
     params: {ptxas: O3}
     cause: build
     why: ptxas crashes (SemiAnalysisAI/FuzzX m023).

@@ -10,6 +10,6 @@ launch: {kernel: length, args: [$x, 1.0, out]}
 expect:
   out: {fill: $x, ulp: 2}
 known:
-  - toolkit: ">=12.0, <=13.2"
+  - toolkit: ">=12.0, <=13.5"
     params: {side: largest}
     why: The device library's hypot rounds up past the largest double, and returns infinity.

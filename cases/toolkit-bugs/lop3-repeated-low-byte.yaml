@@ -1,5 +1,5 @@
 description: A lop3 that takes one value twice computes a | b, and its low byte meets that value again.
-tags: [toolkit-bugs, "shape:logic+narrow"]
+tags: [toolkit-bugs, "shape:logic"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]
@@ -17,3 +17,13 @@ buffers:
 launch: {kernel: mix, args: [a, b, out]}
 expect:
   out: {values: [0]}
+known:
+  - toolkit: ">=12.0, <=13.3"
+    arch: sm_90
+    params: {ptxas: O3}
+    why: ptxas merges the two instructions into one with a wrong truth table.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

@@ -16,7 +16,12 @@ launch: {kernel: is_huge, block: 3, args: [x, out]}
 expect:
   out: {fill: 22}
 known:
-  - toolkit: ">=13.1, <=13.2"
+  - toolkit: ">=13.1, <=13.5"
     arch: sm_90
     params: {ptxas: O3}
     why: ptxas takes the absolute value of the high word alone.
+  - driver: ">=590, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

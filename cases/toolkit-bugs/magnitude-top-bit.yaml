@@ -1,5 +1,5 @@
 description: The magnitude of the least integer has its top bit set. The negation is unsigned, so it is defined.
-tags: [toolkit-bugs, "shape:abs+widen", "shape:abs+select"]
+tags: [toolkit-bugs, "shape:abs+widen", "shape:abs+select", "shape:abs+divide", "shape:distance+select"]
 params:
   type, least: [[int, -2147483648], [long long, -9223372036854775808]]
   ptxas: [O3, O0]
@@ -24,3 +24,8 @@ known:
     arch: sm_90
     params: {ptxas: O3}
     why: ptxas takes an absolute value to have its top bit clear, and deletes the test.
+  - driver: "580"
+    arch: compute_*
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

@@ -17,7 +17,12 @@ launch: {kernel: widest, block: 256, args: [a, b, c, out]}
 expect:
   out: {expr: "std::max({a[i], -b[i], c[i]})"}
 known:
-  - toolkit: ">=12.6, <=13.2"
+  - toolkit: ">=12.6, <=13.3"
     arch: sm_90
     params: {ptxas: O3}
     why: ptxas merges the maxima into one instruction and drops the negation (pytorch/pytorch#190973).
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

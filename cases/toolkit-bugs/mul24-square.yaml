@@ -1,7 +1,7 @@
 description: >-
   __mul24 gives the low 32 bits of a 48-bit product, so a square can be negative. The source has no arithmetic of its
   own that could overflow.
-tags: [toolkit-bugs, "shape:multiply-24+widen"]
+tags: [toolkit-bugs, "shape:multiply-24"]
 params:
   build, flags: [[optimised, []], [debug, [-G]]]
 flags: $flags

@@ -1,7 +1,7 @@
 description: >-
   -(-32768) narrowed to short is -32768 again. The negation happens in int, where it cannot overflow, and the
   narrowing wraps.
-tags: [toolkit-bugs, "shape:negate+widen"]
+tags: [toolkit-bugs, "shape:negate+widen", "shape:narrow+negate", "shape:branch+negate", "shape:add+not+widen"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]
@@ -18,3 +18,8 @@ known:
     arch: sm_90
     params: {ptxas: O3}
     why: ptxas negates in 32 bits and skips the narrowing (llvm/llvm-project#160482, SemiAnalysisAI/FuzzX m057).
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

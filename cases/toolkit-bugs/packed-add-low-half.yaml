@@ -18,3 +18,8 @@ known:
     arch: sm_90
     params: {ptxas: O3}
     why: ptxas replaces the constant with 0 (triton-lang/triton#11581).
+  - driver: ">=580, <=590"
+    arch: compute_90
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

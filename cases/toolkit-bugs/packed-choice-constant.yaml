@@ -15,3 +15,13 @@ buffers:
 launch: {kernel: choose, args: [x, out]}
 expect:
   out: {values: [3]}
+known:
+  - toolkit: ">=12.0, <=13.3"
+    arch: sm_90
+    params: {ptxas: O3}
+    why: ptxas gives wrong results when one operand is a constant.
+  - driver: ">=580, <=595"
+    arch: compute_90
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

@@ -11,3 +11,14 @@ buffers:
 launch: {kernel: negate, args: [x, out]}
 expect:
   out: {values: [-5]}
+known:
+  - toolkit: ">=12.4, <=13.0"
+    arch: sm_90
+    params: {ptxas: O3}
+    why: The result is 1 too small, as in packed-subtract-low-half.
+  - driver: ">=580, <=590"
+    toolkit: ">=12.4"
+    arch: compute_90
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

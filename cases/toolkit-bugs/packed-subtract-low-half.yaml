@@ -19,3 +19,9 @@ known:
     arch: sm_90
     params: {ptxas: O3}
     why: The subtraction becomes a + ~b + 1, and ptxas replaces that 1 with 0, as in packed-add-low-half.
+  - driver: ">=580, <=590"
+    toolkit: ">=12.4, <=12.9"
+    arch: compute_90
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

@@ -13,3 +13,13 @@ buffers:
 launch: {kernel: saturate, args: [x, out]}
 expect:
   out: {values: [-128]}
+known:
+  - toolkit: ">=12.0, <=13.5"
+    arch: sm_90
+    params: {ptxas: O3}
+    why: ptxas saturates as if the negation had not wrapped.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

@@ -13,3 +13,7 @@ buffers:
 launch: {kernel: at_most_zero, args: [x, out]}
 expect:
   out: {values: [0.0]}
+known:
+  - toolkit: ">=12.0, <=13.5"
+    params: {build: optimised}
+    why: The optimiser turns the conditional into a minimum, which gives minus zero.

@@ -234,7 +234,7 @@ TEST_F(Green, TheNextRunRemovesTheFoldersOfAKilledOne) {
 }
 
 TEST_F(Green, ResumingCannotAskForLessThanTheRunDid) {
-add_tests("suite", "Four.*");
+  add_tests("suite", "Four.*");
   expect_exit(3, {"--toolkit", toolkit_folder(), "--toolkit", "11.1"});
   expect_exit(2, {"--toolkit", toolkit_folder(), "--resume", "latest"});
   run();
@@ -242,7 +242,7 @@ add_tests("suite", "Four.*");
 }
 
 TEST_F(Green, RerunningFailuresNeedsTheirTestsAndTheirGpus) {
-add_tests("suite", "Four.*");
+  add_tests("suite", "Four.*");
   expect_exit(1, {"--run-id", "tests"});
   add_actor("suite", "args: [exit, 77], skip_exit_code: 77");
   add_copy_case("a", "wrong");

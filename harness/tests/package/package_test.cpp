@@ -97,7 +97,7 @@ TEST_F(Package, ABundleFromThePortableCompilerNeedsNoMoreThanRhel8) {
 buffers: {y: {type: float, count: 1, expect: {expr: 'std::vector<float>(1, std::exp(i)).at(0)'}}}
 launch: {kernel: k, block: 1, args: [y]})");
   box.add_case("program", "source: '#include <thread>\n\n  int main() { std::thread([] {}).join(); }'\nprogram: {}");
-  must({build_folder() / "warpcheck", "build", "--arch", "sm_90", "--bundle", "bundle"});
+  must({build_folder() / "warpcheck", "build", "--arch=sm_90", "--device=cpu", "--bundle=bundle"});
   int host_files = 0;
   for (const auto& entry : fs::directory_iterator(box / "bundle/objects")) {
     box.write("object", decompressed(read_file(entry.path()), 1 << 28).value_or(""));
