@@ -57,3 +57,21 @@ known:
     cc: "9.0"
     params: {op: vneg2, use: low-half}
     why: The driver's compiler has the bug of toolkit-bugs/packed-negate-low-half.
+  - toolkit: ">=12.0, <=13.5"
+    arch: sm_90
+    params: {op: bfe_cvt_sat, operand: [variable, repeated, negated]}
+    why: ptxas has the bug of toolkit-bugs/signed-field-as-unsigned.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {op: bfe_cvt_sat, operand: [variable, repeated, negated]}
+    why: The driver's compiler has the bug of toolkit-bugs/signed-field-as-unsigned.
+  - toolkit: ">=12.0, <=13.5"
+    arch: sm_90
+    params: {op: slct_by_first, operand: negated}
+    why: ptxas mishandles a negated operand, as in toolkit-bugs/saturate-negated.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {op: slct_by_first, operand: negated}
+    why: The driver's compiler mishandles a negated operand, as in toolkit-bugs/saturate-negated.

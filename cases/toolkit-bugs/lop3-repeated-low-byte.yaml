@@ -1,5 +1,5 @@
 description: A lop3 that takes one value twice computes a | b, and its low byte meets that value again.
-tags: [toolkit-bugs, "shape:logic"]
+tags: [toolkit-bugs, "shape:lop3"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

@@ -1,7 +1,7 @@
 description: >-
   -(-32768) narrowed to short is -32768 again. The negation happens in int, where it cannot overflow, and the
   narrowing wraps.
-tags: [toolkit-bugs, "shape:negate+widen", "shape:narrow+negate", "shape:branch+negate", "shape:add+not+widen"]
+tags: [toolkit-bugs, "shape:negate+widen", "shape:narrow+negate", "shape:add+not+widen"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

@@ -19,3 +19,13 @@ buffers:
 launch: {kernel: divide_if, args: [a, b, c, out]}
 expect:
   out: {values: [7]}
+known:
+  - toolkit: ">=12.0, <=13.3"
+    arch: sm_90
+    params: {ptxas: O3}
+    why: ptxas divides all the same.
+  - driver: ">=580, <=595"
+    arch: compute_90
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

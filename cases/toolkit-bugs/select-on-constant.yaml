@@ -1,5 +1,5 @@
 description: slct takes its first operand when the selector is not negative.
-tags: [toolkit-bugs, "shape:select"]
+tags: [toolkit-bugs, "shape:slct"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]
@@ -14,3 +14,13 @@ buffers:
 launch: {kernel: choose, args: [a, b, out]}
 expect:
   out: {values: [1]}
+known:
+  - toolkit: ">=12.0, <=13.3"
+    arch: sm_90
+    params: {ptxas: O3}
+    why: ptxas takes the other operand.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

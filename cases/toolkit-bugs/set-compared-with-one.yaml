@@ -1,5 +1,5 @@
 description: set gives -1 for true, which is not equal to 1.
-tags: [toolkit-bugs, "shape:compare"]
+tags: [toolkit-bugs, "shape:set"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]
@@ -16,3 +16,13 @@ buffers:
 launch: {kernel: is_one, args: [a, b, out]}
 expect:
   out: {values: [0]}
+known:
+  - toolkit: ">=12.0, <=13.3"
+    arch: sm_90
+    params: {ptxas: O3}
+    why: ptxas takes the mask to be 1.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

@@ -1,5 +1,5 @@
 description: The sum wraps to 0 in 16 bits, so the branch is not taken.
-tags: [toolkit-bugs, "shape:add+branch"]
+tags: [toolkit-bugs]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]
@@ -21,3 +21,13 @@ buffers:
 launch: {kernel: add_if, args: [a, b, c, d, out]}
 expect:
   out: {values: [7]}
+known:
+  - toolkit: ">=12.0, <=13.2"
+    arch: sm_90
+    params: {ptxas: O3}
+    why: ptxas tests the sum before it wraps.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

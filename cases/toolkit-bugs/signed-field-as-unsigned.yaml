@@ -15,3 +15,13 @@ buffers:
 launch: {kernel: saturate, args: [x, out]}
 expect:
   out: {values: [127]}
+known:
+  - toolkit: ">=12.0, <=13.5"
+    arch: sm_90
+    params: {ptxas: O3}
+    why: ptxas converts the byte as a signed number.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {ptxas: O3}
+    why: The driver's compiler has the same bug.

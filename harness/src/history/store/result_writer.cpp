@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "history/record/utf8.hpp"
 #include "history/store/result_row.hpp"

@@ -124,8 +124,8 @@ void add_ptx_of_any_width(OperationTable& table) {
   WARPCHECK_PTX("extreme", T, T, "min.#", a < b ? a : b);
   WARPCHECK_PTX("extreme", T, T, "max.#", a < b ? b : a);
   WARPCHECK_PTX("distance", T, T, "sad.#", U(c) + (a < b ? U(b) - U(a) : U(a) - U(b)));
-  WARPCHECK_PTX("compare", int32_t, T, "set.lt.s32.#", -(a < b));
-  WARPCHECK_PTX("compare", int32_t, T, "set.eq.s32.#", -(a == b));
+  WARPCHECK_PTX("set", int32_t, T, "set.lt.s32.#", -(a < b));
+  WARPCHECK_PTX("set", int32_t, T, "set.eq.s32.#", -(a == b));
   WARPCHECK_PTX("saturate", int32_t, T, "cvt.sat.s8.# %0, %1", a > 127 ? 127 : a < 0 && int64_t(a) < -128 ? -128 : a);
   if constexpr (std::is_signed_v<T>) WARPCHECK_PTX("negate", T, T, "neg.#", 0 - U(a));
   if constexpr (sizeof(T) == 2) {
@@ -145,7 +145,7 @@ void add_ptx_of_32_bits(OperationTable& table) {
   WARPCHECK_PTX("bit-field", T, T, "bfe.# %0, %1, 5, 11", T(U(a) << 16) >> 21);
   WARPCHECK_PTX("bit-field", T, T, "bfe.# %0, %1, 24, 8", a >> 24);
   WARPCHECK_PTX("count-bits", T, T, "bfind.#", 31 - __clz(a < 0 ? ~a : a));
-  WARPCHECK_PTX("select", T, T, "slct.#.s32", int32_t(c) >= 0 ? a : b);
+  WARPCHECK_PTX("slct", T, T, "slct.#.s32", int32_t(c) >= 0 ? a : b);
   WARPCHECK_PTX("bit-field", T, T, "szext.clamp.#",
                 U(b) >= 32 ? a
                 : b == 0   ? 0
@@ -165,8 +165,8 @@ void add_ptx(OperationTable& table) {
   using T = uint32_t;
   WARPCHECK_PTX("shift-left", T, T, "shl.b32", b < 32 ? a << b : 0);
   WARPCHECK_PTX("compare", T, T, "cnot.b32", a == 0);
-  WARPCHECK_PTX("logic", T, T, "lop3.b32 %0, %1, %2, %3, 0xca", (a & b) | (~a & c));
-  WARPCHECK_PTX("logic", T, T, "lop3.b32 %0, %1, %2, %3, 0x69", ~(a ^ b ^ c));
+  WARPCHECK_PTX("lop3", T, T, "lop3.b32 %0, %1, %2, %3, 0xca", (a & b) | (~a & c));
+  WARPCHECK_PTX("lop3", T, T, "lop3.b32 %0, %1, %2, %3, 0x69", ~(a ^ b ^ c));
   WARPCHECK_PTX("bit-field", T, T, "bfi.b32 %0, %1, %2, 12, 9", (b & ~0x1ff000) | (a & 0x1ff) << 12);
   WARPCHECK_PTX("bit-field", T, T, "bmsk.clamp.b32", a >= 32 ? 0 : (b >= 32 ? ~0u : (1u << b) - 1) << a).least_cc = 70;
   WARPCHECK_PTX("permute", T, T, "prmt.b32 %0, %1, %2, 0xc491",
