@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include <filesystem>
 
 #include "model/condition.hpp"
 #include "spec/params.hpp"

@@ -7,6 +7,7 @@
 #include "model/flag.hpp"
 #include "spec/fields.hpp"
 #include "support/text.hpp"
+#include "support/files.hpp"
 
 namespace warpcheck {
 namespace {

@@ -29,13 +29,13 @@ TEST(List, PrintsTheChosenInstances) {
 }
 
 TEST(Config, IsFoundFromASubfolderButNotFromAnotherCheckout) {
-  Sandbox box;
+  kit::Sandbox box;
   box.use_fake_gpus("9.0");
   box.add_copy_case("deep/one");
-  const auto in = [&](const std::string& folder, const Words& words) {
-    return box.execute({"env", "-C", folder, build_folder() / "warpcheck", words[0], words[1]});
+  const auto in = [&](const std::string& folder, const kit::Words& words) {
+    return box.execute({"env", "-C", folder, kit::build_folder() / "warpcheck", words[0], words[1]});
   };
-  EXPECT_EQ(in("cases/deep", {"run", "--json"}).verdicts(), (Verdicts{{"deep/one", "pass"}}));
+  EXPECT_EQ(in("cases/deep", {"run", "--json"}).verdicts(), (kit::Verdicts{{"deep/one", "pass"}}));
   EXPECT_TRUE(fs::exists(box / "warpcheck.db"));
   EXPECT_FALSE(fs::exists(box / "cases/deep/warpcheck.db"));
   make_folders(box / "other/.git");
@@ -43,7 +43,7 @@ TEST(Config, IsFoundFromASubfolderButNotFromAnotherCheckout) {
 }
 
 TEST(Revision, IsMarkedWhenATrackedFileIsEdited) {
-  Sandbox box;
+  kit::Sandbox box;
   box.use_fake_gpus("9.0");
   box.add_copy_case("one");
   const std::string commit =
@@ -56,10 +56,10 @@ TEST(Revision, IsMarkedWhenATrackedFileIsEdited) {
 }
 
 TEST(Doctor, ComplainsOfAToolkitThatCannotCompile) {
-  Sandbox box;
+  kit::Sandbox box;
   EXPECT_EQ(box.warpcheck({"doctor"}).exit_code, 0);
   box.environment["NVCC_APPEND_FLAGS"] = "-include absent.h";
-  const Outcome outcome = box.warpcheck({"doctor"});
+  const kit::Outcome outcome = box.warpcheck({"doctor"});
   EXPECT_EQ(outcome.exit_code, 3);
   EXPECT_THAT(outcome.output, testing::HasSubstr("cannot compile an empty kernel"));
 }

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "kit/sandbox.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
