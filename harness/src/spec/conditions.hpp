@@ -1,10 +1,10 @@
 // Reads `requires` and `known`.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <utility>
 #include <vector>
-#include <filesystem>
 
 #include "model/condition.hpp"
 #include "spec/params.hpp"

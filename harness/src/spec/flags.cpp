@@ -6,8 +6,8 @@
 
 #include "model/flag.hpp"
 #include "spec/fields.hpp"
-#include "support/text.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
