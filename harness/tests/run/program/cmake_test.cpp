@@ -1,4 +1,5 @@
 #include "run/program/stage.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck::kit {
 namespace {
