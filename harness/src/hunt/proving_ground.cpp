@@ -93,7 +93,7 @@ std::optional<SharedModule> compiled(std::span<const RandomKernel> kernels, cons
     throw HostError(
         fmt::format("toolkit {} refuses the generated kernels:\n{}", ground.toolkit->name, shorten(made.log, 2000)));
   // Each execution sets the variables that it reads, so one load serves them all.
-  return SharedModule{digest_of(made.files.at("image")), {{std::move(made.files.at("image"))}}, false};
+  return SharedModule{digest_of(made.files.at("image")), Module{{std::move(made.files.at("image"))}}, false};
 }
 
 Verdict execute(Station& station, const SharedModule& module, const Execution& execution) {

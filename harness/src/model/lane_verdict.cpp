@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "support/text.hpp"
@@ -15,8 +16,8 @@ enum class Rank { device_lost, failure, error, known_failure, skip, built, pass 
 // A later attempt had a fresh process, and a sanitizer names the source line, so their verdicts tell the most.
 std::vector<const Verdict*> most_telling_first(std::span<const VerdictList> attempts) {
   std::vector<const Verdict*> all;
-  for (auto attempt = attempts.rbegin(); attempt != attempts.rend(); ++attempt) {
-    for (const Verdict& verdict : *attempt) all.push_back(&verdict);
+  for (const VerdictList& attempt : std::views::reverse(attempts)) {
+    for (const Verdict& verdict : attempt) all.push_back(&verdict);
   }
   std::ranges::stable_partition(all, [](const Verdict* verdict) { return verdict->cause == Cause::sanitizer; });
   return all;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "data/generate.hpp"
@@ -150,10 +151,9 @@ class HostCodeWriter {
   // Opens the loops that start at this launch, outermost first.
   void open_loops_at(std::size_t first) {
     for (std::size_t last = case_.launches.size(); last-- > first;) {
-      const std::vector<LaunchLoop>& loops = case_.launches[last].loops;
-      for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-        if (last + 1 - loop->launches != first) continue;
-        say(fmt::format("for (int round{0} = 0; round{0} < {1}; ++round{0}) {{", depth_, loop->times));
+      for (const LaunchLoop& loop : std::views::reverse(case_.launches[last].loops)) {
+        if (last + 1 - loop.launches != first) continue;
+        say(fmt::format("for (int round{0} = 0; round{0} < {1}; ++round{0}) {{", depth_, loop.times));
         ++depth_;
       }
     }

@@ -125,11 +125,9 @@ std::size_t AcceptedFailures::accept(const std::vector<Result>& results, const s
   for (const Result& result : results) {
     if (!is_failure(result.status)) continue;
     // An entry should outlive a rented card and a driver's patch, unless the run shows that these matter.
-    Lane lane{result.case_name,
-              why,
-              result.cause,
-              {result.toolkit_version, result.arch, version_prefix(result.driver, 1),
-               result.device == cpu_device ? result.device : result.device_name}};
+    Lane lane{result.case_name, why, result.cause,
+              std::array<std::string, 4>{result.toolkit_version, result.arch, version_prefix(result.driver, 1),
+                                         result.device == cpu_device ? result.device : result.device_name}};
     for (const Result* other : by_case.at(result.case_name)) {
       if (!has_passed(other) || !lane.covers(*other)) continue;
       if (other->driver != result.driver) {

@@ -135,7 +135,7 @@ void LaneHistory::load_slots(const Selection& selection) {
   std::multimap<std::pair<std::string_view, std::string_view>, const StoredEnvironment*> places;
   for (const auto& [id, place] : environments_) places.insert({{place.toolkit, place.device}, &place});
   for (auto rows = database_.prepare("SELECT id, toolkit, arch, device, driver_name FROM slots"); rows.next();) {
-    StoredSlot slot{{rows.text(1), rows.text(2), rows.text(3), rows.text(4)}};
+    StoredSlot slot{Slot{rows.text(1), rows.text(2), rows.text(3), rows.text(4)}};
     const auto [first, last] = places.equal_range({slot.toolkit, slot.device});
     slot.chosen = std::any_of(first, last, [&](const auto& p) { return chooses_slot(selection, slot, *p.second); });
     slots_.emplace(rows.integer(0), std::move(slot));

@@ -111,10 +111,8 @@ std::vector<ResultGroup> result_groups(const HistoryDatabase& database, std::int
       "WHERE run = ? AND count > 0");
   std::vector<ResultGroup> groups;
   for (rows.with(run); rows.next();) {
-    groups.push_back({{rows.text(0), rows.text(1), rows.text(2), rows.text(7)},
-                      rows.text(3),
-                      all_statuses.at(rows.integer(4)),
-                      cause_named(rows.view(5)).value_or(Cause::none),
+    groups.push_back({Slot{rows.text(0), rows.text(1), rows.text(2), rows.text(7)}, rows.text(3),
+                      all_statuses.at(rows.integer(4)), cause_named(rows.view(5)).value_or(Cause::none),
                       static_cast<std::uint64_t>(rows.integer(6))});
   }
   return groups;
