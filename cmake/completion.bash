@@ -6,7 +6,7 @@ _warpcheck() {
     choices=$("$program" --help | sed -nE 's/^  ([a-z]+)  .*/\1/p')
   elif [[ $word == -* ]]; then
     ((COMP_CWORD > 1)) || command=--help
-    choices=$("$program" "$command" --help | grep -E '^  -' | grep -oE -- '--[a-z][a-z-]*')
+    choices=$("$program" "$command" --help | grep -E '^  -' | grep -oE -- '--[a-z][a-z-]*' | sort -u)
   elif [[ $previous != -* && $command =~ ^(run|build|history|show|blame|triage|repro)$ ]]; then
     choices=$("$program" list | sed 's/\[.*//' | sort -u)
   fi 2>/dev/null

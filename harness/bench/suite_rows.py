@@ -70,12 +70,12 @@ def many_kernels(project: Project) -> None:
 
 
 def hunt(project: Project) -> None:
-    # This nvcc keeps a copy of each full batch, so that the baseline compiles the very same kernels.
+    # This nvcc keeps each full batch that it can compile, so that the baseline takes the very same kernels.
     project.write(
         "keeper/bin/nvcc",
-        f'#!/bin/sh\nfor word; do case $word in */kernels.cu) [ "$(grep -c __global__ "$word")" != {HUNT_BATCH} ] ||\n'
-        f'  cp "$word" "{project.folder}/kept/$(md5sum <"$word" | cut -c-32)" ;; esac; done\n'
-        f'exec {shutil.which("nvcc")} "$@"\n',
+        f'#!/bin/sh\n{shutil.which("nvcc")} "$@" || exit\n'
+        f'for word; do case $word in */kernels.cu) [ "$(grep -c __global__ "$word")" != {HUNT_BATCH} ] ||\n'
+        f'  cp "$word" "{project.folder}/kept/$(md5sum <"$word" | cut -c-32)" ;; esac; done\n',
     )
     (project.folder / "keeper/bin/nvcc").chmod(0o755)
     (project.folder / "kept").mkdir()

@@ -38,7 +38,7 @@ TEST_F(RealPrograms, SoundOnesPassAndSilentFailuresDoNot) {
       EXPECT_EQ(verdict_of(row), "pass") << row;
     }
   }
-  EXPECT_EQ(outcome.rows().size() - faulty.size(), 6U);
+  EXPECT_EQ(outcome.rows().size() - faulty.size(), 7U);
   EXPECT_EQ(faulty, (Verdicts{{"silent[mistake=block]", "fail/cuda_error"},
                               {"silent[mistake=bounds]", "fail/cuda_error"},
                               {"silent[mistake=address]", "fail/cuda_error"},

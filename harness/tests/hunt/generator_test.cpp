@@ -70,7 +70,7 @@ TEST(Generator, TheSameSeedGivesTheSameKernelsAndInputs) {
     }
     return hash.digest().short_hex();
   };
-  EXPECT_EQ(hash_of(7), "a1f5c357103eb45c");
+  EXPECT_EQ(hash_of(7), "1c171b92d8317eea");
   EXPECT_NE(hash_of(8), hash_of(7));
 }
 

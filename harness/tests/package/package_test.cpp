@@ -94,7 +94,8 @@ TEST_F(Package, ABundleFromThePortableCompilerNeedsNoMoreThanRhel8) {
   if (sysroot().empty()) GTEST_SKIP() << "the portable compiler is not installed";
   box.environment["PATH"] = (sysroot().parent_path() / "bin").string() + ":" + std::getenv("PATH");
   box.add_case("kernel", R"(source: '__global__ void k(float* y) { y[0] = expf(0); }'
-buffers: {y: {type: float, count: 1, expect: {expr: 'std::vector<float>(1, std::exp(i)).at(0)'}}}
+buffers: {y: {type: float, count: 1}}
+expect: {y: {expr: 'std::vector<float>(1, std::exp(i)).at(0)'}}
 launch: {kernel: k, block: 1, args: [y]})");
   box.add_case("program", "source: '#include <thread>\n\n  int main() { std::thread([] {}).join(); }'\nprogram: {}");
   must({build_folder() / "warpcheck", "build", "--arch=sm_90", "--device=cpu", "--bundle=bundle"});
