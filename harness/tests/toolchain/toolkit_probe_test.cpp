@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "kit/sandbox.hpp"
-#include "support/system.hpp"
+#include "support/process.hpp"
 
 namespace warpcheck {
 namespace {
@@ -10,21 +10,17 @@ namespace {
 TEST(Toolkits, OneThatLacksAStageDoesNotBorrowItFromPath) {
   kit::Sandbox sandbox;
   const fs::path whole = kit::toolkit_folder();
-  make_folders(sandbox / "partial/bin");
-  for (const auto& entry : fs::directory_iterator(whole)) {
-    if (entry.path().filename() != "bin") fs::create_symlink(entry, sandbox / "partial" / entry.path().filename());
-  }
-  for (const auto& entry : fs::directory_iterator(whole / "bin")) {
-    const fs::path name = entry.path().filename();
-    if (name != "nvcc" && name != "nvlink") fs::create_symlink(entry, sandbox / "partial/bin" / name);
-  }
+  // Only files are linked, because conda's nvcc looks for its stages through "..", which would leave a linked folder.
+  ASSERT_TRUE(run_command({{"cp", "--archive", "--symbolic-link", whole, sandbox / "partial"}}).success());
+  fs::remove(sandbox / "partial/bin/nvlink");
+  fs::remove(sandbox / "partial/bin/nvcc");
   fs::copy_file(whole / "bin/nvcc", sandbox / "partial/bin/nvcc");
-  sandbox.environment["PATH"] = fmt::format("{}/bin:{}", whole.native(), environment_variable("PATH").value_or(""));
+  sandbox.environment["PATH"] = fmt::format("{}/bin:/usr/bin:/bin", whole.native());
   sandbox.configure("toolkits: [./partial]\narchs: [sm_90]");
   sandbox.add_case("plain", "source: '__global__ void k() {}'");
   sandbox.add_case("linked", "source: '__global__ void k() {}'\nflags: [-rdc=true]");
 
-  const kit::Outcome outcome = sandbox.warpcheck({"build", "--json"});
+  const kit::Outcome outcome = sandbox.warpcheck({"build", "--json", "--verbose"});
   EXPECT_EQ(outcome.verdicts(), (kit::Verdicts{{"plain", "pass"}, {"linked", "error/host"}})) << outcome;
   EXPECT_THAT(outcome.output, testing::HasSubstr("nvlink: not found in this toolkit"));
 }
