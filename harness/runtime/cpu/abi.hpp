@@ -1,5 +1,5 @@
 // This is the binary interface between warpcheck and a library built from a case's kernel source. A library may come
-// from an older bundle, so every change here needs a new cpu_abi_version, except appending a service to CpuServices.
+// from an older bundle, so a change here may only append fields, and needs a new cpu_abi_version.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 
 namespace warpcheck {
 
-inline constexpr std::uint32_t cpu_abi_version = 1;
+inline constexpr std::uint32_t cpu_abi_version = 2;
 inline constexpr const char* cpu_module_symbol = "warpcheck_module";
 inline constexpr unsigned warp_lanes = 32;
 
@@ -55,10 +55,13 @@ struct CpuServices {
   void (*reach_end)(unsigned thread, SourceLine brace, int first_line);
 };
 
+struct CpuEntry;
+
 struct CpuBlock {
   const CpuServices* services;
   void* const* arguments;
   CpuExtent grid_size, block_size, index;
+  const CpuEntry* kernel;
 };
 
 struct CpuParameter {
@@ -79,6 +82,8 @@ struct CpuEntry {
 
   void* address;
   std::size_t size;
+
+  void (*function)();  // the kernel itself; only the library reads this
 };
 
 struct CpuModule {

@@ -20,8 +20,9 @@ std::remove_cv_t<T> kernel_argument(const void* bytes) {
   return *reinterpret_cast<T*>(aligned);
 }
 
-template <auto Kernel, class... Arguments>
-void loop_over_threads(const CpuExtent size, const unsigned first, Arguments... arguments) {
+template <class... Parameters>
+[[gnu::always_inline]] inline void loop_over_threads(void (*kernel)(Parameters...), const CpuExtent size,
+                                                     const unsigned first, std::remove_cv_t<Parameters>... arguments) {
   thread_has_waited = false;
   unsigned x = first % size.x;
   unsigned y = first / size.x % size.y;
@@ -31,7 +32,7 @@ void loop_over_threads(const CpuExtent size, const unsigned first, Arguments... 
         threadIdx.x = x;
         threadIdx.y = y;
         threadIdx.z = z;
-        Kernel(arguments...);
+        kernel(arguments...);
         if (thread_has_waited) {
           return;
         }
@@ -40,18 +41,27 @@ void loop_over_threads(const CpuExtent size, const unsigned first, Arguments... 
   }
 }
 
-template <auto Kernel, class... Parameters, std::size_t... Position>
-CpuEntry describe_kernel(void (*)(Parameters...), std::index_sequence<Position...>) {
+template <class... Parameters, std::size_t... Position>
+[[gnu::always_inline]] inline void run_block(void (*kernel)(Parameters...), const CpuBlock& block, unsigned first,
+                                             std::index_sequence<Position...>) {
+  cpu_services = block.services;
+  gridDim = {block.grid_size.x, block.grid_size.y, block.grid_size.z};
+  blockDim = {block.block_size.x, block.block_size.y, block.block_size.z};
+  blockIdx = {block.index.x, block.index.y, block.index.z};
+  loop_over_threads(kernel, block.block_size, first, kernel_argument<Parameters>(block.arguments[Position])...);
+}
+
+// All kernels with these parameters share one loop over the threads, which calls them through a pointer.
+template <class... Parameters>
+[[gnu::noinline]] CpuEntry shared_loop_entry(void (*kernel)(Parameters...)) {
   static const CpuParameter parameters[] = {{sizeof(Parameters), typeid(Parameters).name()}..., {}};
   CpuEntry entry{};
   entry.parameters = parameters;
   entry.parameter_count = sizeof...(Parameters);
+  entry.function = reinterpret_cast<void (*)()>(kernel);
   entry.run_threads = [](const CpuBlock& block, unsigned first) {
-    cpu_services = block.services;
-    gridDim = {block.grid_size.x, block.grid_size.y, block.grid_size.z};
-    blockDim = {block.block_size.x, block.block_size.y, block.block_size.z};
-    blockIdx = {block.index.x, block.index.y, block.index.z};
-    loop_over_threads<Kernel>(block.block_size, first, kernel_argument<Parameters>(block.arguments[Position])...);
+    run_block(reinterpret_cast<void (*)(Parameters...)>(block.kernel->function), block, first,
+              std::index_sequence_for<Parameters...>());
   };
   return entry;
 }
@@ -61,16 +71,21 @@ std::index_sequence_for<Parameters...> parameter_positions(void (*)(Parameters..
   return {};
 }
 
+// The kernel gets a loop of its own, into which the compiler can inline it.
+template <auto Kernel>
+CpuEntry own_loop_entry() {
+  CpuEntry entry = shared_loop_entry(Kernel);
+  entry.run_threads = [](const CpuBlock& block, unsigned first) {
+    run_block(Kernel, block, first, parameter_positions(Kernel));
+  };
+  return entry;
+}
+
 // Selects the overload that returns void, because a kernel may share its name with a library function such as `norm` or
 // `select`.
 template <class... Parameters>
 constexpr auto returning_void(void (*kernel)(Parameters...)) {
   return kernel;
-}
-
-template <auto Kernel>
-CpuEntry kernel_entry() {
-  return describe_kernel<Kernel>(Kernel, parameter_positions(Kernel));
 }
 
 template <class T>
@@ -83,7 +98,7 @@ CpuEntry variable_entry(T& variable) {
 
 class Published {
  public:
-  Published(const char* name, const CpuEntry& entry) : entry_(entry) {
+  [[gnu::noinline]] Published(const char* name, const CpuEntry& entry) : entry_(entry) {
     entry_.name = name;
     entry_.next = warpcheck_module.entries;
     warpcheck_module.entries = &entry_;

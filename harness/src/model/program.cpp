@@ -32,4 +32,10 @@ std::string with_variables(const std::string& word, const std::map<std::string, 
   return result;
 }
 
+std::filesystem::path place_of_program_data(const std::filesystem::path& case_folder, const std::string& name) {
+  std::filesystem::path place = std::filesystem::path(name).lexically_normal();
+  if (!place.has_filename()) place = place.parent_path();
+  return place.is_absolute() || *place.begin() == ".." ? canonical(case_folder / name).filename() : place;
+}
+
 }  // namespace warpcheck

@@ -23,6 +23,9 @@ struct WrittenCommand {
 // Replaces each $NAME and ${NAME} of `variables` in the word.
 std::string with_variables(const std::string& word, const std::map<std::string, std::string>& variables);
 
+// Returns where an entry of `data` goes, relative to the folder in which the program runs.
+std::filesystem::path place_of_program_data(const std::filesystem::path& case_folder, const std::string& name);
+
 struct CmakeProject {
   std::string source;  // relative to the case's folder
   std::vector<std::string> options;

@@ -38,13 +38,16 @@ void require_tolerance(const Datum& datum, Place place) {
                                    datum.name)};
 }
 
-// Refuses a `check` that never reads `got` or that chains comparisons. Both compile, but neither tests the result.
+// Refuses the kinds of `check` that compile, but do not test the result.
 void refuse_idle_check(const Yaml& node, const std::string& condition) {
   static const RE2 chain(R"([^<>][<>]=?\s*got\[[^\]]*\]\s*[<>][^<>])", RE2::Latin1);
+  static const RE2 bare_alternative(R"((?:\|\||\bor\b)\s*-?[\d.][\w.]*\s*(?:$|\)|\|\||\bor\b))", RE2::Latin1);
   if (!mentions(condition, "got") && trim(condition) != "true")
     refuse(node, "this 'check' never reads the result, which is got[i]; the right values go under 'expr'");
   if (RE2::PartialMatch(condition, chain))
     refuse(node, "C++ does not chain comparisons; write 'a < got[i] && got[i] < b'");
+  if (RE2::PartialMatch(condition, bare_alternative))
+    refuse(node, "a number alone after || compares nothing; write 'got[i] == a || got[i] == b'");
 }
 
 class ExpectationReader {

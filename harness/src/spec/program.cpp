@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "model/cuda_error.hpp"
 #include "spec/fields.hpp"
@@ -61,6 +62,18 @@ CmakeProject read_cmake(const Yaml& node, const fs::path& case_folder) {
   return project;
 }
 
+std::vector<std::string> read_data(const Yaml& node, const fs::path& case_folder) {
+  std::map<fs::path, fs::path> origins;
+  for (const Yaml* name : as_words(node)) {
+    const fs::path origin = case_folder / name->text;
+    if (std::error_code absent; !fs::is_directory(origin, absent)) as_existing_file(*name, case_folder);
+    const auto& [place, first] = *origins.emplace(place_of_program_data(case_folder, name->text), origin).first;
+    if (!fs::equivalent(first, origin))
+      refuse(*name, fmt::format("this and {} would both be copied to {}", shown_path(first), place.string()));
+  }
+  return as_texts(node);
+}
+
 void read_commands(const Yaml& node, const fs::path& case_folder, Program& program) {
   if (const Yaml* cmake = node.find("cmake")) {
     for (const std::string& key : keys::program_without_cmake) one_of(node, {"cmake", key});
@@ -112,13 +125,7 @@ Program read_program(const Yaml& node, const fs::path& case_folder, const fs::pa
       program.env[entry.key] = as_text(entry.value);
     }
   }
-  if (const Yaml* data = node.find("data")) {
-    for (const Yaml* name : as_words(*data)) {
-      std::error_code error;
-      if (!fs::is_directory(case_folder / name->text, error)) as_existing_file(*name, case_folder);
-      program.data.push_back(name->text);
-    }
-  }
+  if (const Yaml* data = node.find("data")) program.data = read_data(*data, case_folder);
   if (const Yaml* code = node.find("exit_code")) program.exit_code = as_exit_code(*code);
   if (const Yaml* code = node.find("skip_exit_code")) {
     program.skip_exit_code = as_exit_code(*code);

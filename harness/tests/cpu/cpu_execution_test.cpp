@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "cpu/cpu_program.hpp"
@@ -24,6 +26,18 @@ TEST(CpuExecution, VisitsEachThreadOfAThreeDimensionalGridOnceWhetherOrNotItWait
   for (const char* kernel : {"never", "always", "some"}) {
     EXPECT_EQ(program.run(kernel, {.grid = {4, 3, 2}, .block = {7, 5, 3}}, places.size()), places) << kernel;
   }
+}
+
+TEST(CpuExecution, ManyKernelsThatShareALoopEachRunTheirOwnCode) {
+  std::string source;
+  for (int n = 0; n < 40; ++n)
+    source += fmt::format(
+        "__global__ void k{0}(int* out) {{ out[threadIdx.x] = {0}; __syncthreads(); out[threadIdx.x] += threadIdx.x; "
+        "}}\n",
+        n);
+  CpuProgram program(source);
+  for (const int n : {0, 17, 39})
+    EXPECT_THAT(program.run(fmt::format("k{}", n), blocks_of(1, 3), 3), ElementsAre(n, n + 1, n + 2));
 }
 
 TEST(CpuExecution, AtomicsActInTheOrderOfTheThreadsHoweverBlocksAreSpread) {

@@ -90,6 +90,8 @@ TEST_F(CaseMistake, InData) {
   expect_mistake(small_case + "expect: {y: {fill: 1, rel: §1e5}}", "such as 1e-5, and at most 1");
   expect_mistake(small_case + "expect: {y: {check: §'2 * x[i]'}}", "never reads the result");
   expect_mistake(small_case + "expect: {y: {check: §'5 <= got[i] < 6'}}", "does not chain");
+  expect_mistake(small_case + "expect: {y: {check: §'got[i] == 7 || 8'}}", "compares nothing");
+  EXPECT_EQ(mistakes_in(small_case + "expect: {y: {check: 'got[i] == 7 || 8 == got[i]'}}"), "accepted");
   EXPECT_EQ(mistakes_in(small_case + "expect: {y: {check: '1 << got[i] < 6 && 0 < got[i] >> 1'}}"), "accepted");
 }
 
@@ -118,6 +120,9 @@ TEST_F(CaseMistake, InFlagsAndPrograms) {
   expect_mistake("source: k\nprogram: {stdout_matches: §'a('}", "not a regular expression");
   expect_mistake("source: k\nprogram: {skip_exit_code: §0}", "must differ");
   expect_mistake("source: k\nprogram: {data: §absent}", "there is no file");
+  write("cases/in.txt", "");
+  write("other/in.txt", "");
+  expect_mistake("source: k\nprogram: {data: [in.txt, §../other/in.txt]}", "would both be copied to in.txt");
 }
 
 TEST_F(CaseMistake, InParameters) {

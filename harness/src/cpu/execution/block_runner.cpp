@@ -25,11 +25,13 @@ thread_local BlockRunner* this_runner = nullptr;
 
 void BlockRunner::run(const CpuEntry& kernel, const LaunchShape& shape, void* const* arguments, BlockQueue& queue) {
   this_runner = this;
-  kernel_ = &kernel;
+
   block_ = {services(),
             arguments,
             {shape.grid[0], shape.grid[1], shape.grid[2]},
-            {shape.block[0], shape.block[1], shape.block[2]}};
+            {shape.block[0], shape.block[1], shape.block[2]},
+            {},
+            &kernel};
   threads_ = static_cast<unsigned>(volume(shape.block));
   queue_ = &queue;
   shared_.set_dynamic_size(shape.shared);
@@ -89,7 +91,7 @@ void BlockRunner::fiber_main(Transfer from) {
   std::byte* const stack = self.newest_stack_;
   do {
     self.in_loop_ = true;
-    self.kernel_->run_threads(self.block_, self.unstarted_);
+    self.block_.kernel->run_threads(self.block_, self.unstarted_);
     if (self.in_loop_) {
       self.meetings_.retire(std::exchange(self.unstarted_, self.threads_), self.threads_);
       self.in_loop_ = false;

@@ -56,7 +56,6 @@ class BlockRunner {
   DeviceFault stopped(unsigned thread, SourceLine at, CpuStop why, const char* text) const;
   std::string block_name() const;
 
-  const CpuEntry* kernel_ = nullptr;
   CpuBlock block_{};
   unsigned threads_ = 0;
 

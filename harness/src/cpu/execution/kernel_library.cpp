@@ -30,8 +30,8 @@ KernelLibrary::KernelLibrary(std::string_view bytes)
     throw HostError(fmt::format("cannot load the CPU build of a kernel: {}", dlerror()));
   }
   module_ = static_cast<const CpuModule*>(dlsym(handle_.get(), cpu_module_symbol));
-  if (module_ == nullptr || module_->abi_version != cpu_abi_version) {
-    throw HostError("the CPU build of this kernel is from another version of warpcheck; build the bundle again");
+  if (module_ == nullptr || module_->abi_version > cpu_abi_version) {
+    throw HostError("the CPU build of this kernel is from a later version of warpcheck; build the bundle again");
   }
 }
 

@@ -14,6 +14,9 @@ namespace {
 constexpr std::string_view execution_spaces =
     "#define __global__\n#define __device__\n#define __host__\n#define __constant__\n";
 
+// A loop of its own saves a kernel a few nanoseconds for each thread, but takes about 20 ms to compile.
+constexpr std::size_t most_own_loops = 16;
+
 bool defines_kernel(const Declaration& declaration) {
   return declaration.has("__global__") && !declaration.body.empty() && !declaration.names.empty();
 }
@@ -217,7 +220,8 @@ bool CpuSource::is_constant(std::string_view variable) const {
 
 std::vector<std::string> CpuSource::translate(const CpuExports& exports) const {
   std::vector<std::string> endings(units_.size());
-  std::vector<std::string_view> roots{"Published", "kernel_entry", "returning_void", "variable_entry"};
+  std::vector<std::string_view> roots{"Published", "own_loop_entry", "shared_loop_entry", "returning_void",
+                                      "variable_entry"};
   roots.insert(roots.end(), rewriting_hooks.begin(), rewriting_hooks.end());
   std::size_t count = 0;
   const auto publish = [&](const std::string& name, auto is_wanted, std::string_view entry) {
@@ -236,8 +240,11 @@ std::vector<std::string> CpuSource::translate(const CpuExports& exports) const {
                     replace_all(std::string(entry), "@", (needs_scope ? piece.declaration.scope : "") + name));
     std::ranges::copy(words_in(name), std::back_inserter(roots));
   };
+  const char* const kernel_entry = exports.kernels.size() <= most_own_loops
+                                       ? "own_loop_entry<::warpcheck::returning_void(&@)>()"
+                                       : "shared_loop_entry(::warpcheck::returning_void(&@))";
   for (const std::string& name : exports.kernels) {
-    publish(name, defines_kernel, "kernel_entry<::warpcheck::returning_void(&@)>()");
+    publish(name, defines_kernel, kernel_entry);
   }
   for (const std::string& name : exports.variables) {
     publish(name, defines_variable, "variable_entry(@)");

@@ -123,9 +123,7 @@ class Stage {
 
 void copy_program_data(const Case& instance, const fs::path& folder) {
   for (const std::string& name : instance.program->data) {
-    fs::path place = fs::path(name).lexically_normal();
-    if (!place.has_filename()) place = place.parent_path();
-    if (place.is_absolute() || *place.begin() == "..") place = fs::canonical(instance.folder() / name).filename();
+    const fs::path place = place_of_program_data(instance.folder(), name);
     make_folders((folder / place).parent_path());
     fs::copy(instance.folder() / name, folder / place, fs::copy_options::recursive | fs::copy_options::skip_existing);
   }

@@ -115,7 +115,9 @@ class GoogleBenchmark final : public Framework {
   }
 
   std::vector<std::string> args_to_run(const std::vector<std::string>& names) const override {
-    std::vector<std::string> args{fmt::format("--benchmark_out={}", report_placeholder), "--benchmark_out_format=json"};
+    // The aggregates of a benchmark's repetitions leave out one that failed.
+    std::vector<std::string> args{fmt::format("--benchmark_out={}", report_placeholder), "--benchmark_out_format=json",
+                                  "--benchmark_report_aggregates_only=false"};
     if (!names.empty()) args.push_back(filter_for(names)[0]);
     return args;
   }

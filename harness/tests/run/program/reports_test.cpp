@@ -74,17 +74,19 @@ TEST_F(ReportsTest, TestsAreChosenAndKnownByName) {
 }
 
 TEST_F(ReportsTest, EachBenchmarkIsAResultWithItsTime) {
-  add_fixture("b", "benchmarks.cpp", "flags: [-x, c++, -lbenchmark]\nprogram: {reports: benchmark}");
+  add_fixture(
+      "b", "benchmarks.cpp",
+      "flags: [-x, c++, -lbenchmark]\nprogram: {reports: benchmark, args: [--benchmark_report_aggregates_only=true]}");
   const Outcome outcome = run();
+  const std::string refused = "b::refuses/iterations:1/repeats:3";
   const std::string once = "b::takes<int*>/2/iterations:3/manual_time";
   const std::string repeated = "b::takes<int>/5/iterations:1/repeats:3/manual_time";
-  ASSERT_EQ(
-      outcome.verdicts(),
-      (Verdicts{{once, "pass"}, {repeated, "pass"}, {"b::refuses", "fail/mismatch"}, {"b::crashes", "fail/crash"}}))
+  ASSERT_EQ(outcome.verdicts(),
+            (Verdicts{{once, "pass"}, {repeated, "pass"}, {refused, "fail/mismatch"}, {"b::crashes", "fail/crash"}}))
       << outcome;
   EXPECT_NEAR(outcome.result(once).at("time_ms").get<double>(), 2, 1e-6);
   EXPECT_NEAR(outcome.result(repeated).at("time_ms").get<double>(), 5, 1e-6);
-  EXPECT_EQ(detail(outcome, "b::refuses"), "wrong sum");
+  EXPECT_EQ(detail(outcome, refused), "wrong sum");
 }
 
 }  // namespace
