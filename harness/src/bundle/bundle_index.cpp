@@ -38,7 +38,26 @@ static void from_json(const nlohmann::json& json, Target& target) { target = par
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCompiler, version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Toolkit, name, version, archs, default_arch, libraries, flags, host_compiler)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BundleIndex::BundledProduct, failure, identity, log, files)
+
+static void to_json(nlohmann::json& json, const BundleIndex::BundledProduct& product) {
+  json = {{"failure", product.failure},
+          {"identity", product.identity},
+          {"log", product.log},
+          {"files", product.files},
+          {"compiler_crashed", product.compiler_crashed},
+          {"compiler_hung", product.compiler_hung}};
+}
+
+// The earliest bundles lack the last two keys.
+static void from_json(const nlohmann::json& json, BundleIndex::BundledProduct& product) {
+  product = {json.at("failure"),
+             json.at("identity"),
+             json.at("log"),
+             json.at("files"),
+             json.value("compiler_crashed", false),
+             json.value("compiler_hung", false)};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BundleIndex::Instance, hash, products)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BundleIndex::CaseFile, name, path, instances)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BundleIndex, revision, config, toolkits, targets, gaps, files, cases, products)

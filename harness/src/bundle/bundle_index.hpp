@@ -22,6 +22,8 @@ struct BundleIndex {
     Digest identity;
     Digest log;
     std::map<std::string, Digest> files;
+    bool compiler_crashed = false;
+    bool compiler_hung = false;
   };
   struct Instance {
     std::string hash;

@@ -66,6 +66,11 @@ std::vector<Case> BundleReader::cases(const std::vector<std::string>& wanted, co
   }
 
   const Config config = index_.config.empty() ? Config() : load_config(checked_file(index_.config));
+  const auto check_if_bundled = [&](const fs::path& file) {
+    const std::string path = file.lexically_normal().lexically_relative(folder_ / "files");
+    if (index_.files.contains(path)) checked_file(path);
+  };
+  std::ranges::for_each(config.known_files, check_if_bundled);
   std::vector<std::vector<Case>> by_file(index_.cases.size());
   parallel_for(by_file.size(), [&](std::size_t n, unsigned) {
     const BundleIndex::CaseFile& file = index_.cases[n];
@@ -80,10 +85,7 @@ std::vector<Case> BundleReader::cases(const std::vector<std::string>& wanted, co
       own_files.insert(instance.own_files.begin(), instance.own_files.end());
       by_file[n].push_back(std::move(instance));
     }
-    for (const fs::path& own : own_files) {
-      const std::string path = own.lexically_normal().lexically_relative(folder_ / "files");
-      if (index_.files.contains(path)) checked_file(path);
-    }
+    for (const fs::path& own : own_files) check_if_bundled(own);
   });
   std::vector<Case> cases;
   for (std::vector<Case>& instances : by_file) std::ranges::move(instances, std::back_inserter(cases));
@@ -105,7 +107,8 @@ std::optional<Product> BundleReader::product(const Case& instance, const std::st
   const auto& roles = instances_.at(instance.name)->products;
   if (!roles.contains(role)) return std::nullopt;
   const BundleIndex::BundledProduct& bundled = index_.products[roles.at(role)];
-  Product product{bundled.failure, object(bundled.log), {}, bundled.identity};
+  Product product{bundled.failure,  object(bundled.log),      {},
+                  bundled.identity, bundled.compiler_crashed, bundled.compiler_hung};
   for (const auto& file : bundled.files) {
     product.files[file.first] = blobs_.get(file.second, [&] {
       // A library may be hundreds of megabytes, which only the first run should unpack.

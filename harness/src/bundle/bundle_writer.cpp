@@ -126,8 +126,12 @@ void BundleWriter::keep(const Product& product, std::span<const Case* const> cas
     });
     return digest;
   };
-  BundleIndex::BundledProduct bundled{
-      product.failure, product.identity, keep_object(digest_of_contents(product.log), [&] { return product.log; }), {}};
+  BundleIndex::BundledProduct bundled{product.failure,
+                                      product.identity,
+                                      keep_object(digest_of_contents(product.log), [&] { return product.log; }),
+                                      {},
+                                      product.compiler_crashed,
+                                      product.compiler_hung};
   for (const auto& file : product.files)
     bundled.files[file.first] = keep_object(file.second.digest, [&] { return read_blob(file.second); });
 

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
 #include "bundle/bundle_index.hpp"
@@ -17,12 +18,16 @@
 namespace warpcheck {
 namespace {
 
-// These serve only to build.
+// Returns whether an entry of a build folder serves only to build. A test's data may have any extension.
 bool is_scaffolding(const fs::path& path) {
   static const RE2 name(
-      R"(CMakeFiles|Testing|\.git|.*-subbuild|Makefile|CMakeCache\.txt|warpcheck-witness\.h|\.ninja_.*|.*\.(o|a|d|cmake|ninja))",
+      R"(/(CMakeFiles|Testing/Temporary|\.cmake|[^/]*-subbuild|Makefile|CMakeCache\.txt|warpcheck-witness\.h|\.ninja_\w*|build\.ninja)$)",
       RE2::Latin1);
-  return RE2::FullMatch(path.filename().native(), name);
+  if (RE2::PartialMatch(path.native(), name)) return true;
+  if (path.extension() != ".o" && path.extension() != ".a") return false;
+  std::string start(4, '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return start == "\177ELF" || start == "!<ar";
 }
 
 class Packer {
@@ -110,10 +115,12 @@ class Packer {
       for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
         const bool is_foreign =
             entry.is_directory() &&
-            (fs::exists(entry.path() / bundle_mark) || is_below(entry, cache_.root()) ||
+            (entry.path().filename() == ".git" || fs::exists(entry.path() / bundle_mark) ||
+             is_below(entry, cache_.root()) ||
              (*name.begin() == ExternalBuild::packed_sources && fs::exists(entry.path() / "CMakeCache.txt")));
         const bool is_a_loop = entry.is_symlink() && entry.is_directory() && is_below(entry, path);
-        if (!is_scaffolding(entry) && !is_foreign && !is_a_loop) add(entry, name / entry.path().filename());
+        const bool is_needless = *name.begin() == ExternalBuild::packed_build && is_scaffolding(entry);
+        if (!is_needless && !is_foreign && !is_a_loop) add(entry, name / entry.path().filename());
       }
     } else if (fs::is_regular_file(path)) {
       product_.files[name] = {digest_of_file(path), path};

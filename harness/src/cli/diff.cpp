@@ -27,10 +27,7 @@ Diff diff_for(const DiffOptions& options, const LaneHistory& history) {
   };
   if (is_side(options.before) || is_side(options.after))
     return RunSides(history, history.run_named("latest")).compare(options.before, options.after);
-  const RunIndex before = history.run_named(options.before);
-  const RunIndex after = history.run_named(options.after);
-  return compare_runs(history, before, after,
-                      is_partial_beside(history.database(), history.runs()[after], history.runs()[before]));
+  return compare_runs(history, {history.run_named(options.before)}, history.run_named(options.after));
 }
 
 }  // namespace
@@ -56,7 +53,7 @@ Action define_diff(CLI::App& command) {
     if (!options->gate.markdown.empty()) write_file(options->gate.markdown, diff_markdown(diff));
     if (options->gate.fail_on.empty()) return ExitCode::ok;
 
-    if (diff.errors > 0 || diff.checked_on_both == 0) return ExitCode::incomplete;
+    if (diff.is_inconclusive()) return ExitCode::incomplete;
     const auto counts = [&](const LaneChange& change) {
       return change.setback == Setback::new_failure || fail_on.setbacks.contains(change.setback);
     };

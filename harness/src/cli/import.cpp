@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
+#include "cli/run_flags.hpp"
 #include "lifecycle/junit_import.hpp"
 #include "model/target.hpp"
 #include "report/printable.hpp"
@@ -47,7 +48,7 @@ CLI::Option* add_junit_flags(CLI::App& command, Result& lane) {
   add("--toolkit", lane.toolkit_version, "VERSION", "The toolkit's version")->check(version);
   add("--arch", lane.arch, "TARGET", "The target that the tests were built for");
   add("--case", lane.case_name, "NAME", "Name the results NAME::test (default: the file's stem)");
-  add("--run-id", lane.run, "ID", "The run to add to (default: a new one)");
+  add("--run-id", lane.run, "ID", "The run to add to (default: a new one)")->check(run_id_rule());
   add("--label", lane.label, "LABEL", "The run's label");
   add("--revision", lane.revision, "REVISION", "The revision that was tested");
   return junit;
@@ -68,16 +69,21 @@ Action define_import(CLI::App& command) {
   auto files = std::make_shared<std::vector<std::string>>();
   command.add_option("file", *files, "A record or an export; - for standard input")->type_name("FILE")->required();
   auto given = std::make_shared<Result>();
-  const CLI::Option* junit = add_junit_flags(command, *given);
+  CLI::Option* junit = add_junit_flags(command, *given);
+  const CLI::Option* as_latest = command.add_flag("--as-latest")
+                                     ->description("A new run is the latest, whatever its hosts' clocks say")
+                                     ->excludes(junit);
   return [=](const CommonOptions& common) {
     const Config config = common.config();
     ExitCode code = ExitCode::ok;
     const Result lane = with_defaults(*given);
+    const RunOrder order = as_latest->count() > 0 ? RunOrder::as_latest : RunOrder::by_start;
     // A bad file does not stop the import, so that one node's damaged record does not lose the other nodes' results.
     for (const std::string& file : *files) {
       try {
-        print_import(printer_for(common), file,
-                     junit->count() > 0 ? import_junit(file, lane, config) : import_record(config.database, file));
+        print_import(
+            printer_for(common), file,
+            junit->count() > 0 ? import_junit(file, lane, config) : import_record(config.database, file, order));
       } catch (const InputError& error) {
         fmt::print(stderr, "{}\nnothing was imported from {}\n", printable_line(error.what()), printable_line(file));
         code = ExitCode::bad_input;

@@ -12,9 +12,14 @@ void add_case_arguments(CLI::App& command, std::vector<std::string>& wanted, uns
       ->check(CLI::Range(1, 4096));
 }
 
+CLI::Validator run_id_rule() {
+  return {[](const std::string& id) { return id == "latest" ? "`latest` always means the newest run" : ""; }, ""};
+}
+
 void add_run_log_flags(CLI::App& command, RunLogOptions& options) {
   command.add_option("--run-id", options.run_id, "Hosts that share an id make one run (default: a new one)")
-      ->type_name("ID");
+      ->type_name("ID")
+      ->check(run_id_rule());
   command.add_option("--label", options.label, "Free text, such as nightly")->type_name("TEXT");
   command.add_option("--revision", options.revision, "What is tested (default: the git commit of the cases)")
       ->type_name("TEXT");

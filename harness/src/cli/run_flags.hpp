@@ -7,6 +7,7 @@ namespace warpcheck {
 
 // Adds the arguments that name cases, and --jobs.
 void add_case_arguments(CLI::App& command, std::vector<std::string>& wanted, unsigned& jobs);
+CLI::Validator run_id_rule();
 void add_run_log_flags(CLI::App& command, RunLogOptions& options);
 // Adds --markdown and --fail-on.
 void add_verdict_flags(CLI::App& command, GateOptions& options, const std::string& by_default);

@@ -36,6 +36,8 @@ ExitCode carry_out(const BuildRequest& request, const Config& config) {
 
   RunPart part = new_run_part("build", workload, {}, request.log);
   if (!request.bundle.empty() && !request.log.run_id.empty()) part.pool = config.pool;
+  // The writer removes an earlier bundle, so a mistake in the options must show before that.
+  check_run_log_options(part, workload, request.log);
   std::optional<BundleWriter> bundle;
   if (!request.bundle.empty()) bundle.emplace(request.bundle, workload);
   RunLog log(std::move(part), workload, request.log);

@@ -38,7 +38,7 @@ std::string plan_change(const RunPart& then, const RunPart& now) {
   if (device_list(then) != device_list(now)) {
     return fmt::format("its devices were {}, and now are {}", device_list(then), device_list(now));
   }
-  return "the cases, tests, targets or flags have changed; repeat the arguments that it was started with";
+  return "the revision, cases, tests, targets or flags have changed; repeat the arguments that it was started with";
 }
 
 }  // namespace
@@ -60,10 +60,11 @@ LaneKey LaneFinder::lane_of(const Result& result) const {
   return lane;
 }
 
-std::vector<Result> LaneFinder::take_unsettled(std::vector<Result>& results) const {
+std::vector<Result> LaneFinder::take_unsettled(std::vector<Result>& results, bool may_lack_tests) const {
   std::set<LaneKey> lanes;
   for (const Result& result : results) {
-    if (result.status == Status::error) lanes.insert(lane_of(result));
+    const Case* instance = may_lack_tests ? case_of(result) : nullptr;
+    if (result.status == Status::error || (instance != nullptr && instance->has_tests())) lanes.insert(lane_of(result));
   }
   const auto rest =
       std::ranges::stable_partition(results, [&](const Result& result) { return !lanes.contains(lane_of(result)); });
@@ -77,6 +78,12 @@ EarlierRun read_earlier_run(const std::filesystem::path& database, std::string_v
   EarlierRun earlier{.run = run_to_judge(history, wanted)};
   earlier.was_incomplete = judge_run(history, earlier.run, {}).is_incomplete();
   earlier.parts = parts_of(history, earlier.run);
+  const std::vector<ResultGroup> groups = result_groups(history, earlier.run.id);
+  earlier.may_lack_tests = std::ranges::any_of(earlier.parts, [&](const RunPart& part) {
+    // Only a part's closing line gives the number of its lanes.
+    return missing_results(part, groups) > 0 ||
+           (part.state == RunState::interrupted && part.lanes == 0 && part.command != "slurm");
+  });
   for_each_result(history, earlier.run, [&](const Result& result) { earlier.results.push_back(result); });
   return earlier;
 }
@@ -112,7 +119,7 @@ std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, 
     if (result.device.empty()) return result.host == part.host || result.status != Status::error;
     return Slot::of(result).is_on_any(part.devices);
   });
-  std::vector<Result> unsettled = finder.take_unsettled(own);
+  std::vector<Result> unsettled = finder.take_unsettled(own, earlier.may_lack_tests);
   std::erase_if(unsettled, [](const Result& result) { return is_failure(result.status); });
   Recorder(database).remove(unsettled);
   return own;

@@ -19,8 +19,8 @@ class LaneFinder {
   // Returns null if the result belongs to none of the cases.
   const Case* case_of(const Result& result) const;
   LaneKey lane_of(const Result& result) const;
-  // Removes and returns all the results of each lane that has an `error` result.
-  std::vector<Result> take_unsettled(std::vector<Result>& results) const;
+  // Removes and returns all the results of each lane that has an `error` result, or that may lack some of its tests.
+  std::vector<Result> take_unsettled(std::vector<Result>& results, bool may_lack_tests = false) const;
 
  private:
   std::map<std::string_view, const Case*> cases_;
@@ -32,6 +32,7 @@ struct EarlierRun {
   std::vector<RunPart> parts;
   std::vector<Result> results;
   bool was_incomplete = false;
+  bool may_lack_tests = false;  // it came from a record that was cut off or had lost lines
 };
 
 // Reads the run that `wanted` names: an id, a unique prefix, or "latest".

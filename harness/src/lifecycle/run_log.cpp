@@ -35,7 +35,7 @@ void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
       if (stored.host != part.host || stored.command != part.command) continue;
       if (!stored.devices.empty() && std::ranges::none_of(stored.devices, in_both)) continue;
       throw InputError(
-          fmt::format("{} has its part of run {} already; use --resume, or another --run-id", part.host, part.run));
+          fmt::format("{} has already taken part in run {}; use --resume, or another --run-id", part.host, part.run));
     }
   }
 }
@@ -77,6 +77,9 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
   part.chosen = options.chosen;
   // A run may not be resumed with flags that no longer ask for what was missing.
   if (!part.gaps.empty()) part.plan_hash = Hasher().add(part.plan_hash).add(part.gaps).digest().short_hex();
+  // No case's hash covers the project that it builds or runs.
+  if (std::ranges::any_of(workload.cases, &Case::is_external))
+    part.plan_hash = Hasher().add(part.plan_hash).add(workload.revision).digest().short_hex();
   part.named_toolkits = workload.named_toolkits;
   part.named_targets = workload.named_targets;
   // When hosts share a run id, each checks only its own entry of `pool`. The `gate` command checks all the entries.
@@ -88,14 +91,18 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
   return part;
 }
 
+void check_run_log_options(const RunPart& part, const Workload& workload, const RunLogOptions& options) {
+  refuse_to_overwrite({options.record, options.gate.junit, options.gate.markdown}, workload.config, workload.cases);
+  check_gate_options(workload.config.database, part, options.gate);
+}
+
 RunLog::RunLog(RunPart part, const Workload& workload, RunLogOptions options)
     : part_(std::move(part)),
       database_(workload.config.database),
       has_other_hosts_(part_.command == "run" && !options.run_id.empty() &&
                        workload.config.pool.size() > part_.pool.size()),
       options_(std::move(options)) {
-  refuse_to_overwrite({options_.record, options_.gate.junit, options_.gate.markdown}, workload.config, workload.cases);
-  check_gate_options(database_, part_, options_.gate);
+  check_run_log_options(part_, workload, options_);
   clear_reports(options_.gate);
   remove_abandoned_temp_folders();
   recorder_.emplace(database_);

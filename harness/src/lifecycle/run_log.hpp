@@ -34,6 +34,9 @@ struct RunLogOptions {
 RunPart new_run_part(const std::string& command, const Workload& workload, const std::vector<DeviceInfo>& devices,
                      const RunLogOptions& options);
 
+// Throws an InputError if the options contradict each other, name no run, or would overwrite an input.
+void check_run_log_options(const RunPart& part, const Workload& workload, const RunLogOptions& options);
+
 // Takes a run's results from any thread, and passes them in batches to the database, the record and the output. If any
 // of the three cannot be written, the log stops the run.
 class RunLog {

@@ -25,6 +25,7 @@ struct KnownFailure {
   Cause cause = Cause::mismatch;
   std::string why;
   std::vector<std::string> tests;  // globs on the tests within a program; empty: the whole case
+  bool is_exact = false;           // `tests` holds names instead, and "" is the result of the program as a whole
 };
 
 // The facts that a condition is tested against. The fields for anything that the lane lacks, such as a device, are

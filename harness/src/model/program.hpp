@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,7 +45,8 @@ struct Program {
   std::filesystem::path folder;  // where it runs; if empty, in a fresh folder that holds `data`
   std::vector<std::string> args;
   std::map<std::string, std::string> env;
-  std::vector<std::string> data;  // files or folders, relative to the case's folder
+  std::set<std::string> unset_variables;  // for one test of a CMake project
+  std::vector<std::string> data;          // files or folders, relative to the case's folder
   int exit_code = 0;
   std::optional<int> skip_exit_code;
   std::optional<std::string> stdout_text;

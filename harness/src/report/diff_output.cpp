@@ -44,7 +44,7 @@ Status colour_of(const Diff& diff) {
     return change.kind == LaneChangeKind::broke || change.setback == Setback::new_failure;
   };
   if (std::ranges::any_of(diff.changes, breaks)) return Status::fail;
-  if (diff.checked_on_both == 0 || diff.errors > 0) return Status::error;
+  if (diff.is_inconclusive()) return Status::error;
   return std::ranges::count(diff.changes, Setback::none, &LaneChange::setback) == std::ssize(diff.changes)
              ? Status::pass
              : Status::flaky;
@@ -58,6 +58,7 @@ std::string diff_headline(const Diff& diff) {
           "{} {}", clauses.empty() ? counted(section.cases, "case") : with_commas(section.cases), section.heading));
   }
   if (diff.checked_on_both == 0) clauses.emplace_back("nothing was checked on both sides");
+  if (diff.is_incomplete) clauses.emplace_back("the results are incomplete");
   const std::string changes = clauses.empty() ? "nothing of note changed" : join(clauses, ", ");
   if (!diff.varied) return fmt::format("{} → {}: {}", diff.before, diff.after, changes);
   const Status colour = colour_of(diff);

@@ -104,12 +104,13 @@ std::string kernel_judging(const Case& instance) {
 std::string program_judging(const Case& instance, const std::string& command) {
   const Program& program = *instance.program;
   std::string lines = fmt::format(R"(wrong() {{ echo "wrong: $1"; exit 1; }}
-# From release 580 on, the driver logs each call that fails.
+# A recent driver logs each call that fails.
 rm -f driver.log
 export CUDA_LOG_FILE=driver.log
-output=$(timeout {} {})
+output=$(timeout {} {} 2>errors.log)
 code=$?
 printf '%s\n' "$output"
+cat errors.log >&2
 )",
                                   instance.timeout, command);
   const auto require = [&](const std::string& test, const std::string& complaint) {
@@ -136,6 +137,11 @@ printf '%s\n' "$output"
     require(
         fmt::format(R"(printf '%s\n' "$output" | grep -Pzq -e {})", shell_quote(replace_all(*pattern, "\n", "\\n"))),
         "the output should match: " + *pattern);
+  }
+  for (const std::string& pattern : program.never_prints) {
+    require(fmt::format(R"(! printf '%s\n' "$output" | cat - errors.log | grep -Pzq -e {})",
+                        shell_quote("(?m)" + replace_all(pattern, "\n", "\\n"))),
+            "the output should not match: " + pattern);
   }
   return lines + "echo right\n";
 }

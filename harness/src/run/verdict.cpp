@@ -13,7 +13,10 @@ std::vector<KnownFailure> known_failures_of(const Job& job) {
   static const std::vector<std::string> no_libraries;
   std::vector<KnownFailure> covering;
   std::ranges::copy_if(job.instance->known, std::back_inserter(covering), [&](const KnownFailure& known) {
-    return (known.tests.empty() || (!job.test.empty() && any_glob_matches(known.tests, job.test))) &&
+    const bool names_the_test =
+        known.is_exact ? std::ranges::count(known.tests, job.test) > 0
+                       : known.tests.empty() || (!job.test.empty() && any_glob_matches(known.tests, job.test));
+    return names_the_test &&
            holds(known.when, {job.lane.result, job.toolkit != nullptr ? job.toolkit->libraries : no_libraries});
   });
   return covering;

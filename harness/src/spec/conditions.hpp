@@ -27,6 +27,7 @@ struct WrittenKnownFailure {
   std::filesystem::path file;      // where the entry stands, if it is among the config's
   Place place_of_cases;
   std::vector<std::string> tests;  // globs on a program's tests; empty for all tests
+  bool is_exact = false;           // `cases` holds the very names of results, as `accept` writes them
 };
 
 WrittenCondition read_condition(const Yaml& node, const std::vector<std::string>& allowed_keys);

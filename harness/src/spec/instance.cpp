@@ -6,6 +6,7 @@
 #include <limits>
 #include <set>
 
+#include "model/case_name.hpp"
 #include "spec/data.hpp"
 #include "spec/file_glob.hpp"
 #include "spec/flags.hpp"
@@ -81,12 +82,23 @@ Limits read_limits(const Yaml& node) {
   return limits;
 }
 
+std::optional<std::vector<std::string>> tests_named_exactly(const std::vector<std::string>& names,
+                                                            const std::string& instance) {
+  std::vector<std::string> tests;
+  for (const std::string& name : names) {
+    if (const auto own = CaseName::within(instance, name)) tests.emplace_back(own->test);
+  }
+  return tests.empty() ? std::nullopt : std::optional(std::move(tests));
+}
+
 void add_known(const WrittenKnownFailure& known, const Binding& binding, Case& instance) {
-  auto tests = known.cases.empty() ? std::vector<std::string>() : tests_chosen_by(known.cases, instance.name);
+  auto tests = known.cases.empty() ? std::vector<std::string>()
+               : known.is_exact    ? tests_named_exactly(known.cases, instance.name)
+                                   : tests_chosen_by(known.cases, instance.name);
   if (!tests) return;
   tests->insert(tests->end(), known.tests.begin(), known.tests.end());
   for (const Cause cause : known.causes)
-    instance.known.push_back({known.when.settled(binding), cause, known.why, *tests});
+    instance.known.push_back({known.when.settled(binding), cause, known.why, *tests, known.is_exact});
 }
 
 void read_settings(const Yaml& document, const Binding& binding, Case& instance, Mistakes& mistakes) {

@@ -61,6 +61,8 @@ ResultsByCase by_case_name(const std::vector<Result>& results) {
 
 bool has_passed(const Result* result) { return result->status == Status::pass || result->status == Status::xpass; }
 
+bool has_accepted_mark(std::string_view text) { return contains(first_line(text), accepted_mark); }
+
 }  // namespace
 
 std::vector<WrittenKnownFailure> read_known_file(const fs::path& file) {
@@ -69,8 +71,12 @@ std::vector<WrittenKnownFailure> read_known_file(const fs::path& file) {
   Mistakes mistakes(file);
   mistakes.attempt([&] {
     const Yaml document = read_yaml_file(file);
-    for (const Yaml& entry : as_list(document))
-      known.emplace_back(read_known_failure(entry, keys::config_known)).file = file;
+    const bool is_from_accept = has_accepted_mark(read_file(file));
+    for (const Yaml& entry : as_list(document)) {
+      WrittenKnownFailure& written = known.emplace_back(read_known_failure(entry, keys::config_known));
+      written.file = file;
+      written.is_exact = is_from_accept && !written.cases.empty() && written.tests.empty();
+    }
   });
   mistakes.raise();
   return known;
@@ -79,7 +85,7 @@ std::vector<WrittenKnownFailure> read_known_file(const fs::path& file) {
 AcceptedFailures::AcceptedFailures(const Config& config) {
   const auto own = std::ranges::find_if(config.known_files, [](const fs::path& file) {
     const std::string text = try_read_file(file).value_or("");
-    return trim(text).empty() || contains(first_line(text), accepted_mark);
+    return trim(text).empty() || has_accepted_mark(text);
   });
   if (own == config.known_files.end()) {
     throw InputError(config.known_files.empty()

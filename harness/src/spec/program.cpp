@@ -120,7 +120,9 @@ Program read_program(const Yaml& node, const fs::path& case_folder, const fs::pa
   if (const Yaml* env = node.find("env")) {
     for (const YamlEntry& entry : as_map(*env)) {
       if (!is_identifier(entry.key)) throw Mistake{entry.place, "write a variable as NAME: value"};
-      if (entry.key == "CUDA_VISIBLE_DEVICES" || entry.key == "CUDA_LOG_FILE")
+      static const RE2 of_the_toolkit("CUDACXX|CUDAHOSTCXX|CUDA_HOME|CUDA_PATH|CUDAARCHS|TORCH_CUDA_ARCH_LIST");
+      if (entry.key == "CUDA_VISIBLE_DEVICES" || entry.key == "CUDA_LOG_FILE" ||
+          ((program.cmake || program.build) && RE2::FullMatch(entry.key, of_the_toolkit)))
         throw Mistake{entry.place, fmt::format("warpcheck sets {} itself", entry.key)};
       program.env[entry.key] = as_text(entry.value);
     }

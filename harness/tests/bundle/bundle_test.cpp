@@ -40,6 +40,33 @@ TEST_F(Bundle, RunsWithNoCompilerSourcesOrConfig) {
   EXPECT_EQ(run({"god"}).exit_code, 2);
 }
 
+TEST_F(Bundle, SurvivesABuildWhoseOptionsAreWrong) {
+  EXPECT_EQ(builder.warpcheck({"build", "--arch", "sm_90", "--bundle", node / "bundle", "--baseline", "no"}).exit_code,
+            2);
+  EXPECT_EQ(run({"good"}).exit_code, 0);
+}
+
+TEST_F(Bundle, ACompilersCrashIsStillNoExpectedError) {
+  builder.write("crashing/bin/nvcc",
+                "#!/bin/sh\ncase \"$*\" in *-cubin*) echo 'ptxas: Segmentation fault'; exit 139 ;; esac\nexec " +
+                    shell_quote((kit::toolkit_folder() / "bin/nvcc").native()) + " \"$@\"\n");
+  fs::permissions(builder / "crashing/bin/nvcc", fs::perms::owner_all);
+  builder.configure("toolkits: [crashing]");
+  builder.add_case("refused", "source: x\nexpect_build_error: ptxas");
+  builder.warpcheck({"build", "refused", "--arch", "sm_90", "--bundle", node / "bundle"});
+  EXPECT_EQ(run().verdicts(), (kit::Verdicts{{"refused", "fail/build"}}));
+}
+
+TEST_F(Bundle, AnEditedListOfKnownFailuresIsDamage) {
+  builder.configure("known: known.yaml");
+  builder.write("known.yaml", "[]");
+  builder.warpcheck({"build", "bad", "--arch", "sm_90", "--bundle", node / "bundle"});
+  for (const auto& entry : fs::recursive_directory_iterator(node / "bundle")) {
+    if (entry.path().filename() == "known.yaml") write_file(entry, "[{case: bad, why: added later}]");
+  }
+  EXPECT_EQ(run().exit_code, 2);
+}
+
 TEST_F(Bundle, IsNeverGreenWithLessThanWasAskedFor) {
   EXPECT_EQ(run({"good", "--toolkit", "1.1"}).exit_code, 3);
   EXPECT_EQ(run({"good", "--arch", "sm_90", "--arch", "sm_80"}).exit_code, 3);

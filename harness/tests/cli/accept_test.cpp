@@ -38,6 +38,20 @@ TEST_F(Accept, CoversTheFailuresAndNothingElse) {
   EXPECT_EQ(run().exit_code, 1);
 }
 
+TEST_F(Accept, ANameIsNeitherAGlobNorAFolder) {
+  use_fake_gpus("9.0");
+  add_copy_case("op", "wrong", "params: {op: ['*']}");
+  add_copy_case("sum", "wrong");
+  run();
+  warpcheck({"accept", "--why", "w"});
+  add_copy_case("op", "wrong", "params: {op: ['*', '+']}");
+  add_copy_case("sum/big", "wrong");
+  EXPECT_EQ(run({"op", "sum*"}).verdicts(), (Verdicts{{"op[op=*]", "xfail/mismatch"},
+                                                      {"op[op=+]", "fail/mismatch"},
+                                                      {"sum", "xfail/mismatch"},
+                                                      {"sum/big", "fail/mismatch"}}));
+}
+
 TEST_F(Accept, DropsWhatPassesOrHasGone) {
   run();
   warpcheck({"accept", "--why", "w"});

@@ -157,9 +157,10 @@ INSTANTIATE_TEST_SUITE_P(Each, Pipeline, testing::Values("github", "gitlab"),
 TEST_F(Nightly, TheScriptForgivesOnlyOldFailures) {
   shell("checkout", "ci/build; sed -i /gpu-node-2/d configs/nightly.yaml");
   box.environment["WARPCHECK_HOST"] = "gpu-node-1";
-  const auto night = [&](const std::string& gpus, int exit_code, const std::string& variables = "") {
+  const auto night = [&](const std::string& gpus, int exit_code, const std::string& variables = "",
+                         const std::string& options = "") {
     box.use_fake_gpus(gpus);
-    const auto outcome = shell("checkout", variables + " ci/nightly configs/nightly.yaml report");
+    const auto outcome = shell("checkout", variables + " ci/nightly configs/nightly.yaml report " + options);
     EXPECT_EQ(outcome.exit_code, exit_code) << outcome;
   };
   night("8.0 9.0", 2);
@@ -167,6 +168,7 @@ TEST_F(Nightly, TheScriptForgivesOnlyOldFailures) {
   night("8.0 9.0", 0);
   EXPECT_THAT(read_file(box / "checkout/report/junit.xml"), HasSubstr("good"));
   EXPECT_THAT(read_file(box / "checkout/report/index.html"), HasSubstr("bad"));
+  night("8.0 9.0", 1, "", "--fail-on any");
   night("8.0 9.0:wrong", 1);
   night("8.0 9.0:sick", 3);
   night("", 3);

@@ -140,7 +140,8 @@ TEST(Repro, HoldsAProgramToWhatTheCaseExpects) {
   Sandbox sandbox;
   sandbox.write("cases/data/word.txt", "it's");
   sandbox.add_case("words", R"(source: "int main() {}"
-program: {args: ["a $b"], env: {WHO: x y}, data: [data], stdout: "it's a $b x y", stdout_matches: 's a \$'}
+program: {args: ["a $b"], env: {WHO: x y}, data: [data], stdout: "it's a $b x y", stdout_matches: 's a \$',
+  never_prints: [^nan]}
 )");
   EXPECT_EQ(repro_of(sandbox, "words")["outcome"], "built");
 
@@ -153,6 +154,7 @@ program: {args: ["a $b"], env: {WHO: x y}, data: [data], stdout: "it's a $b x y"
   EXPECT_EQ(exit_code_with(""), 0);
   EXPECT_EQ(exit_code_with("echo more"), 1);
   EXPECT_EQ(exit_code_with("exit 4"), 1);
+  EXPECT_EQ(exit_code_with("echo nan >&2"), 1);
   EXPECT_EQ(exit_code_with("echo 'Returning 701 (CUDA_ERROR_X) from cuLaunchKernel' >\"$CUDA_LOG_FILE\""), 1);
 }
 

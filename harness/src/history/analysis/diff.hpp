@@ -50,17 +50,21 @@ struct Diff {
   std::vector<TimeRatio> times;
   std::set<LaneKey> old_failures;
   std::size_t checked_on_both = 0;
-  std::size_t errors = 0;  // on the later side
+  bool is_incomplete = false;  // the later side has an error, or its run was cut short
   std::size_t unchanged = 0;
   std::size_t recompiled = 0;      // the unchanged lanes whose machine code differs
   std::set<std::string> upgrades;  // "driver 570.26 → 580.65 on node1"
+
+  bool is_inconclusive() const { return is_incomplete || checked_on_both == 0; }
 };
 
-// With `is_partial`, a lane that the later run lacks is no setback.
-Diff compare_runs(const LaneHistory& history, RunIndex before, RunIndex after, bool is_partial);
+// `before` lists runs, the newest first. The lanes are those of its first and its last run, each with its newest result
+// that checked anything. A lane that `after` lacks is no setback if that run was narrowed, or if `left_out` covers it.
+Diff compare_runs(const LaneHistory& history, const std::vector<RunIndex>& before, RunIndex after,
+                  LeftOut left_out = {});
 
 // Compares two sets of results, each sorted by lane, into a comparison that already has its names.
 Diff compare_samples(const LaneHistory& history, const std::vector<LaneSample>& before,
-                     const std::vector<LaneSample>& after, Diff named, bool is_partial = false);
+                     const std::vector<LaneSample>& after, Diff named, LeftOut left_out = {});
 
 }  // namespace warpcheck

@@ -156,7 +156,8 @@ class RegressionSearch {
 
   bool is_partial(RunIndex run, RunIndex other) {
     const auto [answer, is_new] = partial_.try_emplace({run, other});
-    if (is_new) answer->second = is_partial_beside(history_.database(), history_.runs()[run], history_.runs()[other]);
+    if (is_new)
+      answer->second = left_out_beside(history_.database(), history_.runs()[run], history_.runs()[other]).any();
     return answer->second;
   }
 

@@ -32,14 +32,35 @@ void sort_out_results(const HistoryDatabase& database, const GateRules& rules, c
   }
 }
 
+bool run_is_complete(const HistoryDatabase& database, const StoredRun& run) {
+  return run.counts[Status::error] == 0 &&
+         gaps_of(parts_of(database, run), result_groups(database, run.id), {}).empty();
+}
+
+// Returns the baseline, and behind it the runs with its label back to one that was complete and not narrowed. Otherwise
+// one night without a GPU would hide every test that is lost on the next, and make every old failure new.
+std::vector<RunIndex> baseline_runs(const LaneHistory& history, const GateRules& rules, const RunVerdict& verdict) {
+  const StoredRun& baseline = *verdict.baseline;
+  const RunIndex newest = history.run_named(baseline.name);
+  if (!rules.baseline.empty() && rules.baseline != baseline.label) return {newest};
+  std::vector<RunIndex> runs;
+  for (RunIndex index = newest + 1; index-- > 0;) {
+    const StoredRun& run = history.runs()[index];
+    if (run.label != baseline.label || run.only_built != baseline.only_built) continue;
+    runs.push_back(index);
+    if (!left_out_beside(history.database(), run, verdict.run).any() && run_is_complete(history.database(), run))
+      return runs;
+  }
+  return {newest};
+}
+
 Diff compare_with_baseline(const HistoryDatabase& database, const GateRules& rules, const RunVerdict& verdict) {
   // The lanes of other hosts may be still to come.
   const bool is_one_share =
       rules.share && std::ranges::count(parts_of(database, *verdict.baseline), "run", &RunPart::command) > 1;
   const LaneHistory history(database, {});
-  return compare_runs(history, history.run_named(verdict.baseline->name), history.run_named(verdict.run.name),
-                      is_one_share || verdict.run.state != RunState::complete ||
-                          is_partial_beside(database, verdict.run, *verdict.baseline));
+  return compare_runs(history, baseline_runs(history, rules, verdict), history.run_named(verdict.run.name),
+                      {.slots = is_one_share, .tests = verdict.run.state != RunState::complete});
 }
 
 // Returns the stored run whose failures the parts repeat, if any.

@@ -25,8 +25,8 @@ bool is_from_another_host(const Result& stored, const Result& result) {
 
 class RecordImport {
  public:
-  RecordImport(const HistoryDatabase& database, RecordReader& reader)
-      : database_(database), writer_(database), reader_(reader) {}
+  RecordImport(const HistoryDatabase& database, RecordReader& reader, RunOrder order)
+      : database_(database), writer_(database), reader_(reader), order_(order) {}
 
   ImportSummary run(RecordReader::Line line) {
     writer_.in_transaction([&] {
@@ -55,6 +55,7 @@ class RecordImport {
     if (runs_.empty()) first_line_hash_ = digest_of(record_line(line)).short_hex();
     heading_ = RunHeading::of(line);
     const RunHeading& stored = writer_.enter_run(heading_);
+    if (order_ == RunOrder::as_latest) writer_.place_last(stored.run);
     require_same("label", stored.label, line.label);
     require_same("revision", stored.revision, line.revision);
     runs_.try_emplace(line.run, ImportedRun{writer_.run_id(), line.started});
@@ -160,6 +161,7 @@ class RecordImport {
   const HistoryDatabase& database_;
   ResultWriter writer_;
   RecordReader& reader_;
+  RunOrder order_;
   RunHeading heading_;
   std::string first_line_hash_;
   std::map<std::string, ImportedRun> runs_;
@@ -168,13 +170,13 @@ class RecordImport {
 
 }  // namespace
 
-ImportSummary import_record(const fs::path& database, const fs::path& record) {
+ImportSummary import_record(const fs::path& database, const fs::path& record, RunOrder order) {
   RecordReader reader(record);
   // The first line is read before the database is opened, so that a missing or wrong file creates no database.
   const RecordReader::Line first = reader.next();
   if (first == RecordReader::Line::end) throw InputError(reader.position().file + ": this record is empty");
   const HistoryDatabase history(database, HistoryDatabase::Access::create);
-  return RecordImport(history, reader).run(first);
+  return RecordImport(history, reader, order).run(first);
 }
 
 }  // namespace warpcheck

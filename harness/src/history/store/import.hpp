@@ -16,8 +16,12 @@ struct ImportSummary {
   std::vector<std::string> warnings;
 };
 
+// Where a new run goes among the stored ones.
+enum class RunOrder { by_start, as_latest };
+
 // Imports all of a record or export ("-" for standard input), or throws an InputError that names the line at fault and
 // imports nothing. A part whose final state is missing from the file is stored as interrupted.
-ImportSummary import_record(const std::filesystem::path& database, const std::filesystem::path& record);
+ImportSummary import_record(const std::filesystem::path& database, const std::filesystem::path& record,
+                            RunOrder order = RunOrder::by_start);
 
 }  // namespace warpcheck

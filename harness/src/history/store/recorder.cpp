@@ -24,13 +24,7 @@ void Recorder::write(const RunPart& part) {
   });
 }
 
-void Recorder::place_last(const std::string& run) {
-  store_->database
-      .prepare(
-          "UPDATE run_rows SET sorted_as = max(started, coalesce((SELECT max(sorted_as) FROM run_rows), '')) "
-          "WHERE name = ? AND sorted_as IS NULL AND NOT EXISTS (SELECT 1 FROM tallies WHERE run = run_rows.id)")
-      .run(run);
-}
+void Recorder::place_last(const std::string& run) { store_->writer.place_last(run); }
 
 std::vector<Result> Recorder::write(std::vector<Result> results) {
   if (results.empty()) return results;

@@ -18,7 +18,7 @@ class Recorder {
 
   // Call this when the part starts, and again when it ends, with its final state.
   void write(const RunPart& part);
-  // Makes a new run the latest of those that were made here, whatever the clock says.
+  // See ResultWriter::place_last().
   void place_last(const std::string& run);
   // If a lane already has a result in this run, any other status replaces `error`; otherwise the worse result is kept.
   // Returns the results, with each failure of this host that was kept in place of the new result.

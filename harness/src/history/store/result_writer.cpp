@@ -83,6 +83,14 @@ const RunHeading& ResultWriter::enter_run(const RunHeading& heading) {
   return stored_;
 }
 
+void ResultWriter::place_last(const std::string& run) {
+  database_
+      .prepare(
+          "UPDATE run_rows SET sorted_as = max(started, coalesce((SELECT max(sorted_as) FROM run_rows), '')) "
+          "WHERE name = ? AND sorted_as IS NULL AND NOT EXISTS (SELECT 1 FROM tallies WHERE run = run_rows.id)")
+      .run(run);
+}
+
 std::optional<Result> ResultWriter::add(const Result& result) {
   CachedLane& lane = lane_of(result);
   if (insert(lane, result)) return std::nullopt;

@@ -56,6 +56,8 @@ class ResultWriter {
   // Creates or updates the run's row, and makes it the run that `add`, `replace` and `remove` change. Returns the
   // heading as stored: the earliest start of any host, and the first label and revision that a host gave.
   const RunHeading& enter_run(const RunHeading& heading);
+  // Makes a run that has no results yet the latest of those that were placed, whatever the clock says.
+  void place_last(const std::string& run);
   std::int64_t run_id() const { return run_id_; }
 
   // Stores the result. If the lane already has a result in this run, returns the stored result and changes nothing.

@@ -1,6 +1,7 @@
 #include "history/store/runs.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <numeric>
@@ -25,15 +26,22 @@ std::vector<StoredRun> read_runs(const HistoryDatabase& database, SqlStatement& 
       if (rows.view(5) == name_of(state)) run.state = state;
     }
     run.only_built = rows.integer(6) != 0;
+    run.sorted_as = rows.text(7);
     for (tallies.with(run.id); tallies.next();) run.counts.counts.at(tallies.integer(0)) = tallies.integer(1);
   }
   return runs;
 }
 
+std::set<std::string> narrowing_arguments_of(const HistoryDatabase& database, const StoredRun& run) {
+  std::set<std::string> words;
+  for (const RunPart& part : parts_of(database, run)) words.insert(part.chosen.begin(), part.chosen.end());
+  return words;
+}
+
 constexpr std::string_view select_runs =
     "SELECT sequence, run, started, label, revision, state, "
-    "(SELECT min(json_extract(record, '$.command') IS 'build') FROM run_parts WHERE run_parts.run = sequence) FROM "
-    "runs";
+    "(SELECT min(json_extract(record, '$.command') IS 'build') FROM run_parts WHERE run_parts.run = sequence), "
+    "sorted_as FROM runs";
 
 }  // namespace
 
@@ -82,16 +90,29 @@ std::vector<RunPart> parts_of(const HistoryDatabase& database, const StoredRun& 
   return parts;
 }
 
-bool is_partial_beside(const HistoryDatabase& database, const StoredRun& run, const StoredRun& other) {
-  const auto choices_of = [&](const StoredRun& which) {
-    std::set<std::vector<std::string>> choices;
-    for (const RunPart& part : parts_of(database, which)) {
-      if (!part.chosen.empty()) choices.insert(part.chosen);
-    }
-    return choices;
+LeftOut left_out_beside(const HistoryDatabase& database, const StoredRun& run, const StoredRun& other) {
+  const std::set<std::string> own = narrowing_arguments_of(database, run);
+  const std::set<std::string> others = narrowing_arguments_of(database, other);
+  const auto narrows_otherwise = [&](const RE2& pattern) {
+    const auto among = [&](std::set<std::string> words) {
+      std::erase_if(words, [&](const std::string& word) { return !RE2::PartialMatch(word, pattern); });
+      return words;
+    };
+    return !among(own).empty() && among(own) != among(others);
   };
-  const auto own = choices_of(run);
-  return run.only_built != other.only_built || (!own.empty() && own != choices_of(other));
+  static const RE2 of_slots("^--(toolkit|arch|device|exclude-device|driver)=", RE2::Latin1);
+  static const RE2 of_cases("^(--tag=|--exclude-tag=|-?[^-])", RE2::Latin1);
+  static const RE2 of_tests("::", RE2::Latin1);
+  const bool is_rerun = std::ranges::any_of(own, [](const std::string& word) { return word.starts_with("--failed"); });
+  return {narrows_otherwise(of_slots), narrows_otherwise(of_cases),
+          narrows_otherwise(of_tests) || is_rerun || run.only_built != other.only_built};
+}
+
+bool is_cut_short(const HistoryDatabase& database, const StoredRun& run) {
+  const std::vector<ResultGroup> groups = result_groups(database, run.id);
+  return run.state != RunState::complete || std::ranges::any_of(parts_of(database, run), [&](const RunPart& part) {
+           return missing_results(part, groups) > 0;
+         });
 }
 
 void for_each_result(const HistoryDatabase& database, const StoredRun& run,

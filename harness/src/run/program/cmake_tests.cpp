@@ -83,19 +83,23 @@ std::optional<std::string> first_match(const CmakeTest& test, const char* proper
   return std::nullopt;
 }
 
-void modify_environment(const std::string& modification, std::map<std::string, std::string>& environment) {
+void modify_environment(const std::string& modification, Program& program) {
+  std::map<std::string, std::string>& environment = program.env;
   static const RE2 parts(R"((?s)([^=]+)=(\w+):(.*))", RE2::Latin1);
   std::string name;
   std::string operation;
   std::string value;
   if (!RE2::FullMatch(modification, parts, &name, &operation, &value))
     throw HostError("cannot read the ENVIRONMENT_MODIFICATION " + modification);
-  if (operation == "reset") {
+  if (operation == "reset" || operation == "unset") {
     environment.erase(name);
+    program.unset_variables.erase(name);
+    if (operation == "unset") program.unset_variables.insert(name);
     return;
   }
-  const std::string old =
-      environment.contains(name) ? environment.at(name) : environment_variable(name.c_str()).value_or("");
+  const std::string old = environment.contains(name)               ? environment.at(name)
+                          : program.unset_variables.contains(name) ? ""
+                                                                   : environment_variable(name.c_str()).value_or("");
   const char* separator = old.empty() || operation.starts_with("string") ? ""
                           : operation.starts_with("path")                ? ":"
                                                                          : ";";
@@ -116,7 +120,7 @@ Case case_for(const CmakeTest& test, const Job& job) {
       program.env[setting.substr(0, sign)] = setting.substr(sign + 1);
   }
   for (const std::string& modification : test.values("ENVIRONMENT_MODIFICATION"))
-    modify_environment(modification, program.env);
+    modify_environment(modification, program);
   // A test may hide all GPUs, but it may not take another one than its result names.
   std::erase_if(program.env, [](const auto& variable) {
     return variable.first == "CUDA_LOG_FILE" ||

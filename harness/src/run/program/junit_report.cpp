@@ -30,7 +30,8 @@ Verdict verdict_of_skip(pugi::xml_node test) {
   const std::string reason(
       trim(attribute_of(skip, "message").empty() ? skip.text().get() : attribute_of(skip, "message")));
   if (attribute_of(skip, "type") == "pytest.xfail" && !reason.starts_with("[NOTRUN]"))
-    return {Status::xfail, Cause::mismatch, "known to pytest: " + shorten(reason, 3000)};
+    return {Status::xfail, Cause::mismatch,
+            reason.empty() ? "known to pytest" : "known to pytest: " + shorten(reason, 3000)};
   // CTest writes the tests that it could not start as it writes skipped ones.
   if (reason == "Unable to find executable" || reason == "Required Files Missing")
     return Verdict::failed(Cause::build, "not run: " + reason);
@@ -39,7 +40,8 @@ Verdict verdict_of_skip(pugi::xml_node test) {
 
 Verdict verdict_of_testcase(pugi::xml_node test) {
   const std::string_view status = attribute_of(test, "status");
-  if (!test.child("failure").empty() || !test.child("error").empty() || status == "fail") {
+  if (!test.child("failure").empty() || !test.child("error").empty() || status.starts_with("fail") ||
+      status == "error") {
     std::string detail = messages_of(test, {"failure", "error"});
     if (status == "fail") detail = trim(fmt::format("{}\n{}", detail, messages_of(test, {"system-out"})));
     if (contains(attribute_of(test.child("skipped"), "message"), "!mayfail"))
@@ -52,7 +54,8 @@ Verdict verdict_of_testcase(pugi::xml_node test) {
   if (!test.child("skipped").empty() || attribute_of(test, "result") == "skipped") return verdict_of_skip(test);
   if (status == "notrun" || status == "disabled") return Verdict::skipped(Cause::requirement, "the test is disabled");
   // After a skip in a global environment, GoogleTest reports each test as passed, with the clock's zero as its start.
-  if (const std::string_view start = attribute_of(test, "timestamp"); !start.empty() && start < "1970-01-02")
+  if (const std::string_view start = attribute_of(test, "timestamp");
+      start.starts_with("1970-01-01") || start.starts_with("1969-12-31"))
     return Verdict::skipped(Cause::requirement, "the test did not run, because the program's set-up skipped or failed");
   return Verdict::pass();
 }
@@ -79,9 +82,9 @@ std::optional<JunitReport> JunitReport::of(std::string_view xml) {
         verdict_of_testcase(test.node()));
 
   // Some tools put a failure outside all tests, or only count it.
-  for (const pugi::xpath_node& suite :
-       document.select_nodes("//testsuite[failure or error or ((@failures > 0 or @errors > 0) and not(.//failure or "
-                             ".//error or .//testcase[@status = 'fail']))]")) {
+  for (const pugi::xpath_node& suite : document.select_nodes(
+           "(//testsuites | //testsuite)[failure or error or ((@failures > 0 or @errors > 0) and not(.//failure or "
+           ".//error or .//testcase[starts-with(@status, 'fail') or @status = 'error']))]")) {
     report.tests[""].verdicts.push_back(Verdict::failed(
         Cause::mismatch,
         std::string(trim(fmt::format("the report's suite '{}' has failed\n{}", attribute_of(suite.node(), "name"),

@@ -58,22 +58,37 @@ class Tests {
         junit_(job.instance->program->reports == Program::Reports::junit ? junit_framework_for(job) : nullptr) {}
 
   std::vector<Result> results() {
-    TestAttempts first = execute("");
-    failures_ = std::ranges::count_if(first, [](const auto& test) { return is_failure(test.second.verdict().status); });
-    std::vector<Result> results;
-    Job part = job_;
-    for (auto& test : first) {
-      part.test = test.first;
-      part.lane.result.case_name = CaseName{job_.instance->name, part.test}.text();
-      bool is_first = true;
-      results.push_back(confirmed_result(part, station_, [&] {
-        return std::exchange(is_first, false) ? finished(job_, std::move(test.second)) : second_attempt_at(part.test);
-      }));
+    const TestAttempts first = execute("");
+    const auto has_failed = [](const auto& test) { return is_failure(test.second.verdict().status); };
+    failures_ = std::ranges::count_if(first, has_failed);
+    std::map<std::string, Result> results;
+    for (const auto& test : first)
+      results[test.first] = result_for(test, [&] { return second_attempt_at(test.first); });
+    // A test may fail only while the others' failures are being confirmed.
+    for (const auto& test : together_.value_or(TestAttempts())) {
+      if (has_failed(test) && !(first.contains(test.first) && has_failed(*first.find(test.first))))
+        results[test.first] = result_for(test, [&] { return attempt_among(first, test.first); });
     }
-    return results;
+    std::vector<Result> in_order;
+    for (auto& [test, result] : results) in_order.push_back(std::move(result));
+    return in_order;
   }
 
  private:
+  Result result_for(const TestAttempts::value_type& test, const std::function<Attempt()>& confirm) const {
+    Job part = job_;
+    part.test = test.first;
+    part.lane.result.case_name = CaseName{job_.instance->name, part.test}.text();
+    bool is_first = true;
+    return confirmed_result(part, station_,
+                            [&] { return std::exchange(is_first, false) ? finished(job_, test.second) : confirm(); });
+  }
+
+  Attempt attempt_among(const TestAttempts& attempts, const std::string& test) const {
+    if (attempts.contains(test)) return finished(job_, attempts.at(test));
+    return Attempt::of(test.empty() ? Verdict::pass() : Verdict::skipped(Cause::requirement, "it did not run again"));
+  }
+
   // Returns the verdicts of all of the `repeat` executions. `only` names one test to run alone, or is empty.
   TestAttempts execute(const std::string& only) const {
     TestAttempts attempts;
@@ -97,10 +112,7 @@ class Tests {
       if (auto lost = station_.release_device()) return Attempt::of(std::move(*lost));
       if (failures_ > most_confirmed_alone || (junit_ && !junit_->can_choose_tests())) together_ = execute("");
     }
-    const TestAttempts alone = together_ ? TestAttempts() : execute(test);
-    const TestAttempts& again = together_ ? *together_ : alone;
-    if (again.contains(test)) return finished(job_, again.at(test));
-    return Attempt::of(test.empty() ? Verdict::pass() : Verdict::skipped(Cause::requirement, "it did not run again"));
+    return together_ ? attempt_among(*together_, test) : attempt_among(execute(test), test);
   }
 
   const Job& job_;

@@ -104,10 +104,19 @@ class Stage {
     changes["TMPDIR"] = folder_ / "tmp";
     changes["CUDA_LOG_FILE"] = driver_log();
     changes.insert(places_.begin(), places_.end());
-    for (const auto& [name, value] : build_ ? build_->environment : std::map<std::string, std::string>())
-      changes[name] = name == "PATH" ? fmt::format("{}:{}", value, environment_variable("PATH").value_or("")) : value;
-    for (const auto& [name, value] : own) {
-      if (name != "LD_LIBRARY_PATH") changes[name] = with_variables(value, places_);
+    Environment given;
+    if (build_) given.insert(build_->environment.begin(), build_->environment.end());
+    given.erase("PATH");
+    for (const std::string& name : program_.unset_variables) given[name] = std::nullopt;
+    for (const auto& [name, value] : own) given[name] = with_variables(value, places_);
+    if (build_ && build_->environment.contains("CUDACXX")) {
+      // A test that compiles must find the toolkit that its result names.
+      const auto path = given.contains("PATH") ? given.at("PATH") : environment_variable("PATH");
+      given["PATH"] = fs::path(build_->environment.at("CUDACXX")).parent_path().native() + (path ? ":" + *path : "");
+    }
+    for (const auto& [name, value] : given) {
+      // The lane's GPU and driver stay, although a test may hide the GPU.
+      if (name != "LD_LIBRARY_PATH" && (value || !changes.contains(name))) changes[name] = value;
     }
     return changes;
   }
@@ -115,7 +124,7 @@ class Stage {
   const Job& job_;
   const Program& program_;
   const std::optional<ExternalBuild>& build_;
-  TempFolder folder_{fs::absolute(fs::temp_directory_path())};
+  TempFolder folder_;
   std::map<std::string, std::string> places_;
 };
 

@@ -69,6 +69,44 @@ TEST_F(CmakeProjects, ABundleRunsWithoutTheProjectOrAnyTool) {
   EXPECT_EQ(outcome.verdicts(), expected_) << outcome;
 }
 
+TEST_F(CmakeProjects, ABundleKeepsDataAndProgramsWhateverTheirNames) {
+  write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+project(data LANGUAGES CUDA)
+enable_testing()
+add_library(area STATIC area.cu)
+file(WRITE ${CMAKE_BINARY_DIR}/Testing/matrix.a bad)
+add_test(NAME sources COMMAND sh -c "! grep -r bad \"$0\"" ${CMAKE_SOURCE_DIR}/data)
+add_test(NAME generated COMMAND sh -c "! grep -s bad Testing/matrix.a"))");
+  write("data/good.txt", "");
+  write("data/inputs.d/two.txt", "bad");
+  add_case("ctest", "program: {cmake: ..}");
+  ASSERT_EQ(warpcheck({"build", "--arch", "sm_90", "--bundle", "bundle"}).exit_code, 0);
+  EXPECT_EQ(run({"--bundle", "bundle"}).verdicts(),
+            (Verdicts{{"ctest::sources", "fail/mismatch"}, {"ctest::generated", "fail/mismatch"}}));
+}
+
+TEST_F(CmakeProjects, ATestSeesWhatAFreshConfigurationAndCtestWouldGiveIt) {
+  write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
+project(modes LANGUAGES CUDA)
+enable_testing()
+add_library(area STATIC area.cu)
+include(mode.cmake)
+add_test(NAME mode COMMAND test ${MODE} = good)
+add_test(NAME variables COMMAND sh -c "env | grep -e ^GONE= -e ^CUDA_VISIBLE_DEVICES=GPU; which nvcc")
+set_tests_properties(variables PROPERTIES ENVIRONMENT_MODIFICATION "GONE=unset:;CUDA_VISIBLE_DEVICES=unset:"
+  ENVIRONMENT PATH=/usr/bin:/bin PASS_REGULAR_EXPRESSION "^CUDA_VISIBLE_DEVICES=GPU[^=]*/nvcc" FAIL_REGULAR_EXPRESSION GONE))");
+  write("mode.cmake", R"(set(MODE good CACHE STRING ""))");
+  environment["GONE"] = "1";
+  add_case("ctest", "program: {cmake: ..}");
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"ctest::mode", "pass"}, {"ctest::variables", "pass"}})) << outcome;
+  edit("mode.cmake", "good", "broken");
+  EXPECT_EQ(run({"ctest::mode"}).verdicts(), (Verdicts{{"ctest::mode", "fail/mismatch"}}));
+
+  add_case("ctest", "program: {cmake: .., env: {CUDA_HOME: /other}}");
+  EXPECT_THAT(run().errors, HasSubstr("warpcheck sets CUDA_HOME itself"));
+}
+
 TEST_F(CmakeProjects, WhatCannotTravelIsRefusedWhenTheBundleIsBuilt) {
   add_case("ctest", "program: {cmake: ..}");
   const std::string lists = read_file(path() / "CMakeLists.txt");

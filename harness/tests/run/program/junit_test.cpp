@@ -30,6 +30,15 @@ class JunitCommands : public ProgramTest {
       R"(/usr/bin/python3 -m pytest -p no:cacheprovider tests --junitxml "$WARPCHECK_REPORT")";
 };
 
+TEST_F(JunitCommands, EveryWayToMarkAFailureCounts) {
+  write("a.xml",
+        R"(<testsuite><testcase name="t" status="failed"/><testcase name="u" timestamp="12/29/2026"/></testsuite>)");
+  write("b.xml", R"(<testsuites><error/><testsuite><testcase name="t"/></testsuite></testsuites>)");
+  for (const std::string name : {"a", "b"}) add_command(name, fmt::format(R"(cat {}.xml >"$WARPCHECK_REPORT")", name));
+  EXPECT_EQ(run().verdicts(),
+            (Verdicts{{"a::t", "fail/mismatch"}, {"a::u", "pass"}, {"b", "fail/mismatch"}, {"b::t", "pass"}}));
+}
+
 TEST_F(JunitCommands, Catch2) { expect_sections_to_fold("catch2_tests.cpp", "--reporter junit --out "); }
 
 TEST_F(JunitCommands, Doctest) { expect_sections_to_fold("doctest_tests.cpp", "-r=junit --out="); }

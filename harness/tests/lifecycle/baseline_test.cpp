@@ -1,0 +1,162 @@
+// A suite must not lose tests or failures between one run and the next.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "kit/sandbox.hpp"
+#include "support/text.hpp"
+
+namespace warpcheck::kit {
+namespace {
+
+using testing::HasSubstr;
+
+class SuiteNights : public testing::Test, protected Sandbox {
+ protected:
+  SuiteNights() {
+    use_fake_gpus("9.0 9.0");
+    add_suite("");
+  }
+
+  void add_suite(std::string_view yaml) const {
+    add_case("s", fmt::format("program: {{command: '. ./suite.sh', reports: junit}}\n{}", yaml));
+  }
+
+  // A test whose name begins with "bad" fails. The script goes on with `ending` once the report is written.
+  void set_tests(const Words& names, std::string_view ending = "") const {
+    std::string tests;
+    for (const std::string& name : names)
+      tests += fmt::format(R"(<testcase name="{}">{}</testcase>)", name, name.starts_with("bad") ? "<failure/>" : "");
+    write("suite.sh", fmt::format("echo '<testsuite>{}</testsuite>' >\"$WARPCHECK_REPORT\"\n{}\nexit {}\n", tests,
+                                  ending, contains(tests, "failure") ? 1 : 0));
+  }
+
+  void expect_night(int exit_code, Words words = {}) const {
+    words.insert(words.end(), {"--fail-on", "new,coverage"});
+    const Outcome outcome = run(words);
+    EXPECT_EQ(outcome.exit_code, exit_code) << outcome;
+    EXPECT_EQ(warpcheck({"gate", "--fail-on", "new,coverage"}).exit_code, exit_code) << outcome;
+  }
+
+  void pass_a_night_without_gpus() {
+    use_fake_gpus("");
+    expect_night(3);
+    use_fake_gpus("9.0 9.0");
+  }
+
+  // Imports the record of a run that another host made, after `edit` has changed its text.
+  void import_run(const std::string& id, const std::function<std::string(std::string)>& edit, Words flags = {}) const {
+    run({"--run-id", id, "--device", "0", "--record", "record.jsonl", "--db", "host.db"});
+    write("record.jsonl", edit(read_file(path() / "record.jsonl")));
+    flags.insert(flags.begin(), {"import", "record.jsonl"});
+    warpcheck(flags);
+  }
+};
+
+TEST_F(SuiteNights, AnOldFailureOfTheProgramDoesNotExcuseTestsThatNoLongerRun) {
+  set_tests({"a", "b"}, "kill -ABRT $$");
+  expect_night(1);
+  expect_night(0);
+  write("suite.sh", "kill -ABRT $$");
+  expect_night(1);
+}
+
+TEST_F(SuiteNights, NorDoesAKnownOne) {
+  add_suite("known: {cause: crash, why: It crashes as it ends.}");
+  set_tests({"a", "b"}, "kill -ABRT $$");
+  expect_night(0);
+  write("suite.sh", "kill -ABRT $$");
+  expect_night(1);
+}
+
+TEST_F(SuiteNights, NarrowingARunExcusesOnlyWhatItLeftOut) {
+  add_copy_case("other");
+  set_tests({"a", "b", "c", "d"});
+  expect_night(0);
+  for (const Words& words : {Words{"--exclude-device", "1"}, {"s"}, {"other"}, {"s::a"}, {}}) expect_night(0, words);
+  set_tests({"a", "b", "c"});
+  expect_night(1, {"s"});
+  expect_night(1);
+  set_tests({"a", "b"});
+  expect_night(1, {"--exclude-device", "1"});
+  expect_night(1);
+  expect_night(0);
+  fs::remove(path() / "cases/other.yaml");
+  expect_night(1, {"--exclude-device", "1"});
+}
+
+TEST_F(SuiteNights, AnIncompleteNightHidesNoLossAndMakesNoOldFailureNew) {
+  set_tests({"a", "b", "bad"});
+  expect_night(1);
+  pass_a_night_without_gpus();
+  expect_night(0);
+  pass_a_night_without_gpus();
+  pass_a_night_without_gpus();
+  set_tests({"a", "bad"});
+  expect_night(1);
+  expect_night(0);
+}
+
+TEST_F(SuiteNights, AFailureIsNewIfANarrowerRunHasSinceSeenItMended) {
+  add_copy_case("other");
+  set_tests({"bad"});
+  expect_night(1);
+  write("suite.sh", R"(echo '<testsuite><testcase name="bad"/></testsuite>' >"$WARPCHECK_REPORT")");
+  expect_night(0, {"s"});
+  expect_night(0, {"other"});
+  set_tests({"bad"});
+  expect_night(1);
+}
+
+TEST_F(SuiteNights, ATestThatFailsOnlyWhileAnotherIsConfirmedIsNoPass) {
+  write("suite.sh", R"(late=$(test -e seen && echo '<failure/>'); touch seen
+echo "<testsuite><testcase name='a'><failure/></testcase><testcase name='b'>$late</testcase></testsuite>" >"$WARPCHECK_REPORT"
+exit 1)");
+  EXPECT_EQ(run({"--device", "0"}).verdicts(), (Verdicts{{"s::a", "fail/mismatch"}, {"s::b", "flaky/mismatch"}}));
+}
+
+TEST_F(SuiteNights, ARunIsNotResumedAtAnotherRevision) {
+  const auto commit = [&] {
+    execute({"sh", "-c", "git init -q; git -c user.name=n -c user.email=e commit -q --allow-empty -m m"});
+  };
+  write("suite.sh", "kill -KILL $$");
+  commit();
+  EXPECT_EQ(run({"--run-id", "r"}).exit_code, 3);
+  EXPECT_EQ(run({"--resume", "r"}).exit_code, 3);
+  commit();
+  EXPECT_THAT(run({"--resume", "r"}).errors, HasSubstr("cannot be resumed: the revision"));
+}
+
+TEST_F(SuiteNights, ARecordThatIsCutOffWithinASuiteLosesNoFailure) {
+  set_tests({"a", "bad"});
+  import_run("whole", std::identity());
+  import_run("cut", [](const std::string& text) { return text.substr(0, text.find("s::bad")); });
+  EXPECT_EQ(warpcheck({"diff", "whole", "cut", "--fail-on", "new"}).exit_code, 3);
+  const Outcome resumed = run({"--resume", "cut", "--device", "0"});
+  EXPECT_EQ(resumed.verdicts(), (Verdicts{{"s::a", "pass"}, {"s::bad", "fail/mismatch"}})) << resumed;
+  EXPECT_EQ(warpcheck({"gate", "cut"}).exit_code, 1);
+}
+
+TEST_F(SuiteNights, AHostsWrongClockDoesNotLoseTheNight) {
+  set_tests({"a", "b"});
+  import_run("first", std::identity(), {"--as-latest"});
+  set_tests({"a"});
+  import_run("second",
+             [](std::string text) { return replace_all(std::move(text), R"("started":"20)", R"("started":"19)"); },
+             {"--as-latest"});
+  import_run("third", std::identity(), {"--as-latest"});
+  EXPECT_EQ(warpcheck({"prune", "--keep-days", "30"}).exit_code, 0);
+  EXPECT_EQ(warpcheck({"gate", "second", "--fail-on", "coverage"}).exit_code, 1);
+}
+
+TEST_F(SuiteNights, NothingTakesThePlaceOfTheLatestRun) {
+  add_copy_case("other");
+  set_tests({"bad"});
+  EXPECT_EQ(run({"--run-id", "latest"}).exit_code, 2);
+  run();
+  EXPECT_EQ(warpcheck({"build", "other"}).exit_code, 0);
+  EXPECT_EQ(warpcheck({"prune", "--keep-runs", "1"}).exit_code, 0);
+  EXPECT_EQ(warpcheck({"gate"}).exit_code, 1);
+}
+
+}  // namespace
+}  // namespace warpcheck::kit
