@@ -24,7 +24,8 @@ Action define_report(CLI::App& command) {
     const OpenQuery query(common, *options);
     query.has_results();
     report->pool = query.config.pool;
-    const std::string index = write_html_report(query.history, *report).string();
+    const OpenQuery twin(common, *options);
+    const std::string index = write_html_report(query.history, twin.history, *report).string();
     if (query.out.wants_json()) {
       query.out.print_row({{"report", index}});
     } else {

@@ -90,12 +90,14 @@ class ChangeSearch {
   // Reads the past of only those lanes whose time or output seems to have changed.
   void measure_noise(const std::vector<SamplePair>& pairs) {
     std::vector<LaneIndex> lanes;
+    RunIndex newest = 0;
     for (const auto& [a, b] : pairs) {
-      if (a == nullptr || b == nullptr || !is_right(a->status) || !(times_may_differ(*a, *b) || outputs_differ(*a, *b)))
-        continue;
+      if (a == nullptr || b == nullptr || !is_right(a->status)) continue;
+      if (!times_may_differ(*a, *b) && !(a->case_hash == b->case_hash && outputs_differ(*a, *b))) continue;
+      newest = std::max(newest, a->run);
       if (noise_.try_emplace(a->lane, LaneNoise{*a}).second) lanes.push_back(a->lane);
     }
-    history_.walk_back(lanes, SampleColumns::all, [&](const LaneSample& sample) {
+    const auto take = [&](const LaneSample& sample) {
       LaneNoise& noise = noise_.at(sample.lane);
       if (sample.run > noise.newest.run || !is_right(sample.status)) return Walk::on;
       if (sample.case_hash != noise.newest.case_hash) return Walk::stop;
@@ -107,7 +109,8 @@ class ChangeSearch {
       }
       noise.oldest = sample;
       return ++noise.passes < most_baseline_times ? Walk::on : Walk::stop;
-    });
+    };
+    history_.walk_back(lanes, SampleColumns::all, take, newest);
   }
 
   // A change is listed under the side that says more exactly where it is.
@@ -220,7 +223,7 @@ FailOn FailOn::of(const std::vector<std::string>& words) {
   const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
   if (has("any") && has("new")) throw InputError("--fail-on takes `any` or `new`, not both");
   FailOn fail_on{has("new")};
-  for (const Setback setback : {Setback::coverage, Setback::slower, Setback::resources, Setback::drift}) {
+  for (const Setback setback : setbacks_besides_failures) {
     if (has(name_of(setback))) fail_on.setbacks.insert(setback);
   }
   return fail_on;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <set>
 #include <string>
@@ -15,6 +16,8 @@ std::string_view name_of(LaneChangeKind kind);
 // The ways in which a change can be for the worse. Their names are the words of --fail-on.
 enum class Setback { none, new_failure, coverage, slower, resources, drift };
 std::string_view name_of(Setback setback);
+inline constexpr std::array setbacks_besides_failures{Setback::coverage, Setback::slower, Setback::resources,
+                                                      Setback::drift};
 
 // What --fail-on asks for.
 struct FailOn {

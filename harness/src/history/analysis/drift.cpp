@@ -17,8 +17,8 @@ using OutputPeriods = std::vector<LaneSample>;
 
 bool is_same_build_and_place(const LaneSample& a, const LaneSample& b) {
   return a.case_hash == b.case_hash && a.code_hash == b.code_hash &&
-         a.environment->toolkit_version == b.environment->toolkit_version &&
-         a.environment->driver == b.environment->driver;
+         (a.environment == b.environment || (a.environment->toolkit_version == b.environment->toolkit_version &&
+                                             a.environment->driver == b.environment->driver));
 }
 
 bool is_unsteady(const OutputPeriods& periods) {

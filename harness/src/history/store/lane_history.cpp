@@ -209,9 +209,11 @@ std::vector<LaneIndex> LaneHistory::chosen_lanes() const {
   return lanes_where([&](LaneIndex lane) { return lanes_[lane].slot->chosen; });
 }
 
-void LaneHistory::walk_back(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit) const {
+void LaneHistory::walk_back(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,
+                            std::optional<RunIndex> from) const {
   Walker walker(*this, lanes, columns, visit);
-  for (auto run = static_cast<RunIndex>(runs_.size()); run > 0 && !walker.is_done(); --run) walker.read(run - 1);
+  for (auto run = from ? *from + 1 : static_cast<RunIndex>(runs_.size()); run > 0 && !walker.is_done(); --run)
+    walker.read(run - 1);
 }
 
 void LaneHistory::walk_forward(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,

@@ -109,7 +109,8 @@ class LaneHistory {
   const std::unordered_map<std::int64_t, StoredEnvironment>& environments() const { return environments_; }
 
   // Both walks call `visit` with the results of `lanes`, run by run, and drop a lane once `visit` returns Walk::stop.
-  void walk_back(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit) const;
+  void walk_back(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,
+                 std::optional<RunIndex> from = {}) const;
   void walk_forward(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,
                     RunIndex from = 0) const;
   // Returns the results of `lanes` in `run`, sorted by lane index.
