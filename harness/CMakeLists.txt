@@ -41,7 +41,7 @@ add_folder(draft USES support model spec toolchain cpu THIRD_PARTY fmt re2)
 add_folder(worker USES support model data toolchain device cpu THIRD_PARTY fmt)
 add_folder(reference USES support model data toolchain cpu worker THIRD_PARTY fmt re2)
 add_folder(history/record USES support model THIRD_PARTY fmt nlohmann rapidjson re2)
-add_folder(history/store USES support model history/record THIRD_PARTY fmt sqlite3)
+add_folder(history/store USES support model history/record THIRD_PARTY fmt re2 sqlite3)
 add_folder(history/analysis USES support model history/store THIRD_PARTY fmt)
 add_folder(plan USES support model spec toolchain cpu worker reference THIRD_PARTY fmt)
 add_folder(bundle USES support model spec toolchain reference plan THIRD_PARTY fmt nlohmann re2)
@@ -54,7 +54,7 @@ add_folder(report USES support model history/record history/store history/analys
 add_folder(lifecycle USES support model data spec toolchain worker history/record history/store history/analysis plan bundle run
   report THIRD_PARTY fmt re2)
 add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis run triage repro
-  hunt report lifecycle THIRD_PARTY CLI fmt nlohmann re2)
+  hunt report lifecycle THIRD_PARTY CLI fmt re2)
 
 target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threads ${CMAKE_DL_LIBS})
 # At -O2 GCC vectorises only loops of a known length, and none that select between floats.

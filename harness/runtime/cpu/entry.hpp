@@ -51,18 +51,12 @@ template <class... Parameters, std::size_t... Position>
   loop_over_threads(kernel, block.block_size, first, kernel_argument<Parameters>(block.arguments[Position])...);
 }
 
-// All kernels with these parameters share one loop over the threads, which calls them through a pointer.
 template <class... Parameters>
-[[gnu::noinline]] CpuEntry shared_loop_entry(void (*kernel)(Parameters...)) {
+CpuEntry entry_for_signature(void (*)(Parameters...)) {
   static const CpuParameter parameters[] = {{sizeof(Parameters), typeid(Parameters).name()}..., {}};
   CpuEntry entry{};
   entry.parameters = parameters;
   entry.parameter_count = sizeof...(Parameters);
-  entry.function = reinterpret_cast<void (*)()>(kernel);
-  entry.run_threads = [](const CpuBlock& block, unsigned first) {
-    run_block(reinterpret_cast<void (*)(Parameters...)>(block.kernel->function), block, first,
-              std::index_sequence_for<Parameters...>());
-  };
   return entry;
 }
 
@@ -71,12 +65,24 @@ std::index_sequence_for<Parameters...> parameter_positions(void (*)(Parameters..
   return {};
 }
 
-// The kernel gets a loop of its own, into which the compiler can inline it.
+// The kernel gets a loop over the threads of its own, into which the compiler can inline it.
 template <auto Kernel>
 CpuEntry own_loop_entry() {
-  CpuEntry entry = shared_loop_entry(Kernel);
+  CpuEntry entry = entry_for_signature(decltype(Kernel)());
   entry.run_threads = [](const CpuBlock& block, unsigned first) {
     run_block(Kernel, block, first, parameter_positions(Kernel));
+  };
+  return entry;
+}
+
+// All kernels with these parameters share one loop, which calls them through a pointer.
+template <class... Parameters>
+[[gnu::noinline]] CpuEntry shared_loop_entry(void (*kernel)(Parameters...)) {
+  CpuEntry entry = entry_for_signature(kernel);
+  entry.function = reinterpret_cast<void (*)()>(kernel);
+  entry.run_threads = [](const CpuBlock& block, unsigned first) {
+    const auto called = reinterpret_cast<void (*)(Parameters...)>(block.kernel->function);
+    run_block(called, block, first, parameter_positions(called));
   };
   return entry;
 }

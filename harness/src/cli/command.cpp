@@ -19,10 +19,12 @@ Config CommonOptions::config() const {
 }
 
 void add_lane_flags(CLI::App& command, Selection& selection) {
-  add_repeatable(command, "--toolkit", selection.toolkits, "TOOLKIT", "A toolkit's name, version or path");
+  add_repeatable(command, "--toolkit", selection.toolkits, "TOOLKIT",
+                 "A toolkit's name or version or, except in a query, its path");
   add_repeatable(command, "--arch", selection.archs, "TARGET",
                  "sm_90, compute_80, sm_75+compute_80, native or default");
-  add_repeatable(command, "--device", selection.devices, "DEVICE", "gpu, cpu, or a GPU's index, UUID or name (a glob)");
+  add_repeatable(command, "--device", selection.devices, "DEVICE",
+                 "gpu, cpu, or a GPU's UUID, name (a glob) or, except in a query, index");
   add_repeatable(command, "--exclude-device", selection.excluded_devices, "DEVICE", "Leave out this device");
   add_repeatable(command, "--driver", selection.drivers, "DRIVER",
                  "system, a release such as 595, or the folder of its libraries");

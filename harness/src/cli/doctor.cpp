@@ -1,9 +1,9 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/query_options.hpp"
 #include "model/compatibility.hpp"
 #include "run/device_pool.hpp"
 #include "run/sanitizer.hpp"
@@ -19,7 +19,7 @@ namespace {
 
 class Doctor {
  public:
-  explicit Doctor(bool json) : json_(json) {}
+  explicit Doctor(const QueryPrinter& out) : out_(out) {}
 
   void describe(const Toolkit& toolkit) const {
     say({{"kind", "toolkit"},
@@ -32,7 +32,7 @@ class Doctor {
   }
 
   void describe(const DeviceInfo& gpu) const {
-    const std::string cuda = fmt::format("{}.{}", gpu.cuda_version / 1000, gpu.cuda_version % 1000 / 10);
+    const std::string cuda = gpu.cuda_version_text();
     say({{"kind", "device"},
          {"device", gpu.id},
          {"index", gpu.index},
@@ -86,11 +86,11 @@ class Doctor {
   ExitCode code = ExitCode::ok;
 
  private:
-  void say(const nlohmann::ordered_json& row, const std::string& line) const {
-    fmt::print("{}\n", json_ ? row.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) : line);
+  void say(const JsonRow& row, const std::string& line) const {
+    out_.wants_json() ? out_.print_row(row) : out_.print(line + '\n');
   }
 
-  bool json_;
+  QueryPrinter out_;
 };
 
 // A toolkit can be found and still refuse the host compiler, as 12.0 to 12.3 refuse g++ 13.
@@ -114,7 +114,7 @@ ExitCode examine(const Selection& selection, const CommonOptions& common) {
   DevicePool pool(config, selection);
   const Cache cache;
   Compilers compilers(cache, Seconds(config.build_timeout));
-  Doctor doctor(common.json);
+  Doctor doctor(printer_for(common));
 
   const ToolkitChoice choice = choose_toolkits(config.toolkits, selection.toolkits, compilers.builds);
   for (const Toolkit& toolkit : choice.toolkits) doctor.describe(toolkit);
@@ -128,7 +128,7 @@ ExitCode examine(const Selection& selection, const CommonOptions& common) {
       doctor.complain(
           fmt::format("toolkit {} cannot compile an empty kernel: {}", choice.toolkits[n].name, troubles[n]));
   }
-  if (choice.toolkits.empty()) {
+  if (choice.toolkits.empty() && choice.gaps.empty()) {
     doctor.note(
         "No toolkit: there is no nvcc on PATH, or under CUDA_HOME, /usr/local/cuda*, /opt/cuda*, CONDA_PREFIX or "
         "WARPCHECK_TOOLKITS.");

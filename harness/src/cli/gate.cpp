@@ -18,7 +18,7 @@ JsonRow verdict_row(const RunVerdict& verdict) {
               {"failures", verdict.failures.size()},
               {"old_failures", verdict.old_failures.size()},
               {"gaps", verdict.gaps}});
-  for (const Setback setback : {Setback::coverage, Setback::slower, Setback::resources, Setback::drift})
+  for (const Setback setback : setbacks_besides_failures)
     row[std::string(name_of(setback))] = std::ranges::count(verdict.setbacks, setback, &LaneChange::setback);
   return row;
 }

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/query_options.hpp"
 #include "cpu/translation/cpu_library.hpp"
 #include "draft/draft.hpp"
 #include "spec/defaults.hpp"
@@ -115,8 +115,7 @@ void write_unless_there(const NewFile& file, const CommonOptions& common) {
   const bool fresh = !fs::exists(fs::symlink_status(file.path));
   if (fresh) write_file(file.path, file.text);
   if (common.json) {
-    const nlohmann::json line{{"file", file.path.native()}, {"written", fresh}};
-    fmt::print("{}\n", line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    printer_for(common).print_row({{"file", file.path.native()}, {"written", fresh}});
   } else {
     fmt::print("{} {}{}\n", fresh ? "Wrote" : "Kept ", shown_path(file.path), fresh ? "" : ", which exists");
   }

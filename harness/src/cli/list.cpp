@@ -1,16 +1,15 @@
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/query_options.hpp"
 #include "spec/project.hpp"
 
 namespace warpcheck {
 namespace {
 
-std::string listing_json(const Case& instance) {
-  const nlohmann::ordered_json object{
+JsonRow listing_row(const Case& instance) {
+  return {
       {"case_name", instance.name},
       {"case_hash", instance.hash},
       {"kind", instance.is_kernel_case() ? "kernel"
@@ -20,7 +19,6 @@ std::string listing_json(const Case& instance) {
       {"tags", instance.tags},
       {"description", instance.description},
   };
-  return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace
@@ -31,8 +29,9 @@ Action define_list(CLI::App& command) {
   command.add_option("cases", *wanted, "Files, folders or names (default: all cases)")->type_name("PATH or NAME");
   add_tag_flags(command, *selection);
   return [wanted, selection](const CommonOptions& common) {
+    const QueryPrinter out = printer_for(common);
     for (const Case& instance : load_cases(common.config(), *wanted, *selection)) {
-      fmt::print("{}\n", common.json ? listing_json(instance) : instance.name);
+      common.json ? out.print_row(listing_row(instance)) : out.print(instance.name + '\n');
     }
     return ExitCode::ok;
   };

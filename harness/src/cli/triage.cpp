@@ -24,7 +24,11 @@ ExitCode report_no_failure(const QueryPrinter& out, const std::string& wanted, c
   const auto passes = std::ranges::count(results, Status::pass, &Result::status);
   const auto error = std::ranges::find(results, Status::error, &Result::status);
   if (error != results.end()) throw HostError(fmt::format("{} has no verdict: {}", error->case_name, error->detail));
-  if (passes == 0) throw HostError(fmt::format("nothing of {} can be checked on this machine", wanted));
+  if (passes == 0) {
+    const auto skip = std::ranges::find(results, Status::skip, &Result::status);
+    throw HostError(fmt::format("nothing of {} can be checked on this machine{}", wanted,
+                                skip == results.end() ? "" : ": " + skip->detail));
+  }
   const bool on_gpu = std::ranges::any_of(results, [](const Result& result) { return !result.cc.empty(); });
   print_diagnosis(out, {.case_name = wanted}, {},
                   {.culprit = Culprit::none,

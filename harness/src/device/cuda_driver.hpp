@@ -22,7 +22,6 @@ enum DeviceAttribute {
   most_shared_a_block = 97
 };
 enum FunctionAttribute {
-  max_threads_per_block = 0,
   static_shared = 1,
   local_size = 3,
   num_regs = 4,

@@ -28,7 +28,6 @@ struct Kernel {
   void* handle = nullptr;
   std::vector<Parameter> parameters;  // set only by the CPU; for a GPU they are read from the image
   std::optional<std::int64_t> registers;
-  std::optional<std::int64_t> max_threads;
   std::int64_t static_shared_bytes = 0;
   std::int64_t local_bytes = 0;  // for each thread
 };

@@ -8,17 +8,9 @@
 #include "support/arithmetic.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "toolchain/kernel_names.hpp"
 
 namespace warpcheck {
-namespace {
-
-// Returns "scale" for "ns::scale<float, 4>".
-std::string unqualified_name(const std::string& name) {
-  const std::string qualified = name.substr(0, name.find('<'));
-  return qualified.substr(qualified.rfind(':') + 1);
-}
-
-}  // namespace
 
 WrittenSource::WrittenSource(const Case& probe, Compilers& compilers) {
   tokens_.emplace("", "");
@@ -63,7 +55,7 @@ WrittenKernel WrittenSource::kernel(const KernelInfo& compiled) const {
   static const RE2 template_arguments("<[^<>]*>", RE2::Latin1);
   WrittenKernel written;
   const auto defines_a_kernel = [](const Declaration& other) { return other.has("__global__") && !other.body.empty(); };
-  if (const Declaration* definition = find(unqualified_name(compiled.name), defines_a_kernel)) {
+  if (const Declaration* definition = find(bare_name(compiled.name), defines_a_kernel)) {
     const std::size_t open = definition->names.back() + 1;
     std::string parameters = tokens_->spell({open + 1, std::max(open + 1, (*tokens_)[open].partner)});
     while (RE2::GlobalReplace(&parameters, template_arguments, " ") > 0) continue;
@@ -90,7 +82,7 @@ std::vector<WrittenField> WrittenSource::fields_of(const std::string& type) cons
   static const RE2 plain(R"((?:(?:public|private) : )?([\w ]+) (\w+ (?:\[[^\]]+\] )?(?:, \w+ (?:\[[^\]]+\] )?)*); )");
   static const RE2 declarator(R"((\w+) (?:\[([^\]]+)\])?)");
   const Declaration* definition =
-      find(unqualified_name(type), [](const Declaration& other) { return !other.members.empty(); });
+      find(bare_name(type), [](const Declaration& other) { return !other.members.empty(); });
   if (definition == nullptr || definition->has("union") || contains(tokens_->spell(definition->range), " align"))
     return {};
   std::vector<WrittenField> fields;
@@ -120,7 +112,7 @@ std::string WrittenSource::cpu_version_of(const std::string& kernel) const {
   for (const Declaration& declaration : declarations_) {
     if (declaration.is_for_device() || declaration.body.empty() || declaration.names.empty()) continue;
     std::string name((*tokens_)[declaration.names.back()].text);
-    if (stem_of(name) != name && stem_of(name) == stem_of(unqualified_name(kernel)) &&
+    if (stem_of(name) != name && stem_of(name) == stem_of(bare_name(kernel)) &&
         !contains(tokens_->spell(declaration.body), "<<<"))
       return name;
   }

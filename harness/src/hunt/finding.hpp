@@ -11,8 +11,8 @@ namespace warpcheck {
 inline constexpr std::string_view shape_tag = "shape:";
 
 // With these, undefined behaviour ends a run on the CPU, and so shows as a crash.
-inline const std::vector<std::string> ubsan_flags{"-O0", "-fno-wrapv", "-fsanitize=undefined,float-cast-overflow",
-                                                  "-fsanitize-undefined-trap-on-error"};
+inline const std::vector<std::string> ubsan_flags{
+    "-O0", "-fno-wrapv", "-ftrapv", "-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error"};
 
 // A shrunk failure, written as an ordinary case.
 struct Finding {

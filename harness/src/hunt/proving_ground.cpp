@@ -79,8 +79,7 @@ void locate(KernelFailure& failure, const RandomKernel& kernel, const Execution&
 // Returns nullopt if the compiler crashes or hangs.
 std::optional<SharedModule> compiled(std::span<const RandomKernel> kernels, const ProvingGround& ground) {
   Compilation compilation("/", ground.build_timeout, ground.toolkit->missing_stages);
-  const std::vector<Arch> archs = archs_of(ground.target, *ground.toolkit);
-  const bool is_cubin = archs.size() == 1 && archs[0].form == Arch::Form::machine_code;
+  const bool is_cubin = makes_a_cubin(archs_of(ground.target, *ground.toolkit));
   std::vector<std::string> words =
       nvcc_command(*ground.toolkit, ground.target,
                    {"-w", is_cubin ? "-cubin" : "-fatbin", compilation.write("kernels.cu", source_of(kernels)), "-o",

@@ -74,7 +74,7 @@ class Artifacts::Keeper {
     if (make_room("compiler.log", product.log.size())) write_file(folder_ / "compiler.log", product.log);
     for (const auto& [name, blob] : product.files) {
       if (contains(name, "/") || name == device_runtime_file || !make_room(name, fs::file_size(blob.path))) continue;
-      const bool is_cubin = job_.built->archs.size() == 1 && job_.built->archs[0].form == Arch::Form::machine_code;
+      const bool is_cubin = makes_a_cubin(job_.built->archs);
       fs::copy_file(blob.path, folder_ / (name != image_file ? name : is_cubin ? "image.cubin" : "image.fatbin"));
     }
   }

@@ -105,8 +105,7 @@ std::vector<std::string> GoldenUpdate::run(DevicePool& pool, const RunOptions& o
   const auto judged = [&](std::vector<Result> results) {
     for (Result& result : results) {
       if (is_failure(result.status) || result.status == Status::error) is_sound = false;
-      if ((result.status != Status::pass && result.status != Status::xpass) || !changed.contains(result.case_name))
-        continue;
+      if (!is_right(result.status) || !changed.contains(result.case_name)) continue;
       result.status = Status::skip;
       result.cause = Cause::self_reference;
       result.detail = "it agrees with the new golden values, which come from this run";

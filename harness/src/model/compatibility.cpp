@@ -67,7 +67,7 @@ std::string driver_shortfall(const std::string& toolkit_version, Arch::Form form
                              const DeviceInfo& device) {
   const std::string toolkit = version_prefix(toolkit_version, 2);
   const std::string first_of_major = version_prefix(toolkit, 1) + ".0";
-  const std::string supported = fmt::format("{}.{}", device.cuda_version / 1000, device.cuda_version % 1000 / 10);
+  const std::string supported = device.cuda_version_text();
   const std::string needed = form == Arch::Form::ptx ? cuda_for_ptx(toolkit, ptx_version) : first_of_major;
   if (compare_versions(supported, needed) >= 0) return {};
   const bool machine_code_would_do = compare_versions(supported, first_of_major) >= 0;

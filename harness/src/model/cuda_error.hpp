@@ -11,7 +11,6 @@ namespace warpcheck {
 namespace cuda_error {
 constexpr int invalid_value = 1;
 constexpr int out_of_memory = 2;
-constexpr int stub_library = 34;
 constexpr int no_device = 100;
 constexpr int no_binary_for_gpu = 209;
 constexpr int ecc_uncorrectable = 214;
@@ -19,7 +18,6 @@ constexpr int invalid_ptx = 218;
 constexpr int nvlink_uncorrectable = 220;
 constexpr int unsupported_ptx_version = 222;
 constexpr int not_found = 500;
-constexpr int launch_out_of_resources = 701;
 constexpr int failed_assert = 710;
 constexpr int launch_failed = 719;  // what a trap gives
 constexpr int driver_mismatch = 803;

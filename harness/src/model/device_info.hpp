@@ -28,9 +28,21 @@ struct DeviceInfo {
   bool is_cpu() const { return id == cpu_device; }
   bool is_same(const DeviceInfo& other) const { return id == other.id && driver_name == other.driver_name; }
   std::string cc_text() const { return cc == 0 ? "" : std::to_string(cc / 10) + "." + std::to_string(cc % 10); }
+  std::string cuda_version_text() const {
+    return std::to_string(cuda_version / 1000) + "." + std::to_string(cuda_version % 1000 / 10);
+  }
 };
 
 // Returns 90 for "9.0", and 0 for an empty text.
 inline int cc_from_text(const std::string& text) { return std::atoi(replace_all(text, ".", "").c_str()); }
+
+// Returns "sm_90" for "9.0".
+inline std::string native_arch_for(const std::string& cc) { return "sm_" + replace_all(cc, ".", ""); }
+
+// Shortens a UUID to "GPU-1a2b3c4d", which is enough to tell GPUs apart and which --device accepts.
+inline std::string short_device(std::string_view device) {
+  const bool is_uuid = device.size() == 40 && device[3] == '-' && device[12] == '-';
+  return std::string(is_uuid ? device.substr(0, 12) : device);
+}
 
 }  // namespace warpcheck

@@ -1,5 +1,7 @@
 #include "model/flag.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <string_view>
@@ -137,6 +139,11 @@ bool has_flag(const std::vector<std::string>& words, Flag::Kind kind) {
 
 bool asks_for_separate_compilation(const std::vector<std::string>& words) {
   return std::ranges::count(flag_values(words, {Flag::Kind::separate_compilation}), "true") > 0;
+}
+
+bool is_linker_input(const std::string& name) {
+  static const RE2 library(R"(.*\.(a|o|so[.\d]*))", RE2::Latin1);
+  return RE2::FullMatch(name, library);
 }
 
 }  // namespace warpcheck

@@ -39,6 +39,9 @@ struct Flag {
   std::string value;               // always a suffix of the last word
 
   bool is(std::initializer_list<Kind> kinds) const;
+  bool flushes_subnormals() const {
+    return kind == Kind::fast_math || (kind == Kind::flush_to_zero && value == "true");
+  }
   // Splits the value as nvcc does: at each comma that no backslash escapes.
   std::vector<std::string> values() const;
   // Parses the value of a flag such as -Xcompiler as the flags that nvcc passes on to the other tool.
@@ -54,5 +57,7 @@ std::vector<std::string> words_of(const std::vector<Flag>& flags);
 std::vector<std::string> flag_values(const std::vector<std::string>& words, std::initializer_list<Flag::Kind> kinds);
 bool has_flag(const std::vector<std::string>& words, Flag::Kind kind);
 bool asks_for_separate_compilation(const std::vector<std::string>& words);
+// Returns whether the file's name is that of an object, an archive or a shared library.
+bool is_linker_input(const std::string& name);
 
 }  // namespace warpcheck

@@ -47,6 +47,9 @@ std::optional<Cause> cause_named(std::string_view name);
 std::vector<std::string> failure_cause_names();
 
 constexpr bool is_failure(Status status) { return status == Status::fail || status == Status::flaky; }
+constexpr bool is_right(Status status) { return status == Status::pass || status == Status::xpass; }
+constexpr bool is_wrong(Status status) { return status == Status::fail || status == Status::xfail; }
+constexpr bool is_checked(Status status) { return is_right(status) || is_wrong(status) || status == Status::flaky; }
 
 // Facts about a failure beyond its cause. Code must test these and not `detail`, which is for people and may be
 // reworded.

@@ -20,6 +20,11 @@ struct Arch {
   bool operator==(const Arch&) const = default;
 };
 
+// Machine code for one architecture is built as a cubin, and anything else as a fatbin.
+inline bool makes_a_cubin(const std::vector<Arch>& archs) {
+  return archs.size() == 1 && archs[0].form == Arch::Form::machine_code;
+}
+
 // What to build for: `native`, `default`, or archs joined by `+`.
 struct Target {
   enum class Kind { listed, native, toolkit_default };

@@ -33,6 +33,9 @@ struct Toolkit {
   std::vector<std::string> library_folders;
   Digest identity;                          // a hash of everything that affects the compiler's output, except headers
   std::vector<std::string> missing_stages;  // such as "nvlink"
+
+  // Leaves out the folder of stubs, which serve only to link.
+  std::vector<std::string> runtime_library_folders() const;
 };
 
 // Returns the target's archs, expanding `default` to the toolkit's. The caller must have resolved `native` already.

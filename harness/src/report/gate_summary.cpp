@@ -63,7 +63,7 @@ std::string headline_words(const RunVerdict& verdict, std::string_view baseline)
   }
   if (!verdict.baseline && (only_new || !verdict.fail_on.setbacks.empty()))
     return text + "; there is no earlier run to compare with";
-  if (!only_new) return text;
+  if (verdict.old_failures.empty()) return text;
   return fmt::format("{}; {} failed already in run {}", text, with_commas(verdict.old_failures.size()), baseline);
 }
 
@@ -87,8 +87,7 @@ std::string gate_text(const RunVerdict& verdict, const Style& style) {
                        printable_line(result.case_name), style.dim(printable_line(where_words(group))));
   });
   for (const std::string& gap : verdict.gaps) text += fmt::format("  {}\n", printable_line(gap));
-  const Status colour = verdict.is_incomplete() ? Status::error : verdict.has_failed() ? Status::fail : Status::pass;
-  return text + setbacks_text(verdict, style) + style.in_colour_of(colour, gate_headline(verdict)) + '\n';
+  return text + setbacks_text(verdict, style) + style.in_colour_of(verdict.status(), gate_headline(verdict)) + '\n';
 }
 
 std::string gate_markdown(const RunVerdict& verdict, const std::vector<std::string>& blame) {

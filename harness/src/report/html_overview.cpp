@@ -114,9 +114,7 @@ void add_flaky_section(const LaneHistory& history, RunIndex first_run, OverviewS
 json run_banner(const LaneHistory& history, const std::map<std::string, int>& pool) {
   const StoredRun& run = history.runs().back();
   const RunVerdict verdict = judge_run(history.database(), run, {.pool = pool});
-  const Status colour = verdict.is_incomplete()    ? Status::error
-                        : verdict.failures.empty() ? Status::pass
-                                                   : Status::fail;
+  const Status colour = verdict.status();
   auto counts = json::array();
   for (const Status status : all_statuses) {
     if (run.counts[status] > 0)

@@ -18,11 +18,6 @@ std::string listed(const std::vector<std::string>& items, std::size_t most) {
                      items.size() > most ? with_commas(items.size() - named) + " more" : items.back());
 }
 
-std::string short_device(std::string_view device) {
-  const bool is_uuid = device.size() == 40 && device[3] == '-' && device[12] == '-';
-  return std::string(is_uuid ? device.substr(0, 12) : device);
-}
-
 const StoredEnvironment& place_of(const LaneHistory& history, std::string_view device) {
   const auto rank = [&](const auto& entry) { return entry.second.device == device ? entry.first : 0; };
   return std::ranges::max_element(history.environments(), {}, rank)->second;

@@ -12,9 +12,6 @@ namespace warpcheck {
 // "a, b and c"; with more than `most`, "a, b and 5 more".
 std::string listed(const std::vector<std::string>& items, std::size_t most = 6);
 
-// Shortens a UUID to "GPU-1a2b3c4d", which is enough to tell GPUs apart and which --device accepts.
-std::string short_device(std::string_view device);
-
 // Returns the device's whole UUID, followed by its model and host, as in "(H100 on node1)".
 std::string device_words(const LaneHistory& history, std::string_view device);
 // Returns the most recently added environment that has this device.

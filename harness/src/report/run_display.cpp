@@ -90,11 +90,10 @@ void RunDisplay::update(std::span<const Result> results, std::size_t planned) {
 
 void RunDisplay::end(const RunPart& part) {
   std::string text = summary_.text(style_) + "\n";
-  const auto is_cpu = [](const DeviceInfo& device) { return device.id == cpu_device; };
-  if (!part.devices.empty() && std::ranges::all_of(part.devices, is_cpu)) {
+  if (!part.devices.empty() && std::ranges::all_of(part.devices, &DeviceInfo::is_cpu)) {
     text += "The only device was the CPU. A pass there says nothing about a toolkit's code, a GPU or data races.\n";
   }
-  text += style_.bold(counts_.total() == 0 ? "no results" : counts_.text());
+  text += style_.bold(counts_.text());
   text += fmt::format(" in {:.1f} s; run {}\n", Seconds(Clock::now() - started_).count(), printable_line(part.run));
   print(text);
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/device_info.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
 #include "support/text.hpp"
@@ -37,8 +38,6 @@ std::string some_of(const auto& names, std::size_t most) {
   return join(shown, ", ") + (names.size() > most ? fmt::format(" and {} more", with_commas(names.size() - most)) : "");
 }
 
-std::string short_device_id(const std::string& id) { return id.substr(0, 12); }
-
 // Returns the worst status, and the counts as text with the worst status first.
 std::pair<Status, std::string> cell_of(const StatusCounts& counts) {
   std::vector<std::string> parts;
@@ -55,7 +54,7 @@ std::pair<Status, std::string> cell_of(const StatusCounts& counts) {
 }  // namespace
 
 std::string device_words(const std::string& id, const std::string& name) {
-  return id == name ? id : name + " " + short_device_id(id);
+  return id == name ? id : name + " " + short_device(id);
 }
 
 void RunSummary::add(const Result& result) {
@@ -116,7 +115,7 @@ std::string RunSummary::grid_text(const Style& style) const {
     const auto& [device, driver] = column;
     const bool is_gpu = !device.empty() && device != cpu_device;
     cells = {{{}, is_gpu ? printable_line(device_names_.at(device)) : ""},
-             {{}, device.empty() ? "no device" : short_device_id(device)},
+             {{}, device.empty() ? "no device" : short_device(device)},
              {{}, has_named_driver_ && is_gpu ? "driver " + printable_line(driver) : ""}};
     for (const auto& row : grid_)
       cells.emplace_back(cell_of(row.second.contains(column) ? row.second.at(column) : StatusCounts()));

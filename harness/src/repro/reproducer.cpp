@@ -194,8 +194,7 @@ Tryout try_out(const ReproSteps& steps, const Variant& lane, const fs::path& fol
   if (!lane.device) return {Kind::built};
 
   std::vector<std::string> libraries = split(environment_variable("LD_LIBRARY_PATH").value_or(""), ':');
-  std::ranges::copy_if(lane.toolkit->library_folders, std::back_inserter(libraries),
-                       [](const std::string& place) { return !place.ends_with("stubs"); });
+  std::ranges::move(lane.toolkit->runtime_library_folders(), std::back_inserter(libraries));
   const Command command{{"sh", "-c", steps.judging}, folder, cuda_environment(*lane.device, join(libraries, ":"))};
   const Finished finished = run_command(command, {.timeout = Seconds(lane.instance.timeout + 60)});
   if (finished.success()) return {Kind::right, finished.output};

@@ -10,15 +10,10 @@
 #include "spec/flags.hpp"
 #include "spec/own_files.hpp"
 #include "support/text.hpp"
+#include "toolchain/kernel_names.hpp"
 
 namespace warpcheck {
 namespace {
-
-// Returns "scale" for "ns::scale<float, 4>".
-std::string bare_name(const std::string& name) {
-  const std::string_view qualified = std::string_view(name).substr(0, name.find('<'));
-  return std::string(trim(qualified.substr(qualified.find_last_of(':') + 1)));
-}
 
 bool defines_main(const std::string& text) {
   static const RE2 definition(R"(\bint\s+main\s*\()", RE2::Latin1);

@@ -17,9 +17,11 @@ std::string about_driver(const std::string& word, const std::string& complaint) 
 }
 
 // Throws a HostError unless the very driver that was asked for has been loaded.
-void assign_driver(const DeviceInfo& driver, std::vector<DeviceInfo>& gpus) {
+void assign_driver(const DeviceInfo& driver, FoundGpus& found) {
+  std::vector<DeviceInfo>& gpus = found.gpus;
   if (driver.driver_name.empty()) return;
-  const auto started = std::ranges::find_if(gpus, [](const DeviceInfo& gpu) { return gpu.cc != 0; });
+  const auto started =
+      std::ranges::find_if(gpus, [&](const DeviceInfo& gpu) { return !found.faults.contains(gpu.index); });
   if (driver.driver_folder.empty() && (started == gpus.end() || !means_driver(driver.driver_name, "", started->driver)))
     throw HostError(
         fmt::format("it is not installed; try `warpcheck-install {}`, or name its folder", driver.driver_name));
@@ -64,7 +66,7 @@ DevicePool::DevicePool(const Config& config, const Selection& selection) {
 
 void DevicePool::add_devices(const DeviceInfo& driver, std::unique_ptr<Worker> scout, const Selection& selection) {
   FoundGpus found = scout ? find_gpus(driver, scout) : FoundGpus();
-  assign_driver(driver, found.gpus);
+  assign_driver(driver, found);
   const DeviceChoice own = choose_devices(found.gpus, selection.devices, selection.excluded_devices);
   choice_.fell_back_to_cpu |= own.fell_back_to_cpu;
   for (const std::string& gap : own.gaps) {

@@ -32,21 +32,18 @@ class Mistakes {
   explicit Mistakes(std::filesystem::path file) : file_(std::move(file)) {}
 
   template <class Read>
-  bool attempt(Read read) {
+  void attempt(Read read) {
     try {
       read();
-      return true;
     } catch (Mistake& mistake) {
       add(std::move(mistake));
-      return false;
     }
   }
 
   // Calls read(value) if the map has the key.
   template <class Read>
-  bool attempt(const Yaml& map, std::string_view key, Read read) {
-    const Yaml* value = map.find(key);
-    return value == nullptr || attempt([&] { read(*value); });
+  void attempt(const Yaml& map, std::string_view key, Read read) {
+    if (const Yaml* value = map.find(key)) attempt([&] { read(*value); });
   }
 
   void add(Mistake mistake);

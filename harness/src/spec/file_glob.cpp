@@ -19,7 +19,7 @@ void add_matches(const fs::path& folder, const fs::path& start, std::span<const 
     if (fs::is_regular_file(folder / start, absent)) found.insert(start);
     return;
   }
-  if (!is_file_glob(parts[0])) return add_matches(folder, start / parts[0], parts.subspan(1), found);
+  if (!is_glob(parts[0])) return add_matches(folder, start / parts[0], parts.subspan(1), found);
 
   const bool is_any_depth = parts[0] == "**";
   if (is_any_depth) add_matches(folder, start, parts.subspan(1), found);

@@ -27,7 +27,7 @@ constexpr int deterministic_repeats = 20;
 std::vector<std::string> read_source_files(const Yaml& node, const fs::path& folder) {
   std::vector<std::string> files;
   for (const Yaml* name : as_words(node)) {
-    if (is_file_glob(name->text)) {
+    if (is_glob(name->text)) {
       for (std::string& file : located(*name, [&] { return files_matching(name->text, folder); })) {
         if (std::ranges::count(files, file) == 0) files.push_back(std::move(file));
       }

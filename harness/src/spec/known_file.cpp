@@ -59,7 +59,7 @@ ResultsByCase by_case_name(const std::vector<Result>& results) {
   return by_case;
 }
 
-bool has_passed(const Result* result) { return result->status == Status::pass || result->status == Status::xpass; }
+bool has_passed(const Result* result) { return is_right(result->status); }
 
 bool has_accepted_mark(std::string_view text) { return contains(first_line(text), accepted_mark); }
 

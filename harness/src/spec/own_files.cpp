@@ -19,11 +19,6 @@ void add_header_named_by_macro(std::string_view definition, std::vector<Include>
   if (std::string name; RE2::PartialMatch(definition, header, &name)) found.push_back({name, true});
 }
 
-bool is_linker_input(const std::string& name) {
-  static const RE2 library(R"(.*\.(a|o|so[.\d]*))", RE2::Latin1);
-  return RE2::FullMatch(name, library);
-}
-
 // Adds the archives, objects and libraries that the flags name by a path relative to the case.
 void add_linker_inputs(const std::vector<std::string>& flags, const fs::path& folder, std::vector<fs::path>& files) {
   if (flags.empty()) return;
@@ -61,18 +56,6 @@ std::vector<Include> scan_includes(std::string_view text) {
     }
   }
   return found;
-}
-
-// Returns the map's value for the key, calling `make` without the lock if it is missing. If two threads race, both get
-// the value that was stored first.
-template <class Map, class Make>
-const typename Map::mapped_type& remembered(std::mutex& mutex, Map& map, const typename Map::key_type& key, Make make) {
-  std::unique_lock lock(mutex);
-  if (const auto found = map.find(key); found != map.end()) return found->second;
-  lock.unlock();
-  auto value = make();
-  lock.lock();
-  return map.emplace(key, std::move(value)).first->second;
 }
 
 // Collects files without duplicates, in the order in which they are found.
@@ -121,11 +104,11 @@ void add_program_data(const fs::path& path, std::vector<fs::path>& files) {
 }  // namespace
 
 const std::vector<Include>& FileIndex::includes(const fs::path& file) {
-  return remembered(mutex_, includes_, file, [&] { return scan_includes(read_file(file)); });
+  return includes_.get(file, [&] { return scan_includes(read_file(file)); });
 }
 
 Digest FileIndex::digest(const fs::path& file) {
-  return remembered(mutex_, digests_, file, [&] { return digest_of_file(file); });
+  return digests_.get(file, [&] { return digest_of_file(file); });
 }
 
 void FileIndex::add_sources(const Sources& sources, const fs::path& folder, std::vector<fs::path>& files) {
@@ -148,7 +131,7 @@ void FileIndex::add_sources(const Sources& sources, const fs::path& folder, std:
   Hasher key;
   key.add(folder.native()).add(folders).add(sources.files);
   for (const Include& include : direct) key.add(include.name).add(include.quoted ? 1 : 0);
-  const std::vector<fs::path> closure = remembered(mutex_, closures_, key.digest(), [&] {
+  const std::vector<fs::path> closure = closures_.get(key.digest(), [&] {
     HeaderSearch search(folder, folders);
     for (const std::string& name : sources.files) search.add(folder / name);
     for (const Include& include : direct) search.follow(include, folder);

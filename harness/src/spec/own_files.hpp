@@ -3,13 +3,12 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "model/case.hpp"
 #include "support/hash.hpp"
+#include "support/memo.hpp"
 
 namespace warpcheck {
 
@@ -30,10 +29,9 @@ class FileIndex {
                    std::vector<std::filesystem::path>& files);
   const std::vector<Include>& includes(const std::filesystem::path& file);
 
-  std::mutex mutex_;
-  std::map<std::string, Digest> digests_;
-  std::map<std::string, std::vector<Include>> includes_;
-  std::map<Digest, std::vector<std::filesystem::path>> closures_;
+  Memo<std::string, Digest> digests_;
+  Memo<std::string, std::vector<Include>> includes_;
+  Memo<Digest, std::vector<std::filesystem::path>> closures_;
 };
 
 }  // namespace warpcheck

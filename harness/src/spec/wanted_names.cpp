@@ -8,8 +8,6 @@
 namespace warpcheck {
 namespace {
 
-bool is_glob(std::string_view name) { return name.find_first_of("*?") != std::string_view::npos; }
-
 std::string_view without_final_slashes(std::string_view name) { return name.substr(0, name.find_last_not_of('/') + 1); }
 
 }  // namespace

@@ -23,6 +23,7 @@ std::string shorten(std::string_view text, std::size_t limit);
 // Only `*` and `?` are wildcards. Brackets match literally, since case names contain them.
 bool glob_match(std::string_view pattern, std::string_view text);
 bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view text);
+inline bool is_glob(std::string_view text) { return text.find_first_of("*?") != std::string_view::npos; }
 
 std::string shell_quote(std::string_view word);
 std::string shell_command(const std::vector<std::string>& words);

@@ -33,8 +33,7 @@ std::vector<TranslationUnit> units_of(const Case& instance) {
   }
   for (std::size_t n = 0; n < instance.instantiations->size(); ++n) {
     const std::string& kernel = (*instance.instantiations)[n];
-    const std::string qualified = kernel.substr(0, kernel.find('<'));
-    const std::string name(trim(std::string_view(qualified).substr(qualified.find_last_of(':') + 1)));
+    const std::string name = bare_name(kernel);
     const auto likelihood = [&](const std::string& text) {
       return (mentions(text, name) ? 2 + 2 * static_cast<int>(mentions(text, "__global__")) : 0) +
              static_cast<int>(contains(text, "#include"));
@@ -73,7 +72,7 @@ BuildOutput compile_kernels(const Case& instance, const Toolkit& toolkit, const 
   const std::vector<Arch> archs = archs_of(target, toolkit);
   const bool has_ptx = std::ranges::count(archs, Arch::Form::ptx, &Arch::form) > 0;
   const bool has_machine_code = std::ranges::count(archs, Arch::Form::machine_code, &Arch::form) > 0;
-  const std::string kind = archs.size() == 1 && !has_ptx ? "cubin" : "fatbin";
+  const std::string kind = makes_a_cubin(archs) ? "cubin" : "fatbin";
 
   std::vector<std::string> words = nvcc_command(toolkit, target, instance.sources.flags);
   const bool separately = units.size() > 1 || asks_for_separate_compilation(words);

@@ -70,6 +70,11 @@ Demangled demangle(const std::string& symbol) {
   return result;
 }
 
+std::string bare_name(std::string_view name) {
+  const std::string_view qualified = name.substr(0, name.find('<'));
+  return std::string(trim(qualified.substr(qualified.rfind(':') + 1)));
+}
+
 std::string instantiation_line(std::size_t number, const std::string& kernel) {
   return fmt::format(
       "template __device__ char warpcheck_marker<{0}, decltype(&{1}), &{1} >; void* warpcheck_keep_{0} = "

@@ -16,6 +16,9 @@ struct Demangled {
 
 Demangled demangle(const std::string& symbol);
 
+// Returns "scale" for "ns::scale<float, 4>".
+std::string bare_name(std::string_view name);
+
 // A case may write a template's name differently from the demangler, by using aliases or omitting default arguments. To
 // match the two, each instantiation gets a marker variable whose symbol encodes the instantiation's number and the
 // kernel.

@@ -24,12 +24,10 @@ struct ProgramFlags {
 };
 
 ProgramFlags sort_program_flags(const Case& instance) {
-  static const RE2 linker_input(R"(.*\.(a|o|so[.\d]*))");
   std::vector<Flag> compiling = parse_flags(instance.sources.flags);
   std::vector<Flag> linking = compiling;
-  std::erase_if(compiling, [](const Flag& flag) {
-    return flag.kind == Flag::Kind::file && RE2::FullMatch(flag.value, linker_input);
-  });
+  std::erase_if(compiling,
+                [](const Flag& flag) { return flag.kind == Flag::Kind::file && is_linker_input(flag.value); });
   std::erase_if(linking, [](const Flag& flag) { return flag.kind == Flag::Kind::language; });
   ProgramFlags sorted;
   sorted.compiling = words_of(compiling);

@@ -78,7 +78,6 @@ std::vector<std::string> libraries_in(const std::vector<std::string>& folders) {
   std::set<std::string> names;
   std::error_code absent;
   for (const std::string& folder : folders) {
-    if (folder.ends_with("stubs")) continue;
     for (const auto& entry : fs::directory_iterator(folder, absent)) {
       const std::string stem = entry.path().stem();
       const bool linkable = entry.path().extension() == ".a" || entry.path().extension() == ".so";
@@ -148,7 +147,7 @@ Toolkit inspect_toolkit(const fs::path& nvcc, const ToolkitRequest& request, Bui
   toolkit.include_folders =
       all_matches(setting_of(dry_run, "INCLUDES") + setting_of(dry_run, "SYSTEM_INCLUDES"), quoted_folder);
   toolkit.library_folders = all_matches(setting_of(dry_run, "LIBRARIES"), quoted_folder);
-  toolkit.libraries = libraries_in(toolkit.library_folders);
+  toolkit.libraries = libraries_in(toolkit.runtime_library_folders());
   toolkit.identity = nvcc_environment()
                          .add(nvcc.native())
                          .add(examine_stages(toolkit, dry_run, builds.digests()))

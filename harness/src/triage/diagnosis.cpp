@@ -8,6 +8,7 @@
 #include <set>
 
 #include "model/cuda_error.hpp"
+#include "model/device_info.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
@@ -131,7 +132,7 @@ class Reasoning {
       return blaming(Culprit::the_case,
                      fmt::format("the case: it is built for {}, which cannot run on compute capability {}",
                                  failure_.arch, failure_.cc),
-                     "build for sm_" + replace_all(failure_.cc, ".", ""));
+                     "build for " + native_arch_for(failure_.cc));
     if (right(Experiment::eager_loading))
       return blaming(
           Culprit::the_case,

@@ -139,7 +139,7 @@ class Experimenter {
       if (gpu.is_cpu() || gpu.id == lane_.device->id || gpu.driver_name != lane_.device->driver_name) continue;
       Variant variant = lane_;
       variant.device = gpu;
-      std::string title = fmt::format("on {} ({})", gpu.id.substr(0, 12), gpu.name);
+      std::string title = fmt::format("on {} ({})", short_device(gpu.id), gpu.name);
       if (lane_.toolkit != nullptr && !arch_to_load(archs_of(lane_.target, *lane_.toolkit), gpu.cc)) {
         variant = variant.with_target({Arch::Form::machine_code, gpu.cc});
         title += " as " + variant.target.text();

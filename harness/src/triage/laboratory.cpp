@@ -56,9 +56,7 @@ Variant Variant::without_ptxas_level() const {
 
 Variant Variant::without_fast_math() const {
   std::vector<Flag> flags = parse_flags(instance.sources.flags);
-  std::erase_if(flags, [](const Flag& flag) {
-    return flag.kind == Flag::Kind::fast_math || (flag.kind == Flag::Kind::flush_to_zero && flag.value == "true");
-  });
+  std::erase_if(flags, [](const Flag& flag) { return flag.flushes_subnormals(); });
   Variant changed = *this;
   changed.instance.sources.flags = words_of(flags);
   return changed;

@@ -197,7 +197,6 @@ void Executor::prepare_pass() {
     // The driver counts no stack for a kernel that recurses, which may use all that a thread has.
     if (info.callees_use_stack) kernel.local_bytes = std::max(kernel.local_bytes, default_stack_bytes);
     if (kernel.registers) attempt_.registers = std::max(attempt_.registers, info.registers = kernel.registers);
-    if (kernel.max_threads) info.max_threads = kernel.max_threads;
     check_resources(launch, info);
     auto views = std::make_unique<BufferViews>(device_);
     const auto make_view = [&](const Argument& view, std::size_t datum, bool as_pointer) {

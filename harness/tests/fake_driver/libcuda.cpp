@@ -241,7 +241,6 @@ int cuLinkDestroy(void* link) {
 
 int cuFuncGetAttribute(int* value, int attribute, void* function) {
   const std::map<int, int> attributes{
-      {cu::max_threads_per_block, 1024},
       {cu::num_regs, 16},
       {cu::static_shared, 0},
       {cu::local_size, static_cast<Function*>(function)->name == "with_stack" ? 32 : 0}};

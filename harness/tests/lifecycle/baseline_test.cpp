@@ -70,6 +70,7 @@ TEST_F(SuiteNights, NorDoesAKnownOne) {
 
 TEST_F(SuiteNights, NarrowingARunExcusesOnlyWhatItLeftOut) {
   add_copy_case("other");
+  add_copy_case("third");
   set_tests({"a", "b", "c", "d"});
   expect_night(0);
   for (const Words& words : {Words{"--exclude-device", "1"}, {"s"}, {"other"}, {"s::a"}, {}}) expect_night(0, words);

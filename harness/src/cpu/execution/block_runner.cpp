@@ -16,9 +16,6 @@ constexpr std::size_t fiber_stack_bytes = 640 * 1024;
 // longer ones would delay a block whose atomic must wait for all earlier blocks.
 constexpr Seconds range_duration{50e-6};
 
-constexpr int cuda_error_assert = 710;
-constexpr int cuda_error_launch_failed = 719;
-
 thread_local BlockRunner* this_runner = nullptr;
 
 }  // namespace
@@ -243,8 +240,8 @@ DeviceFault BlockRunner::stopped(unsigned thread, SourceLine at, CpuStop why, co
     return fault(cuda_error::invalid_value, fmt::format("a block of {} threads exceeds the launch bounds", threads_));
   }
   const std::string who = fmt::format("thread {} of {}", thread, block_name());
-  return why == CpuStop::trap ? fault(cuda_error_launch_failed, who + " trapped")
-                              : fault(cuda_error_assert, fmt::format("assert({}) failed in {}", text, who));
+  return why == CpuStop::trap ? fault(cuda_error::launch_failed, who + " trapped")
+                              : fault(cuda_error::failed_assert, fmt::format("assert({}) failed in {}", text, who));
 }
 
 std::string BlockRunner::block_name() const {

@@ -34,7 +34,7 @@ CpuFlags translate_nvcc_flags(const std::vector<std::string>& flags) {
     if (flag.kind == Flag::Kind::dialect && flag.value.starts_with("c++2"))
       result.dialect = "-std=gnu" + flag.value.substr(1);
     if (flag.kind == Flag::Kind::options_file) result.refusal = "the CPU run does not read nvcc's options files";
-    if (flag.kind == Flag::Kind::fast_math || (flag.kind == Flag::Kind::flush_to_zero && flag.value == "true"))
+    if (flag.flushes_subnormals())
       result.refusal = "flushing subnormals to zero (-ftz=true, --use_fast_math) needs a GPU";
   }
   return result;

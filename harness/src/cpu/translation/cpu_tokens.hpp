@@ -19,7 +19,6 @@ struct SourceToken {
   std::optional<std::string> rewritten;
 
   bool is_any(std::initializer_list<std::string_view> texts) const;
-  bool is_removed() const { return rewritten && rewritten->empty(); }
   std::string place() const;
 };
 

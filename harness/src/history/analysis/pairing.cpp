@@ -5,7 +5,7 @@
 #include <set>
 
 #include "model/case_name.hpp"
-#include "support/text.hpp"
+#include "model/device_info.hpp"
 
 namespace warpcheck {
 namespace {
@@ -39,7 +39,7 @@ class PairingSide {
 
  private:
   static bool is_native(const LaneSample& sample) {
-    return sample.slot->arch == "sm_" + replace_all(sample.environment->cc, ".", "");
+    return sample.slot->arch == native_arch_for(sample.environment->cc);
   }
 
   // Returns nothing if the two cannot be compared. Among other cards, one that passed comes first, so that a new card

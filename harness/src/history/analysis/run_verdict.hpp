@@ -37,6 +37,7 @@ struct RunVerdict {
     return !failures.empty() || std::ranges::any_of(setbacks, [&](const LaneChange& change) { return counts(change); });
   }
   bool passed() const { return !is_incomplete() && !has_failed(); }
+  Status status() const { return is_incomplete() ? Status::error : has_failed() ? Status::fail : Status::pass; }
 };
 
 RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, const GateRules& rules);

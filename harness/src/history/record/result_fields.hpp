@@ -57,8 +57,4 @@ inline constexpr std::array all_statuses{Status::pass,  Status::built, Status::f
                                          Status::xfail, Status::xpass, Status::skip, Status::error};
 constexpr std::size_t id_of(Status status) { return static_cast<std::size_t>(status); }
 
-constexpr bool is_right(Status status) { return status == Status::pass || status == Status::xpass; }
-constexpr bool is_wrong(Status status) { return status == Status::fail || status == Status::xfail; }
-constexpr bool is_checked(Status status) { return is_right(status) || is_wrong(status) || status == Status::flaky; }
-
 }  // namespace warpcheck

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/device_info.hpp"
 #include "model/driver_word.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -16,7 +17,7 @@ bool names_stored_toolkit(const std::string& wanted, const StoredEnvironment& en
 }
 
 bool names_stored_arch(const std::string& wanted, const StoredSlot& slot, const StoredEnvironment& environment) {
-  if (wanted == "native") return slot.arch == "sm_" + replace_all(environment.cc, ".", "");
+  if (wanted == "native") return slot.arch == native_arch_for(environment.cc);
   return glob_match(wanted, slot.arch);
 }
 

@@ -36,7 +36,7 @@ TEST_F(JunitCommands, EveryWayToMarkAFailureCounts) {
   write("b.xml", R"(<testsuites><error/><testsuite><testcase name="t"/></testsuite></testsuites>)");
   for (const std::string name : {"a", "b"}) add_command(name, fmt::format(R"(cat {}.xml >"$WARPCHECK_REPORT")", name));
   EXPECT_EQ(run().verdicts(),
-            (Verdicts{{"a::t", "fail/mismatch"}, {"a::u", "pass"}, {"b", "fail/mismatch"}, {"b::t", "pass"}}));
+            (Verdicts{{"a::t", "fail/mismatch"}, {"a::u", "pass"}, {"b", "fail/exit_code"}, {"b::t", "pass"}}));
 }
 
 TEST_F(JunitCommands, Catch2) { expect_sections_to_fold("catch2_tests.cpp", "--reporter junit --out "); }
