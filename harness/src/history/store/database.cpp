@@ -144,7 +144,10 @@ void HistoryDatabase::in_transaction(const std::function<void()>& work) const {
   // after it has given up SQLite's own lock. This lock is on the log, the one file on which SQLite holds none.
   const std::string log = fmt::format("{}-wal", sqlite3_db_filename(connection(), "main"));
   const FileDescriptor turn(::open(log.c_str(), O_RDONLY | O_CLOEXEC));
-  while (flock(turn.get(), LOCK_EX) != 0 && errno == EINTR) continue;
+  for (const auto deadline = deadline_after(lock_patience);
+       flock(turn.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; sqlite3_sleep(1)) {
+    if (Clock::now() > deadline) throw HostError(log + " is locked by another process, which may have been suspended");
+  }
   execute("BEGIN IMMEDIATE");
   try {
     work();

@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <csignal>
 
+#include "model/cuda_error.hpp"
 #include "run/program/pytest_plugin.hpp"
 #include "run/sanitizer_job.hpp"
+#include "support/interrupt.hpp"
 #include "support/text.hpp"
 #include "toolchain/program_build.hpp"
 #include "worker/worker.hpp"
@@ -128,7 +130,23 @@ class Stage {
   std::map<std::string, std::string> places_;
 };
 
+ProgramRun run_once(const Job& job, const std::vector<std::string>& more_args) {
+  const Stage stage(job);
+  Finished process = stage.run({}, more_args, job.instance->timeout);
+  const bool has_report = stage.has_fresh_report();
+  return {std::move(process), failed_calls_in(stage.driver_log()),
+          has_report ? start_of_file(stage.report(), largest_report) : "", has_report,
+          start_of_file(stage.journal(), largest_report)};
+}
+
 }  // namespace
+
+bool was_refused_a_context(const Case& instance, const ProgramRun& run) {
+  if (run.failed_calls.empty()) return false;
+  const int error = run.failed_calls.front().error;
+  return is_passing_refusal(error) && error != instance.expect_error &&
+         std::ranges::count(instance.program->allowed_cuda_errors, error) == 0;
+}
 
 void copy_program_data(const Case& instance, const fs::path& folder) {
   for (const std::string& name : instance.program->data) {
@@ -139,12 +157,16 @@ void copy_program_data(const Case& instance, const fs::path& folder) {
 }
 
 ProgramRun run_program(const Job& job, const std::vector<std::string>& more_args) {
-  const Stage stage(job);
-  Finished process = stage.run({}, more_args, job.instance->timeout);
-  const bool has_report = stage.has_fresh_report();
-  return {std::move(process), failed_calls_in(stage.driver_log()),
-          has_report ? start_of_file(stage.report(), largest_report) : "", has_report,
-          start_of_file(stage.journal(), largest_report)};
+  // Each GPU has a thread of its own, so all the tests on one that stays busy share one wait.
+  thread_local std::optional<Clock::time_point> refused_since;
+  for (;; sleep_interruptibly(Seconds(0.25))) {
+    ProgramRun run = run_once(job, more_args);
+    if (!was_refused_a_context(*job.instance, run))
+      refused_since.reset();
+    else if (!refused_since)
+      refused_since = Clock::now();
+    if (!refused_since || Clock::now() - *refused_since >= Seconds(std::min(60.0, job.instance->timeout))) return run;
+  }
 }
 
 SanitizerReport sanitize_program(const Job& job, const std::vector<std::string>& more_args, const Sanitizer& sanitizer,

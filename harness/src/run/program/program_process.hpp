@@ -23,7 +23,11 @@ struct ProgramRun {
 // entry keeps only its file name.
 void copy_program_data(const Case& instance, const fs::path& folder);
 
+// Returns whether the GPU or its MPS server was busy, so that the run says nothing about the program.
+bool was_refused_a_context(const Case& instance, const ProgramRun& run);
+
 // Runs a prepared job's program in a fresh folder, on its GPU alone, with `more_args` after the case's own.
+// While the GPU refuses it a context, it is started again for up to a minute.
 ProgramRun run_program(const Job& job, const std::vector<std::string>& more_args);
 
 // Like run_program(), but under the sanitizer. `plain` is how the program exited without the sanitizer.

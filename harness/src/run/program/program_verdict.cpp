@@ -87,6 +87,8 @@ bool could_not_start(const Finished& process) {
 
 Verdict judge_process(const Job& job, const ProgramRun& run) {
   const Finished& process = run.process;
+  if (was_refused_a_context(*job.instance, run))
+    return Verdict::unknown(Cause::host, explain_failed_calls(job, run.failed_calls));
   Verdict verdict = judge_calls(job, run.failed_calls);
   const std::string call = verdict.cause == Cause::cuda_error ? "\nafter " + verdict.detail : "";
   // A program may skip because a call was refused, but not because its kernel went wrong.

@@ -219,4 +219,12 @@ TEST_F(ProgramTest, ACaseMayHaveToFailToCompileWithAMessage) {
             (Verdicts{{"refused", "pass"}, {"compiles", "fail/no_error"}, {"other-error", "fail/build"}}));
 }
 
+TEST_F(ProgramTest, ARefusedContextIsWaitedOutAndIsNeverAVerdict) {
+  const std::string refusal = "echo 'Returning 46 (CUDA_ERROR_DEVICE_UNAVAILABLE) from cuCtxCreate' >$CUDA_LOG_FILE";
+  add_case("briefly", fmt::format("program:\n  command: test -e seen || {{ touch seen; {}; exit 1; }}", refusal));
+  add_case("for-good", fmt::format("timeout: 1\nprogram:\n  command: {}\n  allow_cuda_errors: true", refusal));
+  EXPECT_EQ(run({"briefly"}).verdicts(), (Verdicts{{"briefly", "pass"}}));
+  EXPECT_EQ(run({"for-good"}).verdicts(), (Verdicts{{"for-good", "error/host"}}));
+}
+
 }  // namespace warpcheck::kit
