@@ -17,7 +17,7 @@
 namespace warpcheck {
 namespace {
 
-bool is_new(const Bug& bug) { return !bug.file.empty(); }
+bool is_new(const Bug& bug) { return !bug.file.empty() && bug.variant_of.empty(); }
 
 std::string tally_of(const HuntOutcome& outcome, Clock::time_point start) {
   std::size_t failures = 0;
@@ -34,20 +34,25 @@ void print_bug(const QueryPrinter& out, const Bug& bug) {
                              : bug.finding->doubt.empty() ? bug.finding->evidence
                                                           : bug.finding->doubt;
   const std::string source = bug.finding ? source_of(bug.finding->kernel) : "";
-  const char* kind = is_new(bug) ? "new" : bug.is_confirmed() ? "known" : "unconfirmed";
-  const std::string name = is_new(bug) ? shown_path(bug.file) : bug.known_as;
+  const char* kind = is_new(bug)               ? "new"
+                     : !bug.variant_of.empty() ? "variant"
+                     : bug.is_confirmed()      ? "known"
+                                               : "unconfirmed";
+  const std::string name = bug.file.empty() ? bug.known_as : shown_path(bug.file);
   if (out.wants_json()) {
     return out.print_row({{"kind", kind},
                           {"shape", shape},
                           {"case", text_or_null(name)},
+                          {"variant_of", text_or_null(shown_path(bug.variant_of))},
                           {"failures", bug.failures},
                           {"statements", bug.finding ? JsonRow(bug.finding->kernel.statements()) : JsonRow()},
                           {"source", text_or_null(source)},
                           {"detail", text_or_null(detail)}});
   }
-  out.print(fmt::format("{:<12} {}  ({})\n", kind, printable_line(name.empty() ? shape : name),
-                        counted(bug.failures, "failure")));
-  if (bug.finding) out.print(indent(printable(source + detail), "  ") + "\n\n");
+  out.print(fmt::format("{:<12} {}  ({}{})\n", kind, printable_line(name.empty() ? shape : name),
+                        counted(bug.failures, "failure"),
+                        bug.variant_of.empty() ? "" : "; like " + printable_line(shown_path(bug.variant_of))));
+  if (bug.finding && bug.variant_of.empty()) out.print(indent(printable(source + detail), "  ") + "\n\n");
 }
 
 ExitCode run_hunt(HuntRequest request, const CommonOptions& common) {
@@ -74,8 +79,9 @@ ExitCode run_hunt(HuntRequest request, const CommonOptions& common) {
       hunt(request, common.config(),
            {started, progressed, [](const fs::path& file) { fmt::print(stderr, "Wrote {}\n", shown_path(file)); }});
 
-  std::ranges::stable_sort(outcome.bugs, {},
-                           [](const Bug& bug) { return std::pair(is_new(bug), bug.known_as.empty()); });
+  std::ranges::stable_sort(outcome.bugs, {}, [](const Bug& bug) {
+    return std::tuple(is_new(bug), bug.variant_of.empty() && bug.known_as.empty(), bug.variant_of);
+  });
   for (const Bug& bug : outcome.bugs) print_bug(out, bug);
   out.remark(tally_of(outcome, start));
   if (!outcome.fault.empty()) throw HostError(outcome.fault);

@@ -5,6 +5,20 @@
 #include "support/text.hpp"
 
 namespace warpcheck {
+namespace {
+
+// A compiler that is wrong about one operation's result shows it through many of that result's users, each with a shape
+// of its own. A change of width alone makes no other bug either.
+std::set<std::string> family_of(const Finding& finding) {
+  std::set<std::string> ideas = shape_of(finding.kernel, finding.cause);
+  if (const auto first = finding.kernel.unusual_first_idea())
+    return {*first, "from " + std::string(name_of(finding.cause))};
+  ideas.erase("widen");
+  ideas.erase("narrow");
+  return ideas;
+}
+
+}  // namespace
 
 BugList::BugList(const std::vector<Case>& cases, const std::vector<Result>& lanes, fs::path folder)
     : folder_(std::move(folder)) {
@@ -60,6 +74,10 @@ fs::path BugList::add(Finding finding) {
   if (bug.is_confirmed()) return {};
   bug.finding = std::move(finding);
   if (!bug.is_confirmed()) return {};
+  const auto kin = std::ranges::find_if(bugs_, [&](const Bug& other) {
+    return !other.file.empty() && other.variant_of.empty() && family_of(*other.finding) == family_of(*bug.finding);
+  });
+  if (kin != bugs_.end()) bug.variant_of = kin->file;
   const std::string stem = replace_all(bug.finding->shape, "+", "_");
   bug.file = folder_ / (stem + ".yaml");
   for (int n = 2; fs::exists(bug.file); ++n) bug.file = folder_ / (stem + "-" + std::to_string(n) + ".yaml");

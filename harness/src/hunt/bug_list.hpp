@@ -15,6 +15,7 @@ struct Bug {
   std::string known_as;            // the case that showed it before this hunt, if any
   std::optional<Finding> finding;  // the first that was confirmed, or else the last that was tried
   fs::path file;                   // where a new bug's case was written
+  fs::path variant_of;             // the case of an earlier new bug that is probably the same
   std::size_t failures = 0;
   std::size_t shrunk = 0;  // how many of the failures were shrunk to the end
 

@@ -45,6 +45,9 @@ class Hunt {
       for (const Target& target : targets_of({}, workload_.matrix)) add_grounds(toolkit, target);
     }
     if (grounds_.empty()) throw HostError("no chosen GPU and driver can run the chosen toolkits and targets");
+    if (request.kernels && *request.kernels < grounds_.size())
+      throw InputError(
+          fmt::format("--kernels must be at least {}, one for each toolkit, target, GPU and driver", grounds_.size()));
     bugs_.emplace(cases_known_to(config, request.folder), lanes_, request.folder);
   }
 
@@ -53,11 +56,14 @@ class Hunt {
     observer_.started(lanes_);
     const auto deadline = request_.duration ? deadline_after(*request_.duration) : Clock::time_point::max();
     const std::uint64_t total = request_.kernels.value_or(std::numeric_limits<std::uint64_t>::max());
+    // However short the hunt, each ground gets a batch.
+    const std::uint64_t size = std::min<std::uint64_t>(hunt_batch, total / grounds_.size());
     std::atomic<std::uint64_t> next = 0;
     const auto work = [&](std::size_t, unsigned) {
       try {
-        for (std::uint64_t first = 0; Clock::now() < deadline && (first = hunt_batch * next++) < total;)
-          hunt_in_batch(first, std::min(first + hunt_batch, total));
+        for (std::uint64_t batch = next++; batch * size < total && (batch < grounds_.size() || Clock::now() < deadline);
+             batch = next++)
+          hunt_in_batch(batch * size, std::min((batch + 1) * size, total), grounds_[batch % grounds_.size()]);
       } catch (const Interrupted&) {
         return;
       } catch (const HostError& error) {
@@ -106,8 +112,7 @@ class Hunt {
     }
   }
 
-  void hunt_in_batch(std::uint64_t first, std::uint64_t end) {
-    const ProvingGround& ground = grounds_[first / hunt_batch % grounds_.size()];
+  void hunt_in_batch(std::uint64_t first, std::uint64_t end, const ProvingGround& ground) {
     const int cc = std::ranges::min(archs_of(ground.target, *ground.toolkit), {}, &Arch::number).number;
     std::vector<RandomKernel> kernels;
     for (std::uint64_t index = first; index < end; ++index) {

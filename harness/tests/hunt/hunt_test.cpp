@@ -47,6 +47,34 @@ TEST(BugList, ACaseExplainsAFailureOnlyWhereItIsKnownToFail) {
   EXPECT_TRUE(is_new_with("13.5", {"extreme", "negate"}));
 }
 
+// Returns a kernel in which the first operation of each idea on `int` takes the result of the one before.
+RandomKernel chain_of(const std::vector<std::string>& ideas) {
+  RandomKernel kernel{{{.given = std::make_shared<Column>(1)}}};
+  for (const std::string& idea : ideas) {
+    const Operation& operation = *std::ranges::find(all_operations(), idea, &Operation::idea);
+    kernel.values.push_back({KernelValue::Kind::plain, operation.result, nullptr, &operation,
+                             std::vector(operation.operands.size(), kernel.values.size() - 1)});
+  }
+  return kernel;
+}
+
+TEST(BugList, FailuresThatBeginWithOneUnusualOperationAreVariantsOfOneBug) {
+  const TempFolder folder;
+  BugList bugs({}, {}, folder.path());
+  for (const std::vector<std::string>& ideas : std::vector<std::vector<std::string>>{{"multiply-24", "divide"},
+                                                                                     {"multiply-24", "abs"},
+                                                                                     {"negate", "extreme"},
+                                                                                     {"negate", "distance"},
+                                                                                     {"abs", "divide"}}) {
+    const RandomKernel kernel = chain_of(ideas);
+    ASSERT_TRUE(bugs.count(kernel.shape()));
+    EXPECT_TRUE(fs::exists(bugs.add({.kernel = kernel, .shape = join(ideas, "+")})));
+  }
+  std::vector<std::string> leads;
+  for (const Bug& bug : bugs.met()) leads.push_back(bug.variant_of.filename());
+  EXPECT_THAT(leads, testing::ElementsAre("", "multiply-24_divide.yaml", "", "", ""));
+}
+
 class Hunting : public testing::Test, protected kit::Sandbox {
  protected:
   kit::Outcome hunt(const char* kernels) const {
@@ -78,6 +106,17 @@ exec '{}' "$@"
   const kit::Outcome again = hunt(std::to_string(first + 1).c_str());
   EXPECT_EQ(again.exit_code, 0) << again;
   EXPECT_EQ(again.rows().at(0).at("kind"), "known");
+}
+
+TEST_F(Hunting, EachTargetIsHuntedInHoweverFewTheKernels) {
+  const kit::Words words{"hunt", "--arch", "sm_80", "--arch", "sm_90", "--verbose", "--kernels"};
+  const auto hunt_in = [&](const char* kernels) {
+    kit::Words all = words;
+    all.insert(all.end(), {kernels, "--seed", "5"});
+    return warpcheck(all);
+  };
+  EXPECT_THAT(hunt_in("4").errors, testing::AllOf(HasSubstr("code=sm_80"), HasSubstr("code=sm_90")));
+  EXPECT_EQ(hunt_in("1").exit_code, 2);
 }
 
 // The fake GPU runs no generated kernel, so each fails there, with or without optimisation.

@@ -113,4 +113,11 @@ std::set<std::string> RandomKernel::shape() const {
   return ideas;
 }
 
+std::optional<std::string> RandomKernel::unusual_first_idea() const {
+  static const std::set<std::string> usual{"copy",  "add", "subtract", "negate", "multiply",
+                                           "logic", "not", "compare",  "select"};
+  const std::string& idea = std::ranges::find_if(values, &KernelValue::is_statement)->operation->idea;
+  return usual.contains(idea) ? std::nullopt : std::optional(idea);
+}
+
 }  // namespace warpcheck

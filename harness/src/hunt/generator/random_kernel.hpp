@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -51,6 +52,8 @@ struct RandomKernel {
   RandomKernel with_threads(std::size_t first, std::size_t count) const;
   // Returns the ideas of its operations, and whether it changes widths or has branches or loops.
   std::set<std::string> shape() const;
+  // Returns the idea of its first statement, unless that is one of the few from which everything is built.
+  std::optional<std::string> unusual_first_idea() const;
 };
 
 // Returns the same kernel for the same seed and index, on any machine.
