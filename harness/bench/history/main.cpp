@@ -142,7 +142,7 @@ class HistoryBenchmark {
     fmt::print("{:<44}{:>10}{:>10}{:>12}\n", "", "wall ms", "CPU ms", "vs baseline");
     const auto print = [&](const std::string& what, const Cost& cost) {
       fmt::print("{:<44}{:>10.0f}{:>10.0f}{:>11.1f}x\n", what, 1000 * cost.wall, 1000 * cost.cpu,
-                 baseline.cpu / cost.cpu);
+                 baseline.wall / cost.wall);
     };
     print("baseline: the failing lanes, in plain SQL", baseline);
     for (const auto& words : std::vector<std::vector<std::string>>{{"history", case_name(0)},
