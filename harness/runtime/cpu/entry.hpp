@@ -13,16 +13,18 @@ __attribute__((weak, visibility("default"))) warpcheck::CpuModule warpcheck_modu
 
 namespace warpcheck {
 
+// These templates are static, because two source files may define different structs of one name.
 template <class T>
-std::remove_cv_t<T> kernel_argument(const void* bytes) {
+static std::remove_cv_t<T> kernel_argument(const void* bytes) {
   alignas(T) unsigned char aligned[sizeof(T)];
   __builtin_memcpy(aligned, bytes, sizeof(T));
   return *reinterpret_cast<T*>(aligned);
 }
 
 template <class... Parameters>
-[[gnu::always_inline]] inline void loop_over_threads(void (*kernel)(Parameters...), const CpuExtent size,
-                                                     const unsigned first, std::remove_cv_t<Parameters>... arguments) {
+[[gnu::always_inline]] static inline void loop_over_threads(void (*kernel)(Parameters...), const CpuExtent size,
+                                                            const unsigned first,
+                                                            std::remove_cv_t<Parameters>... arguments) {
   thread_has_waited = false;
   unsigned x = first % size.x;
   unsigned y = first / size.x % size.y;
@@ -42,8 +44,8 @@ template <class... Parameters>
 }
 
 template <class... Parameters, std::size_t... Position>
-[[gnu::always_inline]] inline void run_block(void (*kernel)(Parameters...), const CpuBlock& block, unsigned first,
-                                             std::index_sequence<Position...>) {
+[[gnu::always_inline]] static inline void run_block(void (*kernel)(Parameters...), const CpuBlock& block,
+                                                    unsigned first, std::index_sequence<Position...>) {
   cpu_services = block.services;
   gridDim = {block.grid_size.x, block.grid_size.y, block.grid_size.z};
   blockDim = {block.block_size.x, block.block_size.y, block.block_size.z};
@@ -52,7 +54,7 @@ template <class... Parameters, std::size_t... Position>
 }
 
 template <class... Parameters>
-CpuEntry entry_for_signature(void (*)(Parameters...)) {
+static CpuEntry entry_for_signature(void (*)(Parameters...)) {
   static const CpuParameter parameters[] = {{sizeof(Parameters), typeid(Parameters).name()}..., {}};
   CpuEntry entry{};
   entry.parameters = parameters;
@@ -67,7 +69,7 @@ std::index_sequence_for<Parameters...> parameter_positions(void (*)(Parameters..
 
 // The kernel gets a loop over the threads of its own, into which the compiler can inline it.
 template <auto Kernel>
-CpuEntry own_loop_entry() {
+static CpuEntry own_loop_entry() {
   CpuEntry entry = entry_for_signature(decltype(Kernel)());
   entry.run_threads = [](const CpuBlock& block, unsigned first) {
     run_block(Kernel, block, first, parameter_positions(Kernel));
@@ -77,7 +79,7 @@ CpuEntry own_loop_entry() {
 
 // All kernels with these parameters share one loop, which calls them through a pointer.
 template <class... Parameters>
-[[gnu::noinline]] CpuEntry shared_loop_entry(void (*kernel)(Parameters...)) {
+[[gnu::noinline]] static CpuEntry shared_loop_entry(void (*kernel)(Parameters...)) {
   CpuEntry entry = entry_for_signature(kernel);
   entry.function = reinterpret_cast<void (*)()>(kernel);
   entry.run_threads = [](const CpuBlock& block, unsigned first) {

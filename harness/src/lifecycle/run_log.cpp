@@ -79,7 +79,8 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
   if (!part.gaps.empty()) part.plan_hash = Hasher().add(part.plan_hash).add(part.gaps).digest().short_hex();
   // No case's hash covers the project that it builds or runs.
   if (std::ranges::any_of(workload.cases, &Case::is_external))
-    part.plan_hash = Hasher().add(part.plan_hash).add(workload.revision).digest().short_hex();
+    part.plan_hash =
+        Hasher().add(part.plan_hash).add(workload.revision).add(workload.uncommitted_edits()).digest().short_hex();
   part.named_toolkits = workload.named_toolkits;
   part.named_targets = workload.named_targets;
   // When hosts share a run id, each checks only its own entry of `pool`. The `gate` command checks all the entries.

@@ -63,7 +63,7 @@ Verdict fold_verdicts(std::span<const VerdictList> attempts, std::span<const Kno
   const VerdictList& last = attempts.back();
   if (rank(chief) == Rank::failure && !last.empty() && std::ranges::all_of(last, &Verdict::passed)) {
     verdict.status = Status::flaky;
-    verdict.detail += "\nit then passed in a fresh process";
+    verdict.detail += "\nit passed in another process";
   }
   if (rank(chief) == Rank::known_failure && chief->status != Status::xfail)
     return as_known(Status::xfail, *entry_for(*chief), verdict);

@@ -24,6 +24,13 @@ std::string git_commit_of(const fs::path& folder) {
 
 }  // namespace
 
+std::string Workload::uncommitted_edits() const {
+  if (!revision.ends_with("-dirty") || cases.empty() || !find_program("git")) return {};
+  return run_command({{"git", "diff", "--binary", "HEAD"}, cases[0].folder(), {}},
+                     {Seconds(60), Capture::Errors::separate, 256 << 20})
+      .output;
+}
+
 void Workload::take_cases(std::vector<Case> chosen) {
   if (chosen.empty()) throw InputError("no case is chosen; `warpcheck list` prints their names");
   cases = std::move(chosen);

@@ -17,6 +17,8 @@ struct Workload {
 
   // Throws an InputError if no case is chosen.
   void take_cases(std::vector<Case> chosen);
+  // Returns what git says has changed since `revision`.
+  std::string uncommitted_edits() const;
   bool needs_toolkit() const;
   // Adds a gap if a case needs a toolkit and there is none.
   void require_a_toolkit();

@@ -160,7 +160,8 @@ std::optional<Verdict> PassInspection::mismatch_of_written(const PassInspection&
   for (std::size_t n = 0; n < pieces_.size(); ++n) {
     if (pieces_[n].part != Piece::Part::body) continue;
     const std::size_t datum = pieces_[n].datum;
-    if (beyond_nmse_.contains(datum) && unwritten[datum].count == 0) return mismatch_;
+    // A sum cannot tell which elements are to blame.
+    if (beyond_nmse_.contains(datum)) return mismatch_;
     if (found_[n].touched > 0 || (wrong[datum] += found_[n].comparison.differing) > unwritten[datum].count)
       return mismatch_;
   }

@@ -146,6 +146,14 @@ TEST(CpuLibrary, RefusesAnUnknownFunctionByItsLineAndRunsTheKernelsBesideIt) {
   EXPECT_THROW(program.load("absent"), DeviceFault);
 }
 
+TEST(CpuLibrary, TwoFilesMayHaveDifferentStructsOfOneName) {
+  CpuProgram program("struct Params { int add; }; __global__ void first(Params) {}");
+  program.add_file("second.cu", "struct Params { int times, add; }; __global__ void second(Params) {}");
+  program.instance.sources.files = {"second.cu"};
+  EXPECT_EQ(program.load("first").parameters.at(0).size, 4);
+  EXPECT_EQ(program.load("second").parameters.at(0).size, 8);
+}
+
 TEST(CpuLibrary, IsSharedBetweenKernelsAndFollowsItsHeaders) {
   CpuProgram program(R"(
     #include "late.h"

@@ -66,6 +66,7 @@ TEST_F(SuiteNights, NorDoesAKnownOne) {
   expect_night(0);
   write("suite.sh", "kill -ABRT $$");
   expect_night(1);
+  EXPECT_THAT(warpcheck({"regressions"}).output, HasSubstr("s::b"));
 }
 
 TEST_F(SuiteNights, NarrowingARunExcusesOnlyWhatItLeftOut) {
@@ -108,6 +109,43 @@ TEST_F(SuiteNights, AFailureIsNewIfANarrowerRunHasSinceSeenItMended) {
   expect_night(1);
 }
 
+TEST_F(SuiteNights, MendingAProgramLosesNothingAndItsFailureIsThenNewAgain) {
+  add_copy_case("other");
+  set_tests({"a", "b"}, "kill -ABRT $$");
+  expect_night(1);
+  expect_night(0, {"s::a"});
+  EXPECT_THAT(warpcheck({"regressions"}).output, testing::Not(HasSubstr("s::b")));
+  set_tests({"a", "b"});
+  expect_night(0, {"s"});
+  set_tests({"a", "b"}, "kill -ABRT $$");
+  expect_night(1);
+  set_tests({"a", "b"});
+  expect_night(0);
+}
+
+TEST_F(SuiteNights, ANightlyFilterHidesNeitherALostCaseNorALostGpu) {
+  add_case("o", "program: {command: 'true'}");
+  add_case("slow", "tags: slow\nprogram: {command: 'true'}");
+  set_tests({"bad"});
+  expect_night(1);
+  use_fake_gpus("9.0");
+  expect_night(1, {"--exclude-tag", "slow"});
+  expect_night(0, {"--exclude-tag", "slow"});
+  expect_night(0, {"--failed", "latest"});
+  fs::remove(path() / "cases/o.yaml");
+  expect_night(1, {"--exclude-tag", "slow"});
+}
+
+TEST_F(SuiteNights, WhatOnlyAnIncompleteNightCheckedIsMissedToo) {
+  add_case("killed", "program: {command: 'kill -KILL $$'}");
+  set_tests({"a", "b"});
+  expect_night(3);
+  pass_a_night_without_gpus();
+  add_case("killed", "program: {command: 'true'}");
+  set_tests({"a"});
+  expect_night(1);
+}
+
 TEST_F(SuiteNights, ATestThatFailsOnlyWhileAnotherIsConfirmedIsNoPass) {
   write("suite.sh", R"(late=$(test -e seen && echo '<failure/>'); touch seen
 echo "<testsuite><testcase name='a'><failure/></testcase><testcase name='b'>$late</testcase></testsuite>" >"$WARPCHECK_REPORT"
@@ -125,6 +163,11 @@ TEST_F(SuiteNights, ARunIsNotResumedAtAnotherRevision) {
   EXPECT_EQ(run({"--resume", "r"}).exit_code, 3);
   commit();
   EXPECT_THAT(run({"--resume", "r"}).errors, HasSubstr("cannot be resumed: the revision"));
+
+  execute({"git", "add", "suite.sh"});
+  EXPECT_EQ(run({"--run-id", "dirty"}).exit_code, 3);
+  set_tests({"a"});
+  EXPECT_EQ(run({"--resume", "dirty"}).exit_code, 2);
 }
 
 TEST_F(SuiteNights, ARecordThatIsCutOffWithinASuiteLosesNoFailure) {

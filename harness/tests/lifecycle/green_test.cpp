@@ -265,7 +265,12 @@ buffers: {in: {type: int, values: [1, 2, 3, 4]}, out: {type: int, count: 4}}
 launch: {kernel: skip_last, block: 4, args: [out, in]}
 expect: {out: {check: 'got[i] >= $least && got[i] < 9'}}
 known: {cause: unwritten, why: w})");
+  add_kit_case("holed-sum", R"(buffers: {in: {type: int, values: [1, 2, 3, 4]}, out: {type: int, count: 4}}
+launch: {kernel: skip_last, block: 4, args: [out, in]}
+expect: {out: {fill: 900, nmse: 1e-6}}
+known: {cause: unwritten, why: w})");
   EXPECT_EQ(run().verdicts(), (Verdicts{{"large", "xfail/resources"},
+                                        {"holed-sum", "fail/mismatch"},
                                         {"large-and-wrong", "fail/mismatch"},
                                         {"holed[least=0]", "xfail/unwritten"},
                                         {"holed[least=2]", "fail/mismatch"}}));

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <map>
 
+#include "history/analysis/instances_run.hpp"
+#include "history/analysis/merged_baseline.hpp"
 #include "history/analysis/pairing.hpp"
 #include "history/analysis/regressions.hpp"
 #include "history/analysis/slowdown.hpp"
 #include "history/analysis/trends.hpp"
-#include "model/case_name.hpp"
 #include "support/errors.hpp"
 
 namespace warpcheck {
@@ -32,31 +33,15 @@ bool times_may_differ(const LaneSample& a, const LaneSample& b) {
   return a.time_ms && b.time_ms && std::max(*a.time_ms, *b.time_ms) > least_slowdown * std::min(*a.time_ms, *b.time_ms);
 }
 
-std::vector<LaneSample> newest_checked(const LaneHistory& history, const std::vector<RunIndex>& runs) {
-  std::vector<std::optional<LaneSample>> newest(history.lanes().size());
-  std::vector<bool> is_wanted(newest.size());
-  for (const RunIndex run : runs) {
-    for (LaneSample& sample : history.samples_in(run, history.chosen_lanes(), SampleColumns::all)) {
-      if (run == runs.front() || run == runs.back()) is_wanted[sample.lane] = true;
-      std::optional<LaneSample>& kept = newest[sample.lane];
-      if (!kept || (!is_checked(kept->status) && is_checked(sample.status))) kept = std::move(sample);
-    }
-  }
-  std::vector<LaneSample> samples;
-  for (std::optional<LaneSample>& sample : newest) {
-    if (sample && is_wanted[sample->lane]) samples.push_back(std::move(*sample));
-  }
-  return samples;
-}
-
 class ChangeSearch {
  public:
-  ChangeSearch(const LaneHistory& history, Diff named, LeftOut left_out)
-      : history_(history), found_(std::move(named)), left_out_(left_out) {}
+  ChangeSearch(const LaneHistory& history, Diff named, const std::vector<LaneSample>& after,
+               const LeftOutByLane& left_out)
+      : history_(history), found_(std::move(named)), after_(after), left_out_(left_out) {}
 
   Diff run(const std::vector<SamplePair>& pairs) {
     measure_noise(pairs);
-    if (left_out_.any()) note_instances_run(pairs);
+
     for (const SamplePair& pair : pairs) {
       const std::size_t known = found_.changes.size();
       examine(pair);
@@ -73,18 +58,15 @@ class ChangeSearch {
  private:
   std::string_view name_of_case(const LaneSample& sample) const { return history_.lanes()[sample.lane].case_name; }
 
-  void note_instances_run(const std::vector<SamplePair>& pairs) {
-    for (const SamplePair& pair : pairs) {
-      if (pair.after != nullptr)
-        instances_run_[history_.lanes()[pair.after->lane].slot].insert(
-            CaseName::of(name_of_case(*pair.after)).instance);
-    }
-  }
+  LeftOut left_out_of(const LaneSample& before) const { return left_out_.empty() ? LeftOut() : left_out_[before.lane]; }
 
-  bool is_left_out(const LaneSample& gone) const {
-    const auto run = instances_run_.find(history_.lanes()[gone.lane].slot);
-    if (left_out_.tests || run == instances_run_.end()) return left_out_.any();
-    return left_out_.cases && !run->second.contains(CaseName::of(name_of_case(gone)).instance);
+  bool is_lost(const LaneSample& gone) {
+    if (!is_checked(gone.status)) return false;
+    if (!instances_run_) {
+      instances_run_.emplace(history_);
+      for (const LaneSample& sample : after_) instances_run_->add(sample);
+    }
+    return !instances_run_->have_replaced(gone) && !instances_run_->excuse(gone, left_out_of(gone));
   }
 
   // Reads the past of only those lanes whose time or output seems to have changed.
@@ -131,8 +113,7 @@ class ChangeSearch {
 
   void examine(const SamplePair& pair) {
     if (pair.after == nullptr)
-      return add(pair, LaneChangeKind::removed,
-                 is_checked(pair.before->status) && !is_left_out(*pair.before) ? Setback::coverage : Setback::none);
+      return add(pair, LaneChangeKind::removed, is_lost(*pair.before) ? Setback::coverage : Setback::none);
     const LaneSample& b = *pair.after;
     if (pair.before == nullptr)
       return add(pair, LaneChangeKind::added, is_failure(b.status) ? Setback::new_failure : Setback::none);
@@ -145,16 +126,17 @@ class ChangeSearch {
                         a.cause == b.cause && name_of_case(a) == name_of_case(b);
     if (is_old) found_.old_failures.insert({std::string(name_of_case(b)), *b.slot});
     const bool is_new = is_failure(b.status) && !is_old;
-    const bool has_stopped =
-        name_of_case(b).size() < name_of_case(a).size() && is_checked(a.status) && !is_right(b.status);
+    const LeftOut left_out = left_out_of(a);
+    const bool has_stopped = name_of_case(b).size() < name_of_case(a).size() && is_checked(a.status) &&
+                             !is_right(b.status) && !left_out.tests;
     if (has_stopped) stopped_programs_.insert({std::string(name_of_case(b)), *b.slot});
     if (is_new || has_stopped || a.status != b.status || a.cause != b.cause) {
-      const bool is_lost = is_checked(a.status) && (has_stopped || !is_checked(b.status)) &&
-                           !((left_out_.slots || left_out_.tests) && b.status == Status::built);
+      const bool is_unchecked = is_checked(a.status) && (has_stopped || !is_checked(b.status)) &&
+                                !((left_out.slots || left_out.tests) && b.status == Status::built);
       add(pair, kind_of_step(a.status, b.status),
-          is_new    ? Setback::new_failure
-          : is_lost ? Setback::coverage
-                    : Setback::none);
+          is_new         ? Setback::new_failure
+          : is_unchecked ? Setback::coverage
+                         : Setback::none);
       if (!is_right(a.status) || !is_right(b.status)) return;
     }
     // A wrong output often differs from run to run, and its time means nothing.
@@ -200,8 +182,9 @@ class ChangeSearch {
 
   const LaneHistory& history_;
   Diff found_;
-  LeftOut left_out_;
-  std::map<const StoredSlot*, std::set<std::string_view>> instances_run_;
+  const std::vector<LaneSample>& after_;
+  const LeftOutByLane& left_out_;
+  std::optional<InstancesRun> instances_run_;  // made when a lane is first missed
   std::set<LaneKey> stopped_programs_;
   std::map<LaneIndex, LaneNoise> noise_;
 };
@@ -230,11 +213,11 @@ FailOn FailOn::of(const std::vector<std::string>& words) {
 }
 
 Diff compare_samples(const LaneHistory& history, const std::vector<LaneSample>& before,
-                     const std::vector<LaneSample>& after, Diff named, LeftOut left_out) {
+                     const std::vector<LaneSample>& after, Diff named, const LeftOutByLane& left_out) {
   const std::vector<SamplePair> pairs = pair_samples(history, before, after, named.varied);
   named.is_incomplete = std::ranges::count(after, Status::error, &LaneSample::status) > 0 ||
                         (!after.empty() && is_cut_short(history.database(), history.runs()[after.front().run]));
-  return ChangeSearch(history, std::move(named), left_out).run(pairs);
+  return ChangeSearch(history, std::move(named), after, left_out).run(pairs);
 }
 
 Diff compare_runs(const LaneHistory& history, const std::vector<RunIndex>& before, RunIndex after, LeftOut left_out) {
@@ -242,11 +225,10 @@ Diff compare_runs(const LaneHistory& history, const std::vector<RunIndex>& befor
   const StoredRun& b = history.runs()[after];
   Diff named{a.name, b.name};
   if (a.revision != b.revision) named.upgrades.insert(fmt::format("revision {} → {}", a.revision, b.revision));
-  left_out = left_out | left_out_beside(history.database(), b, a) |
-             left_out_beside(history.database(), b, history.runs()[before.back()]);
-  return compare_samples(history, newest_checked(history, before),
+  const MergedBaseline baseline(history, before, after, left_out);
+  return compare_samples(history, baseline.samples,
                          history.samples_in(after, history.chosen_lanes(), SampleColumns::all), std::move(named),
-                         left_out);
+                         baseline.left_out);
 }
 
 }  // namespace warpcheck

@@ -61,13 +61,16 @@ struct Diff {
   bool is_inconclusive() const { return is_incomplete || checked_on_both == 0; }
 };
 
-// `before` lists runs, the newest first. The lanes are those of its first and its last run, each with its newest result
-// that checked anything. A lane that `after` lacks is no setback if that run was narrowed, or if `left_out` covers it.
+// What the later side need not have, for each lane of the history. If it is empty, the later side needs every lane.
+using LeftOutByLane = std::vector<LeftOut>;
+
+// `before` lists runs, the newest first, and each lane is taken from the newest in which it checked anything. A lane
+// that `after` lacks is no setback if that run was narrowed to leave it out, or if `left_out` covers it.
 Diff compare_runs(const LaneHistory& history, const std::vector<RunIndex>& before, RunIndex after,
                   LeftOut left_out = {});
 
 // Compares two sets of results, each sorted by lane, into a comparison that already has its names.
 Diff compare_samples(const LaneHistory& history, const std::vector<LaneSample>& before,
-                     const std::vector<LaneSample>& after, Diff named, LeftOut left_out = {});
+                     const std::vector<LaneSample>& after, Diff named, const LeftOutByLane& left_out = {});
 
 }  // namespace warpcheck

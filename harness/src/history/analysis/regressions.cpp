@@ -148,16 +148,15 @@ class RegressionSearch {
         const LaneStreak& streak = streaks_[lane];
         if (uncovered_[lane] || !is_checked(streak.latest) || streak.latest_run >= idle.latest_run) continue;
         if ((history_.lanes()[lane].slot->arch == own.arch) != on_same_arch) continue;
-        if (is_only_built ? !is_partial(*idle.latest_run, *streak.latest_run) : on_same_arch)
+        if (is_only_built ? !left_out(*idle.latest_run, *streak.latest_run).any() : on_same_arch)
           add_by_stand_in(RegressionKind::coverage, lane, build);
       }
     }
   }
 
-  bool is_partial(RunIndex run, RunIndex other) {
-    const auto [answer, is_new] = partial_.try_emplace({run, other});
-    if (is_new)
-      answer->second = left_out_beside(history_.database(), history_.runs()[run], history_.runs()[other]).any();
+  LeftOut left_out(RunIndex run, RunIndex other) {
+    const auto [answer, is_new] = left_out_.try_emplace({run, other});
+    if (is_new) answer->second = left_out_beside(history_.database(), history_.runs()[run], history_.runs()[other]);
     return answer->second;
   }
 
@@ -165,11 +164,12 @@ class RegressionSearch {
   void add_tests_that_did_not_run(std::span<const LaneIndex> lanes_of_case) {
     for (const LaneIndex program : lanes_of_case) {
       const LaneStreak& whole = streaks_[program];
-      if (whole.latest != Status::fail && whole.latest != Status::skip && whole.latest != Status::error) continue;
+      if (!is_wrong(whole.latest) && whole.latest != Status::skip && whole.latest != Status::error) continue;
       for (const LaneIndex test : lanes_of_tests(history_, history_.lanes()[program].case_name)) {
         const LaneStreak& streak = streaks_[test];
         if (!covers_test(*history_.lanes()[program].slot, *history_.lanes()[test].slot) ||
-            streak.latest_run >= whole.latest_run || !is_checked(streak.latest))
+            streak.latest_run >= whole.latest_run || !is_checked(streak.latest) ||
+            left_out(*whole.latest_run, *streak.latest_run).tests)
           continue;
         add_by_stand_in(is_red(program) && is_right(streak.latest) ? RegressionKind::status : RegressionKind::coverage,
                         test, program);
@@ -190,7 +190,7 @@ class RegressionSearch {
   const LaneHistory& history_;
   const std::vector<LaneStreak>& streaks_;
   std::vector<bool> uncovered_;
-  std::map<std::pair<RunIndex, RunIndex>, bool> partial_;
+  std::map<std::pair<RunIndex, RunIndex>, LeftOut> left_out_;
   std::vector<Regression> found_;
 };
 

@@ -44,14 +44,14 @@ std::vector<RunIndex> baseline_runs(const LaneHistory& history, const GateRules&
   const RunIndex newest = history.run_named(baseline.name);
   if (!rules.baseline.empty() && rules.baseline != baseline.label) return {newest};
   std::vector<RunIndex> runs;
-  for (RunIndex index = newest + 1; index-- > 0;) {
+  constexpr std::size_t most_runs = 30;
+  for (RunIndex index = newest + 1; index-- > 0 && runs.size() < most_runs;) {
     const StoredRun& run = history.runs()[index];
     if (run.label != baseline.label || run.only_built != baseline.only_built) continue;
     runs.push_back(index);
-    if (!left_out_beside(history.database(), run, verdict.run).any() && run_is_complete(history.database(), run))
-      return runs;
+    if (!left_out_beside(history.database(), run, verdict.run).any() && run_is_complete(history.database(), run)) break;
   }
-  return {newest};
+  return runs;
 }
 
 Diff compare_with_baseline(const HistoryDatabase& database, const GateRules& rules, const RunVerdict& verdict) {

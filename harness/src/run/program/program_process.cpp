@@ -142,7 +142,9 @@ ProgramRun run_once(const Job& job, const std::vector<std::string>& more_args) {
 }  // namespace
 
 bool was_refused_a_context(const Case& instance, const ProgramRun& run) {
-  if (run.failed_calls.empty()) return false;
+  if (run.failed_calls.empty() || std::ranges::any_of(run.failed_calls, is_kernel_fault, &FailedCall::error))
+    return false;
+  if (instance.program->allows_any_cuda_error && run.process.success()) return false;
   const int error = run.failed_calls.front().error;
   return is_passing_refusal(error) && error != instance.expect_error &&
          std::ranges::count(instance.program->allowed_cuda_errors, error) == 0;

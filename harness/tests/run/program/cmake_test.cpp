@@ -88,7 +88,7 @@ add_test(NAME generated COMMAND sh -c "! grep -s bad Testing/matrix.a"))");
 TEST_F(CmakeProjects, ATestSeesWhatAFreshConfigurationAndCtestWouldGiveIt) {
   write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
 project(modes LANGUAGES CUDA)
-enable_testing()
+include(testing.cmake)
 add_library(area STATIC area.cu)
 include(mode.cmake)
 add_test(NAME mode COMMAND test ${MODE} = good)
@@ -96,12 +96,18 @@ add_test(NAME variables COMMAND sh -c "env | grep -e ^GONE= -e ^CUDA_VISIBLE_DEV
 set_tests_properties(variables PROPERTIES ENVIRONMENT_MODIFICATION "GONE=unset:;CUDA_VISIBLE_DEVICES=unset:"
   ENVIRONMENT PATH=/usr/bin:/bin PASS_REGULAR_EXPRESSION "^CUDA_VISIBLE_DEVICES=GPU[^=]*/nvcc" FAIL_REGULAR_EXPRESSION GONE))");
   write("mode.cmake", R"(set(MODE good CACHE STRING ""))");
+  write("testing.cmake", "enable_testing()");
   environment["GONE"] = "1";
   add_case("ctest", "program: {cmake: ..}");
   const Outcome outcome = run();
   EXPECT_EQ(outcome.verdicts(), (Verdicts{{"ctest::mode", "pass"}, {"ctest::variables", "pass"}})) << outcome;
+  const auto written = fs::last_write_time(path() / "mode.cmake");
   edit("mode.cmake", "good", "broken");
+  fs::last_write_time(path() / "mode.cmake", written);
   EXPECT_EQ(run({"ctest::mode"}).verdicts(), (Verdicts{{"ctest::mode", "fail/mismatch"}}));
+
+  write("testing.cmake", "");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest", "fail/stdout"}}));
 
   add_case("ctest", "program: {cmake: .., env: {CUDA_HOME: /other}}");
   EXPECT_THAT(run().errors, HasSubstr("warpcheck sets CUDA_HOME itself"));

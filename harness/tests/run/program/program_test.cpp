@@ -222,7 +222,13 @@ TEST_F(ProgramTest, ACaseMayHaveToFailToCompileWithAMessage) {
 TEST_F(ProgramTest, ARefusedContextIsWaitedOutAndIsNeverAVerdict) {
   const std::string refusal = "echo 'Returning 46 (CUDA_ERROR_DEVICE_UNAVAILABLE) from cuCtxCreate' >$CUDA_LOG_FILE";
   add_case("briefly", fmt::format("program:\n  command: test -e seen || {{ touch seen; {}; exit 1; }}", refusal));
-  add_case("for-good", fmt::format("timeout: 1\nprogram:\n  command: {}\n  allow_cuda_errors: true", refusal));
+  add_case("for-good", fmt::format("timeout: 1\nprogram:\n  command: {}", refusal));
+  add_case("allowed", fmt::format("program:\n  command: {}\n  allow_cuda_errors: true", refusal));
+  add_case(
+      "faults",
+      fmt::format("program:\n  command: test -e met || {{ touch met; {}; echo 'Returning 700 (X)' >>$CUDA_LOG_FILE; }}",
+                  refusal));
+  EXPECT_EQ(run({"allowed", "faults"}).verdicts(), (Verdicts{{"allowed", "pass"}, {"faults", "flaky/cuda_error"}}));
   EXPECT_EQ(run({"briefly"}).verdicts(), (Verdicts{{"briefly", "pass"}}));
   EXPECT_EQ(run({"for-good"}).verdicts(), (Verdicts{{"for-good", "error/host"}}));
 }
