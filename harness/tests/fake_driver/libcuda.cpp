@@ -49,7 +49,8 @@ struct Process {
 };
 
 Process& process() {
-  static Process state;
+  // A context's memory lasts until the process ends, so this list of it must outlive the check for leaks.
+  static Process& state = *new Process;
   return state;
 }
 
