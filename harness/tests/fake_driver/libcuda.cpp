@@ -46,10 +46,11 @@ struct Process {
   std::deque<Instant> events;
   std::mutex memory_mutex;
   std::map<std::uint64_t, std::size_t, std::greater<>> memory;
+  std::list<std::unique_ptr<LoadedModule>> modules;  // also under `memory_mutex`
 };
 
 Process& process() {
-  // A context's memory lasts until the process ends, so this list of it must outlive the check for leaks.
+  // A context's memory and modules last until the process ends, so their lists must outlive the check for leaks.
   static Process& state = *new Process;
   return state;
 }
@@ -190,13 +191,16 @@ int cuModuleLoadDataEx(void** module, const void* image, unsigned, int*, void**)
   if (const Error error = load_image(image, process().context->cc, loaded->image)) return error;
   if (loaded->image.is_ptx) compile_unless_cached(loaded->image, *process().context);
   for (const auto& [name, bytes] : loaded->image.variables) add_memory(bytes.data(), bytes.size());
-  *module = loaded.release();
+  const std::scoped_lock lock(process().memory_mutex);
+  *module = process().modules.emplace_back(std::move(loaded)).get();
   return success;
 }
 
 int cuModuleUnload(void* module) {
-  const std::unique_ptr<LoadedModule> loaded(static_cast<LoadedModule*>(module));
-  for (const auto& [name, bytes] : loaded->image.variables) drop_memory(reinterpret_cast<std::uint64_t>(bytes.data()));
+  for (const auto& [name, bytes] : static_cast<LoadedModule*>(module)->image.variables)
+    drop_memory(reinterpret_cast<std::uint64_t>(bytes.data()));
+  const std::scoped_lock lock(process().memory_mutex);
+  process().modules.remove_if([&](const auto& loaded) { return loaded.get() == module; });
   return context_error();
 }
 

@@ -41,7 +41,6 @@ class ChangeSearch {
 
   Diff run(const std::vector<SamplePair>& pairs) {
     measure_noise(pairs);
-
     for (const SamplePair& pair : pairs) {
       const std::size_t known = found_.changes.size();
       examine(pair);

@@ -16,7 +16,7 @@ class InstancesRun {
   void add(const LaneSample& sample) {
     const CaseName name = name_of(sample);
     anywhere_.insert(name.instance);
-    by_slot_[slot_of(sample)][name.instance] |= !name.test.empty();
+    by_slot_[slot_of(sample)][name.instance] |= !name.test.empty() && is_checked(sample.status);
   }
 
   // Returns whether this result of a whole program has given way to results of its tests.
@@ -41,7 +41,7 @@ class InstancesRun {
 
   const LaneHistory& history_;
   std::set<std::string_view> anywhere_;
-  std::map<const StoredSlot*, std::map<std::string_view, bool>> by_slot_;  // true if there are results of tests
+  std::map<const StoredSlot*, std::map<std::string_view, bool>> by_slot_;  // true if any of its tests was checked
 };
 
 }  // namespace warpcheck
