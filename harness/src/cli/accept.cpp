@@ -48,7 +48,7 @@ ExitCode accept_failures(AcceptOptions options, const CommonOptions& common) {
     cases.erase(cases.begin());
   }
   const OpenQuery query(common, options.query);
-  if (!query.has_results()) return ExitCode::bad_input;
+  if (!query.check_for_results()) return ExitCode::bad_input;
   const LaneHistory& history = query.history;
   std::vector<Result> results;
   for (const LaneSample& sample :

@@ -49,7 +49,7 @@ Action define_diff(CLI::App& command) {
     refuse_to_overwrite({options->gate.markdown}, query.config);
     clear_reports(options->gate);
     const Diff diff = diff_for(*options, query.history);
-    if (query.has_results()) print_diff(query.out, diff);
+    if (query.check_for_results()) print_diff(query.out, diff);
     if (!options->gate.markdown.empty()) write_file(options->gate.markdown, diff_markdown(diff));
     if (options->gate.fail_on.empty()) return ExitCode::ok;
 

@@ -43,7 +43,7 @@ Action define_export(CLI::App& command) {
     // JSON mode keeps remarks off standard output, where they would corrupt the export.
     common.json = true;
     const OpenQuery query(common, *options);
-    query.has_results();
+    query.check_for_results();
     if (file->empty()) {
       export_chosen(query, [&](std::string_view line) { query.out.print(line); });
     } else {

@@ -88,7 +88,7 @@ OpenQuery::OpenQuery(const CommonOptions& common, const QueryOptions& chosen)
       database(config.database, HistoryDatabase::Access::read),
       history(database, {case_chooser(config, options), options.selection, options.label, options.run}) {}
 
-bool OpenQuery::has_results() const {
+bool OpenQuery::check_for_results() const {
   if (history.runs().empty()) {
     out.remark(options.label.empty() ? "the history has no runs"
                                      : fmt::format("no run has the label '{}'", options.label));
@@ -112,7 +112,7 @@ Action query_action(CLI::App& command, std::shared_ptr<QueryOptions> options, co
   add_query_flags(command, *options, run_help);
   return [options = std::move(options), answer = std::move(answer)](const CommonOptions& common) {
     const OpenQuery query(common, *options);
-    if (query.has_results()) answer(query);
+    if (query.check_for_results()) answer(query);
     return ExitCode::ok;
   };
 }

@@ -35,7 +35,7 @@ class OpenQuery {
   OpenQuery(const CommonOptions& common, const QueryOptions& options);
 
   // Returns whether the options choose any results. If they choose none, prints the reason.
-  bool has_results() const;
+  bool check_for_results() const;
   // Returns the index of the run that --run names, which is the last run loaded, or 0 without --run.
   RunIndex first_chosen_run() const;
 

@@ -22,7 +22,7 @@ Action define_report(CLI::App& command) {
       throw InputError(report->folder.string() + ": this is a file, not a folder");
     }
     const OpenQuery query(common, *options);
-    query.has_results();
+    query.check_for_results();
     report->pool = query.config.pool;
     const OpenQuery twin(common, *options);
     const std::string index = write_html_report(query.history, twin.history, *report).string();

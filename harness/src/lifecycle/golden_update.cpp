@@ -120,8 +120,8 @@ std::vector<std::string> GoldenUpdate::run(DevicePool& pool, const RunOptions& o
   }
   std::vector<std::string> written;
   for (const auto& [file, candidate] : candidates_) {
-    written.push_back(fmt::format("wrote {} from {}: {}", shown_path(file), candidate.rank.second.slot.text(),
-                                  change_of(file, candidate.datum, candidate.dump)));
+    written.push_back(fmt::format("wrote {} from {}: {}; only the next run checks against it", shown_path(file),
+                                  candidate.rank.second.slot.text(), change_of(file, candidate.datum, candidate.dump)));
     publish_file(file, read_file(candidate.dump.string() + ".npy"));
   }
   return written;

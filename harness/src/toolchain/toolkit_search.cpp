@@ -107,8 +107,8 @@ std::vector<std::string> names_for(const std::vector<Candidate>& candidates) {
 }
 
 // Returns which candidates the --toolkit values select. A value that matches no candidate appends new candidates.
-std::vector<bool> mark_wanted(std::vector<Candidate>& candidates, const std::vector<std::string>& wanted,
-                              const Cache& cache) {
+std::vector<bool> add_and_mark_wanted(std::vector<Candidate>& candidates, const std::vector<std::string>& wanted,
+                                      const Cache& cache) {
   std::vector<bool> marks(candidates.size(), wanted.empty());
   for (const std::string& word : wanted) {
     const std::vector<std::string> names = names_for(candidates);
@@ -146,7 +146,7 @@ ToolkitChoice choose_toolkits(const std::vector<ToolkitRequest>& configured, con
   for (const ToolkitRequest& request : configured) {
     std::ranges::move(candidates_for(request, builds.cache()), std::back_inserter(candidates));
   }
-  const std::vector<bool> marks = mark_wanted(candidates, wanted, builds.cache());
+  const std::vector<bool> marks = add_and_mark_wanted(candidates, wanted, builds.cache());
   const std::vector<std::string> names = names_for(candidates);
 
   std::vector<Toolkit> inspected(candidates.size());

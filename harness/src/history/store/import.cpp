@@ -54,7 +54,7 @@ class RecordImport {
     if (heading_.heads(line)) return;
     if (runs_.empty()) first_line_hash_ = digest_of(record_line(line)).short_hex();
     heading_ = RunHeading::of(line);
-    const RunHeading& stored = writer_.enter_run(heading_);
+    const RunHeading& stored = writer_.add_or_enter_run(heading_);
     if (order_ == RunOrder::as_latest) writer_.place_last(stored.run);
     require_same("label", stored.label, line.label);
     require_same("revision", stored.revision, line.revision);

@@ -19,7 +19,7 @@ Recorder::~Recorder() = default;
 void Recorder::write(const RunPart& part) {
   ResultWriter& writer = store_->writer;
   writer.in_transaction([&] {
-    writer.enter_run(RunHeading::of(part));
+    writer.add_or_enter_run(RunHeading::of(part));
     store_part(store_->database, writer.run_id(), part);
   });
 }
@@ -32,7 +32,7 @@ std::vector<Result> Recorder::write(std::vector<Result> results) {
   writer.in_transaction([&] {
     RunHeading heading;
     for (Result& result : results) {
-      if (!heading.heads(result)) writer.enter_run(heading = RunHeading::of(result));
+      if (!heading.heads(result)) writer.add_or_enter_run(heading = RunHeading::of(result));
       const auto stored = writer.add(result);
       if (!stored) continue;
       if (precedence(result.status) > precedence(stored->status)) {
@@ -49,7 +49,7 @@ void Recorder::remove(std::span<const Result> results) {
   ResultWriter& writer = store_->writer;
   writer.in_transaction([&] {
     for (const Result& result : results) {
-      writer.enter_run(RunHeading::of(result));
+      writer.add_or_enter_run(RunHeading::of(result));
       writer.remove(result);
     }
   });

@@ -68,7 +68,7 @@ void ResultWriter::in_transaction(const std::function<void()>& work) {
   }
 }
 
-const RunHeading& ResultWriter::enter_run(const RunHeading& heading) {
+const RunHeading& ResultWriter::add_or_enter_run(const RunHeading& heading) {
   if (run_id_ != 0 && entered_.heads(heading)) return stored_;
   const RunHeading clean{valid_utf8(heading.run), heading.started, valid_utf8(heading.label),
                          valid_utf8(heading.revision)};
@@ -92,7 +92,7 @@ void ResultWriter::place_last(const std::string& run) {
 }
 
 std::optional<Result> ResultWriter::add(const Result& result) {
-  CachedLane& lane = lane_of(result);
+  CachedLane& lane = find_or_add_lane(result);
   if (insert(lane, result)) return std::nullopt;
   if (!find_result_) find_result_ = database_.prepare(select_one_result);
   Result stored;
@@ -104,18 +104,18 @@ std::optional<Result> ResultWriter::add(const Result& result) {
 
 void ResultWriter::replace(const Result& stored, const Result& result) {
   remove(stored);
-  insert(lane_of(result), result);
+  insert(find_or_add_lane(result), result);
 }
 
 void ResultWriter::remove(const Result& stored) {
-  const CachedLane& lane = lane_of(stored);
+  const CachedLane& lane = find_or_add_lane(stored);
   auto row =
       database_.prepare("DELETE FROM result_rows WHERE run = ? AND lane = ? RETURNING environment, status, cause");
   for (row.with(run_id_, lane.id); row.next();)
     --count_changes_[{run_id_, lane.slot, row.integer(0), row.integer(1), row.integer(2)}];
 }
 
-ResultWriter::CachedLane& ResultWriter::lane_of(const Result& result) {
+ResultWriter::CachedLane& ResultWriter::find_or_add_lane(const Result& result) {
   const std::int64_t case_id = cases_.id_of({result.case_name});
   const std::int64_t slot = slots_.id_of({result.toolkit, result.arch, result.device, result.driver_name});
   if (lanes_.size() > most_cached_lanes) {

@@ -55,7 +55,7 @@ class ResultWriter {
 
   // Creates or updates the run's row, and makes it the run that `add`, `replace` and `remove` change. Returns the
   // heading as stored: the earliest start of any host, and the first label and revision that a host gave.
-  const RunHeading& enter_run(const RunHeading& heading);
+  const RunHeading& add_or_enter_run(const RunHeading& heading);
   // Makes a run that has no results yet the latest of those that were placed, whatever the clock says.
   void place_last(const std::string& run);
   std::int64_t run_id() const { return run_id_; }
@@ -75,7 +75,7 @@ class ResultWriter {
     bool changed = false;
   };
 
-  CachedLane& lane_of(const Result& result);
+  CachedLane& find_or_add_lane(const Result& result);
   bool insert(CachedLane& lane, const Result& result);
   std::optional<std::int64_t> text_id(std::string_view text);
 

@@ -121,7 +121,7 @@ void SlurmRun::build(unsigned jobs) {
 
 // Returns the node's shell script, and writes the briefing file if the script needs it. The job keeps its database on
 // the node's own disk, and reports results only through its record.
-std::string SlurmRun::job_script(const SlurmNode& node) const {
+std::string SlurmRun::prepare_job_script(const SlurmNode& node) const {
   std::vector<std::string> run{"./warpcheck", "run", "--bundle=bundle", "--record=" + node.record().string()};
   run.insert(run.end(), node_flags_.begin(), node_flags_.end());
   std::string briefing;
@@ -156,7 +156,7 @@ void SlurmRun::submit(SlurmNode& node) {
   const auto& pool = workload_.config.pool;
   try {
     const int gpus = pool.contains(node.name()) ? pool.at(node.name()) : 1;
-    active_.push_back({&node, jobs_.submit(node.name(), gpus, job_script(node), node.log())});
+    active_.push_back({&node, jobs_.submit(node.name(), gpus, prepare_job_script(node), node.log())});
   } catch (const HostError& error) {
     settle(node, error.what());
   }

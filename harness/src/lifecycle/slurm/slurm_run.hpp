@@ -36,7 +36,8 @@ class SlurmRun {
 
   void build(unsigned jobs);
   void submit(SlurmNode& node);
-  std::string job_script(const SlurmNode& node) const;
+  // Returns the script, and writes the briefing that it imports.
+  std::string prepare_job_script(const SlurmNode& node) const;
   void follow();
   // Returns why the job will add nothing more to its record, or nullopt if it still may.
   std::optional<std::string> ending(const NodeJob& job, const std::optional<SlurmJobs::Queue>& queue) const;
