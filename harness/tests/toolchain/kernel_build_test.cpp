@@ -53,7 +53,7 @@ TEST_F(RealNvcc, MachineCodeAndPtxTellTheSameOfAKernel) {
       })",
                                   "sm_80+compute_80");
   for (const CompiledCode& code : built.code) {
-    const KernelInfo& scale = kernel(code, "ns::scale<Real>");
+    const KernelInfo scale = kernel(code, "ns::scale<Real>");
     EXPECT_EQ(scale.name, "ns::scale<float, 4>");
     EXPECT_EQ(scale.max_threads, 96);
     EXPECT_THAT(scale.parameters, testing::ElementsAre(testing::FieldsAre(8, "float*"), testing::FieldsAre(16, "Pair"),
