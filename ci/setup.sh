@@ -82,7 +82,7 @@ install_toolkit() {
     ln -s lib "$folder/lib64"
     ln -s "libcudart.so.$major" "$folder/lib/libcudart.so"
   else
-    install_from_conda_forge "$folder" "cuda-nvcc-impl=$1" "cuda-version=$major.$minor"
+    install_from_conda_forge "$folder" "cuda-nvcc-impl=$1" cuda-driver-dev_linux-64 "cuda-version=$major.$minor"
   fi
   touch "$folder/.installed"
 }

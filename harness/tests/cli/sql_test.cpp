@@ -3,6 +3,7 @@
 
 #include "cli/planted.hpp"
 #include "model/result.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck::kit {
 namespace {
@@ -50,7 +51,9 @@ TEST_F(Sql, EverySavedQueryGivesItsAnswerHereAndInPlainSqlite) {
     ASSERT_EQ(answer.size(), size) << name;
     for (const auto& field : first.items()) EXPECT_EQ(answer.front().at(field.key()), field.value()) << name;
     const Outcome plain = box.execute({"sqlite3", "-json", "warpcheck.db", "\n" + read_file(file.path())});
-    EXPECT_EQ(json::parse(plain.output), json(answer)) << name;
+    // The shell of SQLite 3.45 drops the backslash from a control character's escape.
+    const std::string mended = replace_all(replace_all(plain.output, "\\u00", "u00"), "u00", "\\u00");
+    EXPECT_EQ(json::parse(mended), json(answer)) << name;
   }
 }
 

@@ -3,13 +3,21 @@
 
 #include "kit/sandbox.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
 
+// The nvcc on PATH may be a script that starts the real one.
+fs::path real_toolkit_folder() {
+  const std::string steps = run_command({{kit::toolkit_folder() / "bin/nvcc", "--dryrun", "-cubin", "any.cu"}}).output;
+  const std::string_view mark = "_HERE_=";
+  return fs::canonical(first_line(std::string_view(steps).substr(steps.find(mark) + mark.size()))).parent_path();
+}
+
 TEST(Toolkits, OneThatLacksAStageDoesNotBorrowItFromPath) {
   kit::Sandbox sandbox;
-  const fs::path whole = kit::toolkit_folder();
+  const fs::path whole = real_toolkit_folder();
   // Only files are linked, because conda's nvcc looks for its stages through "..", which would leave a linked folder.
   ASSERT_TRUE(run_command({{"cp", "--archive", "--symbolic-link", whole, sandbox / "partial"}}).success());
   fs::remove(sandbox / "partial/bin/nvlink");

@@ -13,8 +13,9 @@ class JunitCommands : public ProgramTest {
   }
 
   // Catch2's and doctest's fixtures hold the same tests.
-  void expect_sections_to_fold(const std::string& file, std::string_view flags) const {
-    ASSERT_EQ(execute({"g++", fixture(file), "-o", "tests"}).exit_code, 0);
+  void expect_sections_to_fold(const std::string& file, std::string_view flags, Words libraries = {}) const {
+    libraries.insert(libraries.begin(), {"g++", fixture(file), "-o", "tests"});
+    ASSERT_EQ(execute(libraries).exit_code, 0);
     add_command("t", fmt::format(R"(./tests {}"$WARPCHECK_REPORT")", flags));
     const Outcome outcome = run();
     EXPECT_EQ(outcome.verdicts(), (Verdicts{{"t::adds [small], numbers", "pass"},
@@ -39,7 +40,12 @@ TEST_F(JunitCommands, EveryWayToMarkAFailureCounts) {
             (Verdicts{{"a::t", "fail/mismatch"}, {"a::u", "pass"}, {"b", "fail/exit_code"}, {"b::t", "pass"}}));
 }
 
-TEST_F(JunitCommands, Catch2) { expect_sections_to_fold("catch2_tests.cpp", "--reporter junit --out "); }
+TEST_F(JunitCommands, Catch2) {
+  // Debian 12 has version 2, which is a header alone, and Ubuntu 24.04 has version 3.
+  const bool is_a_library = fs::exists("/usr/include/catch2/catch_test_macros.hpp");
+  expect_sections_to_fold("catch2_tests.cpp", "--reporter junit --out ",
+                          is_a_library ? Words{"-lCatch2Main", "-lCatch2"} : Words());
+}
 
 TEST_F(JunitCommands, Doctest) { expect_sections_to_fold("doctest_tests.cpp", "-r=junit --out="); }
 
