@@ -28,8 +28,9 @@ bool ends_soon(std::string_view pid) {
 TEST(Process, TellsHowItEnded) {
   EXPECT_EQ(run_shell("exit 7").exit.text(), "exited with 7");
   EXPECT_EQ(run_shell("kill -SEGV $$").exit.text(), "died of SIGSEGV");
-  EXPECT_THROW(run_command({{"/no/such/program"}, {}, {}}), HostError);
 }
+
+TEST(Process, ThatCannotStartIsAnError) { EXPECT_THROW(run_command({{"/no/such/program"}, {}, {}}), HostError); }
 
 TEST(Process, ATimeoutEndsTheWholeGroup) {
   const Finished finished = run_shell("sleep 1000 & echo $!; wait", {.timeout = Seconds(1)});
