@@ -59,31 +59,32 @@ class Confirmation {
     return result;
   }
 
-  std::string doubt_on_the_gpu() {
-    std::string doubt;
-    const auto try_controls = [&](DevicePool& pool) {
-      for (const char* control : {"-Xptxas, -O0", "-G"}) {
-        finding_.yaml = case_text(control, Spelling::as_generated);
-        const Status status = result_of(finding_.yaml, 1, {{*ground_.toolkit}}, pool).status;
-        doubt = status == Status::pass || status == Status::built ? "" : "it also fails without optimisation";
-        if (doubt.empty()) break;
-      }
-      const Result result = result_of(finding_.yaml, 0, {{*ground_.toolkit}}, pool);
-      finding_.evidence = result.detail;
-      if (result.status != Status::fail) doubt = fmt::format("in a fresh process it is `{}`", name_of(result.status));
-    };
-    if (ground_.gpu == nullptr) {
-      DevicePool no_devices;
-      try_controls(no_devices);
-      return doubt;
-    }
+  // Runs the instance of the finding's case in a fresh process. Without a GPU, only builds it.
+  Result result_on_the_ground(std::size_t instance) const {
+    // Building comes first, so that the GPU's other users need not wait for the compiler.
+    DevicePool no_devices;
+    Result result = result_of(finding_.yaml, instance, {{*ground_.toolkit}}, no_devices);
+    if (ground_.gpu == nullptr || result.status == Status::fail) return result;
     ground_.gpu->with_station([&](Station& station) {
       const DeviceInfo& gpu = station.device();
       if (gpu.is_exclusive) station.release_device();
       DevicePool pool(workload_.config, {.devices = {gpu.id}, .drivers = {word_for_driver(gpu.driver_name)}});
-      try_controls(pool);
+      result = result_of(finding_.yaml, instance, {{*ground_.toolkit}}, pool);
     });
-    return doubt;
+    return result;
+  }
+
+  std::string doubt_on_the_gpu() {
+    std::string doubt;
+    for (const char* control : {"-Xptxas, -O0", "-G"}) {
+      finding_.yaml = case_text(control, Spelling::as_generated);
+      const Status status = result_on_the_ground(1).status;
+      doubt = status == Status::pass || status == Status::built ? "" : "it also fails without optimisation";
+      if (doubt.empty()) break;
+    }
+    const Result result = result_on_the_ground(0);
+    finding_.evidence = result.detail;
+    return result.status == Status::fail ? doubt : fmt::format("in a fresh process it is `{}`", name_of(result.status));
   }
 
   std::string doubt_on_the_cpu() const {

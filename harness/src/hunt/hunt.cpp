@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <limits>
 
 #include "hunt/shrink.hpp"
@@ -14,8 +13,8 @@
 #include "spec/project.hpp"
 #include "support/errors.hpp"
 #include "support/interrupt.hpp"
-#include "support/parallel.hpp"
 #include "support/text.hpp"
+#include "support/work_queue.hpp"
 #include "toolchain/toolkit_search.hpp"
 
 namespace warpcheck {
@@ -54,25 +53,9 @@ class Hunt {
   HuntOutcome run() {
     make_folders(request_.folder);
     observer_.started(lanes_);
-    const auto deadline = request_.duration ? deadline_after(*request_.duration) : Clock::time_point::max();
-    const std::uint64_t total = request_.kernels.value_or(std::numeric_limits<std::uint64_t>::max());
-    // However short the hunt, each ground gets a batch.
-    const std::uint64_t size = std::min<std::uint64_t>(hunt_batch, total / grounds_.size());
-    std::atomic<std::uint64_t> next = 0;
-    const auto work = [&](std::size_t, unsigned) {
-      try {
-        for (std::uint64_t batch = next++; batch * size < total && (batch < grounds_.size() || Clock::now() < deadline);
-             batch = next++)
-          hunt_in_batch(batch * size, std::min((batch + 1) * size, total), grounds_[batch % grounds_.size()]);
-      } catch (const Interrupted&) {
-        return;
-      } catch (const HostError& error) {
-        const std::lock_guard lock(mutex_);
-        if (!stop_requested()) outcome_.fault = error.what();
-        request_stop();
-      }
-    };
-    parallel_for(request_.jobs, work, request_.jobs);
+    deadline_ = request_.duration ? deadline_after(*request_.duration) : Clock::time_point::max();
+    queue_batch(0);
+    tasks_.finish();
     outcome_.bugs = bugs_->met();
     return outcome_;
   }
@@ -112,17 +95,50 @@ class Hunt {
     }
   }
 
+  // A stop signal or a fault of the host ends the hunt, which still reports what it has found.
+  void queue(WorkQueue::Task step, WorkQueue::Priority priority) {
+    const auto guarded = [this, step = std::move(step)] {
+      if (stop_requested()) return;
+      try {
+        step();
+      } catch (const Interrupted&) {
+        return;
+      } catch (const HostError& error) {
+        const std::lock_guard lock(mutex_);
+        if (!stop_requested()) outcome_.fault = error.what();
+        return request_stop();
+      }
+      const std::lock_guard lock(mutex_);
+      outcome_.bugs = bugs_->met();
+      observer_.progressed(outcome_);
+    };
+    tasks_.add(guarded, priority);
+  }
+
+  // Each batch queues the next as it starts. However short the hunt, each ground gets a batch.
+  void queue_batch(std::uint64_t batch) {
+    const auto step = [this, batch] {
+      const std::uint64_t total = request_.kernels.value_or(std::numeric_limits<std::uint64_t>::max());
+      const std::uint64_t size = std::min<std::uint64_t>(hunt_batch, total / grounds_.size());
+      if (batch * size >= total || (batch >= grounds_.size() && Clock::now() >= deadline_)) return;
+      queue_batch(batch + 1);
+      hunt_in_batch(batch * size, std::min((batch + 1) * size, total), grounds_[batch % grounds_.size()]);
+    };
+    queue(step, WorkQueue::Priority::normal);
+  }
+
   void hunt_in_batch(std::uint64_t first, std::uint64_t end, const ProvingGround& ground) {
     const int cc = std::ranges::min(archs_of(ground.target, *ground.toolkit), {}, &Arch::number).number;
     std::vector<RandomKernel> kernels;
     for (std::uint64_t index = first; index < end; ++index) {
       if (kernels.emplace_back(generate_kernel(request_.seed, index)).least_cc() > cc) kernels.pop_back();
     }
-    for (const KernelFailure& failure : ground.failures_of(kernels)) pursue(kernels[failure.kernel], failure, ground);
+    for (const KernelFailure& failure : ground.failures_of(kernels)) {
+      queue([this, kernel = kernels[failure.kernel], failure, &ground] { pursue(kernel, failure, ground); },
+            WorkQueue::Priority::urgent);
+    }
     const std::lock_guard lock(mutex_);
     outcome_.kernels += kernels.size();
-    outcome_.bugs = bugs_->met();
-    observer_.progressed(outcome_);
   }
 
   void pursue(RandomKernel kernel, const KernelFailure& failure, const ProvingGround& ground) {
@@ -157,6 +173,8 @@ class Hunt {
   std::optional<BugList> bugs_;
   std::mutex mutex_;
   HuntOutcome outcome_;
+  Clock::time_point deadline_;
+  WorkQueue tasks_{request_.jobs};  // last, so that its threads end first
 };
 
 }  // namespace
