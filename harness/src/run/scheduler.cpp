@@ -1,8 +1,10 @@
 #include "run/scheduler.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <set>
 
 #include "run/jit_helpers.hpp"
@@ -131,12 +133,29 @@ class Scheduler {
       guarded(jobs, [&] { built = load_built_code(products_.code(build), build); });
       if (!built) return;
     }
-    for (Job& job : jobs) {
-      job.built = built;
-      builders_.add(
-          [this, job = std::make_shared<Job>(std::move(job)), sharers = jobs.size()] { advance(job, sharers); },
-          WorkQueue::Priority::urgent);
-    }
+    for (Job& job : jobs) job.built = built;
+    advance_all(std::move(jobs));
+  }
+
+  // This thread takes the jobs in turn, so that their CPU runs share one worker. Other threads join in once they have
+  // nothing left to compile.
+  void advance_all(std::vector<Job> jobs) {
+    struct Waiting {
+      std::mutex mutex;
+      std::deque<Job> jobs;
+    };
+    const auto waiting = std::make_shared<Waiting>();
+    std::ranges::move(jobs, std::back_inserter(waiting->jobs));
+    const auto take_turns = [this, waiting, sharers = jobs.size()] {
+      for (std::unique_lock lock(waiting->mutex); !waiting->jobs.empty(); lock.lock()) {
+        const auto job = std::make_shared<Job>(std::move(waiting->jobs.front()));
+        waiting->jobs.pop_front();
+        lock.unlock();
+        advance(job, sharers);
+      }
+    };
+    for (std::size_t n = 1; n < std::min<std::size_t>(options_.jobs, jobs.size()); ++n) builders_.add(take_turns);
+    take_turns();
   }
 
   // Returns whether the job has to be executed. Otherwise it has been reported.
