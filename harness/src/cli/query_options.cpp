@@ -88,6 +88,10 @@ OpenQuery::OpenQuery(const CommonOptions& common, const QueryOptions& chosen)
       database(config.database, HistoryDatabase::Access::read),
       history(database, {case_chooser(config, options), options.selection, options.label, options.run}) {}
 
+std::future<std::unique_ptr<OpenQuery>> open_twin(const CommonOptions& common, const QueryOptions& options) {
+  return std::async(std::launch::async, [&] { return std::make_unique<OpenQuery>(common, options); });
+}
+
 bool OpenQuery::check_for_results() const {
   if (history.runs().empty()) {
     out.remark(options.label.empty() ? "the history has no runs"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -45,6 +47,9 @@ class OpenQuery {
   const HistoryDatabase database;
   const LaneHistory history;
 };
+
+// Opens the query once more in the background, since a second thread needs a connection of its own.
+std::future<std::unique_ptr<OpenQuery>> open_twin(const CommonOptions& common, const QueryOptions& options);
 
 // Adds the query flags, and returns an action that opens the history and calls `answer` if any results are chosen.
 Action query_action(CLI::App& command, std::shared_ptr<QueryOptions> options, const char* run_help,

@@ -21,11 +21,11 @@ Action define_report(CLI::App& command) {
     if (exists(report->folder) && !is_directory(report->folder)) {
       throw InputError(report->folder.string() + ": this is a file, not a folder");
     }
+    auto twin = open_twin(common, *options);
     const OpenQuery query(common, *options);
     query.check_for_results();
     report->pool = query.config.pool;
-    const OpenQuery twin(common, *options);
-    const std::string index = write_html_report(query.history, twin.history, *report).string();
+    const std::string index = write_html_report(query.history, twin.get()->history, *report).string();
     if (query.out.wants_json()) {
       query.out.print_row({{"report", index}});
     } else {

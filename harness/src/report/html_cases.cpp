@@ -20,8 +20,6 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::size_t lanes_a_script = 600;
-
 // A timeline has one character for each run: the status's id, or a space if there is no result. This string orders
 // those characters from the least to the most severe.
 constexpr std::string_view marks_by_gravity = " 61045372";
@@ -77,13 +75,28 @@ class CaseScripts {
     for (const auto& [id, place] : history.environments()) place_ids_[&place] = id;
   }
 
-  void add_case(std::span<const LaneIndex> lanes) {
-    pending_.insert(pending_.end(), lanes.begin(), lanes.end());
-    if (pending_.size() >= lanes_a_script) write_script();
+  void write_script(std::vector<LaneIndex> lanes) {
+    const LaneIndex first = lanes.front();
+    std::vector<LaneTimeline> timelines(lanes.back() - first + 1);
+    const auto take = [&](const LaneSample& sample) {
+      add_sample(sample, timelines[sample.lane - first]);
+      return Walk::on;
+    };
+    history_.walk_forward(lanes, SampleColumns::plotted, take, first_run_);
+    std::erase_if(lanes, [&](LaneIndex lane) { return timelines[lane - first].marks.empty(); });
+    if (lanes.empty()) return;
+    std::string script = "receiveCases({";
+    history_.for_each_case(lanes, [&](std::span<const LaneIndex> of_case) {
+      script += fmt::format("{}: [", cases_.size());
+      cases_.push_back(case_entry(of_case, std::span(timelines).subspan(of_case.front() - first)));
+      for (const LaneIndex lane : of_case) script += lane_entry(lane, std::move(timelines[lane - first])) + ",";
+      script += "],\n";
+    });
+    write_file(script_path(), script += "});\n");
+    ++scripts_;
   }
 
   json finish() {
-    write_script();
     // Removes the scripts that an earlier, larger report left in the folder.
     while (fs::remove(script_path())) ++scripts_;
     json index{{"runs", json::array()}, {"places", json::object()}, {"cells", json::array()}, {"cases", cases_}};
@@ -122,33 +135,12 @@ class CaseScripts {
     ++timeline.timed_runs;
   }
 
-  void write_script() {
-    std::unordered_map<LaneIndex, LaneTimeline> timelines;
-    const auto take = [&](const LaneSample& sample) {
-      add_sample(sample, timelines[sample.lane]);
-      return Walk::on;
-    };
-    history_.walk_forward(pending_, SampleColumns::plotted, take, first_run_);
-    std::erase_if(pending_, [&](LaneIndex lane) { return !timelines.contains(lane); });
-    if (pending_.empty()) return;
-    std::string script;
-    const auto case_of = [&](LaneIndex lane) { return history_.lanes()[lane].case_name; };
-    for_each_stretch(pending_, case_of, [&](std::span<const LaneIndex> lanes) {
-      script += fmt::format("{}: [", cases_.size());
-      cases_.push_back(case_entry(lanes, timelines));
-      for (const LaneIndex lane : lanes) script += lane_entry(lane, std::move(timelines.at(lane))) + ",";
-      script += "],\n";
-    });
-    write_file(script_path(), "receiveCases({" + script + "});\n");
-    pending_.clear();
-    ++scripts_;
-  }
-
-  json case_entry(std::span<const LaneIndex> lanes, const std::unordered_map<LaneIndex, LaneTimeline>& timelines) {
+  // The timelines begin with that of the first lane.
+  json case_entry(std::span<const LaneIndex> lanes, std::span<const LaneTimeline> timelines) {
     std::string marks(run_count(), ' ');
     std::map<std::string, std::set<std::int64_t>> places_by_status;
     for (const LaneIndex lane : lanes) {
-      const LaneTimeline& timeline = timelines.at(lane);
+      const LaneTimeline& timeline = timelines[lane - lanes.front()];
       std::ranges::transform(marks, timeline.marks, marks.begin(), graver_mark);
       if (!streaks_[lane].latest_run) continue;
       const auto& latest = timeline.latest;
@@ -185,7 +177,6 @@ class CaseScripts {
   RunIndex first_run_;
   fs::path folder_;
   std::unordered_map<const StoredEnvironment*, std::int64_t> place_ids_;
-  std::vector<LaneIndex> pending_;
   std::size_t scripts_ = 0;
   json cases_ = json::array();
   std::map<std::int64_t, GridCell> grid_;
@@ -201,8 +192,8 @@ std::string script_json(const json& value) {
 json write_html_cases(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run,
                       const fs::path& folder) {
   CaseScripts scripts(history, streaks, first_run, folder);
-  const auto case_of = [&](LaneIndex lane) { return history.lanes()[lane].case_name; };
-  for_each_stretch(history.chosen_lanes(), case_of, [&](std::span<const LaneIndex> lanes) { scripts.add_case(lanes); });
+  history.for_each_batch(history.chosen_lanes(),
+                         [&](const std::vector<LaneIndex>& lanes) { scripts.write_script(lanes); });
   return scripts.finish();
 }
 

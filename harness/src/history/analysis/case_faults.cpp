@@ -126,8 +126,7 @@ std::vector<CaseFault> find_case_faults(const LaneHistory& history, const std::v
   const auto judged = history.lanes_where(
       [&](LaneIndex lane) { return history.lanes()[lane].slot->chosen && streaks[lane].verdict_run; });
   std::vector<CaseFault> faults;
-  const auto case_of = [&](LaneIndex lane) { return history.lanes()[lane].case_name; };
-  for_each_stretch(judged, case_of, [&](std::span<const LaneIndex> lanes) {
+  history.for_each_case(judged, [&](std::span<const LaneIndex> lanes) {
     if (std::ranges::any_of(lanes, [&](LaneIndex lane) { return streaks[lane].is_failing(); })) {
       CaseFaultSearch(history, streaks, lanes).add_faults(only_in, faults);
     }

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "support/hash.hpp"
 #include "support/version.hpp"
 
 namespace warpcheck {
@@ -25,14 +27,14 @@ bool is_unsteady(const OutputPeriods& periods) {
   return periods.size() > 1 && is_same_build_and_place(periods.back(), periods[periods.size() - 2]);
 }
 
-std::vector<OutputPeriods> output_periods(const LaneHistory& history) {
-  std::vector<OutputPeriods> periods(history.lanes().size());
-  const auto has_output = [&](LaneIndex lane) {
-    return history.lanes()[lane].slot->chosen && history.lanes()[lane].bounds.sole_output;
-  };
-  history.walk_back(history.lanes_where(has_output), SampleColumns::all, [&](const LaneSample& sample) {
+// The lanes must be sorted. A lane's periods are at its index less that of the first lane.
+std::vector<OutputPeriods> output_periods(const LaneHistory& history, std::vector<LaneIndex> lanes) {
+  const LaneIndex first = lanes.front();
+  std::vector<OutputPeriods> periods(lanes.back() - first + 1);
+  std::erase_if(lanes, [&](LaneIndex lane) { return !history.lanes()[lane].bounds.sole_output; });
+  history.walk_back(lanes, SampleColumns::all, [&](const LaneSample& sample) {
     if (!is_right(sample.status) || sample.output_hash.empty()) return Walk::on;
-    OutputPeriods& own = periods[sample.lane];
+    OutputPeriods& own = periods[sample.lane - first];
     if (own.empty() || own.back().output_hash != sample.output_hash || !is_same_build_and_place(own.back(), sample)) {
       own.push_back(sample);
     } else {
@@ -141,17 +143,37 @@ bool drift_less(const Drift& a, const Drift& b) {
   return a.from != b.from ? VersionLess()(a.from, b.from) : VersionLess()(a.case_name, b.case_name);
 }
 
+std::vector<Drift> drift_in(const LaneHistory& history, const std::vector<LaneIndex>& lanes) {
+  std::vector<Drift> found;
+  history.for_each_batch(lanes, [&](const std::vector<LaneIndex>& batch) {
+    const std::vector<OutputPeriods> periods = output_periods(history, batch);
+    history.for_each_case(batch, [&](std::span<const LaneIndex> of_case) {
+      CaseDriftSearch search(history, history.lanes()[of_case.front()].case_name);
+      for (const LaneIndex lane : of_case) search.take_lane(periods[lane - batch.front()]);
+      search.finish(found);
+    });
+  });
+  return found;
+}
+
+// The halves go by name, since two connections may see different cases while a run is being recorded.
+std::vector<Drift> drift_in_half(const LaneHistory& history, unsigned half) {
+  return drift_in(history, history.lanes_where([&](LaneIndex lane) {
+    return history.lanes()[lane].slot->chosen && digest_of(history.lanes()[lane].case_name).low % 2 == half;
+  }));
+}
+
 }  // namespace
 
-std::vector<Drift> find_drift(const LaneHistory& history) {
-  const std::vector<OutputPeriods> periods = output_periods(history);
+std::vector<Drift> find_drift(const LaneHistory& history, const LaneHistory* twin) {
   std::vector<Drift> found;
-  const auto case_of = [&](LaneIndex lane) { return history.lanes()[lane].case_name; };
-  for_each_stretch(history.chosen_lanes(), case_of, [&](std::span<const LaneIndex> lanes) {
-    CaseDriftSearch search(history, case_of(lanes.front()));
-    for (const LaneIndex lane : lanes) search.take_lane(periods[lane]);
-    search.finish(found);
-  });
+  if (twin == nullptr) {
+    found = drift_in(history, history.chosen_lanes());
+  } else {
+    auto other_half = std::async(std::launch::async, [&] { return drift_in_half(*twin, 1); });
+    found = drift_in_half(history, 0);
+    std::ranges::move(other_half.get(), std::back_inserter(found));
+  }
   std::ranges::sort(found, drift_less);
   return found;
 }

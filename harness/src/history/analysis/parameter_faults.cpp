@@ -86,9 +86,8 @@ void explain_by_parameters(const LaneHistory& history, const std::vector<LaneStr
     if (fault.passes.empty() && contains(name, "[")) families[family_of(name)].faults.push_back(&fault);
   }
   if (families.empty()) return;
-  const auto case_of = [&](LaneIndex lane) { return history.lanes()[lane].case_name; };
-  for_each_stretch(history.chosen_lanes(), case_of, [&](std::span<const LaneIndex> lanes) {
-    const auto family = families.find(family_of(case_of(lanes.front())));
+  history.for_each_case(history.chosen_lanes(), [&](std::span<const LaneIndex> lanes) {
+    const auto family = families.find(family_of(history.lanes()[lanes.front()].case_name));
     const auto fails = [&](LaneIndex lane) { return streaks[lane].is_failing(); };
     if (family == families.end() || std::ranges::any_of(lanes, fails)) return;
     const auto passes_beside_a_failure = [&](LaneIndex lane) {
@@ -100,7 +99,7 @@ void explain_by_parameters(const LaneHistory& history, const std::vector<LaneStr
              });
     };
     if (std::ranges::any_of(lanes, passes_beside_a_failure))
-      family->second.passing.push_back(CaseName::of(case_of(lanes.front())).parameters());
+      family->second.passing.push_back(CaseName::of(history.lanes()[lanes.front()].case_name).parameters());
   });
   for (const auto& [name, family] : families) {
     if (!family.passing.empty()) explain_family(history, family);

@@ -22,20 +22,19 @@ class RegressionSearch {
   std::vector<Regression> run() {
     found_ = find_trend_regressions(history_);
     for (LaneIndex lane = 0; lane < streaks_.size(); ++lane) add_own_regressions(lane);
-    const auto case_of = [&](LaneIndex lane) { return history_.lanes()[lane].case_name; };
     const auto judged = history_.lanes_where([&](LaneIndex lane) { return streaks_[lane].verdict_run.has_value(); });
-    for_each_stretch(judged, case_of, [&](auto lanes) {
+    history_.for_each_case(judged, [&](auto lanes) {
       for (const RegressionKind kind : {RegressionKind::toolkit, RegressionKind::driver})
         add_release_regressions(kind, lanes);
     });
     const auto toolkit_of = [&](LaneIndex lane) {
-      return std::pair(case_of(lane), std::string_view(history_.lanes()[lane].slot->toolkit));
+      return std::pair(history_.lanes()[lane].case_name, std::string_view(history_.lanes()[lane].slot->toolkit));
     };
     const auto live = history_.lanes_where([&](LaneIndex lane) { return streaks_[lane].latest_run.has_value(); });
     for_each_stretch(live, toolkit_of, [&](auto lanes) {
       for (const bool on_same_arch : {true, false}) add_builds_that_did_not_run(lanes, on_same_arch);
     });
-    for_each_stretch(live, case_of, [&](auto lanes) { add_tests_that_did_not_run(lanes); });
+    history_.for_each_case(live, [&](auto lanes) { add_tests_that_did_not_run(lanes); });
     add_lost_gpus();
 
     std::erase_if(found_, [&](const Regression& r) {

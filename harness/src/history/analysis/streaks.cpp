@@ -82,9 +82,8 @@ void retire_departed_cards(const LaneHistory& history, std::vector<LaneStreak>& 
 void retire_superseded_programs(const LaneHistory& history, std::vector<LaneStreak>& streaks) {
   const auto& lanes = history.lanes();
   const auto unwell = [&](LaneIndex lane) { return streaks[lane].latest_run && !is_right(streaks[lane].latest); };
-  const auto case_of = [&](LaneIndex lane) { return lanes[lane].case_name; };
-  for_each_stretch(history.lanes_where(unwell), case_of, [&](std::span<const LaneIndex> of_case) {
-    for (const LaneIndex test : lanes_of_tests(history, case_of(of_case.front()))) {
+  history.for_each_case(history.lanes_where(unwell), [&](std::span<const LaneIndex> of_case) {
+    for (const LaneIndex test : lanes_of_tests(history, lanes[of_case.front()].case_name)) {
       const StoredSlot& tested = *lanes[test].slot;
       for (const LaneIndex lane : of_case) {
         if (covers_test(*lanes[lane].slot, tested) && streaks[test].verdict_run > streaks[lane].latest_run)

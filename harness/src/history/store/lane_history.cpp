@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "history/store/slot_choice.hpp"
 #include "support/version.hpp"
@@ -207,6 +208,22 @@ std::vector<LaneIndex> LaneHistory::lanes_where(const std::function<bool(LaneInd
 
 std::vector<LaneIndex> LaneHistory::chosen_lanes() const {
   return lanes_where([&](LaneIndex lane) { return lanes_[lane].slot->chosen; });
+}
+
+void LaneHistory::for_each_case(const std::vector<LaneIndex>& lanes,
+                                const std::function<void(std::span<const LaneIndex>)>& visit) const {
+  for_each_stretch(lanes, [&](LaneIndex lane) { return lanes_[lane].case_name; }, visit);
+}
+
+void LaneHistory::for_each_batch(const std::vector<LaneIndex>& lanes,
+                                 const std::function<void(const std::vector<LaneIndex>&)>& visit) const {
+  constexpr std::size_t lanes_a_batch = 600;
+  std::vector<LaneIndex> batch;
+  for_each_case(lanes, [&](std::span<const LaneIndex> of_case) {
+    batch.insert(batch.end(), of_case.begin(), of_case.end());
+    if (batch.size() >= lanes_a_batch) visit(std::exchange(batch, {}));
+  });
+  if (!batch.empty()) visit(batch);
 }
 
 void LaneHistory::walk_back(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,

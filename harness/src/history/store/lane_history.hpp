@@ -105,6 +105,11 @@ class LaneHistory {
   const std::vector<StoredLane>& lanes() const { return lanes_; }
   std::vector<LaneIndex> lanes_where(const std::function<bool(LaneIndex)>& test) const;
   std::vector<LaneIndex> chosen_lanes() const;
+  // Both take sorted lanes. A batch holds whole cases, and few enough lanes for their state to stay in the CPU's cache.
+  void for_each_case(const std::vector<LaneIndex>& lanes,
+                     const std::function<void(std::span<const LaneIndex>)>& visit) const;
+  void for_each_batch(const std::vector<LaneIndex>& lanes,
+                      const std::function<void(const std::vector<LaneIndex>&)>& visit) const;
   const Succession& succession() const { return succession_; }
   const std::unordered_map<std::int64_t, StoredEnvironment>& environments() const { return environments_; }
 
