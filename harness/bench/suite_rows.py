@@ -12,7 +12,8 @@ SUITE = Path(__file__).resolve().parents[2] / "cases"
 FILES = 150
 KERNELS_A_FILE = 100
 HUNT_BATCH = 200
-HUNTED_KERNELS = 19_200
+HUNT_SECONDS = 300
+BARE_BATCHES = 128
 
 # What the host compiler needs to take the kernels, for the baseline.
 HOST_PRELUDE = "#include <cmath>\n#define __global__\nstruct Index { unsigned x; };\nextern Index threadIdx;\n"
@@ -79,16 +80,17 @@ def hunt(project: Project) -> None:
     )
     (project.folder / "keeper/bin/nvcc").chmod(0o755)
     (project.folder / "kept").mkdir()
-    project.write("warpcheck.yaml", json.dumps({"cases": str(SUITE), "toolkits": ["./keeper"]}))
-    command = f'"$0" hunt --seed 1 --kernels {HUNTED_KERNELS} || [ $? = 1 ]'
+    project.write("warpcheck.yaml", json.dumps({"toolkits": ["./keeper"]}))
+    command = f'"$0" hunt --seed 1 --for {HUNT_SECONDS}s >hunt.log 2>&1 || [ $? = 1 ]'
     ours = project.seconds("sh", "-c", command, project.build / "warpcheck")
     (project.folder / "bare").mkdir()
     batches = list((project.folder / "kept").iterdir())
-    for n, batch in enumerate(batches):
+    sample = batches[:BARE_BATCHES]
+    for n, batch in enumerate(sample):
         batch.rename(project.folder / f"bare/{n}.cu")
     report(
-        f"Hunting in {HUNTED_KERNELS:,} kernels, with shrinking",
+        f"Hunting in {len(batches) * HUNT_BATCH:,} kernels, with shrinking",
         ours,
-        f"bare parallel nvcc on {len(batches) * HUNT_BATCH:,}",
-        bare_nvcc(project, len(batches), gpu_cc()),
+        f"bare parallel nvcc, scaled from {len(sample) * HUNT_BATCH:,}",
+        bare_nvcc(project, len(sample), gpu_cc()) * len(batches) / len(sample),
     )
