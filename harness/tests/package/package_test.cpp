@@ -106,7 +106,7 @@ launch: {kernel: k, block: 1, args: [y]})");
     ++host_files;
     EXPECT_THAT(too_new_for_rhel_8("object"), testing::IsEmpty());
   }
-  EXPECT_GE(host_files, 3) << "the reference, the kernel for the CPU, and the program";
+  EXPECT_EQ(host_files, 4) << "the reference, the kernel for the CPU, the program, and libgcc_s";
   EXPECT_EQ(box.run({"--bundle", "bundle", "--device", "cpu", "kernel"}).verdicts({"device"}).at("cpu"), "pass");
 }
 
