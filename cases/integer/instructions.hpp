@@ -30,7 +30,9 @@ INSTRUCTION(bfe, "bfe.s32 %0, %1, 5, 11;", T(uint32_t(x) << 16) >> 21);
 INSTRUCTION(bfe_cvt_sat, "bfe.s32 %0, %1, 24, 8; cvt.sat.s8.u32 %0, %0;", std::min<uint32_t>(x >> 24, 127));
 INSTRUCTION(slct_by_first, "slct.s32.s32 %0, %2, %3, %1;", x >= 0 ? y : z);
 INSTRUCTION(slct, "slct.s32.s32 %0, %1, %2, %3;", z >= 0 ? x : y);
+INSTRUCTION(set, "set.lt.s32.s32 %0, %1, %2;", x < y ? -1 : 0);
 
 // These say what becomes of the result.
 UNARY(Whole, x);
 UNARY(Mixed, x ^ a);
+UNARY(IsOne, int64_t{x} == 1);
