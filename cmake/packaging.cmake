@@ -9,10 +9,19 @@ install(FILES cmake/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-co
         RENAME warpcheck)
 install(PROGRAMS ci/install-toolkits ci/judge ci/nightly DESTINATION ${warpcheck_data}/ci)
 install(FILES ci/setup.sh DESTINATION ${warpcheck_data}/ci)
-file(RELATIVE_PATH installer /${CMAKE_INSTALL_BINDIR} /${warpcheck_data}/ci/install-toolkits)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
-file(CREATE_LINK ${installer} ${PROJECT_BINARY_DIR}/links/warpcheck-install SYMBOLIC)
-install(FILES ${PROJECT_BINARY_DIR}/links/warpcheck-install TYPE BIN)
+
+# Installs a relative link, so that the installed tree can be moved.
+function(install_link folder name target)
+  file(RELATIVE_PATH path /${folder} /${target})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
+  file(CREATE_LINK ${path} ${PROJECT_BINARY_DIR}/links/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/links/${name} DESTINATION ${folder})
+endfunction()
+
+install_link(${CMAKE_INSTALL_BINDIR} warpcheck-install ${warpcheck_data}/ci/install-toolkits)
+# The manual links to these two folders.
+install_link(${CMAKE_INSTALL_DOCDIR} cases ${warpcheck_data}/cases)
+install_link(${CMAKE_INSTALL_DOCDIR} results-schema ${warpcheck_data}/results-schema)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

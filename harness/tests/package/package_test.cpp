@@ -30,6 +30,8 @@ class Package : public testing::Test {
     EXPECT_THAT(must({prefix / "bin/warpcheck", "list", prefix / "share/warpcheck/cases", "--tag", "smoke"}),
                 HasSubstr("/"));
     EXPECT_FALSE(fs::is_empty(prefix / "share/warpcheck/results-schema"));
+    for (const char* linked : {"cases/hardware", "results-schema/README.md"})
+      EXPECT_TRUE(fs::exists(prefix / "share/doc/warpcheck" / linked)) << linked;
     EXPECT_THAT(box.execute({prefix / "bin/warpcheck-install"}).errors,
                 testing::StartsWith("usage: warpcheck-install"));
     box.use_fake_gpus("9.0");
