@@ -9,6 +9,7 @@ params:
     - [product, "Mul<A, B>"]
     - [magnitude, "Abs<A>"]
     - [remainder, "Remainder<A, B>"]
+    - [least, "SignedMin<A, K<0>>"]
     - [relu, "In<int32_t, viaddmin_s32_relu<Shr<A, K<1>>, Shr<B, K<1>>, K<0>>>"]
 source: |
   #include "conditions.hpp"
@@ -49,3 +50,12 @@ known:
     cc: "9.0"
     params: {value: relu}
     why: The driver's compiler has the bug of toolkit-bugs/relu-zero-as-condition.
+  - toolkit: ">=12.8, <=13.3"
+    arch: sm_90
+    params: {type: [int16_t, uint16_t], value: least}
+    why: ptxas has the bug of toolkit-bugs/short-min-as-condition.
+  - driver: ">=580, <=595"
+    arch: compute_*
+    cc: "9.0"
+    params: {type: [int16_t, uint16_t], value: least}
+    why: The driver's compiler has the bug of toolkit-bugs/short-min-as-condition.
