@@ -136,14 +136,21 @@ WARPCHECK_VECTORISED void compare_unequal(ElementType type, const Tolerance& tol
   });
 }
 
-WARPCHECK_VECTORISED void replace_nans(ElementType type, std::byte* elements, std::size_t count) {
-  visit_element_type(type, [=]<class T>(T) {
+// It looks before it writes, because most outputs hold no NaN.
+WARPCHECK_VECTORISED bool replace_nans(ElementType type, std::byte* elements, std::size_t count) {
+  return visit_element_type(type, [=]<class T>(T) {
+    BitsOf<T> changes = 0;
     if constexpr (!std::is_integral_v<T>) {
-      for (std::size_t k = 0; k < count; ++k) {
+      const auto unified = [=](std::size_t k) {
         const auto bits = load_element<BitsOf<T>>(elements, k);
-        store_element(elements, k, (bits & Patterns<T>::magnitude) > Patterns<T>::infinity ? Patterns<T>::nan : bits);
-      }
+        return (bits & Patterns<T>::magnitude) > Patterns<T>::infinity ? Patterns<T>::nan : bits;
+      };
+      for (std::size_t k = 0; k < count; ++k)
+        changes |= static_cast<BitsOf<T>>(unified(k) ^ load_element<BitsOf<T>>(elements, k));
+      if (changes == 0) return false;
+      for (std::size_t k = 0; k < count; ++k) store_element(elements, k, unified(k));
     }
+    return changes != 0;
   });
 }
 
@@ -177,8 +184,8 @@ std::uint64_t ulp_distance(ElementType type, const std::byte* a, const std::byte
   });
 }
 
-void unify_nans(ElementType type, std::span<std::byte> elements) {
-  replace_nans(type, elements.data(), elements.size() / size_of(type));
+bool unify_nans(ElementType type, std::span<std::byte> elements) {
+  return replace_nans(type, elements.data(), elements.size() / size_of(type));
 }
 
 }  // namespace warpcheck

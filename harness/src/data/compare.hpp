@@ -27,7 +27,7 @@ Comparison compare(ElementType type, const Tolerance& tolerance, std::span<const
 // number are the maximum distance apart.
 std::uint64_t ulp_distance(ElementType type, const std::byte* a, const std::byte* b);
 
-// Gives every NaN the same bits, for hashing.
-void unify_nans(ElementType type, std::span<std::byte> elements);
+// Gives every NaN the same bits, for hashing. Returns whether that changed any.
+bool unify_nans(ElementType type, std::span<std::byte> elements);
 
 }  // namespace warpcheck

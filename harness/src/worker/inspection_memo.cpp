@@ -33,14 +33,13 @@ PieceInspection InspectionMemo::inspect(std::size_t piece_index, std::span<std::
   const Datum& datum = (*data_)[piece.datum];
   if (piece.bytes < piece_bytes) return inspect_piece(piece, datum, poison_, got);
 
-  const Digest key = Hasher().add(datum_keys_[piece.datum]).add(piece.offset).add(digest_of(got)).digest();
+  PieceHints hints{.digest = digest_of(got)};
+  const Digest key = Hasher().add(datum_keys_[piece.datum]).add(piece.offset).add(*hints.digest).digest();
   Entry& entry = entries_[poison_ == Poison::first ? 0 : 1][piece_index];
   if (entry.key == key) return entry.found;
-  const auto file = datum.expect.where ? expected_files_.end() : expected_files_.find(datum.expect.values.file);
-  PieceInspection found =
-      inspect_piece(piece, datum, poison_, got,
-                    file == expected_files_.end() ? std::span<const std::byte>()
-                                                  : file->second.bytes().subspan(piece.offset, piece.bytes));
+  if (const auto file = expected_files_.find(datum.expect.values.file); file != expected_files_.end())
+    hints.expected = file->second.bytes().subspan(piece.offset, piece.bytes);
+  PieceInspection found = inspect_piece(piece, datum, poison_, got, datum.expect.where ? PieceHints() : hints);
   // An inspection that found poison is not kept, because it holds a bit for each element.
   if (found.poisoned.empty()) entry = {key, found};
   return found;

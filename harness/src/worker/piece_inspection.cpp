@@ -4,7 +4,6 @@
 #include <array>
 #include <cstring>
 #include <cwchar>
-#include <optional>
 
 #include "data/generate.hpp"
 #include "support/files.hpp"
@@ -81,16 +80,16 @@ class PieceInspector {
         first_(piece.offset / size_),
         count_(got.size() / size_) {}
 
-  PieceInspection inspect(std::span<const std::byte> expected, Scrutiny scrutiny) {
+  PieceInspection inspect(const PieceHints& hints, Scrutiny scrutiny) {
     if (piece_.part != Piece::Part::body || datum_.expect.kind == Expectation::Kind::unchanged) {
       find_touched();
     } else if (datum_.expect.kind != Expectation::Kind::ignored) {
       if (datum_.expect.where) apply_mask();
       if (datum_.is_output()) find_poison();
       if (datum_.expect.kind == Expectation::Kind::values)
-        compare_with(expected.empty() ? expected_values() : expected, scrutiny);
-      if (!datum_.expect.is_deterministic) unify_nans(datum_.type, got_);
-      found_.digest = digest_of(got_);
+        compare_with(hints.expected.empty() ? expected_values() : hints.expected, scrutiny);
+      const bool has_changed = !datum_.expect.is_deterministic && unify_nans(datum_.type, got_);
+      found_.digest = hints.digest && !has_changed ? *hints.digest : digest_of(got_);
     }
     return std::move(found_);
   }
@@ -187,8 +186,8 @@ void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span
 }
 
 PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got,
-                              std::span<const std::byte> expected, Scrutiny scrutiny) {
-  return PieceInspector(piece, datum, poison, got).inspect(expected, scrutiny);
+                              const PieceHints& hints, Scrutiny scrutiny) {
+  return PieceInspector(piece, datum, poison, got).inspect(hints, scrutiny);
 }
 
 }  // namespace warpcheck

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -44,9 +45,14 @@ inline bool is_poisoned(const Piece& piece, const Datum& datum) {
 // Fills `into` with the bytes that the piece must hold before a pass.
 void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> into);
 
+// What a caller may have at hand already. It must be left empty for a datum with `where`.
+struct PieceHints {
+  std::span<const std::byte> expected;
+  std::optional<Digest> digest;  // of the bytes as they came from the device
+};
+
 // Checks the bytes that the piece held after a pass. May modify `got`, to zero masked-out elements and unify NaNs.
-// `expected` may hold the piece's expected values, if the datum has no `where`.
 PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got,
-                              std::span<const std::byte> expected = {}, Scrutiny scrutiny = Scrutiny::verdict);
+                              const PieceHints& hints = {}, Scrutiny scrutiny = Scrutiny::verdict);
 
 }  // namespace warpcheck

@@ -179,12 +179,13 @@ TEST(CompareProperty, PiecesMergeToTheWholeInEitherOrder) {
 TEST(UnifyNans, ChangesNansAndNothingElse) {
   for (const ElementType type : floating_types) {
     Elements elements = elements_of(type, {"-nan", "-0", "nan", "448"});
-    unify_nans(type, elements);
+    EXPECT_TRUE(unify_nans(type, elements));
+    EXPECT_FALSE(unify_nans(type, elements));
     EXPECT_EQ(elements, elements_of(type, {"nan", "-0", "nan", "448"}));
   }
   for (const auto& [type, text] : {std::pair(f32, "-inf"), std::pair(i32, "-1")}) {
     Elements elements = elements_of(type, {text});
-    unify_nans(type, elements);
+    EXPECT_FALSE(unify_nans(type, elements));
     EXPECT_EQ(elements, elements_of(type, {text}));
   }
 }

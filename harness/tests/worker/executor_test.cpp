@@ -286,12 +286,14 @@ TEST_F(CopyCase, EveryRepeatMustPass) {
 }
 
 TEST_F(CopyCase, OutputHashTakesAllNansAlike) {
-  declare(ElementType::f32, 1);
   const auto hash_of = [&](std::uint32_t bits) {
-    return run([&](std::byte* out, std::byte*) { std::memcpy(out, &bits, 4); }).output_hash;
+    return copy_then([&](std::byte* out, std::byte*) { std::memcpy(out, &bits, 4); }).output_hash;
   };
-  EXPECT_EQ(hash_of(0x7FC00000), hash_of(0xFFC00001));
-  EXPECT_NE(hash_of(0x00000000), hash_of(0x80000000));
+  for (const std::uint64_t count : {std::uint64_t{1}, piece_bytes / 4}) {
+    declare(ElementType::f32, count);
+    EXPECT_EQ(hash_of(0x7FC00000), hash_of(0xFFC00001));
+    EXPECT_NE(hash_of(0x00000000), hash_of(0x80000000));
+  }
 }
 
 }  // namespace warpcheck
