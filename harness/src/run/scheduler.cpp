@@ -114,7 +114,7 @@ class Scheduler {
   }
 
   // Runs one step of the jobs. If the step throws, each job ends as error/host (or keeps its skip) and the run goes on.
-  void guarded(std::span<const Job> jobs, const auto& step) const {
+  void guarded(const auto& jobs, const auto& step) const {
     if (stop_requested()) throw Interrupted();
     try {
       step();
@@ -126,7 +126,7 @@ class Scheduler {
   }
 
   void make(const Build& build) {
-    std::vector<Job> jobs;
+    std::deque<Job> jobs;
     for (const Case* instance : build.cases) std::ranges::move(jobs_of(*instance, build), std::back_inserter(jobs));
     std::shared_ptr<const BuiltCode> built;
     if (std::ranges::any_of(jobs, [](const Job& job) { return !job.lane.skip; })) {
@@ -139,14 +139,15 @@ class Scheduler {
 
   // This thread takes the jobs in turn, so that their CPU runs share one worker. Other threads join in once they have
   // nothing left to compile.
-  void advance_all(std::vector<Job> jobs) {
+  void advance_all(std::deque<Job> jobs) {
     struct Waiting {
       std::mutex mutex;
       std::deque<Job> jobs;
     };
+    const std::size_t sharers = jobs.size();
     const auto waiting = std::make_shared<Waiting>();
-    std::ranges::move(jobs, std::back_inserter(waiting->jobs));
-    const auto take_turns = [this, waiting, sharers = jobs.size()] {
+    waiting->jobs = std::move(jobs);
+    const auto take_turns = [this, waiting, sharers] {
       for (std::unique_lock lock(waiting->mutex); !waiting->jobs.empty(); lock.lock()) {
         const auto job = std::make_shared<Job>(std::move(waiting->jobs.front()));
         waiting->jobs.pop_front();
@@ -154,14 +155,14 @@ class Scheduler {
         advance(job, sharers);
       }
     };
-    for (std::size_t n = 1; n < std::min<std::size_t>(options_.jobs, jobs.size()); ++n) builders_.add(take_turns);
+    for (std::size_t n = 1; n < std::min<std::size_t>(options_.jobs, sharers); ++n) builders_.add(take_turns);
     take_turns();
   }
 
   // Returns whether the job has to be executed. Otherwise it has been reported.
   bool prepare(Job& job) {
     bool is_ready = false;
-    guarded({&job, 1}, [&] {
+    guarded(std::span(&job, 1), [&] {
       auto verdict = prepare_job(job, *references_);
       if (verdict && verdict->status == Status::built && options_.compiles_all_references)
         verdict = references_->compile(*job.instance).value_or(*verdict);
@@ -195,7 +196,7 @@ class Scheduler {
     const std::size_t device = job->lane.device - devices_.data();
     MemoryBudget::Share share = waiting_.take(bytes_a_job + job->built->bytes() / sharers);
     device_queues_.at(job->lane.device->id).add([this, device, job, share = std::move(share)] {
-      guarded({job.get(), 1}, [&] { execute(*job, pool_.stations()[device]); });
+      guarded(std::span(job.get(), 1), [&] { execute(*job, pool_.stations()[device]); });
     });
   }
 
