@@ -190,7 +190,7 @@ Finished run_command(const Command& command, const Capture& capture) {
   Patience patience(capture.timeout);
   for (Seconds pause(50e-6); !child.has_exited() && !finished.timed_out;) {
     const bool open = output.ours || errors.ours;
-    if (!open) pause = std::min(2 * pause, Seconds(0.01));
+    if (!open) pause = std::min(2 * pause, Seconds(0.002));
     read_for(open ? Patience::interval : pause);
     finished.timed_out = patience.has_run_out() && !child.has_exited();
   }
