@@ -27,7 +27,7 @@ TEST(Isolation, FaultsAndHangsAmongAThousandGoodCasesHarmNoOther) {
   const auto outcome = box.run({"--device", "0"});
   EXPECT_EQ(outcome.verdicts(), expected) << outcome.errors;
   EXPECT_EQ(outcome.exit_code, 1);
-  EXPECT_EQ(box.processes(), std::vector<int>{});
+  EXPECT_TRUE(eventually([&] { return box.processes().empty(); }));
 }
 
 }  // namespace

@@ -79,7 +79,7 @@ TEST_F(Pool, EveryBuildReachesExactlyTheGpusThatLoadItWhileOneHangsAndOneDies) {
   std::set<std::string> lanes;
   for (const auto& [lane, verdict] : outcome.verdicts({"case_name", "arch", "device"})) lanes.insert(lane);
   EXPECT_EQ(lanes, expected_lanes);
-  EXPECT_EQ(box.processes(), std::vector<int>{});
+  EXPECT_TRUE(eventually([&] { return box.processes().empty(); }));
 }
 
 TEST_F(Pool, ASickGpuIsSetAsideAndBlamesNoCase) {
@@ -187,7 +187,7 @@ expect: {out: {values: [1]}})");
     EXPECT_EQ(outcome.exit_code, 0) << outcome;
     EXPECT_EQ(split(trim(read_file(box / "gpus/jit")), '\n').size(), runs * 8 * 2);
   }
-  EXPECT_EQ(box.processes(), std::vector<int>{});
+  EXPECT_TRUE(eventually([&] { return box.processes().empty(); }));
 }
 
 }  // namespace

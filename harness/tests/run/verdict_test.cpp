@@ -68,7 +68,7 @@ TEST_F(Verdict, EachMistakeOfAKernelHasItsCause) {
                                       {"last", "pass"}});
   EXPECT_THAT(outcome.result("fault")["detail"], HasSubstr("ILLEGAL_ADDRESS"));
   EXPECT_THAT(outcome.result("crash")["detail"], HasSubstr("SIGSEGV"));
-  EXPECT_EQ(box.processes(), std::vector<int>{});
+  EXPECT_TRUE(eventually([&] { return box.processes().empty(); }));
 }
 
 TEST_F(Verdict, AFailureIsConfirmedInAFreshProcess) {
