@@ -88,12 +88,9 @@ def small_cases(project: Project, count: int, rounds: int) -> None:
     report(f"{count:,} cases with inline `source`, cached", inline, "bare driver loop", floor)
     (peer,) = medians(3, lambda: project.seconds(sys.executable, PEER, "small", "bare", str(count)))
     report(f"{count:,} cases, cached", ours, "CuPy and NumPy", peer)
-    report(
-        f"{count:,} cases, cached",
-        ours,
-        "`ctest -j8`, scaled from a tenth as many",
-        10 * ctest(project, count // 10, cc),
-    )
+    write_cmake_project(project, count // 10)
+    _, testing = bare_cmake(project, cc, "-j8")
+    report(f"{count:,} cases, cached", ours, "`ctest -j8`, scaled from a tenth as many", 10 * testing)
 
     project.warpcheck("run", "0")
     ours, floor = medians(rounds, lambda: project.warpcheck("run", "0"), lambda: bare(1))
@@ -109,15 +106,21 @@ def small_cases(project: Project, count: int, rounds: int) -> None:
     report("One case after an edit", ours, "nvcc, then the bare process", floor)
 
 
-def ctest(project: Project, count: int, cc: str) -> float:
+def write_cmake_project(project: Project, count: int) -> None:
     lists = "cmake_minimum_required(VERSION 3.25)\nproject(peer CUDA)\nenable_testing()\n"
     for n in range(count):
         project.write(f"ctest/{n}.cu", small_kernel(n) + HOST_MAIN.replace("ADDEND", str(n)))
         lists += f"add_executable(t{n} {n}.cu)\nadd_test(t{n} t{n})\n"
     project.write("ctest/CMakeLists.txt", lists)
-    project.seconds("cmake", "-S", "ctest", "-B", "ctest/build", f"-DCMAKE_CUDA_ARCHITECTURES={cc}-real")
-    project.seconds("cmake", "--build", "ctest/build", "-j", str(len(os.sched_getaffinity(0))))
-    return project.seconds("ctest", "--test-dir", "ctest/build", "-j8")
+
+
+def bare_cmake(project: Project, cc: str, *ctest_flags: str) -> tuple[float, float]:
+    """The times to build and to test that project. It is configured only if it has no build folder yet."""
+    building = 0.0
+    if not (project.folder / "built").exists():
+        building = project.seconds("cmake", "-S", "ctest", "-B", "built", f"-DCMAKE_CUDA_ARCHITECTURES={cc}-real")
+    building += project.seconds("cmake", "--build", "built", "-j", str(len(os.sched_getaffinity(0))))
+    return building, project.seconds("ctest", "--test-dir", "built", *ctest_flags)
 
 
 def large_case(project: Project, rounds: int) -> None:
