@@ -15,6 +15,7 @@ INLINE int32_t opaque_min(int32_t x, int32_t y) { return x < y ? x : y; }
 #endif
 
 THREE(viaddmin_s32_relu, int32_t, Relu<Min<Add<A, B>, C>>);
+THREE(viaddmin_s16x2, int16_t, Min<Add<A, B>, C>);
 BINARY(SignedMin, opaque_min(std::make_signed_t<T>(x), std::make_signed_t<T>(y)));
 BINARY(Remainder, y > 0 ? x % y : x);
 

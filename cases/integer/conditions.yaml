@@ -11,6 +11,7 @@ params:
     - [remainder, "Remainder<A, B>"]
     - [least, "SignedMin<A, K<0>>"]
     - [relu, "In<int32_t, viaddmin_s32_relu<Shr<A, K<1>>, Shr<B, K<1>>, K<0>>>"]
+    - [low-lane, "In<uint32_t, Narrow<viaddmin_s16x2<A, B, K<0>>>>"]
 source: |
   #include "conditions.hpp"
 reference: {files: [conditions.hpp]}
@@ -59,3 +60,21 @@ known:
     cc: "9.0"
     params: {type: [int16_t, uint16_t], value: least}
     why: The driver's compiler has the bug of toolkit-bugs/short-min-as-condition.
+  - toolkit: ">=12.0, <=13.3"
+    arch: sm_90
+    params: {value: low-lane, guarded: AddIf}
+    why: ptxas has the bug of toolkit-bugs/relu-zero-as-condition.
+  - driver: ">=580, <=595"
+    arch: compute_90
+    cc: "9.0"
+    params: {value: low-lane, guarded: AddIf}
+    why: The driver's compiler has the bug of toolkit-bugs/relu-zero-as-condition.
+  - toolkit: ">=12.0, <=13.3"
+    arch: sm_90
+    params: {type: [int16_t, uint16_t], value: low-lane}
+    why: ptxas has the bug of toolkit-bugs/relu-zero-as-condition.
+  - driver: ">=580, <=595"
+    arch: compute_90
+    cc: "9.0"
+    params: {type: [int16_t, uint16_t], value: low-lane}
+    why: The driver's compiler has the bug of toolkit-bugs/relu-zero-as-condition.

@@ -1,5 +1,6 @@
 description: The least of a sum and 0, raised to at least 0, is always 0, so nothing is divided.
-tags: [toolkit-bugs, "shape:add-extreme+divide"]
+tags: [toolkit-bugs, "shape:add-extreme+divide", "shape:add-extreme+compare", "shape:add-extreme+select",
+       "shape:narrow+packed-add-extreme+select"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]

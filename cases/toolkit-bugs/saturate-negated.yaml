@@ -1,5 +1,5 @@
 description: An unsigned negation wraps to the least int, which then saturates downwards.
-tags: [toolkit-bugs, "shape:negate+saturate"]
+tags: [toolkit-bugs, "shape:negate+saturate", "shape:compare+saturate"]
 params:
   ptxas: [O3, O0]
 flags: [-Xptxas, -$ptxas]
