@@ -232,6 +232,8 @@ class Scheduler {
 
 void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSource& products, const Cache& cache,
                DevicePool& pool, const RunOptions& options, const RunObserver& observer) {
+  if (std::ranges::all_of(cases, [](const Case& instance) { return instance.program.has_value(); }))
+    std::ranges::for_each(pool.stations(), &Station::expect_only_programs);
   std::vector<Build> builds = plan_builds(cases, matrix);
   // A few large programs would leave cores idle, so the cores are divided among them.
   const auto programs =

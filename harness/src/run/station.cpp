@@ -53,6 +53,14 @@ void Station::stop_worker() {
   worker_.reset();
 }
 
+void Station::expect_only_programs() {
+  if (!opening_.valid()) return;
+  opening_ = std::async(std::launch::async, [this, opening = std::move(opening_)]() mutable {
+    opening.get();
+    worker_.reset();
+  });
+}
+
 std::optional<Verdict> Station::release_device() {
   for (Station* sibling : *siblings_) sibling->stop_worker();
   return loss_;

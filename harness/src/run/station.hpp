@@ -23,6 +23,8 @@ class Station {
   Attempt execute(const SharedModule& module, Execution execution);
   // Stops the worker and frees the device, so that the next execution runs in a fresh process.
   void stop_worker();
+  // Has the first worker leave in the background once it has checked the device, so that no program waits for that.
+  void expect_only_programs();
   // Stops all the device's workers so that another process can use the device. Returns the device_lost error if the
   // device has been set aside.
   std::optional<Verdict> release_device();

@@ -1,4 +1,5 @@
 #include "run/program/stage.hpp"
+#include "support/system.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck::kit {
@@ -47,6 +48,17 @@ TEST_F(CmakeProjects, TheDraftGivesEachTestAResultAndBuildsIncrementally) {
   const Outcome broken = run();
   EXPECT_EQ(broken.verdicts(), (Verdicts{{"ctest", "fail/build"}}));
   EXPECT_THAT(detail(broken, "ctest"), HasSubstr("no luck"));
+}
+
+TEST_F(CmakeProjects, TheCtestIsThatOfTheCmakeAndASickGpuIsStillNoticed) {
+  ASSERT_EQ(warpcheck({"init"}).exit_code, 0);
+  write("stray/ctest", "#!/bin/sh\nexit 1\n");
+  fs::permissions(path() / "stray/ctest", fs::perms::owner_all);
+  environment["PATH"] = (path() / "stray").string() + ":" + environment_variable("PATH").value_or("");
+  EXPECT_EQ(run({"ctest::reads-data"}).verdicts(), (Verdicts{{"ctest::reads-data", "pass"}}));
+
+  use_fake_gpus("9.0:sick");
+  EXPECT_EQ(run({"ctest::reads-data"}).verdicts(), (Verdicts{{"ctest", "error/device_lost"}}));
 }
 
 TEST_F(CmakeProjects, ABundleRunsWithoutTheProjectOrAnyTool) {
