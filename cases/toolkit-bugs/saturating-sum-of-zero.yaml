@@ -1,5 +1,5 @@
 description: No number is greater than itself, so the first term is 0 and the sum cannot wrap.
-tags: [toolkit-bugs, "shape:saturate"]
+tags: [toolkit-bugs, "shape:guarded-add+saturate"]
 params:
   build, flags: [[optimised, []], [debug, [-G]]]
 flags: $flags

@@ -1,4 +1,4 @@
-"""The rows about a team's own tests. They need a real GPU and nvcc, and the pytest row needs CuPy."""
+"""The rows about a team's own tests. They need a real GPU, nvcc, PyTorch, Triton and CuPy."""
 
 import shutil
 from collections.abc import Callable
@@ -8,13 +8,32 @@ from measure import Project, medians, report
 
 TESTS = 10
 
-PYTEST_SUITE = f"""
+CUPY_TESTS = f"""
 import cupy, pytest
 
 @pytest.mark.parametrize("n", range({TESTS}))
 def test_add(n):
     add = cupy.ElementwiseKernel("int64 x", "int64 y", f"y = x + {{n}}")
     assert add(cupy.arange(6)).tolist() == [x + n for x in range(6)]
+"""
+
+TORCH_AND_TRITON_TESTS = f"""
+import pytest, torch, triton, triton.language as tl
+
+@triton.jit
+def add(values, N: tl.constexpr):
+    at = values + tl.arange(0, 8)
+    tl.store(at, tl.load(at) + N)
+
+@pytest.mark.parametrize("n", range({TESTS}))
+def test_torch(n):
+    assert (torch.arange(8, device="cuda") + n).tolist() == [x + n for x in range(8)]
+
+@pytest.mark.parametrize("n", range({TESTS}))
+def test_triton(n):
+    values = torch.arange(8, device="cuda")
+    add[(1,)](values, n)
+    assert values.tolist() == [x + n for x in range(8)]
 """
 
 
@@ -41,8 +60,14 @@ def cmake_project(project: Project, rounds: int) -> None:
 
 
 def pytest_suite(project: Project, rounds: int) -> None:
-    project.write("cases/test_add.py", PYTEST_SUITE)
     project.write("warpcheck.yaml", "devices: [0]\n")
     project.write("cases/pytest.yaml", 'program: {command: pytest --junitxml "$WARPCHECK_REPORT", reports: junit}\n')
-    ours, bare = medians(rounds, lambda: project.warpcheck("run"), lambda: project.seconds("pytest", "cases"))
-    report(f"A pytest suite of {TESTS} CuPy tests", ours, "`pytest`", bare)
+
+    def measure(work: str) -> None:
+        ours, bare = medians(rounds, lambda: project.warpcheck("run"), lambda: project.seconds("pytest", "cases"))
+        report(work, ours, "`pytest`", bare)
+
+    project.write("cases/test_cupy.py", CUPY_TESTS)
+    measure(f"A pytest suite of {TESTS} CuPy tests")
+    project.write("cases/test_torch.py", TORCH_AND_TRITON_TESTS)
+    measure(f"That suite with {TESTS} PyTorch and {TESTS} Triton tests more")

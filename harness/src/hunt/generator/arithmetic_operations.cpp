@@ -50,7 +50,7 @@ void add_integer_arithmetic(OperationTable& table) {
     WARPCHECK_EXPRESSION("subtract", T, (a >> 1) - (b >> 1));
   } else {
     WARPCHECK_EXPRESSION("saturate", T, a > b ? a - b : 0);
-    WARPCHECK_EXPRESSION("saturate", T, T(a + b) < a ? T(-1) : T(a + b));
+    WARPCHECK_EXPRESSION("guarded-add", T, T(a + b) < a ? T(-1) : T(a + b));
   }
 }
 
