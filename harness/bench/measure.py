@@ -30,7 +30,8 @@ class Project:
         path.write_text(text)
 
     def start(self, words: Words) -> "subprocess.Popen[bytes]":
-        with (self.folder / "output").open("w") as output:
+        # The file is hidden, so that it does not count as a change to a CMake project.
+        with (self.folder / ".output").open("w") as output:
             return subprocess.Popen(words, cwd=self.folder, env=self.environment, stdout=output, stderr=output)
 
     def require_success(self, process: "subprocess.Popen[bytes]") -> None:
@@ -38,7 +39,7 @@ class Project:
             raise SystemExit(f"{process.args!r} failed:\n{self.output()[-2000:]}")
 
     def output(self) -> str:
-        return (self.folder / "output").read_text()
+        return (self.folder / ".output").read_text()
 
     def seconds(self, *words: str | Path) -> float:
         start = time.perf_counter()

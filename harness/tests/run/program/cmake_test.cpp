@@ -125,6 +125,52 @@ set_tests_properties(variables PROPERTIES ENVIRONMENT_MODIFICATION "GONE=unset:;
   EXPECT_THAT(run().errors, HasSubstr("warpcheck sets CUDA_HOME itself"));
 }
 
+TEST_F(CmakeProjects, IsConfiguredAgainOnlyIfAFileOrAVariableHasChanged) {
+  write("tests/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+project(globs LANGUAGES CUDA)
+enable_testing()
+add_library(area STATIC ../area.cu)
+file(APPEND ${CMAKE_SOURCE_DIR}/.configurations x)
+file(GLOB lists ../lists/*)
+foreach(list IN LISTS lists)
+  file(STRINGS ${list} names)
+  foreach(name IN LISTS names)
+    add_test(NAME ${name}$ENV{SUFFIX} COMMAND ${name})
+  endforeach()
+endforeach())");
+  write(".linked/one", "true");
+  fs::create_directory_symlink(".linked", path() / "lists");
+  add_case("ctest", "program: {cmake: ../tests}");
+  // The fake GPU's files change with each run.
+  const TempFolder gpus;
+  environment["FAKE_STATE"] = gpus.path();
+  const auto configurations = [&] { return fs::file_size(path() / "tests/.configurations"); };
+
+  Verdicts expected{{"ctest::true", "pass"}};
+  EXPECT_EQ(run().verdicts(), expected);
+  write("build/CMakeCache.txt", "");
+  EXPECT_EQ(run().verdicts(), expected);
+  EXPECT_EQ(configurations(), 1U);
+
+  write("lists/two", "echo");
+  expected["ctest::echo"] = "pass";
+  EXPECT_EQ(run().verdicts(), expected);
+
+  const auto written = fs::last_write_time(path() / "lists/two");
+  write("lists/two", "test");
+  fs::last_write_time(path() / "lists/two", written);
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::true", "pass"}, {"ctest::test", "fail/mismatch"}}));
+
+  environment["SUFFIX"] = "2";
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::true2", "pass"}, {"ctest::test2", "fail/mismatch"}}));
+
+  // A checkout that cannot be examined to the end is never taken to be unchanged.
+  fs::create_directory_symlink("loop", path() / "loop");
+  const auto before = configurations();
+  for (int n = 0; n < 2; ++n) EXPECT_EQ(run({"ctest::true2"}).exit_code, 0);
+  EXPECT_EQ(configurations(), before + 2);
+}
+
 TEST_F(CmakeProjects, WhatCannotTravelIsRefusedWhenTheBundleIsBuilt) {
   add_case("ctest", "program: {cmake: ..}");
   const std::string lists = read_file(path() / "CMakeLists.txt");
