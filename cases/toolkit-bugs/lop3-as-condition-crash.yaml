@@ -1,5 +1,5 @@
 description: One lop3 decides whether another takes place. It only has to compile.
-tags: [toolkit-bugs, "shape:branch+build+lop3"]
+tags: [toolkit-bugs, "shape:branch+build+lop3", "shape:build+lop3+select"]
 archs: [sm_90]
 params:
   ptxas: [O3, O0]
