@@ -126,25 +126,28 @@ set_tests_properties(variables PROPERTIES ENVIRONMENT_MODIFICATION "GONE=unset:;
 }
 
 TEST_F(CmakeProjects, IsConfiguredAgainOnlyIfAFileOrAVariableHasChanged) {
-  write("tests/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+  write(".tests/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
 project(globs LANGUAGES CUDA)
 enable_testing()
 add_library(area STATIC ../area.cu)
 file(APPEND ${CMAKE_SOURCE_DIR}/.configurations x)
-file(GLOB lists ../lists/*)
+file(GLOB lists ../lists/*.txt *.list)
 foreach(list IN LISTS lists)
   file(STRINGS ${list} names)
   foreach(name IN LISTS names)
     add_test(NAME ${name}$ENV{SUFFIX} COMMAND ${name})
   endforeach()
 endforeach())");
-  write(".linked/one", "true");
+  write(".linked/one.txt", "true");
+  // A source folder stays one although someone has run CMake within it.
+  write(".linked/CMakeLists.txt", "");
+  write(".linked/CMakeCache.txt", "");
   fs::create_directory_symlink(".linked", path() / "lists");
-  add_case("ctest", "program: {cmake: ../tests}");
+  add_case("ctest", "program: {cmake: ../.tests}");
   // The fake GPU's files change with each run.
   const TempFolder gpus;
   environment["FAKE_STATE"] = gpus.path();
-  const auto configurations = [&] { return fs::file_size(path() / "tests/.configurations"); };
+  const auto configurations = [&] { return fs::file_size(path() / ".tests/.configurations"); };
 
   Verdicts expected{{"ctest::true", "pass"}};
   EXPECT_EQ(run().verdicts(), expected);
@@ -152,17 +155,21 @@ endforeach())");
   EXPECT_EQ(run().verdicts(), expected);
   EXPECT_EQ(configurations(), 1U);
 
-  write("lists/two", "echo");
+  write("lists/two.txt", "echo");
   expected["ctest::echo"] = "pass";
   EXPECT_EQ(run().verdicts(), expected);
 
-  const auto written = fs::last_write_time(path() / "lists/two");
-  write("lists/two", "test");
-  fs::last_write_time(path() / "lists/two", written);
-  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::true", "pass"}, {"ctest::test", "fail/mismatch"}}));
+  write(".tests/three.list", "false");
+  expected["ctest::false"] = "fail/mismatch";
+  EXPECT_EQ(run().verdicts(), expected);
+
+  const auto written = fs::last_write_time(path() / "lists/two.txt");
+  write("lists/two.txt", "test");
+  fs::last_write_time(path() / "lists/two.txt", written);
+  EXPECT_EQ(run({"ctest::test"}).verdicts(), (Verdicts{{"ctest::test", "fail/mismatch"}}));
 
   environment["SUFFIX"] = "2";
-  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::true2", "pass"}, {"ctest::test2", "fail/mismatch"}}));
+  EXPECT_EQ(run({"ctest::true2"}).verdicts(), (Verdicts{{"ctest::true2", "pass"}}));
 
   // A checkout that cannot be examined to the end is never taken to be unchanged.
   fs::create_directory_symlink("loop", path() / "loop");
