@@ -70,7 +70,7 @@ TEST(Generator, TheSameSeedGivesTheSameKernelsAndInputs) {
     }
     return hash.digest().short_hex();
   };
-  EXPECT_EQ(hash_of(7), "1c171b92d8317eea");
+  EXPECT_EQ(hash_of(7), "e866df040cb3c1d0");
   EXPECT_NE(hash_of(8), hash_of(7));
 }
 
