@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -10,6 +11,9 @@
 #include "model/target.hpp"
 
 namespace warpcheck {
+
+// The names under which a config is found without --config.
+inline constexpr std::array config_names{"warpcheck.yaml", "warpcheck.yml"};
 
 // An entry of `toolkits`, or a --toolkit. It has a version or a path.
 struct ToolkitRequest {

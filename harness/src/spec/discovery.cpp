@@ -83,7 +83,7 @@ void search_folder(const Config& config, const fs::path& folder, std::vector<fs:
 
 bool is_config_file(const Config& config, const fs::path& file) {
   const fs::path name = file.filename();
-  if (name == "warpcheck.yaml" || name == "warpcheck.yml") return true;
+  if (std::ranges::count(config_names, name) > 0) return true;
   std::error_code error;
   const auto is_it = [&](const fs::path& other) {
     return name == other.filename() && fs::equivalent(file, other, error);

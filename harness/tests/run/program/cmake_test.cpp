@@ -171,6 +171,11 @@ endforeach())");
   environment["SUFFIX"] = "2";
   EXPECT_EQ(run({"ctest::true2"}).verdicts(), (Verdicts{{"ctest::true2", "pass"}}));
 
+  fs::rename(path() / "warpcheck.yaml", path() / "warpcheck.yml");
+  EXPECT_EQ(run({"ctest::true2"}).exit_code, 0);
+  write("lists/four.txt", "pwd");
+  EXPECT_EQ(run({"ctest::pwd2"}).verdicts(), (Verdicts{{"ctest::pwd2", "pass"}}));
+
   // A checkout that cannot be examined to the end is never taken to be unchanged.
   fs::create_directory_symlink("loop", path() / "loop");
   const auto before = configurations();
