@@ -23,6 +23,7 @@ void must(int error) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 1);  // as in warpcheck's workers
   void* library = dlopen("libcuda.so.1", RTLD_NOW);
   must(argc == 3 && library != nullptr ? 0 : -1);
   warpcheck::CudaDriver cuda;
@@ -47,12 +48,13 @@ int main(int argc, char** argv) {
     must(cuda.cuModuleLoadDataEx(&module, image.str().c_str(), 0, nullptr, nullptr));
     must(cuda.cuModuleGetFunction(&kernel, module, "_Z3addPd"));
     must(cuda.cuModuleGetGlobal_v2(&symbol, &size, module, "table"));
-    must(cuda.cuMemcpyHtoD_v2_ptds(symbol, table.data(), sizeof table));
+    must(cuda.cuMemcpyHtoDAsync_v2(symbol, table.data(), sizeof table, nullptr));
     const warpcheck::cu::LaunchConfig shape{.grid = {1, 1, 1}, .block = {6, 1, 1}};
     std::array<void*, 1> arguments{&out};
     must(cuda.cuLaunchKernelEx(&shape, kernel, arguments.data(), nullptr));
     std::array<double, 6> got{};
-    must(cuda.cuMemcpyDtoH_v2_ptds(got.data(), out, sizeof got));
+    must(cuda.cuMemcpyDtoHAsync_v2(got.data(), out, sizeof got, nullptr));
+    must(cuda.cuStreamSynchronize(nullptr));
     for (std::size_t i = 0; i < got.size(); ++i) must(got[i] == table[i] + n ? 0 : -1);
     must(cuda.cuModuleUnload(module));
   }

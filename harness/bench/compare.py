@@ -8,6 +8,7 @@ from pathlib import Path
 
 import gpu_rows
 import host_rows
+import planted_faults
 import program_rows
 import suite_rows
 from measure import Project
@@ -21,6 +22,7 @@ def main() -> None:
         "cores": suite_rows.busy_cores,
         "kernels": suite_rows.many_kernels,
         "hunt": suite_rows.hunt,
+        "faults": planted_faults.planted_faults,
         "cmake": lambda project: program_rows.cmake_project(project, options.rounds),
         "pytest": lambda project: program_rows.pytest_suite(project, options.rounds),
         "names": host_rows.many_names,
@@ -30,7 +32,7 @@ def main() -> None:
         "memory": host_rows.large_cases,
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)} (default: all); the first eight need a GPU")
+    parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)} (default: all); the first nine need a GPU")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--cases", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=7, help="runs behind each median")

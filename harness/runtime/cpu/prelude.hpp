@@ -15,13 +15,26 @@
 
 #define __NVCC__ 1
 #define __CUDACC__ 1
+// A reference is compiled with the values of the code that it is the reference for. The device `cpu` has these.
+#ifndef __CUDACC_VER_MAJOR__
 #define __CUDACC_VER_MAJOR__ 13
+#endif
+#ifndef __CUDACC_VER_MINOR__
 #define __CUDACC_VER_MINOR__ 0
+#endif
+#ifndef __CUDACC_VER_BUILD__
 #define __CUDACC_VER_BUILD__ 0
+#endif
+#ifndef CUDART_VERSION
 #define CUDART_VERSION 13000
+#endif
+#ifndef CUDA_VERSION
 #define CUDA_VERSION 13000
+#endif
+#ifndef __CUDA_ARCH__
 // The value is 900. Its unusual spelling lets the translator recognise and refuse a use outside #if.
 #define __CUDA_ARCH__ 0x000000384
+#endif
 
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __forceinline__ inline

@@ -2,7 +2,9 @@
 // Nothing here is named with one capital, which a kernel may #define.
 
 //: headers
+#include <cuda.h>
 #include <cuda_runtime.h>
+#include <dlfcn.h>
 
 #include <cmath>
 #include <cstdint>
@@ -31,12 +33,33 @@ void check(int error, const char* call) {
 }
 
 //: memory
-void need_gpu() {
+// Looking the driver's functions up saves linking against it.
+void* driver_function(const char* name) { return dlsym(dlopen("libcuda.so.1", RTLD_NOW), name); }
+#define RIG_TEXT(name) #name
+#define RIG_DRIVER(name) reinterpret_cast<decltype(&name)>(rig::driver_function(RIG_TEXT(name)))
+
+// The program's argument. It chooses what surrounds the data, which must make no difference to the result.
+int execution = 0;
+
+void start(const char* argument) {
+  execution = argument ? std::atoi(argument) : 0;
   int count = 0;
   const cudaError_t error = cudaGetDeviceCount(&count);
-  if (error == cudaSuccess) return;
-  std::printf("no GPU can be used: %s\n", cudaGetErrorString(error));
-  std::exit(2);
+  if (error != cudaSuccess) {
+    std::printf("no GPU can be used: %s\n", cudaGetErrorString(error));
+    std::exit(2);
+  }
+  RIG_CHECK(cudaFree(nullptr));  // makes the context
+}
+
+// Returns the word for shared, local and heap memory and for padding: a NaN, or an extreme value of some type.
+uint32_t scratch_poison() {
+  const uint32_t words[] = {0x7fffffff, 0x7b7b7b7b, 0xfbfbfbfb, 0x80008000, 0};
+  return words[execution % 5];
+}
+
+void fill(void* memory, size_t bytes, uint32_t word) {
+  for (size_t i = 0; i < bytes; ++i) static_cast<uint8_t*>(memory)[i] = uint8_t(word >> i % 4 * 8);
 }
 
 template <class Element>
@@ -44,34 +67,51 @@ struct Array {
   const char* name;
   Element* data;  // on the GPU
   std::vector<Element> before;
-  size_t guard;  // bytes of 0xA5 on either side
+  std::vector<uint8_t> front, back;  // what is mapped on either side
 };
 
 template <class Element>
 std::vector<Element> download(const Element* from, size_t count) {
   std::vector<Element> values(count);
-  RIG_CHECK(cudaMemcpy(values.data(), from, count * sizeof(Element), cudaMemcpyDeviceToHost));
+  if (count > 0) RIG_CHECK(cudaMemcpy(values.data(), from, count * sizeof(Element), cudaMemcpyDeviceToHost));
   return values;
 }
 
 //: buffers
+// Each buffer has memory of its own, amid unmapped addresses. It lies in the middle, at the end or at the start of that
+// memory. The rest holds one of the poisons, which are a NaN and the two extremes of the type.
 template <class Element>
-Array<Element> buffer(const char* name, const std::vector<Element>& values) {
-  const size_t guard = 4096, bytes = values.size() * sizeof(Element);
-  char* memory = nullptr;
-  RIG_CHECK(cudaMalloc(&memory, guard + bytes + guard));
-  RIG_CHECK(cudaMemset(memory, 0xA5, guard + bytes + guard));
-  RIG_CHECK(cudaMemcpy(memory + guard, values.data(), bytes, cudaMemcpyHostToDevice));
-  return {name, reinterpret_cast<Element*>(memory + guard), values, guard};
+Array<Element> buffer(const char* name, const std::vector<Element>& values, const std::vector<uint32_t>& poisons,
+                      size_t alignment = 256) {
+  const size_t page = 2 << 20, fence = 1 << 30, bytes = values.size() * sizeof(Element), size = (bytes / page + 2) * page;
+  CUmemAllocationProp properties = {};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  CUmemGenericAllocationHandle memory = 0;
+  CUdeviceptr reserved = 0;
+  RIG_CHECK(RIG_DRIVER(cuMemCreate)(&memory, size, &properties, 0));
+  RIG_CHECK(RIG_DRIVER(cuMemAddressReserve)(&reserved, fence + size + fence, 0, 0, 0));
+  RIG_CHECK(RIG_DRIVER(cuMemMap)(reserved + fence, size, 0, memory, 0));
+  RIG_CHECK(RIG_DRIVER(cuMemSetAccess)(reserved + fence, size, &access, 1));
+
+  const size_t offsets[] = {page / 2, (size - bytes) / alignment * alignment, 0}, offset = offsets[execution % 3];
+  std::vector<uint8_t> all(size);
+  fill(all.data(), size, poisons[execution % 3]);
+  std::memcpy(all.data() + offset, values.data(), bytes);
+  char* start = reinterpret_cast<char*>(reserved + fence);
+  RIG_CHECK(cudaMemcpy(start, all.data(), size, cudaMemcpyHostToDevice));
+  return {name, reinterpret_cast<Element*>(start + offset), values, {all.begin(), all.begin() + offset},
+          {all.begin() + offset + bytes, all.end()}};
 }
 
 //: outputs
-// An element that the kernel does not write keeps bytes of 0xCD.
+// An element that the kernel does not write keeps the poison.
 template <class Element>
-Array<Element> output(const char* name, size_t count) {
-  std::vector<Element> poison(count);
-  std::memset(static_cast<void*>(poison.data()), 0xCD, count * sizeof(Element));
-  return buffer(name, poison);
+Array<Element> output(const char* name, size_t count, const std::vector<uint32_t>& poisons, size_t alignment = 256) {
+  std::vector<Element> values(count);
+  fill(values.data(), count * sizeof(Element), poisons[execution % 3]);
+  return buffer(name, values, poisons, alignment);
 }
 
 //: structs
@@ -97,7 +137,7 @@ CUtensorMap tensor_map(Element* data, CUtensorMapDataType type, std::vector<cuui
   for (cuuint64_t size : sizes) strides.push_back(size * (strides.empty() ? sizeof(Element) : strides.back()));
   const std::vector<cuuint32_t> steps(sizes.size(), 1);
   CUtensorMap map;
-  RIG_CHECK(cuTensorMapEncodeTiled(&map, type, sizes.size(), data, sizes.data(), strides.data(), box.data(),
+  RIG_CHECK(RIG_DRIVER(cuTensorMapEncodeTiled)(&map, type, sizes.size(), data, sizes.data(), strides.data(), box.data(),
                                    steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
                                    CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
   return map;
@@ -133,6 +173,14 @@ cudaTextureObject_t texture(Element* data, cudaChannelFormatKind kind, int chann
   return object;
 }
 
+//: kernel addresses
+template <class Kernel>
+CUfunction function_of(Kernel* kernel) {
+  CUfunction function = nullptr;
+  RIG_CHECK(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(kernel)));
+  return function;
+}
+
 //: symbol addresses
 template <class Variable>
 void* address_of(const Variable& variable) {
@@ -144,14 +192,17 @@ void* address_of(const Variable& variable) {
 //: module
 CUmodule module;
 
-void load_module(const char* file) {
-  RIG_CHECK(cudaFree(nullptr));  // makes the context
-  RIG_CHECK(cuModuleLoad(&module, file));
+void load_module(const char* file) { RIG_CHECK(RIG_DRIVER(cuModuleLoad)(&module, file)); }
+
+CUfunction function_of(const char* kernel) {
+  CUfunction function = nullptr;
+  RIG_CHECK(RIG_DRIVER(cuModuleGetFunction)(&function, module, kernel));
+  return function;
 }
 
 void* address_of(const char* variable) {
   CUdeviceptr address = 0;
-  RIG_CHECK(cuModuleGetGlobal(&address, nullptr, module, variable));
+  RIG_CHECK(RIG_DRIVER(cuModuleGetGlobal)(&address, nullptr, module, variable));
   return reinterpret_cast<void*>(address);
 }
 
@@ -160,7 +211,7 @@ void* address_of(const char* variable) {
 template <class Element>
 Array<Element> symbol(const char* name, void* address, size_t count, const std::vector<Element>& values = {}) {
   if (!values.empty()) RIG_CHECK(cudaMemcpy(address, values.data(), count * sizeof(Element), cudaMemcpyHostToDevice));
-  return {name, static_cast<Element*>(address), download(static_cast<Element*>(address), count), 0};
+  return {name, static_cast<Element*>(address), download(static_cast<Element*>(address), count), {}, {}};
 }
 
 //: files
@@ -186,70 +237,64 @@ std::vector<Element> from_bits(const std::vector<Bits>& bits) {
   return values;
 }
 
-//: scratch memory
-// Shared and local memory keep what an earlier kernel left there, which may be the right answer. This overwrites it.
-__global__ void fill_scratch_memory(int shared_bytes) {
-  extern __shared__ char rig_shared[];
-  volatile char stack[1024];
-  for (int i = 0; i < 1024; ++i) stack[(i + shared_bytes) % 1024] = char(0x8B);
-  for (int i = threadIdx.x; i < shared_bytes; i += blockDim.x) static_cast<volatile char*>(rig_shared)[i] = stack[0];
-}
-
-void poison_scratch_memory() {
-  const void* function = reinterpret_cast<const void*>(fill_scratch_memory);
-  int multiprocessors = 0, most = 0;
-  RIG_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
-  RIG_CHECK(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
-  RIG_CHECK(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
-  for (int shared : {0, most}) {
-    void* pointers[] = {&shared};
-    RIG_CHECK(cudaLaunchKernel(function, dim3(16 * multiprocessors), dim3(128), pointers, shared, nullptr));
-  }
-}
-
 //: launch
-template <class Kernel, class... Arguments>
-void launch(Kernel* kernel, dim3 grid, dim3 block, int shared, Arguments... arguments) {
-  const void* function = reinterpret_cast<const void*>(kernel);
-  void* pointers[] = {&arguments..., nullptr};
-  if (shared > 0) RIG_CHECK(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
-  RIG_CHECK(cudaLaunchKernel(function, grid, block, pointers, shared, nullptr));
-}
-
-//: launch with attributes
-// A cluster of dim3(0) is none.
-template <class Kernel, class... Arguments>
-void launch(Kernel* kernel, dim3 grid, dim3 block, int shared, dim3 cluster, bool cooperative, Arguments... arguments) {
-  const void* function = reinterpret_cast<const void*>(kernel);
-  void* pointers[] = {&arguments..., nullptr};
-  if (shared > 0) RIG_CHECK(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
-  if (cluster.x * cluster.y * cluster.z > 8)
-    RIG_CHECK(cudaFuncSetAttribute(function, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
-  cudaLaunchAttribute attributes[2] = {{cudaLaunchAttributeCooperative}, {cudaLaunchAttributeClusterDimension}};
-  attributes[0].val.cooperative = cooperative;
-  attributes[1].val.clusterDim = {cluster.x, cluster.y, cluster.z};
-  const cudaLaunchConfig_t config = {grid, block, size_t(shared), nullptr, attributes, cluster.x > 0 ? 2u : 1u};
-  RIG_CHECK(cudaLaunchKernelExC(&config, function, pointers));
-}
-
-//: launch from the module
 // A cluster of dim3(0) is none.
 template <class... Arguments>
-void launch(const char* kernel, dim3 grid, dim3 block, int shared, dim3 cluster, bool cooperative,
-            Arguments... arguments) {
-  CUfunction function = nullptr;
-  void* pointers[] = {&arguments..., nullptr};
-  RIG_CHECK(cuModuleGetFunction(&function, module, kernel));
-  if (shared > 0) RIG_CHECK(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared));
-  if (cluster.x * cluster.y * cluster.z > 8)
-    RIG_CHECK(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
+void launch(CUfunction function, dim3 grid, dim3 block, int shared, dim3 cluster, bool cooperative,
+            const Arguments&... arguments) {
+  const auto set = RIG_DRIVER(cuFuncSetAttribute);
+  if (shared > 0) RIG_CHECK(set(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared));
+  if (cluster.x * cluster.y * cluster.z > 8) RIG_CHECK(set(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
   CUlaunchAttribute attributes[2] = {{CU_LAUNCH_ATTRIBUTE_COOPERATIVE}, {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION}};
   attributes[0].value.cooperative = cooperative;
   attributes[1].value.clusterDim = {cluster.x, cluster.y, cluster.z};
   const CUlaunchConfig config = {grid.x,  grid.y,           grid.z,  block.x,    block.y,
                                  block.z, unsigned(shared), nullptr, attributes, cluster.x > 0 ? 2u : 1u};
-  RIG_CHECK(cuLaunchKernelEx(&config, function, pointers, nullptr));
+
+  // From driver 550 on, the arguments go in one block, with poison between them.
+  const auto locate = reinterpret_cast<int (*)(CUfunction, size_t, size_t*, size_t*)>(driver_function("cuFuncGetParamInfo"));
+  void* pointers[] = {const_cast<Arguments*>(&arguments)..., nullptr};
+  std::vector<char> packed(32768);
+  fill(packed.data(), packed.size(), scratch_poison());
+  size_t end = 0;
+  for (size_t n = 0, offset = 0, bytes = 0; locate && pointers[n]; ++n, end = offset + bytes) {
+    RIG_CHECK(locate(function, n, &offset, &bytes));
+    std::memcpy(&packed[offset], pointers[n], bytes);
+  }
+  void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, packed.data(), CU_LAUNCH_PARAM_BUFFER_SIZE, &end, nullptr};
+  RIG_CHECK(RIG_DRIVER(cuLaunchKernelEx)(&config, function, end > 0 ? nullptr : pointers, end > 0 ? extra : nullptr));
 }
+
+//: scratch memory
+// Shared and local memory keep what an earlier kernel left there, which may be the right answer. This overwrites it.
+__global__ void fill_scratch_memory(uint32_t word, int shared_words) {
+  extern __shared__ uint32_t rig_shared[];
+  volatile uint32_t stack[256];
+  for (int i = 0; i < 256; ++i) stack[(i + shared_words) % 256] = word;
+  for (int i = threadIdx.x; i < shared_words; i += blockDim.x) static_cast<volatile uint32_t*>(rig_shared)[i] = stack[0];
+}
+
+void poison_scratch_memory() {
+  int multiprocessors = 0, most = 0;
+  RIG_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+  RIG_CHECK(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
+  for (int shared : {0, most})
+    launch(function_of(fill_scratch_memory), dim3(16 * multiprocessors), dim3(128), shared, dim3(0), false, scratch_poison(), shared / 4);
+}
+
+//: heap
+// Takes all of the heap in ever smaller blocks, fills them and frees them.
+__global__ void fill_heap(uint32_t word) {
+  uint32_t* blocks[200];
+  int count = 0;
+  for (size_t words = 1 << 19; words > 0; words /= 4) {
+    for (; count < 200 && (blocks[count] = static_cast<uint32_t*>(malloc(4 * words))); ++count)
+      for (size_t i = 0; i < words; ++i) blocks[count][i] = word;
+  }
+  while (count > 0) free(blocks[--count]);
+}
+
+void poison_heap() { launch(function_of(fill_heap), dim3(1), dim3(1), 0, dim3(0), false, scratch_poison()); }
 
 //: deadline
 void give_up_after(unsigned seconds) {
@@ -282,10 +327,9 @@ void expect_each(const Array<Element>& array, const std::vector<Element>& expect
     expected.empty() ? std::puts("") : std::printf(", expected %.*Lg\n", digits, number(expected[i]));
   }
   if (wrong > 0) std::printf("%s: %zu of %zu elements are wrong\n", array.name, wrong, got.size());
-  const std::vector<uint8_t> guard(array.guard, 0xA5);
   const uint8_t* start = reinterpret_cast<const uint8_t*>(array.data);
-  const bool overrun = array.guard > 0 && (download(start - array.guard, array.guard) != guard ||
-                                           download(start + got.size() * sizeof(Element), array.guard) != guard);
+  const bool overrun = download(start - array.front.size(), array.front.size()) != array.front ||
+                       download(start + got.size() * sizeof(Element), array.back.size()) != array.back;
   if (overrun) std::printf("%s: memory beside it was written\n", array.name);
   failed = failed || wrong > 0 || overrun;
 }
@@ -332,9 +376,11 @@ void expect_nmse(const Array<Element>& array, const std::vector<Element>& expect
 //: bit patterns
 // run.sh holds these lines of one execution against those of the next.
 template <class Element>
-void print_hash(const Array<Element>& array) {
+void print_hash(const Array<Element>& array, const std::vector<uint8_t>& chosen = {}) {
+  const std::vector<uint8_t> bytes = download(reinterpret_cast<uint8_t*>(array.data), array.before.size() * sizeof(Element));
   uint64_t hash = 0xcbf29ce484222325;
-  for (uint8_t byte : download(reinterpret_cast<uint8_t*>(array.data), array.before.size() * sizeof(Element)))
-    hash = (hash ^ byte) * 0x100000001b3;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    if (chosen.empty() || chosen[i / sizeof(Element)]) hash = (hash ^ bytes[i]) * 0x100000001b3;
+  }
   std::printf("%s has the hash %016llx\n", array.name, static_cast<unsigned long long>(hash));
 }

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "model/compiler_macros.hpp"
 #include "model/toolkit.hpp"
+#include "support/text.hpp"
 #include "toolchain/product.hpp"
 
 // A bundle is a folder. It holds `index.json.zst`, the cases' own files below `files/`, and the compiled files below
@@ -27,7 +29,7 @@ struct BundleIndex {
   };
   struct Instance {
     std::string hash;
-    std::map<std::string, std::size_t> products;  // by "formulas", "cpu" or code_role()
+    std::map<std::string, std::size_t> products;  // by "formulas", cpu_role() or code_role()
   };
   struct CaseFile {
     std::string name;
@@ -48,6 +50,7 @@ struct BundleIndex {
 inline std::string code_role(const Toolkit& toolkit, const Target& target) {
   return target.text() + " " + toolkit.name;
 }
+inline std::string cpu_role(const MacroFlags& macros) { return "cpu" + join(macros, ""); }
 inline fs::path object_path(const fs::path& bundle, const Digest& digest) { return bundle / "objects" / digest.hex(); }
 
 std::string index_json(const BundleIndex& index);

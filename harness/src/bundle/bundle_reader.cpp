@@ -138,8 +138,11 @@ std::vector<Product> BundleReader::formulas(std::span<const Case* const> batch) 
   return products;
 }
 
-Product BundleReader::cpu_library(const Case& instance) {
-  if (auto found = product(instance, "cpu")) return std::move(*found);
+Product BundleReader::cpu_library(const Case& instance, const MacroFlags& macros) {
+  // A bundle of release 1.1 has one library for all targets.
+  for (const std::string& role : {cpu_role(macros), cpu_role({})}) {
+    if (auto found = product(instance, role)) return std::move(*found);
+  }
   throw HostError("the bundle was built without --device cpu");
 }
 

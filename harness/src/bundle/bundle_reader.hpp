@@ -19,7 +19,7 @@ class BundleReader final : public ProductSource {
 
   Product code(const Build& build) override;
   std::vector<Product> formulas(std::span<const Case* const> batch) override;
-  Product cpu_library(const Case& instance) override;
+  Product cpu_library(const Case& instance, const MacroFlags& macros) override;
 
  private:
   fs::path checked_file(const std::string& path) const;

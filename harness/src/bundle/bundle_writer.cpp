@@ -7,7 +7,6 @@
 #include <set>
 
 #include "bundle/external_packing.hpp"
-#include "reference/ready_data.hpp"
 #include "spec/project.hpp"
 #include "support/compression.hpp"
 #include "support/parallel.hpp"
@@ -160,28 +159,35 @@ std::vector<Product> BundleWriter::formulas(std::span<const Case* const> batch) 
   return products;
 }
 
-Product BundleWriter::cpu_library(const Case& instance) {
-  Product product = workload_.products->cpu_library(instance);
-  keep(product, std::array{&instance}, "cpu");
+Product BundleWriter::cpu_library(const Case& instance, const MacroFlags& macros) {
+  Product product = workload_.products->cpu_library(instance, macros);
+  keep(product, std::array{&instance}, cpu_role(macros));
   return product;
 }
 
 void BundleWriter::finish(unsigned jobs, CpuLibraries cpu_libraries) {
   std::vector<std::function<void()>> work;
+  std::set<std::pair<const Case*, MacroFlags>> libraries;
   for (const Build& build : plan_builds(workload_.cases, workload_.matrix)) {
     const auto is_missing = [&](const Case* instance) {
       return !lanes_of(*instance, *build.toolkit, build.target, {})[0].skip &&
              !holds(*instance, code_role(*build.toolkit, build.target));
     };
     if (std::ranges::any_of(build.cases, is_missing)) work.emplace_back([this, build] { code(build); });
+    const std::vector<Arch> archs = archs_of(build.target, *build.toolkit);
+    for (const Case* instance : build.cases) {
+      for (const Arch& arch : needs_cpu_run(*instance) ? archs : std::vector<Arch>())
+        libraries.emplace(instance, macro_flags(instance->compiler_macros, build.toolkit->version, archs, arch));
+    }
   }
   std::vector<const Case*> kernel_cases;
   for (const Case& instance : workload_.cases) {
     if (!instance.is_kernel_case()) continue;
     kernel_cases.push_back(&instance);
-    if (cpu_libraries == CpuLibraries::for_every_case || needs_cpu_run(instance))
-      work.emplace_back([this, &instance] { cpu_library(instance); });
+    if (cpu_libraries == CpuLibraries::for_every_case) libraries.insert({&instance, {}});
   }
+  for (const auto& library : libraries)
+    work.emplace_back([this, &library] { cpu_library(*library.first, library.second); });
   for (const auto& batch : formula_batches(kernel_cases)) work.emplace_back([this, batch] { formulas(batch); });
   parallel_for(work.size(), [&](std::size_t n, unsigned) { work[n](); }, jobs);
 

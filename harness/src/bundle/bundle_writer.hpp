@@ -17,7 +17,7 @@ class BundleWriter final : public ProductSource {
 
   Product code(const Build& build) override;
   std::vector<Product> formulas(std::span<const Case* const> batch) override;
-  Product cpu_library(const Case& instance) override;
+  Product cpu_library(const Case& instance, const MacroFlags& macros) override;
 
   enum class CpuLibraries { for_references, for_every_case };
   // Builds the products that have not been requested yet, and writes the index.

@@ -44,6 +44,8 @@ const CudaDriver* start_cuda_driver() {
 #define WARPCHECK_RESOLVE(name, ...) resolve(driver.name, #name);
   WARPCHECK_CUDA_FUNCTIONS(WARPCHECK_RESOLVE)
 #undef WARPCHECK_RESOLVE
+  driver.cuFuncGetParamInfo =
+      reinterpret_cast<decltype(driver.cuFuncGetParamInfo)>(dlsym(library, "cuFuncGetParamInfo"));
 
   const link_map* loaded = nullptr;
   dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&loaded));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -22,6 +23,7 @@ struct Module {
   // A GPU takes one image, or several pieces that the driver links. The CPU takes one shared library.
   std::vector<std::string> pieces;
   bool needs_linking = false;
+  bool uses_heap = false;  // through malloc or new
 };
 
 struct Kernel {
@@ -31,6 +33,16 @@ struct Kernel {
   std::int64_t static_shared_bytes = 0;
   std::int64_t local_bytes = 0;  // for each thread
 };
+
+template <class T>
+std::string argument_bytes(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+// Returns the byte at this offset of memory that the word fills.
+constexpr char byte_of_word(std::uint32_t word, std::size_t offset) {
+  return static_cast<char>(word >> offset % 4 * 8);
+}
 
 struct LaunchShape {
   Extent grid{1, 1, 1};
@@ -43,6 +55,16 @@ struct LaunchShape {
 struct SymbolPlace {
   DeviceAddress address = 0;
   std::uint64_t bytes = 0;
+};
+
+// Fenced memory comes in pages of this size, and has this much unmapped address space on either side.
+constexpr std::uint64_t fenced_page_bytes = 2 << 20;
+constexpr std::uint64_t fence_bytes = 1 << 30;
+
+// A stretch of the device's memory, and its counterpart on the host.
+struct Copy {
+  DeviceAddress address = 0;
+  std::span<std::byte> host;
 };
 
 // Thrown to end an execution, for example after a failed CUDA call, a barrier that is never reached or a missing
@@ -66,7 +88,8 @@ class Device {
  public:
   virtual ~Device() = default;
 
-  // Replaces the loaded module with a fresh copy, so that no variable keeps its value.
+  // Replaces the loaded module with a fresh copy, so that no variable keeps its value. If the old module used the
+  // heap, only fenced memory outlives this.
   virtual void load(const Module& module) = 0;
   // A GPU takes names as they appear in the image's symbols. The CPU takes names as the case writes them.
   virtual Kernel kernel(const std::string& name) = 0;
@@ -75,24 +98,29 @@ class Device {
   // Allocates uninitialised device memory, aligned to at least 256 bytes.
   virtual DeviceAddress allocate(std::uint64_t bytes) = 0;
   virtual void release(DeviceAddress address) = 0;
-  // Allocates host memory for fast copies to and from the device. The memory lives as long as the Device.
-  virtual std::span<std::byte> allocate_staging(std::size_t bytes) = 0;
-  // Several threads may call allocate_staging(), upload() and download() at once.
-  virtual void upload(DeviceAddress to, std::span<const std::byte> from) = 0;
-  virtual void download(std::span<std::byte> to, DeviceAddress from) = 0;
+  virtual DeviceAddress allocate_fenced(std::uint64_t bytes) = 0;
+  virtual void release_fenced(DeviceAddress address, std::uint64_t bytes) = 0;
+  // Returns host memory for fast copies, which lasts until the next load(). A slot must always be asked for the same
+  // size.
+  virtual std::span<std::byte> staging(std::size_t slot, std::size_t bytes) = 0;
+  // The copies of one call share one wait. Several threads may call staging(), upload(), download() and set() at once.
+  virtual void upload(std::span<const Copy> copies) = 0;
+  virtual void download(std::span<const Copy> copies) = 0;
+  void write(DeviceAddress to, std::span<std::byte> from) { upload(std::array{Copy{to, from}}); }
+  void read(std::span<std::byte> to, DeviceAddress from) { download(std::array{Copy{from, to}}); }
   // copy() and set() run on the device, in order with the launches.
   virtual void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) = 0;
-  virtual void set(DeviceAddress to, std::byte value, std::uint64_t bytes) = 0;
+  virtual void set(DeviceAddress to, std::uint32_t word, std::uint64_t bytes) = 0;
 
   // Returns the bytes of a CUtensorMap of the buffer.
   virtual std::string tensor_map(const TensorMap& map, const Datum& buffer, DeviceAddress address) = 0;
   virtual std::unique_ptr<TextureObject> texture(const Texture& texture, ElementType type, DeviceAddress address) = 0;
 
-  // Fills the shared and local memory that this launch will get, where it would otherwise find an earlier kernel's
-  // values.
-  virtual void poison_scratch_memory(const Kernel& kernel, const LaunchShape& shape, std::byte value) = 0;
-  // `arguments` has the bytes of each parameter.
-  virtual void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) = 0;
+  // `arguments` has the bytes of each parameter. Any `poison` first fills the padding between them and the kernel's
+  // scratch memory, which is its shared memory, its stack and the heap. Returns whether there was scratch memory to
+  // fill.
+  virtual bool launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments,
+                      std::optional<std::uint32_t> poison = {}) = 0;
   // Waits for all launches to finish. Throws DeviceFault if any of them failed.
   virtual void synchronize() = 0;
 

@@ -124,7 +124,19 @@ void* Gpu::load_image(const std::string& image) {
   return loaded;
 }
 
+// Nothing less than a new context frees what a kernel has allocated on the heap, or mends a heap that it has damaged.
+void Gpu::renew_context() {
+  module_ = nullptr;
+  own_kernels_.clear();
+  events_ = {};
+  staging_.clear();
+  check_call(cuda_.cuDevicePrimaryCtxReset_v2(device_), "emptying the heap");
+  check_call(cuda_.cuDevicePrimaryCtxRetain(&context_, device_), "emptying the heap");
+  check_call(cuda_.cuCtxSetCurrent(context_), "emptying the heap");
+}
+
 void Gpu::load(const Module& module) {
+  if (std::exchange(heap_, module.uses_heap ? Heap::fresh : Heap::absent) != Heap::absent) renew_context();
   if (module_ != nullptr) check_call(cuda_.cuModuleUnload(std::exchange(module_, nullptr)), "unloading a module");
   module_ = module.needs_linking ? load_image(link(module.pieces)) : load_image(module.pieces.at(0));
 }
@@ -171,41 +183,21 @@ SymbolPlace Gpu::symbol(const std::string& name) {
   return place;
 }
 
-DeviceAddress Gpu::allocate(std::uint64_t bytes) {
-  DeviceAddress address = 0;
-  check_call(cuda_.cuMemAlloc_v2(&address, bytes), "allocating " + counted(bytes, "byte"));
-  return address;
+std::string Gpu::packed(const Kernel& kernel, const std::vector<std::string>& arguments, std::uint32_t poison) const {
+  std::string block;
+  for (std::size_t n = 0; n < arguments.size(); ++n) {
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+    check_call(cuda_.cuFuncGetParamInfo(kernel.handle, n, &offset, &bytes), "launching");
+    while (block.size() < offset) block += byte_of_word(poison, block.size());
+    block += arguments[n];
+  }
+  return block;
 }
 
-void Gpu::release(DeviceAddress address) { check_call(cuda_.cuMemFree_v2(address), "freeing memory"); }
-
-std::span<std::byte> Gpu::allocate_staging(std::size_t bytes) {
-  enter_context();
-  void* pointer = nullptr;
-  check_call(cuda_.cuMemHostAlloc(&pointer, bytes, 0), "allocating pinned host memory");
-  return {static_cast<std::byte*>(pointer), bytes};
-}
-
-void Gpu::upload(DeviceAddress to, std::span<const std::byte> from) {
-  enter_context();
-  check_call(cuda_.cuMemcpyHtoD_v2_ptds(to, from.data(), from.size()), "copying to the GPU");
-}
-
-void Gpu::download(std::span<std::byte> to, DeviceAddress from) {
-  enter_context();
-  check_call(cuda_.cuMemcpyDtoH_v2_ptds(to.data(), from, to.size()), "copying from the GPU");
-}
-
-void Gpu::copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) {
-  check_call(cuda_.cuMemcpyDtoD_v2(to, from, bytes), "copying within the GPU");
-}
-
-void Gpu::set(DeviceAddress to, std::byte value, std::uint64_t bytes) {
-  enter_context();
-  check_call(cuda_.cuMemsetD8_v2(to, std::to_integer<unsigned char>(value), bytes), "filling memory");
-}
-
-void Gpu::launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) {
+bool Gpu::launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments,
+                 std::optional<std::uint32_t> poison) {
+  const bool has_scratch_memory = poison && poison_scratch_memory(kernel, shape, *poison);
   // Opt in for any size, because static shared memory also counts towards the default limit of 48 KiB.
   if (shape.shared > 0) {
     check_call(cuda_.cuFuncSetAttribute(kernel.handle, cu::max_dynamic_shared, static_cast<int>(shape.shared)),
@@ -228,21 +220,34 @@ void Gpu::launch(const Kernel& kernel, const LaunchShape& shape, const std::vect
   std::vector<void*> pointers(arguments.size());
   std::ranges::transform(arguments, pointers.begin(),
                          [](const std::string& bytes) { return const_cast<char*>(bytes.data()); });
+  // Only the driver knows the offsets of the parameters that it has compiled.
+  std::string block = poison && cuda_.cuFuncGetParamInfo != nullptr ? packed(kernel, arguments, *poison) : "";
+  std::size_t size = block.size();
+  std::array<void*, 5> extras{reinterpret_cast<void*>(cu::parameter_buffer), block.data(),
+                              reinterpret_cast<void*>(cu::parameter_buffer_size), &size};
   // A refused launch must be caught here, because the next synchronisation would still report success.
-  check_call(cuda_.cuLaunchKernelEx(&config, kernel.handle, pointers.data(), nullptr), "launching");
+  check_call(cuda_.cuLaunchKernelEx(&config, kernel.handle, block.empty() ? pointers.data() : nullptr,
+                                    block.empty() ? nullptr : extras.data()),
+             "launching");
+  return has_scratch_memory;
 }
 
-void Gpu::poison_scratch_memory(const Kernel& kernel, const LaunchShape& shape, std::byte value) {
-  const auto fill = [&](const OwnKernel& filler, std::uint32_t blocks_each, std::uint32_t threads,
-                        std::uint32_t shared) {
-    launch(own_kernel(filler), {{blocks_each * info_.sm_count, 1, 1}, {threads, 1, 1}, shared},
-           {std::string(4, std::to_integer<char>(value))});
+bool Gpu::poison_scratch_memory(const Kernel& kernel, const LaunchShape& shape, std::uint32_t poison) {
+  const auto fill = [&](const OwnKernel& filler, std::uint32_t blocks, std::uint32_t threads, std::uint32_t shared) {
+    launch(own_kernel(filler), {{blocks, 1, 1}, {threads, 1, 1}, shared}, {argument_bytes(poison)});
   };
-  if (kernel.local_bytes > 0)
-    fill(local_poison_kernel(kernel.local_bytes), attribute(cu::threads_a_multiprocessor) / 128, 128, 0);
+  if (heap_ == Heap::fresh) {
+    heap_ = Heap::in_use;
+    fill(heap_poison_kernel(), 1, 256, 0);
+  }
+  if (kernel.local_bytes > 0) {
+    fill(local_poison_kernel(kernel.local_bytes), attribute(cu::threads_a_multiprocessor) / 128 * info_.sm_count, 128,
+         0);
+  }
   // This comes last, because a kernel that uses no shared memory may have its cache in the same storage.
-  if (kernel.static_shared_bytes + shape.shared > 0)
-    fill(shared_poison_kernel(), 1, 1024, attribute(cu::most_shared_a_block));
+  const bool has_shared_memory = kernel.static_shared_bytes + shape.shared > 0;
+  if (has_shared_memory) fill(shared_poison_kernel(), info_.sm_count, 1024, attribute(cu::most_shared_a_block));
+  return heap_ != Heap::absent || kernel.local_bytes > 0 || has_shared_memory;
 }
 
 void Gpu::synchronize() { check_call(cuda_.cuCtxSynchronize(), "the kernel ran"); }

@@ -3,7 +3,6 @@
 #include <random>
 
 #include "device/alarm.hpp"
-#include "support/files.hpp"
 
 namespace warpcheck {
 namespace {
@@ -29,11 +28,6 @@ constexpr std::string_view health_ptx = R"(
 // The kernel takes microseconds, but it may have to wait for other programs that share the GPU.
 constexpr double health_seconds = 10;
 
-template <class T>
-std::string argument_bytes(const T& value) {
-  return std::string(text_of(std::as_bytes(std::span(&value, 1))));
-}
-
 }  // namespace
 
 std::string run_health_kernel(Gpu& gpu) {
@@ -44,7 +38,8 @@ std::string run_health_kernel(Gpu& gpu) {
   const Alarm alarm(health_seconds);
   gpu.launch(kernel, {.block = {values.size(), 1, 1}}, {argument_bytes(out), argument_bytes(seed)});
   gpu.synchronize();
-  gpu.download(std::as_writable_bytes(std::span(values)), out);
+  gpu.read(std::as_writable_bytes(std::span(values)), out);
+  gpu.release(out);
   for (std::uint32_t t = 0; t < values.size(); ++t) {
     if (values[t] != seed + t * t) return "a known-good kernel gave a wrong answer";
   }

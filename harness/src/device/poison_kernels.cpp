@@ -62,7 +62,68 @@ linger:
 }
 )";
 
+// The first thread allocates ever smaller blocks, and chains them through their first words until it frees them.
+constexpr std::string_view heap_poison_ptx = R"(
+.version 7.0
+.target sm_50
+.address_size 64
+.extern .func (.param .b64 block) malloc(.param .b64 bytes);
+.extern .func free(.param .b64 block);
+.visible .entry warpcheck_poison_heap(.param .u32 word) {
+  .shared .align 8 .b64 newest;
+  .param .b64 in, out;
+  .reg .b32 %word, %thread, %threads;
+  .reg .b64 %bytes, %block, %chain, %at, %end;
+  .reg .pred %helps, %more;
+  ld.param.u32 %word, [word];
+  mov.u32 %thread, %tid.x;
+  mov.u32 %threads, %ntid.x;
+  setp.ne.u32 %helps, %thread, 0;
+  mov.u64 %chain, 0;
+  mov.u64 %bytes, 1 << 21;
+allocate:
+  @%helps bra allocated;
+  st.param.b64 [in], %bytes;
+  call (out), malloc, (in);
+  ld.param.b64 %block, [out];
+  st.shared.b64 [newest], %block;
+allocated:
+  bar.sync 0;
+  ld.shared.b64 %block, [newest];
+  setp.ne.u64 %more, %block, 0;
+  @!%more bra smaller;
+  add.u64 %end, %block, %bytes;
+  mad.wide.u32 %at, %thread, 4, %block;
+fill:
+  setp.lt.u64 %more, %at, %end;
+  @%more st.u32 [%at], %word;
+  mad.wide.u32 %at, %threads, 4, %at;
+  @%more bra fill;
+  bar.sync 0;
+  @!%helps st.u64 [%block], %chain;
+  mov.u64 %chain, %block;
+  bra allocate;
+smaller:
+  bar.sync 0;
+  shr.u64 %bytes, %bytes, 2;
+  setp.ge.u64 %more, %bytes, 8;
+  @%more bra allocate;
+  @%helps ret;
+release:
+  setp.eq.u64 %more, %chain, 0;
+  @%more ret;
+  ld.u64 %block, [%chain];
+  st.v2.u32 [%chain], {%word, %word};
+  st.param.b64 [in], %chain;
+  call free, (in);
+  mov.u64 %chain, %block;
+  bra release;
+}
+)";
+
 }  // namespace
+
+OwnKernel heap_poison_kernel() { return {"warpcheck_poison_heap", std::string(heap_poison_ptx)}; }
 
 OwnKernel shared_poison_kernel() { return {"warpcheck_poison_shared", std::string(shared_poison_ptx)}; }
 

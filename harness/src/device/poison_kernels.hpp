@@ -17,5 +17,7 @@ struct OwnKernel {
 OwnKernel shared_poison_kernel();
 // Fills at least this many bytes of each thread's stack. Launch as many threads as the GPU can hold at once.
 OwnKernel local_poison_kernel(std::int64_t bytes);
+// Allocates all that it can of the heap, fills it and frees it. Launch one block.
+OwnKernel heap_poison_kernel();
 
 }  // namespace warpcheck

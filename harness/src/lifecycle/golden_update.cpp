@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "data/compare.hpp"
+#include "data/element.hpp"
 #include "data/error_sizes.hpp"
 #include "data/generate.hpp"
 #include "data/npy.hpp"
@@ -21,21 +23,47 @@ bool has_golden_file(const Case& instance) {
   return std::ranges::any_of(instance.data, [](const Datum& datum) { return datum.expect.is_golden; });
 }
 
-// Describes how the dump differs from the golden file. Returns an empty string if it does not.
-std::string change_of(const fs::path& file, const Datum& datum, const fs::path& dump) {
-  if (!fs::exists(file)) return "it is new, with " + counted(datum.count, "element");
+struct Change {
+  std::string text;                // empty if nothing changed
+  std::uint64_t lost_numbers = 0;  // the elements that have become NaN or infinite
+};
+
+std::uint64_t count_non_finite(ElementType type, std::span<const std::byte> now, std::span<const std::byte> before) {
+  return visit_element_type(type, [&]<class T>(T) {
+    const auto is_finite = [](std::span<const std::byte> elements, std::size_t n) {
+      return std::isfinite(static_cast<double>(load_element<T>(elements.data(), n)));
+    };
+    std::uint64_t count = 0;
+    for (std::size_t n = 0; n < now.size() / sizeof(T); ++n)
+      count += !is_finite(now, n) && is_finite(before, n) ? 1 : 0;
+    return count;
+  });
+}
+
+Change change_of(const fs::path& file, const Datum& datum, const fs::path& dump) {
+  const MappedFile now(dump);
   std::vector<std::byte> old(datum.bytes());
+  const auto replaced = [&](const std::string& text) {
+    const std::uint64_t count = count_non_finite(datum.type, now.bytes(), old);
+    return Change{count == 0 ? text
+                             : fmt::format("{}, and holds {} NaN or infinite", text,
+                                           counted(count, "value") + (count == 1 ? " that is" : " that are"))};
+  };
+  if (!fs::exists(file)) return replaced("it is new, with " + counted(datum.count, "element"));
   try {
-    if (inspect_npy(file, datum.type).count != datum.count) return "it had another size";
+    if (inspect_npy(file, datum.type).count != datum.count) return replaced("it had another size");
     read_npy(file, datum.type, 0, old);
   } catch (const InputError&) {
-    return "it had another type, or was damaged";
+    return replaced("it had another type, or was damaged");
   }
-  const MappedFile now(dump);
   const std::uint64_t differing = compare(datum.type, {}, now.bytes(), old, 0).differing;
   if (differing == 0) return {};
-  return fmt::format("{} of {} changed, by up to {}", with_commas(differing), counted(datum.count, "element"),
-                     ErrorSizes::of(datum.type, {}, now.bytes(), old, 0).text());
+  const ErrorSizes errors = ErrorSizes::of(datum.type, {}, now.bytes(), old, 0);
+  return {
+      fmt::format(
+          "{} of {} changed, by up to {}{}", with_commas(differing), counted(datum.count, "element"), errors.text(),
+          errors.not_finite == 0 ? "" : fmt::format(", and {} from NaN or infinity", with_commas(errors.not_finite))),
+      count_non_finite(datum.type, now.bytes(), old)};
 }
 
 }  // namespace
@@ -82,11 +110,18 @@ void GoldenUpdate::find_candidates(DevicePool& pool, RunOptions options) {
 
 std::set<std::string> GoldenUpdate::adopt_candidates() {
   std::erase_if(candidates_, [](const auto& entry) {
-    return change_of(entry.first, entry.second.datum, entry.second.dump).empty();
+    return change_of(entry.first, entry.second.datum, entry.second.dump).text.empty();
   });
-  for (const auto& [file, candidate] : candidates_)
+  for (const auto& [file, candidate] : candidates_) {
+    if (const std::uint64_t lost = change_of(file, candidate.datum, candidate.dump).lost_numbers; lost > 0) {
+      throw HostError(
+          fmt::format("no golden file was written, because {} of {} would turn to NaN or infinity; if that is right, "
+                      "delete the file first",
+                      counted(lost, "number"), shown_path(file)));
+    }
     save_npy(candidate.dump.string() + ".npy", candidate.datum,
              {.kind = ValueSource::Kind::stored, .file = candidate.dump});
+  }
   std::set<std::string> changed;
   for (Case& instance : workload_.cases) {
     for (Datum& datum : instance.data) {
@@ -121,7 +156,8 @@ std::vector<std::string> GoldenUpdate::run(DevicePool& pool, const RunOptions& o
   std::vector<std::string> written;
   for (const auto& [file, candidate] : candidates_) {
     written.push_back(fmt::format("wrote {} from {}: {}; only the next run checks against it", shown_path(file),
-                                  candidate.rank.second.slot.text(), change_of(file, candidate.datum, candidate.dump)));
+                                  candidate.rank.second.slot.text(),
+                                  change_of(file, candidate.datum, candidate.dump).text));
     publish_file(file, read_file(candidate.dump.string() + ".npy"));
   }
   return written;

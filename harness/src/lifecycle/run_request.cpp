@@ -70,6 +70,8 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   workload.matrix.devices = choice.devices;
   workload.gaps.insert(workload.gaps.end(), choice.gaps.begin(), choice.gaps.end());
   if (!std::ranges::all_of(choice.devices, &DeviceInfo::is_cpu)) workload.require_a_toolkit();
+  if (!origin.failed)
+    std::ranges::move(unchecked_limits(workload.cases, workload.matrix), std::back_inserter(workload.gaps));
   if (choice.fell_back_to_cpu) fmt::print(stderr, "No GPU was found, so kernels run on the CPU.\n");
   if (!request.bundle.empty())
     request.log.rerun_flags.insert(request.log.rerun_flags.end(), {"--bundle", request.bundle});

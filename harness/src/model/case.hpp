@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/compiler_macros.hpp"
 #include "model/condition.hpp"
 #include "model/datum.hpp"
 #include "model/launch.hpp"
@@ -48,7 +49,8 @@ struct Case {
   // The absolute paths of the files that the case reads: sources, headers, .npy files and program data. Toolkit and
   // system headers are left out.
   std::vector<std::filesystem::path> own_files;
-  std::vector<Target> archs;  // if empty, the run's targets apply
+  MacroNames compiler_macros;  // those that the sources mention, if their CPU run is a reference
+  std::vector<Target> archs;   // if empty, the run's targets apply
 
   std::vector<Datum> data;  // in the order written
   std::vector<Launch> launches;
@@ -80,5 +82,12 @@ struct Case {
   }
   std::filesystem::path folder() const { return file.parent_path(); }
 };
+
+// Returns whether the kernel's own source, run on the CPU, is the reference for some output.
+inline bool needs_cpu_run(const Case& instance) {
+  return !instance.expect_error && std::ranges::any_of(instance.data, [](const Datum& datum) {
+    return datum.expect.kind == Expectation::Kind::cpu_run;
+  });
+}
 
 }  // namespace warpcheck

@@ -18,8 +18,10 @@ constexpr int invalid_ptx = 218;
 constexpr int nvlink_uncorrectable = 220;
 constexpr int unsupported_ptx_version = 222;
 constexpr int not_found = 500;
+constexpr int illegal_address = 700;
 constexpr int failed_assert = 710;
 constexpr int launch_failed = 719;  // what a trap gives
+constexpr int not_supported = 801;
 constexpr int driver_mismatch = 803;
 constexpr int no_forward_compatibility = 804;
 }  // namespace cuda_error

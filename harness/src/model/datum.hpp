@@ -90,6 +90,8 @@ struct Datum {
   std::size_t struct_axes = 0;     // in a field, how many of its axes belong to the buffer of structs
   // In the table of an argument `pointers`, the places whose addresses it holds.
   std::vector<DatumPlace> pointers;
+  // This is set for a symbol without values that `reference.run` has taken to be zeros.
+  bool must_start_as_zeros = false;
 
   bool is_output() const { return space == Space::buffer && initial.kind == ValueSource::Kind::none; }
   std::uint64_t bytes() const { return count * size_of(type); }
@@ -97,10 +99,18 @@ struct Datum {
   std::uint64_t item_bytes() const { return fields.empty() ? size_of(type) : shape.back(); }
   std::uint64_t items() const { return bytes() / item_bytes(); }
   bool is_field() const { return struct_axes > 0; }
+  // No kernel gets the address of a field's own array, and the driver places the symbols.
+  bool has_fences() const { return space == Space::buffer && !is_field(); }
   // Returns whether `initial` gives the values, which it does not for an output, for structs or for pointers.
   bool has_own_values() const { return initial.kind != ValueSource::Kind::none && fields.empty() && pointers.empty(); }
   // Returns "q" for the field "q.scale", and the datum's own name otherwise.
   std::string buffer_name() const { return name.substr(0, name.find('.')); }
 };
+
+inline std::uint64_t total_bytes(const std::vector<Datum>& data) {
+  std::uint64_t bytes = 0;
+  for (const Datum& datum : data) bytes += datum.bytes();
+  return bytes;
+}
 
 }  // namespace warpcheck

@@ -42,4 +42,13 @@ std::vector<const Argument*> flat_arguments(const Launch& launch) {
   return flat;
 }
 
+std::size_t alignment_of(const std::string& buffer, const std::vector<Launch>& launches) {
+  for (const Launch& launch : launches) {
+    for (const Argument* argument : flat_arguments(launch)) {
+      if (argument->kind == Argument::Kind::texture && argument->text == buffer) return texture_alignment;
+    }
+  }
+  return 256;
+}
+
 }  // namespace warpcheck

@@ -15,6 +15,7 @@ using Extent = std::array<std::uint32_t, 3>;
 constexpr std::uint64_t volume(const Extent& extent) { return std::uint64_t{extent[0]} * extent[1] * extent[2]; }
 
 inline constexpr std::size_t tensor_map_bytes = 128;
+inline constexpr std::size_t texture_alignment = 512;
 
 struct TensorMap {
   std::vector<std::uint32_t> box;  // outermost axis first, like a shape
@@ -80,5 +81,8 @@ std::vector<std::size_t> launch_order(const std::vector<Launch>& launches);
 
 // Returns the arguments that are not structs, and the fields of those that are.
 std::vector<const Argument*> flat_arguments(const Launch& launch);
+
+// Returns the alignment that the launches may expect of a buffer: that of cudaMalloc, or more for a texture.
+std::size_t alignment_of(const std::string& buffer, const std::vector<Launch>& launches);
 
 }  // namespace warpcheck

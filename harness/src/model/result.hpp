@@ -55,6 +55,7 @@ constexpr bool is_checked(Status status) { return is_right(status) || is_wrong(s
 // reworded.
 struct Symptoms {
   int cuda_error = 0;  // a CUDA driver error code
+  int signal = 0;      // the one that ended the worker
   std::string sanitizer_tool;
   bool compiler_crashed = false;  // crashed or hung, as opposed to rejecting the source
   bool compiler_hung = false;
@@ -105,9 +106,6 @@ struct Result {
 
 // The `device` of a result that ran on the host's CPU.
 inline constexpr std::string_view cpu_device = "cpu";
-
-// A pass whose detail starts with this is shown in the summary of a run.
-inline constexpr std::string_view warning_mark = "warning: ";
 
 // A status with its cause and evidence.
 struct Verdict {

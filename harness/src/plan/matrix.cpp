@@ -8,7 +8,7 @@
 #include "model/compatibility.hpp"
 #include "model/lane_key.hpp"
 #include "reference/formula.hpp"
-#include "reference/ready_data.hpp"
+#include "support/text.hpp"
 #include "toolchain/external/external_build.hpp"
 #include "toolchain/kernel_build.hpp"
 
@@ -50,6 +50,13 @@ std::optional<Verdict> skip_on_cpu(const Case& instance) {
                             "its only reference is this same run on the CPU; add 'expr' or 'code' under 'expect'");
   }
   return std::nullopt;
+}
+
+// Of code that the driver compiles, only a worker learns the registers, and nobody the spills.
+bool checks_limits(const Case& instance, const std::vector<Arch>& archs, const DeviceInfo* gpu) {
+  if (gpu == nullptr) return std::ranges::count(archs, Arch::Form::machine_code, &Arch::form) > 0;
+  return arch_to_load(archs, gpu->cc).value_or(archs.at(0)).form == Arch::Form::machine_code ||
+         (instance.is_kernel_case() && !instance.limits.spill_bytes);
 }
 
 }  // namespace
@@ -138,6 +145,28 @@ std::vector<Lane> lanes_without_toolkit(const Case& instance, const std::vector<
     if (!lane.skip) lane.skip = skip_for_requirement(instance, lane.result, {});
   }
   return lanes;
+}
+
+std::vector<std::string> unchecked_limits(const std::vector<Case>& cases, const Matrix& matrix) {
+  std::vector<std::string> names;
+  for (const Case& instance : cases) {
+    if (!instance.limits.registers && !instance.limits.spill_bytes) continue;
+    const auto on_cpu = cpu_lane_of(instance, matrix.devices);
+    bool runs = on_cpu && !on_cpu->skip;
+    bool is_checked = false;
+    for (const Toolkit& toolkit : matrix.toolkits) {
+      for (const Target& target : targets_of(instance, matrix)) {
+        for (const Lane& lane : lanes_of(instance, toolkit, target, matrix.devices)) {
+          runs |= !lane.skip;
+          is_checked |= !lane.skip && checks_limits(instance, archs_of(target, toolkit), lane.device);
+        }
+      }
+    }
+    if (runs && !is_checked) names.push_back(instance.name);
+  }
+  if (names.empty()) return {};
+  return {fmt::format("no lane can check the `limits` of {}; add a target with machine code, such as `--arch sm_90`",
+                      shorten(join(names, ", "), 300))};
 }
 
 std::string plan_hash(const std::vector<Case>& cases, const Matrix& matrix) {

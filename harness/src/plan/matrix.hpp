@@ -55,6 +55,9 @@ inline bool tries_regardless(const Case& instance) {
   return instance.incompatible == Incompatible::fail || is_load_error(instance.expect_error.value_or(0));
 }
 
+// Returns a gap for the cases that would run with no lane that can check their `limits`.
+std::vector<std::string> unchecked_limits(const std::vector<Case>& cases, const Matrix& matrix);
+
 // Returns a hash that is equal for runs that have the same lanes of the same cases.
 std::string plan_hash(const std::vector<Case>& cases, const Matrix& matrix);
 

@@ -22,8 +22,8 @@ std::vector<Product> CompiledProducts::formulas(std::span<const Case* const> bat
   return build_formula_libraries(batch, compilers_);
 }
 
-Product CompiledProducts::cpu_library(const Case& instance) {
-  return build_cpu_library(instance, compilers_, cpu_flags_);
+Product CompiledProducts::cpu_library(const Case& instance, const MacroFlags& macros) {
+  return build_cpu_library(instance, compilers_, cpu_flags_, macros);
 }
 
 std::vector<std::vector<const Case*>> formula_batches(const std::vector<const Case*>& cases) {

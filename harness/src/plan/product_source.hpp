@@ -16,7 +16,7 @@ class ProductSource {
   virtual Product code(const Build& build) = 0;
   // Returns a formula library for each case of `batch`, which is one group from formula_batches().
   virtual std::vector<Product> formulas(std::span<const Case* const> batch) = 0;
-  virtual Product cpu_library(const Case& instance) = 0;
+  virtual Product cpu_library(const Case& instance, const MacroFlags& macros) = 0;
 };
 
 class CompiledProducts final : public ProductSource {
@@ -27,7 +27,7 @@ class CompiledProducts final : public ProductSource {
 
   Product code(const Build& build) override;
   std::vector<Product> formulas(std::span<const Case* const> batch) override;
-  Product cpu_library(const Case& instance) override;
+  Product cpu_library(const Case& instance, const MacroFlags& macros) override;
 
  private:
   Compilers& compilers_;

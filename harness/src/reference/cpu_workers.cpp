@@ -30,8 +30,7 @@ CpuWorkers::Loaded CpuWorkers::take(const Product& library) {
 Attempt CpuWorkers::execute(const Product& library, Execution execution) {
   // A worker keeps the memory of its largest case, which the budget would not count once the worker is idle.
   constexpr std::uint64_t most_bytes_kept = 4 << 20;
-  std::uint64_t bytes = 0;
-  for (const Datum& datum : execution.data) bytes += datum.bytes();
+  const std::uint64_t bytes = total_bytes(execution.data);
   const MemoryBudget::Share share = reference_memory().take(bytes);
 
   Loaded loaded = take(library);

@@ -71,6 +71,11 @@ Verdict compute_formulas(const Case& instance, const ReferenceInputs& inputs, co
   std::vector<Formula> formulas = formulas_of(instance);
   std::erase_if(formulas, [](const Formula& formula) { return formula.role == Formula::Role::check; });
   if (formulas.empty()) return Verdict::pass();
+  for (const Formula& formula : formulas) {
+    for (const std::size_t input : formula.inputs)
+      data[input].must_start_as_zeros =
+          data[input].space == Datum::Space::symbol && data[input].initial.kind == ValueSource::Kind::none;
+  }
 
   Hasher key = hash_of_inputs(*inputs.formulas, data).add(inputs.cuda_arch);
   // One function serves any choice of outputs for `run`.
@@ -213,12 +218,6 @@ Verdict refuse_unusable_golden_files(const std::vector<Datum>& data) {
 
 }  // namespace
 
-bool needs_cpu_run(const Case& instance) {
-  return !instance.expect_error && std::ranges::any_of(instance.data, [](const Datum& datum) {
-    return datum.expect.kind == Expectation::Kind::cpu_run;
-  });
-}
-
 std::optional<Verdict> compile_error_of(const Case& instance, const ReferenceInputs& inputs) {
   if (inputs.formulas != nullptr && !inputs.formulas->built())
     return Verdict::unknown(Cause::reference, formula_failure_text(inputs.formulas->log, instance));
@@ -235,7 +234,7 @@ ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, cons
   if (ready.verdict.passed()) ready.verdict = refuse_empty_masks(ready.data);
   if (ready.verdict.passed() && inputs.cpu_library != nullptr)
     ready.verdict = compute_cpu_run(instance, inputs, cache, cpu, ready.data);
-  if (ready.verdict.passed()) ready.verdict.detail = warning_of_weak_checks(ready.data);
+  if (ready.verdict.passed()) ready.verdict = refuse_weak_checks(ready.data);
   return ready;
 }
 

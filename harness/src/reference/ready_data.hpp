@@ -10,8 +10,7 @@
 
 namespace warpcheck {
 
-// A case's data with every reference computed, or a verdict that says why a reference could not be computed. The
-// detail of a pass may hold a warning.
+// A case's data with every reference computed, or a verdict that says why a reference could not be computed.
 struct ReadyData {
   Verdict verdict;
   std::vector<Datum> data;
@@ -26,15 +25,13 @@ struct ReferenceInputs {
   int sm_count = 0;
 };
 
-bool needs_cpu_run(const Case& instance);
-
 // Returns error/reference if one of the products in `inputs` did not compile.
 std::optional<Verdict> compile_error_of(const Case& instance, const ReferenceInputs& inputs);
 
 ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, const Cache& cache, CpuWorkers& cpu);
 
 // Applies the case's `check`s to the outputs that a pass dumped.
-// An element that differs in `other_dump`, which had the other poison, is unwritten and is passed over.
+// An element that differs in `other_dump`, which had another poison, is unwritten and is passed over.
 Verdict apply_checks(const Case& instance, const std::vector<Datum>& data, const ReferenceInputs& inputs,
                      const fs::path& dump, const fs::path& other_dump = {});
 

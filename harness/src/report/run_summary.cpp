@@ -61,8 +61,7 @@ void RunSummary::add(const Result& result) {
   ++grid_[result.toolkit][*columns_.emplace(result.device, result.driver).first][result.status];
   has_named_driver_ |= !result.driver_name.empty();
   device_names_.try_emplace(result.device, result.device_name);
-  if ((result.status == Status::pass && !result.detail.starts_with(warning_mark)) || result.status == Status::built)
-    return;
+  if (result.status == Status::pass || result.status == Status::built) return;
   Group& group = groups_[{urgency_of(result.status), result.cause, likeness_of(result)}];
   // The example is the result that sorts first, so that it does not depend on the order in which results arrive.
   const Result& shown = group.example;

@@ -54,13 +54,9 @@ CppValue CppArguments::value_of(const Argument& argument) {
     return cpp_value(argument.type, parse_value(argument.type, argument.text));
   if (argument.kind == Argument::Kind::structure) {
     std::string members;
-    std::vector<std::string> literals;
-    for (const Argument& field : argument.fields) {
-      CppValue value = value_of(field);
-      members += fmt::format(" {} field{};", value.type, literals.size());
-      literals.push_back(std::move(value.literal));
-    }
-    return {fmt::format("struct {{{} }}", members), fmt::format("{{{}}}", join(literals, ", "))};
+    for (std::size_t n = 0; n < argument.fields.size(); ++n)
+      members += fmt::format(" {} field{};", value_of(argument.fields[n]).type, n);
+    return {fmt::format("struct {{{} }}", members), ""};
   }
   const auto buffer = std::ranges::find(data_, argument.text, &Datum::name);
   if (argument.kind == Argument::Kind::buffer)
@@ -72,6 +68,13 @@ CppValue CppArguments::value_of(const Argument& argument) {
              : CppValue{"CUtensorMap", tensor_map_text(argument.tensor_map, *buffer)};
 }
 
+void CppArguments::assign(const std::string& name, const Argument& argument, std::vector<std::string>& statements) {
+  if (argument.kind != Argument::Kind::structure)
+    statements.push_back(fmt::format("{} = {};", name, value_of(argument).literal));
+  for (std::size_t n = 0; n < argument.fields.size(); ++n)
+    assign(fmt::format("{}.field{}", name, n), argument.fields[n], statements);
+}
+
 std::string CppArguments::expression(Argument argument, const Parameter& parameter,
                                      std::vector<std::string>& statements) {
   if (argument.kind == Argument::Kind::number) {
@@ -80,11 +83,14 @@ std::string CppArguments::expression(Argument argument, const Parameter& paramet
   }
   const CppValue value = value_of(argument);
   if (argument.kind == Argument::Kind::structure) {
-    statements.push_back(fmt::format("const {} struct{} = {};", value.type, ++structs_, value.literal));
-    return fmt::format("struct{}", structs_);
+    std::string name = fmt::format("struct{}", ++structs_);
+    statements.push_back(
+        fmt::format("{0} {1};\nrig::fill(&{1}, sizeof {1}, rig::scratch_poison());", value.type, name));
+    assign(name, argument, statements);
+    return name;
   }
   if (argument.kind == Argument::Kind::tensor_map && parameter.size != tensor_map_bytes)
-    return fmt::format("rig::buffer(\"map\", std::vector<CUtensorMap>{{{}}}).data", value.literal);
+    return fmt::format("rig::buffer(\"map\", std::vector<CUtensorMap>{{{}}}, {{0, 0, 0}}).data", value.literal);
   const bool has_its_type = argument.kind != Argument::Kind::typed || value.type == "float" || value.type == "double";
   return has_its_type ? value.literal : fmt::format("{}{{{}}}", value.type, value.literal);
 }

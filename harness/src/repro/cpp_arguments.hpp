@@ -27,7 +27,9 @@ class CppArguments {
   std::string address_of(const DatumPlace& place) const;
 
  private:
+  // A struct has no literal. Its fields are assigned one by one, so that its padding keeps the poison.
   CppValue value_of(const Argument& argument);
+  void assign(const std::string& name, const Argument& argument, std::vector<std::string>& statements);
 
   const std::vector<Datum>& data_;
   std::set<std::string>& parts_;

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "data/generate.hpp"
+#include "data/poison.hpp"
 #include "model/cuda_error.hpp"
 #include "repro/cpp_arguments.hpp"
 #include "repro/cpp_values.hpp"
@@ -47,7 +48,7 @@ class HostCodeWriter {
       : inputs_(inputs), case_(inputs.instance), folder_(folder) {}
 
   std::string write() {
-    say("rig::need_gpu();");
+    say("rig::start(argv[1]);");
     if (uses_module()) say(fmt::format("rig::load_module({});", quote_for_cpp(inputs_.module_file)));
     for (std::size_t n = 0; n < inputs_.data.size(); ++n) place(n);
     copy_fields("copy_in");
@@ -72,16 +73,15 @@ class HostCodeWriter {
   void say(std::string_view statement) { main_ += indent(statement, std::string(2 * depth_, ' ')) + '\n'; }
 
   std::string assembled() {
-    parts_.insert({"memory", case_.expect_error ? "calls that must fail" : "calls"});
-    if (uses_module()) parts_.insert("module");
-    if (uses_module() || parts_.contains("tensor maps")) headers_.insert("cuda.h");
+    parts_.insert({"memory", "launch", case_.expect_error ? "calls that must fail" : "calls"});
+    parts_.insert(uses_module() ? "module" : "kernel addresses");
     std::string text = rig_parts({"headers"});
     for (const std::string& header : headers_) text.insert(text.size() - 1, fmt::format("#include <{}>\n", header));
     if (parts_.contains("check") && !inputs_.reference.empty()) text += inputs_.reference + "\n\n";
     text += "namespace rig {\n\n";
     if (const auto& error = case_.expect_error)
       text += fmt::format("const int expected_error = {};  // {}\n\n", *error, cuda_error_name(*error));
-    return fmt::format("{}{}{}}}  // namespace rig\n\nint main() {{\n{}}}\n", text, rig_parts(parts_),
+    return fmt::format("{}{}{}}}  // namespace rig\n\nint main(int, char** argv) {{\n{}}}\n", text, rig_parts(parts_),
                        values_.empty() ? "" : values_ + '\n', main_);
   }
 
@@ -97,6 +97,15 @@ class HostCodeWriter {
     if (value.starts_with("from_bits")) parts_.insert("bits");
     values_ += fmt::format("const auto {} = {};\n", name, value);
     return "rig::" + name;
+  }
+
+  std::string surroundings_of(const Datum& buffer) const {
+    std::vector<std::uint32_t> words;
+    for (const Poison poison : {Poison::nan, Poison::highest, Poison::lowest})
+      words.push_back(poison_word(buffer.type, poison_of_guards(buffer, poison)));
+    const std::size_t alignment = alignment_of(buffer.name, case_.launches);
+    return fmt::format("/*poisons*/ {{{:#x}}}{}", fmt::join(words, ", "),
+                       alignment == texture_alignment ? fmt::format(", /*alignment*/ {}", alignment) : "");
   }
 
   void place(std::size_t index) {
@@ -121,10 +130,10 @@ class HostCodeWriter {
                           uses_module() ? quote_for_cpp(symbol) : demangle(symbol).name, datum.count, values);
     } else if (datum.is_output()) {
       parts_.insert({"buffers", "outputs"});
-      array = fmt::format("output<{}>(\"{}\", {})", type, datum.name, datum.count);
+      array = fmt::format("output<{}>(\"{}\", {}, {})", type, datum.name, datum.count, surroundings_of(datum));
     } else {
       parts_.insert("buffers");
-      array = fmt::format("buffer(\"{}\"{})", datum.name, values);
+      array = fmt::format("buffer(\"{}\"{}, {})", datum.name, values, surroundings_of(datum));
     }
     say(fmt::format("const auto {} = rig::{};", cpp_name(datum), array));
   }
@@ -160,10 +169,10 @@ class HostCodeWriter {
   }
 
   void launch_all() {
-    const bool has_attributes = uses_module() || std::ranges::any_of(case_.launches, [](const Launch& launch) {
-                                  return launch.cluster || launch.cooperative;
-                                });
-    parts_.insert(uses_module() ? "launch from the module" : has_attributes ? "launch with attributes" : "launch");
+    if (inputs_.uses_heap) {
+      parts_.insert({"heap", "kernel addresses"});
+      say("rig::poison_heap();");
+    }
     if (!inputs_.sm_count && depends_on_sm_count(case_.launches)) {
       say("int sm_count = 0;");
       say("RIG_CHECK(cudaDeviceGetAttribute(&sm_count, cudaDevAttrMultiProcessorCount, 0));");
@@ -177,18 +186,19 @@ class HostCodeWriter {
       const Launch& launch = case_.launches[n];
       const KernelInfo& kernel = inputs_.compiled.kernels[n];
       open_loops_at(n);
-      std::vector<std::string> words{uses_module() ? quote_for_cpp(kernel.symbol) : launch.kernel, grid_text(launch),
-                                     dim3_text(launch.block, 1U), fmt::format("/*shared*/ {}", launch.shared)};
-      if (has_attributes) {
-        words.push_back("/*cluster*/ " + dim3_text(launch.cluster.value_or(Extent{0, 1, 1}), 1U));
-        words.push_back(fmt::format("/*cooperative*/ {}", launch.cooperative));
-      }
+      std::vector<std::string> words{
+          fmt::format("rig::function_of({})", uses_module() ? quote_for_cpp(kernel.symbol) : launch.kernel),
+          grid_text(launch),
+          dim3_text(launch.block, 1U),
+          fmt::format("/*shared*/ {}", launch.shared),
+          "/*cluster*/ " + dim3_text(launch.cluster.value_or(Extent{0, 1, 1}), 1U),
+          fmt::format("/*cooperative*/ {}", launch.cooperative)};
       std::vector<std::string> statements;
       for (std::size_t k = 0; k < launch.args.size(); ++k)
         words.push_back(arguments_.expression(launch.args[k], kernel.parameters[k], statements));
       for (const std::string& statement : statements) say(statement);
       if (kernel.uses_scratch_memory || launch.shared > 0) {
-        parts_.insert("scratch memory");
+        parts_.insert({"scratch memory", "kernel addresses"});
         say("rig::poison_scratch_memory();");
       }
       say(fmt::format("rig::launch({});", join(words, ", ")));
@@ -227,14 +237,16 @@ class HostCodeWriter {
     const Expectation& expect = datum.expect;
     const std::string array = cpp_name(datum);
     if (expect.kind == Expectation::Kind::unchanged) return say(fmt::format("rig::expect({0}, {0}.before);", array));
-    if (expect.is_deterministic && expect.kind != Expectation::Kind::ignored) {
-      parts_.insert("bit patterns");
-      say(fmt::format("rig::print_hash({});", array));
-    }
     std::string mask;
     if (expect.where)
       mask = define({.name = datum.name, .type = ElementType::boolean, .shape = datum.shape, .count = datum.count},
                     "where", expect.mask);
+    // Where several answers are right, the answer must still not follow the poison.
+    const bool allows_several = expect.kind == Expectation::Kind::check || !expect.tolerance.is_exact();
+    if (allows_several || (expect.is_deterministic && expect.kind != Expectation::Kind::ignored)) {
+      parts_.insert("bit patterns");
+      say(fmt::format("rig::print_hash({}{});", array, mask.empty() ? "" : ", " + mask));
+    }
     std::string expected = "{}";
     std::string declarations;
     std::string test = "true";

@@ -20,6 +20,7 @@ struct HostCodeInputs {
   int cuda_arch = 0;
   std::optional<int> sm_count;  // set if the expected values hold only for this number of SMs
   Cause sought = Cause::none;
+  bool uses_heap = false;
 };
 
 // Returns the main() of a kernel case's reproducer, with its helpers and data. Writes large arrays to `folder`.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "data/poison.hpp"
 #include "model/cuda_error.hpp"
 #include "run/program/program_log.hpp"
 #include "support/text.hpp"
@@ -84,21 +85,31 @@ cd "$(dirname "$0")" || exit 2
 }
 
 std::string kernel_judging(const Case& instance) {
-  const bool compares =
+  const bool is_deterministic =
       std::ranges::any_of(instance.data, [](const Datum& datum) { return datum.expect.is_deterministic; });
+  constexpr std::string_view any_difference = R"sh(  echo "wrong: two executions differ"
+  exit 1
+)sh";
+  constexpr std::string_view steady_difference = R"sh(  for _ in $(seq 8); do
+    [ "$(./repro 0)" = "$first" ] && [ "$(./repro "$execution")" = "$output" ] || continue 2
+  done
+  echo "wrong: the result depends on memory that the kernel must not read"
+  exit 1
+)sh";
   // The limit leaves time for the driver to start, and for the comparison.
   return fmt::format(
-      R"sh(for _ in $(seq {}); do
-  output=$(timeout {} ./repro)
+      R"sh(first=
+for execution in $(seq 0 {}); do
+  output=$(timeout {} ./repro "$execution")
   code=$?
-  printf '%s\n' "$output"
+  [ "$output" = "$first" ] || printf '%s\n' "$output"
   [ $code -ne 124 ] || code=1
   [ $code -eq 0 ] || exit $code
+  [ "$output" != "${{first:=$output}}" ] || continue
 {}done
 )sh",
-      instance.repeat, instance.timeout + 30,
-      compares ? "  [ \"$output\" = \"${first:=$output}\" ] || { echo \"wrong: two executions differ\"; exit 1; }\n"
-               : "");
+      std::max<std::size_t>(poisons_for_scratch, instance.repeat) - 1, instance.timeout + 30,
+      is_deterministic ? any_difference : steady_difference);
 }
 
 std::string program_judging(const Case& instance, const std::string& command) {

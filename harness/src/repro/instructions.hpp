@@ -13,7 +13,7 @@ std::string repro_commands(const ReproSteps& steps);
 // Returns the text of run.sh.
 std::string repro_script(const ReproSteps& steps, const std::string& driver_folder, Seconds build_timeout);
 
-// Returns shell lines that run ./repro as often as the kernel case is executed.
+// Returns shell lines that run ./repro once for each poison, or as often as the kernel case is repeated.
 std::string kernel_judging(const Case& instance);
 
 // Returns shell lines that run `command` and check it against the program case's expectations.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "data/poison.hpp"
 #include "model/compatibility.hpp"
 #include "model/flag.hpp"
 #include "repro/host_code.hpp"
@@ -126,26 +127,26 @@ class ReproWriter {
     if (compiled.verdict.cause == Cause::arguments)
       throw InputError(fmt::format("{} cannot be launched as written: {}", case_.name, compiled.verdict.detail));
     References references({&case_}, *workload_.products, workload_.cache);
-    const ReadyData& ready = references.compute_once(case_, gpu, 10 * arch.number).data;
+    const ReadyData& ready =
+        references
+            .compute_once(case_, gpu, 10 * arch.number,
+                          macro_flags(case_.compiler_macros, lane_.toolkit->version, built.archs, arch))
+            .data;
     if (!ready.verdict.passed())
       throw HostError(fmt::format("{} has no expected values: {}", case_.name, ready.verdict.detail));
 
     HostCodeInputs inputs{case_, ready.data, compiled, tree_.reference(), {}, 10 * arch.number};
     if (needs_cpu_run(case_)) inputs.sm_count = gpu.sm_count;
     inputs.sought = suspect_.result.cause;
-    steps_.command = "./repro";
+    inputs.uses_heap = built.image.module.uses_heap || built.pieces.module.uses_heap;
+    steps_.command = fmt::format("for n in $(seq 0 {}); do ./repro $n; done", poisons_for_scratch - 1);
     steps_.judging = kernel_judging(case_);
     const bool as_one = form_ == ReproForm::one_program && tree_.text_has_everything();
     as_one ? write_one_program(inputs) : write_module_and_loader(inputs);
   }
 
   void write_one_program(const HostCodeInputs& inputs) {
-    std::vector<std::string> last{"-o", "repro"};
-    for (const Launch& launch : case_.launches) {
-      if (last.size() == 2 && std::ranges::count(launch.args, Argument::Kind::tensor_map, &Argument::kind) > 0)
-        last.emplace(last.begin(), "-lcuda");
-    }
-    steps_.builds = {nvcc_arguments(device_units(repro_file), last)};
+    steps_.builds = {nvcc_arguments(device_units(repro_file), {"-o", "repro"})};
     std::string source(trim(tree_.text()));
     if (tree_.has_main()) source = fmt::format("#define main unused_main\n{}\n#undef main", source);
     write_main_file(fmt::format("{}\n\n// The rest runs the code above, and checks what it leaves.\n\n{}", source,
@@ -157,7 +158,7 @@ class ReproWriter {
   void write_module_and_loader(HostCodeInputs inputs) {
     inputs.module_file = "kernels.fatbin";
     steps_.builds = {image_arguments("repro-kernels.cu", inputs.module_file),
-                     nvcc_arguments({repro_file}, {"-lcuda", "-o", "repro"})};
+                     nvcc_arguments({repro_file}, {"-o", "repro"})};
     const std::vector<Arch> archs = archs_of(lane_.target, *lane_.toolkit);
     // Asked to device-link PTX alone, nvcc would write an empty file and report no error.
     if (std::ranges::count(steps_.builds[0], "-dlink") > 0 &&
@@ -196,7 +197,8 @@ Tryout try_out(const ReproSteps& steps, const Variant& lane, const fs::path& fol
   std::vector<std::string> libraries = split(environment_variable("LD_LIBRARY_PATH").value_or(""), ':');
   std::ranges::move(lane.toolkit->runtime_library_folders(), std::back_inserter(libraries));
   const Command command{{"sh", "-c", steps.judging}, folder, cuda_environment(*lane.device, join(libraries, ":"))};
-  const Finished finished = run_command(command, {.timeout = Seconds(lane.instance.timeout + 60)});
+  const Finished finished =
+      run_command(command, {.timeout = Seconds(poisons_for_scratch * lane.instance.timeout + 60)});
   if (finished.success()) return {Kind::right, finished.output};
   return {!finished.timed_out && finished.exit.code == 1 ? Kind::wrong : Kind::built, finished.output};
 }

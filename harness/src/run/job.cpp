@@ -39,21 +39,21 @@ Verdict check_without_device(Job& job) {
   return Verdict::pass();
 }
 
-std::optional<Verdict> take_references(Job& job, References& references, int cuda_arch) {
-  job.ready = &references.compute_once(*job.instance, *job.lane.device, cuda_arch);
+std::optional<Verdict> take_references(Job& job, References& references, int cuda_arch, const MacroFlags& macros) {
+  job.ready = &references.compute_once(*job.instance, *job.lane.device, cuda_arch, macros);
   if (job.ready->data.verdict.passed()) return std::nullopt;
   return job.ready->data.verdict;
 }
 
 std::optional<Verdict> prepare_cpu_job(Job& job, References& references) {
-  const Product& library = references.cpu_library(*job.instance);
+  const Product& library = references.cpu_library(*job.instance, {});
   if (!library.built()) {
     const Status status = library.failure == Cause::needs_gpu ? Status::skip : Status::fail;
     return Verdict{status, library.failure, build_failure_text(library.log, *job.instance)};
   }
   job.built = std::make_shared<BuiltCode>(BuiltCode{.image = cpu_module(library)});
   job.module = &job.built->image;
-  return take_references(job, references, 0);
+  return take_references(job, references, 0, {});
 }
 
 Verdict build_failure_of(const Product& product, const Case& instance) {
@@ -101,6 +101,10 @@ std::uint64_t BuiltCode::bytes() const {
   return total;
 }
 
+MacroFlags Job::macros_for(const Arch& arch) const {
+  return macro_flags(instance->compiler_macros, toolkit->version, built->archs, arch);
+}
+
 std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& build) {
   auto built = std::make_shared<BuiltCode>(BuiltCode{std::move(product), archs_of(build.target, *build.toolkit)});
   const Case& instance = *build.cases.at(0);
@@ -123,6 +127,7 @@ std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& b
   for (auto& [name, contents] : kernels.files) {
     SharedModule& shared = name == image_file ? built->image : built->pieces;
     shared.id = Hasher().add(shared.id).add(name).add(built->product.files.at(name).digest).digest();
+    shared.module.uses_heap |= contains(contents, "malloc");
     shared.module.pieces.push_back(std::move(contents));
   }
   // List variables only for unlinked code. Linked code may hold the device runtime, whose variables the driver owns.
@@ -165,7 +170,7 @@ std::optional<Verdict> prepare_job(Job& job, References& references) {
   job.uses_jit = arch.form == Arch::Form::ptx;
   const bool driver_links = job.uses_jit && !built.pieces.module.pieces.empty();
   job.module = driver_links ? &built.pieces : &built.image;
-  return take_references(job, references, 10 * arch.number);
+  return take_references(job, references, 10 * arch.number, job.macros_for(arch));
 }
 
 }  // namespace warpcheck

@@ -40,6 +40,8 @@ struct Job {
   fs::path failure_dump;  // see Execution::failure_dump
   std::uint64_t failure_dump_bytes = 0;
   bool dumps_a_pass = false;  // `failure_dump` gets the data that a `check` has examined, whatever the verdict
+
+  MacroFlags macros_for(const Arch& arch) const;
 };
 
 // Does the steps of a job that need no device. Returns the verdict if the job ends there, or nullopt if the job is

@@ -2,18 +2,51 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <csignal>
+
 #include "model/compatibility.hpp"
 #include "model/cuda_error.hpp"
+#include "worker/pass_inspection.hpp"
 
 namespace warpcheck {
 namespace {
 
 std::string caveat_of_kernels(const Job& job) {
-  if (const std::string& warning = job.ready->data.verdict.detail; !warning.empty()) return warning;
   if (job.lane.device->is_cpu())
     return needs_cpu_run(*job.instance) ? "outputs with no written reference were not compared" : "";
   if (!job.instance->limits.spill_bytes || job.lane.result.spill_bytes) return "";
   return "the limit on `spill_bytes` was not checked: the driver does not tell what it spills";
+}
+
+bool has_strayed(const Attempt& attempt, const DeviceInfo& device) {
+  return std::ranges::any_of(attempt.verdicts, [&](const Verdict& verdict) {
+    return device.is_cpu() ? verdict.symptoms.signal == SIGSEGV
+                           : verdict.symptoms.cuda_error == cuda_error::illegal_address;
+  });
+}
+
+// An illegal access has no address, and ends its process. So another process runs the case with wide margins, and then
+// with one fence at a time, until the access ends that process too.
+void locate_stray_access(const Job& job, Station& station, Attempt& attempt) {
+  Execution execution = execution_for(job);
+  execution.mode = Execution::Mode::probe;
+  std::vector<std::optional<Zone>> fences{std::nullopt};
+  for (std::size_t n = 0; n < execution.data.size(); ++n) {
+    if (execution.data[n].has_fences())
+      fences.insert(fences.end(), {Zone{Zone::Part::after, n}, Zone{Zone::Part::before, n}});
+  }
+  for (const std::optional<Zone>& fence : fences) {
+    execution.fence = fence;
+    const Attempt probe = station.execute(*job.module, execution);
+    if (probe.passed()) continue;
+    attempt.is_confirmed = has_strayed(probe, *job.lane.device);
+    if (attempt.is_confirmed && fence) {
+      attempt.verdicts = {Verdict::failed(
+          Cause::overrun, "the kernel reads or writes " + side_text(execution.data[fence->datum], fence->part))};
+    }
+    return;
+  }
 }
 
 }  // namespace
@@ -51,6 +84,7 @@ Attempt attempt_kernels(const Job& job, Station& station) {
   const int executions = job.instance->expect_error ? job.instance->repeat : 1;
   Attempt attempt = station.execute(*job.module, execution);
   for (int n = 1; n < executions && attempt.passed(); ++n) attempt = station.execute(*job.module, execution);
+  if (!job.instance->expect_error && has_strayed(attempt, *job.lane.device)) locate_stray_access(job, station, attempt);
   explain_cuda_error_in(job, attempt);
 
   // After these failures the outputs can still be checked, and `known` must not excuse a wrong one along with them.

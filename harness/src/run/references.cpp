@@ -25,9 +25,10 @@ References::References(const std::vector<const Case*>& cases, ProductSource& pro
   // One case of each source builds the CPU library, which the others then find in the cache.
   std::map<Digest, SharedCompile*> by_source;
   for (const Case* instance : cases) {
-    if (!needs_cpu_run(*instance) && !on_cpu.contains(instance)) continue;
+    const bool has_one_reference = needs_cpu_run(*instance) && instance->compiler_macros.empty();
+    if (!has_one_reference && !on_cpu.contains(instance)) continue;
     SharedCompile*& shared = by_source[kernel_build_key(*instance)];
-    if (shared == nullptr) shared = &add([this, instance] { cpu_library(*instance); });
+    if (shared == nullptr) shared = &add([this, instance] { cpu_library(*instance, {}); });
     ++shared->cases;
     cpu_compiles_[instance] = shared;
   }
@@ -45,25 +46,26 @@ std::vector<const References::SharedCompile*> References::compiles_of(const Case
   return needed;
 }
 
-const Product& References::cpu_library(const Case& instance) {
-  return cpu_libraries_.get(&instance, [&] { return products_.cpu_library(instance); });
+const Product& References::cpu_library(const Case& instance, const MacroFlags& macros) {
+  return cpu_libraries_.get({&instance, macros}, [&] { return products_.cpu_library(instance, macros); });
 }
 
-const References::Ready& References::compute_once(const Case& instance, const DeviceInfo& device, int cuda_arch) {
+const References::Ready& References::compute_once(const Case& instance, const DeviceInfo& device, int cuda_arch,
+                                                  const MacroFlags& macros) {
   const bool runs_on_cpu = needs_cpu_run(instance) && !device.is_cpu();
   const bool sm_count_matters = runs_on_cpu && depends_on_sm_count(instance.launches);
   ReferenceInputs inputs{.cuda_arch = uses_cuda_arch(instance) ? cuda_arch : 0,
                          .sm_count = sm_count_matters ? device.sm_count : 0};
-  return ready_.get({&instance, runs_on_cpu, inputs.cuda_arch, inputs.sm_count}, [&] {
+  return ready_.get({&instance, runs_on_cpu, inputs.cuda_arch, inputs.sm_count, macros}, [&] {
     inputs.formulas = formulas_of(instance);
-    if (runs_on_cpu) inputs.cpu_library = &cpu_library(instance);
+    if (runs_on_cpu) inputs.cpu_library = &cpu_library(instance, macros);
     return Ready{prepare_data(instance, inputs, cache_, cpu_workers_), inputs};
   });
 }
 
-std::optional<Verdict> References::compile(const Case& instance) {
+std::optional<Verdict> References::compile(const Case& instance, const MacroFlags& macros) {
   return compile_error_of(instance,
-                          {formulas_of(instance), needs_cpu_run(instance) ? &cpu_library(instance) : nullptr});
+                          {formulas_of(instance), needs_cpu_run(instance) ? &cpu_library(instance, macros) : nullptr});
 }
 
 const Product* References::formulas_of(const Case& instance) {

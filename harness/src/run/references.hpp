@@ -32,10 +32,10 @@ class References {
 
   const std::deque<SharedCompile>& compiles() const { return compiles_; }
   std::vector<const SharedCompile*> compiles_of(const Case& instance) const;
-  const Ready& compute_once(const Case& instance, const DeviceInfo& device, int cuda_arch);
-  const Product& cpu_library(const Case& instance);
+  const Ready& compute_once(const Case& instance, const DeviceInfo& device, int cuda_arch, const MacroFlags& macros);
+  const Product& cpu_library(const Case& instance, const MacroFlags& macros);
   // Compiles the case's references without computing them. Returns an error if one does not compile.
-  std::optional<Verdict> compile(const Case& instance);
+  std::optional<Verdict> compile(const Case& instance, const MacroFlags& macros);
 
  private:
   const std::vector<Product>& compiled_batch(std::size_t batch);
@@ -49,8 +49,8 @@ class References {
   std::map<const Case*, const SharedCompile*> cpu_compiles_;
   CpuWorkers cpu_workers_;
   Memo<std::size_t, std::vector<Product>> formulas_;
-  Memo<const Case*, Product> cpu_libraries_;
-  Memo<std::tuple<const Case*, bool, int, int>, Ready> ready_;
+  Memo<std::pair<const Case*, MacroFlags>, Product> cpu_libraries_;
+  Memo<std::tuple<const Case*, bool, int, int, MacroFlags>, Ready> ready_;
 };
 
 }  // namespace warpcheck

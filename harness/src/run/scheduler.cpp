@@ -164,8 +164,9 @@ class Scheduler {
     bool is_ready = false;
     guarded(std::span(&job, 1), [&] {
       auto verdict = prepare_job(job, *references_);
-      if (verdict && verdict->status == Status::built && options_.compiles_all_references)
-        verdict = references_->compile(*job.instance).value_or(*verdict);
+      if (verdict && verdict->status == Status::built && options_.compiles_all_references &&
+          job.instance->is_kernel_case())
+        verdict = references_->compile(*job.instance, job.macros_for(job.built->archs.back())).value_or(*verdict);
       is_ready = !verdict;
       if (verdict) report(job, std::move(*verdict));
     });

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
 
@@ -18,8 +20,11 @@ Station::Station(DeviceInfo device, std::unique_ptr<Worker> first, Station* sibl
 }
 
 void Station::open_device() {
+  const bool has_rested = std::exchange(needs_check_, false) && worker_;
   if (!worker_) worker_ = std::make_unique<Worker>(device_);
   Health health = worker_->open(device_);
+  // Under MPS a fault ends the contexts of other processes too, so only a new process can condemn the GPU.
+  health.is_busy |= has_rested && !health.complaint.empty();
   // An exclusive GPU is refused until its last process has ended, and an MPS server while it recovers from a fault.
   for (const auto deadline = deadline_after(Seconds(60)); health.is_busy && Clock::now() < deadline;) {
     worker_.reset();
@@ -34,6 +39,7 @@ void Station::open_device() {
   }
   if (health.complaint.empty()) return;
   worker_.reset();
+  resting_.reset();
   loss_ = Verdict::unknown(
       Cause::device_lost,
       fmt::format("{} ({}) is set aside{}: {}", device_.id, device_.name,
@@ -42,7 +48,7 @@ void Station::open_device() {
 
 std::optional<Verdict> Station::ensure_worker() {
   if (opening_.valid()) opening_.get();
-  if (worker_ || loss_) return loss_;
+  if ((worker_ && !needs_check_) || loss_) return loss_;
   if (device_.is_exclusive) release_device();
   open_device();
   return loss_;
@@ -51,6 +57,15 @@ std::optional<Verdict> Station::ensure_worker() {
 void Station::stop_worker() {
   if (opening_.valid()) opening_.get();
   worker_.reset();
+  resting_.reset();
+}
+
+void Station::change_worker() {
+  // On the CPU a kernel can damage its process, which is also quick to start.
+  if (device_.is_cpu() || device_.is_exclusive) return stop_worker();
+  // A worker that has just taken over has not met the failure.
+  if (!needs_check_) std::swap(worker_, resting_);
+  needs_check_ = true;
 }
 
 void Station::expect_only_programs() {
@@ -68,8 +83,13 @@ std::optional<Verdict> Station::release_device() {
 
 Attempt Station::execute(const SharedModule& module, Execution execution) {
   if (auto lost = ensure_worker()) return Attempt::of(std::move(*lost));
+  // A large case may need the memory that the other worker keeps.
+  if (total_bytes(execution.data) > device_.memory / 8) resting_.reset();
   Attempt attempt = worker_->execute(module, std::move(execution));
-  if (attempt.spoiled) stop_worker();
+  if (attempt.spoiled) {
+    worker_ = std::exchange(resting_, nullptr);
+    needs_check_ = true;
+  }
   return attempt;
 }
 

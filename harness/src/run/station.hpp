@@ -21,8 +21,11 @@ class Station {
 
   // Executes in the worker, starting it if needed. Returns error/device_lost if the device has been set aside.
   Attempt execute(const SharedModule& module, Execution execution);
-  // Stops the worker and frees the device, so that the next execution runs in a fresh process.
+  // Stops the workers and frees the device, so that the next execution runs in a fresh process.
   void stop_worker();
+  // Has the next execution run in another process, after a health check. Two workers take turns at this, because a new
+  // process costs as much as a thousand cases.
+  void change_worker();
   // Has the first worker leave in the background once it has checked the device, so that no program waits for that.
   void expect_only_programs();
   // Stops all the device's workers so that another process can use the device. Returns the device_lost error if the
@@ -41,6 +44,8 @@ class Station {
   DeviceInfo device_;
   std::shared_ptr<std::vector<Station*>> siblings_;  // including this station
   std::unique_ptr<Worker> worker_;
+  std::unique_ptr<Worker> resting_;
+  bool needs_check_ = false;                 // the worker has changed since the last health check
   std::optional<std::uint64_t> ecc_errors_;  // the count when the device was first opened
   std::optional<Verdict> loss_;
   std::future<void> opening_;

@@ -51,14 +51,19 @@ Result confirmed_result(const Job& job, Station& station, const std::function<At
     return fold_verdicts({&attempt.verdicts, 1}, known).status == Status::fail;
   };
 
-  if (!shown.passed() && has_failed(shown) && !station.confirmed_failures.contains(kind_of_failure(job, shown))) {
-    if (!job.instance->program) station.stop_worker();
+  if (shown.is_confirmed) {
+    seen.push_back(shown.verdicts);
+  } else if (!shown.passed() && has_failed(shown) &&
+             !station.confirmed_failures.contains(kind_of_failure(job, shown))) {
+    if (!job.instance->program) station.change_worker();
     Attempt again = try_once();
     seen.push_back(again.verdicts);
     if (has_failed(again)) {
       if (kind_of_failure(job, again) == kind_of_failure(job, shown))
         station.confirmed_failures.insert(kind_of_failure(job, shown));
       shown = std::move(again);
+    } else if (!job.instance->program) {
+      station.stop_worker();  // the first process may be the cause
     }
   }
   if (shown.spoiled && !shown.passed()) {

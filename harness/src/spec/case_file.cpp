@@ -90,6 +90,7 @@ std::vector<Case> read_instances(const CaseDefaults& defaults, const CaseFile& f
     Case instance = read_instance(definition, file.path, file.name + binding.suffix, binding, rebased, mistakes);
     if (mistakes.count() > 0) continue;
     instance.own_files = index.own_files(instance);
+    if (needs_cpu_run(instance)) instance.compiler_macros = index.compiler_macros(instance.sources, instance.folder());
     instance.hash = case_hash(std::move(definition), instance, defaults.flags, index);
     instances.push_back(std::move(instance));
   }

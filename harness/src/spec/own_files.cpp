@@ -144,6 +144,15 @@ void FileIndex::add_sources(const Sources& sources, const fs::path& folder, std:
   files.insert(files.end(), closure.begin(), closure.end());
 }
 
+MacroNames FileIndex::compiler_macros(const Sources& sources, const fs::path& folder) {
+  MacroNames names = compiler_macros_in((sources.source ? sources.source->text : "") + "\n" + join(sources.flags, " "));
+  std::vector<fs::path> files;
+  add_sources(sources, folder, files);
+  for (const fs::path& file : files)
+    names.merge(MacroNames(macros_.get(file, [&] { return compiler_macros_in(read_file(file)); })));
+  return names;
+}
+
 std::vector<fs::path> FileIndex::own_files(const Case& instance) {
   std::vector<fs::path> files;
   const fs::path folder = instance.folder();

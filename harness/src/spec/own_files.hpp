@@ -22,6 +22,7 @@ class FileIndex {
  public:
   // Returns the files in an order that does not depend on the case's location.
   std::vector<std::filesystem::path> own_files(const Case& instance);
+  MacroNames compiler_macros(const Sources& sources, const std::filesystem::path& folder);
   Digest digest(const std::filesystem::path& file);
 
  private:
@@ -31,6 +32,7 @@ class FileIndex {
 
   Memo<std::string, Digest> digests_;
   Memo<std::string, std::vector<Include>> includes_;
+  Memo<std::string, MacroNames> macros_;
   Memo<Digest, std::vector<std::filesystem::path>> closures_;
 };
 

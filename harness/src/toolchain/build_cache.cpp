@@ -21,8 +21,8 @@ struct BuildEntry {
 };
 WARPCHECK_ARCHIVED(BuildEntry, inputs, fingerprint, failure, log, files, compiler_crashed)
 
-// Raise the number when the layout of BuildEntry changes, so that entries in an older layout are never read.
-Digest entry_key(const Recipe& recipe) { return Hasher().add("build entry 3").add(recipe.key).digest(); }
+// Raise the number when the layout of BuildEntry or the rules for keeping one change, so that no older entry is read.
+Digest entry_key(const Recipe& recipe) { return Hasher().add("build entry 4").add(recipe.key).digest(); }
 
 // The entry under this key holds the digest of each input. It is used only to log which input has changed.
 Digest input_digests_key(const Digest& fingerprint) { return Hasher().add("input digests").add(fingerprint).digest(); }
@@ -83,9 +83,10 @@ std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes
   for (const auto& [name, contents] : made.files) entry.files[name] = keep_blob(cache_, contents).digest;
 
   const auto steady = [&](const std::string& file) { return digests_.steady_since(located(first, file), started); };
-  const bool repeatable = made.inputs && std::ranges::all_of(*made.inputs, steady);
+  const std::optional<BuildInputs> inputs = made.inputs ? fingerprints_.store(first, *made.inputs) : std::nullopt;
+  const bool repeatable = inputs && std::ranges::all_of(*made.inputs, steady);
   if (repeatable) {
-    entry.inputs = fingerprints_.store(first, *made.inputs);
+    entry.inputs = *inputs;
     // If the list was pruned at this very moment, the entry gets a fingerprint that never matches.
     entry.fingerprint = fingerprints_.fingerprint(first, entry.inputs).value_or(digest_of(random_hex(32)));
     if (!cache_.touch(input_digests_key(entry.fingerprint))) {
@@ -96,7 +97,7 @@ std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes
     }
   } else {
     log_verbose("not cached",
-                first.subject + (made.inputs ? ": an input changed during the build" : ": its inputs are not known"));
+                first.subject + (inputs ? ": an input changed during the build" : ": its inputs are not known"));
     entry.fingerprint = digest_of(random_hex(32));  // so that caches keyed on this product miss too
   }
 

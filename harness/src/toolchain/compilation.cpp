@@ -13,8 +13,17 @@
 namespace warpcheck {
 namespace {
 
+// Returns whether the tools themselves say this. A log also quotes the source, in indented lines and in the messages
+// that the source asks for. The toolkit refuses a host compiler by an #error of its own.
+bool tools_say(const RE2& signs, const std::string& log) {
+  static const RE2 from_the_source(R"(^\s|#\s*(error|warning|pragma)|static.assert|deprecated)", RE2::Latin1);
+  return std::ranges::any_of(split(log, '\n'), [&](const std::string& line) {
+    return RE2::PartialMatch(line, signs) &&
+           (!RE2::PartialMatch(line, from_the_source) || contains(line, "crt/host_config.h"));
+  });
+}
+
 // A compiler exits the same way for a fault of the machine as for a syntax error, so only its message tells them apart.
-// Indented lines are skipped because they quote the source.
 bool blames_the_machine(const std::string& log) {
   static const RE2 signs(
       "No space left on device|Disk quota exceeded|Cannot allocate memory|virtual memory exhausted|Read-only file "
@@ -24,9 +33,7 @@ bool blames_the_machine(const std::string& log) {
       "(1|2|3|9|15|24|25)\\b|(Terminated|Hangup|Interrupt) signal terminated|"
       "^(Killed|Terminated)$|unsupported (GNU|clang) version|: (command )?not found",
       RE2::Latin1);
-  return std::ranges::any_of(split(log, '\n'), [](const std::string& line) {
-    return !line.starts_with(' ') && RE2::PartialMatch(line, signs);
-  });
+  return tools_say(signs, log);
 }
 
 bool has_crashed(const Finished& compiler) {
@@ -34,7 +41,7 @@ bool has_crashed(const Finished& compiler) {
   static const RE2 signs("(?i)segmentation fault|core dumped|due to signal|internal (compiler )?error|LLVM ERROR",
                          RE2::Latin1);
   return compiler.timed_out || compiler.exit.signal != 0 || (compiler.exit.code > 128 && compiler.exit.code < 140) ||
-         RE2::PartialMatch(compiler.output, signs);
+         tools_say(signs, compiler.output);
 }
 
 bool disk_is_full(const fs::path& folder) { return fs::space(folder).available < (4 << 20); }
@@ -80,7 +87,8 @@ void Compilation::set_variables(const std::map<std::string, std::string>& variab
     environment_[name] = name == "PATH" ? fmt::format("{}:{}", value, path) : value;
 }
 
-std::string Compilation::write(const std::string& name, std::string_view text) const {
+std::string Compilation::write(const std::string& name, std::string_view text) {
+  if (embeds_files(text)) output_.inputs.reset();
   write_file(scratch(name), text);
   return scratch(name);
 }

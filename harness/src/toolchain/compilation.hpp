@@ -27,7 +27,7 @@ class Compilation {
 
   // Returns the path of `name` in the private folder.
   std::string scratch(const std::string& name) const { return scratch_ / name; }
-  std::string write(const std::string& name, std::string_view text) const;
+  std::string write(const std::string& name, std::string_view text);
 
   // run() and compile() return false if the tool failed, crashed or hung. They throw a HostError if the machine is at
   // fault.

@@ -31,7 +31,12 @@ std::string located(const Recipe& recipe, const std::string& path) {
   return path.starts_with('/') ? path : recipe.folder.native() + "/" + path;
 }
 
-BuildInputs InputFingerprints::store(const Recipe& recipe, const std::vector<std::string>& files) {
+bool embeds_files(std::string_view source) {
+  static const RE2 directive(R"re(\.incbin\b|\.include\s*\\?")re", RE2::Latin1);
+  return RE2::PartialMatch(source, directive);
+}
+
+std::optional<BuildInputs> InputFingerprints::store(const Recipe& recipe, const std::vector<std::string>& files) {
   InputList shared;
   InputList own{{}, probed_names_in(recipe.generated_text)};
   for (const std::string& file : files) {
@@ -39,15 +44,17 @@ BuildInputs InputFingerprints::store(const Recipe& recipe, const std::vector<std
     const std::string path = located(recipe, file);
     const auto& names = probed_names_.get(path, [&] {
       static const RE2 library(R"(\.(a|so[.\d]*)$)", RE2::Latin1);  // may be huge
-      return probed_names_in(RE2::PartialMatch(path, library) ? "" : try_read_file(path).value_or(""));
+      const std::string text = RE2::PartialMatch(path, library) ? "" : try_read_file(path).value_or("");
+      return embeds_files(text) ? std::nullopt : std::optional(probed_names_in(text));
     });
+    if (!names) return std::nullopt;
     list.files.push_back(file);
-    list.probed_names.insert(list.probed_names.end(), names.begin(), names.end());
+    list.probed_names.insert(list.probed_names.end(), names->begin(), names->end());
   }
   const std::string stored = archived(shared);
   const Digest key = digest_of(stored);
   if (!cache_.read(key)) cache_.write(key, stored);
-  return {key, std::move(own)};
+  return BuildInputs{key, std::move(own)};
 }
 
 InputFingerprints::Summary InputFingerprints::summarise(const Recipe& recipe, const InputList& list) {

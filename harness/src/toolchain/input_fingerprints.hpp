@@ -36,7 +36,8 @@ class InputFingerprints {
  public:
   InputFingerprints(const Cache& cache, FileDigests& digests) : cache_(cache), digests_(digests) {}
 
-  BuildInputs store(const Recipe& recipe, const std::vector<std::string>& files);
+  // Returns nullopt if one of the files embeds others.
+  std::optional<BuildInputs> store(const Recipe& recipe, const std::vector<std::string>& files);
   // Hashes the contents of the inputs, and the location of every file that an #include could find in place of an input.
   // Returns nullopt if the shared list is no longer in the cache.
   std::optional<Digest> fingerprint(const Recipe& recipe, const BuildInputs& inputs);
@@ -55,8 +56,11 @@ class InputFingerprints {
   FileDigests& digests_;
   Memo<Digest, Summary> shared_summaries_;
   Memo<std::pair<const Summary*, std::string>, Digest> shared_names_present_;
-  Memo<std::string, std::vector<std::string>> probed_names_;
+  Memo<std::string, std::optional<std::vector<std::string>>> probed_names_;  // nullopt for a file that embeds others
 };
+
+// Returns whether the source has the assembler read files, which no compiler lists among its inputs.
+bool embeds_files(std::string_view source);
 
 // Returns the path as seen from any folder.
 std::string located(const Recipe& recipe, const std::string& path);

@@ -25,7 +25,7 @@ std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& targ
   return words;
 }
 
-void add_generated_unit(std::vector<std::string>& words, const Compilation& compilation, std::string_view text) {
+void add_generated_unit(std::vector<std::string>& words, Compilation& compilation, std::string_view text) {
   // An #include searches the generated unit's folder first, so the unit needs a name that no file of a case has.
   words.insert(words.end(), {"-Xcompiler=-iquote.", compilation.write("warpcheck-unit.cu", text)});
 }

@@ -20,7 +20,7 @@ std::vector<std::string> nvcc_command(const Toolkit& toolkit, const Target& targ
 
 // Writes `text` as a translation unit and adds it to the command. In the unit, #include "x" works as it would from a
 // file in the case's folder.
-void add_generated_unit(std::vector<std::string>& words, const Compilation& compilation, std::string_view text);
+void add_generated_unit(std::vector<std::string>& words, Compilation& compilation, std::string_view text);
 // `what` names the build in the log. `key` must cover whatever distinguishes this build from others with the same
 // toolkit, target and flags.
 Recipe nvcc_recipe(std::string_view what, Hasher key, const Case& instance, const Toolkit& toolkit,

@@ -12,7 +12,9 @@ class CrossedProducts final : public ProductSource {
 
   Product code(const Build& build) override;
   std::vector<Product> formulas(std::span<const Case* const> batch) override { return plain_.formulas(batch); }
-  Product cpu_library(const Case& instance) override { return plain_.cpu_library(instance); }
+  Product cpu_library(const Case& instance, const MacroFlags& macros) override {
+    return plain_.cpu_library(instance, macros);
+  }
 
  private:
   Compilers& compilers_;

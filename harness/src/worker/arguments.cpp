@@ -27,8 +27,9 @@ struct Field {
 
 class Binder {
  public:
-  Binder(const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses, const ViewMaker& make_view)
-      : data_(data), addresses_(addresses), make_view_(make_view) {}
+  Binder(const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses, const ViewMaker& make_view,
+         std::uint32_t padding)
+      : data_(data), addresses_(addresses), make_view_(make_view), padding_(padding) {}
 
   std::string bind(const Argument& argument, const Parameter& parameter) const {
     const std::string_view type = unqualified(parameter.type);
@@ -121,7 +122,7 @@ class Binder {
   Field laid_out(const std::vector<Argument>& fields) const {
     Field whole{"", 1};
     const auto pad_to = [&](std::size_t alignment) {
-      whole.bytes.resize((whole.bytes.size() + alignment - 1) / alignment * alignment);
+      while (whole.bytes.size() % alignment != 0) whole.bytes += byte_of_word(padding_, whole.bytes.size());
     };
     for (const Argument& argument : fields) {
       const Field field = field_of(argument);
@@ -137,18 +138,19 @@ class Binder {
   const std::vector<Datum>& data_;
   const std::vector<DeviceAddress>& addresses_;
   const ViewMaker& make_view_;
+  std::uint32_t padding_;
 };
 
 }  // namespace
 
 std::vector<std::string> bind_arguments(const Launch& launch, const std::vector<Parameter>& parameters,
                                         const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses,
-                                        const ViewMaker& make_view) {
+                                        const ViewMaker& make_view, std::uint32_t padding) {
   if (launch.args.size() != parameters.size()) {
     throw InputError(
         fmt::format("{} takes {}, not {}", launch.kernel, counted(parameters.size(), "argument"), launch.args.size()));
   }
-  const Binder binder(data, addresses, make_view);
+  const Binder binder(data, addresses, make_view, padding);
   std::vector<std::string> arguments;
   for (std::size_t n = 0; n < parameters.size(); ++n) {
     try {

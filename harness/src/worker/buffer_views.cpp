@@ -1,7 +1,5 @@
 #include "worker/buffer_views.hpp"
 
-#include "support/files.hpp"
-
 namespace warpcheck {
 
 BufferViews::~BufferViews() {
@@ -21,9 +19,9 @@ std::string BufferViews::make(const Argument& view, const Datum& buffer, DeviceA
     std::string map = device_.tensor_map(view.tensor_map, buffer, address);
     if (!as_pointer) return map;
     handle = maps_.emplace_back(device_.allocate(map.size()));
-    device_.upload(handle, bytes_of(map));
+    device_.write(handle, std::as_writable_bytes(std::span(map)));
   }
-  return std::string(text_of(std::as_bytes(std::span(&handle, 1))));
+  return argument_bytes(handle);
 }
 
 void BufferViews::refresh(Which which) {

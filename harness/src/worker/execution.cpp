@@ -1,6 +1,7 @@
 #include "worker/execution.hpp"
 
 #include "cpu/translation/cpu_library.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 
@@ -28,7 +29,10 @@ Execution execution_of(const Case& instance, std::vector<Datum> data, int sm_cou
 
 SharedModule cpu_module(const Product& cpu_library) {
   const Blob& blob = cpu_library.files.at(std::string(cpu_library_file));
-  return {blob.digest, Module{{read_blob(blob)}}};
+  Module module{{read_blob(blob)}};
+  // The last two are the symbols of `new` and `new[]`.
+  for (const char* allocator : {"malloc", "_Znwm", "_Znam"}) module.uses_heap |= contains(module.pieces[0], allocator);
+  return {blob.digest, std::move(module)};
 }
 
 }  // namespace warpcheck

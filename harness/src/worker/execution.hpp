@@ -12,6 +12,7 @@
 #include "model/lane_verdict.hpp"
 #include "support/hash.hpp"
 #include "toolchain/product.hpp"
+#include "worker/pass_setup.hpp"
 
 namespace warpcheck {
 
@@ -30,10 +31,12 @@ struct Execution {
     checked,
     load,     // only loads the module, so that the driver compiles its PTX
     capture,  // one pass that only dumps: the CPU run as a reference
+    probe,    // unchecked passes with wide margins, and no fence but `fence`: tells where an access strays
     bare,     // one pass, each buffer an allocation of its own, with no guards, poison or checks: for a sanitizer
   };
 
   Mode mode = Mode::checked;
+  std::optional<Zone> fence;
   std::vector<Datum> data;           // every formula for their values is already evaluated
   std::vector<std::string> symbols;  // the module's name for each datum that is a symbol
   std::vector<Launch> launches;
@@ -71,6 +74,7 @@ struct Attempt {
   std::optional<double> time_ms;
   std::vector<std::filesystem::path> dumps;  // one folder for each distinct output, in pass order
   bool spoiled = false;                      // the worker is unusable and must be replaced
+  bool is_confirmed = false;                 // the failure has already shown in a second process
 };
 
 // Returns an execution that names kernels and symbols as the case writes them, which is the form that the CPU device

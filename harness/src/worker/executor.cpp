@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 
 #include "device/alarm.hpp"
 #include "model/cuda_error.hpp"
@@ -11,34 +11,35 @@
 #include "support/files.hpp"
 #include "support/system.hpp"
 #include "worker/arguments.hpp"
+#include "worker/inquiry.hpp"
 #include "worker/snapshot.hpp"
 
 namespace warpcheck {
 namespace {
 
 constexpr std::int64_t default_stack_bytes = 1024;
-bool any_datum(const Datum&) { return true; }
-bool is_symbol(const Datum& datum) { return datum.space == Datum::Space::symbol; }
+
 bool is_changed_in_place(const Datum& datum) {
   return !datum.is_output() && datum.expect.kind != Expectation::Kind::unchanged;
 }
 
-// Returns true if a single pass could miss a fault: a stray write of the poison value itself, a write of one or two
-// bytes that happen to equal the guard, or an update (such as a minimum) that leaves the guard unchanged. Several
-// launches count as an update, because a later launch may update what an earlier launch wrote.
-bool needs_both_poisons(const Execution& execution) {
-  return execution.launches.size() > 1 || !execution.launches.at(0).loops.empty() ||
-         std::ranges::any_of(execution.data, [](const Datum& datum) {
-           const bool is_buffer = datum.space == Datum::Space::buffer;
-           return datum.expect.where || (is_buffer && (size_of(datum.type) <= 2 || is_changed_in_place(datum)));
-         });
+// The first pass has no fences, so that a near miss is found in a guard zone, with its index and without the loss of
+// the process. The next two put the fences at the buffers' ends and at their starts.
+PassSetup setup_of_pass(std::size_t pass, std::size_t poisons) {
+  constexpr std::array<std::optional<Zone::Part>, 3> sides{std::nullopt, Zone::Part::after, Zone::Part::before};
+  return {.poison = static_cast<Poison>(pass % poisons), .fenced_side = sides[pass % sides.size()]};
+}
+
+// An access that strays further than this is taken for a wild pointer. Many buffers share a limit of about 2 GiB.
+std::uint64_t widest_margin(const std::vector<Datum>& data) {
+  return std::uint64_t{data.size() <= 16 ? 64U : 4U} << 20;
 }
 
 }  // namespace
 
 void Executor::use_module(SharedModule module) {
   module_ = std::move(module);
-  module_is_loaded_ = false;
+  module_is_fresh_ = false;
 }
 
 Attempt Executor::execute(Execution execution) {
@@ -47,10 +48,13 @@ Attempt Executor::execute(Execution execution) {
   in_own_call_ = false;
   dumped_hashes_.clear();
   excess_.reset();
+  poisons_ = poisons_for_buffers;
+  module_is_fresh_ = module_is_fresh_ && !module_.has_variables;
+  memory_.begin_case();
   order_ = launch_order(execution_.launches);
   try {
     run_passes();
-    if (!attempt_.passed() && !execution_.failure_dump.empty()) dump_failure();
+    if (!attempt_.passed()) dump_failure();
     note(excess_);
     launches_.clear();
     memory_.trim();
@@ -63,7 +67,7 @@ Attempt Executor::execute(Execution execution) {
 }
 
 Verdict Executor::recover_from(const DeviceFault& fault) {
-  module_is_loaded_ = false;
+  module_is_fresh_ = false;
   try {
     const Alarm alarm(execution_.timeout);
     device_.synchronize();
@@ -90,20 +94,20 @@ void Executor::run_passes() {
     device_.kernel(execution_.kernels.at(0).symbol);
     return note(Verdict::pass());
   }
-  const bool bare = execution_.mode == Execution::Mode::bare;
+  if (execution_.mode == Execution::Mode::probe) return run_probing_passes();
   if (execution_.mode == Execution::Mode::checked && !execution_.expect_error) {
     run_checked_passes();
     if (attempt_.passed() && execution_.timed) run_timed_passes();
     return;
   }
-  prepare_pass();
-  memory_.fill(execution_.data, Poison::first, [&](const Datum& datum) { return !bare || !datum.is_output(); });
-  launch_all(bare ? std::nullopt : std::optional(Poison::first));
+  // A reference must outlive a stray access, so that the GPU gets to report it.
+  const bool captures = execution_.mode == Execution::Mode::capture;
+  run_pass(captures ? PassSetup{.margin_bytes = widest_margin(execution_.data)} : PassSetup());
   if (execution_.expect_error) {
     return note(Verdict::failed(Cause::no_error, fmt::format("expected {}, but every call succeeded",
                                                              cuda_error_name(*execution_.expect_error))));
   }
-  if (!bare) inspect(Poison::first);
+  if (captures) inspect_and_record(Scrutiny::verdict);
   note(Verdict::pass());
 }
 
@@ -111,58 +115,66 @@ void Executor::note(const std::optional<Verdict>& verdict) {
   if (verdict && !attempt_.has(verdict->cause)) attempt_.verdicts.push_back(*verdict);
 }
 
+void Executor::run_probing_passes() {
+  PassSetup setup{.margin_bytes = widest_margin(execution_.data)};
+  if (execution_.fence) {
+    setup.fenced_side = execution_.fence->part;
+    setup.only_fenced_datum = execution_.fence->datum;
+  }
+  for (std::size_t pass = 0; pass < poisons_; ++pass) {
+    setup.poison = static_cast<Poison>(pass);
+    run_pass(setup);
+  }
+  note(Verdict::pass());
+}
+
 void Executor::run_checked_passes() {
   const bool is_deterministic =
       std::ranges::any_of(execution_.data, [](const Datum& datum) { return datum.expect.is_deterministic; });
-  std::optional<PassInspection> before;
-  for (int pass = 0;; ++pass) {
-    const Poison poison = pass % 2 == 0 ? Poison::first : Poison::second;
-    prepare_pass();
-    memory_.fill(execution_.data, poison, any_datum);
-    launch_all(poison);
-    PassInspection now = inspect(poison);
+  const PassRunner run_for_inquiry = [&](const PassSetup& setup, Scrutiny scrutiny) {
+    run_pass(setup);
+    return scrutiny == Scrutiny::poison ? inspect_and_record(scrutiny) : inspect(scrutiny);
+  };
+  std::optional<PassInspection> first;
+  bool varies_by_chance = false;
+  for (std::size_t pass = 0; pass < std::max<std::size_t>(poisons_, execution_.repeat); ++pass) {
+    run_pass(setup_of_pass(pass, poisons_));
+    const PassInspection now = inspect_and_record(Scrutiny::verdict);
+    const bool has_failed = now.overrun() || now.mismatch();
+    const std::set<std::size_t> changed = now.changed_since(first ? *first : first.emplace(now));
+    if (!has_failed && (changed.empty() || varies_by_chance)) continue;
 
-    note(now.overrun());
-    if (before) {
-      note(now.unwritten(*before, execution_.data));
-      note(before->mismatch_of_written(now));
-    }
-    // Where poison was seen, the next pass tells whether the kernel left it there or wrote that value.
-    if (!now.saw_poison()) note(now.mismatch());
-    if (before && is_deterministic && attempt_.verdicts.empty() && now.output_hash() != before->output_hash()) {
+    if (has_failed || is_deterministic) dump_failure();
+    attempt_.verdicts = inquire(execution_.data, now, poisons_, run_for_inquiry);
+    if (is_deterministic && attempt_.verdicts.empty()) {
       note(Verdict::failed(Cause::mismatch,
-                           fmt::format("{}: not deterministic; execution {} gave other bits than the one before",
-                                       join(now.changed_since(*before, execution_.data), ", "), pass + 1)));
+                           fmt::format("{}: not deterministic; execution {} gave other bits than the first",
+                                       names_of(changed, execution_.data), pass + 1)));
     }
-    const bool has_failed = !attempt_.verdicts.empty();
-    const bool in_doubt =
-        pass == 0 ? now.saw_poison() || needs_both_poisons(execution_) : now.mismatch() && !has_failed;
-    if (!in_doubt && (has_failed || pass + 1 >= execution_.repeat)) break;
-    before = std::move(now);
+    if (!attempt_.verdicts.empty()) return;
+    varies_by_chance = true;
   }
-  if (attempt_.verdicts.empty()) note(Verdict::pass());
+  note(Verdict::pass());
 }
 
 void Executor::run_timed_passes() {
   constexpr std::size_t fewest = 5;
   constexpr std::size_t most = 1001;
   constexpr std::size_t enough = 31;
-  prepare_pass();
-  memory_.fill(execution_.data, Poison::first, any_datum);
+  prepare_pass({});
+  // Reload the module only if its state cannot be restored, because the first launch after a load is slower.
+  const bool reloads = module_.module.uses_heap || (module_.has_variables && module_.variables.empty());
   Snapshot start(device_);
-  for (const std::string& symbol : module_.variables) start.add_variable(symbol);
-  for (std::size_t n = 0; n < execution_.data.size(); ++n) {
-    const Datum& datum = execution_.data[n];
-    if (datum.space == Datum::Space::buffer && is_changed_in_place(datum))
-      start.add(memory_.addresses()[n], datum.bytes());
+  if (!reloads) {
+    for (const std::string& symbol : module_.variables) start.add_variable(symbol);
+    for (std::size_t n = 0; n < execution_.data.size(); ++n) {
+      const Datum& datum = execution_.data[n];
+      if (datum.space == Datum::Space::buffer && is_changed_in_place(datum))
+        start.add(memory_.addresses()[n], datum.bytes());
+    }
   }
   const auto timed_pass = [&] {
-    // Reload the module only if its variables cannot be restored, because the first launch after a load is slower.
-    if (module_.has_variables && module_.variables.empty()) {
-      prepare_pass();
-      memory_.fill(execution_.data, Poison::first, is_symbol);
-    }
-    start.restore();
+    reloads ? prepare_pass({}) : start.restore();
     return launch_all(std::nullopt);
   };
 
@@ -174,7 +186,7 @@ void Executor::run_timed_passes() {
   while (times.size() < fewest || (times.size() < most && Clock::now() < (times.size() < enough ? latest : soonest))) {
     times.push_back(timed_pass());
   }
-  const PassInspection last = inspect(Poison::first);
+  const PassInspection last = inspect_and_record(Scrutiny::verdict);
   note(last.overrun());
   note(last.mismatch());
   if (!attempt_.passed()) return;
@@ -182,12 +194,25 @@ void Executor::run_timed_passes() {
   attempt_.time_ms = times[times.size() / 2];
 }
 
-void Executor::prepare_pass() {
-  // __device__ variables keep their values until the module is loaded again.
-  if (!module_is_loaded_ || module_.has_variables) own_call([&] { device_.load(module_.module); });
-  module_is_loaded_ = true;
+bool Executor::pass_spends_module() const {
+  const auto is_listed = [&](const std::string& variable) {
+    return std::ranges::count(execution_.symbols, variable) > 0;
+  };
+  return module_.module.uses_heap ||
+         (module_.has_variables && (module_.variables.empty() || !std::ranges::all_of(module_.variables, is_listed)));
+}
+
+void Executor::run_pass(const PassSetup& setup) {
+  prepare_pass(setup);
+  const bool bare = execution_.mode == Execution::Mode::bare;
+  launch_all(bare ? std::nullopt : std::optional(scratch_poison_word(setup.poison_at({Zone::Part::scratch}))));
+}
+
+void Executor::prepare_pass(const PassSetup& setup) {
   launches_.clear();
-  memory_.place(execution_);
+  if (!module_is_fresh_) own_call([&] { device_.load(module_.module); });
+  module_is_fresh_ = !pass_spends_module();
+  memory_.place(execution_, setup);
   for (std::size_t n = 0; n < execution_.launches.size(); ++n) {
     const Launch& launch = execution_.launches[n];
     KernelInfo info = execution_.kernels[n];
@@ -203,14 +228,16 @@ void Executor::prepare_pass() {
       return views->make(view, execution_.data[datum], memory_.addresses()[datum], as_pointer);
     };
     try {
-      auto arguments = bind_arguments(launch, info_.is_cpu() ? kernel.parameters : info.parameters, execution_.data,
-                                      memory_.addresses(), make_view);
+      auto arguments =
+          bind_arguments(launch, info_.is_cpu() ? kernel.parameters : info.parameters, execution_.data,
+                         memory_.addresses(), make_view, scratch_poison_word(setup.poison_at({Zone::Part::scratch})));
       launches_.push_back(
           {std::move(kernel), shape_of(launch, execution_.sm_count), std::move(arguments), std::move(views)});
     } catch (const InputError& error) {
       throw DeviceFault{Verdict::failed(Cause::arguments, error.what())};
     }
   }
+  memory_.fill(execution_, setup);
 }
 
 // Resources are checked again on the device, because the driver's compiler does its own register allocation for PTX,
@@ -221,16 +248,16 @@ void Executor::check_resources(const Launch& launch, const KernelInfo& kernel) {
   excess_ = excess_ ? excess_ : broken_limit(execution_.limits, kernel);
 }
 
-double Executor::launch_all(std::optional<Poison> poison) {
+double Executor::launch_all(std::optional<std::uint32_t> poison) {
   const Alarm alarm(execution_.timeout);
   for (const BoundLaunch& launch : launches_) launch.views->refresh(BufferViews::Which::all);
   if (execution_.timed) device_.start_timer();
   for (std::size_t step = 0; step < order_.size(); ++step) {
     const BoundLaunch& launch = launches_[order_[step]];
     if (step > 0) launch.views->refresh(BufferViews::Which::changing);
-    // These bytes differ from an output's poison, so that a copy of them is a mismatch and not unwritten.
-    if (poison) device_.poison_scratch_memory(launch.kernel, launch.shape, std::byte(*poison) ^ std::byte{0x46});
-    own_call([&] { device_.launch(launch.kernel, launch.shape, launch.arguments); });
+    own_call([&] {
+      if (device_.launch(launch.kernel, launch.shape, launch.arguments, poison)) poisons_ = poisons_for_scratch;
+    });
   }
   if (execution_.timed) return device_.stop_timer();
   own_call([&] { device_.synchronize(); });
@@ -243,37 +270,42 @@ void Executor::own_call(const std::function<void()>& call) {
   in_own_call_ = false;
 }
 
-PassInspection Executor::inspect(Poison poison) {
-  const fs::path dump = execution_.dumped.empty() ? "" : execution_.dump_folder / std::to_string(attempt_.dumps.size());
-  PassInspection inspection(execution_.data, memory_.layout(), memory_.inspect(execution_, poison, dump));
-  if (inspection.mismatch())
-    inspection = {execution_.data, memory_.layout(), memory_.inspect(execution_, poison, {}, Scrutiny::error_sizes)};
+PassInspection Executor::inspect(Scrutiny scrutiny) {
+  return {execution_.data, memory_.layout(), memory_.inspect(execution_, scrutiny)};
+}
+
+PassInspection Executor::inspect_and_record(Scrutiny scrutiny) {
+  PassInspection inspection = inspect(scrutiny);
+  if (inspection.mismatch() && scrutiny == Scrutiny::verdict) inspection = inspect(Scrutiny::error_sizes);
   attempt_.max_ulp = std::max(attempt_.max_ulp, inspection.max_ulp());
   if (attempt_.output_hash.empty()) attempt_.output_hash = inspection.output_hash();
-  if (!dump.empty() && std::ranges::count(dumped_hashes_, inspection.output_hash()) == 0) {
-    dumped_hashes_.push_back(inspection.output_hash());
-    attempt_.dumps.push_back(dump);
+  if (!execution_.dumped.empty() && dumped_hashes_.insert(inspection.output_hash()).second) {
+    attempt_.dumps.push_back(execution_.dump_folder / std::to_string(attempt_.dumps.size()));
+    memory_.dump(execution_.dumped, attempt_.dumps.back());
   }
   return inspection;
 }
 
-// The device still holds what the failing pass left, so even a flaky failure shows its own values.
+// Only the first call dumps, while the device still holds what the failing pass left. So even a flaky failure shows its
+// own values.
 void Executor::dump_failure() {
-  execution_.dumped.clear();
+  const fs::path folder = std::exchange(execution_.failure_dump, {});
+  if (folder.empty()) return;
+  std::vector<std::size_t> chosen;
   std::uint64_t room = execution_.failure_dump_bytes;
   for (const bool inputs : {false, true}) {
     for (std::size_t n = 0; n < execution_.data.size(); ++n) {
       const Datum& datum = execution_.data[n];
       if ((datum.expect.kind == Expectation::Kind::unchanged) != inputs || datum.bytes() > room) continue;
       room -= datum.bytes();
-      execution_.dumped.push_back(n);
+      chosen.push_back(n);
     }
   }
   try {
-    memory_.inspect(execution_, Poison::first, execution_.failure_dump);
+    memory_.dump(chosen, folder);
   } catch (const HostError&) {
     std::error_code absent;  // a full disk loses the dump but must not change the verdict
-    fs::remove_all(execution_.failure_dump, absent);
+    fs::remove_all(folder, absent);
   }
 }
 

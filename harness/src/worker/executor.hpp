@@ -25,6 +25,7 @@ class Executor {
 
   // These add their verdicts to the attempt.
   void run_passes();
+  void run_probing_passes();
   void run_checked_passes();
   void run_timed_passes();
   // Keeps the first verdict of each cause.
@@ -34,19 +35,23 @@ class Executor {
   // Only an error from the case's own load or launch meets `expect_error`, and not one from warpcheck's other calls.
   void own_call(const std::function<void()>& call);
 
-  void prepare_pass();
+  // Returns whether a pass may leave something in the module that the next pass would not overwrite.
+  bool pass_spends_module() const;
+  void run_pass(const PassSetup& setup);
+  void prepare_pass(const PassSetup& setup);
   void check_resources(const Launch& launch, const KernelInfo& kernel);
   // Runs all the launches and waits for them. Returns their time in milliseconds if the case is timed, or else 0.
-  // Shared and local memory are poisoned before each launch, if a poison is given.
-  double launch_all(std::optional<Poison> poison);
-  PassInspection inspect(Poison poison);
+  double launch_all(std::optional<std::uint32_t> poison);
+  PassInspection inspect(Scrutiny scrutiny);
+  // Also gives the attempt the pass's measurements, and its dump if the outputs are new.
+  PassInspection inspect_and_record(Scrutiny scrutiny);
   void dump_failure();
 
   Device& device_;
   DeviceInfo info_;
   DeviceMemory memory_;
   SharedModule module_;
-  bool module_is_loaded_ = false;
+  bool module_is_fresh_ = false;  // it is loaded, and fit for the next pass
 
   // The state of the current execution.
   Execution execution_;
@@ -55,7 +60,8 @@ class Executor {
   bool in_own_call_ = false;
   std::vector<BoundLaunch> launches_;
   std::vector<std::size_t> order_;
-  std::vector<std::string> dumped_hashes_;
+  std::size_t poisons_ = 0;  // how many the case needs, as far as its launches have shown
+  std::set<std::string> dumped_hashes_;
 };
 
 }  // namespace warpcheck

@@ -7,15 +7,15 @@
 
 namespace warpcheck {
 
-void InspectionMemo::start_pass(const std::vector<Datum>& data, const Layout& layout, Poison poison) {
+void InspectionMemo::begin_pass(const std::vector<Datum>& data, const Layout& layout) {
   data_ = &data;
   layout_ = &layout;
-  poison_ = poison;
-  for (std::vector<Entry>& entries : entries_) entries.resize(layout.pieces.size());
-  datum_keys_.clear();
-  // The archive holds every field, so no tolerance or source can be left out of the key.
+  if (!datum_keys_.empty()) return;
+  entries_.resize(layout.pieces.size());
+  // The archive holds every field, so no tolerance or source can be left out of the key. A small datum is not worth
+  // recognising in a later case.
   for (const Datum& datum : data)
-    datum_keys_.push_back(datum.bytes() < piece_bytes ? Digest() : digest_of(archived(datum)));
+    datum_keys_.push_back(datum.bytes() < piece_bytes ? Digest{0, ++small_data_seen_} : digest_of(archived(datum)));
 
   std::erase_if(expected_files_, [&](const auto& entry) {
     return std::ranges::none_of(data, [&](const Datum& datum) { return datum.expect.values.file == entry.first; });
@@ -31,18 +31,17 @@ void InspectionMemo::start_pass(const std::vector<Datum>& data, const Layout& la
 PieceInspection InspectionMemo::inspect(std::size_t piece_index, std::span<std::byte> got) {
   const Piece& piece = layout_->pieces[piece_index];
   const Datum& datum = (*data_)[piece.datum];
-  if (piece.bytes < piece_bytes) return inspect_piece(piece, datum, poison_, got);
+  // What these must hold depends on the poison.
+  if (piece.part != Zone::Part::body || datum.expect.where) return inspect_piece(piece, datum, got);
 
   PieceHints hints{.digest = digest_of(got)};
-  const Digest key = Hasher().add(datum_keys_[piece.datum]).add(piece.offset).add(*hints.digest).digest();
-  Entry& entry = entries_[poison_ == Poison::first ? 0 : 1][piece_index];
-  if (entry.key == key) return entry.found;
+  Entry& entry = entries_[piece_index];
+  if (entry.datum == datum_keys_[piece.datum] && entry.offset == piece.offset && entry.bytes == hints.digest)
+    return entry.found;
   if (const auto file = expected_files_.find(datum.expect.values.file); file != expected_files_.end())
     hints.expected = file->second.bytes().subspan(piece.offset, piece.bytes);
-  PieceInspection found = inspect_piece(piece, datum, poison_, got, datum.expect.where ? PieceHints() : hints);
-  // An inspection that found poison is not kept, because it holds a bit for each element.
-  if (found.poisoned.empty()) entry = {key, found};
-  return found;
+  entry = {datum_keys_[piece.datum], piece.offset, *hints.digest, inspect_piece(piece, datum, got, hints)};
+  return entry.found;
 }
 
 }  // namespace warpcheck

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <vector>
 
@@ -9,28 +8,31 @@
 
 namespace warpcheck {
 
-// Remembers the inspections of large pieces. Most toolkits produce the same bytes for a case, and hashing a piece costs
-// less than inspecting it again.
+// Remembers the last inspection of each piece. The passes of a case mostly leave the same bytes, and so do its
+// toolkits, and hashing a piece costs less than inspecting it again.
 class InspectionMemo {
  public:
+  void begin_case() { datum_keys_.clear(); }
   // `data` and `layout` must outlive the pass.
-  void start_pass(const std::vector<Datum>& data, const Layout& layout, Poison poison);
+  void begin_pass(const std::vector<Datum>& data, const Layout& layout);
   // Works like inspect_piece(). Several threads may call it at once for different pieces.
   PieceInspection inspect(std::size_t piece_index, std::span<std::byte> got);
 
  private:
   struct Entry {
-    Digest key;
+    Digest datum;
+    std::uint64_t offset = 0;
+    Digest bytes;
     PieceInspection found;
   };
 
   const std::vector<Datum>* data_ = nullptr;
   const Layout* layout_ = nullptr;
-  Poison poison_ = Poison::first;
   std::vector<Digest> datum_keys_;
+  std::uint64_t small_data_seen_ = 0;
   // Large expected values stay mapped from pass to pass, since reading them again would cost more than comparing.
   std::map<fs::path, MappedFile> expected_files_;
-  std::array<std::vector<Entry>, 2> entries_;  // for each poison, the last inspection of each piece
+  std::vector<Entry> entries_;
 };
 
 }  // namespace warpcheck

@@ -3,36 +3,45 @@
 #include <algorithm>
 
 namespace warpcheck {
+namespace {
 
-std::uint64_t guarded_bytes(const Datum& buffer) {
-  constexpr std::uint64_t alignment = 256;
-  return front_guard_bytes + (buffer.bytes() + alignment - 1) / alignment * alignment + back_guard_bytes;
+std::uint64_t rounded_up_to(std::uint64_t step, std::uint64_t bytes) { return (bytes + step - 1) / step * step; }
+
+}  // namespace
+
+std::uint64_t region_bytes_for(const Datum& buffer, const PassSetup& setup) {
+  return rounded_up_to(fenced_page_bytes, buffer.bytes() + 2 * setup.margin_bytes);
 }
 
-Layout lay_out(const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses, Guards guards) {
+Placement placement_in(const Region& region, const Execution& execution, std::size_t buffer, const PassSetup& setup) {
+  const Datum& datum = execution.data[buffer];
+  std::uint64_t offset = setup.has_fence_at({Zone::Part::before, buffer}) ? 0 : setup.margin_bytes;
+  if (setup.has_fence_at({Zone::Part::after, buffer}))
+    offset = region.bytes - rounded_up_to(alignment_of(datum.name, execution.launches), datum.bytes());
+  const std::uint64_t slack = -datum.bytes() % texture_alignment;
+  return {region.start + offset, std::min(offset, front_guard_bytes),
+          std::min(region.bytes - offset - datum.bytes(), slack + back_guard_bytes)};
+}
+
+Layout lay_out(const std::vector<Datum>& data, const std::vector<Placement>& placements, const PassSetup& setup) {
   Layout layout;
-  bool last_may_grow = false;
   for (std::size_t n = 0; n < data.size(); ++n) {
-    // A copy must not span two allocations, even adjacent ones. Only guarded buffers share an allocation, so only they
-    // can share a transfer.
-    const bool guarded = guards == Guards::around_buffers && data[n].space == Datum::Space::buffer;
-    const auto add = [&](Piece::Part part, std::uint64_t offset, std::uint64_t bytes, DeviceAddress address) {
-      const Transfer* last = guarded && last_may_grow ? &layout.transfers.back() : nullptr;
-      if (last == nullptr || last->address + last->bytes != address || last->bytes + bytes > transfer_bytes) {
-        layout.transfers.push_back({.first_piece = layout.pieces.size(), .address = address});
-      }
-      layout.pieces.push_back({n, part, offset, bytes, address});
-      layout.transfers.back().end_piece = layout.pieces.size();
-      layout.transfers.back().bytes += bytes;
-      last_may_grow = guarded;
+    const auto add = [&](Zone::Part part, std::uint64_t offset, std::uint64_t bytes, DeviceAddress address) {
+      if (layout.transfers.empty() || layout.transfers.back().bytes + bytes > transfer_bytes)
+        layout.transfers.push_back({.first_piece = layout.pieces.size()});
+      Transfer& transfer = layout.transfers.back();
+      layout.pieces.push_back({{part, n}, offset, bytes, address, setup.poison_at({part, n}), transfer.bytes});
+      transfer.end_piece = layout.pieces.size();
+      transfer.bytes += bytes;
     };
+    const auto [address, bytes_before, bytes_after] = placements[n];
     const std::uint64_t bytes = data[n].bytes();
-    if (guarded) add(Piece::Part::front_guard, 0, front_guard_bytes, addresses[n] - front_guard_bytes);
-    for (std::uint64_t offset = 0; offset < bytes; offset += piece_bytes) {
-      add(Piece::Part::body, offset, std::min(piece_bytes, bytes - offset), addresses[n] + offset);
-    }
-    if (guarded)
-      add(Piece::Part::back_guard, 0, guarded_bytes(data[n]) - front_guard_bytes - bytes, addresses[n] + bytes);
+    add(Zone::Part::before, 0, bytes_before, address - bytes_before);
+    for (std::uint64_t offset = 0; offset < bytes; offset += piece_bytes)
+      add(Zone::Part::body, offset, std::min(piece_bytes, bytes - offset), address + offset);
+    add(Zone::Part::after, 0, bytes_after, address + bytes);
+    // The next datum must be aligned in the host's memory too.
+    layout.transfers.back().bytes = rounded_up_to(64, layout.transfers.back().bytes);
   }
   return layout;
 }

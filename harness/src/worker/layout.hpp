@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "device/device.hpp"
-#include "model/datum.hpp"
+#include "worker/execution.hpp"
+#include "worker/pass_setup.hpp"
 
 namespace warpcheck {
 
@@ -15,35 +15,44 @@ constexpr std::uint64_t front_guard_bytes = 1024;
 constexpr std::uint64_t back_guard_bytes = 4096;
 constexpr std::uint64_t transfer_bytes = piece_bytes + 4 * back_guard_bytes;
 
-struct Piece {
-  enum class Part { front_guard, body, back_guard };
+// Where a datum lies, and how much guard zone it has on each side.
+struct Placement {
+  DeviceAddress address = 0;
+  std::uint64_t bytes_before = 0;
+  std::uint64_t bytes_after = 0;
+};
 
-  std::size_t datum = 0;
-  Part part = Part::body;
+// A guard zone, or a part of a datum's body.
+struct Piece : Zone {
   std::uint64_t offset = 0;  // of a body, within its datum
   std::uint64_t bytes = 0;
   DeviceAddress address = 0;
+  Poison poison = Poison::nan;
+  std::uint64_t staging_offset = 0;
 };
 
-// Neighbouring pieces that one copy moves. All the buffers of a small case are one transfer.
+// Pieces that are copied together, with one wait. All the data of a small case is one transfer.
 struct Transfer {
   std::size_t first_piece = 0;
   std::size_t end_piece = 0;
-  DeviceAddress address = 0;
   std::uint64_t bytes = 0;
 };
 
-enum class Guards { around_buffers, none };
-
 struct Layout {
-  std::vector<Piece> pieces;  // in the order of the data
+  std::vector<Piece> pieces;  // in the order of the data, and equally many in every pass of a case
   std::vector<Transfer> transfers;
 };
 
-// Returns the size of a buffer with its guards, padded so that the next buffer stays aligned.
-std::uint64_t guarded_bytes(const Datum& buffer);
+// The fenced memory that holds one buffer.
+struct Region {
+  DeviceAddress start = 0;
+  std::uint64_t bytes = 0;
+};
 
-// `addresses` holds the address of each datum's first element.
-Layout lay_out(const std::vector<Datum>& data, const std::vector<DeviceAddress>& addresses, Guards guards);
+std::uint64_t region_bytes_for(const Datum& buffer, const PassSetup& setup);
+// A buffer with a fence behind it ends as near to that as its alignment allows.
+Placement placement_in(const Region& region, const Execution& execution, std::size_t buffer, const PassSetup& setup);
+
+Layout lay_out(const std::vector<Datum>& data, const std::vector<Placement>& placements, const PassSetup& setup);
 
 }  // namespace warpcheck

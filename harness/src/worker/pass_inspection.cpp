@@ -39,12 +39,11 @@ std::string wrong_element_text(std::string_view rank, const std::vector<Datum>& 
 std::string guard_text(const Datum& buffer, const Piece& guard, const PieceInspection& found) {
   const auto size = static_cast<std::int64_t>(buffer.item_bytes());
   const auto byte = static_cast<std::int64_t>(found.first_touched.index);
-  const bool before = guard.part == Piece::Part::front_guard;
+  const bool before = guard.part == Zone::Part::before;
   const std::int64_t index = before ? (byte - static_cast<std::int64_t>(guard.bytes) + 1) / size - 1
                                     : byte / size + static_cast<std::int64_t>(buffer.items());
-  return fmt::format("{} {} the {} of {} ({}) changed, first at {}[{}]", counted(found.touched, "byte"),
-                     before ? "before" : "past", before ? "start" : "end", buffer.name,
-                     counted(buffer.items(), "element"), buffer.name, index);
+  return fmt::format("{} {} changed, first at {}[{}]", counted(found.touched, "byte"), side_text(buffer, guard.part),
+                     buffer.name, index);
 }
 
 // Merges the inspection of a later piece of the same datum into `all`.
@@ -103,7 +102,7 @@ PassInspection::PassInspection(const std::vector<Datum>& data, const Layout& lay
   Hasher outputs;
   for (std::size_t n = 0; n < pieces_.size(); ++n) {
     const Piece& piece = pieces_[n];
-    if (piece.part == Piece::Part::body) {
+    if (piece.part == Zone::Part::body) {
       merge_pieces(by_datum[piece.datum], found_[n]);
       if (found_[n].digest != Digest{}) outputs.add(found_[n].digest);
     } else if (found_[n].touched > 0) {
@@ -127,54 +126,62 @@ PassInspection::PassInspection(const std::vector<Datum>& data, const Layout& lay
   output_hash_ = outputs.digest().short_hex();
 }
 
-bool PassInspection::saw_poison() const {
-  return std::ranges::any_of(found_, [](const PieceInspection& found) { return !found.poisoned.empty(); });
-}
-
-std::vector<std::string> PassInspection::changed_since(const PassInspection& other,
-                                                       const std::vector<Datum>& data) const {
-  std::set<std::string> names;
+std::set<std::size_t> PassInspection::changed_since(const PassInspection& other) const {
+  std::set<std::size_t> changed;
   for (std::size_t n = 0; n < pieces_.size(); ++n) {
-    if (found_[n].digest != other.found_[n].digest) names.insert(data[pieces_[n].datum].name);
+    if (found_[n].digest != other.found_[n].digest) changed.insert(pieces_[n].datum);
   }
-  return {names.begin(), names.end()};
+  return changed;
 }
 
-std::map<std::size_t, PassInspection::Unwritten> PassInspection::unwritten_by_datum(const PassInspection& other) const {
-  std::map<std::size_t, Unwritten> by_datum;
-  for (std::size_t n = 0; n < pieces_.size(); ++n) {
-    const std::vector<bool>& now = found_[n].poisoned;
-    const std::vector<bool>& then = other.found_[n].poisoned;
-    for (std::size_t k = 0; k < std::min(now.size(), then.size()); ++k) {
-      if (!now[k] || !then[k]) continue;
-      const std::uint64_t element_bytes = pieces_[n].bytes / now.size();
-      ++by_datum.try_emplace(pieces_[n].datum, Unwritten{0, pieces_[n].offset / element_bytes + k}).first->second.count;
+Unwritten PassInspection::unwritten_in(const std::vector<PassInspection>& passes) {
+  Unwritten unwritten;
+  for (std::size_t n = 0; n < passes[0].pieces_.size(); ++n) {
+    const Piece& piece = passes[0].pieces_[n];
+    const std::size_t count = passes[0].found_[n].poisoned.size();
+    for (std::size_t k = 0; k < count; ++k) {
+      const auto kept_poison = [&](const PassInspection& pass) {
+        return !pass.found_[n].poisoned.empty() && pass.found_[n].poisoned[k];
+      };
+      if (!std::ranges::all_of(passes, kept_poison)) continue;
+      const std::uint64_t index = piece.offset / (piece.bytes / count) + k;
+      ++unwritten.try_emplace(piece.datum, UnwrittenElements{0, index}).first->second.count;
     }
   }
-  return by_datum;
+  return unwritten;
 }
 
-std::optional<Verdict> PassInspection::mismatch_of_written(const PassInspection& other) const {
-  std::map<std::size_t, Unwritten> unwritten = unwritten_by_datum(other);
+std::optional<Verdict> PassInspection::mismatch_beside(const Unwritten& unwritten) const {
   std::map<std::size_t, std::uint64_t> wrong;
   for (std::size_t n = 0; n < pieces_.size(); ++n) {
-    if (pieces_[n].part != Piece::Part::body) continue;
+    if (pieces_[n].part != Zone::Part::body) continue;
     const std::size_t datum = pieces_[n].datum;
     // A sum cannot tell which elements are to blame.
     if (beyond_nmse_.contains(datum)) return mismatch_;
-    if (found_[n].touched > 0 || (wrong[datum] += found_[n].comparison.differing) > unwritten[datum].count)
-      return mismatch_;
+    const std::uint64_t excused = unwritten.contains(datum) ? unwritten.at(datum).count : 0;
+    if (found_[n].touched > 0 || (wrong[datum] += found_[n].comparison.differing) > excused) return mismatch_;
   }
   return std::nullopt;
 }
 
-std::optional<Verdict> PassInspection::unwritten(const PassInspection& other, const std::vector<Datum>& data) const {
+std::optional<Verdict> unwritten_verdict(const Unwritten& unwritten, const std::vector<Datum>& data) {
   std::vector<std::string> lines;
-  for (const auto& [n, elements] : unwritten_by_datum(other)) {
+  for (const auto& [n, elements] : unwritten) {
     lines.push_back(fmt::format("{}: {} of {} never written, first {}", data[n].name, with_commas(elements.count),
                                 counted(data[n].count, "element"), element_name(data[n], elements.first)));
   }
   return failure_of(Cause::unwritten, lines);
+}
+
+std::string side_text(const Datum& buffer, Zone::Part side) {
+  return fmt::format("{} of {} ({})", side == Zone::Part::before ? "before the start" : "past the end", buffer.name,
+                     counted(buffer.items(), "element"));
+}
+
+std::string names_of(const std::set<std::size_t>& indices, const std::vector<Datum>& data) {
+  std::vector<std::string> names;
+  for (const std::size_t n : indices) names.push_back(data[n].name);
+  return join(names, ", ");
 }
 
 std::string element_name(const Datum& datum, std::uint64_t index) {

@@ -10,6 +10,13 @@
 
 namespace warpcheck {
 
+struct UnwrittenElements {
+  std::uint64_t count = 0;
+  std::uint64_t first = 0;
+};
+
+using Unwritten = std::map<std::size_t, UnwrittenElements>;  // by datum
+
 // Combines the PieceInspections of one pass into verdicts with readable details.
 class PassInspection {
  public:
@@ -18,26 +25,17 @@ class PassInspection {
   const std::optional<Verdict>& overrun() const { return overrun_; }
   // Returns a failure if an output has wrong values, or if data that had to stay unchanged was modified.
   const std::optional<Verdict>& mismatch() const { return mismatch_; }
-  // Returns a failure if any element held the poison both in this pass and in `other`, which must have used the other
-  // poison.
-  std::optional<Verdict> unwritten(const PassInspection& other, const std::vector<Datum>& data) const;
+  // Returns mismatch() unless the unwritten elements account for all of it.
+  std::optional<Verdict> mismatch_beside(const Unwritten& unwritten) const;
+  // Returns the elements that held the poison in all of these passes, which need Scrutiny::poison.
+  static Unwritten unwritten_in(const std::vector<PassInspection>& passes);
 
-  // Returns mismatch() unless unwritten elements account for all of it.
-  std::optional<Verdict> mismatch_of_written(const PassInspection& other) const;
-  bool saw_poison() const;
-  // Returns the names of the data whose bits differ between the two passes.
-  std::vector<std::string> changed_since(const PassInspection& other, const std::vector<Datum>& data) const;
+  // Returns the indices of the data whose bits differ between the two passes.
+  std::set<std::size_t> changed_since(const PassInspection& other) const;
   std::optional<std::int64_t> max_ulp() const { return max_ulp_; }
   const std::string& output_hash() const { return output_hash_; }
 
  private:
-  struct Unwritten {
-    std::uint64_t count = 0;
-    std::uint64_t first = 0;
-  };
-
-  std::map<std::size_t, Unwritten> unwritten_by_datum(const PassInspection& other) const;
-
   std::vector<Piece> pieces_;
   std::vector<PieceInspection> found_;
   std::optional<Verdict> overrun_;
@@ -46,6 +44,12 @@ class PassInspection {
   std::optional<std::int64_t> max_ulp_;
   std::string output_hash_;
 };
+
+std::optional<Verdict> unwritten_verdict(const Unwritten& unwritten, const std::vector<Datum>& data);
+
+// "past the end of x (1,000 elements)"
+std::string side_text(const Datum& buffer, Zone::Part side);
+std::string names_of(const std::set<std::size_t>& indices, const std::vector<Datum>& data);
 
 // Returns a name such as "out[70]", "out[1][6]" if the datum has a shape, or "q[2].values[6]" if it is a field.
 std::string element_name(const Datum& datum, std::uint64_t index);

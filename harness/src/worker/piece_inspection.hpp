@@ -12,13 +12,8 @@
 
 namespace warpcheck {
 
-// The bytes that fill outputs before a pass. Passes alternate between the two, because either could be the right
-// answer. They differ in every bit. As floats the first is huge and the second tiny, so a stray addition that is lost
-// to rounding in the first shows in the second.
-enum class Poison : std::uint8_t { first = 0xCD, second = 0x32 };
-
-// Measuring the errors is slow, so that is done in a second look at a pass that has failed.
-enum class Scrutiny { verdict, error_sizes };
+// Finding the elements that hold the poison and measuring the errors are slow, so they are done only on suspicion.
+enum class Scrutiny { verdict, poison, error_sizes };
 
 struct WrongElement {
   std::uint64_t index = 0;
@@ -39,11 +34,11 @@ struct PieceInspection {
 };
 
 inline bool is_poisoned(const Piece& piece, const Datum& datum) {
-  return piece.part == Piece::Part::body && datum.is_output();
+  return piece.part == Zone::Part::body && datum.is_output();
 }
 
 // Fills `into` with the bytes that the piece must hold before a pass.
-void fill_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> into);
+void fill_piece(const Piece& piece, const Datum& datum, std::span<std::byte> into);
 
 // What a caller may have at hand already. It must be left empty for a datum with `where`.
 struct PieceHints {
@@ -52,7 +47,7 @@ struct PieceHints {
 };
 
 // Checks the bytes that the piece held after a pass. May modify `got`, to zero masked-out elements and unify NaNs.
-PieceInspection inspect_piece(const Piece& piece, const Datum& datum, Poison poison, std::span<std::byte> got,
+PieceInspection inspect_piece(const Piece& piece, const Datum& datum, std::span<std::byte> got,
                               const PieceHints& hints = {}, Scrutiny scrutiny = Scrutiny::verdict);
 
 }  // namespace warpcheck

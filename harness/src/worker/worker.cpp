@@ -33,9 +33,9 @@ FileDescriptor bounded_output() {
 
 Seconds patience_for(const Execution& execution) {
   constexpr double slowest_bytes_a_second = 20e6;
-  double bytes = 0;
-  for (const Datum& datum : execution.data) bytes += static_cast<double>(datum.bytes());
-  const double passes = execution.repeat + (execution.timed ? 9.0 : 2.0);
+  const auto bytes = static_cast<double>(total_bytes(execution.data));
+  // An inquiry into a failure may take many more passes than the case asks for.
+  const double passes = execution.repeat + 150.0 + 6.0 * static_cast<double>(execution.data.size());
   return driver_patience + Seconds(std::min(passes * (execution.timeout + bytes / slowest_bytes_a_second), 1e8));
 }
 
@@ -66,6 +66,9 @@ Worker::Worker(const DeviceInfo& device, const std::vector<std::string>& wrapper
   const FileDescriptor theirs(ends[1]);
 
   Command command{wrapper, {}, environment};
+  // A context with one connection starts 80 ms sooner. glibc poisons no block that it takes from a thread's cache.
+  command.environment.merge(device.is_cpu() ? Environment{{"GLIBC_TUNABLES", "glibc.malloc.tcache_count=0"}}
+                                            : Environment{{"CUDA_DEVICE_MAX_CONNECTIONS", "1"}});
   if (!device.is_cpu()) command.environment.merge(cuda_environment(device));
   command.words.insert(command.words.end(), {own_executable(), "worker", device.is_cpu() ? "cpu" : "gpu"});
   child_.emplace(command,
@@ -89,7 +92,7 @@ Health Worker::open(const DeviceInfo& device) {
   if (found == inventory.devices.end()) return {"the driver no longer sees it"};
   if (found->driver != device.driver)
     return {fmt::format("its driver is now {}, not {}", found->driver, device.driver)};
-  channel_->send(device.id);
+  channel_->send(std::exchange(is_open_, true) ? "" : device.id);
   Patience patience(driver_patience / 3);
   auto message = channel_->receive(&patience);
   if (!message) return {"a known-good kernel did not run: " + kill_and_explain(patience).detail};
@@ -130,7 +133,7 @@ Verdict Worker::kill_and_explain(Patience& patience) {
                            fmt::format("the driver did not answer in {:.0f} s", patience.limit().count()));
   if (exit.signal == SIGALRM) return Verdict::failed(Cause::timeout, "it hung");
   if (exit.signal == SIGKILL) return Verdict::unknown(Cause::host, "the worker was killed, perhaps for want of memory");
-  return Verdict::failed(Cause::crash, "the worker " + exit.text());
+  return Verdict::failed(Cause::crash, "the worker " + exit.text(), {.signal = exit.signal});
 }
 
 std::string Worker::printed() const {

@@ -36,7 +36,8 @@ class Worker {
                   const Environment& environment = {});
 
   const Inventory& await_inventory();
-  // Makes the worker open the device. For a GPU, this creates the context and runs the health check.
+  // Makes the worker open the device. For a GPU, this creates the context and runs the health check. A later call only
+  // repeats the check.
   Health open(const DeviceInfo& device);
   // If the worker dies or hangs, returns a failed attempt with `spoiled` set.
   Attempt execute(const SharedModule& module, Execution execution);
@@ -54,6 +55,7 @@ class Worker {
   std::optional<Channel> channel_;
   std::optional<Child> child_;
   std::optional<Inventory> inventory_;
+  bool is_open_ = false;
   std::optional<Digest> module_;
 };
 

@@ -44,13 +44,12 @@ Inventory take_inventory(const CudaDriver*& driver) {
   }
 }
 
-Health open_gpu(const CudaDriver& driver, const DeviceInfo& info, std::unique_ptr<Device>& device) {
+// Opens the GPU, unless it is open already.
+Health check_gpu(const CudaDriver& driver, const DeviceInfo& info, std::optional<Gpu>& gpu) {
   auto hardware = std::async(std::launch::async, hardware_health, info.id);
   Health trial;
   try {
-    auto gpu = std::make_unique<Gpu>(driver, info);
-    trial.complaint = run_health_kernel(*gpu);
-    device = std::move(gpu);
+    trial.complaint = run_health_kernel(gpu ? *gpu : gpu.emplace(driver, info));
   } catch (const DeviceFault& fault) {
     trial = {.complaint = fault_text(fault), .is_busy = is_passing_refusal(fault.cuda_error())};
   }
@@ -68,13 +67,21 @@ void serve_parent(DeviceKind kind) {
   const auto id = channel.receive();
   const auto info = std::ranges::find(inventory.devices, id.value_or(""), &DeviceInfo::id);
   if (info == inventory.devices.end()) return;
-  std::unique_ptr<Device> device = kind == DeviceKind::cpu ? open_cpu_device() : nullptr;
-  const Health health = device ? Health() : open_gpu(*driver, *info, device);
-  channel.send(archived(health));
-  if (!health.complaint.empty()) return;
+  const std::unique_ptr<Device> cpu = kind == DeviceKind::cpu ? open_cpu_device() : nullptr;
+  std::optional<Gpu> gpu;
+  const auto report_health = [&] {
+    const Health health = cpu ? Health() : check_gpu(*driver, *info, gpu);
+    channel.send(archived(health));
+    return health.complaint.empty();
+  };
+  if (!report_health()) return;
 
-  Executor executor(*device, *info);
+  Executor executor(cpu ? *cpu : *gpu, *info);
   while (auto message = channel.receive()) {
+    if (message->empty()) {
+      report_health();
+      continue;
+    }
     auto request = unarchived<Request>(std::move(*message));
     if (request.module) executor.use_module(std::move(*request.module));
     const Attempt attempt = executor.execute(std::move(request.execution));

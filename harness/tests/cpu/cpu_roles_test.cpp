@@ -1,7 +1,7 @@
 // The CPU run in its two roles, through the real binary.
 #include <fmt/format.h>
 
-#include "kit/sandbox.hpp"
+#include "kit/wrong_kernels.hpp"
 
 namespace warpcheck::kit {
 namespace {
@@ -28,6 +28,32 @@ buffers:
 launch: {{kernel: {}, block: 8, args: [out, in]}}
 {})",
                                      kernel, more));
+}
+
+TEST(CpuRoles, TheDeviceCatchesStrayAccessesAndUnsetMemory) { expect_wrong_kernels_caught(Sandbox(), "cpu"); }
+
+// The fake driver fills with the value as it is, which is right only where the source does not double it.
+TEST(CpuRoles, TheReferenceTakesTheBranchOfTheCodeThatTheGpuLoads) {
+  Sandbox sandbox;
+  sandbox.write("cases/factor.hpp",
+                "#if __CUDA_ARCH__ >= 900 && !defined(__CUDA_ARCH_FEAT_SM90_ALL)\n#define FACTOR 2\n#else\n#define "
+                "FACTOR 1\n#endif");
+  sandbox.add_case("branch", R"(source: |
+  #include "factor.hpp"
+  __global__ void fill(int* out, int value) { out[threadIdx.x] = FACTOR * value + 0 * __CUDACC_VER_MAJOR__; }
+archs: [sm_80+sm_90, compute_80, sm_90a]
+buffers: {out: {type: int, count: 4}}
+launch: {kernel: fill, block: 4, args: [out, 7]}
+)");
+  sandbox.use_fake_gpus("8.0 9.0");
+  const Verdicts right{{"sm_80+sm_90 8.0", "pass"},
+                       {"sm_80+sm_90 9.0", "fail/mismatch"},
+                       {"compute_80 8.0", "pass"},
+                       {"compute_80 9.0", "pass"},
+                       {"sm_90a 9.0", "pass"}};
+  EXPECT_EQ(sandbox.run().verdicts({"arch", "cc"}), right);
+  ASSERT_EQ(sandbox.warpcheck({"build", "--bundle", "bundle"}).exit_code, 0);
+  EXPECT_EQ(sandbox.run({"--bundle", "bundle"}).verdicts({"arch", "cc"}), right);
 }
 
 TEST(CpuRoles, AGpuIsHeldToTheSourceAndNeverToAFailedRunOfIt) {

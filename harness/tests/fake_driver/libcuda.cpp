@@ -1,6 +1,7 @@
 // A stand-in for libcuda.so.1. machine.hpp says how a test describes its GPUs.
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <atomic>
@@ -25,7 +26,8 @@ namespace warpcheck::fake {
 namespace {
 
 constexpr std::size_t gpu_memory = std::size_t{8} << 30U;
-constexpr std::size_t alignment = 256;
+constexpr std::size_t alignment = 512;
+constexpr std::size_t page_bytes = 2 << 20;
 
 struct Function {
   std::string name;
@@ -178,6 +180,11 @@ int cuDevicePrimaryCtxRetain(void** context, int device) {
   return success;
 }
 
+int cuDevicePrimaryCtxReset_v2(int) {
+  std::ofstream(state_file("resets"), std::ios::app) << '.';
+  return context_error();
+}
+
 int cuCtxSetCurrent(void* context) {
   context_is_current = context != nullptr;
   return success;
@@ -269,13 +276,41 @@ int cuMemFree_v2(std::uint64_t address) {
   return context_error();
 }
 
+int cuMemAddressReserve(std::uint64_t* address, std::size_t bytes, std::size_t, std::uint64_t, unsigned long long) {
+  *address = reinterpret_cast<std::uint64_t>(mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  return context_error();
+}
+
+int cuMemAddressFree(std::uint64_t address, std::size_t bytes) {
+  return munmap(reinterpret_cast<void*>(address), bytes) == 0 ? context_error() : invalid_value;
+}
+
+int cuMemCreate(std::uint64_t*, std::size_t bytes, const cu::AllocationProperties*, unsigned long long) {
+  if (bytes == 0 || bytes % page_bytes != 0) return invalid_value;
+  return bytes > gpu_memory || process().context->fault() == Fault::full ? out_of_memory : context_error();
+}
+
+int cuMemRelease(std::uint64_t) { return context_error(); }
+
+int cuMemMap(std::uint64_t address, std::size_t bytes, std::size_t, std::uint64_t, unsigned long long) {
+  add_memory(reinterpret_cast<void*>(address), bytes);
+  return context_error();
+}
+
+int cuMemUnmap(std::uint64_t address, std::size_t) { return drop_memory(address) ? context_error() : invalid_value; }
+
+int cuMemSetAccess(std::uint64_t address, std::size_t bytes, const cu::Access*, std::size_t) {
+  return mprotect(reinterpret_cast<void*>(address), bytes, PROT_READ | PROT_WRITE) == 0 ? context_error()
+                                                                                        : invalid_value;
+}
+
 int cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned) {
   *pointer = std::malloc(bytes);
   add_memory(*pointer, bytes);  // Kernels can reach pinned memory.
   return context_error();
 }
 
-int cuMemcpyHtoD_v2_ptds(std::uint64_t to, const void* from, std::size_t bytes) {
+int cuMemcpyHtoDAsync_v2(std::uint64_t to, const void* from, std::size_t bytes, void*) {
   return copy_bytes(reinterpret_cast<void*>(to), from, to, bytes);
 }
 
@@ -283,11 +318,14 @@ int cuMemcpyDtoD_v2(std::uint64_t to, std::uint64_t from, std::size_t bytes) {
   return copy_bytes(reinterpret_cast<void*>(to), reinterpret_cast<const void*>(from), to, bytes);
 }
 
-int cuMemsetD8_v2(std::uint64_t to, unsigned char value, std::size_t bytes) {
-  return copy_bytes(reinterpret_cast<void*>(to), std::vector(bytes, value).data(), to, bytes);
+int cuMemsetD32_v2(std::uint64_t to, unsigned word, std::size_t count) {
+  if (to % sizeof word != 0) return invalid_value;
+  return copy_bytes(reinterpret_cast<void*>(to), std::vector(count, word).data(), to, count * sizeof word);
 }
 
-int cuMemcpyDtoH_v2_ptds(void* to, std::uint64_t from, std::size_t bytes) {
+int cuStreamSynchronize(void*) { return context_error(); }
+
+int cuMemcpyDtoHAsync_v2(void* to, std::uint64_t from, std::size_t bytes, void*) {
   return copy_bytes(to, reinterpret_cast<const void*>(from), from, bytes);
 }
 
@@ -326,6 +364,7 @@ int cuMemcpy3D_v2(const cu::Copy3D* copy) {
 
 int cuTexObjectCreate(std::uint64_t* texture, const cu::ResourceDescription* resource, const cu::TextureDescription*,
                       const void*) {
+  if (resource->array_or_address % alignment != 0) return invalid_value;
   *texture = resource->array_or_address;
   return context_error();
 }

@@ -1,4 +1,6 @@
 #include "kit/acceptance.hpp"
+#include "kit/wrong_kernels.hpp"
+#include "support/parallel.hpp"
 
 namespace warpcheck {
 
@@ -15,6 +17,52 @@ TEST(RealGpu, GivesTheKnownVerdicts) {
   const kit::Outcome run = sandbox.run({kit::acceptance_cases(), "--arch", "sm_90", "--device", "0"});
   EXPECT_EQ(run.exit_code, 1) << run.errors;
   kit::expect_accepted(run.rows(), "gpu");
+}
+
+TEST(RealGpu, CatchesStrayAccessesAndUnsetMemoryAndSoDoReproducers) {
+  SKIP_WITHOUT_GPU();
+  kit::Sandbox sandbox;
+  sandbox.use_real_gpus();
+  kit::expect_wrong_kernels_caught(sandbox, "0");
+  fs::copy(kit::wrong_kernels(), sandbox / "cases");
+  const kit::Rows rows = sandbox.run({"--device", "0"}).rows();
+  parallel_for(rows.size(), [&](std::size_t n, unsigned) {
+    const kit::Outcome repro = sandbox.warpcheck({"repro", rows[n].at("case_name"), "-o", std::to_string(n), "--json"});
+    EXPECT_EQ(repro.rows().at(0).at("outcome"), rows[n].at("status") == "pass" ? "right" : "wrong") << rows[n] << repro;
+  });
+}
+
+TEST(RealGpu, PoisonsThePaddingBetweenParametersAndAlignsTextures) {
+  SKIP_WITHOUT_GPU();
+  kit::Sandbox sandbox;
+  sandbox.use_real_gpus();
+  sandbox.write("cases/widened.ptx", R"(.version 7.0
+.target sm_75
+.address_size 64
+.visible .entry widened(.param .u16 narrow, .param .u64 out) {
+  .reg .b32 %value;
+  .reg .b64 %address;
+  ld.param.u32 %value, [narrow];
+  ld.param.u64 %address, [out];
+  st.u32 [%address], %value;
+  ret;
+}
+)");
+  sandbox.add_case("padding", R"(files: [widened.ptx]
+buffers: {out: {type: unsigned, count: 1}}
+launch: {kernel: widened, args: [{unsigned short: 7}, out]}
+expect: {out: {fill: 7}}
+)");
+  sandbox.add_case(
+      "texture", R"(source: "__global__ void fetch(cudaTextureObject_t in, int* out) { *out = tex1Dfetch<int>(in, 3); }"
+buffers: {out: {type: int, count: 1}, in: {type: int, values: [1, 2, 3, 4]}}
+launch: {kernel: fetch, args: [{texture: in}, out]}
+expect: {out: {fill: 4}}
+)");
+  EXPECT_EQ(sandbox.run({"--device", "0"}).verdicts(),
+            (kit::Verdicts{{"padding", "fail/mismatch"}, {"texture", "pass"}}));
+  for (const auto& [name, outcome] : {std::pair("padding", "wrong"), std::pair("texture", "right")})
+    EXPECT_EQ(sandbox.warpcheck({"repro", name, "-o", name, "--json"}).rows().at(0).at("outcome"), outcome);
 }
 
 // The GPU poisons the middle of a large output itself, where the case before left the right answer.

@@ -43,6 +43,27 @@ TEST_F(GoldenFiles, AreWrittenByARunThatIsNoPassAndThenJudge) {
   EXPECT_EQ(run({"--bundle", "bundle"}).exit_code, 0);
 }
 
+TEST_F(GoldenFiles, DoNotTurnToNanUnnoticed) {
+  const auto update_to = [&](std::string_view bits) {
+    add_case("c", fmt::format(
+                      R"(source: "__global__ void fill(float* y, int bits) {{ y[threadIdx.x] = __int_as_float(bits); }}"
+buffers: {{y: {{type: float, count: 4}}}}
+launch: {{kernel: fill, block: 4, args: [y, {}]}}
+expect: {{y: {{golden: out.npy}}}}
+)",
+                      bits));
+    return update().text();
+  };
+  EXPECT_THAT(update_to("0x3f800000"), HasSubstr("it is new, with 4 elements;"));
+  const std::string ones = read_file(path() / "cases/out.npy");
+  for (const char* bits : {"0x7fc00000", "0x7f800000"}) {
+    EXPECT_THAT(update_to(bits), HasSubstr("4 numbers of cases/out.npy would turn to NaN or infinity"));
+    EXPECT_EQ(read_file(path() / "cases/out.npy"), ones);
+  }
+  fs::remove(path() / "cases/out.npy");
+  EXPECT_THAT(update_to("0x7fc00000"), HasSubstr("holds 4 values that are NaN or infinite"));
+}
+
 TEST_F(GoldenFiles, AreNotWrittenIfLanesDisagreeOrAnythingFails) {
   add("skip_last", 7);
   EXPECT_NE(update().exit_code, 0);

@@ -145,6 +145,16 @@ TEST_F(Package, ABundleOfTheFirstReleaseStillRuns) {
       << outcome;
 }
 
+TEST_F(Package, ABundleOfTheSecondReleaseStillRuns) {
+  box.use_fake_gpus("9.0");
+  box.use_empty_cache();
+  const Outcome outcome =
+      box.run({"--bundle", source_folder() / "harness/tests/fixtures/bundle-1.1", "--arch", "sm_90"});
+  EXPECT_EQ(outcome.verdicts(),
+            (Verdicts{{"branch", "pass"}, {"copy[kernel=copy]", "pass"}, {"copy[kernel=wrong]", "fail/mismatch"}}))
+      << outcome;
+}
+
 TEST_F(Package, BashCompletesCommandsOptionsAndCases) {
   box.add_copy_case("topic/one");
   box.add_copy_case("other");

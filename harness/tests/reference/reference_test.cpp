@@ -21,6 +21,41 @@ fs::path logged(const kit::Sandbox& sandbox, const std::string& name, const fs::
 
 }  // namespace
 
+TEST(References, AToleranceThatAnIdleKernelWouldMeetIsAnError) {
+  kit::Sandbox sandbox;
+  sandbox.use_fake_gpus("9.0");
+  add_copy_expecting(sandbox, "zeros", "{expr: 'y0[i]', abs: 4}");
+  add_copy_expecting(sandbox, "zeros-where-it-counts", "{expr: 'y0[i]', abs: 1, where: 'abs(y0[i]) < 2'}");
+  add_copy_expecting(sandbox, "meant", "{fill: 0, abs: 4}");
+  add_copy_expecting(sandbox, "tight", "{expr: 'y0[i]', abs: 3}");
+  add_copy_expecting(sandbox, "initial", "{expr: 'y0[i]'}\n  y0: {expr: 'y0[i] + (i == 0)', nmse: 0.1}");
+  const kit::Outcome run = sandbox.run();
+  EXPECT_EQ(run.verdicts(), (kit::Verdicts{{"zeros", "error/reference"},
+                                           {"zeros-where-it-counts", "error/reference"},
+                                           {"meant", "pass"},
+                                           {"tight", "pass"},
+                                           {"initial", "error/reference"}}));
+  EXPECT_THAT(run.result("zeros").at("detail"), testing::HasSubstr("`abs: 0.04`"));
+}
+
+TEST(References, RunIsRefusedASymbolWhoseInitialiserItCannotSee) {
+  kit::Sandbox sandbox;
+  sandbox.add_case("total", R"-(params: {start: [0, 100]}
+source: |
+  __device__ int total[1] = {$start};
+  __global__ void add() { total[0] = 5; }
+reference: {source: "void add_on_cpu(int* total) { *total += 5; }", run: "add_on_cpu(total)"}
+symbols: {total: {type: int, count: 1}}
+launch: {kernel: add}
+expect: {total: {}}
+)-");
+  kit::Rows rows = sandbox.run({"--device", "cpu"}).rows();
+  std::erase_if(rows, [](const nlohmann::json& row) { return row.at("device").is_null(); });
+  ASSERT_EQ(rows.size(), 2);
+  for (const nlohmann::json& row : rows)
+    EXPECT_EQ(kit::verdict_of(row), row.at("case_name") == "total[start=0]" ? "pass" : "error/reference");
+}
+
 TEST(References, OnesFaultHarmsNoOther) {
   kit::Sandbox sandbox;
   sandbox.use_fake_gpus("9.0");

@@ -23,10 +23,16 @@ source: |
   __global__ void work(float* x, float* y, int* even) {
     using tables::table;
     const int i = threadIdx.x;
+    const float before = y[i];
     y[i] = x[i] + (i == 7 && MISTAKE == 1 ? 0x3p-23f : i == 7 ? 0x1p-22f : 0);
     if (i % 2 == 0 || MISTAKE == 2) even[i] = MISTAKE == 3 ? -1 : i;
     if (MISTAKE == 4) y[300] = 0;
     if (MISTAKE == 5) x[i] = 0;
+    if (MISTAKE == 7) y[i] += 0 * before;
+    if (MISTAKE == 8 && x[300] > y[i]) y[i] = x[300];
+    if (MISTAKE == 9) y[1 << 20] = 0;
+    if (MISTAKE == 10) static_cast<void>(static_cast<float>(static_cast<volatile float*>(x)[-1]));
+    if (MISTAKE == 11 && i == 0 && x[300] > 0) even[0] = 1;
     if (i == 0 && MISTAKE != 6) counts[1] = table[0] != table[0] && table[1] > 0 ? -9223372036854775807 - 1 : 0;
   }
   int main() { return 9; }
@@ -51,14 +57,14 @@ expect:
 
   fs::remove_all(sandbox / "include");
   const Outcome built = sandbox.execute({"g++", "-std=c++20", "-xc++", "out/repro.cu", "-Iout/include", "-o",
-                                         "out/on-host", "-DMISTAKE=atoi(getenv(\"MISTAKE\"))", "-include",
+                                         "out/repro", "-rdynamic", "-DMISTAKE=atoi(getenv(\"MISTAKE\"))", "-include",
                                          "cuda_runtime.h", "-I", source_folder() / "harness/tests/fixtures/repro"});
   ASSERT_EQ(built.exit_code, 0) << built;
   const auto with = [&](const std::string& variable) {
-    return sandbox.execute({"env", "-C", "out", "MISTAKE=0", variable, "./on-host"});
+    return sandbox.execute({"env", "-C", "out", "NVCC=true", "MISTAKE=0", variable, "./run.sh"});
   };
   EXPECT_EQ(with("MISTAKE=0").exit_code, 0) << with("MISTAKE=0");
-  for (int mistake = 1; mistake <= 6; ++mistake)
+  for (int mistake = 1; mistake <= 11; ++mistake)
     EXPECT_EQ(with("MISTAKE=" + std::to_string(mistake)).exit_code, 1) << mistake;
   EXPECT_EQ(with("FAULT=1").exit_code, 1);
   fs::remove(sandbox / "out/y_expected.npy");

@@ -41,6 +41,28 @@ BuildOutput attempt_with_compiler(const std::string& script, Seconds timeout = S
   return compilation.finish({});
 }
 
+TEST_F(CachedBuild, IsNotKeptIfTheAssemblerReadsAFile) {
+  write_file(project / "near/table.h", R"(asm(".incbin \"table.bin\"");)");
+  for (const char* source : {"#include <table.h>", R"(asm(".include \"macros.s\"");)"}) {
+    compiled = 0;
+    EXPECT_EQ(preprocessed(source), preprocessed(source));
+    EXPECT_EQ(compiled, 2) << source;
+  }
+}
+
+TEST(CompilerLog, WhatTheSourceSaysIsNeitherAFaultOfTheMachineNorACrash) {
+  for (const std::string line :
+       {"a.cu:1:2: error: #error cuDNN: not found", "a.cu(1): error: static assertion failed with File too large",
+        "a.cu:1:2: error: #error internal error", "  puts(Segmentation fault)"}) {
+    const BuildOutput made = attempt_with_compiler("echo '" + line + "'; exit 1");
+    EXPECT_EQ(made.failure, Cause::build) << line;
+    EXPECT_FALSE(made.compiler_crashed) << line;
+  }
+  EXPECT_THROW(
+      attempt_with_compiler("echo 'include/crt/host_config.h:1:2: error: #error -- unsupported GNU version!'; exit 1"),
+      HostError);
+}
+
 TEST_F(CachedBuild, SeesACasesOwnHeaderHideOneOfTheSystem) {
   const std::string source = "#include <iso646.h>\n#include <cassert>\nWHOSE";
   EXPECT_THAT(preprocessed(source), testing::EndsWith("WHOSE\n"));

@@ -5,57 +5,78 @@
 #include <cstring>
 #include <deque>
 #include <mutex>
+#include <random>
+
+#include "cpu/execution/fenced_memory.hpp"
+#include "data/element.hpp"
 
 namespace warpcheck {
 namespace {
 
-// A device whose one kernel is a C++ function of its two pointers.
+// A device whose one kernel is a C++ function of its two pointers. Its fences are mapped, so that it can see where a
+// buffer lies.
 class ScriptedDevice final : public Device {
  public:
   std::function<void(std::byte* out, std::byte* in)> body;
   int launches = 0;
-  int poisonings = 0;
+  int loads = 0;
+  bool has_scratch_memory = false;
+  std::uint32_t scratch = 0;
 
-  void load(const Module&) override {}
+  bool is_fence(const std::byte* address) const {
+    return std::ranges::any_of(regions_, [&](std::span<std::byte> region) {
+      return address == region.data() - 1 || address == region.data() + region.size();
+    });
+  }
+
+  void load(const Module&) override { ++loads; }
   Kernel kernel(const std::string&) override { return {}; }
   SymbolPlace symbol(const std::string&) override { return {}; }
-  DeviceAddress allocate(std::uint64_t bytes) override {
-    return reinterpret_cast<DeviceAddress>(allocate_staging(bytes).data());
-  }
+  DeviceAddress allocate(std::uint64_t bytes) override { return allocate_fenced(bytes); }
   void release(DeviceAddress) override {}
-  std::span<std::byte> allocate_staging(std::size_t bytes) override {
+  DeviceAddress allocate_fenced(std::uint64_t bytes) override {
+    constexpr std::size_t spare = 8192;
+    regions_.push_back(memory_.emplace_back(bytes + 2 * spare).bytes().subspan(spare, bytes));
+    return reinterpret_cast<DeviceAddress>(regions_.back().data());
+  }
+  void release_fenced(DeviceAddress, std::uint64_t) override {}
+  std::span<std::byte> staging(std::size_t slot, std::size_t bytes) override {
     const std::lock_guard lock(mutex_);
-    return memory_.emplace_back(bytes);
+    return staging_.try_emplace(slot, bytes).first->second.bytes();
   }
-  void upload(DeviceAddress to, std::span<const std::byte> from) override {
-    std::memcpy(reinterpret_cast<void*>(to), from.data(), from.size());
+  void upload(std::span<const Copy> copies) override {
+    for (const auto& [address, host] : copies) std::memcpy(reinterpret_cast<void*>(address), host.data(), host.size());
   }
-  void download(std::span<std::byte> to, DeviceAddress from) override {
-    std::memcpy(to.data(), reinterpret_cast<void*>(from), to.size());
+  void download(std::span<const Copy> copies) override {
+    for (const auto& [address, host] : copies) std::memcpy(host.data(), reinterpret_cast<void*>(address), host.size());
   }
   void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) override {
     std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<void*>(from), bytes);
   }
-  void set(DeviceAddress to, std::byte value, std::uint64_t bytes) override {
-    std::fill_n(reinterpret_cast<std::byte*>(to), bytes, value);
+  void set(DeviceAddress to, std::uint32_t word, std::uint64_t bytes) override {
+    fill_with_word(word, {reinterpret_cast<std::byte*>(to), bytes});
   }
-  void launch(const Kernel&, const LaunchShape&, const std::vector<std::string>& arguments) override {
+  bool launch(const Kernel&, const LaunchShape&, const std::vector<std::string>& arguments,
+              std::optional<std::uint32_t> poison) override {
     std::array<std::byte*, 2> pointers{};
     for (std::size_t n = 0; n < pointers.size(); ++n)
       std::memcpy(static_cast<void*>(&pointers[n]), arguments[n].data(), arguments[n].size());
     ++launches;
+    scratch = poison.value_or(0);
     body(pointers[0], pointers[1]);
+    return has_scratch_memory;
   }
   std::string tensor_map(const TensorMap&, const Datum&, DeviceAddress) override { return {}; }
   std::unique_ptr<TextureObject> texture(const Texture&, ElementType, DeviceAddress) override { return {}; }
-  void poison_scratch_memory(const Kernel&, const LaunchShape&, std::byte) override { ++poisonings; }
   void synchronize() override {}
   void start_timer() override {}
   double stop_timer() override { return 1; }
 
  private:
   std::mutex mutex_;
-  std::deque<std::vector<std::byte>> memory_;
+  std::deque<FencedMemory> memory_;
+  std::vector<std::span<std::byte>> regions_;
+  std::map<std::size_t, FencedMemory> staging_;
 };
 
 // `out` must become a copy of the random `in`.
@@ -101,13 +122,82 @@ class CopyCase : public testing::Test {
 
 }  // namespace
 
-TEST_F(CopyCase, ARightCopyPassesInOneLaunch) {
+TEST_F(CopyCase, ARightCopyPassesOnceForEachPoison) {
   declare(ElementType::i32, 100);
   const Attempt attempt = copy_then([](std::byte*, std::byte*) {});
   EXPECT_TRUE(attempt.verdict().passed()) << attempt.verdict().detail;
   EXPECT_EQ(attempt.max_ulp, 0);
-  EXPECT_EQ(device.launches, 1);
-  EXPECT_EQ(device.poisonings, 1);
+  EXPECT_EQ(device.launches, 3);
+  device.has_scratch_memory = true;
+  EXPECT_TRUE(copy_then([](std::byte*, std::byte*) {}).passed());
+  EXPECT_EQ(device.launches, 5);
+}
+
+TEST_F(CopyCase, EachEndOfABufferMeetsAFenceAndStaysAligned) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 40; ++round) {
+    declare(ElementType::u8, random() % (round % 4 == 0 ? 3 * piece_bytes : 2000));
+    std::set<std::string> fenced;
+    const auto look_around = [&](std::byte* out, std::byte* in) {
+      for (const auto& [name, start] : {std::pair("out", out), std::pair("in", in)}) {
+        EXPECT_EQ(reinterpret_cast<DeviceAddress>(start) % 256, 0);
+        if (device.is_fence(start - 1)) fenced.insert(std::string("before ") + name);
+        if (device.is_fence(start + (bytes + 255) / 256 * 256)) fenced.insert(std::string("after ") + name);
+      }
+    };
+    EXPECT_TRUE(copy_then(look_around).passed()) << bytes;
+    EXPECT_EQ(fenced.size(), 4) << bytes;
+  }
+}
+
+TEST_F(CopyCase, AStrayReadThatOnlyAnExtremeRevealsNamesItsBufferAndSide) {
+  for (const ElementType type : {ElementType::i8, ElementType::u16, ElementType::i32, ElementType::u64,
+                                 ElementType::f16, ElementType::f32, ElementType::f64, ElementType::fp8_e4m3}) {
+    declare(type, 5);
+    execution.data[1].initial =
+        execution.data[0].expect.values = {ValueSource::Kind::fill, std::string(size_of(type), '\x30')};
+    for (const int at : {-1, 5}) {
+      for (const bool greatest : {true, false}) {
+        const auto take_extreme = [&](std::byte* out, std::byte* in) {
+          visit_element_type(type, [&]<class T>(T) {
+            const T stray = load_element<T>(in + at * static_cast<int>(sizeof(T)));
+            if (greatest ? stray > load_element<T>(in) : stray < load_element<T>(in)) store_element(out, 0, stray);
+          });
+        };
+        const Verdict verdict = copy_then(take_extreme).verdict();
+        EXPECT_EQ(verdict.cause, Cause::overrun) << name_of(type) << at << greatest;
+        EXPECT_THAT(verdict.detail, testing::HasSubstr(at < 0 ? "before the start of in" : "past the end of in"));
+      }
+    }
+  }
+}
+
+TEST_F(CopyCase, AResultWithinTheToleranceMustStillNotFollowThePoison) {
+  declare(ElementType::i32, 8);
+  execution.data[0].expect.tolerance.ulp = 1;
+  const auto nudge_if = [&](const std::function<bool()>& nudges) {
+    return copy_then([&](std::byte* out, std::byte*) { out[0] ^= std::byte(nudges()); }).verdict();
+  };
+  device.has_scratch_memory = true;
+  EXPECT_THAT(nudge_if([&] { return device.scratch == 0; }).detail,
+              testing::HasSubstr("out: the result depends on shared"));
+
+  std::mt19937 random(2);
+  for (int round = 0; round < 50; ++round) EXPECT_TRUE(nudge_if([&] { return random() % 2 == 0; }).passed());
+  for (const int period : {2, 3, 5}) EXPECT_TRUE(nudge_if([&] { return device.launches % period == 0; }).passed());
+}
+
+TEST_F(CopyCase, AModuleIsLoadedAgainOnlyIfAPassCanLeaveSomethingInIt) {
+  declare(ElementType::i32, 8);
+  const auto loads_of = [&](const SharedModule& module) {
+    executor.use_module(module);
+    device.loads = 0;
+    EXPECT_TRUE(copy_then([](std::byte*, std::byte*) {}).passed());
+    return device.loads;
+  };
+  EXPECT_EQ(loads_of({.has_variables = false}), 1);
+  EXPECT_EQ(loads_of({.variables = {"counter"}}), 3);
+  EXPECT_EQ(loads_of({.module = {.uses_heap = true}, .has_variables = false}), 3);
 }
 
 TEST_F(CopyCase, OneWrongBitFailsInEachPiece) {
@@ -152,7 +242,7 @@ TEST_F(CopyCase, BytesThatWereJudgedBeforeGetTheVerdictOfThisExpectation) {
   EXPECT_EQ(copy_then([](std::byte*, std::byte*) {}).verdict().cause, Cause::mismatch);
 }
 
-TEST_F(CopyCase, AnInputIsKeptOnTheDeviceOnlyWhileItIsRight) {
+TEST_F(CopyCase, ASpoiltInputDoesNotReachTheNextCase) {
   declare(ElementType::i32, piece_bytes);
   const auto copy_passes = [&] { return copy_then([](std::byte*, std::byte*) {}).verdict().passed(); };
   const auto spoil = [](std::byte*, std::byte* in) { in[2 * piece_bytes] ^= std::byte{1}; };
@@ -191,7 +281,6 @@ TEST_F(CopyCase, AnyFloatingArithmeticOnAGuardIsAnOverrun) {
           EXPECT_EQ(cause_after_update<Real>(at, [&](Real old) { return old + step; }), Cause::overrun) << at;
         }
       }
-      EXPECT_EQ(device.launches, 1);
     }
   };
   try_type.operator()<float>(ElementType::f32);
@@ -204,7 +293,7 @@ TEST_F(CopyCase, AStrayHalfOfAnyValueIsAnOverrun) {
     const int infinity = type == ElementType::f16 ? 0x7C00 : 0x7F80;
     std::vector<std::uint16_t> seen;
     EXPECT_EQ(cause_after_update<std::uint16_t>(5, [&](auto old) { return seen.emplace_back(old); }), Cause::none);
-    ASSERT_EQ(seen.size(), 2);
+    ASSERT_EQ(seen.size(), 3);
     EXPECT_GT(seen[0] & 0x7FFF, infinity);
     for (const std::uint16_t value : seen)
       EXPECT_EQ(cause_after_update<std::uint16_t>(5, [&](auto) { return value; }), Cause::overrun);
@@ -239,14 +328,15 @@ TEST_F(CopyCase, CopyingOneGuardOntoAnotherIsAnOverrun) {
             Cause::overrun);
 }
 
-TEST_F(CopyCase, NeitherPoisonPassesForAnAnswer) {
-  for (const Poison poison : {Poison::first, Poison::second}) {
+TEST_F(CopyCase, NoPoisonPassesForAnAnswer) {
+  for (const Poison poison : {Poison::nan, Poison::highest, Poison::lowest}) {
     for (const ElementType type : {ElementType::u8, ElementType::f16, ElementType::f32, ElementType::i64}) {
       declare(type, 8);
-      execution.data[0].expect.values = {ValueSource::Kind::fill,
-                                         std::string(size_of(type), static_cast<char>(poison))};
+      std::string& answer = (execution.data[0].expect.values = {ValueSource::Kind::fill}).literals;
+      answer.resize(size_of(type));
+      fill_with_word(poison_word(type, poison), std::as_writable_bytes(std::span(answer)));
       const auto write = [&](std::size_t count) {
-        return run([&](std::byte* out, std::byte*) { std::memset(out, static_cast<int>(poison), count); });
+        return run([&](std::byte* out, std::byte*) { fill_with_word(poison_word(type, poison), {out, count}); });
       };
       EXPECT_TRUE(write(bytes).verdict().passed());
       EXPECT_EQ(write(bytes - size_of(type)).verdict().cause, Cause::unwritten);
@@ -256,7 +346,9 @@ TEST_F(CopyCase, NeitherPoisonPassesForAnAnswer) {
 
 TEST_F(CopyCase, WritingThePoisonItselfIsAMismatch) {
   declare(ElementType::i32, 8);
-  EXPECT_EQ(copy_then([](std::byte* out, std::byte*) { std::memset(out, static_cast<int>(Poison::first), 4); })
+  EXPECT_EQ(copy_then([](std::byte* out, std::byte*) {
+              fill_with_word(poison_word(ElementType::i32, Poison::nan), {out, 4});
+            })
                 .verdict()
                 .cause,
             Cause::mismatch);
@@ -271,7 +363,7 @@ TEST_F(CopyCase, ElementsOutsideWhereMustStayUntouched) {
   EXPECT_EQ(run([](std::byte*, std::byte*) {}).verdict().cause, Cause::unwritten);
   const auto also_poison = [&](std::byte* out, std::byte* in) {
     first_only(out, in);
-    std::memset(out + 4, static_cast<int>(Poison::first), 4);
+    fill_with_word(poison_word(ElementType::i32, Poison::nan), {out + 4, 4});
   };
   EXPECT_EQ(run(also_poison).verdict().cause, Cause::mismatch);
 }

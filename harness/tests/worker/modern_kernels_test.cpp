@@ -109,22 +109,21 @@ expect: {{y: {{values: [1000, 1000, 0.002], {}}}}}
                                     {"advised-abs", "pass"},
                                     {"advised-rel", "pass"},
                                     {"advised-nmse", "pass"},
-                                    {"wide", "pass"}}));
+                                    {"wide", "error/reference"}}));
   EXPECT_THAT(details_["abs"],
               AllOf(HasSubstr("worst: y[1]"), HasSubstr("largest errors: abs 100, rel 0.5, 8,388,608 ULP, nmse 0.005"),
                     HasSubstr("ulp: 8388608 or abs: 110 or rel: 0.51 or nmse: 0.0051")));
   EXPECT_THAT(details_["rel"], HasSubstr("worst: y[2]"));
   EXPECT_THAT(details_["nan"], HasSubstr("no tolerance would pass"));
   EXPECT_EQ(details_["advised-abs"], "");
-  EXPECT_THAT(warpcheck({"run", "wide", "--device", "cpu"}).output,
-              HasSubstr("warning: the tolerance of y is so wide that zeros would pass"));
+  EXPECT_THAT(details_["wide"], HasSubstr("the tolerance of y is so wide that zeros would pass"));
 }
 
 TEST_F(ModernKernels, NmseIsJudgedEvenWhereRightValuesLookLikePoison) {
-  add_case("bytes", R"(source: "__global__ void k(unsigned char* y) { y[0] = 0xCD; y[1] = 0x32; y[2] = 100; }"
+  add_case("bytes", R"(source: "__global__ void k(unsigned char* y) { y[0] = 0xCD; y[1] = 0xFF; y[2] = 100; }"
 buffers: {y: {type: uint8_t, count: 3}}
 launch: {kernel: k, args: [y]}
-expect: {y: {values: [0xCD, 0x32, 0], nmse: 0.01}}
+expect: {y: {values: [0xCD, 0xFF, 0], nmse: 0.01}}
 )");
   EXPECT_EQ(run_on_cpu(), (Verdicts{{"bytes", "fail/mismatch"}}));
 }

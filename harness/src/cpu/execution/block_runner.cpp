@@ -20,7 +20,8 @@ thread_local BlockRunner* this_runner = nullptr;
 
 }  // namespace
 
-void BlockRunner::run(const CpuEntry& kernel, const LaunchShape& shape, void* const* arguments, BlockQueue& queue) {
+void BlockRunner::run(const CpuEntry& kernel, const LaunchShape& shape, void* const* arguments, std::uint32_t poison,
+                      BlockQueue& queue) {
   this_runner = this;
 
   block_ = {services(),
@@ -31,7 +32,7 @@ void BlockRunner::run(const CpuEntry& kernel, const LaunchShape& shape, void* co
             &kernel};
   threads_ = static_cast<unsigned>(volume(shape.block));
   queue_ = &queue;
-  shared_.set_dynamic_size(shape.shared);
+  shared_.begin_launch(shape.shared, poison);
 
   std::uint64_t wanted = 1;
   for (range_ = queue.exchange({}, wanted); !range_.empty(); range_ = queue.exchange(range_, wanted)) {

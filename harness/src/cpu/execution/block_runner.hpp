@@ -27,9 +27,11 @@ namespace warpcheck {
 class BlockRunner {
  public:
   // Runs blocks until the queue is empty. A fault is recorded in the queue instead of being thrown.
-  void run(const CpuEntry& kernel, const LaunchShape& shape, void* const* arguments, BlockQueue& queue);
+  void run(const CpuEntry& kernel, const LaunchShape& shape, void* const* arguments, std::uint32_t poison,
+           BlockQueue& queue);
   // Discards the static __shared__ variables. Call it before this runner is used with a new library or host thread.
   void forget_shared_variables() { shared_.forget_variables(); }
+  bool has_shared_variables() const { return shared_.has_variables(); }
 
  private:
   // Boost's low-level contexts are used because a faulty block's fibers must be dropped without unwinding the kernel's

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <chrono>
@@ -17,6 +18,7 @@
 #include "cpu/execution/block_runner.hpp"
 #include "cpu/execution/fenced_memory.hpp"
 #include "cpu/execution/kernel_library.hpp"
+#include "data/poison.hpp"
 #include "model/cuda_error.hpp"
 #include "support/system.hpp"
 
@@ -48,7 +50,8 @@ class CpuDevice final : public Device {
  public:
   void load(const Module& module) override {
     library_.reset();
-    runners_.front().forget_shared_variables();
+    std::ranges::for_each(runners_, &BlockRunner::forget_shared_variables);
+    uses_heap_ = module.uses_heap;
     library_.emplace(module.pieces.at(0));
   }
 
@@ -69,37 +72,38 @@ class CpuDevice final : public Device {
     return {reinterpret_cast<DeviceAddress>(entry->address), entry->size};
   }
 
-  DeviceAddress allocate(std::uint64_t bytes) override {
-    auto memory = std::make_unique<FencedMemory>(bytes);
+  DeviceAddress allocate(std::uint64_t bytes) override { return allocate_fenced(bytes); }
+  void release(DeviceAddress address) override { allocations_.erase(address); }
+
+  DeviceAddress allocate_fenced(std::uint64_t bytes) override {
+    auto memory = std::make_unique<FencedMemory>(bytes, fence_bytes);
     const auto address = reinterpret_cast<DeviceAddress>(memory->bytes().data());
-    const std::scoped_lock lock(mutex_);
     allocations_[address] = std::move(memory);
     return address;
   }
 
-  void release(DeviceAddress address) override {
-    const std::scoped_lock lock(mutex_);
-    allocations_.erase(address);
+  void release_fenced(DeviceAddress address, std::uint64_t) override { release(address); }
+
+  std::span<std::byte> staging(std::size_t slot, std::size_t bytes) override {
+    const std::scoped_lock lock(staging_mutex_);
+    return staging_.try_emplace(slot, bytes).first->second.bytes();
   }
 
-  std::span<std::byte> allocate_staging(std::size_t bytes) override {
-    return {reinterpret_cast<std::byte*>(allocate(bytes)), bytes};
+  void upload(std::span<const Copy> copies) override {
+    for (const auto& [address, host] : copies) std::ranges::copy(host, reinterpret_cast<std::byte*>(address));
   }
 
-  void upload(DeviceAddress to, std::span<const std::byte> from) override {
-    std::ranges::copy(from, reinterpret_cast<std::byte*>(to));
+  void download(std::span<const Copy> copies) override {
+    for (const auto& [address, host] : copies)
+      std::copy_n(reinterpret_cast<const std::byte*>(address), host.size(), host.begin());
   }
 
   void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) override {
-    upload(to, {reinterpret_cast<const std::byte*>(from), bytes});
+    write(to, {reinterpret_cast<std::byte*>(from), bytes});
   }
 
-  void set(DeviceAddress to, std::byte value, std::uint64_t bytes) override {
-    std::fill_n(reinterpret_cast<std::byte*>(to), bytes, value);
-  }
-
-  void download(std::span<std::byte> to, DeviceAddress from) override {
-    std::copy_n(reinterpret_cast<const std::byte*>(from), to.size(), to.begin());
+  void set(DeviceAddress to, std::uint32_t word, std::uint64_t bytes) override {
+    fill_with_word(word, {reinterpret_cast<std::byte*>(to), bytes});
   }
 
   // No library is built for a case with these arguments.
@@ -110,10 +114,8 @@ class CpuDevice final : public Device {
     throw std::logic_error("a texture on the CPU");
   }
 
-  // Each block already starts with a fixed pattern in its shared memory, and so does each local variable.
-  void poison_scratch_memory(const Kernel&, const LaunchShape&, std::byte) override {}
-
-  void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments) override {
+  bool launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<std::string>& arguments,
+              std::optional<std::uint32_t> poison) override {
     check_against_gpu_limits(shape);
     const auto& entry = *static_cast<const CpuEntry*>(kernel.handle);
     if (!std::ranges::equal(arguments, std::span(entry.parameters, entry.parameter_count), {}, &std::string::size,
@@ -128,7 +130,10 @@ class CpuDevice final : public Device {
     const auto wanted = std::min<std::uint64_t>({blocks, core_count(), max_block_runners});
     runners_.resize(std::max<std::size_t>(runners_.size(), wanted));
     BlockQueue queue(blocks);
-    const auto run_on = [&](std::size_t runner) { runners_[runner].run(entry, shape, addresses.data(), queue); };
+    const std::uint32_t word = poison.value_or(scratch_poison_word(Poison::nan));
+    const auto run_on = [&](std::size_t runner) { runners_[runner].run(entry, shape, addresses.data(), word, queue); };
+    // glibc fills what it allocates with the complement of the low byte, unless the whole value is 0.
+    if (uses_heap_) mallopt(M_PERTURB, static_cast<int>(0x100 | (~word >> 8 & 0xFF)));
     std::vector<std::jthread> helpers;
     for (std::size_t runner = 1; runner < wanted; ++runner) {
       runners_[runner].forget_shared_variables();
@@ -136,7 +141,9 @@ class CpuDevice final : public Device {
     }
     run_on(0);
     helpers.clear();
+    if (uses_heap_) mallopt(M_PERTURB, 0);
     queue.rethrow_fault();
+    return uses_heap_ || shape.shared > 0 || std::ranges::any_of(runners_, &BlockRunner::has_shared_variables);
   }
 
   // Launches are synchronous, so there is nothing to wait for. The flush makes the kernel's printf output appear at the
@@ -151,7 +158,9 @@ class CpuDevice final : public Device {
  private:
   std::optional<KernelLibrary> library_;
   std::deque<BlockRunner> runners_{1};  // the first runner uses the thread that calls launch()
-  std::mutex mutex_;
+  bool uses_heap_ = false;
+  std::mutex staging_mutex_;
+  std::map<std::size_t, FencedMemory> staging_;
   std::map<DeviceAddress, std::unique_ptr<FencedMemory>> allocations_;
   Clock::time_point timer_start_;
 };

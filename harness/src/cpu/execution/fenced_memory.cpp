@@ -9,7 +9,6 @@
 namespace warpcheck {
 namespace {
 
-constexpr std::size_t fence_bytes = 1 << 20;
 constexpr std::size_t page_bytes = 4096;
 
 // Calls an AddressSanitizer function if the sanitizer is loaded, which it is only in triage and in sanitized builds.
@@ -22,14 +21,14 @@ std::size_t rest_of_last_page(std::size_t bytes) { return -bytes % page_bytes; }
 
 }  // namespace
 
-FencedMemory::FencedMemory(std::size_t size) {
-  void* whole = mmap(nullptr, size + 2 * fence_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+FencedMemory::FencedMemory(std::size_t size, std::size_t fence) : fence_(fence) {
+  void* whole = mmap(nullptr, size + 2 * fence_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (whole == MAP_FAILED) {
     throw_errno(fmt::format("cannot map {} bytes", size));
   }
-  bytes_ = {static_cast<std::byte*>(whole) + fence_bytes, size};
+  bytes_ = {static_cast<std::byte*>(whole) + fence_, size};
   if (mprotect(bytes_.data(), size, PROT_READ | PROT_WRITE) != 0) {
-    munmap(whole, size + 2 * fence_bytes);
+    munmap(whole, size + 2 * fence_);
     throw_errno(fmt::format("cannot allocate {} bytes", size));
   }
   tell_sanitizer("__asan_poison_memory_region", bytes_.data() + size, rest_of_last_page(size));
@@ -39,7 +38,7 @@ FencedMemory::~FencedMemory() {
   // The whole region is unpoisoned, because the frames of an abandoned fiber leave AddressSanitizer poison behind, and
   // the next mapping at this address would inherit it.
   tell_sanitizer("__asan_unpoison_memory_region", bytes_.data(), bytes_.size() + rest_of_last_page(bytes_.size()));
-  munmap(bytes_.data() - fence_bytes, bytes_.size() + 2 * fence_bytes);
+  munmap(bytes_.data() - fence_, bytes_.size() + 2 * fence_);
 }
 
 }  // namespace warpcheck

@@ -9,7 +9,7 @@ namespace warpcheck {
 // corrupting other memory. A page uses physical memory only once it is touched.
 class FencedMemory {
  public:
-  explicit FencedMemory(std::size_t size);
+  explicit FencedMemory(std::size_t size, std::size_t fence = 1 << 20);
   FencedMemory(const FencedMemory&) = delete;
   FencedMemory& operator=(const FencedMemory&) = delete;
   ~FencedMemory();
@@ -18,6 +18,7 @@ class FencedMemory {
 
  private:
   std::span<std::byte> bytes_;
+  std::size_t fence_;
 };
 
 }  // namespace warpcheck

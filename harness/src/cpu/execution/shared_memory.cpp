@@ -7,13 +7,11 @@
 #include <cstdint>
 #include <cstring>
 
+#include "data/poison.hpp"
 #include "device/device.hpp"
 
 namespace warpcheck {
 namespace {
-
-// This byte, repeated, is huge as an integer or a float and is NaN as a half, so no tolerance hides a read of it.
-constexpr int shared_poison = 0x7f;
 
 // This pattern fills the gap after each variable. It starts with a signalling NaN, whether read as a float or a double,
 // so a stray `+=` changes its bits. Adding to a huge number could round back to the same value.
@@ -23,8 +21,8 @@ constexpr auto intact_gap = [] {
   return words;
 }();
 
-void poison_and_guard(std::span<std::byte> variable) {
-  std::memset(variable.data(), shared_poison, variable.size());
+void poison_and_guard(std::span<std::byte> variable, std::uint32_t poison) {
+  fill_with_word(poison, variable);
   std::memcpy(variable.data() + variable.size(), intact_gap.data(), sizeof intact_gap);
 }
 
@@ -36,7 +34,7 @@ void* SharedMemory::add_static(const char* name, std::size_t bytes) {
     throw DeviceFault{Verdict::failed(Cause::resources, fmt::format("no GPU has the shared memory for {}", name))};
   }
   std::byte* start = memory_.bytes().data() + statics_end_;
-  poison_and_guard({start, bytes});
+  poison_and_guard({start, bytes}, poison_);
   statics_end_ += padded;
   variables_.push_back({name, {start, bytes}});
   return start;
@@ -48,8 +46,8 @@ void SharedMemory::forget_variables() {
 }
 
 void SharedMemory::poison() {
-  poison_and_guard(memory_.bytes().first(dynamic_bytes_));
-  for (const Variable& variable : variables_) poison_and_guard(variable.bytes);
+  poison_and_guard(memory_.bytes().first(dynamic_bytes_), poison_);
+  for (const Variable& variable : variables_) poison_and_guard(variable.bytes, poison_);
 }
 
 bool SharedMemory::holds(const volatile void* address) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,8 +11,7 @@
 
 namespace warpcheck {
 
-// The shared memory of the blocks that one host thread runs. Each block finds it poisoned, so a read of unwritten
-// memory gives the same wrong value on every run.
+// The shared memory of the blocks that one host thread runs. Each block finds it poisoned.
 class SharedMemory {
  public:
   // No GPU gives a block more bytes of shared memory than this.
@@ -24,8 +24,12 @@ class SharedMemory {
   void* add_static(const char* name, std::size_t bytes);
   void* dynamic() const { return memory_.bytes().data(); }
   void forget_variables();
+  bool has_variables() const { return !variables_.empty(); }
 
-  void set_dynamic_size(std::size_t bytes) { dynamic_bytes_ = bytes; }
+  void begin_launch(std::size_t dynamic_bytes, std::uint32_t poison) {
+    dynamic_bytes_ = dynamic_bytes;
+    poison_ = poison;
+  }
   void poison();
   bool holds(const volatile void* address) const;
   // Describes the first variable whose guard bytes were overwritten, if there is one.
@@ -42,6 +46,7 @@ class SharedMemory {
   // The dynamic shared memory comes first, followed by the static variables of every function that has run.
   FencedMemory memory_{64 << 20};
   std::size_t dynamic_bytes_ = 0;
+  std::uint32_t poison_ = 0;
   std::size_t statics_end_ = statics_begin;
   std::vector<Variable> variables_;
 };

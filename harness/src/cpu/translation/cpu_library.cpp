@@ -76,7 +76,7 @@ class CpuBuild {
     Hasher key;
     key.add("cpu library").add(warpcheck_version()).add(cpu_runtime_digest()).add(compilers_.host().identity);
     key.add(case_.folder().native()).add(inline_unit_).add(files_).add(case_.sources.flags).add(extra_flags_);
-    key.add(cpu_code_flags).add(static_cast<std::uint64_t>(breadth));
+    key.add(flags_.preprocessor).add(cpu_code_flags).add(static_cast<std::uint64_t>(breadth));
     for (const auto* names : {&wanted.kernels, &wanted.variables}) key.add(std::vector(names->begin(), names->end()));
 
     std::vector<std::string> folders = include_folders_of(flags_.preprocessor, compilers_.host().include_folders);
@@ -177,8 +177,10 @@ std::optional<Product> library_for(const Case& instance, const CpuExports& used,
 
 }  // namespace
 
-Product build_cpu_library(const Case& instance, Compilers& compilers, const std::vector<std::string>& extra_flags) {
+Product build_cpu_library(const Case& instance, Compilers& compilers, const std::vector<std::string>& extra_flags,
+                          const MacroFlags& macros) {
   CpuFlags flags = translate_nvcc_flags(instance.sources.flags);
+  flags.preprocessor.insert(flags.preprocessor.end(), macros.begin(), macros.end());
   if (const auto refusal = flags.refusal ? flags.refusal : refusal_by_form(instance)) return refused(*refusal);
 
   const CpuBuild build(instance, compilers, std::move(flags), extra_flags);
