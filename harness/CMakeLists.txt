@@ -44,7 +44,7 @@ add_folder(history/record USES support model THIRD_PARTY fmt nlohmann rapidjson 
 add_folder(history/store USES support model history/record THIRD_PARTY fmt re2 sqlite3)
 add_folder(history/analysis USES support model history/store THIRD_PARTY fmt)
 add_folder(plan USES support model spec toolchain cpu worker reference THIRD_PARTY fmt)
-add_folder(bundle USES support model spec toolchain reference plan THIRD_PARTY fmt nlohmann re2)
+add_folder(bundle USES support model spec toolchain plan THIRD_PARTY fmt nlohmann re2)
 add_folder(run USES support model toolchain worker reference plan THIRD_PARTY fmt nlohmann pugixml re2)
 add_folder(triage USES support model toolchain cpu worker history/store plan run THIRD_PARTY fmt nlohmann re2)
 add_folder(repro USES support model data spec toolchain worker plan run triage THIRD_PARTY fmt re2)

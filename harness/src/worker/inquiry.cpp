@@ -10,8 +10,10 @@
 namespace warpcheck {
 namespace {
 
-// Outputs that vary by chance follow the poison through this many passes once in 2^32 times at most.
-constexpr unsigned passes_against_chance = 32;
+// Outputs that vary by chance follow the poison through n passes once in 2^n times at most. A verdict must be surer
+// than the explanation of a failure.
+constexpr unsigned passes_for_a_verdict = 32;
+constexpr unsigned passes_for_an_explanation = 8;
 
 std::vector<Zone> poisoned_zones(const std::vector<Datum>& data) {
   std::vector<Zone> zones{{Zone::Part::scratch}};
@@ -52,9 +54,9 @@ class Inquiry {
   }
 
   // Returns the data that steadily get other bits from this poison than from the first.
-  std::set<std::size_t> data_that_follow(std::size_t poison) const {
+  std::set<std::size_t> data_that_follow(std::size_t poison, unsigned passes) const {
     std::set<std::size_t> following = passes_[poison].changed_since(passes_[0]);
-    for (unsigned n = 1; n <= passes_against_chance && !following.empty(); ++n) {
+    for (unsigned n = 1; n <= passes && !following.empty(); ++n) {
       // The order has no period that a kernel's own rhythm could match.
       const std::size_t next = std::popcount(n) % 2 == 0 ? 0 : poison;
       for (const std::size_t datum : run_(setup_with(next), Scrutiny::verdict).changed_since(passes_[next]))
@@ -79,16 +81,17 @@ class Inquiry {
   void explain_dependence(std::optional<Verdict>& overrun, std::optional<Verdict>& mismatch) const {
     std::set<std::size_t> following;
     std::size_t poison = 0;
-    while (following.empty() && ++poison < passes_.size()) following = data_that_follow(poison);
+    const unsigned passes = mismatch ? passes_for_an_explanation : passes_for_a_verdict;
+    while (following.empty() && ++poison < passes_.size()) following = data_that_follow(poison, passes);
     if (following.empty()) return;
 
     // Where several zones are read, the stronger poison in one of them masks a change in the others.
     std::vector<Zone> zones = zones_read(following, poison, 0);
     if (zones.empty()) zones = zones_read(following, 0, poison);
     const auto add = [&](std::optional<Verdict>& verdict, Cause cause, const std::string& what) {
-      if (!verdict) verdict = Verdict::failed(cause, "");
-      verdict->detail += fmt::format("{}{}: the result depends on {}", verdict->detail.empty() ? "" : "\n",
-                                     names_of(following, data_), what);
+      const std::string line = fmt::format("{}: the result depends on {}", names_of(following, data_), what);
+      verdict = Verdict::failed(cause, verdict ? line + "\n" + verdict->detail : line,
+                                verdict ? verdict->symptoms : Symptoms());
     };
     for (const Zone& zone : zones) {
       if (zone.part == Zone::Part::scratch) {

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <set>
 #include <utility>
 
 #include "support/interrupt.hpp"
@@ -139,7 +140,11 @@ Verdict Worker::kill_and_explain(Patience& patience) {
 std::string Worker::printed() const {
   std::string text(std::max<off_t>(lseek(output_.get(), 0, SEEK_CUR), 0), '\0');
   read_at(output_.get(), 0, std::as_writable_bytes(std::span(text)), "the worker's output");
-  return trim(text).empty() ? "" : "\n" + shorten(trim(text), 1500);
+  // Each pass prints the same again.
+  std::vector<std::string> lines = split(trim(text), '\n');
+  std::set<std::string> seen;
+  std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
+  return lines.empty() ? "" : "\n" + shorten(join(lines, "\n"), 1500);
 }
 
 }  // namespace warpcheck

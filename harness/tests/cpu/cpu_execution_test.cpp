@@ -132,7 +132,7 @@ TEST(CpuExecution, SharedMemoryIsPoisonedForEachBlockAndGuarded) {
     EXPECT_TRUE(program.fault_of(kernel, blocks_of(2, 33)).verdict.passed());
     EXPECT_EQ(program.fault_of(kernel, blocks_of(2, 34)).verdict.cause, Cause::overrun);
   }
-  EXPECT_THAT(program.run("stale", blocks_of(64, 1), 64), Each(0x7f7f7f7f));
+  EXPECT_THAT(program.run("stale", blocks_of(64, 1), 64), Each(0x7fffffff));
   EXPECT_TRUE(program.fault_of("past", blocks_of(2, 32)).verdict.passed());
   const Verdict past = program.fault_of("past", blocks_of(2, 33)).verdict;
   EXPECT_EQ(past.cause, Cause::overrun);

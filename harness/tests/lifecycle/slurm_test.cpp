@@ -45,13 +45,13 @@ class Slurm : public testing::Test {
 
   // Leaves n2's first GPU spinning in case `b`, and n1 finished.
   Child start_with_n2_stuck() {
-    equip(2, "9.0:hangs@2 9.0");
+    equip(2, "9.0:hangs@4 9.0");
     box.add_copy_case("b", "copy", "timeout: 600");
     return Child(box.command({"run", "--slurm", "--run-id", "night"}), {{1, log.get()}, {2, log.get()}});
   }
 
   void wait_until_n2_is_stuck() const {
-    ASSERT_TRUE(eventually([&] { return box.launches(0, 2).size() > 2 && tally().size() == 2 && queued() == "n2\n"; }))
+    ASSERT_TRUE(eventually([&] { return box.launches(0, 2).size() > 4 && tally().size() == 2 && queued() == "n2\n"; }))
         << read_file(box / "log");
     ASSERT_TRUE(eventually([&] { return tally() == Words{"n1 pass 4", "n2 pass 3"}; })) << read_file(box / "log");
   }
@@ -185,7 +185,7 @@ TEST_F(Slurm, AMendedGpuIsResumed) {
 }
 
 TEST_F(Slurm, FailuresAreRerunWhereTheyHappened) {
-  equip(2, "9.0 9.0:wrong@2");
+  equip(2, "9.0 9.0:wrong@4");
   ASSERT_EQ(box.run({"--slurm", "--run-id", "night"}).exit_code, 1);
   equip(2, "9.0 9.0");
   const auto rerun = box.run({"--slurm", "--failed", "night"});

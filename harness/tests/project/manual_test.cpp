@@ -22,6 +22,13 @@ TEST(Manual, TheReadmesCaseIsRightOnTheCpu) {
   EXPECT_EQ(sandbox.run().verdicts({"device"}).at("cpu"), "pass");
 }
 
+TEST(Manual, TheStrayReadFailsAsShown) {
+  const kit::Sandbox sandbox;
+  sandbox.add_case("greatest", matches_in("docs/memory.md", "(?s)```yaml\n(.*?)```").at(0));
+  EXPECT_THAT(sandbox.warpcheck({"run"}).output,
+              testing::HasSubstr(matches_in("docs/memory.md", "\n```\n(y: .*)").at(0)));
+}
+
 TEST(Manual, TheExamplesOfCommandsWork) {
   kit::Sandbox sandbox;
   fs::remove(sandbox / "warpcheck.yaml");
@@ -41,7 +48,7 @@ TEST(Manual, TheExamplesOfCommandsWork) {
 }
 
 TEST(Manual, EachLinkLeadsSomewhere) {
-  std::vector<fs::path> pages{"README.md"};
+  std::vector<fs::path> pages{"README.md", "CHANGELOG.md"};
   for (const auto& entry : fs::directory_iterator(kit::source_folder() / "docs")) {
     if (entry.path().extension() == ".md") pages.push_back(entry.path());
   }

@@ -119,12 +119,17 @@ TEST(BuildOnly, IsASkipWhereThereIsNoToolkit) {
   EXPECT_EQ(sandbox.run({"--device", "cpu"}).verdicts(), (kit::Verdicts{{"unbuilt", "skip/requires"}}));
 }
 
-TEST(Limits, APassThroughTheDriversCompilerSaysThatSpillsWereNotChecked) {
+TEST(Limits, ARunIsIncompleteUnlessSomeLaneChecksThem) {
   kit::Sandbox sandbox;
   sandbox.use_fake_gpus("9.0");
   sandbox.add_copy_case("lean", "copy", "limits: {spill_bytes: 0}");
-  EXPECT_EQ(sandbox.run({"--arch", "sm_90"}).result("lean")["detail"], nullptr);
-  EXPECT_THAT(sandbox.run({"--arch", "compute_80"}).result("lean")["detail"], testing::HasSubstr("not checked"));
+  sandbox.add_copy_case("slim", "copy", "limits: {registers: 64}");
+  const kit::Outcome as_ptx = sandbox.run({"--arch", "sm_80+compute_80"});
+  EXPECT_EQ(as_ptx.exit_code, 3);
+  EXPECT_THAT(as_ptx.errors, testing::HasSubstr("no lane can check the `limits` of lean;"));
+  EXPECT_THAT(as_ptx.result("lean")["detail"], testing::HasSubstr("not checked"));
+  EXPECT_EQ(sandbox.run({"--arch", "compute_80", "--arch", "sm_90"}).exit_code, 0);
+  EXPECT_EQ(sandbox.run({"slim", "--arch", "compute_80", "--device", "cpu"}).exit_code, 3);
 }
 
 TEST(Terminal, TheGridLeavesOutNoResult) {

@@ -83,7 +83,7 @@ TEST_F(Pool, EveryBuildReachesExactlyTheGpusThatLoadItWhileOneHangsAndOneDies) {
 }
 
 TEST_F(Pool, ASickGpuIsSetAsideAndBlamesNoCase) {
-  box.use_fake_gpus("9.0 9.0:sick 9.0:sick@3 9.0:ecc");
+  box.use_fake_gpus("9.0 9.0:sick 9.0:sick@4 9.0:ecc");
   add_good_cases(6);
   const auto outcome = box.run();
   EXPECT_EQ(outcome.exit_code, 3) << outcome;

@@ -158,13 +158,16 @@ TEST_F(CopyCase, AStrayReadThatOnlyAnExtremeRevealsNamesItsBufferAndSide) {
         execution.data[0].expect.values = {ValueSource::Kind::fill, std::string(size_of(type), '\x30')};
     for (const int at : {-1, 5}) {
       for (const bool greatest : {true, false}) {
+        bool met_fence = false;
         const auto take_extreme = [&](std::byte* out, std::byte* in) {
+          met_fence |= at < 0 && device.is_fence(in - 1);
           visit_element_type(type, [&]<class T>(T) {
             const T stray = load_element<T>(in + at * static_cast<int>(sizeof(T)));
             if (greatest ? stray > load_element<T>(in) : stray < load_element<T>(in)) store_element(out, 0, stray);
           });
         };
         const Verdict verdict = copy_then(take_extreme).verdict();
+        if (met_fence) continue;  // where a real device faults
         EXPECT_EQ(verdict.cause, Cause::overrun) << name_of(type) << at << greatest;
         EXPECT_THAT(verdict.detail, testing::HasSubstr(at < 0 ? "before the start of in" : "past the end of in"));
       }
