@@ -19,8 +19,8 @@ from suite_rows import SUITE
 
 Results = dict[str, dict[str, Any]]
 
-FAULTS_A_KIND = 80
-TRIES_A_KIND = 200
+FAULTS_A_KIND = 100
+TRIES_A_KIND = 120
 SHARDS = 8
 TIMED_SAMPLE = 12
 TOOLS = ("memcheck", "initcheck")
@@ -98,13 +98,16 @@ def draw_faults(sound: Iterable[str]) -> list[Fault]:
     instances: dict[Path, list[str]] = {}
     for name in sorted(sound):
         instances.setdefault(SUITE / f"{name.partition('[')[0]}.yaml", []).append(name)
-    faults = {}
+    faults = []
     for kind in KINDS:
-        places = {case: found for case in instances if (found := list(possible_faults(kind, case)))}
-        for case in chance.choices(list(places), k=TRIES_A_KIND):
-            fault = Fault(kind, chance.choice(instances[case]), *chance.choice(places[case]))
-            faults[fault.instance, fault.text] = fault
-    return list(faults.values())
+        places = {case: list(possible_faults(kind, case)) for case in instances}
+        drawn: dict[str, Fault] = {}
+        while len(drawn) < TRIES_A_KIND and any(places.values()):
+            case = chance.choice([case for case, left in places.items() if left])
+            fault = Fault(kind, chance.choice(instances[case]), *places[case].pop(chance.randrange(len(places[case]))))
+            drawn[fault.text] = fault
+        faults.extend(drawn.values())
+    return faults
 
 
 def plant(project: Project, number: int, fault: Fault) -> None:
@@ -119,7 +122,7 @@ def plant(project: Project, number: int, fault: Fault) -> None:
 
 def plant_faults(project: Project) -> list[Fault]:
     """Keeps the faults that compile and change the machine code of a kernel that passed."""
-    config = {"toolkits": [shutil.which("nvcc")], "devices": [0], "timeout": 2}
+    config = {"toolkits": [shutil.which("nvcc")], "devices": [0], "timeout": 5}
     project.write("warpcheck.yaml", json.dumps(config))
     causes = ["mismatch", "unwritten", "overrun", "cuda_error", "timeout", "resources", "sanitizer"]
     project.write("once.yaml", json.dumps(config | {"known": [{"cause": causes, "why": "It needs no confirming."}]}))

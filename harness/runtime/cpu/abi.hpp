@@ -7,7 +7,7 @@
 
 namespace warpcheck {
 
-inline constexpr std::uint32_t cpu_abi_version = 2;
+inline constexpr std::uint32_t cpu_abi_version = 3;
 inline constexpr const char* cpu_module_symbol = "warpcheck_module";
 inline constexpr unsigned warp_lanes = 32;
 
@@ -53,6 +53,7 @@ struct CpuServices {
   void (*stop)(unsigned thread, SourceLine at, CpuStop why, const char* text);
   // Reports that the thread reached its kernel's closing brace, instead of leaving through a `return`.
   void (*reach_end)(unsigned thread, SourceLine brace, int first_line);
+  std::uint32_t (*local_poison)();
 };
 
 struct CpuEntry;

@@ -57,8 +57,18 @@ inline void let_others_run() {
   __builtin_unreachable();
 }
 
-// The translator inserts calls to the next five functions for static and dynamic __shared__ variables,
+// The translator inserts calls to the next six functions for local arrays, static and dynamic __shared__ variables,
 // __launch_bounds__, a kernel's closing brace and a failed assert.
+template <class Array>
+void poison_local(Array& array) {
+  // A reference has no services, and may call the same functions.
+  if (!__is_trivially_constructible(Array) || cpu_services == nullptr) return;
+  const std::uint32_t word = cpu_services->local_poison();
+  auto* bytes = static_cast<char*>(const_cast<void*>(static_cast<const volatile void*>(&array)));
+  for (std::size_t at = 0; at < sizeof array; at += 4)
+    __builtin_memcpy(bytes + at, &word, sizeof array - at < 4 ? sizeof array - at : 4);
+}
+
 template <class T>
 T& static_shared(const char* name) {
   return *static_cast<T*>(cpu_services->static_shared(name, sizeof(T)));

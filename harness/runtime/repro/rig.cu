@@ -79,7 +79,7 @@ std::vector<Element> download(const Element* from, size_t count) {
 
 //: buffers
 // Each buffer has memory of its own, amid unmapped addresses. It lies in the middle, at the end or at the start of that
-// memory. The rest holds one of the poisons, which are a NaN and the two extremes of the type.
+// memory. The rest holds one of the poisons, which are a NaN and the extremes of various types.
 template <class Element>
 Array<Element> buffer(const char* name, const std::vector<Element>& values, const std::vector<uint32_t>& poisons,
                       size_t alignment = 256) {
@@ -97,7 +97,7 @@ Array<Element> buffer(const char* name, const std::vector<Element>& values, cons
 
   const size_t offsets[] = {page / 2, (size - bytes) / alignment * alignment, 0}, offset = offsets[execution % 3];
   std::vector<uint8_t> all(size);
-  fill(all.data(), size, poisons[execution % 3]);
+  fill(all.data(), size, poisons[execution % poisons.size()]);
   std::memcpy(all.data() + offset, values.data(), bytes);
   char* start = reinterpret_cast<char*>(reserved + fence);
   RIG_CHECK(cudaMemcpy(start, all.data(), size, cudaMemcpyHostToDevice));
@@ -110,7 +110,7 @@ Array<Element> buffer(const char* name, const std::vector<Element>& values, cons
 template <class Element>
 Array<Element> output(const char* name, size_t count, const std::vector<uint32_t>& poisons, size_t alignment = 256) {
   std::vector<Element> values(count);
-  fill(values.data(), count * sizeof(Element), poisons[execution % 3]);
+  fill(values.data(), count * sizeof(Element), poisons[execution % poisons.size()]);
   return buffer(name, values, poisons, alignment);
 }
 

@@ -8,24 +8,32 @@
 namespace warpcheck {
 namespace {
 
+// The last two are those extremes of other types that the first three do not give.
 template <class T>
-std::array<BitsOf<T>, poisons_for_buffers> poisons_of() {
+std::array<BitsOf<T>, poisons_for_any_type> poisons_of() {
   using Bits = BitsOf<T>;
+  const auto repeated = [](std::uint64_t byte) { return static_cast<Bits>(byte * 0x0101'0101'0101'0101); };
   if constexpr (std::is_integral_v<T>) {
-    return {static_cast<Bits>(0xCDCD'CDCD'CDCD'CDCD), static_cast<Bits>(std::numeric_limits<T>::max()),
-            static_cast<Bits>(std::numeric_limits<T>::min())};
+    return {repeated(0xCD), static_cast<Bits>(std::numeric_limits<T>::max()),
+            static_cast<Bits>(std::numeric_limits<T>::min()), repeated(std::is_same_v<T, std::int8_t> ? 0xFF : 0x7B),
+            repeated(0xFB)};
   } else {
     using P = Patterns<T>;
     return {static_cast<Bits>(P::has_infinity ? P::infinity + P::smallest_normal / 4 : P::nan), P::largest,
-            static_cast<Bits>(P::largest | P::sign)};
+            static_cast<Bits>(P::largest | P::sign), P::sign, 0};
   }
 }
 
 }  // namespace
 
+bool may_hold_any_type(const Datum& datum) {
+  const bool holds_bytes = datum.type == ElementType::u8 || datum.type == ElementType::i8;
+  return datum.has_fences() && (holds_bytes || datum.expect.kind == Expectation::Kind::ignored);
+}
+
 std::uint32_t poison_word(ElementType type, Poison poison) {
   return visit_element_type(type, [&]<class T>(T) {
-    const std::uint64_t bits = poisons_of<T>()[static_cast<std::size_t>(poison) % poisons_for_buffers];
+    const std::uint64_t bits = poisons_of<T>()[static_cast<std::size_t>(poison)];
     // An element of 8 bytes gets its upper half twice.
     return static_cast<std::uint32_t>(sizeof(T) == 8   ? bits >> 32
                                       : sizeof(T) == 4 ? bits
@@ -35,7 +43,8 @@ std::uint32_t poison_word(ElementType type, Poison poison) {
 
 std::uint32_t scratch_poison_word(Poison poison) {
   // The first is a NaN in every floating-point type and the highest int. The next two are huge in all of those types.
-  constexpr std::array<std::uint32_t, poisons_for_scratch> words{0x7FFF'FFFF, 0x7B7B'7B7B, 0xFBFB'FBFB, 0x8000'8000, 0};
+  constexpr std::array<std::uint32_t, poisons_for_any_type> words{0x7FFF'FFFF, 0x7B7B'7B7B, 0xFBFB'FBFB, 0x8000'8000,
+                                                                  0};
   return words.at(static_cast<std::size_t>(poison));
 }
 

@@ -57,9 +57,8 @@ struct SymbolPlace {
   std::uint64_t bytes = 0;
 };
 
-// Fenced memory comes in pages of this size, and has this much unmapped address space on either side.
+// Fenced memory comes in pages of this size, and has unmapped address space on either side.
 constexpr std::uint64_t fenced_page_bytes = 2 << 20;
-constexpr std::uint64_t fence_bytes = 1 << 30;
 
 // A stretch of the device's memory, and its counterpart on the host.
 struct Copy {

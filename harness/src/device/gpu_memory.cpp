@@ -6,6 +6,8 @@
 namespace warpcheck {
 namespace {
 
+constexpr std::uint64_t fence_bytes = 1 << 30;
+
 // Each thread has a stream of its own under this handle, so that no thread waits for another's copies.
 void* const own_stream = reinterpret_cast<void*>(cu::stream_per_thread);
 

@@ -90,7 +90,7 @@ std::string CppArguments::expression(Argument argument, const Parameter& paramet
     return name;
   }
   if (argument.kind == Argument::Kind::tensor_map && parameter.size != tensor_map_bytes)
-    return fmt::format("rig::buffer(\"map\", std::vector<CUtensorMap>{{{}}}, {{0, 0, 0}}).data", value.literal);
+    return fmt::format("rig::buffer(\"map\", std::vector<CUtensorMap>{{{}}}, {{0}}).data", value.literal);
   const bool has_its_type = argument.kind != Argument::Kind::typed || value.type == "float" || value.type == "double";
   return has_its_type ? value.literal : fmt::format("{}{{{}}}", value.type, value.literal);
 }

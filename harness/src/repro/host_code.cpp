@@ -99,10 +99,15 @@ class HostCodeWriter {
     return "rig::" + name;
   }
 
-  std::string surroundings_of(const Datum& buffer) const {
-    std::vector<std::uint32_t> words;
-    for (const Poison poison : {Poison::nan, Poison::highest, Poison::lowest})
-      words.push_back(poison_word(buffer.type, poison_of_guards(buffer, poison)));
+  std::string surroundings_of(std::size_t index) const {
+    const Datum& buffer = inputs_.data[index];
+    std::array<std::uint32_t, poisons_for_any_type> words{};
+    for (std::size_t n = 0; n < words.size(); ++n)
+      words[n] = poison_word(buffer.type, poison_of_guards(buffer, static_cast<Poison>(n)));
+    // The lowest bits tell the buffers apart, so that a stray copy from beside one to beside another shows.
+    const std::size_t size = size_of(buffer.type);
+    if (size > 1 || !is_floating(buffer.type))
+      words[0] ^= static_cast<std::uint32_t>(index % 32) * (size == 1 ? 0x0101'0101 : size == 2 ? 0x0001'0001 : 1);
     const std::size_t alignment = alignment_of(buffer.name, case_.launches);
     return fmt::format("/*poisons*/ {{{:#x}}}{}", fmt::join(words, ", "),
                        alignment == texture_alignment ? fmt::format(", /*alignment*/ {}", alignment) : "");
@@ -118,7 +123,7 @@ class HostCodeWriter {
       for (const DatumPlace& place : datum.pointers)
         values += fmt::format("{}uint64_t({})", values.empty() ? "" : ", ", arguments_.address_of(place));
       values = fmt::format(", std::vector<uint64_t>{{{}}}", values);
-    } else if (datum.initial.kind != ValueSource::Kind::none) {
+    } else if (datum.has_own_values()) {
       values = ", " + define(datum, "initial", datum.initial);
     }
     const std::string_view type = vector_element(datum.type);
@@ -128,12 +133,12 @@ class HostCodeWriter {
       parts_.insert({"symbols", uses_module() ? "module" : "symbol addresses"});
       array = fmt::format("symbol<{}>(\"{}\", rig::address_of({}), {}{})", type, datum.name,
                           uses_module() ? quote_for_cpp(symbol) : demangle(symbol).name, datum.count, values);
-    } else if (datum.is_output()) {
+    } else if (values.empty()) {
       parts_.insert({"buffers", "outputs"});
-      array = fmt::format("output<{}>(\"{}\", {}, {})", type, datum.name, datum.count, surroundings_of(datum));
+      array = fmt::format("output<{}>(\"{}\", {}, {})", type, datum.name, datum.count, surroundings_of(index));
     } else {
       parts_.insert("buffers");
-      array = fmt::format("buffer(\"{}\"{}, {})", datum.name, values, surroundings_of(datum));
+      array = fmt::format("buffer(\"{}\"{}, {})", datum.name, values, surroundings_of(index));
     }
     say(fmt::format("const auto {} = rig::{};", cpp_name(datum), array));
   }

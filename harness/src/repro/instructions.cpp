@@ -108,7 +108,7 @@ for execution in $(seq 0 {}); do
   [ "$output" != "${{first:=$output}}" ] || continue
 {}done
 )sh",
-      std::max<std::size_t>(poisons_for_scratch, instance.repeat) - 1, instance.timeout + 30,
+      std::max<std::size_t>(poisons_for_any_type, instance.repeat) - 1, instance.timeout + 30,
       is_deterministic ? any_difference : steady_difference);
 }
 

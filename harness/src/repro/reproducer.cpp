@@ -139,7 +139,7 @@ class ReproWriter {
     if (needs_cpu_run(case_)) inputs.sm_count = gpu.sm_count;
     inputs.sought = suspect_.result.cause;
     inputs.uses_heap = built.image.module.uses_heap || built.pieces.module.uses_heap;
-    steps_.command = fmt::format("for n in $(seq 0 {}); do ./repro $n; done", poisons_for_scratch - 1);
+    steps_.command = fmt::format("for n in $(seq 0 {}); do ./repro $n; done", poisons_for_any_type - 1);
     steps_.judging = kernel_judging(case_);
     const bool as_one = form_ == ReproForm::one_program && tree_.text_has_everything();
     as_one ? write_one_program(inputs) : write_module_and_loader(inputs);
@@ -198,7 +198,7 @@ Tryout try_out(const ReproSteps& steps, const Variant& lane, const fs::path& fol
   std::ranges::move(lane.toolkit->runtime_library_folders(), std::back_inserter(libraries));
   const Command command{{"sh", "-c", steps.judging}, folder, cuda_environment(*lane.device, join(libraries, ":"))};
   const Finished finished =
-      run_command(command, {.timeout = Seconds(poisons_for_scratch * lane.instance.timeout + 60)});
+      run_command(command, {.timeout = Seconds(poisons_for_any_type * lane.instance.timeout + 60)});
   if (finished.success()) return {Kind::right, finished.output};
   return {!finished.timed_out && finished.exit.code == 1 ? Kind::wrong : Kind::built, finished.output};
 }

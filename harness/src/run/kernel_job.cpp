@@ -26,26 +26,27 @@ bool has_strayed(const Attempt& attempt, const DeviceInfo& device) {
   });
 }
 
-// An illegal access has no address, and ends its process. So another process runs the case with wide margins, and then
-// with one fence at a time, until the access ends that process too.
-void locate_stray_access(const Job& job, Station& station, Attempt& attempt) {
-  Execution execution = execution_for(job);
-  execution.mode = Execution::Mode::probe;
-  std::vector<std::optional<Zone>> fences{std::nullopt};
+// An illegal access has no address, and ends its process. So another process runs the case with wide margins, which
+// shows whatever else is wrong, and then with one fence at a time until the access ends that process too.
+void locate_stray_access(const Job& job, Station& station, Execution execution, Attempt& attempt) {
+  const DeviceInfo& device = *job.lane.device;
+  execution.mode = Execution::Mode::unfenced;
+  Attempt unfenced = station.execute(*job.module, execution);
+  attempt.is_confirmed = has_strayed(unfenced, device);
+  if (unfenced.spoiled) return;
+
+  execution.mode = Execution::Mode::one_fence;
   for (std::size_t n = 0; n < execution.data.size(); ++n) {
-    if (execution.data[n].has_fences())
-      fences.insert(fences.end(), {Zone{Zone::Part::after, n}, Zone{Zone::Part::before, n}});
-  }
-  for (const std::optional<Zone>& fence : fences) {
-    execution.fence = fence;
-    const Attempt probe = station.execute(*job.module, execution);
-    if (probe.passed()) continue;
-    attempt.is_confirmed = has_strayed(probe, *job.lane.device);
-    if (attempt.is_confirmed && fence) {
-      attempt.verdicts = {Verdict::failed(
-          Cause::overrun, "the kernel reads or writes " + side_text(execution.data[fence->datum], fence->part))};
+    for (const Zone::Part side : {Zone::Part::after, Zone::Part::before}) {
+      execution.fence = {side, n};
+      if (!execution.data[n].has_fences() || !has_strayed(station.execute(*job.module, execution), device)) continue;
+      attempt = std::move(unfenced);
+      attempt.verdicts.insert(
+          attempt.verdicts.begin(),
+          Verdict::failed(Cause::overrun, "the kernel reads or writes " + side_text(execution.data[n], side)));
+      attempt.spoiled = attempt.is_confirmed = true;
+      return;
     }
-    return;
   }
 }
 
@@ -84,7 +85,8 @@ Attempt attempt_kernels(const Job& job, Station& station) {
   const int executions = job.instance->expect_error ? job.instance->repeat : 1;
   Attempt attempt = station.execute(*job.module, execution);
   for (int n = 1; n < executions && attempt.passed(); ++n) attempt = station.execute(*job.module, execution);
-  if (!job.instance->expect_error && has_strayed(attempt, *job.lane.device)) locate_stray_access(job, station, attempt);
+  if (!job.instance->expect_error && has_strayed(attempt, *job.lane.device))
+    locate_stray_access(job, station, execution, attempt);
   explain_cuda_error_in(job, attempt);
 
   // After these failures the outputs can still be checked, and `known` must not excuse a wrong one along with them.

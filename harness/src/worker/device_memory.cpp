@@ -10,6 +10,7 @@
 
 #include "data/element.hpp"
 #include "data/struct_fields.hpp"
+#include "data/weak_checks.hpp"
 #include "support/files.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
@@ -34,6 +35,8 @@ DeviceAddress place_symbol(Device& device, const std::string& symbol, Datum& dat
   if (datum.initial.kind == ValueSource::Kind::none) {
     datum.initial = {.kind = ValueSource::Kind::values, .literals = std::string(place.bytes, '\0')};
     device.read(std::as_writable_bytes(std::span(datum.initial.literals)), place.address);
+    // Only now is it known what an idle kernel would leave in it.
+    if (Verdict weak = refuse_weak_checks({datum}); !weak.passed()) throw DeviceFault{std::move(weak)};
   }
   if (datum.must_start_as_zeros && datum.initial.literals.find_first_not_of('\0') != std::string::npos) {
     throw DeviceFault{Verdict::unknown(
@@ -138,8 +141,8 @@ void DeviceMemory::poison_margins(const Datum& buffer, std::size_t index, const 
     device_.set(start, poison_word(buffer.type, poison_of_guards(buffer, setup.poison_at({side, index}))), end - start);
   };
   const DeviceAddress end = addresses_[index] + (buffer.bytes() & ~std::uint64_t{7});
-  set(Zone::Part::before, addresses_[index] - setup.margin_bytes, addresses_[index]);
-  set(Zone::Part::after, end, end + setup.margin_bytes);
+  set(Zone::Part::before, addresses_[index] - usual_margin_bytes, addresses_[index]);
+  set(Zone::Part::after, end, end + usual_margin_bytes);
 }
 
 void DeviceMemory::fill(const Execution& execution, const PassSetup& setup) {

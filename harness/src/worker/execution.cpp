@@ -18,7 +18,8 @@ Execution execution_of(const Case& instance, std::vector<Datum> data, int sm_cou
                       .sm_count = sm_count,
                       .timeout = instance.timeout,
                       .repeat = instance.repeat,
-                      .timed = instance.timed};
+                      .timed = instance.timed,
+                      .has_known_failures = !instance.known.empty()};
   for (const Datum& datum : execution.data) {
     if (datum.expect.kind == Expectation::Kind::check) execution.dumped.push_back(execution.symbols.size());
     execution.symbols.push_back(datum.name);

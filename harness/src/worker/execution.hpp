@@ -29,14 +29,15 @@ struct SharedModule {
 struct Execution {
   enum class Mode {
     checked,
-    load,     // only loads the module, so that the driver compiles its PTX
-    capture,  // one pass that only dumps: the CPU run as a reference
-    probe,    // unchecked passes with wide margins, and no fence but `fence`: tells where an access strays
-    bare,     // one pass, each buffer an allocation of its own, with no guards, poison or checks: for a sanitizer
+    load,       // only loads the module, so that the driver compiles its PTX
+    capture,    // one pass that only dumps: the CPU run as a reference
+    unfenced,   // checked passes with wide margins in place of fences
+    one_fence,  // unchecked passes with wide margins, and no fence but `fence`
+    bare,       // one pass, each buffer an allocation of its own, with no guards, poison or checks: for a sanitizer
   };
 
   Mode mode = Mode::checked;
-  std::optional<Zone> fence;
+  Zone fence;
   std::vector<Datum> data;           // every formula for their values is already evaluated
   std::vector<std::string> symbols;  // the module's name for each datum that is a symbol
   std::vector<Launch> launches;
@@ -47,6 +48,7 @@ struct Execution {
   double timeout = 0;
   int repeat = 1;
   bool timed = false;
+  bool has_known_failures = false;
 
   // The indices of the data that each pass dumps. A dump is a folder below dump_folder with a file of packed elements
   // for each datum, named after its index.

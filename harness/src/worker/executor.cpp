@@ -25,10 +25,7 @@ bool is_changed_in_place(const Datum& datum) {
 
 // The first pass has no fences, so that a near miss is found in a guard zone, with its index and without the loss of
 // the process. The next two put the fences at the buffers' ends and at their starts.
-PassSetup setup_of_pass(std::size_t pass, std::size_t poisons) {
-  constexpr std::array<std::optional<Zone::Part>, 3> sides{std::nullopt, Zone::Part::after, Zone::Part::before};
-  return {.poison = static_cast<Poison>(pass % poisons), .fenced_side = sides[pass % sides.size()]};
-}
+constexpr std::array<std::optional<Zone::Part>, 3> fenced_sides{std::nullopt, Zone::Part::after, Zone::Part::before};
 
 // An access that strays further than this is taken for a wild pointer. Many buffers share a limit of about 2 GiB.
 std::uint64_t widest_margin(const std::vector<Datum>& data) {
@@ -48,7 +45,7 @@ Attempt Executor::execute(Execution execution) {
   in_own_call_ = false;
   dumped_hashes_.clear();
   excess_.reset();
-  poisons_ = poisons_for_buffers;
+  poisons_ = std::ranges::any_of(execution_.data, may_hold_any_type) ? poisons_for_any_type : poisons_for_one_type;
   module_is_fresh_ = module_is_fresh_ && !module_.has_variables;
   memory_.begin_case();
   order_ = launch_order(execution_.launches);
@@ -94,20 +91,19 @@ void Executor::run_passes() {
     device_.kernel(execution_.kernels.at(0).symbol);
     return note(Verdict::pass());
   }
-  if (execution_.mode == Execution::Mode::probe) return run_probing_passes();
+  if (execution_.mode == Execution::Mode::unfenced) return run_checked_passes();
+  if (execution_.mode == Execution::Mode::one_fence) return run_passes_at_fence();
   if (execution_.mode == Execution::Mode::checked && !execution_.expect_error) {
     run_checked_passes();
     if (attempt_.passed() && execution_.timed) run_timed_passes();
     return;
   }
-  // A reference must outlive a stray access, so that the GPU gets to report it.
-  const bool captures = execution_.mode == Execution::Mode::capture;
-  run_pass(captures ? PassSetup{.margin_bytes = widest_margin(execution_.data)} : PassSetup());
+  run_pass({});
   if (execution_.expect_error) {
     return note(Verdict::failed(Cause::no_error, fmt::format("expected {}, but every call succeeded",
                                                              cuda_error_name(*execution_.expect_error))));
   }
-  if (captures) inspect_and_record(Scrutiny::verdict);
+  if (execution_.mode == Execution::Mode::capture) inspect_and_record(Scrutiny::verdict);
   note(Verdict::pass());
 }
 
@@ -115,16 +111,18 @@ void Executor::note(const std::optional<Verdict>& verdict) {
   if (verdict && !attempt_.has(verdict->cause)) attempt_.verdicts.push_back(*verdict);
 }
 
-void Executor::run_probing_passes() {
-  PassSetup setup{.margin_bytes = widest_margin(execution_.data)};
-  if (execution_.fence) {
-    setup.fenced_side = execution_.fence->part;
-    setup.only_fenced_datum = execution_.fence->datum;
+PassSetup Executor::setup_of_pass(std::size_t pass) const {
+  PassSetup setup{.poison = static_cast<Poison>(pass % poisons_)};
+  if (execution_.mode == Execution::Mode::checked) setup.fenced_side = fenced_sides[pass % fenced_sides.size()];
+  if (execution_.mode == Execution::Mode::one_fence) {
+    setup.fenced_side = execution_.fence.part;
+    setup.only_fenced_datum = execution_.fence.datum;
   }
-  for (std::size_t pass = 0; pass < poisons_; ++pass) {
-    setup.poison = static_cast<Poison>(pass);
-    run_pass(setup);
-  }
+  return setup;
+}
+
+void Executor::run_passes_at_fence() {
+  for (std::size_t pass = 0; pass < poisons_; ++pass) run_pass(setup_of_pass(pass));
   note(Verdict::pass());
 }
 
@@ -138,7 +136,7 @@ void Executor::run_checked_passes() {
   std::optional<PassInspection> first;
   bool varies_by_chance = false;
   for (std::size_t pass = 0; pass < std::max<std::size_t>(poisons_, execution_.repeat); ++pass) {
-    run_pass(setup_of_pass(pass, poisons_));
+    run_pass(setup_of_pass(pass));
     const PassInspection now = inspect_and_record(Scrutiny::verdict);
     const bool has_failed = now.overrun() || now.mismatch();
     const std::set<std::size_t> changed = now.changed_since(first ? *first : first.emplace(now));
@@ -151,8 +149,12 @@ void Executor::run_checked_passes() {
                            fmt::format("{}: not deterministic; execution {} gave other bits than the first",
                                        names_of(changed, execution_.data), pass + 1)));
     }
-    if (!attempt_.verdicts.empty()) return;
-    varies_by_chance = true;
+    varies_by_chance = attempt_.verdicts.empty();
+    if (varies_by_chance) continue;
+    // A failure that is known must not hide a stray access, which is otherwise not worth the process.
+    while (execution_.has_known_failures && !attempt_.has(Cause::overrun) && ++pass < fenced_sides.size())
+      run_pass(setup_of_pass(pass));
+    return;
   }
   note(Verdict::pass());
 }
@@ -162,8 +164,8 @@ void Executor::run_timed_passes() {
   constexpr std::size_t most = 1001;
   constexpr std::size_t enough = 31;
   prepare_pass({});
-  // Reload the module only if its state cannot be restored, because the first launch after a load is slower.
-  const bool reloads = module_.module.uses_heap || (module_.has_variables && module_.variables.empty());
+  // Reload the module only if its variables cannot be restored, because the first launch after a load is slower.
+  const bool reloads = module_.has_variables && module_.variables.empty();
   Snapshot start(device_);
   if (!reloads) {
     for (const std::string& symbol : module_.variables) start.add_variable(symbol);
@@ -202,10 +204,14 @@ bool Executor::pass_spends_module() const {
          (module_.has_variables && (module_.variables.empty() || !std::ranges::all_of(module_.variables, is_listed)));
 }
 
-void Executor::run_pass(const PassSetup& setup) {
+void Executor::run_pass(PassSetup setup) {
+  // These modes must outlive a stray access. A reference must, so that the GPU gets to report the access.
+  using enum Execution::Mode;
+  if (execution_.mode == unfenced || execution_.mode == one_fence || execution_.mode == capture)
+    setup.margin_bytes = widest_margin(execution_.data);
   prepare_pass(setup);
-  const bool bare = execution_.mode == Execution::Mode::bare;
-  launch_all(bare ? std::nullopt : std::optional(scratch_poison_word(setup.poison_at({Zone::Part::scratch}))));
+  launch_all(execution_.mode == bare ? std::nullopt
+                                     : std::optional(scratch_poison_word(setup.poison_at({Zone::Part::scratch}))));
 }
 
 void Executor::prepare_pass(const PassSetup& setup) {
@@ -256,7 +262,7 @@ double Executor::launch_all(std::optional<std::uint32_t> poison) {
     const BoundLaunch& launch = launches_[order_[step]];
     if (step > 0) launch.views->refresh(BufferViews::Which::changing);
     own_call([&] {
-      if (device_.launch(launch.kernel, launch.shape, launch.arguments, poison)) poisons_ = poisons_for_scratch;
+      if (device_.launch(launch.kernel, launch.shape, launch.arguments, poison)) poisons_ = poisons_for_any_type;
     });
   }
   if (execution_.timed) return device_.stop_timer();

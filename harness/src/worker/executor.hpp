@@ -25,7 +25,7 @@ class Executor {
 
   // These add their verdicts to the attempt.
   void run_passes();
-  void run_probing_passes();
+  void run_passes_at_fence();
   void run_checked_passes();
   void run_timed_passes();
   // Keeps the first verdict of each cause.
@@ -37,7 +37,8 @@ class Executor {
 
   // Returns whether a pass may leave something in the module that the next pass would not overwrite.
   bool pass_spends_module() const;
-  void run_pass(const PassSetup& setup);
+  PassSetup setup_of_pass(std::size_t pass) const;
+  void run_pass(PassSetup setup);
   void prepare_pass(const PassSetup& setup);
   void check_resources(const Launch& launch, const KernelInfo& kernel);
   // Runs all the launches and waits for them. Returns their time in milliseconds if the case is timed, or else 0.

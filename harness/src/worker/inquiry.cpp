@@ -18,7 +18,7 @@ constexpr unsigned passes_for_an_explanation = 8;
 std::vector<Zone> poisoned_zones(const std::vector<Datum>& data) {
   std::vector<Zone> zones{{Zone::Part::scratch}};
   for (std::size_t n = 0; n < data.size(); ++n) {
-    if (data[n].is_output()) zones.push_back({Zone::Part::body, n});
+    if (data[n].is_output() || !data[n].fields.empty()) zones.push_back({Zone::Part::body, n});
     if (data[n].has_fences()) zones.insert(zones.end(), {{Zone::Part::before, n}, {Zone::Part::after, n}});
   }
   return zones;
@@ -98,7 +98,10 @@ class Inquiry {
         add(mismatch, Cause::mismatch,
             "shared, local or heap memory that nothing set, or on padding in the parameters");
       } else if (zone.part == Zone::Part::body) {
-        add(mismatch, Cause::mismatch, fmt::format("what {} held before, which nothing set", data_[zone.datum].name));
+        add(mismatch, Cause::mismatch,
+            fmt::format(fmt::runtime(data_[zone.datum].fields.empty() ? "what {} held before, which nothing set"
+                                                                      : "the padding in {}"),
+                        data_[zone.datum].name));
       } else {
         add(overrun, Cause::overrun, "what the kernel reads " + side_text(data_[zone.datum], zone.part));
       }

@@ -17,6 +17,8 @@ struct Zone {
   bool operator==(const Zone&) const = default;
 };
 
+constexpr std::uint64_t usual_margin_bytes = 512 << 10;
+
 // The surroundings of a case's data in one pass. The outputs of a sound kernel do not depend on them.
 struct PassSetup {
   Poison poison = Poison::nan;
@@ -27,9 +29,9 @@ struct PassSetup {
   // A page is larger than a buffer, so only one side of a buffer can meet unmapped memory at a time.
   std::optional<Zone::Part> fenced_side;
   std::optional<std::size_t> only_fenced_datum;
-  // The least that is mapped on a side without a fence. Usually only the guard zone of it is poisoned.
-  std::uint64_t margin_bytes = 512 << 10;
-  bool poisons_margins = false;
+  // The least that is mapped on a side without a fence.
+  std::uint64_t margin_bytes = usual_margin_bytes;
+  bool poisons_margins = false;  // as far as the usual margin, and not only in the guard zones
 
   Poison poison_at(const Zone& zone) const { return zone == odd_zone ? odd_poison : poison; }
   bool has_fence_at(const Zone& zone) const {

@@ -33,8 +33,9 @@ struct PieceInspection {
   Digest digest;
 };
 
+// In a buffer of structs the poison stays only between the fields.
 inline bool is_poisoned(const Piece& piece, const Datum& datum) {
-  return piece.part == Zone::Part::body && datum.is_output();
+  return piece.part == Zone::Part::body && (datum.is_output() || !datum.fields.empty());
 }
 
 // Fills `into` with the bytes that the piece must hold before a pass.

@@ -38,7 +38,7 @@ WARPCHECK_ARCHIVED(Module, pieces, needs_linking, uses_heap)
 WARPCHECK_ARCHIVED(Zone, part, datum)
 WARPCHECK_ARCHIVED(SharedModule, id, module, has_variables, variables)
 WARPCHECK_ARCHIVED(Execution, mode, fence, data, symbols, launches, kernels, limits, expect_error, sm_count, timeout,
-                   repeat, timed, dumped, dump_folder, failure_dump, failure_dump_bytes)
+                   repeat, timed, has_known_failures, dumped, dump_folder, failure_dump, failure_dump_bytes)
 WARPCHECK_ARCHIVED(Symptoms, cuda_error, signal, sanitizer_tool, compiler_crashed, compiler_hung, lacks_launch_bounds,
                    changed_inputs)
 WARPCHECK_ARCHIVED(Verdict, status, cause, detail, symptoms)

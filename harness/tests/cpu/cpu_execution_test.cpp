@@ -141,6 +141,29 @@ TEST(CpuExecution, SharedMemoryIsPoisonedForEachBlockAndGuarded) {
   EXPECT_EQ(program.fault_of("dynamic", blocks_of(2, 32, 124)).verdict.cause, Cause::overrun);
 }
 
+TEST(CpuExecution, OnlyArraysWithoutAnInitialiserArePoisoned) {
+  CpuProgram program(R"(
+    template <class A, class B> struct Pair { A a; B b; };
+    struct Seven { int value = 7; };
+    template <int> __device__ int second(const int* x) { return x[1]; }
+    __global__ void locals(int* out) {
+      int set[2] = {1, 2};
+      int first[1], plain[2][2], scalar = 3;
+      __align__(16) volatile int aligned[1];
+      Pair<int, Pair<int, int>> pairs[1];
+      Seven sevens[1];
+      struct Own { int member[1]; } own{{4}};
+      for (int i = 0; i < set[0]; ++i) { unsigned inner[1]; out[0] = inner[0]; }
+      out[1] = first[0], out[2] = plain[1][1], out[3] = aligned[0], out[4] = pairs[0].b.b;
+      if constexpr (true) scalar *= set[0];
+      switch (scalar) case 3: scalar *= set[0];
+      out[5] = scalar > 9 ? 0 : scalar * set[1];
+      out[6] = sevens[0].value + own.member[0] + second<0>(set);
+    })");
+  constexpr int poison = 0x7fffffff;
+  EXPECT_THAT(program.run("locals", blocks_of(1, 1), 7), ElementsAre(poison, poison, poison, poison, poison, 6, 13));
+}
+
 TEST(CpuExecution, LaunchesOfOneLoadMayDifferInDynamicSharedMemory) {
   CpuProgram program(R"(
     __global__ void fill() {

@@ -20,6 +20,12 @@ void expect_wrong_kernels_caught(const Sandbox& sandbox, const std::string& devi
                                     {"stray-access*at=-*", "fail/overrun", "before the start of y (256 elements)"},
                                     {"stray-access*", "fail/overrun", "past the end of y (256 elements)"},
                                     {"stray-maximum*", "fail/overrun", "reads past the end of x (100 elements)"},
+                                    {"excused*overrun*", "fail/unwritten", "y[1]"},
+                                    {"excused*", "fail/overrun", "past the end of y"},
+                                    {"swap", "fail/overrun", "first at x[10]"},
+                                    {"structs*past*", "fail/overrun", "past the end of x (3 elements)"},
+                                    {"structs*", "fail/mismatch", "depends on the padding in x"},
+                                    {"unset*workspace*", "fail/mismatch", "depends on what bytes held before"},
                                     {"unset*output*", "fail/mismatch", "depends on what y held before"},
                                     {"*", "fail/mismatch", "depends on shared, local or heap memory"}};
   const Outcome outcome = sandbox.run({wrong_kernels(), "--device", device});
@@ -34,7 +40,7 @@ void expect_wrong_kernels_caught(const Sandbox& sandbox, const std::string& devi
     EXPECT_THAT(row.at("detail").dump(), testing::HasSubstr(answer.evidence)) << name;
     EXPECT_EQ(row.at("attempts"), answer.verdict == "pass" ? 1 : 2) << name;
   }
-  EXPECT_EQ(executed, 26) << outcome;
+  EXPECT_EQ(executed, 37) << outcome;
 }
 
 }  // namespace warpcheck::kit

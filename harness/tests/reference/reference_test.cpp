@@ -38,6 +38,16 @@ TEST(References, AToleranceThatAnIdleKernelWouldMeetIsAnError) {
   EXPECT_THAT(run.result("zeros").at("detail"), testing::HasSubstr("`abs: 0.04`"));
 }
 
+TEST(References, ASymbolsOwnInitialiserMustNotMeetItsTolerance) {
+  kit::Sandbox sandbox;
+  sandbox.add_case("idle", R"(source: "__device__ float sum = 100; __global__ void idle() {}"
+symbols: {sum: {type: float, count: 1}}
+launch: {kernel: idle}
+expect: {sum: {fill: 100.5, abs: 1}}
+)");
+  EXPECT_EQ(sandbox.run({"--device", "cpu"}).verdicts({"device"}).at("cpu"), "error/reference");
+}
+
 TEST(References, RunIsRefusedASymbolWhoseInitialiserItCannotSee) {
   kit::Sandbox sandbox;
   sandbox.add_case("total", R"-(params: {start: [0, 100]}

@@ -32,6 +32,8 @@ void BlockRunner::run(const CpuEntry& kernel, const LaunchShape& shape, void* co
             &kernel};
   threads_ = static_cast<unsigned>(volume(shape.block));
   queue_ = &queue;
+  poison_ = poison;
+  has_local_arrays_ = false;
   shared_.begin_launch(shape.shared, poison);
 
   std::uint64_t wanted = 1;
@@ -220,6 +222,11 @@ const CpuServices* BlockRunner::services() {
           },
       .reach_end = [](unsigned thread, SourceLine brace,
                       int first_line) { this_runner->meetings_.reach_end(thread, brace, first_line); },
+      .local_poison =
+          [] {
+            this_runner->has_local_arrays_ = true;
+            return this_runner->poison_;
+          },
   };
   return &table;
 }

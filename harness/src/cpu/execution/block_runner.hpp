@@ -31,7 +31,7 @@ class BlockRunner {
            BlockQueue& queue);
   // Discards the static __shared__ variables. Call it before this runner is used with a new library or host thread.
   void forget_shared_variables() { shared_.forget_variables(); }
-  bool has_shared_variables() const { return shared_.has_variables(); }
+  bool has_used_scratch_memory() const { return has_local_arrays_ || shared_.has_variables(); }
 
  private:
   // Boost's low-level contexts are used because a faulty block's fibers must be dropped without unwinding the kernel's
@@ -60,6 +60,8 @@ class BlockRunner {
 
   CpuBlock block_{};
   unsigned threads_ = 0;
+  std::uint32_t poison_ = 0;
+  bool has_local_arrays_ = false;
 
   BlockQueue* queue_ = nullptr;
   BlockQueue::Range range_;

@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <ranges>
 #include <stdexcept>
 #include <thread>
 
@@ -27,6 +28,8 @@ namespace {
 
 // Each runner may hold 1,024 stacks of two memory mappings each, and by default Linux allows a process 65,530 mappings.
 constexpr unsigned max_block_runners = 24;
+// These fences are narrower than a GPU's, since a batch system may limit the address space.
+constexpr std::size_t cpu_fence_bytes = 64 << 20;
 
 [[noreturn]] void refuse_on_cpu(int code, const std::string& why) {
   throw DeviceFault{
@@ -76,7 +79,7 @@ class CpuDevice final : public Device {
   void release(DeviceAddress address) override { allocations_.erase(address); }
 
   DeviceAddress allocate_fenced(std::uint64_t bytes) override {
-    auto memory = std::make_unique<FencedMemory>(bytes, fence_bytes);
+    auto memory = std::make_unique<FencedMemory>(bytes, cpu_fence_bytes);
     const auto address = reinterpret_cast<DeviceAddress>(memory->bytes().data());
     allocations_[address] = std::move(memory);
     return address;
@@ -143,7 +146,8 @@ class CpuDevice final : public Device {
     helpers.clear();
     if (uses_heap_) mallopt(M_PERTURB, 0);
     queue.rethrow_fault();
-    return uses_heap_ || shape.shared > 0 || std::ranges::any_of(runners_, &BlockRunner::has_shared_variables);
+    return uses_heap_ || shape.shared > 0 ||
+           std::ranges::any_of(runners_ | std::views::take(wanted), &BlockRunner::has_used_scratch_memory);
   }
 
   // Launches are synchronous, so there is nothing to wait for. The flush makes the kernel's printf output appear at the

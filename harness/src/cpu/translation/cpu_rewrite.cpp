@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "cpu/translation/local_arrays.hpp"
+
 namespace warpcheck {
 namespace {
 
@@ -127,6 +129,7 @@ void declare_what_c_defines(SourceTokens& tokens, const Declaration& declaration
 }
 
 void rewrite_for_host(SourceTokens& tokens, const Declaration& declaration) {
+  if (declaration.is_for_device() && !declaration.has("constexpr")) poison_local_arrays(tokens, declaration.body);
   for (std::size_t at = declaration.range.begin; at < declaration.range.end; ++at) {
     const SourceToken& token = tokens[at];
     if (token.rewritten) {

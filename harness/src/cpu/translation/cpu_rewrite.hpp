@@ -11,8 +11,8 @@
 namespace warpcheck {
 
 // Rewritten code may call these functions of runtime/cpu/, so they are always kept.
-inline constexpr std::array<std::string_view, 5> rewriting_hooks{"static_shared", "dynamic_shared", "launch_bounds",
-                                                                 "closing_brace", "failed_assert"};
+inline constexpr std::array<std::string_view, 6> rewriting_hooks{"static_shared", "dynamic_shared", "launch_bounds",
+                                                                 "closing_brace", "failed_assert",  "poison_local"};
 
 // Removes the bodies of a class's host-only member functions. Their declarations stay, so the layout is unchanged.
 void remove_host_members(SourceTokens& tokens, const Declaration& declaration);

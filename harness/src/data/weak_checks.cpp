@@ -1,4 +1,4 @@
-#include "reference/weak_checks.hpp"
+#include "data/weak_checks.hpp"
 
 #include <fmt/format.h>
 
@@ -40,7 +40,7 @@ Verdict weak_check(const Datum& datum, const ErrorSizes& errors, std::string_vie
   return Verdict::unknown(
       Cause::reference,
       fmt::format("the tolerance of {} is so wide that {} would pass: no expected value is more than {:.3g} away\n"
-                  "use a tolerance such as `abs: {:.1g}` alone, or expect `{}` if that is the right answer",
+                  "use a tolerance such as `abs: {:.1g}` alone, or expect {} if that is the right answer",
                   datum.name, idle, errors.abs, errors.abs / 100, exact));
 }
 
@@ -52,9 +52,9 @@ Verdict refuse_weak_checks(const std::vector<Datum>& data) {
     if (datum.expect.kind != Expectation::Kind::values || tolerance.is_exact()) continue;
     // Zeros have an nmse of 1, which no case may allow.
     if (const auto errors = tolerance.nmse ? std::nullopt : errors_that_pass({}, datum))
-      return weak_check(datum, *errors, "zeros", "fill: 0");
+      return weak_check(datum, *errors, "zeros", "`fill: 0`");
     if (const auto errors = datum.has_own_values() ? errors_that_pass(datum.initial, datum) : std::nullopt)
-      return weak_check(datum, *errors, "its initial values", fmt::format("expr: \"{}[i]\"", datum.name));
+      return weak_check(datum, *errors, "its initial values", "those");
   }
   return Verdict::pass();
 }
