@@ -98,7 +98,7 @@ def draw_faults(sound: Iterable[str]) -> list[Fault]:
     instances: dict[Path, list[str]] = {}
     for name in sorted(sound):
         instances.setdefault(SUITE / f"{name.partition('[')[0]}.yaml", []).append(name)
-    faults = []
+    faults: list[Fault] = []
     for kind in KINDS:
         places = {case: list(possible_faults(kind, case)) for case in instances}
         drawn: dict[str, Fault] = {}
