@@ -7,7 +7,7 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,11 +19,11 @@ from suite_rows import SUITE
 
 Results = dict[str, dict[str, Any]]
 
-FAULTS_A_KIND = 100
+FAULTS_A_KIND = 85
 TRIES_A_KIND = 120
 SHARDS = 8
 TIMED_SAMPLE = 12
-TOOLS = ("memcheck", "initcheck")
+TOOLS = ("initcheck", "memcheck")
 
 TERM = r"[A-Za-z_][\w.]*"
 ELEMENT = rf"{TERM}(?:\[[^][]*\])+"
@@ -65,12 +65,6 @@ def run(project: Project, *words: str, **variables: str) -> Results:
     if not done.stdout:
         raise SystemExit(f"warpcheck {words[0]} gave no result:\n{done.stderr[-2000:]}")
     return {result["case_name"]: result for result in map(json.loads, done.stdout.splitlines())}
-
-
-def seconds_of(project: Project, *words: str, **variables: str) -> float:
-    start = time.perf_counter()
-    run(project, *words, **variables)
-    return time.perf_counter() - start
 
 
 def device_code(case: Path) -> Iterator[tuple[Path, range]]:
@@ -125,7 +119,8 @@ def plant_faults(project: Project) -> list[Fault]:
     config = {"toolkits": [shutil.which("nvcc")], "devices": [0], "timeout": 5}
     project.write("warpcheck.yaml", json.dumps(config))
     causes = ["mismatch", "unwritten", "overrun", "cuda_error", "timeout", "resources", "sanitizer"]
-    project.write("once.yaml", json.dumps(config | {"known": [{"cause": causes, "why": "It needs no confirming."}]}))
+    known = [{"cause": causes, "why": "It needs no confirming."}]
+    project.write("once.yaml", json.dumps(config | {"timeout": 2, "known": known}))
     cases = [str(case) for case in SUITE.rglob("*.yaml") if re.search(r"^launch:", case.read_text(), re.MULTILINE)]
     shipped = run(project, "run", *(case for case in cases if "expect_error" not in Path(case).read_text()))
     drawn = draw_faults(name for name, result in shipped.items() if result["status"] == "pass" and result["code_hash"])
@@ -136,16 +131,18 @@ def plant_faults(project: Project) -> list[Fault]:
     return [fault for kind in KINDS for fault in [f for f in changed if f.kind == kind][:FAULTS_A_KIND]]
 
 
-def reported_by(project: Project, tool: str, names: list[str]) -> set[str]:
-    def run_shard(first: int) -> Results:
+def sanitized(project: Project, names: list[str]) -> dict[str, Results]:
+    """Each tool's results. The tools share the threads, so that none waits for the other's slowest case."""
+
+    def run_shard(tool: str, first: int) -> Results:
         return run(project, "run", "--config", "once.yaml", "--sanitize", tool, *names[first::SHARDS])
 
     with ThreadPoolExecutor(SHARDS) as pool:
-        shards = list(pool.map(run_shard, range(SHARDS)))
-    return {name for shard in shards for name, result in shard.items() if result["cause"] == "sanitizer"}
+        shards = {tool: [pool.submit(run_shard, tool, first) for first in range(SHARDS)] for tool in TOOLS}
+    return {tool: dict(ChainMap(*(shard.result() for shard in shards[tool]))) for tool in TOOLS}
 
 
-def report_times(project: Project, names: list[str]) -> None:
+def report_times(project: Project, names: list[str], ours: float) -> None:
     """The sanitizer is too slow to take every fault in turn, so its time is scaled from a sample."""
     project.write(
         "timed-sanitizer", '#!/bin/bash\nTIMEFORMAT=%R\n{ time compute-sanitizer "$@" 2>&9; } 9>&2 2>>"$0.log"\n'
@@ -153,12 +150,12 @@ def report_times(project: Project, names: list[str]) -> None:
     wrapper = project.folder / "timed-sanitizer"
     wrapper.chmod(0o755)
     sample = random.Random(2).sample(names, TIMED_SAMPLE)
-    whole = sum(
-        seconds_of(project, "run", "--sanitize", tool, *sample, WARPCHECK_SANITIZER=str(wrapper)) for tool in TOOLS
-    )
-    process = statistics.mean(map(float, wrapper.with_suffix(".log").read_text().split()))
-    ours = seconds_of(project, "run", *names)
-    work = f"A plain run of those {len(names)}"
+    start = time.perf_counter()
+    for tool in TOOLS:
+        run(project, "run", "--config", "once.yaml", "--sanitize", tool, *sample, WARPCHECK_SANITIZER=str(wrapper))
+    whole = time.perf_counter() - start
+    process = statistics.median(map(float, wrapper.with_suffix(".log").read_text().split()))
+    work = f"A plain run of the {len(names)} faults"
     report(work, ours, f"`--sanitize` with each tool, scaled from {len(sample)}", whole * len(names) / len(sample))
     report(work, ours, "one bare process of each tool for each", process * len(TOOLS) * len(names))
 
@@ -166,17 +163,22 @@ def report_times(project: Project, names: list[str]) -> None:
 def planted_faults(project: Project) -> None:
     faults = plant_faults(project)
     names = [fault.name for fault in faults]
+    by_tool = sanitized(project, names)
+    start = time.perf_counter()
     plain = run(project, "run", *names)
-    by_tool = {tool: reported_by(project, tool, names) for tool in TOOLS}
-    reported = [fault for fault in faults if any(fault.name in found for found in by_tool.values())]
+    seconds = time.perf_counter() - start
+    reported = [f for f in faults if any(results[f.name]["cause"] == "sanitizer" for results in by_tool.values())]
 
     def outcomes(some: Iterable[Fault]) -> str:
         counts = Counter(plain[fault.name]["status"] for fault in some)
         return f"{counts.total()}: " + ", ".join(f"{count} `{status}`" for status, count in counts.most_common())
 
     report_figure("Planted faults, in a plain run", outcomes(faults))
-    for tool, found in by_tool.items():
-        report_figure(f"Those that {tool} reports", outcomes(fault for fault in faults if fault.name in found))
+    for tool, results in by_tool.items():
+        found = [fault for fault in faults if results[fault.name]["cause"] == "sanitizer"]
+        unchecked = [fault for fault in faults if results[fault.name]["cause"] in ("host", "reference", "timeout")]
+        report_figure(f"Those that {tool} reports", outcomes(found))
+        report_figure(f"Those that {tool} did not get to check", outcomes(unchecked))
     report_figure("Those that either reports", outcomes(reported))
     for kind in KINDS:
         planted = sum(fault.kind == kind for fault in faults)
@@ -184,4 +186,4 @@ def planted_faults(project: Project) -> None:
     for fault in reported:
         if plain[fault.name]["status"] == "pass":
             report_figure(f"Missed in {fault.instance}", fault.change)
-    report_times(project, [fault.name for fault in reported])
+    report_times(project, names, seconds)

@@ -23,9 +23,7 @@ TEST(RealGpu, CatchesStrayAccessesAndUnsetMemoryAndSoDoReproducers) {
   SKIP_WITHOUT_GPU();
   kit::Sandbox sandbox;
   sandbox.use_real_gpus();
-  kit::expect_wrong_kernels_caught(sandbox, "0");
-  fs::copy(kit::wrong_kernels(), sandbox / "cases");
-  const kit::Rows rows = sandbox.run({"--device", "0"}).rows();
+  const kit::Rows rows = kit::expect_wrong_kernels_caught(sandbox, "0");
   parallel_for(rows.size(), [&](std::size_t n, unsigned) {
     const kit::Outcome repro = sandbox.warpcheck({"repro", rows[n].at("case_name"), "-o", std::to_string(n), "--json"});
     EXPECT_EQ(repro.rows().at(0).at("outcome"), rows[n].at("status") == "pass" ? "right" : "wrong") << rows[n] << repro;

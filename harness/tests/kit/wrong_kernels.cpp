@@ -4,9 +4,7 @@
 
 namespace warpcheck::kit {
 
-fs::path wrong_kernels() { return source_folder() / "harness/tests/fixtures/wrong-kernels"; }
-
-void expect_wrong_kernels_caught(const Sandbox& sandbox, const std::string& device) {
+Rows expect_wrong_kernels_caught(const Sandbox& sandbox, const std::string& device) {
   struct Answer {
     std::string cases;
     std::string verdict;
@@ -28,7 +26,8 @@ void expect_wrong_kernels_caught(const Sandbox& sandbox, const std::string& devi
                                     {"unset*workspace*", "fail/mismatch", "depends on what bytes held before"},
                                     {"unset*output*", "fail/mismatch", "depends on what y held before"},
                                     {"*", "fail/mismatch", "depends on shared, local or heap memory"}};
-  const Outcome outcome = sandbox.run({wrong_kernels(), "--device", device});
+  fs::copy(source_folder() / "harness/tests/fixtures/wrong-kernels", sandbox / "cases");
+  const Outcome outcome = sandbox.run({"--device", device});
   std::size_t executed = 0;
   for (const nlohmann::json& row : outcome.rows()) {
     if (row.at("device").is_null()) continue;
@@ -41,6 +40,7 @@ void expect_wrong_kernels_caught(const Sandbox& sandbox, const std::string& devi
     EXPECT_EQ(row.at("attempts"), answer.verdict == "pass" ? 1 : 2) << name;
   }
   EXPECT_EQ(executed, 37) << outcome;
+  return outcome.rows();
 }
 
 }  // namespace warpcheck::kit

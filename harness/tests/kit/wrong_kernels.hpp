@@ -4,10 +4,8 @@
 
 namespace warpcheck::kit {
 
-// The cases that stray from their buffers or read what nothing set, and a few sound ones beside them.
-fs::path wrong_kernels();
-
-// Runs them on this device, and expects the right verdict of each, with the memory that is to blame.
-void expect_wrong_kernels_caught(const Sandbox& sandbox, const std::string& device);
+// Runs cases that stray from their buffers or read what nothing set, and a few sound ones, on this device.
+// Expects the right verdict of each, with the memory that is to blame.
+Rows expect_wrong_kernels_caught(const Sandbox& sandbox, const std::string& device);
 
 }  // namespace warpcheck::kit
