@@ -109,19 +109,20 @@ void GoldenUpdate::find_candidates(DevicePool& pool, RunOptions options) {
 }
 
 std::set<std::string> GoldenUpdate::adopt_candidates() {
-  std::erase_if(candidates_, [](const auto& entry) {
-    return change_of(entry.first, entry.second.datum, entry.second.dump).text.empty();
-  });
-  for (const auto& [file, candidate] : candidates_) {
-    if (const std::uint64_t lost = change_of(file, candidate.datum, candidate.dump).lost_numbers; lost > 0) {
+  for (auto& [file, candidate] : candidates_) {
+    const Change change = change_of(file, candidate.datum, candidate.dump);
+    if (change.text.empty()) continue;
+    if (change.lost_numbers > 0) {
       throw HostError(
           fmt::format("no golden file was written, because {} of {} would turn to NaN or infinity; if that is right, "
                       "delete the file first",
-                      counted(lost, "number"), shown_path(file)));
+                      counted(change.lost_numbers, "number"), shown_path(file)));
     }
+    candidate.change = change.text;
     save_npy(candidate.dump.string() + ".npy", candidate.datum,
              {.kind = ValueSource::Kind::stored, .file = candidate.dump});
   }
+  std::erase_if(candidates_, [](const auto& entry) { return entry.second.change.empty(); });
   std::set<std::string> changed;
   for (Case& instance : workload_.cases) {
     for (Datum& datum : instance.data) {
@@ -156,8 +157,7 @@ std::vector<std::string> GoldenUpdate::run(DevicePool& pool, const RunOptions& o
   std::vector<std::string> written;
   for (const auto& [file, candidate] : candidates_) {
     written.push_back(fmt::format("wrote {} from {}: {}; only the next run checks against it", shown_path(file),
-                                  candidate.rank.second.slot.text(),
-                                  change_of(file, candidate.datum, candidate.dump).text));
+                                  candidate.rank.second.slot.text(), candidate.change));
     publish_file(file, read_file(candidate.dump.string() + ".npy"));
   }
   return written;

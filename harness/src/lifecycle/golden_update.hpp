@@ -27,6 +27,7 @@ class GoldenUpdate final : private JobWatcher {
     std::pair<bool, LaneKey> rank;  // a GPU's lane is preferred to the CPU's, and then the first
     Datum datum;
     fs::path dump;
+    std::string change;  // how it differs from the golden file
   };
 
   void before_execution(Job& job) override;
