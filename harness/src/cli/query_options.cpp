@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "spec/project.hpp"
 #include "spec/wanted_names.hpp"
 #include "support/files.hpp"
@@ -41,7 +41,7 @@ std::function<bool(const std::string&)> case_chooser(const Config& config, const
   return [=, names = WantedNames(options.cases), wants_all = options.cases.empty(),
           needs_tag = !selection.tags.empty()](const std::string& name) {
     const auto is_in = [&](const std::set<std::string>& instances) {
-      return !instances.empty() && std::ranges::any_of(CaseName::readings_of(name), [&](const CaseName& reading) {
+      return !instances.empty() && std::ranges::any_of(TestId::readings_of(name), [&](const TestId& reading) {
         return instances.contains(std::string(reading.instance));
       });
     };
@@ -54,7 +54,7 @@ std::function<bool(const std::string&)> case_chooser(const Config& config, const
 std::string nearest_case_hint(const HistoryDatabase& database, const std::string& wanted) {
   std::set<std::string> names;
   for (auto rows = database.prepare("SELECT name FROM cases"); rows.next();) {
-    names.emplace(CaseName{rows.view(0)}.without_parameters());
+    names.emplace(TestId{rows.view(0)}.without_parameters());
   }
   return did_you_mean(wanted, {names.begin(), names.end()});
 }

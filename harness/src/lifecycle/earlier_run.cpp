@@ -8,7 +8,7 @@
 #include "history/analysis/run_verdict.hpp"
 #include "history/store/recorder.hpp"
 #include "history/store/stored_parts.hpp"
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -48,7 +48,7 @@ LaneFinder::LaneFinder(const std::vector<Case>& cases) {
 }
 
 const Case* LaneFinder::case_of(const Result& result) const {
-  for (const CaseName& reading : CaseName::readings_of(result.case_name)) {
+  for (const TestId& reading : TestId::readings_of(result.case_name)) {
     if (const auto found = cases_.find(reading.instance); found != cases_.end()) return found->second;
   }
   return nullptr;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "model/case_name.hpp"
 #include "model/driver_word.hpp"
+#include "model/test_id.hpp"
 #include "plan/device_choice.hpp"
 #include "run/device_pool.hpp"
 #include "support/errors.hpp"
@@ -99,7 +99,7 @@ void FailedLanes::narrow(Workload& workload) {
   const auto is_chosen = [&](const Result& result) {
     const Case* instance = finder.case_of(result);
     if (instance == nullptr) return !chooses_cases_;
-    const std::string_view test = CaseName::within(instance->name, result.case_name)->test;
+    const std::string_view test = TestId::within(instance->name, result.case_name)->test;
     return test.empty() || !instance->program || instance->program->chosen_tests.empty() ||
            any_glob_matches(instance->program->chosen_tests, test);
   };

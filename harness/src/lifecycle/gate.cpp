@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "report/blame_words.hpp"
 #include "report/gate_summary.hpp"
 #include "report/junit.hpp"
@@ -17,11 +17,11 @@ namespace {
 std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunVerdict& verdict) {
   // The other instances of a case may show that a parameter is to blame.
   std::set<std::string_view> cases;
-  for (const Result& failure : verdict.failures) cases.insert(CaseName{failure.case_name}.without_parameters());
+  for (const Result& failure : verdict.failures) cases.insert(TestId{failure.case_name}.without_parameters());
   if (cases.empty()) return {};
   const LaneHistory history(
       database,
-      {.chooses_case = [&](const std::string& name) { return cases.contains(CaseName{name}.without_parameters()); },
+      {.chooses_case = [&](const std::string& name) { return cases.contains(TestId{name}.without_parameters()); },
        .label = verdict.run.label,
        .last_run = verdict.run.name});
   std::vector<std::string> lines;

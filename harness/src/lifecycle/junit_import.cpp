@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "history/record/record.hpp"
-#include "model/case_name.hpp"
 #include "model/lane_key.hpp"
+#include "model/test_id.hpp"
 #include "run/program/junit_report.hpp"
 #include "run/verdict.hpp"
 #include "spec/discovery.hpp"
@@ -20,7 +20,7 @@ namespace {
 Case case_to_judge_by(const std::string& name, const Config& config) {
   for (const fs::path& folder : config.cases) {
     for (const CaseFile& file : find_case_files(config, folder)) {
-      if (file.name != CaseName{name}.without_parameters()) continue;
+      if (file.name != TestId{name}.without_parameters()) continue;
       for (Case& instance : load_case_file(config, file.path, file.name)) {
         if (instance.name == name) return std::move(instance);
       }
@@ -63,7 +63,8 @@ ImportSummary import_junit(const fs::path& report, Result lane, const Config& co
   std::string record = record_line(part_holding(lane, *text, junit->tests.size()));
   for (const auto& [test, attempt] : junit->tests) {
     job.test = test;
-    job.lane.result.case_name = CaseName{instance.name, test}.text();
+    job.lane.result.case_name = TestId{instance.name, test}.text();
+    job.lane.result.test = test;
     record += record_line(result_of(job, attempt.verdict()));
   }
   const TempFolder folder;

@@ -10,7 +10,7 @@
 #include "history/record/record.hpp"
 #include "history/record/utf8.hpp"
 #include "lifecycle/outputs.hpp"
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "report/gate_summary.hpp"
 #include "report/printable.hpp"
 #include "support/build_info.hpp"
@@ -187,7 +187,7 @@ void RunLog::pass_batch(Batch& batch) {
   for (std::size_t n = 0; n < results.size(); ++n) {
     ++part_.results[Slot::of(results[n]).place().text()];
     if (!options_.failures_to_judge.empty() && results[n].status != Status::skip) {
-      for (const CaseName& reading : CaseName::readings_of(results[n].case_name))
+      for (const TestId& reading : TestId::readings_of(results[n].case_name))
         options_.failures_to_judge.erase({std::string(reading.instance), Slot::of(results[n])});
     }
     if (record_ || !display_) lines += record_line(results[n]);

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/test_id.hpp"
+
 namespace warpcheck {
 
 enum class Status { pass, built, fail, flaky, xfail, xpass, skip, error };
@@ -72,7 +74,8 @@ struct Result {
   std::string label;
   std::string revision;
 
-  std::string case_name;
+  std::string case_name;  // id().text()
+  std::string test;       // empty for an instance as a whole
   std::string case_hash;
 
   std::string toolkit;
@@ -90,7 +93,7 @@ struct Result {
   Status status = Status::error;
   Cause cause = Cause::none;
   std::string detail;
-  std::optional<std::int64_t> attempts;
+  std::optional<std::int64_t> attempts;  // a pass has several if it came on its framework's own retry
 
   std::optional<std::int64_t> max_ulp;
   std::string output_hash;
@@ -98,11 +101,20 @@ struct Result {
   std::optional<std::int64_t> registers;
   std::optional<std::int64_t> spill_bytes;
   std::optional<double> time_ms;
+  std::optional<double> duration_ms;  // how long a program or a test ran
+  std::string output;                 // all that a program or a test printed, if it failed or erred
 
   Symptoms symptoms;  // not stored, so a result from the history has none
 
+  TestId id() const {
+    return {std::string_view(case_name).substr(0, case_name.size() - (test.empty() ? 0 : test.size() + 2)), test};
+  }
+
   bool operator==(const Result&) const = default;
 };
+
+// Of a longer `output`, the start and the end are kept.
+inline constexpr std::size_t largest_kept_output = 16 << 20;
 
 // The `device` of a result that ran on the host's CPU.
 inline constexpr std::string_view cpu_device = "cpu";

@@ -8,8 +8,8 @@
 #include <sstream>
 #include <tuple>
 
-#include "model/case_name.hpp"
 #include "model/lane_key.hpp"
+#include "model/test_id.hpp"
 #include "report/change_sections.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
@@ -58,7 +58,7 @@ struct JunitCounts {
 
 // Replaces dots and drops the parameters, which may contain dots, because Jenkins splits a class name at its last dot.
 std::string class_name_of(const std::string& case_name) {
-  return replace_all(std::string(CaseName::readings_of(case_name).back().without_parameters()), ".", "_");
+  return replace_all(std::string(TestId::readings_of(case_name).back().without_parameters()), ".", "_");
 }
 
 class JunitDocument {

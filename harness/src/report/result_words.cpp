@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -19,7 +19,7 @@ std::string command_to_rerun(const Result& result, const Rerun& rerun) {
   const bool builds = result.device.empty() && std::ranges::count(rerun.flags, "--bundle") == 0;
   std::vector<std::string> words{"warpcheck", builds ? "build" : "run", result.case_name};
   for (const auto& [instance, path] : rerun.paths) {
-    if (CaseName::within(instance, result.case_name)) words.back() = path + result.case_name.substr(instance.size());
+    if (TestId::within(instance, result.case_name)) words.back() = path + result.case_name.substr(instance.size());
   }
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {flag, value});

@@ -6,7 +6,7 @@
 #include <limits>
 #include <set>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "spec/data.hpp"
 #include "spec/file_glob.hpp"
 #include "spec/flags.hpp"
@@ -86,7 +86,7 @@ std::optional<std::vector<std::string>> tests_named_exactly(const std::vector<st
                                                             const std::string& instance) {
   std::vector<std::string> tests;
   for (const std::string& name : names) {
-    if (const auto own = CaseName::within(instance, name)) tests.emplace_back(own->test);
+    if (const auto own = TestId::within(instance, name)) tests.emplace_back(own->test);
   }
   return tests.empty() ? std::nullopt : std::optional(std::move(tests));
 }

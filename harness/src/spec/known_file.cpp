@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "spec/fields.hpp"
 #include "spec/keys.hpp"
 #include "support/files.hpp"
@@ -158,7 +158,7 @@ std::size_t AcceptedFailures::drop_passing(const std::vector<Result>& results) {
     std::vector<const Result*> covered;
     for (auto at = by_case.lower_bound(lane.case_name); at != by_case.end() && at->first.starts_with(lane.case_name);
          ++at) {
-      if (CaseName::within(lane.case_name, at->first))
+      if (TestId::within(lane.case_name, at->first))
         std::ranges::copy_if(at->second, std::back_inserter(covered), [&](const Result* result) {
           return result->status != Status::skip && lane.covers(*result);
         });
@@ -169,8 +169,8 @@ std::size_t AcceptedFailures::drop_passing(const std::vector<Result>& results) {
 
 std::size_t AcceptedFailures::drop_all_but(const std::set<std::string>& instances) {
   return std::erase_if(lanes_, [&](const Lane& lane) {
-    return std::ranges::none_of(CaseName::readings_of(lane.case_name),
-                                [&](const CaseName& name) { return instances.contains(std::string(name.instance)); });
+    return std::ranges::none_of(TestId::readings_of(lane.case_name),
+                                [&](const TestId& name) { return instances.contains(std::string(name.instance)); });
   });
 }
 

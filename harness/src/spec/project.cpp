@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "spec/defaults.hpp"
 #include "spec/discovery.hpp"
 #include "spec/fields.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "spec/wanted_names.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -11,10 +11,9 @@ namespace warpcheck {
 namespace {
 
 std::optional<std::string> test_part_of(const std::string& name, const std::string& instance) {
-  const std::vector<CaseName> readings = CaseName::readings_of(name);
+  const std::vector<TestId> readings = TestId::readings_of(name);
   for (auto reading = readings.rbegin(); reading + 1 != readings.rend(); ++reading) {
-    if (glob_match(reading->instance, instance) ||
-        glob_match(reading->instance, CaseName{instance}.without_parameters()))
+    if (glob_match(reading->instance, instance) || glob_match(reading->instance, TestId{instance}.without_parameters()))
       return std::string(reading->test);
   }
   return std::nullopt;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -13,17 +13,16 @@ std::string_view without_final_slashes(std::string_view name) { return name.subs
 }  // namespace
 
 bool is_within(std::string_view inner, std::string_view outer) {
-  return CaseName::within(outer, inner) || (inner.starts_with(outer) && inner[outer.size()] == '[');
+  return TestId::within(outer, inner) || (inner.starts_with(outer) && inner[outer.size()] == '[');
 }
 
 bool name_chooses(const std::string& wanted, const std::string& instance) {
   if (wanted.empty()) return false;
   const std::string_view folder = without_final_slashes(wanted);
   if (is_within(instance, folder) || (instance.starts_with(folder) && instance[folder.size()] == '/') ||
-      CaseName::within(instance, wanted))
+      TestId::within(instance, wanted))
     return true;
-  return is_glob(wanted) &&
-         (glob_match(wanted, instance) || glob_match(wanted, CaseName{instance}.without_parameters()));
+  return is_glob(wanted) && (glob_match(wanted, instance) || glob_match(wanted, TestId{instance}.without_parameters()));
 }
 
 WantedNames::WantedNames(const std::vector<std::string>& names) {
@@ -32,7 +31,7 @@ WantedNames::WantedNames(const std::vector<std::string>& names) {
       globs_.push_back(name);
       continue;
     }
-    for (const CaseName& reading : CaseName::readings_of(name))
+    for (const TestId& reading : TestId::readings_of(name))
       by_beginning_.emplace(without_final_slashes(reading.instance), name);
   }
 }

@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "model/case_name.hpp"
 #include "model/compatibility.hpp"
+#include "model/test_id.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 #include "toolchain/toolkit_search.hpp"
@@ -35,7 +35,7 @@ class Experimenter {
 
   std::vector<Trial> run() {
     // A project's whole suite would take too long to run for each experiment.
-    if (const std::string_view test = CaseName::within(lane_.instance.name, failure_.case_name)->test;
+    if (const std::string_view test = TestId::within(lane_.instance.name, failure_.case_name)->test;
         lane_.instance.is_external() && !test.empty())
       lane_.instance.program->chosen_tests = {std::string(test)};
     if (failure_.cause == Cause::sanitizer && on_a_gpu()) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 #include "triage/diagnosis.hpp"
@@ -54,7 +54,7 @@ std::string known_entry_for(const Result& failure, const std::vector<Trial>& tri
   add("toolkit", bad_releases(diagnosis.toolkits, 2));
   add("arch", failure.arch);
 
-  const CaseName name = CaseName::of(failure.case_name);
+  const TestId name = TestId::of(failure.case_name);
   std::vector<std::string> params;
   for (const auto& [parameter, value] : name.parameters())
     params.push_back(fmt::format("{}: {}", parameter, yaml_text(value)));

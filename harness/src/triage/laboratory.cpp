@@ -5,10 +5,10 @@
 #include <tuple>
 
 #include "cpu/execution/cpu_device.hpp"
-#include "model/case_name.hpp"
 #include "model/driver_word.hpp"
 #include "model/flag.hpp"
 #include "model/lane_key.hpp"
+#include "model/test_id.hpp"
 #include "run/program/program_reports.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -71,7 +71,7 @@ Variant Variant::with_target(const Arch& arch) const {
 Variant Variant::on_the_cpu() const { return {instance, nullptr, {}, host_as_device()}; }
 
 std::vector<std::string> Suspect::test_arguments() const {
-  const std::string test(CaseName::within(lane.instance.name, result.case_name).value().test);
+  const std::string test(TestId::within(lane.instance.name, result.case_name).value().test);
   if (test.empty() || lane.instance.program->reports == Program::Reports::junit) return {};
   return framework_for(lane.instance.program->reports).filter_for({test});
 }

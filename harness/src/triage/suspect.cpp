@@ -4,7 +4,7 @@
 
 #include "cpu/execution/cpu_device.hpp"
 #include "history/store/lane_history.hpp"
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 
 const Case* case_behind(const std::string& name, const std::vector<Case>& cases) {
   const auto found = std::ranges::find_if(cases, [&](const Case& instance) {
-    const auto reading = CaseName::within(instance.name, name);
+    const auto reading = TestId::within(instance.name, name);
     return reading && (reading->test.empty() || instance.program);
   });
   return found == cases.end() ? nullptr : &*found;

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "history/store/lane_history.hpp"
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 
 namespace warpcheck {
 
@@ -14,7 +14,7 @@ class InstancesRun {
   explicit InstancesRun(const LaneHistory& history) : history_(history) {}
 
   void add(const LaneSample& sample) {
-    const CaseName name = name_of(sample);
+    const TestId name = name_of(sample);
     anywhere_.insert(name.instance);
     by_slot_[slot_of(sample)][name.instance] |= !name.test.empty() && is_checked(sample.status);
   }
@@ -22,7 +22,7 @@ class InstancesRun {
   // Returns whether this result of a whole program has given way to results of its tests.
   bool have_replaced(const LaneSample& sample) const {
     const auto slot = by_slot_.find(slot_of(sample));
-    const CaseName name = name_of(sample);
+    const TestId name = name_of(sample);
     return slot != by_slot_.end() && name.test.empty() && slot->second.contains(name.instance) &&
            slot->second.at(name.instance);
   }
@@ -36,7 +36,7 @@ class InstancesRun {
   }
 
  private:
-  CaseName name_of(const LaneSample& sample) const { return CaseName::of(history_.lanes()[sample.lane].case_name); }
+  TestId name_of(const LaneSample& sample) const { return TestId::of(history_.lanes()[sample.lane].case_name); }
   const StoredSlot* slot_of(const LaneSample& sample) const { return history_.lanes()[sample.lane].slot; }
 
   const LaneHistory& history_;

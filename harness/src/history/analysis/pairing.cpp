@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "model/case_name.hpp"
 #include "model/device_info.hpp"
+#include "model/test_id.hpp"
 
 namespace warpcheck {
 namespace {
@@ -22,7 +22,7 @@ class PairingSide {
 
   // None of `taken_cards` may stand in for another card.
   const LaneSample* counterpart_of(const LaneSample& sample, const std::set<std::string_view>& taken_cards = {}) const {
-    for (const CaseName& reading : CaseName::readings_of(history_.lanes()[sample.lane].case_name)) {
+    for (const TestId& reading : TestId::readings_of(history_.lanes()[sample.lane].case_name)) {
       const auto found = by_case_.find(reading.instance);
       if (found == by_case_.end()) continue;
       const auto same = std::ranges::lower_bound(found->second, sample.lane, {}, &LaneSample::lane);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -19,7 +19,7 @@ struct CaseFamily {
 };
 
 FamilyName family_of(std::string_view text) {
-  const CaseName name = CaseName::of(text);
+  const TestId name = TestId::of(text);
   return {name.without_parameters(), name.test};
 }
 
@@ -55,7 +55,7 @@ void explain_family(const LaneHistory& history, const CaseFamily& family) {
   std::vector<Bindings> failing;
   failing.reserve(family.faults.size());
   for (const CaseFault* fault : family.faults)
-    failing.push_back(CaseName::of(history.lanes()[fault->lanes.front()].case_name).parameters());
+    failing.push_back(TestId::of(history.lanes()[fault->lanes.front()].case_name).parameters());
   const std::set<std::string> names = telling_parameters(failing, family.passing);
   const auto with_values = [&](const std::set<FactorSetting>& settings, const std::vector<Bindings>& instances) {
     std::set<FactorSetting> widened;
@@ -99,7 +99,7 @@ void explain_by_parameters(const LaneHistory& history, const std::vector<LaneStr
              });
     };
     if (std::ranges::any_of(lanes, passes_beside_a_failure))
-      family->second.passing.push_back(CaseName::of(history.lanes()[lanes.front()].case_name).parameters());
+      family->second.passing.push_back(TestId::of(history.lanes()[lanes.front()].case_name).parameters());
   });
   for (const auto& [name, family] : families) {
     if (!family.passing.empty()) explain_family(history, family);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "support/version.hpp"
 
 namespace warpcheck {
@@ -109,7 +109,7 @@ std::vector<LaneStreak> lane_streaks(const LaneHistory& history) {
 }
 
 std::vector<LaneIndex> lanes_of_tests(const LaneHistory& history, std::string_view case_name) {
-  const std::string prefix = CaseName{case_name}.prefix_of_tests();
+  const std::string prefix = TestId{case_name}.prefix_of_tests();
   const auto& lanes = history.lanes();
   std::vector<LaneIndex> found;
   for (auto lane = std::ranges::lower_bound(lanes, std::string_view(prefix), VersionLess(), &StoredLane::case_name);

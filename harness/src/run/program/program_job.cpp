@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 #include "run/program/cmake_tests.hpp"
 #include "run/program/junit_command.hpp"
 #include "run/program/program_suite.hpp"
@@ -78,7 +78,8 @@ class Tests {
   Result result_for(const TestAttempts::value_type& test, const std::function<Attempt()>& confirm) const {
     Job part = job_;
     part.test = test.first;
-    part.lane.result.case_name = CaseName{job_.instance->name, part.test}.text();
+    part.lane.result.case_name = TestId{job_.instance->name, part.test}.text();
+    part.lane.result.test = part.test;
     bool is_first = true;
     return confirmed_result(part, station_,
                             [&] { return std::exchange(is_first, false) ? finished(job_, test.second) : confirm(); });

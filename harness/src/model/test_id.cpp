@@ -1,4 +1,4 @@
-#include "model/case_name.hpp"
+#include "model/test_id.hpp"
 
 #include <re2/re2.h>
 
@@ -13,11 +13,11 @@ constexpr std::string_view test_separator = "::";
 
 }  // namespace
 
-std::string CaseName::text() const { return test.empty() ? std::string(instance) : prefix_of_tests().append(test); }
+std::string TestId::text() const { return test.empty() ? std::string(instance) : prefix_of_tests().append(test); }
 
-std::string CaseName::prefix_of_tests() const { return std::string(instance).append(test_separator); }
+std::string TestId::prefix_of_tests() const { return std::string(instance).append(test_separator); }
 
-std::vector<std::pair<std::string, std::string>> CaseName::parameters() const {
+std::vector<std::pair<std::string, std::string>> TestId::parameters() const {
   static const RE2 suffix(R"([^[]*\[(\w+=.*)\])", RE2::Latin1);
   static const RE2 boundary(R"(,(\w+=))", RE2::Latin1);
   std::string bindings;
@@ -29,27 +29,27 @@ std::vector<std::pair<std::string, std::string>> CaseName::parameters() const {
   return pairs;
 }
 
-CaseName CaseName::of(std::string_view text) {
-  const std::vector<CaseName> readings = readings_of(text);
-  const auto is_whole = [](const CaseName& reading) {
+TestId TestId::of(std::string_view text) {
+  const std::vector<TestId> readings = readings_of(text);
+  const auto is_whole = [](const TestId& reading) {
     return !contains(reading.instance, "[") || reading.instance.ends_with(']');
   };
   const auto shortest = std::ranges::find_if(readings.rbegin(), readings.rend(), is_whole);
-  return shortest == readings.rend() ? CaseName{text} : *shortest;
+  return shortest == readings.rend() ? TestId{text} : *shortest;
 }
 
-std::vector<CaseName> CaseName::readings_of(std::string_view text) {
-  std::vector<CaseName> readings{{text}};
+std::vector<TestId> TestId::readings_of(std::string_view text) {
+  std::vector<TestId> readings{{text}};
   for (auto at = text.rfind(test_separator); at != 0 && at != std::string_view::npos;
        at = text.rfind(test_separator, at - 1))
     readings.push_back({text.substr(0, at), text.substr(at + test_separator.size())});
   return readings;
 }
 
-std::optional<CaseName> CaseName::within(std::string_view instance, std::string_view text) {
-  if (text == instance) return CaseName{text};
+std::optional<TestId> TestId::within(std::string_view instance, std::string_view text) {
+  if (text == instance) return TestId{text};
   if (!text.starts_with(instance) || !text.substr(instance.size()).starts_with(test_separator)) return std::nullopt;
-  return CaseName{text.substr(0, instance.size()), text.substr(instance.size() + test_separator.size())};
+  return TestId{text.substr(0, instance.size()), text.substr(instance.size() + test_separator.size())};
 }
 
 }  // namespace warpcheck

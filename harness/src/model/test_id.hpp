@@ -10,7 +10,7 @@ namespace warpcheck {
 
 // A result's `case_name`. It names an instance, or one test inside an instance's program: "solver[n=4]::Suite.Test".
 // Both parts point into the text that they were read from.
-struct CaseName {
+struct TestId {
   std::string_view instance;
   std::string_view test;  // empty for the instance as a whole
 
@@ -24,12 +24,12 @@ struct CaseName {
   std::vector<std::pair<std::string, std::string>> parameters() const;
 
   // Splits the text at the first "::" that is not among the parameters, for when the instances are not known.
-  static CaseName of(std::string_view text);
+  static TestId of(std::string_view text);
   // Returns every way to split the text into an instance and a test, longest instance first. There can be several,
   // since a parameter's value or a test's name may also contain "::".
-  static std::vector<CaseName> readings_of(std::string_view text);
+  static std::vector<TestId> readings_of(std::string_view text);
   // Splits the text if it names `instance` or one of its tests. Returns nullopt otherwise.
-  static std::optional<CaseName> within(std::string_view instance, std::string_view text);
+  static std::optional<TestId> within(std::string_view instance, std::string_view text);
 };
 
 }  // namespace warpcheck
