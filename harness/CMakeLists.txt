@@ -8,11 +8,18 @@ target_compile_options(project_options INTERFACE
   # GCC 12 reports these falsely inside std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 
+# The driver loads this library into users' programs, whatever C++ library or sanitizer they have.
+add_library(watcher MODULE watcher/watcher.cpp)
+target_link_libraries(watcher PRIVATE project_options dl pthread)
+target_compile_options(watcher PRIVATE -fno-exceptions -fno-sanitize=all)
+target_link_options(watcher PRIVATE -s -fno-sanitize=all LINKER:--as-needed)
+set_target_properties(watcher PROPERTIES PREFIX "")
+
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS runtime/* ${PROJECT_SOURCE_DIR}/results-schema/*)
 add_custom_command(OUTPUT embedded_files.cpp
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded_files.cpp
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded};$<TARGET_FILE:watcher>" -DROOT=${PROJECT_SOURCE_DIR}
+          -DOUTPUT=embedded_files.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${embedded} watcher ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
 add_library(warpcheck_embedded STATIC embedded_files.cpp)
 target_link_libraries(warpcheck_embedded PUBLIC project_options)
@@ -45,16 +52,18 @@ add_folder(history/store USES support model history/record THIRD_PARTY fmt re2 s
 add_folder(history/analysis USES support model history/store THIRD_PARTY fmt)
 add_folder(plan USES support model spec toolchain cpu worker reference THIRD_PARTY fmt)
 add_folder(bundle USES support model spec toolchain plan THIRD_PARTY fmt nlohmann re2)
-add_folder(run USES support model toolchain worker reference plan THIRD_PARTY fmt nlohmann pugixml re2)
-add_folder(triage USES support model toolchain cpu worker history/store plan run THIRD_PARTY fmt nlohmann re2)
-add_folder(repro USES support model data spec toolchain worker plan run triage THIRD_PARTY fmt re2)
-add_folder(hunt USES support model data spec toolchain plan run THIRD_PARTY fmt re2)
+add_folder(gpus USES support model worker plan THIRD_PARTY fmt)
+add_folder(suites USES support model toolchain device worker history/record THIRD_PARTY cereal fmt nlohmann pugixml re2)
+add_folder(run USES support model toolchain worker reference plan gpus suites THIRD_PARTY fmt re2)
+add_folder(triage USES support model toolchain cpu worker history/store plan gpus suites run THIRD_PARTY fmt nlohmann re2)
+add_folder(repro USES support model data spec toolchain worker plan suites run triage THIRD_PARTY fmt re2)
+add_folder(hunt USES support model data spec toolchain plan gpus run THIRD_PARTY fmt re2)
 add_folder(report USES support model history/record history/store history/analysis triage THIRD_PARTY fmt kainjow
   nlohmann pugixml re2)
-add_folder(lifecycle USES support model data spec toolchain worker history/record history/store history/analysis plan bundle run
-  report THIRD_PARTY fmt re2)
-add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis run triage repro
-  hunt report lifecycle THIRD_PARTY CLI fmt re2)
+add_folder(lifecycle USES support model data spec toolchain worker history/record history/store history/analysis plan bundle
+  gpus suites run report THIRD_PARTY fmt re2)
+add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis gpus
+  suites run triage repro hunt report lifecycle THIRD_PARTY CLI fmt re2)
 
 target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threads ${CMAKE_DL_LIBS})
 # At -O2 GCC vectorises only loops of a known length, and none that select between floats.
@@ -63,7 +72,7 @@ target_compile_options(warpcheck_data PRIVATE
 # At -O2 GCC 13 reports these falsely inside fmt 9.
 target_compile_options(warpcheck_data PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds -Wno-stringop-overflow>)
 # These wait on other processes most of the time, and compile much faster so.
-foreach(folder toolchain draft reference plan bundle run triage repro hunt report lifecycle cli)
+foreach(folder toolchain draft reference plan bundle gpus suites run triage repro hunt report lifecycle cli)
   target_compile_options(warpcheck_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 set_source_files_properties(src/support/build_info.cpp PROPERTIES
@@ -79,6 +88,8 @@ set_target_properties(newer_glibc PROPERTIES CXX_VISIBILITY_PRESET hidden)
 if(WARPCHECK_SYSROOT)
   target_link_libraries(warpcheck PRIVATE newer_glibc pthread)
   # The build machine's libgcc_s needs its own glibc, but is not the one that an old host will load.
-  target_link_options(warpcheck PRIVATE --sysroot=${WARPCHECK_SYSROOT} -B${WARPCHECK_SYSROOT}/usr/lib64
-    -L${WARPCHECK_SYSROOT}/usr/lib64 -static-libstdc++ LINKER:--allow-shlib-undefined LINKER:--exclude-libs,ALL)
+  foreach(target warpcheck watcher)
+    target_link_options(${target} PRIVATE --sysroot=${WARPCHECK_SYSROOT} -B${WARPCHECK_SYSROOT}/usr/lib64
+      -L${WARPCHECK_SYSROOT}/usr/lib64 -static-libstdc++ LINKER:--allow-shlib-undefined LINKER:--exclude-libs,ALL)
+  endforeach()
 endif()

@@ -1,72 +1,165 @@
-"""Lets warpcheck choose tests by their JUnit names, and learn which test was running when pytest died.
+"""Tells warpcheck what each test does, and runs only the tests that warpcheck wants.
 
-The journal has one JSON list on each line: an event, a test's name and perhaps a message.
+Each process that runs tests writes its own events, as lines of JSON, to a named pipe. suites/pytest.cpp reads them.
+The plugin works from pytest 6.2 and Python 3.8 on.
 """
 
+from __future__ import annotations
+
+import ctypes
+import fcntl
 import json
 import os
-from collections.abc import Iterable
+import re
+import sys
+import time
+from collections.abc import Generator
 
 import pytest
 from _pytest.junitxml import bin_xml_escape, mangle_test_address
 
+with open(os.environ["WARPCHECK_PYTEST_ORDERS"], encoding="utf-8") as file:
+    ORDERS = json.load(file)
+# These errors leave the context unusable.
+KERNEL_FAULTS = ORDERS["kernel_faults"]
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--warpcheck-journal")
-    parser.addoption("--warpcheck-test", action="append", default=[])
+# The workers of xdist run side by side, so each needs a log of its own before anything starts the driver.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["CUDA_LOG_FILE"] = f"{ORDERS['log']}.{os.getpid()}"
+LOG = os.environ.get("CUDA_LOG_FILE", ORDERS["log"])
+open(LOG, "a").close()
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    # A pytest that one of the tests starts must not take these options for its own.
-    os.environ.pop("PYTEST_ADDOPTS", None)
+    # One failure must not cost the other tests their results.
+    config.option.continue_on_collection_errors = True
+    config.option.maxfail = 0
     config.pluginmanager.register(Witness(config))
+
+
+def wait_for_kernels() -> int:
+    try:
+        return int(ctypes.CDLL(ORDERS["watcher"], os.RTLD_NOLOAD).warpcheck_settle())
+    except OSError:  # Nothing has started the driver.
+        return 0
+
+
+def leave_memory_pools() -> None:
+    """Gives each CuPy array an allocation of its own, whose bounds the sanitizer knows."""
+    cuda = sys.modules.get("cupy.cuda")
+    if ORDERS["avoids_pools"] and cuda:
+        cuda.set_allocator(None)
+
+
+def text_of(report: pytest.TestReport | pytest.CollectReport) -> str:
+    return str(report.longrepr[2]) if isinstance(report.longrepr, tuple) else report.longreprtext
 
 
 class Witness:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
-        self.chosen = set(config.getoption("warpcheck_test"))
-        # The workers of pytest-xdist report to their controller, which keeps the journal.
-        self.journal = None if hasattr(config, "workerinput") else config.getoption("warpcheck_journal")
+        self.pipe = os.open(ORDERS["pipe"], os.O_WRONLY)
+        self.worker = getattr(config, "workerinput", {}).get("workerid")
+        self.reports: list[pytest.TestReport] = []
+        self.failures = 0
+        self.only = None if ORDERS["only"] is None else set(ORDERS["only"])
+        self.excepted = set(ORDERS["except"])
+        globs = (re.escape(glob).replace(r"\*", ".*").replace(r"\?", ".") for glob in ORDERS["globs"] or ["*"])
+        self.globs = re.compile("|".join(globs), re.DOTALL)
+        self.send("began", report=config.getoption("xmlpath", None) or "")
+
+    def send(self, event: str, **facts: object) -> None:
+        line = json.dumps({"event": event, "log": LOG, "offset": os.path.getsize(LOG), **facts}, ensure_ascii=False)
+        # A long line takes several writes, which another worker's must not come between.
+        fcntl.flock(self.pipe, fcntl.LOCK_EX)
+        with open(self.pipe, "wb", closefd=False) as pipe:
+            pipe.write(line.encode(errors="replace") + b"\n")
+        fcntl.flock(self.pipe, fcntl.LOCK_UN)
 
     def name(self, node_id: str) -> str:
-        prefix = self.config.getoption("junitprefix")
+        """Returns the name that the test has when pytest's JUnit report is imported."""
+        prefix = self.config.getoption("junitprefix", None)
         *scope, test = mangle_test_address(node_id)
-        return ".".join([*([prefix] if prefix else []), *scope, bin_xml_escape(test)])
+        group, test = ".".join([*([prefix] if prefix else []), *scope]), bin_xml_escape(test)
+        return test if group in ("", test) else f"{group}.{test}"
 
-    def note(self, event: str, node_ids: Iterable[str], message: str = "") -> None:
-        if self.journal:
-            with open(self.journal, "a") as journal:
-                journal.writelines(json.dumps([event, self.name(each), message]) + "\n" for each in node_ids)
+    def wants(self, name: str) -> bool:
+        return name not in self.excepted and (self.only is None or name in self.only) and bool(self.globs.fullmatch(name))
 
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        if self.chosen:
-            items[:] = [item for item in items if self.name(item.nodeid) in self.chosen]
+    def is_controller(self) -> bool:
+        return self.config.pluginmanager.has_plugin("dsession")
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+        # Other plugins choose first, so that a shard of pytest-split is the same in every process.
+        yield
+        names = [self.name(item.nodeid) for item in items]
+        if self.worker in (None, "gw0"):
+            self.send("listed", tests=names)
+        items[:] = [item for item, name in zip(items, names) if self.wants(name)]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        # A module that fails or skips as a whole stands in the report as if it were a test.
-        if not report.passed:
-            self.note("listed", [report.nodeid])
+        leave_memory_pools()
+        self.failures += report.failed
+        # A module that fails or skips as a whole counts as one test.
+        if not report.passed and not self.worker:
+            name = self.name(report.nodeid)
+            self.send("listed", tests=[name])
+            if self.wants(name):
+                self.send("ended", test=name, outcome="broken" if report.failed else "skipped", text=text_of(report))
 
-    def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self.note("listed", (item.nodeid for item in session.items))
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
-        self.note("listed", ids)
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtestloop(self) -> Generator[None]:
+        # A pytest that one of the tests starts is no part of this run, whereas a new worker is.
+        plugins = os.environ.get("PYTEST_PLUGINS", "")
+        if not self.is_controller():
+            os.environ["PYTEST_PLUGINS"] = ",".join(name for name in plugins.split(",") if name != __name__)
+        yield
+        os.environ["PYTEST_PLUGINS"] = plugins
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self.note("started", [nodeid])
+        if not self.is_controller():
+            self.send("started", test=self.name(nodeid))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.failed:
-            self.note("failed", [report.nodeid], report.longreprtext)
+        self.failures += report.failed and not hasattr(report, "wasxfail")
+        if not self.is_controller():
+            self.reports.append(report)
+        elif str(report.when) == "???":  # This is how xdist reports a worker's death.
+            self.send("ended", test=self.name(report.nodeid), outcome="crashed", text=text_of(report))
 
-    def pytest_runtest_logfinish(self, nodeid: str) -> None:
-        self.note("ended", [nodeid])
+    # This wraps all the tries of pytest-rerunfailures.
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None]:
+        self.reports = []
+        started = time.monotonic()
+        leave_memory_pools()
+        yield
+        has_faulted = wait_for_kernels() in KERNEL_FAULTS
+        if has_faulted:
+            item.session.shouldstop = "a kernel has faulted, so warpcheck runs the other tests in a new process"
+        # Without a report of its last phase the test was cut short, as by pytest.exit().
+        if self.reports and self.reports[-1].when == "teardown":
+            self.send("ended", test=self.name(item.nodeid), seconds=time.monotonic() - started, stops=has_faulted,
+                      **self.outcome())
 
+    def outcome(self) -> dict[str, object]:
+        failed = [report for report in self.reports if report.failed]
+        skipped = [report for report in self.reports if report.skipped and not hasattr(report, "context")]
+        retried = [report for report in self.reports if str(report.outcome) == "rerun"]
+        outcome, text = "failed" if failed else "passed", "\n".join(map(text_of, failed or retried))
+        if skipped and not failed:
+            reason = getattr(skipped[0], "wasxfail", None)
+            outcome = "skipped" if reason is None or reason.startswith("[NOTRUN]") else "xfailed"
+            text = text_of(skipped[0]) if reason is None else reason
+        sections = self.reports[-1].sections if failed or ORDERS["wants_all_output"] or os.path.getsize(LOG) else []
+        output = "".join(f"--- {title}\n{content}\n" for title, content in sections)
+        return {"outcome": outcome, "text": text, "output": output, "retries": len(retried)}
+
+    @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        # The chosen name may be that of a skipped module, which has no tests to run.
-        if self.chosen and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        # The events tell of each failed test, so a failing exit code is left to mean something else, such as too little
+        # coverage. The next command in `pytest a && pytest b` then runs too.
+        is_told = session.exitstatus == pytest.ExitCode.TESTS_FAILED and 0 < session.testsfailed <= self.failures
+        if is_told or session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK

@@ -45,6 +45,9 @@ class Packer {
 
   Product pack() {
     const FolderLock lock(build_.folder, FolderLock::Kind::shared);
+    const std::string custom = try_read_file(fs::path(build_.folder) / "CTestCustom.cmake").value_or("");
+    if (const std::string path = baked_path_in(custom); !path.empty() && instance_.program->cmake)
+      refuse_to_travel("its CTestCustom.cmake holds the path " + path);
     add(build_.folder, ExternalBuild::packed_build);
     for (CmakeTest& test : build_.tests) {
       if (!test.command.empty() && !test.is("DISABLED")) require_portable(test);

@@ -4,13 +4,13 @@
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
+#include "gpus/gpu_pool.hpp"
 #include "model/compatibility.hpp"
-#include "run/device_pool.hpp"
-#include "run/sanitizer.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "toolchain/compilers.hpp"
 #include "toolchain/nvcc.hpp"
+#include "toolchain/sanitizer.hpp"
 #include "toolchain/toolkit_search.hpp"
 #include "worker/driver_search.hpp"
 
@@ -111,7 +111,7 @@ std::string trouble_compiling(const Toolkit& toolkit, Seconds timeout) {
 
 ExitCode examine(const Selection& selection, const CommonOptions& common) {
   const Config config = common.config();
-  DevicePool pool(config, selection);
+  GpuPool pool(config, selection);
   const Cache cache;
   Compilers compilers(cache, Seconds(config.build_timeout));
   Doctor doctor(printer_for(common));
@@ -149,11 +149,11 @@ ExitCode examine(const Selection& selection, const CommonOptions& common) {
   for (const std::string& gap : pool.choice().gaps) doctor.complain(gap);
   if (pool.choice().fell_back_to_cpu)
     doctor.note("No GPU: no driver is installed, or it sees none. Kernels will run on the CPU.");
-  for (Station& station : pool.stations()) {
-    if (station.device().is_cpu()) continue;
-    doctor.describe(station.device());
-    for (const Toolkit& toolkit : choice.toolkits) doctor.describe(toolkit, station.device());
-    if (const auto loss = station.ensure_worker()) doctor.complain(loss->detail);
+  for (const DeviceInfo& device : pool.choice().devices) {
+    if (device.is_cpu()) continue;
+    doctor.describe(device);
+    for (const Toolkit& toolkit : choice.toolkits) doctor.describe(toolkit, device);
+    if (const auto loss = pool.acquire(device, Needs::worker).station().ensure_worker()) doctor.complain(loss->detail);
   }
   return doctor.code;
 }

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
+#include "suites/ctest_launcher.hpp"
 #include "support/build_info.hpp"
 #include "support/errors.hpp"
 #include "support/interrupt.hpp"
@@ -74,6 +75,8 @@ ExitCode dispatch(int argc, char** argv) {
 int run_command_line(int argc, char** argv) noexcept {
   ExitCode code = ExitCode::incomplete;
   try {
+    // The test's own arguments are not ours to parse.
+    if (argc > 4 && std::string_view(argv[1]) == "launch") return launch_test({argv + 2, argv + argc + 1});
     code = dispatch(argc, argv);
   } catch (const InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());

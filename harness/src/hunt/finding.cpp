@@ -38,9 +38,8 @@ class Confirmation {
 
  private:
   std::string case_text(std::string_view control, Spelling spelling) const {
-    const std::string driver = ground_.gpu == nullptr ? ""
-                                                      : fmt::format(" on {} with driver {}", ground_.gpu->device().name,
-                                                                    ground_.gpu->device().driver);
+    const std::string driver =
+        ground_.gpu == nullptr ? "" : fmt::format(" on {} with driver {}", ground_.gpu->name, ground_.gpu->driver);
     return fmt::format(
         "description: {}\ntags: [hunt, \"{}{}\"]\narchs: [{}]\nparams:\n  build, flags: [[optimised, []], [control, "
         "[{}]]]\nflags: $flags\nsource: |\n{}\n{}",
@@ -50,7 +49,7 @@ class Confirmation {
   }
 
   // The first instance is the optimised build, and the second its control.
-  Result result_of(const std::string& yaml, std::size_t instance, const Matrix& matrix, DevicePool& pool) const {
+  Result result_of(const std::string& yaml, std::size_t instance, const Matrix& matrix, GpuPool& pool) const {
     write_file(folder_ / "found.yaml", yaml);
     CompiledProducts products(workload_.compilers, ubsan_flags);
     Result result;
@@ -62,16 +61,14 @@ class Confirmation {
   // Runs the instance of the finding's case in a fresh process. Without a GPU, only builds it.
   Result result_on_the_ground(std::size_t instance) const {
     // Building comes first, so that the GPU's other users need not wait for the compiler.
-    DevicePool no_devices;
+    GpuPool no_devices;
     Result result = result_of(finding_.yaml, instance, {{*ground_.toolkit}}, no_devices);
     if (ground_.gpu == nullptr || result.status == Status::fail) return result;
-    ground_.gpu->with_station([&](Station& station) {
-      const DeviceInfo& gpu = station.device();
-      if (gpu.is_exclusive) station.release_device();
-      DevicePool pool(workload_.config, {.devices = {gpu.id}, .drivers = {word_for_driver(gpu.driver_name)}});
-      result = result_of(finding_.yaml, instance, {{*ground_.toolkit}}, pool);
-    });
-    return result;
+    const DeviceInfo& gpu = *ground_.gpu;
+    const Lease lease = ground_.lease();
+    if (gpu.is_exclusive) lease.station().stop_worker();
+    GpuPool fresh(workload_.config, {.devices = {gpu.id}, .drivers = {word_for_driver(gpu.driver_name)}});
+    return result_of(finding_.yaml, instance, {{*ground_.toolkit}}, fresh);
   }
 
   std::string doubt_on_the_gpu() {
@@ -88,7 +85,7 @@ class Confirmation {
   }
 
   std::string doubt_on_the_cpu() const {
-    DevicePool cpu({}, {.devices = {std::string(cpu_device)}});
+    GpuPool cpu({}, {.devices = {std::string(cpu_device)}});
     const Result result = result_of(case_text("-G", Spelling::without_ptx), 0, {}, cpu);
     return result.status == Status::pass ? "" : "on the CPU under UBSan: " + result.detail;
   }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <limits>
 
+#include "gpus/gpu_pool.hpp"
 #include "hunt/shrink.hpp"
 #include "model/compatibility.hpp"
 #include "model/lane_key.hpp"
-#include "run/device_pool.hpp"
 #include "spec/discovery.hpp"
 #include "spec/project.hpp"
 #include "support/errors.hpp"
@@ -64,33 +64,26 @@ class Hunt {
   void choose_matrix() {
     const Config& config = workload_.config;
     ToolkitChoice toolkits = choose_toolkits(config.toolkits, request_.selection.toolkits, workload_.compilers.builds);
-    const DeviceChoice devices = DevicePool(config, request_.selection).choice();
+    const DeviceChoice& devices = pool_.emplace(config, request_.selection).choice();
     toolkits.gaps.insert(toolkits.gaps.end(), devices.gaps.begin(), devices.gaps.end());
     if (toolkits.toolkits.empty() && toolkits.gaps.empty()) toolkits.gaps.emplace_back("no CUDA toolkit was found");
     if (!toolkits.gaps.empty()) throw HostError(join(toolkits.gaps, "\n"));
     workload_.matrix = {std::move(toolkits.toolkits),
                         request_.selection.archs.empty() ? config.archs : parse_targets(request_.selection.archs),
                         devices.devices};
-    for (const DeviceInfo& device : devices.devices) {
-      if (device.is_cpu()) continue;
-      if (device.is_exclusive && std::ranges::count(devices.devices, device.id, &DeviceInfo::id) > 1)
-        throw HostError(device.id + " takes one process at a time, so hunt under one driver at a time");
-      gpus_.emplace_back(device, request_.jobs);
-    }
   }
 
   void add_grounds(const Toolkit& toolkit, const Target& target) {
     const Case any{.launches = {{}}};
     for (const Lane& lane : lanes_of(any, toolkit, target, workload_.matrix.devices)) {
-      if (lane.skip || (lane.device == nullptr && !gpus_.empty())) continue;
-      SharedGpu* gpu = nullptr;
+      if (lane.skip || (lane.device == nullptr && !std::ranges::all_of(workload_.matrix.devices, &DeviceInfo::is_cpu)))
+        continue;
       if (lane.device != nullptr) {
         const Arch arch = arch_to_load(archs_of(target, toolkit), lane.device->cc).value();
         if (!driver_shortfall(toolkit.version, arch.form, "", *lane.device).empty()) continue;
-        gpu =
-            &*std::ranges::find_if(gpus_, [&](const SharedGpu& other) { return other.device().is_same(*lane.device); });
       }
-      grounds_.push_back({&toolkit, target, gpu, Seconds(std::min(workload_.config.build_timeout, longest_compile))});
+      grounds_.push_back({&toolkit, target, lane.device, &*pool_, (request_.jobs + 2) / 3,
+                          Seconds(std::min(workload_.config.build_timeout, longest_compile))});
       lanes_.push_back(lane.result);
     }
   }
@@ -167,7 +160,7 @@ class Hunt {
   const HuntRequest& request_;
   const HuntObserver& observer_;
   Workload workload_;
-  std::deque<SharedGpu> gpus_;
+  std::optional<GpuPool> pool_;
   std::vector<ProvingGround> grounds_;
   std::vector<Result> lanes_;  // one for each ground
   std::optional<BugList> bugs_;

@@ -104,7 +104,7 @@ Verdict execute(Station& station, const SharedModule& module, const Execution& e
 }
 
 // Returns false if the driver cannot compile the module.
-bool run_each(std::span<const RandomKernel> kernels, const SharedModule& module, SharedGpu& gpu,
+bool run_each(std::span<const RandomKernel> kernels, const SharedModule& module, const ProvingGround& ground,
               std::optional<Cause> sought, std::vector<KernelFailure>& failures) {
   const TempFolder dump;
   std::vector<Execution> executions;
@@ -113,40 +113,24 @@ bool run_each(std::span<const RandomKernel> kernels, const SharedModule& module,
     execution.failure_dump = dump / std::to_string(n);
     execution.failure_dump_bytes = sought ? 0 : std::numeric_limits<std::uint64_t>::max();
   }
-  bool loads = false;
-  gpu.with_station([&](Station& station) {
-    loads = execute(station, module,
-                    {.mode = Execution::Mode::load, .kernels = {{.symbol = kernel_name(0)}}, .timeout = kernel_timeout})
-                .passed();
-    for (std::size_t n = 0; loads && n < executions.size() && (!sought || failures.empty()); ++n) {
-      const Verdict verdict = execute(station, module, executions[n]);
-      if (!verdict.passed() && sought.value_or(verdict.cause) == verdict.cause)
-        locate(failures.emplace_back(KernelFailure{n, verdict.cause}), kernels[n], executions[n]);
-    }
-  });
-  return loads;
+  const Lease lease = ground.lease();
+  if (!execute(lease.station(), module,
+               {.mode = Execution::Mode::load, .kernels = {{.symbol = kernel_name(0)}}, .timeout = kernel_timeout})
+           .passed())
+    return false;
+  for (std::size_t n = 0; n < executions.size() && (!sought || failures.empty()); ++n) {
+    const Verdict verdict = execute(lease.station(), module, executions[n]);
+    if (!verdict.passed() && sought.value_or(verdict.cause) == verdict.cause)
+      locate(failures.emplace_back(KernelFailure{n, verdict.cause}), kernels[n], executions[n]);
+  }
+  return true;
 }
 
 }  // namespace
 
-SharedGpu::SharedGpu(const DeviceInfo& device, unsigned jobs) : device_(device) {
-  // A context takes about 0.5 GiB.
-  const std::uint64_t count =
-      device.is_exclusive ? 1 : std::clamp<std::uint64_t>(device.memory >> 33, 1, (jobs + 2) / 3);
-  while (stations_.size() < count) free_.push_back(&stations_.emplace_back(device, nullptr));
-}
-
-void SharedGpu::with_station(const std::function<void(Station&)>& use) {
-  std::unique_lock lock(mutex_);
-  freed_.wait(lock, [&] { return !free_.empty(); });
-  const std::shared_ptr<Station> station(free_.back(), [this](Station* used) {
-    const std::lock_guard returning(mutex_);
-    free_.push_back(used);
-    freed_.notify_one();
-  });
-  free_.pop_back();
-  lock.unlock();
-  use(*station);
+Lease ProvingGround::lease() const {
+  std::optional<Lease> spare = workers > 1 ? pool->acquire_spare(*gpu, workers) : std::nullopt;
+  return spare ? std::move(*spare) : pool->acquire(*gpu, Needs::worker);
 }
 
 std::vector<KernelFailure> ProvingGround::failures_of(std::span<const RandomKernel> kernels,
@@ -154,7 +138,7 @@ std::vector<KernelFailure> ProvingGround::failures_of(std::span<const RandomKern
   std::vector<KernelFailure> failures;
   if (kernels.empty()) return failures;
   const std::optional<SharedModule> module = compiled(kernels, *this);
-  if (module && (gpu == nullptr || run_each(kernels, *module, *gpu, sought, failures))) return failures;
+  if (module && (gpu == nullptr || run_each(kernels, *module, *this, sought, failures))) return failures;
   if (kernels.size() == 1)
     return sought.value_or(Cause::build) == Cause::build ? std::vector{KernelFailure{0, Cause::build}} : failures;
 

@@ -1,35 +1,14 @@
 #pragma once
 
-#include <condition_variable>
-#include <deque>
-#include <functional>
-#include <mutex>
 #include <optional>
 #include <span>
 
+#include "gpus/gpu_pool.hpp"
 #include "hunt/generator/random_kernel.hpp"
 #include "model/toolkit.hpp"
-#include "run/station.hpp"
 #include "support/system.hpp"
 
 namespace warpcheck {
-
-// A few workers on one GPU under one driver. Each compiles its own PTX, and one can work while another's data travel.
-class SharedGpu {
- public:
-  SharedGpu(const DeviceInfo& device, unsigned jobs);
-
-  const DeviceInfo& device() const { return device_; }
-  // Waits for a free station, and calls `use` with it.
-  void with_station(const std::function<void(Station&)>& use);
-
- private:
-  DeviceInfo device_;
-  std::deque<Station> stations_;
-  std::vector<Station*> free_;
-  std::mutex mutex_;
-  std::condition_variable freed_;
-};
 
 struct KernelFailure {
   std::size_t kernel = 0;
@@ -43,8 +22,12 @@ struct KernelFailure {
 struct ProvingGround {
   const Toolkit* toolkit = nullptr;
   Target target;
-  SharedGpu* gpu = nullptr;  // without one, kernels are only compiled
+  const DeviceInfo* gpu = nullptr;  // without one, kernels are only compiled
+  GpuPool* pool = nullptr;
+  std::size_t workers = 1;  // each compiles its own PTX, and one can work while another's data travel
   Seconds build_timeout{};
+
+  Lease lease() const;
 
   // Returns the kernels' failures in order, or only the first with the `sought` cause. Throws a HostError if the GPU is
   // lost, or if the compiler refuses the source without crashing.

@@ -42,7 +42,7 @@ ExitCode carry_out(const BuildRequest& request, const Config& config) {
   if (!request.bundle.empty()) bundle.emplace(request.bundle, workload);
   RunLog log(std::move(part), workload, request.log);
   return log.complete([&] {
-    DevicePool no_devices;
+    GpuPool no_devices;
     RunOptions options = request.run;
     options.compiles_all_references = bundle.has_value();
     run_cases(workload.cases, workload.matrix, bundle ? *bundle : *workload.products, workload.cache, no_devices,

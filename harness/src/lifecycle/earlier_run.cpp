@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "history/analysis/run_verdict.hpp"
 #include "history/store/recorder.hpp"
 #include "history/store/stored_parts.hpp"
-#include "model/test_id.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -43,35 +41,16 @@ std::string plan_change(const RunPart& then, const RunPart& now) {
 
 }  // namespace
 
-LaneFinder::LaneFinder(const std::vector<Case>& cases) {
+CaseFinder::CaseFinder(const std::vector<Case>& cases) {
   for (const Case& instance : cases) cases_[instance.name] = &instance;
 }
 
-const Case* LaneFinder::case_of(const Result& result) const {
-  for (const TestId& reading : TestId::readings_of(result.case_name)) {
-    if (const auto found = cases_.find(reading.instance); found != cases_.end()) return found->second;
-  }
-  return nullptr;
+const Case* CaseFinder::case_of(const Result& result) const {
+  const auto found = cases_.find(result.id().instance);
+  return found == cases_.end() ? nullptr : found->second;
 }
 
-LaneKey LaneFinder::lane_of(const Result& result) const {
-  LaneKey lane = LaneKey::of(result);
-  if (const Case* instance = case_of(result)) lane.case_name = instance->name;
-  return lane;
-}
-
-std::vector<Result> LaneFinder::take_unsettled(std::vector<Result>& results, bool may_lack_tests) const {
-  std::set<LaneKey> lanes;
-  for (const Result& result : results) {
-    const Case* instance = may_lack_tests ? case_of(result) : nullptr;
-    if (result.status == Status::error || (instance != nullptr && instance->has_tests())) lanes.insert(lane_of(result));
-  }
-  const auto rest =
-      std::ranges::stable_partition(results, [&](const Result& result) { return !lanes.contains(lane_of(result)); });
-  std::vector<Result> taken(rest.begin(), rest.end());
-  results.erase(rest.begin(), rest.end());
-  return taken;
-}
+LaneKey lane_of_case(const Result& result) { return {std::string(result.id().instance), Slot::of(result)}; }
 
 EarlierRun read_earlier_run(const std::filesystem::path& database, std::string_view wanted) {
   const HistoryDatabase history(database, HistoryDatabase::Access::read);
@@ -107,21 +86,22 @@ void continue_part(RunPart& part, const EarlierRun& earlier) {
   part.pool = stored->pool;
   part.reruns = stored->reruns;
   part.chosen = stored->chosen;
+  if (!earlier.may_lack_tests) part.ended_suites = stored->ended_suites;
   part.named_toolkits = stored->named_toolkits;
   part.named_targets = stored->named_targets;
 }
 
-std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, const RunPart& part,
-                                         const EarlierRun& earlier, const LaneFinder& finder) {
+std::vector<Result> drop_errors(const std::filesystem::path& database, const RunPart& part, const EarlierRun& earlier) {
   std::vector<Result> own;
   std::ranges::copy_if(earlier.results, std::back_inserter(own), [&](const Result& result) {
     if (part.command == "slurm") return true;
     if (result.device.empty()) return result.host == part.host || result.status != Status::error;
     return Slot::of(result).is_on_any(part.devices);
   });
-  std::vector<Result> unsettled = finder.take_unsettled(own, earlier.may_lack_tests);
-  std::erase_if(unsettled, [](const Result& result) { return is_failure(result.status); });
-  Recorder(database).remove(unsettled);
+  const auto errors =
+      std::ranges::stable_partition(own, [](const Result& result) { return result.status != Status::error; });
+  Recorder(database).remove(errors);
+  own.erase(errors.begin(), errors.end());
   return own;
 }
 

@@ -11,16 +11,15 @@
 
 namespace warpcheck {
 
-// Maps a result to its lane. A test inside a program, `case::Suite.Test`, belongs to the lane of `case`.
-class LaneFinder {
+// A test inside a program, `case::Suite.Test`, runs in the lane of `case`.
+LaneKey lane_of_case(const Result& result);
+
+class CaseFinder {
  public:
-  explicit LaneFinder(const std::vector<Case>& cases);
+  explicit CaseFinder(const std::vector<Case>& cases);
 
   // Returns null if the result belongs to none of the cases.
   const Case* case_of(const Result& result) const;
-  LaneKey lane_of(const Result& result) const;
-  // Removes and returns all the results of each lane that has an `error` result, or that may lack some of its tests.
-  std::vector<Result> take_unsettled(std::vector<Result>& results, bool may_lack_tests = false) const;
 
  private:
   std::map<std::string_view, const Case*> cases_;
@@ -42,10 +41,8 @@ EarlierRun read_earlier_run(const std::filesystem::path& database, std::string_v
 // parts do not plan the same lanes of the same cases.
 void continue_part(RunPart& part, const EarlierRun& earlier);
 
-// Deletes from the database this part's lanes that have an error, since their rerun may give results of other names.
-// Only their failures stay. Returns the results of the other lanes on this part's devices or on no device. Call it
-// after the part is stored as running.
-std::vector<Result> drop_unsettled_lanes(const std::filesystem::path& database, const RunPart& part,
-                                         const EarlierRun& earlier, const LaneFinder& finder);
+// Deletes this part's errors from the database, since their rerun may give results of other names. Returns its other
+// results, on this part's devices or on no device. Call it after the part is stored as running.
+std::vector<Result> drop_errors(const std::filesystem::path& database, const RunPart& part, const EarlierRun& earlier);
 
 }  // namespace warpcheck

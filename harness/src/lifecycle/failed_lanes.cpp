@@ -4,10 +4,9 @@
 
 #include <algorithm>
 
+#include "gpus/gpu_pool.hpp"
 #include "model/driver_word.hpp"
-#include "model/test_id.hpp"
 #include "plan/device_choice.hpp"
-#include "run/device_pool.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -95,11 +94,11 @@ Selection FailedLanes::selection() const {
 }
 
 void FailedLanes::narrow(Workload& workload) {
-  const LaneFinder finder(workload.cases);
+  const CaseFinder finder(workload.cases);
   const auto is_chosen = [&](const Result& result) {
     const Case* instance = finder.case_of(result);
     if (instance == nullptr) return !chooses_cases_;
-    const std::string_view test = TestId::within(instance->name, result.case_name)->test;
+    const std::string_view test = result.test;
     return test.empty() || !instance->program || instance->program->chosen_tests.empty() ||
            any_glob_matches(instance->program->chosen_tests, test);
   };
@@ -126,15 +125,15 @@ void FailedLanes::narrow(Workload& workload) {
   std::erase_if(workload.cases, [&](const Case& instance) { return !failed.contains(instance.name); });
 }
 
-std::set<LaneKey> FailedLanes::lanes_in(Workload& workload) const {
-  const LaneFinder finder(workload.cases);
-  std::set<LaneKey> keys;
+TestsByLane FailedLanes::lanes_in(Workload& workload) const {
+  const CaseFinder finder(workload.cases);
+  TestsByLane keys;
   std::vector<const Result*> untried;
   for (const Result& failure : failures_) {
     const Case* instance = finder.case_of(failure);
     const auto lanes =
         instance != nullptr ? lanes_that_repeat(failure, *instance, workload.matrix) : std::vector<Lane>();
-    for (const Lane& lane : lanes) keys.insert({failure.case_name, Slot::of(lane.result)});
+    for (const Lane& lane : lanes) keys[LaneKey::of(lane.result)].insert(failure.test);
     if (lanes.empty()) untried.push_back(&failure);
   }
   if (!untried.empty()) {

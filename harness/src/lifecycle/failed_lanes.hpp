@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -9,6 +10,9 @@
 #include "plan/workload.hpp"
 
 namespace warpcheck {
+
+// The tests in each lane of a case. The empty name stands for the case itself.
+using TestsByLane = std::map<LaneKey, std::set<std::string>>;
 
 // The failures of an earlier run, for --failed.
 class FailedLanes {
@@ -22,16 +26,15 @@ class FailedLanes {
   // in.
   Selection selection() const;
   // Returns the sanitizer's tool to rerun with: the one that found a failure, or else `asked`. Throws an InputError if
-  // a
-  // rerun could not show such a failure.
+  // a rerun could not show such a failure.
   std::string sanitizer_tool(const std::string& asked) const;
 
   // Drops the cases that did not fail, and the failures that the command line leaves out.
   void narrow(Workload& workload);
 
-  // Returns each failure's name in the slots that repeat it on the matrix. A failure on another host's GPU is tried on
+  // Returns each failure in the lanes that repeat it on the matrix. A failure on another host's GPU is tried on
   // each local GPU that can load its build. Failures that cannot be tried are added to the workload's gaps.
-  std::set<LaneKey> lanes_in(Workload& workload) const;
+  TestsByLane lanes_in(Workload& workload) const;
 
  private:
   std::string run_;

@@ -91,7 +91,7 @@ void GoldenUpdate::after_result(const Job& job, const Result& result) {
   }
 }
 
-void GoldenUpdate::find_candidates(DevicePool& pool, RunOptions options) {
+void GoldenUpdate::find_candidates(GpuPool& pool, RunOptions options) {
   std::vector<Case> cases;
   std::ranges::copy_if(workload_.cases, std::back_inserter(cases), has_golden_file);
   for (Case& instance : cases) {
@@ -134,7 +134,7 @@ std::set<std::string> GoldenUpdate::adopt_candidates() {
   return changed;
 }
 
-std::vector<std::string> GoldenUpdate::run(DevicePool& pool, const RunOptions& options, const RunObserver& observer) {
+std::vector<std::string> GoldenUpdate::run(GpuPool& pool, const RunOptions& options, const RunObserver& observer) {
   find_candidates(pool, options);
   const std::set<std::string> changed = adopt_candidates();
   std::atomic<bool> is_sound = workload_.gaps.empty();

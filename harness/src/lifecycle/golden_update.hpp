@@ -20,7 +20,7 @@ class GoldenUpdate final : private JobWatcher {
   explicit GoldenUpdate(Workload& workload);
 
   // Runs the cases, and writes the files if nothing failed. Returns a line for each file that was written.
-  std::vector<std::string> run(DevicePool& pool, const RunOptions& options, const RunObserver& observer);
+  std::vector<std::string> run(GpuPool& pool, const RunOptions& options, const RunObserver& observer);
 
  private:
   struct Candidate {
@@ -33,7 +33,7 @@ class GoldenUpdate final : private JobWatcher {
   void before_execution(Job& job) override;
   void after_result(const Job& job, const Result& result) override;
 
-  void find_candidates(DevicePool& pool, RunOptions options);
+  void find_candidates(GpuPool& pool, RunOptions options);
   // Makes the cases expect the candidates that differ from their files, and returns the names of those cases.
   std::set<std::string> adopt_candidates();
 

@@ -5,11 +5,11 @@
 #include "history/record/record.hpp"
 #include "model/lane_key.hpp"
 #include "model/test_id.hpp"
-#include "run/program/junit_report.hpp"
 #include "run/verdict.hpp"
 #include "spec/discovery.hpp"
 #include "spec/instance.hpp"
 #include "spec/project.hpp"
+#include "suites/junit_report.hpp"
 #include "support/build_info.hpp"
 #include "support/errors.hpp"
 
@@ -59,13 +59,15 @@ ImportSummary import_junit(const fs::path& report, Result lane, const Config& co
   }
   if (lane.case_name.empty()) lane.case_name = report == "-" ? "junit" : report.stem();
   const Case instance = case_to_judge_by(lane.case_name, config);
-  Job job{.instance = &instance, .lane = {lane}};
+  const Job job{.instance = &instance, .lane = {lane}};
   std::string record = record_line(part_holding(lane, *text, junit->tests.size()));
   for (const auto& [test, attempt] : junit->tests) {
-    job.test = test;
-    job.lane.result.case_name = TestId{instance.name, test}.text();
-    job.lane.result.test = test;
-    record += record_line(result_of(job, attempt.verdict()));
+    Attempts attempts(job, test);
+    attempts.set(0, attempt);
+    Result result = attempts.result();
+    // A report tells of the attempts only if there were several.
+    if (attempt.retries == 0) result.attempts.reset();
+    record += record_line(result);
   }
   const TempFolder folder;
   write_file(folder / report.filename(), record);

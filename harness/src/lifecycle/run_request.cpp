@@ -56,7 +56,7 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   auto opening = std::async(std::launch::async, [&] {
     Selection selection = origin.failed ? origin.failed->selection() : request.selection;
     selection.devices = devices_asked_for(request, config);
-    return std::make_unique<DevicePool>(config, selection);
+    return std::make_unique<GpuPool>(config, selection);
   });
   Workload workload(config);
   if (request.bundle.empty()) {
@@ -64,7 +64,7 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   } else {
     load_bundle(workload, request.wanted, request.selection, request.bundle);
   }
-  const std::unique_ptr<DevicePool> pool = opening.get();
+  const std::unique_ptr<GpuPool> pool = opening.get();
 
   const DeviceChoice& choice = pool->choice();
   workload.matrix.devices = choice.devices;
@@ -82,23 +82,35 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   std::optional<Artifacts> artifacts;
   if (!request.artifacts.folder.empty()) request.run.watcher = &artifacts.emplace(request.artifacts, workload);
 
-  std::set<LaneKey> failed;
+  TestsByLane failed;
   std::vector<DeviceInfo> devices = choice.devices;
   if (origin.failed) {
     origin.failed->narrow(workload);
-    request.log.failures_to_judge = origin.failed->lanes_in(workload);
-    const LaneFinder finder(workload.cases);
-    for (const LaneKey& lane : request.log.failures_to_judge)
-      failed.insert({finder.case_of({.case_name = lane.case_name})->name, lane.slot});
+    failed = origin.failed->lanes_in(workload);
+    for (const auto& [lane, tests] : failed) {
+      for (const std::string& test : tests)
+        request.log.failures_to_judge.insert({TestId{lane.case_name, test}.text(), lane.slot});
+    }
     std::erase_if(devices, [&](const DeviceInfo& device) {
-      return std::ranges::none_of(failed, [&](const LaneKey& lane) { return lane.slot.is_on(device); });
+      return std::ranges::none_of(failed, [&](const auto& lane) { return lane.first.slot.is_on(device); });
     });
   }
   RunPart part = part_to_run("run", workload, devices, request, origin);
-  std::set<LaneKey> done;
+  TestsByLane done;
   if (origin.resumed || origin.failed) {
-    request.run.is_wanted = [&](const Result& lane) {
-      return !done.contains(LaneKey::of(lane)) && (!origin.failed || failed.contains(LaneKey::of(lane)));
+    request.run.is_wanted = [&](const Result& result) {
+      const LaneKey lane = LaneKey::of(result);
+      // A suite's tests have results of their own, so only its end tells that none is missing.
+      const bool is_done = done.contains(lane) && (done.at(lane) == std::set<std::string>{""} ||
+                                                   std::ranges::count(part.ended_suites, lane.text()) > 0);
+      return !is_done && (!origin.failed || failed.contains(lane));
+    };
+    request.run.tests_wanted = [&](const Result& result) {
+      const LaneKey lane = LaneKey::of(result);
+      TestChoice tests;
+      if (done.contains(lane)) tests.except = done.at(lane);
+      if (origin.failed && !failed.at(lane).contains("")) tests.only = failed.at(lane);
+      return tests;
     };
   }
 
@@ -109,9 +121,8 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   return log.complete([&] {
     if (golden) return log.add_gaps(golden->run(*pool, request.run, log.observer()));
     if (origin.resumed) {
-      const LaneFinder finder(workload.cases);
-      std::vector<Result> kept = drop_unsettled_lanes(config.database, part, *origin.resumed, finder);
-      for (const Result& result : kept) done.insert(finder.lane_of(result));
+      std::vector<Result> kept = drop_errors(config.database, part, *origin.resumed);
+      for (const Result& result : kept) done[lane_of_case(result)].insert(result.test);
       log.carry_over(std::move(kept));
     }
     run_cases(workload.cases, workload.matrix, *workload.products, workload.cache, *pool, request.run, log.observer());

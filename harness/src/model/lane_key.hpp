@@ -36,6 +36,7 @@ struct LaneKey {
   Slot slot;
 
   static LaneKey of(const Result& result) { return {result.case_name, Slot::of(result)}; }
+  std::string text() const { return case_name + " " + slot.text(); }
   auto operator<=>(const LaneKey&) const = default;
 };
 

@@ -20,6 +20,13 @@ std::vector<std::string> WrittenCommand::to_start(const std::map<std::string, st
   return all;
 }
 
+bool Program::allows(int error, std::string_view test) const {
+  return std::ranges::any_of(allowed_cuda_errors, [&](const AllowedErrors& allowed) {
+    return (allowed.tests.empty() || (!test.empty() && any_glob_matches(allowed.tests, test))) &&
+           (allowed.errors.empty() || std::ranges::count(allowed.errors, error) > 0);
+  });
+}
+
 std::string with_variables(const std::string& word, const std::map<std::string, std::string>& variables) {
   std::string result;
   for (std::string_view rest = word; !rest.empty();) {

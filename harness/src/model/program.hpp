@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +33,12 @@ struct CmakeProject {
   std::vector<std::string> test_filter;  // arguments of ctest
 };
 
+// One entry of `allow_cuda_errors`. An empty list stands for all.
+struct AllowedErrors {
+  std::vector<std::string> tests;  // globs
+  std::vector<int> errors;         // the driver's codes
+};
+
 struct Program {
   enum class Reports { none, gtest, benchmark, junit };
 
@@ -45,17 +50,20 @@ struct Program {
   std::filesystem::path folder;  // where it runs; if empty, in a fresh folder that holds `data`
   std::vector<std::string> args;
   std::map<std::string, std::string> env;
-  std::set<std::string> unset_variables;  // for one test of a CMake project
-  std::vector<std::string> data;          // files or folders, relative to the case's folder
+  std::vector<std::string> data;  // files or folders, relative to the case's folder
   int exit_code = 0;
   std::optional<int> skip_exit_code;
   std::optional<std::string> stdout_text;
   std::optional<std::string> stdout_matches;  // RE2 syntax, found anywhere in the text
   std::vector<std::string> never_prints;      // likewise
-  bool allows_any_cuda_error = false;
-  std::vector<int> allowed_cuda_errors;  // the driver's codes
+  std::vector<AllowedErrors> allowed_cuda_errors;
+  bool counts_every_call = true;  // otherwise only the calls that load, launch or wait for a kernel can fail a test
   Reports reports = Reports::none;
   std::vector<std::string> chosen_tests;  // globs from the command line; empty: all
+
+  bool checks_stdout() const { return stdout_text || stdout_matches; }
+  // An empty `test` stands for what happens outside all tests. An error of 0 asks whether any error is allowed.
+  bool allows(int error, std::string_view test = "") const;
 };
 
 }  // namespace warpcheck

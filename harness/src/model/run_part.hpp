@@ -39,6 +39,7 @@ struct RunPart {
   std::string reruns;                            // the run whose failures this one repeats
   std::uint64_t lanes = 0;                       // how many were planned
   std::map<std::string, std::uint64_t> results;  // how many were written, by Slot::place()
+  std::vector<std::string> ended_suites;         // see LaneKey::text(); --resume has nothing to add to these
   RunState state = RunState::running;
   std::vector<std::string> gaps;  // descriptions of lost coverage: "toolkit 12.4 is not installed"
 };

@@ -6,7 +6,7 @@
 
 #include "data/poison.hpp"
 #include "model/cuda_error.hpp"
-#include "run/program/program_log.hpp"
+#include "suites/driver_log.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -112,7 +112,7 @@ for execution in $(seq 0 {}); do
       is_deterministic ? any_difference : steady_difference);
 }
 
-std::string program_judging(const Case& instance, const std::string& command) {
+std::string program_judging(const Case& instance, std::string_view test, const std::string& command) {
   const Program& program = *instance.program;
   std::string lines = fmt::format(R"(wrong() {{ echo "wrong: $1"; exit 1; }}
 # A recent driver logs each call that fails.
@@ -131,9 +131,13 @@ cat errors.log >&2
   if (instance.expect_error) {
     require(fmt::format("grep -s 'Returning {} ' driver.log", *instance.expect_error),
             "no call gave " + cuda_error_name(*instance.expect_error));
-  } else if (!program.allows_any_cuda_error) {
+  } else if (!program.allows(0, test)) {
     std::string allowed = harmless_call_pattern();
-    for (const int error : program.allowed_cuda_errors) allowed += fmt::format("|Returning {} ", error);
+    for (const AllowedErrors& entry : program.allowed_cuda_errors) {
+      for (const int error : entry.errors) {
+        if (program.allows(error, test)) allowed += fmt::format("|Returning {} ", error);
+      }
+    }
     require("! grep -s 'Returning [0-9]' driver.log | grep -Ev " + shell_quote(allowed), "a CUDA call failed");
   }
   lines += fmt::format("[ $code -eq {0} ] || wrong \"the exit code is $code, not {0}\"\n", program.exit_code);

@@ -17,7 +17,7 @@ std::string repro_script(const ReproSteps& steps, const std::string& driver_fold
 std::string kernel_judging(const Case& instance);
 
 // Returns shell lines that run `command` and check it against the program case's expectations.
-std::string program_judging(const Case& instance, const std::string& command);
+std::string program_judging(const Case& instance, std::string_view test, const std::string& command);
 
 std::string repro_readme(const Suspect& suspect, const Reproducer& reproducer);
 

@@ -114,7 +114,7 @@ class ReproWriter {
       for (const auto& more : {case_.program->args, suspect_.test_arguments()})
         words.insert(words.end(), more.begin(), more.end());
       steps_.command = shell_command(words);
-      steps_.judging = program_judging(case_, steps_.command);
+      steps_.judging = program_judging(case_, suspect_.result.test, steps_.command);
     }
     if (!tree_.text().empty()) write_main_file(tree_.text());
   }
@@ -233,7 +233,7 @@ std::string_view name_of(Tryout::Kind kind) {
 Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, const fs::path& folder) {
   if (fs::exists(folder) && !fs::is_directory(folder)) throw InputError(folder.string() + " is not a folder");
   const TempFolder draft;
-  if (suspect.lane.device) laboratory.station_of(*suspect.lane.device).release_device();
+  if (suspect.lane.device) laboratory.lease(*suspect.lane.device).clear_gpu();
   const auto try_once = [&](ReproForm form) {
     for (const char* part : {"written", "tried"}) fs::remove_all(draft / part);
     make_folders(draft / "written");

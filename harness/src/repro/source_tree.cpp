@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "model/flag.hpp"
-#include "run/program/program_process.hpp"
 #include "spec/flags.hpp"
 #include "spec/own_files.hpp"
+#include "suites/stage.hpp"
 #include "support/text.hpp"
 #include "toolchain/kernel_names.hpp"
 

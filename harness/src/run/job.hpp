@@ -28,7 +28,6 @@ struct Job {
   const Case* instance = nullptr;
   const Toolkit* toolkit = nullptr;  // null on the CPU, and for a command without `build`
   Lane lane;
-  std::string test;  // the test inside a program; empty for the case as a whole
   std::shared_ptr<const BuiltCode> built;
   StaticCheck check;
   std::optional<Verdict> excess;  // a broken limit, if the job is executed all the same

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "gpus/station.hpp"
 #include "run/job.hpp"
-#include "run/station.hpp"
 
 namespace warpcheck {
 

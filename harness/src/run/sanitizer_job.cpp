@@ -1,11 +1,8 @@
 #include "run/sanitizer_job.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "run/kernel_job.hpp"
-#include "support/text.hpp"
-#include "toolchain/nvcc.hpp"
 
 namespace warpcheck {
 namespace {
@@ -27,8 +24,8 @@ std::string execute_bare(const Job& job, Worker& worker) {
 
 }  // namespace
 
-Verdict sanitize_kernels(const Job& job, Station& station, const Sanitizer& sanitizer) {
-  if (auto lost = station.release_device()) return *lost;
+Verdict sanitize_kernels(const Job& job, const Lease& lease, const Sanitizer& sanitizer) {
+  if (auto lost = lease.clear_gpu()) return *lost;
   const TempFolder folder;
   Worker worker(*job.lane.device, sanitizer.wrapper(folder / "log"), {{"TMPDIR", folder.path()}});
   std::string mishap = execute_bare(job, worker);
@@ -36,40 +33,11 @@ Verdict sanitize_kernels(const Job& job, Station& station, const Sanitizer& sani
   return verdict_of(sanitizer_report(folder / "log", mishap), sanitizer, *job.instance);
 }
 
-Attempt attempt_sanitized_kernels(const Job& job, Station& station, const Sanitizer& sanitizer) {
-  Attempt attempt = attempt_kernels(job, station);
+Attempt attempt_sanitized_kernels(const Job& job, const Lease& lease, const Sanitizer& sanitizer) {
+  Attempt attempt = attempt_kernels(job, lease.station());
   if (is_worth_sanitizing(*job.instance, attempt.verdict()))
-    attempt.verdicts.push_back(sanitize_kernels(job, station, sanitizer));
+    attempt.verdicts.push_back(sanitize_kernels(job, lease, sanitizer));
   return attempt;
-}
-
-bool is_worth_sanitizing(const Case& instance, const Verdict& plain) {
-  // A case with `expect_error` faults on purpose, so a finding would mean nothing.
-  return !instance.expect_error && (plain.passed() || (plain.status == Status::fail && plain.cause != Cause::timeout));
-}
-
-SanitizerReport sanitizer_report(const fs::path& log_file, const std::string& mishap) {
-  SanitizerReport report = read_sanitizer_log(try_read_file(log_file).value_or(""));
-  if (mishap.empty() || report.kind == SanitizerReport::Kind::findings) return report;
-  return {SanitizerReport::Kind::broken, std::string(trim(report.text + "\n" + mishap))};
-}
-
-Verdict verdict_of(const SanitizerReport& report, const Sanitizer& sanitizer, const Case& instance) {
-  if (report.kind == SanitizerReport::Kind::clean) return Verdict::pass();
-  if (report.kind == SanitizerReport::Kind::findings)
-    return Verdict::failed(Cause::sanitizer, sanitizer.tool + ": " + with_yaml_places(report.text, instance),
-                           {.sanitizer_tool = sanitizer.tool});
-  if (report.kind == SanitizerReport::Kind::idle)
-    return Verdict::unknown(Cause::host, sanitizer.tool + " saw no CUDA call: there is none, or it could not attach");
-  return Verdict::unknown(Cause::host, fmt::format("{} could not check this: {}", sanitizer.tool, report.text));
-}
-
-std::string with_yaml_places(std::string text, const Case& instance) {
-  if (!instance.sources.source) return text;
-  // Line information includes the folder where the compiler ran, so strip that folder first.
-  static const RE2 in_a_folder(" in /[^\n]*/(" + RE2::QuoteMeta(inline_label) + ":)", RE2::Latin1);
-  RE2::GlobalReplace(&text, in_a_folder, R"( in \1)");
-  return point_at_yaml(text, std::string(inline_label), instance.sources.source->at);
 }
 
 }  // namespace warpcheck

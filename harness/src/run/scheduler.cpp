@@ -7,11 +7,11 @@
 #include <mutex>
 #include <set>
 
-#include "run/jit_helpers.hpp"
 #include "run/kernel_job.hpp"
-#include "run/program/program_job.hpp"
+#include "run/program_job.hpp"
 #include "run/sanitizer_job.hpp"
 #include "run/verdict.hpp"
+#include "support/embedded.hpp"
 #include "support/errors.hpp"
 #include "support/interrupt.hpp"
 #include "support/memory_budget.hpp"
@@ -26,7 +26,7 @@ constexpr std::uint64_t bytes_a_job = 3000;
 
 class Scheduler {
  public:
-  Scheduler(ProductSource& products, DevicePool& pool, const RunOptions& options, const RunObserver& observer)
+  Scheduler(ProductSource& products, GpuPool& pool, const RunOptions& options, const RunObserver& observer)
       : products_(products),
         pool_(pool),
         devices_(pool.choice().devices),
@@ -41,6 +41,9 @@ class Scheduler {
     // A helper costs a context, which only a run of many builds wins back.
     constexpr std::size_t fewest_builds_for_helpers = 8;
     uses_helpers_ = builds.size() >= fewest_builds_for_helpers;
+    if (!devices_.empty() &&
+        std::ranges::any_of(cases, [](const Case& instance) { return instance.program.has_value(); }))
+      watcher_ = fs::absolute(keep_blob(cache, embedded_file("watcher.so")).path);
     survey(cases, builds, cache);
     queue_compiles(builds);
     for (const Case& instance : cases) {
@@ -50,7 +53,7 @@ class Scheduler {
       });
     }
     builders_.finish();
-    const auto ban = jit_helpers_.keep_off_the_gpus();
+    pool_.stop_spares();
     for (auto& [device, queue] : device_queues_) queue.finish();
   }
 
@@ -104,12 +107,12 @@ class Scheduler {
     for (auto& [size, task] : by_size) builders_.add(std::move(task));
   }
 
-  void report(const Job& job, Verdict verdict) const { report_all(job, {result_of(job, std::move(verdict))}); }
+  void report(const Job& job, Verdict verdict) const { report(job, result_of(job, std::move(verdict))); }
 
-  void report_all(const Job& job, std::vector<Result> results) const {
-    for (const Result& result : results) {
-      if (options_.watcher != nullptr) options_.watcher->after_result(job, result);
-    }
+  void report(const Job& job, Result result) const {
+    if (options_.watcher != nullptr && !result.is_provisional) options_.watcher->after_result(job, result);
+    std::vector<Result> results;
+    results.push_back(std::move(result));
     observer_.judged(std::move(results));
   }
 
@@ -186,55 +189,82 @@ class Scheduler {
     if (is_ready ? *is_ready : prepare(*job)) send_to_device(job, sharers);
   }
 
+  // A GPU's own worker could compile just one module at a time, so spare workers fill the run's JIT cache ahead of it.
+  // They decide no verdict: what they fail to compile, the GPU's worker tries itself.
+  void compile_ahead(const Job& job) try {
+    if (const auto lease = pool_.acquire_spare(*job.lane.device, options_.jobs)) {
+      lease->station().execute(
+          *job.module, {.mode = Execution::Mode::load, .kernels = job.check.kernels, .timeout = job.instance->timeout});
+    }
+  } catch (const HostError&) {
+    return;
+  }
+
   void send_to_device(const std::shared_ptr<Job>& job, std::size_t sharers) {
     if (job->uses_jit && uses_helpers_) {
       const DeviceInfo& gpu = *job->lane.device;
-      const auto compile = [&] { jit_helpers_.compile(*job); };
+      const auto compile = [&] { compile_ahead(*job); };
       const Digest key = Hasher().add(job->module->id).add(gpu.name).add(gpu.driver_folder).digest();
       if (!builders_.do_once(key, compile, [this, job, sharers] { send_to_device(job, sharers); })) return;
     }
     if (options_.watcher != nullptr) options_.watcher->before_execution(*job);
-    const std::size_t device = job->lane.device - devices_.data();
     MemoryBudget::Share share = waiting_.take(bytes_a_job + job->built->bytes() / sharers);
-    device_queues_.at(job->lane.device->id).add([this, device, job, share = std::move(share)] {
-      guarded(std::span(job.get(), 1), [&] { execute(*job, pool_.stations()[device]); });
+    device_queues_.at(job->lane.device->id).add([this, job, share = std::move(share)] {
+      guarded(std::span(job.get(), 1), [&] { execute(*job); });
     });
   }
 
-  void execute(const Job& job, Station& station) {
-    const std::optional<Sanitizer>& sanitizer = options_.sanitizer;
-    if (job.instance->program) {
-      const auto ban = jit_helpers_.keep_off_the_gpus();
-      return report_all(job, program_results(job, station, sanitizer));
-    }
+  void execute(const Job& job) {
+    const Sanitizer* sanitizer = options_.sanitizer ? &*options_.sanitizer : nullptr;
+    if (job.instance->program) return execute_program(job, sanitizer);
+    const Lease lease = pool_.acquire(*job.lane.device, sanitizer != nullptr ? Needs::whole_gpu : Needs::worker);
     const auto try_once = [&] {
-      return sanitizer ? attempt_sanitized_kernels(job, station, *sanitizer) : attempt_kernels(job, station);
+      return sanitizer != nullptr ? attempt_sanitized_kernels(job, lease, *sanitizer)
+                                  : attempt_kernels(job, lease.station());
     };
-    report_all(job, {confirmed_result(job, station, try_once)});
+    report(job, confirmed_result(job, lease.station(), try_once));
+  }
+
+  void execute_program(const Job& job, const Sanitizer* sanitizer) {
+    const Program& program = *job.instance->program;
+    std::optional<FolderLock> lock;
+    // CTest's tests run within the build folder and may write there, so the GPUs take turns.
+    if (job.built->external)
+      lock.emplace(job.built->external->folder, program.cmake ? FolderLock::Kind::exclusive : FolderLock::Kind::shared);
+    const Lease lease = pool_.acquire(*job.lane.device, Needs::whole_gpu);
+    const ProgramLane lane = program_lane_of(job, lease, watcher_);
+    if (!job.instance->has_tests()) return report(job, run_program_job(job, lane, lease, sanitizer));
+
+    TestChoice choice = options_.tests_wanted ? options_.tests_wanted(job.lane.result) : TestChoice();
+    choice.globs = program.chosen_tests;
+    Suite suite(lane, framework_for(lane), sanitizer);
+    if (run_suite_job(job, suite, choice, lease, [&](Result result) { report(job, std::move(result)); }) &&
+        observer_.suite_ended)
+      observer_.suite_ended(LaneKey::of(job.lane.result));
   }
 
   ProductSource& products_;
-  DevicePool& pool_;
+  GpuPool& pool_;
   const std::vector<DeviceInfo>& devices_;
   const RunOptions& options_;
   const RunObserver& observer_;
   bool has_toolkit_ = false;
   bool uses_helpers_ = false;
-  JitHelpers jit_helpers_{devices_};
+  fs::path watcher_;
   std::optional<References> references_;
   MemoryBudget waiting_{waiting_bytes};
   // The queues are declared last so that their threads end before the members they use are destroyed. The builders end
   // first, because they add work to the device queues.
-  std::map<std::string, WorkQueue> device_queues_;  // a GPU's drivers take turns, so none disturbs another's times
+  std::map<std::string, WorkQueue> device_queues_;
   WorkQueue builders_;
 };
 
 }  // namespace
 
 void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSource& products, const Cache& cache,
-               DevicePool& pool, const RunOptions& options, const RunObserver& observer) {
+               GpuPool& pool, const RunOptions& options, const RunObserver& observer) {
   if (std::ranges::all_of(cases, [](const Case& instance) { return instance.program.has_value(); }))
-    std::ranges::for_each(pool.stations(), &Station::expect_only_programs);
+    pool.expect_only_programs();
   std::vector<Build> builds = plan_builds(cases, matrix);
   // A few large programs would leave cores idle, so the cores are divided among them.
   const auto programs =

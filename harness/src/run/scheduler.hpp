@@ -2,10 +2,12 @@
 
 #include <functional>
 
+#include "gpus/gpu_pool.hpp"
+#include "model/lane_key.hpp"
 #include "plan/product_source.hpp"
-#include "run/device_pool.hpp"
 #include "run/job.hpp"
-#include "run/sanitizer.hpp"
+#include "suites/test_choice.hpp"
+#include "toolchain/sanitizer.hpp"
 
 namespace warpcheck {
 
@@ -21,6 +23,8 @@ struct RunOptions {
   unsigned jobs = core_count();
   // If set, only lanes for which this returns true are run. Any thread may call it, with a result that has no verdict.
   std::function<bool(const Result& lane)> is_wanted;
+  // If set, this narrows the tests of a wanted lane.
+  std::function<TestChoice(const Result& lane)> tests_wanted;
   std::optional<Sanitizer> sanitizer;
   JobWatcher* watcher = nullptr;
   bool compiles_all_references = false;  // also for lanes that are only built, as a bundle needs
@@ -29,13 +33,14 @@ struct RunOptions {
 // Callbacks for a run's progress. Any thread may call them.
 struct RunObserver {
   std::function<void(std::size_t lanes)> planned;
-  std::function<void(std::vector<Result>)> judged;  // receives all the results of one lane in one call
+  std::function<void(std::vector<Result>)> judged;
+  std::function<void(const LaneKey&)> suite_ended;  // each of its tests has a result, and none is an error
 };
 
 // Builds and executes each lane of the cases on the pool's devices, and passes results to the observer as they come.
 // Builds, references and executions overlap. A fault of the host is an `error` result; a stop signal throws
 // Interrupted. The matrix's own devices serve only to resolve `native`.
 void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSource& products, const Cache& cache,
-               DevicePool& pool, const RunOptions& options, const RunObserver& observer);
+               GpuPool& pool, const RunOptions& options, const RunObserver& observer);
 
 }  // namespace warpcheck

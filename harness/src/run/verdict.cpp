@@ -6,81 +6,107 @@
 #include "support/text.hpp"
 
 namespace warpcheck {
-namespace {
 
-// Returns the entries of `known` that cover the job's lane and test.
-std::vector<KnownFailure> known_failures_of(const Job& job) {
+Attempts::Attempts(const Job& job, std::string test) : job_(job), test_(std::move(test)) {
   static const std::vector<std::string> no_libraries;
-  std::vector<KnownFailure> covering;
-  std::ranges::copy_if(job.instance->known, std::back_inserter(covering), [&](const KnownFailure& known) {
-    const bool names_the_test =
-        known.is_exact ? std::ranges::count(known.tests, job.test) > 0
-                       : known.tests.empty() || (!job.test.empty() && any_glob_matches(known.tests, job.test));
+  std::ranges::copy_if(job.instance->known, std::back_inserter(known_), [&](const KnownFailure& known) {
+    const bool names_the_test = known.is_exact
+                                    ? std::ranges::count(known.tests, test_) > 0
+                                    : known.tests.empty() || (!test_.empty() && any_glob_matches(known.tests, test_));
     return names_the_test &&
            holds(known.when, {job.lane.result, job.toolkit != nullptr ? job.toolkit->libraries : no_libraries});
   });
-  return covering;
 }
 
-Digest kind_of_failure(const Job& job, const Attempt& attempt) {
+void Attempts::set(std::size_t number, Attempt attempt) {
+  attempts_.resize(std::min(number, attempts_.size()));
+  attempts_.push_back(std::move(attempt));
+}
+
+void Attempts::add(Verdict verdict) {
+  if (attempts_.empty()) attempts_.emplace_back();
+  attempts_.back().verdicts.push_back(std::move(verdict));
+}
+
+bool Attempts::is_new_failure(const Attempt& attempt) const {
+  return !attempt.passed() && fold_verdicts({&attempt.verdicts, 1}, known_).status == Status::fail;
+}
+
+bool Attempts::has_failed() const {
+  return std::ranges::any_of(attempts_, [&](const Attempt& attempt) { return is_new_failure(attempt); });
+}
+
+// The result has the measurements and the output of this attempt.
+const Attempt& Attempts::shown() const {
+  return attempts_.size() > 1 && is_new_failure(attempts_[1]) ? attempts_[1] : attempts_[0];
+}
+
+Digest Attempts::kind_of_failure(const Attempt& attempt) const {
   Hasher kind;
   for (const Verdict& verdict : attempt.verdicts) kind.add(name_of(verdict.cause)).add(verdict.symptoms.cuda_error);
-  return kind.add(job.lane.result.case_name).add(attempt.output_hash).digest();
+  return kind.add(job_.instance->name).add(test_).add(attempt.output_hash).digest();
 }
 
-Result result_with(const Job& job, Verdict verdict) {
-  Result result = job.lane.result;
+bool Attempts::wants_another(const Station& station) const {
+  return attempts_.size() == 1 && !attempts_[0].is_confirmed && has_failed() &&
+         !station.confirmed_failures.contains(kind_of_failure(attempts_[0]));
+}
+
+bool Attempts::suspects_the_device() const { return shown().spoiled && !shown().passed(); }
+
+Result Attempts::settle(Station& station) {
+  if (attempts_.size() > 1 && kind_of_failure(attempts_[0]) == kind_of_failure(attempts_[1]))
+    station.confirmed_failures.insert(kind_of_failure(attempts_[0]));
+  if (auto lost = suspects_the_device() ? station.ensure_worker() : std::nullopt) {
+    add(std::move(*lost));
+    for (Attempt& attempt : attempts_) attempt = {.verdicts = attempt.verdicts, .output = attempt.output};
+  }
+  return result();
+}
+
+Result Attempts::result() const {
+  std::vector<VerdictList> seen;
+  for (const Attempt& attempt : attempts_) seen.push_back(attempt.verdicts);
+  if (attempts_[0].is_confirmed) seen.push_back(seen[0]);
+  if (job_.excess) seen.back().push_back(*job_.excess);
+  Verdict verdict = fold_verdicts(seen, known_);
+
+  const Attempt& measured = shown();
+  Result result = job_.lane.result;
+  result.case_name = TestId{job_.instance->name, test_}.text();
+  result.test = test_;
   result.status = verdict.status;
   result.cause = verdict.cause;
   result.detail = std::move(verdict.detail);
   result.symptoms = std::move(verdict.symptoms);
+  result.attempts = std::ssize(seen) + measured.retries;
+  result.max_ulp = measured.max_ulp;
+  result.output_hash = measured.output_hash;
+  result.time_ms = measured.time_ms;
+  result.duration_ms = measured.duration_ms;
+  if (is_failure(result.status) || result.status == Status::error) result.output = measured.output;
+  if (measured.registers) result.registers = measured.registers;
   return result;
 }
 
-}  // namespace
-
 Result result_of(const Job& job, Verdict verdict) {
-  return result_with(job, fold_verdicts(std::vector<VerdictList>{{std::move(verdict)}}, known_failures_of(job)));
+  Attempts attempts(job);
+  attempts.add(std::move(verdict));
+  Result result = attempts.result();
+  result.attempts.reset();
+  return result;
 }
 
 Result confirmed_result(const Job& job, Station& station, const std::function<Attempt()>& try_once) {
-  const std::vector<KnownFailure> known = known_failures_of(job);
-  Attempt shown = try_once();  // the result has the measurements of this attempt
-  std::vector<VerdictList> seen{shown.verdicts};
-  const auto has_failed = [&](const Attempt& attempt) {
-    return fold_verdicts({&attempt.verdicts, 1}, known).status == Status::fail;
-  };
-
-  if (shown.is_confirmed) {
-    seen.push_back(shown.verdicts);
-  } else if (!shown.passed() && has_failed(shown) &&
-             !station.confirmed_failures.contains(kind_of_failure(job, shown))) {
-    if (!job.instance->program) station.change_worker();
-    Attempt again = try_once();
-    seen.push_back(again.verdicts);
-    if (has_failed(again)) {
-      if (kind_of_failure(job, again) == kind_of_failure(job, shown))
-        station.confirmed_failures.insert(kind_of_failure(job, shown));
-      shown = std::move(again);
-    } else if (!job.instance->program) {
-      station.stop_worker();  // the first process may be the cause
-    }
-  }
-  if (shown.spoiled && !shown.passed()) {
-    if (auto lost = station.ensure_worker()) {
-      seen.back().push_back(std::move(*lost));
-      shown = {};
-    }
-  }
-
-  if (job.excess) seen.back().push_back(*job.excess);
-  Result result = result_with(job, fold_verdicts(seen, known));
-  result.attempts = std::ssize(seen);
-  result.max_ulp = shown.max_ulp;
-  result.output_hash = std::move(shown.output_hash);
-  result.time_ms = shown.time_ms;
-  if (shown.registers) result.registers = shown.registers;
-  return result;
+  Attempts attempts(job);
+  attempts.set(0, try_once());
+  if (!attempts.wants_another(station)) return attempts.settle(station);
+  if (!job.instance->program) station.change_worker();
+  Attempt again = try_once();
+  // The first process may be the cause.
+  if (again.passed()) station.stop_worker();
+  attempts.set(1, std::move(again));
+  return attempts.settle(station);
 }
 
 }  // namespace warpcheck

@@ -2,16 +2,46 @@
 
 #include <functional>
 
+#include "gpus/station.hpp"
 #include "run/job.hpp"
-#include "run/station.hpp"
 
 namespace warpcheck {
 
-// Returns the lane's result with this verdict, which a matching `known` entry turns into xfail or xpass.
+// The attempts at a job, or at one test of its program, and the one policy on trying again.
+class Attempts {
+ public:
+  explicit Attempts(const Job& job, std::string test = "");
+
+  // Stores the first attempt or, with a `number` of 1, the second. A later call for the same number replaces it.
+  void set(std::size_t number, Attempt attempt);
+  // Adds a verdict to the latest attempt, or makes it the first.
+  void add(Verdict verdict);
+  bool is_empty() const { return attempts_.empty(); }
+  // A new kind of failure gets a second attempt in another process, and is `flaky` if that passes.
+  bool wants_another(const Station& station) const;
+  bool has_failed() const;
+  // Returns whether a sick device could be the cause, which only a health check can tell.
+  bool suspects_the_device() const;
+  // Ends the attempts, and returns the result. That is error/device_lost if the device then fails its health check.
+  Result settle(Station& station);
+  // A matching `known` entry turns the verdict into xfail or xpass.
+  Result result() const;
+
+ private:
+  bool is_new_failure(const Attempt& attempt) const;
+  const Attempt& shown() const;
+  Digest kind_of_failure(const Attempt& attempt) const;
+
+  const Job& job_;
+  std::string test_;
+  std::vector<KnownFailure> known_;
+  std::vector<Attempt> attempts_;
+};
+
+// Returns the result of a job that needs no second look.
 Result result_of(const Job& job, Verdict verdict);
 
-// Calls `try_once` and returns the result. A new kind of failure is retried in another process, and is `flaky` if it
-// then passes. If the device then fails its health check, the result is error/device_lost instead of a failure.
+// Calls `try_once` as often as the policy asks, and returns the result.
 Result confirmed_result(const Job& job, Station& station, const std::function<Attempt()>& try_once);
 
 }  // namespace warpcheck

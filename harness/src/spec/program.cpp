@@ -89,6 +89,28 @@ void read_commands(const Yaml& node, const fs::path& case_folder, Program& progr
   }
 }
 
+void read_allowed_errors(const Yaml& node, Program& program) {
+  if (node.is_scalar() && node.text.size() <= std::string_view("false").size()) {
+    program.counts_every_call = !as_boolean(node);
+    program.allowed_cuda_errors.resize(as_boolean(node) ? 1 : 0);
+    return;
+  }
+  for (const Yaml& entry : as_list(node)) {
+    AllowedErrors& allowed = program.allowed_cuda_errors.emplace_back();
+    if (!entry.is_map()) {
+      allowed.errors = {read_cuda_error(entry)};
+      continue;
+    }
+    check_keys(entry, keys::allowed_errors);
+    if (!program.cmake && program.reports == Program::Reports::none)
+      refuse(entry, "only a program with `reports` or `cmake` has tests");
+    for (const Yaml& test : as_filled_list(required(entry, "test"))) allowed.tests.push_back(as_filled_text(test));
+    if (const Yaml* errors = entry.find("errors")) {
+      for (const Yaml& error : as_filled_list(*errors)) allowed.errors.push_back(read_cuda_error(error));
+    }
+  }
+}
+
 }  // namespace
 
 const std::string& as_pattern(const Yaml& node) {
@@ -138,17 +160,12 @@ Program read_program(const Yaml& node, const fs::path& case_folder, const fs::pa
   if (const Yaml* patterns = node.find("never_prints")) {
     for (const Yaml& pattern : as_filled_list(*patterns)) program.never_prints.push_back(as_pattern(pattern));
   }
-  if (const Yaml* allowed = node.find("allow_cuda_errors")) {
-    if (allowed->is_scalar() && allowed->text.size() <= std::string_view("false").size()) {
-      program.allows_any_cuda_error = as_boolean(*allowed);
-    } else {
-      for (const Yaml& error : as_list(*allowed)) program.allowed_cuda_errors.push_back(read_cuda_error(error));
-    }
-  }
   if (const Yaml* reports = node.find("reports")) {
     using enum Program::Reports;
     program.reports = std::array{gtest, benchmark, junit}.at(as_choice(*reports, {"gtest", "benchmark", "junit"}));
   }
+  program.counts_every_call = !program.cmake && !program.command;
+  if (const Yaml* allowed = node.find("allow_cuda_errors")) read_allowed_errors(*allowed, program);
   return program;
 }
 

@@ -10,7 +10,8 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-// Returns the files of harness/runtime/ and results-schema/, sorted by name. The build generates this function.
+// Returns the files of harness/runtime/ and results-schema/, sorted by name, and then watcher.so. The build generates
+// this function.
 std::span<const EmbeddedFile> embedded_files();
 
 std::string_view embedded_file(std::string_view name);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <utility>
 
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -85,6 +87,8 @@ std::string command_text(const Command& command) {
 
 // Captures a child's output through a pipe. Of output that exceeds the limit, only the start and the end are kept.
 struct CapturedStream {
+  static constexpr int block_bytes = 65536;
+
   explicit CapturedStream(std::size_t limit) : half(limit / 2) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
@@ -92,8 +96,16 @@ struct CapturedStream {
     theirs = FileDescriptor(ends[1]);
   }
 
+  void use_named_pipe(const fs::path& name) {
+    if (mkfifo(name.c_str(), 0600) != 0) throw_errno("cannot make " + name.native());
+    ours = open_file(name, O_RDONLY | O_NONBLOCK);
+    theirs = open_file(name, O_WRONLY);
+    // One read then empties the pipe, and so ends where a write ended.
+    fcntl(ours.get(), F_SETPIPE_SZ, block_bytes);
+  }
+
   void read_some() {
-    std::array<char, 65536> block;
+    std::array<char, block_bytes> block;
     const ssize_t count = read(ours.get(), block.data(), block.size());
     if (count <= 0) {
       ours = {};
@@ -170,18 +182,27 @@ void Child::kill_group() {
 
 Finished run_command(const Command& command, const Capture& capture) {
   if (stop_requested()) throw Interrupted();
-  std::array streams{CapturedStream(capture.limit), CapturedStream(capture.limit)};
-  auto& [output, errors] = streams;
-  const CapturedStream& error_sink = capture.errors == Capture::Errors::merged ? output : errors;
-  Child child(command, {{STDOUT_FILENO, output.theirs.get()}, {STDERR_FILENO, error_sink.theirs.get()}});
-  for (CapturedStream& stream : streams) stream.theirs = {};
+  const Follower* follower = capture.follower;
+  std::array streams{CapturedStream(capture.limit), CapturedStream(capture.limit), CapturedStream(capture.limit)};
+  CapturedStream& output = streams[0];
+  CapturedStream& errors = streams[1];
+  CapturedStream& news = streams[2];
+  if (follower != nullptr) news.use_named_pipe(follower->pipe);
+  const CapturedStream& sink = follower != nullptr && follower->takes_output ? news : output;
+  const CapturedStream& error_sink = capture.errors == Capture::Errors::merged ? sink : errors;
+  Child child(command, {{STDOUT_FILENO, sink.theirs.get()}, {STDERR_FILENO, error_sink.theirs.get()}});
+  // The named pipe stays open, since its writers come and go.
+  output.theirs = {};
+  errors.theirs = {};
 
   const auto read_for = [&](Seconds wait) {
-    std::array<pollfd, 2> waiting{{{output.ours.get(), POLLIN, 0}, {errors.ours.get(), POLLIN, 0}}};
+    std::array<pollfd, streams.size()> waiting{};
+    for (std::size_t n = 0; n < streams.size(); ++n) waiting[n] = {streams[n].ours.get(), POLLIN, 0};
     const bool ready = wait_until_ready(waiting, deadline_after(wait));
     for (std::size_t n = 0; n < streams.size(); ++n) {
       if (waiting[n].revents != 0) streams[n].read_some();
     }
+    if (follower != nullptr && !news.text.empty()) follower->read(std::exchange(news.text, {}), output.text);
     return ready;
   };
 
@@ -192,14 +213,14 @@ Finished run_command(const Command& command, const Capture& capture) {
     const bool open = output.ours || errors.ours;
     if (!open) pause = std::min(2 * pause, Seconds(0.002));
     read_for(open ? Patience::interval : pause);
-    finished.timed_out = patience.has_run_out() && !child.has_exited();
+    finished.timed_out = (follower != nullptr ? follower->is_overdue() : patience.has_run_out()) && !child.has_exited();
   }
   finished.exit = child.kill_and_wait();
   log_verbose(fmt::format("process {}", child.pid()), finished.timed_out ? "timed out" : finished.exit.text());
   for (const auto end = deadline_after(Seconds(1)); read_for(Seconds(0)) && Clock::now() < end;) continue;
 
   for (CapturedStream& stream : streams) stream.cut();
-  finished.truncated = output.truncated;
+  finished.truncated = output.truncated || errors.truncated;
   finished.output = std::move(output.text);
   finished.errors = std::move(errors.text);
   return finished;

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -52,18 +53,28 @@ class Child {
   std::optional<Exit> exit_;
 };
 
+// Follows a command while it runs, through a named pipe that the command's processes write to.
+struct Follower {
+  fs::path pipe;
+  bool takes_output = false;  // the captured output goes into the pipe too, so that the two stay in order
+  // Gets what has come through the pipe, in which a write of up to 4 KiB is never cut, and the output so far.
+  std::function<void(std::string_view news, std::string_view output)> read;
+  std::function<bool()> is_overdue;  // replaces the timeout
+};
+
 struct Capture {
   enum class Errors { merged, separate };
 
   Seconds timeout{600};
   Errors errors = Errors::merged;
   std::size_t limit = 1 << 20;  // bytes kept of each stream: its start and its end
+  const Follower* follower = nullptr;
 };
 
 struct Finished {
   Exit exit;
   bool timed_out = false;
-  bool truncated = false;  // `output` lacks its middle
+  bool truncated = false;  // a stream lacks its middle
   std::string output;
   std::string errors;
 

@@ -35,9 +35,7 @@ class Experimenter {
 
   std::vector<Trial> run() {
     // A project's whole suite would take too long to run for each experiment.
-    if (const std::string_view test = TestId::within(lane_.instance.name, failure_.case_name)->test;
-        lane_.instance.is_external() && !test.empty())
-      lane_.instance.program->chosen_tests = {std::string(test)};
+    if (lane_.instance.is_external() && !failure_.test.empty()) lane_.instance.program->chosen_tests = {failure_.test};
     if (failure_.cause == Cause::sanitizer && on_a_gpu()) {
       lane_.sanitizer = find_sanitizer(failure_.symptoms.sanitizer_tool, laboratory_.workload().matrix.toolkits);
       add_line_info(lane_.instance);
@@ -123,7 +121,7 @@ class Experimenter {
     const int count = lane_.device && failure_.cause != Cause::timeout ? fresh_processes : 1;
     bool failed = false;
     for (int n = 1; n <= count; ++n) {
-      if (lane_.device) laboratory_.station_of(*lane_.device).stop_worker();
+      if (lane_.device) laboratory_.lease(*lane_.device).station().stop_worker();
       const Result result =
           lane_.sanitizer && lane_.sanitizer->tool.empty() ? result_under_each_tool() : result_of(lane_);
       if (is_failure(result.status) && !std::exchange(failed, true)) failure_ = result;

@@ -1,6 +1,5 @@
 #include "triage/gpu_sanitizer.hpp"
 
-#include "run/program/program_process.hpp"
 #include "run/sanitizer_job.hpp"
 
 namespace warpcheck {
@@ -8,28 +7,19 @@ namespace {
 
 Verdict sanitized_verdict(const Sanitizer& sanitizer, const Variant& variant, const Suspect& suspect,
                           Laboratory& laboratory) {
-  if (variant.instance.is_external()) {
+  if (variant.instance.program) {
     Variant watched = variant;
     watched.sanitizer = sanitizer;
+    if (!suspect.result.test.empty()) watched.instance.program->chosen_tests = {suspect.result.test};
     for (const Result& result : laboratory.run(watched)) {
       if (result.cause == Cause::sanitizer || result.cause == Cause::build || result.status == Status::error)
         return {result.status, result.cause, result.detail};
     }
     return Verdict::pass();
   }
-  Station& station = laboratory.station_of(*variant.device);
   Verdict verdict;
-  const auto obstacle = laboratory.with_job(variant, [&](const Job& job) {
-    if (!job.instance->program) {
-      verdict = sanitize_kernels(job, station, sanitizer);
-    } else if (auto lost = station.release_device()) {
-      verdict = std::move(*lost);
-    } else {
-      const Exit failing{.code = 1};
-      verdict =
-          verdict_of(sanitize_program(job, suspect.test_arguments(), sanitizer, failing), sanitizer, *job.instance);
-    }
-  });
+  const auto obstacle = laboratory.with_job(
+      variant, [&](const Job& job) { verdict = sanitize_kernels(job, laboratory.lease(*variant.device), sanitizer); });
   return obstacle ? Verdict::unknown(obstacle->cause, obstacle->detail) : verdict;
 }
 

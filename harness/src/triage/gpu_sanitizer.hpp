@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/sanitizer.hpp"
+#include "toolchain/sanitizer.hpp"
 #include "triage/laboratory.hpp"
 #include "triage/trial.hpp"
 

@@ -54,7 +54,7 @@ std::string known_entry_for(const Result& failure, const std::vector<Trial>& tri
   add("toolkit", bad_releases(diagnosis.toolkits, 2));
   add("arch", failure.arch);
 
-  const TestId name = TestId::of(failure.case_name);
+  const TestId name = failure.id();
   std::vector<std::string> params;
   for (const auto& [parameter, value] : name.parameters())
     params.push_back(fmt::format("{}: {}", parameter, yaml_text(value)));

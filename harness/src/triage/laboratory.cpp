@@ -8,8 +8,7 @@
 #include "model/driver_word.hpp"
 #include "model/flag.hpp"
 #include "model/lane_key.hpp"
-#include "model/test_id.hpp"
-#include "run/program/program_reports.hpp"
+#include "suites/framework.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -71,9 +70,9 @@ Variant Variant::with_target(const Arch& arch) const {
 Variant Variant::on_the_cpu() const { return {instance, nullptr, {}, host_as_device()}; }
 
 std::vector<std::string> Suspect::test_arguments() const {
-  const std::string test(TestId::within(lane.instance.name, result.case_name).value().test);
-  if (test.empty() || lane.instance.program->reports == Program::Reports::junit) return {};
-  return framework_for(lane.instance.program->reports).filter_for({test});
+  const Program::Reports reports = lane.instance.program->reports;
+  if (result.test.empty() || reports == Program::Reports::junit) return {};
+  return {reports == Program::Reports::gtest ? gtest_filter({result.test}) : benchmark_filter({result.test})};
 }
 
 Laboratory::Laboratory(const Config& config, const std::string& wanted, const Selection& selection)
@@ -100,13 +99,12 @@ bool Laboratory::is_usual_driver(const std::string& driver_name) const {
   return std::ranges::count(usual_drivers_, word_for_driver(driver_name)) > 0;
 }
 
-Station& Laboratory::station_of(const DeviceInfo& device) {
-  return *std::ranges::find_if((device.is_cpu() ? cpu_pool_ : pool_).stations(),
-                               [&](const Station& station) { return station.device().is_same(device); });
+Lease Laboratory::lease(const DeviceInfo& device) {
+  return (device.is_cpu() ? cpu_pool_ : pool_).acquire(device, Needs::whole_gpu);
 }
 
 std::vector<Result> Laboratory::collect(std::vector<Case> cases, const Matrix& matrix, ProductSource& products,
-                                        DevicePool& pool, const RunOptions& options) {
+                                        GpuPool& pool, const RunOptions& options) {
   for (Case& instance : cases) {
     instance.known.clear();
     instance.timed = false;
@@ -115,7 +113,7 @@ std::vector<Result> Laboratory::collect(std::vector<Case> cases, const Matrix& m
   std::vector<Result> results;
   const auto gather = [&](const std::vector<Result>& lane) {
     const std::lock_guard lock(mutex);
-    results.insert(results.end(), lane.begin(), lane.end());
+    std::ranges::copy_if(lane, std::back_inserter(results), std::logical_not(), &Result::is_provisional);
   };
   run_cases(cases, matrix, products, workload_.cache, pool, options, {.judged = gather});
   std::ranges::sort(results, {},
@@ -139,8 +137,8 @@ std::vector<Result> Laboratory::run(const Variant& variant, ProductSource* produ
   instance.archs = {variant.target};
   Matrix matrix;
   if (variant.toolkit != nullptr) matrix.toolkits = {*variant.toolkit};
-  DevicePool no_devices;
-  DevicePool& pool = !variant.device ? no_devices : variant.device->is_cpu() ? cpu_pool_ : pool_;
+  GpuPool no_devices;
+  GpuPool& pool = !variant.device ? no_devices : variant.device->is_cpu() ? cpu_pool_ : pool_;
   const auto is_its_lane = [&](const Result& lane) {
     return lane.device.empty() || Slot::of(lane).is_on(*variant.device);
   };

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "gpus/gpu_pool.hpp"
 #include "plan/workload.hpp"
-#include "run/device_pool.hpp"
 #include "run/job.hpp"
 #include "run/scheduler.hpp"
 
@@ -51,7 +51,7 @@ class Laboratory {
   const std::vector<DeviceInfo>& devices() const { return pool_.choice().devices; }
   // Returns the subset of devices() that the selection chooses.
   const std::vector<DeviceInfo>& chosen_devices() const { return workload_.matrix.devices; }
-  Station& station_of(const DeviceInfo& device);
+  Lease lease(const DeviceInfo& device);
 
   // Runs every lane that the selection chooses, and returns the results with the newest toolkit first.
   std::vector<Result> run_chosen();
@@ -68,13 +68,13 @@ class Laboratory {
 
  private:
   bool is_usual_driver(const std::string& driver_name) const;
-  std::vector<Result> collect(std::vector<Case> cases, const Matrix& matrix, ProductSource& products, DevicePool& pool,
+  std::vector<Result> collect(std::vector<Case> cases, const Matrix& matrix, ProductSource& products, GpuPool& pool,
                               const RunOptions& options);
 
   Workload workload_;
-  DevicePool pool_;
+  GpuPool pool_;
   std::vector<std::string> usual_drivers_;  // those that `run` would take with these flags
-  DevicePool cpu_pool_{{}, {.devices = {std::string(cpu_device)}}};
+  GpuPool cpu_pool_{{}, {.devices = {std::string(cpu_device)}}};
 };
 
 }  // namespace warpcheck

@@ -11,16 +11,13 @@
 namespace warpcheck {
 namespace {
 
-const Case* case_behind(const std::string& name, const std::vector<Case>& cases) {
-  const auto found = std::ranges::find_if(cases, [&](const Case& instance) {
-    const auto reading = TestId::within(instance.name, name);
-    return reading && (reading->test.empty() || instance.program);
-  });
-  return found == cases.end() ? nullptr : &*found;
+const Case* case_behind(const TestId& id, const std::vector<Case>& cases) {
+  const auto found = std::ranges::find(cases, id.instance, &Case::name);
+  return found == cases.end() || (!id.test.empty() && !found->program) ? nullptr : &*found;
 }
 
 Suspect case_of(const Result& result, const Workload& workload) {
-  Suspect suspect{Variant{.instance = *case_behind(result.case_name, workload.cases)}, result};
+  Suspect suspect{Variant{.instance = *case_behind(result.id(), workload.cases)}, result};
   // The detail of a known failure starts with its entry's `why`. Drop that line, since it is not evidence.
   if (result.status == Status::xfail)
     suspect.result.detail = trim(std::string_view(result.detail).substr(first_line(result.detail).size()));

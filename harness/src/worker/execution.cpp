@@ -7,6 +7,7 @@ namespace warpcheck {
 
 void Attempt::go_on_with(Attempt later) {
   later.verdicts.insert(later.verdicts.begin(), verdicts.begin(), verdicts.end());
+  if (later.output.empty()) later.output = std::move(output);
   *this = std::move(later);
 }
 

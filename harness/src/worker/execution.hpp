@@ -74,6 +74,9 @@ struct Attempt {
   std::string output_hash;
   std::optional<std::int64_t> registers;
   std::optional<double> time_ms;
+  std::optional<double> duration_ms;  // of a program or a test, as are the next two
+  std::string output;
+  int retries = 0;                           // how often its framework tried it again
   std::vector<std::filesystem::path> dumps;  // one folder for each distinct output, in pass order
   bool spoiled = false;                      // the worker is unusable and must be replaced
   bool is_confirmed = false;                 // the failure has already shown in a second process

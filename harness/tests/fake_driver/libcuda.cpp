@@ -1,4 +1,5 @@
 // A stand-in for libcuda.so.1. machine.hpp says how a test describes its GPUs.
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -123,6 +124,9 @@ int cuInit(unsigned) {
   if (driver_release() == "broken" || driver_release() < module_release()) return system_driver_mismatch;
   if (driver_release() > module_release() && std::getenv("FAKE_DESKTOP") != nullptr) return no_forward_compatibility;
   if (std::ranges::count(process().gpus, Fault::jams, &Gpu::planted) > 0) return unknown;
+  if (const char* library = std::getenv("CUDA_INJECTION64_PATH");
+      library != nullptr && dlopen(library, RTLD_NOW | RTLD_NOLOAD) == nullptr)
+    reinterpret_cast<int (*)()>(dlsym(dlopen(library, RTLD_NOW), "InitializeInjection"))();
   return process().gpus.empty() ? no_device : success;
 }
 
@@ -190,7 +194,31 @@ int cuCtxSetCurrent(void* context) {
   return success;
 }
 
-int cuCtxSynchronize() { return context_error(); }
+int cuCtxGetCurrent(void** context) {
+  *context = context_is_current ? &process() : nullptr;
+  return success;
+}
+
+int cuDevicePrimaryCtxGetState(int device, unsigned*, int* is_active) {
+  *is_active = process().context == &gpu_at(device) ? 1 : 0;
+  return success;
+}
+
+int cuCtxSynchronize() {
+  const char* log = std::getenv("CUDA_LOG_FILE");
+  if (log != nullptr && context_error() == illegal_address)
+    std::ofstream(log, std::ios::app) << "[CUDA][E] Returning 700 (CUDA_ERROR_ILLEGAL_ADDRESS) from cuCtxSynchronize\n";
+  return context_error();
+}
+
+// For tests that have no compiled kernel. This starts the driver, and launches a kernel that faults if asked to.
+void fake_launch(int faults) {
+  void* context = nullptr;
+  if (cuInit(0) != success || cuDevicePrimaryCtxRetain(&context, 0) != success) return;
+  cuCtxSetCurrent(context);
+  if (faults != 0) process().sticky = illegal_address;
+  if (std::getenv("CUDA_LAUNCH_BLOCKING") != nullptr) cuCtxSynchronize();
+}
 
 int cuModuleLoadDataEx(void** module, const void* image, unsigned, int*, void**) {
   if (const Error error = context_error()) return error;

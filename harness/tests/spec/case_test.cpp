@@ -110,7 +110,7 @@ program: {args: [-n, 3, ""], env: {A: 1}, data: in, exit_code: 2, skip_exit_code
               FieldsAre(ElementsAre("-n", "3", ""), ElementsAre(testing::Pair("A", "1")), ElementsAre("in")));
   EXPECT_THAT(std::tie(program.exit_code, program.skip_exit_code, program.stdout_text, program.stdout_matches),
               FieldsAre(2, 77, "", "o+k"));
-  EXPECT_TRUE(program.allows_any_cuda_error);
+  EXPECT_TRUE(program.allows(0));
   EXPECT_EQ(program.reports, Program::Reports::gtest);
   EXPECT_THAT(read.own_files, ElementsAre(fs::absolute("cases/in/a.txt")));
   EXPECT_TRUE(case_of("source: k\nprogram:\n").program);

@@ -60,6 +60,7 @@ RunPart run_part_from(const nlohmann::ordered_json& object) {
   read_key(object, "sanitize", part.sanitizer_tool);
   read_key(object, "lanes", part.lanes);
   read_key(object, "results", part.results);
+  read_key(object, "ended_suites", part.ended_suites);
   read_key(object, "gaps", part.gaps);
   for (const auto& entry : object.value("toolkits", nlohmann::ordered_json::array())) {
     auto& toolkit = part.toolkits.emplace_back();
@@ -137,6 +138,7 @@ std::string record_line(const RunPart& part) {
                   {"sanitize", text(part.sanitizer_tool)},
                   {"lanes", part.lanes},
                   {"results", part.results},
+                  {"ended_suites", part.ended_suites},
                   {"gaps", part.gaps}};
   return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -47,8 +47,7 @@ std::vector<Result> SlurmNode::read_on() {
   return news;
 }
 
-std::vector<Result> SlurmNode::recall(const std::vector<RunPart>& parts, const std::vector<Result>& verdicts,
-                                      const LaneFinder& finder) {
+std::vector<Result> SlurmNode::recall(const std::vector<RunPart>& parts, const std::vector<Result>& verdicts) {
   for (const RunPart& part : parts) {
     if (part.host == name_ && part.command == "run") part_ = part;
   }
@@ -56,10 +55,8 @@ std::vector<Result> SlurmNode::recall(const std::vector<RunPart>& parts, const s
     if (result.host == name_) take(result);
   }
   std::vector<Result> unseen = read_on();
-  for (const Result& result : finder.take_unsettled(unseen)) {
-    results_.erase(LaneKey::of(result));
-    if (is_failure(result.status)) unseen.push_back(result);
-  }
+  std::erase_if(unseen, [](const Result& result) { return result.status == Status::error; });
+  std::erase_if(results_, [](const auto& entry) { return entry.second.status == Status::error; });
   return unseen;
 }
 

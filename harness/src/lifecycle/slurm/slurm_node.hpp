@@ -36,9 +36,8 @@ class SlurmNode {
   // Returns why the rest of the record cannot be read, or an empty string if the record is sound.
   const std::string& damage() const { return damage_; }
   // Restores the node's part and results from a stored run, and then reads the record that a killed submitter left
-  // behind. Returns the results found only in that record, without the lanes that have an error.
-  std::vector<Result> recall(const std::vector<RunPart>& parts, const std::vector<Result>& verdicts,
-                             const LaneFinder& finder);
+  // behind. Returns the results found only in that record, without its errors.
+  std::vector<Result> recall(const std::vector<RunPart>& parts, const std::vector<Result>& verdicts);
   // Empties the record and the log, and marks the node's part as running.
   void prepare_for_job();
   void mark_interrupted();

@@ -28,7 +28,6 @@ const SlurmConfig& slurm_config_of(const Config& config) {
 
 SlurmRun::SlurmRun(const Workload& workload, RunPart part, std::vector<std::string> node_flags)
     : workload_(workload),
-      finder_(workload.cases),
       part_(std::move(part)),
       node_flags_(std::move(node_flags)),
       jobs_(slurm_config_of(workload.config), part_.run),
@@ -43,10 +42,10 @@ SlurmRun::SlurmRun(const Workload& workload, RunPart part, std::vector<std::stri
 
 std::vector<Result> SlurmRun::resume(const EarlierRun& earlier) {
   jobs_.cancel_all();
-  std::vector<Result> kept = drop_unsettled_lanes(workload_.config.database, part_, earlier, finder_);
+  std::vector<Result> kept = drop_errors(workload_.config.database, part_, earlier);
   for (const Result& result : kept) reported_builds_.insert(build_of(result));
   for (SlurmNode& node : nodes_) {
-    std::ranges::move(node.recall(earlier.parts, kept, finder_), std::back_inserter(kept));
+    std::ranges::move(node.recall(earlier.parts, kept), std::back_inserter(kept));
   }
   return kept;
 }
@@ -62,7 +61,7 @@ void SlurmRun::rerun(std::vector<Result> failures) {
 }
 
 LaneKey SlurmRun::build_of(const Result& result) const {
-  return {finder_.lane_of(result).case_name, Slot::of(result).without_device()};
+  return {lane_of_case(result).case_name, Slot::of(result).without_device()};
 }
 
 std::vector<Result> SlurmRun::failures_on(const SlurmNode& node) const {
@@ -112,7 +111,7 @@ void SlurmRun::build(unsigned jobs) {
     const std::lock_guard lock(mutex);
     for (const Result& result : results) builds_[build_of(result)] = result;
   };
-  DevicePool no_devices;
+  GpuPool no_devices;
   run_cases(workload_.cases, workload_.matrix, bundle_, workload_.cache, no_devices, {.jobs = jobs}, {.judged = keep});
   bundle_.finish(jobs);
   fs::remove(folder_ / "warpcheck");
@@ -232,10 +231,10 @@ void SlurmRun::settle(SlurmNode& node, const std::string& why) {
 
 std::vector<Result> SlurmRun::lanes_owed_by(const SlurmNode& node) const {
   std::set<LaneKey> done;
-  for (const auto& [key, result] : node.results()) done.insert(finder_.lane_of(result));
+  for (const auto& [key, result] : node.results()) done.insert(lane_of_case(result));
   std::vector<Result> owed;
   const auto owe = [&](const Result& lane) {
-    if (!lane.device.empty() && !done.contains(finder_.lane_of(lane))) owed.push_back(lane_fields_of(lane));
+    if (!lane.device.empty() && !done.contains(lane_of_case(lane))) owed.push_back(lane_fields_of(lane));
   };
   if (!failures_.empty()) {
     std::ranges::for_each(failures_on(node), owe);

@@ -50,7 +50,6 @@ class SlurmRun {
   void clean_up() const;
 
   const Workload& workload_;
-  LaneFinder finder_;
   RunPart part_;
   std::vector<std::string> node_flags_;
   SlurmJobs jobs_;

@@ -1,0 +1,148 @@
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "suites/framework.hpp"
+#include "suites/judge.hpp"
+#include "suites/progress.hpp"
+#include "support/embedded.hpp"
+#include "support/errors.hpp"
+#include "toolchain/external/cmake_cache.hpp"
+
+namespace warpcheck {
+namespace {
+
+constexpr std::string_view chosen_label = "warpcheck-chosen";
+
+// The project's own ctest runs in a folder of ours, whose test file loads the launcher and then the project's tests.
+class Ctest final : public Framework {
+ public:
+  explicit Ctest(const ProgramLane& lane) : lane_(lane) {}
+
+  std::optional<std::vector<std::string>> list(Session& session) override {
+    if (lane_.program().cmake) {
+      folder_ = lane_.build->folder;
+      tests_ = lane_.build->tests;
+      if (tests_.empty()) {
+        session.complaint = Verdict::failed(
+            Cause::stdout_text, "CTest lists no test; the project needs enable_testing(), and the filter must match");
+      }
+    } else if (!list_for_command(session)) {
+      return std::nullopt;
+    }
+    std::vector<std::string> names(tests_.size());
+    std::ranges::transform(tests_, names.begin(), [](const CmakeTest& test) { return first_line(test.name); });
+    return names;
+  }
+
+  bool can_choose() const override { return !folder_.empty(); }
+
+  void run(Session& session) override {
+    if (folder_.empty()) return junit_adapter()->run(session);
+    const LaunchOrders orders = orders_for(session);
+    const fs::path root = session.stage / "ctest";
+    write_ctest_root(root, folder_, test_file(session, orders), CustomCommands::run);
+    std::vector<std::string> args{"--test-dir", root, "--verbose"};
+    if (session.chosen) args.insert(args.end(), {"-L", fmt::format("^{}$", chosen_label)});
+    if (!lane_.program().command || !lane_.program().command->mentions("--timeout"))
+      args.insert(args.end(), {"--timeout", fmt::to_string(session.timeout())});
+
+    const auto progress = ctest_progress(session, orders, tests_);
+    const Finished& process =
+        session.run(command(session, args), {.progress = progress.get(), .takes_output = true, .limits_tests = false});
+    session.log_of("").read_file(session.stage.driver_log());
+    static const RE2 of_a_custom_command(R"((?m)^(Problem executing \w+-test command.*))", RE2::Latin1);
+    if (std::string line; RE2::PartialMatch(process.output + process.errors, of_a_custom_command, &line))
+      session.complaint = failure_outside_tests(line);
+    // A test whose fixture has failed counts for ctest as failed too.
+    session.explains_exit_code = session.has_failures() && process.exit.code == 8;
+  }
+
+ private:
+  // Returns false if the command's flags keep ctest from saying where its tests are.
+  bool list_for_command(Session& session) {
+    static const RE2 heading(R"((?m)^Test project (/.*)$)", RE2::Latin1);
+    std::string folder;
+    session.explains_exit_code = true;
+    if (!RE2::PartialMatch(session.run(command(session, {"-N"})).output, heading, &folder)) return false;
+    const fs::path root = session.stage / "ctest";
+    write_ctest_root(root, folder, ctest_subdirs(folder), CustomCommands::leave_out);
+    auto tests = read_ctest_list(session.run(command(session, {"--test-dir", root, "--show-only=json-v1"})).output);
+    if (!tests) return false;
+    tests_ = std::move(*tests);
+    folder_ = folder;
+    return true;
+  }
+
+  Command command(const Session& session, const std::vector<std::string>& args) const {
+    Command command = session.stage.surroundings();
+    if (lane_.program().cmake) {
+      // A bundle has no CMake of its own, and its list of tests has been filtered already.
+      if (lane_.build->unpacked && !find_program("ctest"))
+        throw HostError("this host has no ctest, which the tests of a CMake project need");
+      command.words = {lane_.build->unpacked ? "ctest" : cmake_program(folder_, "ctest")};
+      if (!lane_.build->unpacked)
+        std::ranges::copy(lane_.program().cmake->test_filter, std::back_inserter(command.words));
+      std::ranges::copy(args, std::back_inserter(command.words));
+    } else {
+      command = session.stage.command_without_sanitizer(args);
+    }
+    // The user's shell must not change how many tests share the GPU, or how ctest writes its lines.
+    for (const char* name : {"CTEST_PARALLEL_LEVEL", "CTEST_OUTPUT_ON_FAILURE", "CLICOLOR_FORCE"})
+      command.environment.try_emplace(name);
+    return command;
+  }
+
+  LaunchOrders orders_for(const Session& session) const {
+    const Environment environment = session.stage.surroundings().environment;
+    LaunchOrders orders{.folder = session.stage / "tests", .gpu = lane_.gpu.id, .libraries = lane_.gpu.driver_folder};
+    orders.search_path =
+        (environment.contains("PATH") ? environment.at("PATH") : environment_variable("PATH")).value_or("");
+    if (lane_.build) {
+      orders.libraries += (orders.libraries.empty() ? "" : ":") + lane_.build->library_path;
+      if (lane_.build->environment.contains("CUDACXX"))
+        orders.programs = fs::path(lane_.build->environment.at("CUDACXX")).parent_path();
+    }
+    if (session.sanitizer == nullptr) return orders;
+    orders.sanitizer = session.sanitizer->program;
+    orders.sanitizer_tool = session.sanitizer->tool;
+    for (const CmakeTest& test : tests_) {
+      // A test that must fail may commit its fault on purpose, and the sanitizer would wait for a fixture's server.
+      if (test.is("WILL_FAIL") || !test.values("FIXTURES_SETUP").empty() || !test.values("FIXTURES_CLEANUP").empty())
+        orders.unsanitized.emplace(first_line(test.name));
+    }
+    return orders;
+  }
+
+  std::string test_file(const Session& session, const LaunchOrders& orders) const {
+    std::string text =
+        fmt::format("set(warpcheck_program {})\nset(warpcheck_orders {})\n{}", cmake_quoted(own_executable().native()),
+                    cmake_quoted(orders.write().native()), embedded_file("runtime/ctest/launch.cmake"));
+    text += lane_.program().cmake && lane_.build->unpacked ? ctest_file_of(tests_) : ctest_subdirs(folder_);
+    const std::set<std::string_view> chosen =
+        session.chosen ? std::set<std::string_view>(session.chosen->begin(), session.chosen->end())
+                       : std::set<std::string_view>();
+    for (const CmakeTest& test : tests_) {
+      const auto set = [&](const char* property, std::string_view value) {
+        text += fmt::format("set_tests_properties({} PROPERTIES {} {})\n", cmake_quoted(test.name), property,
+                            cmake_quoted(value));
+      };
+      if (chosen.contains(first_line(test.name))) set("LABELS", chosen_label);
+      for (const std::string& folder : test.values("WORKING_DIRECTORY")) {
+        if (!folder.starts_with('/')) set("WORKING_DIRECTORY", (folder_ / folder).native());
+      }
+      if (const auto seconds = test.number("TIMEOUT"); seconds && session.sanitizer != nullptr)
+        set("TIMEOUT", fmt::to_string(*seconds * Sanitizer::slowdown));
+    }
+    return text;
+  }
+
+  const ProgramLane& lane_;
+  fs::path folder_;  // the project's build folder
+  std::vector<CmakeTest> tests_;
+};
+
+}  // namespace
+
+std::unique_ptr<Framework> ctest_adapter(const ProgramLane& lane) { return std::make_unique<Ctest>(lane); }
+
+}  // namespace warpcheck

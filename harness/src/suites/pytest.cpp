@@ -1,0 +1,148 @@
+#include <nlohmann/json.hpp>
+#include <re2/re2.h>
+
+#include "model/cuda_error.hpp"
+#include "suites/framework.hpp"
+#include "suites/judge.hpp"
+#include "suites/progress.hpp"
+#include "support/embedded.hpp"
+
+namespace warpcheck {
+namespace {
+
+Verdict verdict_of_outcome(const std::string& outcome, const std::string& text) {
+  static const RE2 of_the_timeout_plugin(R"((?m)^E +Failed: Timeout \(?>)", RE2::Latin1);
+  const std::string detail = shorten(text, 3000);
+  if (outcome == "passed") return Verdict::pass(text.empty() ? "" : "it passed on a retry, after:\n" + detail);
+  if (outcome == "skipped")
+    return Verdict::skipped(Cause::requirement, detail.substr(text.starts_with("Skipped: ") ? 9 : 0));
+  if (outcome == "xfailed")
+    return {Status::xfail, Cause::mismatch, text.empty() ? "known to pytest" : "known to pytest: " + detail};
+  if (outcome == "broken") return Verdict::failed(Cause::build, detail);
+  if (outcome == "crashed") return Verdict::failed(Cause::crash, detail);
+  return Verdict::failed(RE2::PartialMatch(text, of_the_timeout_plugin) ? Cause::timeout : Cause::mismatch, detail);
+}
+
+// Reads the events of harness/runtime/warpcheck_pytest.py. Each names its process's driver log, and how long that was.
+class PytestProgress final : public Progress {
+ public:
+  explicit PytestProgress(Session& session) : session_(session) {}
+
+  void read(std::string_view text) override {
+    for_each_line(line_, text, [&](std::string_view line) {
+      // A process that is killed may leave half a line.
+      const auto event = nlohmann::json::parse(line, nullptr, false);
+      if (event.is_object()) take(event);
+    });
+  }
+
+  void finish() {
+    for (auto& [log, process] : processes_) session_.log_of(process.test).read_file(log, process.offset);
+  }
+
+  bool has_begun = false;
+  bool writes_the_report = false;
+
+ private:
+  struct Process {
+    std::uint64_t offset = 0;
+    std::string test;
+  };
+
+  void take(const nlohmann::json& event) {
+    const std::string kind = event.at("event");
+    const std::string log = event.at("log");
+    Process& process = processes_[log];
+    session_.log_of(process.test).read_file(log, process.offset, event.at("offset"));
+    if (kind == "began") {
+      has_begun = true;
+      writes_the_report |= event.at("report") == session_.stage.report_file();
+    }
+    if (kind == "listed") std::ranges::copy(event.at("tests"), std::back_inserter(session_.listed));
+    if (kind == "started") session_.start(process.test = event.at("test"));
+    if (kind == "ended") end(event, log);
+  }
+
+  void end(const nlohmann::json& event, std::string log) {
+    const std::string test = event.at("test");
+    // The controller of xdist speaks for a worker that has died.
+    for (auto& [its_log, process] : processes_) {
+      if (event.at("outcome") == "crashed" && process.test == test)
+        session_.log_of(test).read_file(log = its_log, process.offset);
+    }
+    session_.stage.require_room();
+    session_.explains_exit_code |= event.value("stops", false);
+    Verdict verdict = verdict_of_outcome(event.at("outcome"), event.at("text"));
+    std::string output = event.value("output", "");
+    if (verdict.status == Status::fail) output.insert(0, event.at("text").get<std::string>() + "\n");
+    session_.end({.test = test,
+                  .verdict = std::move(verdict),
+                  .duration_ms = 1000 * event.value("seconds", 0.0),
+                  .retries = event.value("retries", 0),
+                  .output = std::move(output),
+                  .process = log,
+                  // pytest-rerunfailures may give a test to another worker after a crash.
+                  .is_last_word = event.at("outcome") != "crashed"});
+    if (event.at("outcome") != "crashed") processes_[log].test.clear();
+  }
+
+  Session& session_;
+  std::string line_;
+  std::map<std::string, Process> processes_;  // by their logs
+};
+
+void load_plugin(const Session& session, Environment& environment) {
+  const fs::path folder = session.stage / "pytest";
+  std::vector<int> faults;
+  for (int code = 0; code < 1000; ++code) {
+    if (is_kernel_fault(code)) faults.push_back(code);
+  }
+  const nlohmann::json orders{
+      {"pipe", session.pipe()},
+      {"log", session.stage.driver_log()},
+      {"watcher", session.lane.watcher},
+      {"kernel_faults", faults},
+      {"globs", session.choice.globs},
+      {"only", session.choice.only ? nlohmann::json(*session.choice.only) : nlohmann::json()},
+      {"except", session.choice.except},
+      {"wants_all_output", !session.lane.program().never_prints.empty()},
+      {"avoids_pools", session.sanitizer != nullptr && session.sanitizer->needs_own_allocations()}};
+  write_file(folder / "orders.json", orders.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  write_file(folder / "warpcheck_pytest.py", embedded_file("runtime/warpcheck_pytest.py"));
+  const auto extend = [&](const char* name, const std::string& more, const char* separator) {
+    const auto own = environment.contains(name) ? environment.at(name) : environment_variable(name);
+    environment[name] = own ? *own + separator + more : more;
+  };
+  extend("PYTHONPATH", folder, ":");
+  extend("PYTEST_PLUGINS", "warpcheck_pytest", ",");
+  environment["WARPCHECK_PYTEST_ORDERS"] = folder / "orders.json";
+  // These would be those of a pytest that has started warpcheck.
+  environment["PYTEST_XDIST_WORKER"] = std::nullopt;
+}
+
+class Pytest final : public Framework {
+ public:
+  void run(Session& session) override {
+    Command command = session.stage.command();
+    load_plugin(session, command.environment);
+    PytestProgress progress(session);
+    session.run(command, {&progress});
+    progress.finish();
+    has_plugin_ = progress.has_begun;
+    if (!has_plugin_) session.log_of("").read_file(session.stage.driver_log());
+    // The command may only mention pytest, or keep the plugin from it as tox does, or run other tests as well.
+    if (!has_plugin_ || (!progress.writes_the_report && session.stage.report())) read_junit_report(session);
+  }
+
+  bool can_choose() const override { return has_plugin_; }
+
+ private:
+  bool has_plugin_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<Progress> pytest_progress(Session& session) { return std::make_unique<PytestProgress>(session); }
+std::unique_ptr<Framework> pytest_adapter() { return std::make_unique<Pytest>(); }
+
+}  // namespace warpcheck

@@ -1,0 +1,183 @@
+#include "suites/session.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "history/record/utf8.hpp"
+#include "suites/judge.hpp"
+#include "support/interrupt.hpp"
+
+namespace warpcheck {
+
+Session::Session(const ProgramLane& lane, TestChoice choice, const Sanitizer* sanitizer, Listener listener)
+    : lane(lane),
+      choice(std::move(choice)),
+      sanitizer(sanitizer),
+      stage(lane, sanitizer),
+      listener_(std::move(listener)) {}
+
+const Finished& Session::run(Command command, const Feed& feed) {
+  takes_log_ = feed.takes_log;
+  if (feed.takes_log) command.environment["CUDA_LOG_FILE"] = pipe();
+  if (blocks_launches) command.environment["CUDA_LAUNCH_BLOCKING"] = "1";
+  idle_ = Patience(Seconds(feed.patience * timeout()));
+  const auto read = [&](std::string_view news, std::string_view output) {
+    if (!feed.takes_output) printed_ = output;
+    hear(news, feed);
+    heard_bytes_ = printed_.size();
+  };
+  const Follower follower{pipe(), feed.takes_output, read, [&] { return is_overdue(feed); }};
+  // One stream shows a failure best, but `stdout` and a list of tests are about the standard output alone.
+  const bool merges = feed.progress != nullptr && !lane.program().checks_stdout();
+  process_ = stage.run(command, {.timeout = idle_.limit(),
+                                 .errors = merges ? Capture::Errors::merged : Capture::Errors::separate,
+                                 .follower = feed.progress != nullptr ? &follower : nullptr});
+  if (feed.takes_output) process_.output = std::move(taken_output_);
+  process_.truncated |= is_cut_;
+  printed_ = process_.output;
+  if (feed.progress == nullptr) outside_.read_file(stage.driver_log());
+  return process_;
+}
+
+void Session::hear(std::string_view news, const Feed& feed) {
+  static const RE2 log_line(R"(((?:\[[\w:.]+\])*\[CUDA\]\[\w\] .*)\n)", RE2::Latin1);
+  for (re2::StringPiece line; feed.takes_log && RE2::PartialMatch(news, log_line, &line);) {
+    const std::size_t at = line.data() - news.data();
+    feed.progress->read(news.substr(0, at));
+    log_of(running_.empty() ? "" : running_.begin()->first).read_line(news.substr(at, line.size()));
+    news.remove_prefix(at + line.size() + 1);
+  }
+  feed.progress->read(news);
+}
+
+bool Session::is_overdue(const Feed& feed) {
+  if (running_.empty()) return idle_.has_run_out();
+  for (auto& [test, running] : running_) {
+    if (feed.limits_tests && running.patience.has_run_out()) overdue_ = test;
+  }
+  return !overdue_.empty();
+}
+
+void Session::print(std::string_view text) {
+  is_cut_ |= taken_output_.size() > largest_output;
+  if (!is_cut_) printed_ = taken_output_ += text;
+  heard_bytes_ = printed_.size();
+}
+
+void Session::start(const std::string& test) {
+  // A framework's next try gets the whole timeout again, and adds to the log.
+  const Patience patience{Seconds(timeout())};
+  running_.try_emplace(test, Running{patience, Clock::now(), heard_bytes_}).first->second.patience = patience;
+}
+
+std::string_view Session::output_of(const std::string& test) const {
+  return is_running(test) ? printed_.substr(std::min(running_.at(test).first_byte, printed_.size())) : "";
+}
+
+DriverLog& Session::log_of(const std::string& test) { return is_running(test) ? running_.at(test).log : outside_; }
+
+void Session::note_fault(const std::string& test, const std::string& process) {
+  if (spoiled_processes_.empty()) {
+    first_to_fault = test;
+    for (const auto& earlier : tests) {
+      if (takes_log_ && earlier.first != test) suspects.insert(earlier.first);
+    }
+  }
+  spoiled_processes_.insert(process);
+}
+
+void Session::end(TestEnd end) {
+  // The signal that stops the run may have reached the test too.
+  if (stop_requested()) throw Interrupted();
+  Verdict verdict = std::move(end.verdict);
+  has_failures_ |= is_failure(verdict.status) || verdict.status == Status::error;
+  if (verdict.passed()) verdict = judge_never_prints(lane.program(), {end.output}, end.output.size() > largest_output);
+  const std::string_view printed = end.has_own_process ? "" : output_of(end.test);
+  if (auto running = running_.extract(end.test)) {
+    if (end.duration_ms == 0) end.duration_ms = 1000 * Seconds(Clock::now() - running.mapped().since).count();
+    if (!end.has_own_process) end.log = std::move(running.mapped().log);
+  }
+  idle_ = Patience(idle_.limit());
+  const std::string test = valid_utf8(end.test);
+  verdict = with_driver_log(std::move(verdict), end.log, lane, test, end.may_fault);
+
+  // Such a test gets no verdict here, and so runs again in the next session.
+  const bool is_refused = lane.waits_out(was_refused_a_context(verdict));
+  must_start_over |= is_refused;
+  if (!end.has_own_process && outside_.has_kernel_fault() && takes_log_ && !tests.empty()) note_fault("", end.process);
+  if (is_refused || victims_.contains(test) ||
+      (spoiled_processes_.contains(end.process) && (!verdict.passed() || end.log.has_kernel_fault()))) {
+    victims_.insert(test);
+    return;
+  }
+  if (!end.has_own_process && end.log.has_kernel_fault()) note_fault(test, end.process);
+
+  Attempt attempt = Attempt::of(std::move(verdict));
+  if (end.duration_ms > 0) attempt.duration_ms = end.duration_ms;
+  attempt.time_ms = end.time_ms;
+  attempt.retries = end.retries;
+  if (!attempt.passed()) attempt.output = kept_output(end.output.append(printed));
+  TestOutcome& outcome = tests[test];
+  if (end.retries > 0) outcome.attempt = {};
+  outcome.attempt.go_on_with(std::move(attempt));
+  outcome.sanitized = std::move(end.sanitized);
+  outcome.is_final = end.is_last_word && (sanitizer == nullptr || outcome.sanitized);
+  if (listener_) listener_(test, outcome);
+}
+
+Verdict Session::judge_rest(Verdict verdict) const {
+  const Program& program = lane.program();
+  if (verdict.passed()) verdict = complaint;
+  // What a process does after its context has broken says nothing new.
+  if (!spoiled_processes_.empty() && (verdict.cause == Cause::crash || verdict.cause == Cause::timeout))
+    return Verdict::pass();
+  if (verdict.passed()) verdict = judge_never_prints(program, {process_.output, process_.errors}, process_.truncated);
+  if (verdict.passed() && !explains_exit_code) verdict = judge_exit_code(program, process_.exit);
+  return verdict;
+}
+
+void Session::conclude() {
+  const bool is_in_a_test = process_.timed_out ? !overdue_.empty() : running_.size() == 1;
+  Verdict verdict = judge_end(lane.program(), process_, is_in_a_test ? timeout() : idle_.limit().count());
+  if (is_in_a_test) {
+    const std::string test = process_.timed_out ? overdue_ : running_.begin()->first;
+    if (verdict.passed())
+      verdict = Verdict::failed(Cause::crash, fmt::format("the program {} during this test", process_.exit.text()));
+    verdict.detail += excerpt("output", output_of(test));
+    end({.test = test, .verdict = std::move(verdict)});
+    was_cut_short = true;
+  }
+  verdict = was_cut_short ? Verdict::pass() : judge_rest(std::move(verdict));
+
+  // The watcher names the GPU only as the process ends, and that holds for each test in it.
+  DriverLog hardware;
+  hardware.gpus = outside_.gpus;
+  hardware.drivers = outside_.drivers;
+  const Verdict elsewhere = with_driver_log(Verdict::pass(), hardware, lane);
+  for (auto& [test, outcome] : tests) {
+    if (elsewhere.status == Status::error && !outcome.is_final) outcome.attempt.verdicts = {elsewhere};
+  }
+  const bool is_explained = !first_to_fault.empty();
+  if (!is_explained && takes_log_ && outside_.has_kernel_fault()) note_fault("", "");
+  verdict = with_driver_log(std::move(verdict), is_explained ? hardware : outside_, lane);
+  if (was_refused_a_context(verdict) && std::ranges::none_of(tests, [](const auto& t) { return t.second.is_final; }) &&
+      lane.waits_out(true)) {
+    tests.clear();
+    must_start_over = true;
+  }
+  if (!verdict.passed()) verdict.detail += printed_by(process_);
+  rest = Attempt::of(std::move(verdict));
+  if (!rest.passed()) rest.output = kept_output(process_.output + process_.errors);
+}
+
+void for_each_line(std::string& pending, std::string_view text, const std::function<void(std::string_view)>& use) {
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    use(pending.append(text.substr(0, end)));
+    pending.clear();
+  }
+  if (pending.size() <= largest_output) pending += text;
+}
+
+}  // namespace warpcheck

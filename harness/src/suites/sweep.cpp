@@ -1,0 +1,204 @@
+#include "suites/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "history/record/utf8.hpp"
+#include "suites/judge.hpp"
+#include "support/errors.hpp"
+
+namespace warpcheck {
+namespace {
+
+// A program that hangs in its set-up would otherwise cost a timeout for each of its tests.
+constexpr int most_hangs_between_tests = 3;
+
+class Sweep {
+ public:
+  Sweep(const ProgramLane& lane, Framework& framework, const std::optional<std::vector<std::string>>& listed,
+        const Sanitizer* sanitizer, const Session::Listener& listener)
+      : lane_(lane), framework_(framework), lists_first_(listed), sanitizer_(sanitizer), listener_(listener) {
+    if (listed) learn(*listed);
+  }
+
+  void run(const TestChoice& choice) {
+    if (lists_first_) require_matches(choice);
+    for (groups_ = {choice}; !groups_.empty();) {
+      TestChoice group = std::move(groups_.front());
+      groups_.pop_front();
+      group.except.insert(ended_.begin(), ended_.end());
+      if (!lists_first_ || !left_of(group).empty()) run_group(group);
+    }
+    for (const TestOutcome& fault : untraced_) {
+      if (!causes_.contains(fault.sanitized ? Cause::sanitizer : fault.attempt.verdict().cause)) blame_the_case(fault);
+    }
+    if (!rest_ && listed_.empty())
+      blame_the_case(
+          {Attempt::of(Verdict::failed(Cause::stdout_text, "the program reports no test" + printed_by(printed_)))});
+    if (!rest_ && !lists_first_) require_matches(choice);
+    if (!rest_ && choice.globs.empty() && !choice.only)
+      blame_the_case({Attempt::of(judge_stdout(lane_.program(), printed_))});
+    if (rest_) listener_("", *rest_);
+  }
+
+ private:
+  void learn(const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      if (is_listed_.insert(valid_utf8(name)).second) listed_.push_back(valid_utf8(name));
+    }
+  }
+
+  void require_matches(const TestChoice& choice) const {
+    for (const std::string& glob : choice.globs) {
+      if (std::ranges::any_of(listed_, [&](const std::string& name) { return glob_match(glob, name); })) continue;
+      throw LateInputError(
+          fmt::format("{} has no test '{}'{}", lane_.instance.name, glob, did_you_mean(glob, listed_)));
+    }
+  }
+
+  std::vector<std::string> left_of(const TestChoice& group) const {
+    std::vector<std::string> left;
+    std::ranges::copy_if(listed_, std::back_inserter(left),
+                         [&](const std::string& test) { return group.wants(test) && !ended_.contains(test); });
+    return left;
+  }
+
+  void run_session(Session& session) {
+    if (std::vector<std::string> left = left_of(session.choice); lists_first_ && left.size() < listed_.size())
+      session.chosen = std::move(left);
+    framework_.run(session);
+    session.conclude();
+  }
+
+  void run_group(const TestChoice& group) {
+    Session session(lane_, group, sanitizer_, listener_);
+    run_session(session);
+    learn(session.listed);
+    if (!session.suspects.empty() && sanitizer_ == nullptr) trace_late_fault(session);
+    const std::size_t ended_before = ended_.size();
+    if (sanitizer_ != nullptr && !share_out_findings(session)) return;
+    keep(session);
+    const bool has_advanced = ended_.size() > ended_before;
+    if (session.must_start_over) return groups_.push_front(group);
+
+    const std::vector<std::string> left = left_of(group);
+    const Cause cause = session.rest.verdict().cause;
+    hangs_ = has_advanced ? 0 : hangs_;
+    hangs_ += cause == Cause::timeout ? 1 : 0;
+    if (lists_first_ && !lane_.program().cmake && !left.empty() && (cause == Cause::crash || cause == Cause::timeout) &&
+        hangs_ <= most_hangs_between_tests)
+      return trace_stop(session, left, has_advanced);
+
+    blame_the_case({session.rest});
+    if (cause == Cause::timeout && !has_advanced) groups_.clear();
+    // A command that starts pytest twice has listed only the first one's tests.
+    const bool may_have_more =
+        !lists_first_ && session.was_cut_short && (!group.only || !std::ranges::includes(ended_, *group.only));
+    if (has_advanced && framework_.can_choose() && (!left.empty() || may_have_more)) {
+      groups_.push_front(group);
+    } else if (!left.empty() && session.rest.passed() && framework_.list_is_exact()) {
+      blame_the_case(
+          {Attempt::of(Verdict::failed(Cause::stdout_text, fmt::format("the program lists {}, but did not run it{}",
+                                                                       left[0], printed_by(session.process()))))});
+    }
+  }
+
+  void keep(Session& session) {
+    if (lane_.program().checks_stdout()) printed_.output += session.process().output;
+    if (session.tests.empty()) printed_.errors = session.process().output + session.process().errors;
+    for (auto& [test, outcome] : session.tests) {
+      ended_.insert(test);
+      causes_.insert(outcome.attempt.verdict().cause);
+      if (outcome.sanitized && outcome.sanitized->kind == SanitizerReport::Kind::findings)
+        causes_.insert(Cause::sanitizer);
+      if (!std::exchange(outcome.is_final, true)) listener_(test, outcome);
+    }
+  }
+
+  // A kernel may fault long after its launch. If each launch waits for its kernel, the fault shows in its own test.
+  void trace_late_fault(Session& session) {
+    TestChoice earlier{.only = session.suspects};
+    earlier.only->insert(session.first_to_fault);
+    Session again(lane_, earlier);
+    again.blocks_launches = true;
+    run_session(again);
+    const std::string& culprit = again.first_to_fault;
+    if (!session.suspects.contains(culprit) || !again.tests.contains(culprit)) return;
+    session.tests.at(culprit).attempt.go_on_with(again.tests.at(culprit).attempt);
+    session.tests.erase(session.first_to_fault);
+    if (session.first_to_fault.empty()) session.rest = Attempt::of(Verdict::pass());
+  }
+
+  // The process stopped while it said that no test was running, as in the set-up of a group of tests. It was most
+  // likely busy with the next.
+  void trace_stop(Session& session, const std::vector<std::string>& left, bool has_advanced) {
+    if (left.size() > 1 || has_advanced) {
+      untraced_.push_back({session.rest});
+      return split(left, has_advanced ? 1 : left.size() / 2);
+    }
+    session.tests = {{left[0], {session.rest}}};
+    keep(session);
+  }
+
+  // The sanitizer writes one log for all of a process's tests, so only smaller groups can tell whose a finding is.
+  // Returns false if the session's tests are to run again for that.
+  bool share_out_findings(Session& session) {
+    if (std::ranges::any_of(session.tests, [](const auto& test) { return test.second.sanitized.has_value(); }))
+      return true;
+    SanitizerReport report = sanitizer_report(session.stage.sanitizer_log(), "");
+    if (report.kind == SanitizerReport::Kind::findings && session.tests.size() != 1) {
+      untraced_.push_back({Attempt::of(Verdict::pass()), report});
+      report = {SanitizerReport::Kind::clean};
+      if (framework_.can_choose() && !session.tests.empty()) {
+        std::vector<std::string> tests;
+        for (const auto& test : session.tests) tests.push_back(test.first);
+        const auto others =
+            std::ranges::partition(tests, [&](const auto& test) { return test == session.first_to_fault; });
+        if (left_of(session.choice).size() > tests.size()) groups_.push_front(session.choice);
+        split(tests, others.size() < tests.size() ? 1 : tests.size() / 2);
+        return false;
+      }
+    }
+    for (auto& [test, outcome] : session.tests) outcome.sanitized = report;
+    return true;
+  }
+
+  void split(const std::vector<std::string>& tests, std::size_t first) {
+    if (first < tests.size()) groups_.push_front({.only = std::set(tests.begin() + first, tests.end())});
+    groups_.push_front({.only = std::set(tests.begin(), tests.begin() + first)});
+  }
+
+  void blame_the_case(const TestOutcome& fault) {
+    if (fault.attempt.passed() && !fault.sanitized) return;
+    if (!rest_) rest_ = {.is_final = true};
+    rest_->attempt.go_on_with(fault.attempt);
+    if (fault.sanitized) rest_->sanitized = fault.sanitized;
+  }
+
+  const ProgramLane& lane_;
+  Framework& framework_;
+  bool lists_first_;
+  const Sanitizer* sanitizer_;
+  const Session::Listener& listener_;
+
+  std::vector<std::string> listed_;
+  std::set<std::string> is_listed_;
+  std::deque<TestChoice> groups_;  // each still needs a session
+  std::set<std::string> ended_;
+  std::set<Cause> causes_;             // that the ended tests had
+  std::vector<TestOutcome> untraced_;  // faults that stay with the case unless a test turns out to have them
+  std::optional<TestOutcome> rest_;
+  Finished printed_;
+  int hangs_ = 0;
+};
+
+}  // namespace
+
+void sweep(const ProgramLane& lane, Framework& framework, const std::optional<std::vector<std::string>>& listed,
+           const TestChoice& choice, const Sanitizer* sanitizer, const Session::Listener& listener) {
+  Sweep(lane, framework, listed, sanitizer, listener).run(choice);
+}
+
+}  // namespace warpcheck
