@@ -14,9 +14,9 @@
 namespace warpcheck {
 namespace {
 
-// Returns a predicate that tells whether the options choose a case name. Case files are read only for paths and tags,
+// Returns a predicate that tells whether the options choose a case. Case files are read only for paths and tags,
 // so a deleted case can still be queried by name.
-std::function<bool(const std::string&)> case_chooser(const Config& config, const QueryOptions& options) {
+std::function<bool(const TestId&)> case_chooser(const Config& config, const QueryOptions& options) {
   std::set<std::string> from_files;
   for (const std::string& wanted : options.cases) {
     const fs::path path = wanted.substr(0, wanted.find('['));
@@ -39,22 +39,22 @@ std::function<bool(const std::string&)> case_chooser(const Config& config, const
     }
   }
   return [=, names = WantedNames(options.cases), wants_all = options.cases.empty(),
-          needs_tag = !selection.tags.empty()](const std::string& name) {
+          needs_tag = !selection.tags.empty()](const TestId& id) {
     const auto is_in = [&](const std::set<std::string>& instances) {
-      return !instances.empty() && std::ranges::any_of(TestId::readings_of(name), [&](const TestId& reading) {
-        return instances.contains(std::string(reading.instance));
-      });
+      return !instances.empty() && instances.contains(std::string(id.instance));
     };
 
-    return (wants_all || !names.choosing(name).empty() || is_in(from_files)) && (!needs_tag || is_in(tagged)) &&
+    return (wants_all || !names.choosing(id.text()).empty() || is_in(from_files)) && (!needs_tag || is_in(tagged)) &&
            !is_in(excluded);
   };
 }
 
 std::string nearest_case_hint(const HistoryDatabase& database, const std::string& wanted) {
   std::set<std::string> names;
-  for (auto rows = database.prepare("SELECT name FROM cases"); rows.next();) {
-    names.emplace(TestId{rows.view(0)}.without_parameters());
+  for (auto rows = database.prepare("SELECT name, test FROM cases"); rows.next();) {
+    const TestId id = TestId::ending_in(rows.view(0), rows.view(1));
+    names.emplace(id.without_parameters());
+    if (!id.test.empty()) names.insert(id.text());
   }
   return did_you_mean(wanted, {names.begin(), names.end()});
 }
@@ -86,7 +86,10 @@ OpenQuery::OpenQuery(const CommonOptions& common, const QueryOptions& chosen)
       out(printer_for(common)),
       config(common.config()),
       database(config.database, HistoryDatabase::Access::read),
-      history(database, {case_chooser(config, options), options.selection, options.label, options.run}) {}
+      history(database, {.selection = options.selection,
+                         .label = options.label,
+                         .last_run = options.run,
+                         .chooses_id = case_chooser(config, options)}) {}
 
 std::future<std::unique_ptr<OpenQuery>> open_twin(const CommonOptions& common, const QueryOptions& options) {
   return std::async(std::launch::async, [&] { return std::make_unique<OpenQuery>(common, options); });

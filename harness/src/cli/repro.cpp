@@ -4,7 +4,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
-#include "model/test_id.hpp"
 #include "report/printable.hpp"
 #include "repro/instructions.hpp"
 #include "support/interrupt.hpp"
@@ -31,9 +30,9 @@ Suspect lane_to_reproduce(const ReproFlags& flags, Laboratory& laboratory) {
 
   for (const Case& instance : laboratory.workload().cases) {
     for (Result result : results) {
-      if (!TestId::within(instance.name, result.case_name) || result.toolkit.empty() || result.status == Status::skip)
-        continue;
+      if (result.id().instance != instance.name || result.toolkit.empty() || result.status == Status::skip) continue;
       result.case_name = instance.name;
+      result.test.clear();
       return suspect_from(result, laboratory).value();
     }
   }

@@ -9,7 +9,9 @@ namespace warpcheck {
 Action define_show(CLI::App& command) {
   auto options = std::make_shared<QueryOptions>();
   add_case_arguments(command, *options)->required();
-  return query_action(command, options, only_this_run, [](const OpenQuery& query) {
+  const CLI::Option* full =
+      command.add_flag("--full")->description("Print each failure's output, even if there are several");
+  return query_action(command, options, only_this_run, [full](const OpenQuery& query) {
     std::vector<LaneSample> latest;
     query.history.walk_back(query.history.chosen_lanes(), SampleColumns::all, [&](const LaneSample& sample) {
       if (sample.run >= query.first_chosen_run()) latest.push_back(sample);
@@ -17,7 +19,7 @@ Action define_show(CLI::App& command) {
     });
     if (latest.empty()) return query.out.remark("the history has no such results");
     std::ranges::sort(latest, {}, &LaneSample::lane);
-    print_results(query.out, query.history, latest);
+    print_results(query.out, query.history, latest, full->count() > 0);
   });
 }
 

@@ -46,6 +46,7 @@ class Artifacts::Keeper {
   bool keep() {
     fs::remove_all(folder_);
     make_folders(folder_);
+    if (!result_.output.empty()) keep_output(result_.output);
     if (!job_.instance->is_external()) {
       keep_product();
       keep_bundle();
@@ -66,6 +67,13 @@ class Artifacts::Keeper {
     }
     room_ -= bytes;
     return true;
+  }
+
+  // An output that does not fit loses its middle, and leaves half of the room to the other files.
+  void keep_output(const std::string& output) {
+    const bool fits = make_room("the whole of output.log", output.size());
+    const std::string kept = fits ? output : shorten(output, room_ / 2);
+    if (fits || make_room("output.log", kept.size())) write_file(folder_ / "output.log", kept);
   }
 
   void keep_product() {
@@ -135,7 +143,7 @@ class Artifacts::Keeper {
 
   std::string readme() const {
     std::string text;
-    for (const ResultField& field : result_fields) {
+    for (const ResultField& field : result_columns) {
       const std::string value = field_text(result_, field);
       if (!value.empty() && field.name != "detail") text += fmt::format("{:16} {}\n", field.name, value);
     }

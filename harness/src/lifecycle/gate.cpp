@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "model/test_id.hpp"
 #include "report/blame_words.hpp"
 #include "report/gate_summary.hpp"
 #include "report/junit.hpp"
@@ -15,15 +14,15 @@ namespace warpcheck {
 namespace {
 
 std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunVerdict& verdict) {
-  // The other instances of a case may show that a parameter is to blame.
-  std::set<std::string_view> cases;
-  for (const Result& failure : verdict.failures) cases.insert(TestId{failure.case_name}.without_parameters());
+  // The other instances of a case may show that a parameter is to blame, and a program's tests that it once built.
+  std::set<std::pair<std::string_view, std::string_view>> cases;
+  for (const Result& failure : verdict.failures) cases.emplace(failure.id().without_parameters(), failure.test);
   if (cases.empty()) return {};
-  const LaneHistory history(
-      database,
-      {.chooses_case = [&](const std::string& name) { return cases.contains(TestId{name}.without_parameters()); },
-       .label = verdict.run.label,
-       .last_run = verdict.run.name});
+  const auto is_related = [&](const TestId& id) {
+    return cases.contains({id.without_parameters(), id.test}) || cases.contains({id.without_parameters(), ""});
+  };
+  const LaneHistory history(database,
+                            {.label = verdict.run.label, .last_run = verdict.run.name, .chooses_id = is_related});
   std::vector<std::string> lines;
   for (const BlameGroup& group : find_blame(history, lane_streaks(history), history.run_named(verdict.run.name))) {
     if (group.known) continue;

@@ -10,7 +10,6 @@
 #include "history/record/record.hpp"
 #include "history/record/utf8.hpp"
 #include "lifecycle/outputs.hpp"
-#include "model/test_id.hpp"
 #include "report/gate_summary.hpp"
 #include "report/printable.hpp"
 #include "support/build_info.hpp"
@@ -22,6 +21,7 @@ namespace {
 
 constexpr std::chrono::milliseconds batch_interval(50);
 constexpr std::size_t largest_batch = 8192;
+constexpr std::size_t most_buffered_bytes = 4 * largest_kept_output;
 
 void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
   // Open with `create`, since another run may be creating the database at this moment.
@@ -123,6 +123,8 @@ RunLog::RunLog(RunPart part, const Workload& workload, RunLogOptions options)
 
 RunLog::~RunLog() { stop_passing(); }
 
+bool RunLog::Batch::is_full() const { return results.size() >= largest_batch || output_bytes >= most_buffered_bytes; }
+
 RunObserver RunLog::observer() {
   return {[this](std::size_t lanes) { planned_ = lanes; },
           [this](std::vector<Result> results) { add(std::move(results)); }};
@@ -156,9 +158,10 @@ void RunLog::carry_over(std::vector<Result> results) {
 void RunLog::add(std::vector<Result> results) {
   for (Result& result : results) name_run_in(result);
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return waiting_.results.size() < largest_batch; });
+  changed_.wait(lock, [&] { return !waiting_.is_full(); });
+  for (const Result& result : results) waiting_.output_bytes += result.output.size();
   std::ranges::move(results, std::back_inserter(waiting_.results));
-  if (waiting_.results.size() >= largest_batch) changed_.notify_all();
+  if (waiting_.is_full()) changed_.notify_all();
 }
 
 void RunLog::pass_batches() {
@@ -166,7 +169,7 @@ void RunLog::pass_batches() {
     Batch batch;
     {
       std::unique_lock lock(mutex_);
-      changed_.wait_for(lock, batch_interval, [&] { return closing_ || waiting_.results.size() >= largest_batch; });
+      changed_.wait_for(lock, batch_interval, [&] { return closing_ || waiting_.is_full(); });
       last = closing_;
       std::swap(batch, waiting_);
       changed_.notify_all();
@@ -182,25 +185,45 @@ void RunLog::pass_batches() {
 
 void RunLog::pass_batch(Batch& batch) {
   const std::vector<Result> results = recorder_->write(std::move(batch.results));
+  for (const Result& result : results) {
+    if (result.is_provisional) continue;
+    ++part_.results[Slot::of(result).place().text()];
+    if (!options_.failures_to_judge.empty() && result.status != Status::skip) {
+      options_.failures_to_judge.erase(LaneKey::of(result));
+      options_.failures_to_judge.erase({std::string(result.id().instance), Slot::of(result)});
+    }
+  }
+  if (record_ || !display_) write_lines(results, batch.carried_over);
+  carried_over_ += batch.carried_over;
+  if (display_) display_->update(results, planned_, carried_over_);
+  for (const RunPart& node : batch.nodes) write_part(node);
+}
+
+void RunLog::write_lines(std::span<const Result> results, std::size_t carried_over) {
   std::string lines;
   std::size_t old_bytes = 0;
+  const auto flush = [&] {
+    if (record_) write_all(record_.get(), lines, options_.record.native());
+    if (!display_) write_all(STDOUT_FILENO, std::string_view(lines).substr(old_bytes), "the output");
+    lines.clear();
+    old_bytes = 0;
+  };
   for (std::size_t n = 0; n < results.size(); ++n) {
-    ++part_.results[Slot::of(results[n]).place().text()];
-    if (!options_.failures_to_judge.empty() && results[n].status != Status::skip) {
-      for (const TestId& reading : TestId::readings_of(results[n].case_name))
-        options_.failures_to_judge.erase({std::string(reading.instance), Slot::of(results[n])});
+    if (results[n].is_provisional) continue;
+    // A failure from before the run was resumed has its output only in the database.
+    if (std::string output = results[n].output.empty() ? recorder_->output_of(results[n]) : ""; output.empty()) {
+      lines += record_line(results[n]);
+    } else {
+      Result whole = results[n];
+      whole.output = std::move(output);
+      lines += record_line(whole);
     }
-    if (record_ || !display_) lines += record_line(results[n]);
-    if (n < batch.carried_over) old_bytes = lines.size();
+    if (n >= carried_over) continue;
+    old_bytes = lines.size();
+    // Nothing else limits how much those outputs add up to. New results stay in one write, which a reader relies on.
+    if (lines.size() > most_buffered_bytes) flush();
   }
-  if (record_) write_all(record_.get(), lines, options_.record.native());
-  carried_over_ += batch.carried_over;
-  if (display_) {
-    display_->update(results, planned_ + carried_over_);
-  } else {
-    write_all(STDOUT_FILENO, std::string_view(lines).substr(old_bytes), "the output");
-  }
-  for (const RunPart& node : batch.nodes) write_part(node);
+  flush();
 }
 
 void RunLog::write_part(const RunPart& part) {

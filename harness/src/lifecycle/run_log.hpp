@@ -47,7 +47,8 @@ class RunLog {
   ~RunLog();
 
   RunObserver observer();
-  // Queues results, filling in their run and any missing host. The results of one call are stored atomically.
+  // Queues results, filling in their run and any missing host. The results of one call are stored atomically. A
+  // provisional result goes only to the database and the terminal, and a final one for its lane must follow it.
   void add(std::vector<Result> results);
   // Queues a Slurm node's part, to be stored after the results added so far.
   void add(RunPart node);
@@ -65,12 +66,16 @@ class RunLog {
   struct Batch {
     std::vector<Result> results;
     std::size_t carried_over = 0;  // how many leading `results` came from carry_over()
+    std::size_t output_bytes = 0;
     std::vector<RunPart> nodes;
+
+    bool is_full() const;
   };
 
   void name_run_in(auto& line) const;
   void pass_batches();
   void pass_batch(Batch& batch);
+  void write_lines(std::span<const Result> results, std::size_t carried_over);
   void write_part(const RunPart& part);
   void stop_passing();
   ExitCode exit_code();

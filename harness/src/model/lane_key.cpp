@@ -29,6 +29,7 @@ void place_on(const DeviceInfo& device, Result& result) {
 
 Result lane_fields_of(const Result& result) {
   return {.case_name = result.case_name,
+          .test = result.test,
           .case_hash = result.case_hash,
           .toolkit = result.toolkit,
           .toolkit_version = result.toolkit_version,

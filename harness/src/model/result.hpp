@@ -52,6 +52,10 @@ constexpr bool is_failure(Status status) { return status == Status::fail || stat
 constexpr bool is_right(Status status) { return status == Status::pass || status == Status::xpass; }
 constexpr bool is_wrong(Status status) { return status == Status::fail || status == Status::xfail; }
 constexpr bool is_checked(Status status) { return is_right(status) || is_wrong(status) || status == Status::flaky; }
+constexpr bool keeps_output(Status status) { return is_failure(status) || status == Status::error; }
+constexpr bool passed_on_retry(Status status, std::optional<std::int64_t> attempts) {
+  return is_right(status) && attempts.value_or(1) > 1;
+}
 
 // Facts about a failure beyond its cause. Code must test these and not `detail`, which is for people and may be
 // reworded.
@@ -104,11 +108,10 @@ struct Result {
   std::optional<double> duration_ms;  // how long a program or a test ran
   std::string output;                 // all that a program or a test printed, if it failed or erred
 
-  Symptoms symptoms;  // not stored, so a result from the history has none
+  Symptoms symptoms;            // not stored, so a result from the history has none
+  bool is_provisional = false;  // not stored; a later result for the lane will replace this one
 
-  TestId id() const {
-    return {std::string_view(case_name).substr(0, case_name.size() - (test.empty() ? 0 : test.size() + 2)), test};
-  }
+  TestId id() const { return TestId::ending_in(case_name, test); }
 
   bool operator==(const Result&) const = default;
 };

@@ -13,9 +13,9 @@ constexpr std::string_view test_separator = "::";
 
 }  // namespace
 
-std::string TestId::text() const { return test.empty() ? std::string(instance) : prefix_of_tests().append(test); }
-
-std::string TestId::prefix_of_tests() const { return std::string(instance).append(test_separator); }
+std::string TestId::text() const {
+  return std::string(instance).append(test.empty() ? "" : test_separator).append(test);
+}
 
 std::vector<std::pair<std::string, std::string>> TestId::parameters() const {
   static const RE2 suffix(R"([^[]*\[(\w+=.*)\])", RE2::Latin1);
@@ -27,6 +27,10 @@ std::vector<std::pair<std::string, std::string>> TestId::parameters() const {
   for (const std::string& pair : split(bindings, '\n'))
     pairs.emplace_back(pair.substr(0, pair.find('=')), pair.substr(pair.find('=') + 1));
   return pairs;
+}
+
+TestId TestId::ending_in(std::string_view text, std::string_view test) {
+  return {text.substr(0, text.size() - (test.empty() ? 0 : test.size() + test_separator.size())), test};
 }
 
 TestId TestId::of(std::string_view text) {

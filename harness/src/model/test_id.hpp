@@ -15,14 +15,14 @@ struct TestId {
   std::string_view test;  // empty for the instance as a whole
 
   std::string text() const;
-  // Returns the prefix that the names of all the instance's tests share: "solver[n=4]::".
-  std::string prefix_of_tests() const;
   // Returns "solver" for "solver[n=4]".
   std::string_view without_parameters() const { return instance.substr(0, instance.find('[')); }
 
   // Returns the names and values in "solver[n=4,fn=sinf]". A value may hold commas.
   std::vector<std::pair<std::string, std::string>> parameters() const;
 
+  // Splits a text whose test is known. The text must end with that test's name.
+  static TestId ending_in(std::string_view text, std::string_view test);
   // Splits the text at the first "::" that is not among the parameters, for when the instances are not known.
   static TestId of(std::string_view text);
   // Returns every way to split the text into an instance and a test, longest instance first. There can be several,

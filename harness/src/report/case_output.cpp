@@ -9,6 +9,7 @@
 
 #include "history/analysis/regressions.hpp"
 #include "history/record/record.hpp"
+#include "history/store/stored_outputs.hpp"
 #include "report/lane_words.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
@@ -123,7 +124,7 @@ std::string case_history_text(const LaneHistory& history, const SamplesByLane& l
                      events_text(history, lanes, style));
 }
 
-std::string full_result_text(const Result& result, const Style& style) {
+std::string full_result_text(const Result& result, bool with_output, const Style& style) {
   const auto line_of = [&](std::initializer_list<std::string_view> names) -> std::string {
     std::vector<std::string> parts;
     for (const std::string_view name : names) {
@@ -137,9 +138,15 @@ std::string full_result_text(const Result& result, const Style& style) {
   text += line_of({"toolkit", "toolkit_version", "arch", "driver", "kernel_driver"});
   text += line_of({"device", "device_name", "cc", "host"});
   text += line_of({"run", "started", "label", "revision"});
-  text += line_of({"attempts", "max_ulp", "registers", "spill_bytes", "time_ms"});
+  text += line_of({"attempts", "max_ulp", "registers", "spill_bytes", "time_ms", "duration_ms"});
   text += line_of({"case_hash", "code_hash", "output_hash"});
   if (!result.detail.empty()) text += indent(trim(printable(result.detail)), "  | ") + '\n';
+  if (!result.output.empty()) {
+    const std::string size = counted(result.output.size(), "byte");
+    text += fmt::format("  {} {}{}\n", style.dim("output"), size, with_output ? ":" : "; add --full to print it");
+    if (with_output) text += printable(result.output);
+    if (!text.ends_with('\n')) text += '\n';
+  }
   if (!is_right(result.status)) text += fmt::format("  {}\n", printable_line(command_to_rerun(result)));
   return text;
 }
@@ -147,7 +154,10 @@ std::string full_result_text(const Result& result, const Style& style) {
 }  // namespace
 
 void print_timelines(const QueryPrinter& out, const LaneHistory& history, const std::vector<LaneSample>& samples) {
-  if (out.wants_json()) return print_results(out, history, samples);
+  if (out.wants_json()) {
+    for (const LaneSample& sample : samples) out.print(record_line(history.result_of(sample)));
+    return;
+  }
   SamplesByLane lanes;
   std::set<Status> seen;
   for (const LaneSample& sample : samples) {
@@ -168,11 +178,16 @@ void print_timelines(const QueryPrinter& out, const LaneHistory& history, const 
   out.print(out.style().dim(join(legend, "   ")) + '\n');
 }
 
-void print_results(const QueryPrinter& out, const LaneHistory& history, const std::vector<LaneSample>& samples) {
+void print_results(const QueryPrinter& out, const LaneHistory& history, const std::vector<LaneSample>& samples,
+                   bool every_output) {
+  StoredOutputs outputs(history.database());
+  const auto has_output = [&](const LaneSample& sample) { return !outputs.of(history.result_of(sample)).empty(); };
+  const bool with_output = every_output || out.wants_json() || std::ranges::count_if(samples, has_output) == 1;
   for (const LaneSample& sample : samples) {
-    const Result result = history.result_of(sample);
+    Result result = history.result_of(sample);
+    result.output = outputs.of(result);
     const char* gap = &sample == samples.data() ? "" : "\n";
-    out.print(out.wants_json() ? record_line(result) : gap + full_result_text(result, out.style()));
+    out.print(out.wants_json() ? record_line(result) : gap + full_result_text(result, with_output, out.style()));
   }
 }
 

@@ -8,8 +8,8 @@
 #include <sstream>
 #include <tuple>
 
+#include "history/store/stored_outputs.hpp"
 #include "model/lane_key.hpp"
-#include "model/test_id.hpp"
 #include "report/change_sections.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
@@ -18,8 +18,8 @@
 namespace warpcheck {
 namespace {
 
-// GitLab drops a report of 30 MB, so each result's detail is truncated. The more results that did not pass, the less of
-// this budget each gets.
+// GitLab drops a report of 30 MB, so each result's detail and output are truncated. The more results that did not pass,
+// the less of this budget each gets.
 constexpr std::size_t evidence_budget = 8 << 20;
 constexpr std::size_t longest_evidence = 8000;
 constexpr std::size_t longest_message = 200;
@@ -57,16 +57,20 @@ struct JunitCounts {
 };
 
 // Replaces dots and drops the parameters, which may contain dots, because Jenkins splits a class name at its last dot.
-std::string class_name_of(const std::string& case_name) {
-  return replace_all(std::string(TestId::readings_of(case_name).back().without_parameters()), ".", "_");
+std::string class_name_of(const Result& result) {
+  return replace_all(std::string(result.id().without_parameters()), ".", "_");
 }
 
 class JunitDocument {
  public:
-  explicit JunitDocument(const RunVerdict& verdict) : verdict_(verdict), root_(document_.append_child("testsuites")) {
+  JunitDocument(const HistoryDatabase& database, const RunVerdict& verdict)
+      : verdict_(verdict), outputs_(database), root_(document_.append_child("testsuites")) {
     set_attribute(root_, "name", "warpcheck " + verdict.run.name);
     const std::uint64_t explained = verdict.run.counts.total() - verdict.run.counts[Status::pass];
     evidence_limit_ = std::clamp(evidence_budget / (explained + 1), longest_message, longest_evidence);
+    const StatusCounts& counts = verdict.run.counts;
+    const std::uint64_t faults = counts[Status::fail] + counts[Status::flaky] + counts[Status::error];
+    fault_budget_ = evidence_budget / std::clamp<std::uint64_t>(faults, 1, most_listed_faults);
   }
 
   void add(const Result& result) {
@@ -74,18 +78,19 @@ class JunitDocument {
     const char* element = element_for(result.status);
     const bool is_fault = is_failure(result.status) || result.status == Status::error;
     if (is_fault ? total_.failures + total_.errors >= most_listed_faults : verdict_.run.counts.total() > large_run) {
-      ++counted_[{slot, class_name_of(result.case_name), result.status}];
+      ++counted_[{slot, class_name_of(result), result.status}];
       return;
     }
     // GitLab keeps only the first of several tests with the same name, so the name includes the slot.
-    auto test = add_test(slot.empty() ? "no device" : slot, class_name_of(result.case_name),
+    auto test = add_test(slot.empty() ? "no device" : slot, class_name_of(result),
                          slot.empty() ? result.case_name : fmt::format("{} [{}]", result.case_name, slot), element,
-                         result.time_ms.value_or(0) / 1000);
+                         result.duration_ms.value_or(result.time_ms.value_or(0)) / 1000);
     std::string message = verdict_words(result);
     if (result.status == Status::built) message += ": compiled, but not executed";
     if (!result.detail.empty()) message += ": " + shorten(first_line(result.detail), longest_message);
     if (*element != '\0') {
       add_outcome(test, element, name_of(result.cause), message, evidence_of(result, message));
+      add_output(test, result);
     } else if (result.status == Status::xpass) {
       test.append_child("system-out").text() = printable(message).c_str();
     }
@@ -140,6 +145,14 @@ class JunitDocument {
     return text + command_to_rerun(result);
   }
 
+  // The output gets what the detail has left of the fault's budget. CDATA keeps escapes from making it larger.
+  void add_output(pugi::xml_node test, const Result& result) {
+    const std::size_t room = fault_budget_ - std::min({result.detail.size(), evidence_limit_, fault_budget_});
+    // Cutting first saves time, and cutting again is needed because a replaced byte takes three.
+    const std::string output = shorten(printable(shorten(outputs_.of(result), room)), room);
+    if (!output.empty()) test.append_child("system-out").append_child(pugi::node_cdata).set_value(output.c_str());
+  }
+
   pugi::xml_node add_test(const std::string& suite_name, std::string_view class_name, std::string_view name,
                           std::string_view element, double seconds) {
     Suite& suite = suites_[suite_name];
@@ -168,18 +181,20 @@ class JunitDocument {
   }
 
   const RunVerdict& verdict_;
+  StoredOutputs outputs_;
   pugi::xml_document document_;
   pugi::xml_node root_;
   std::map<std::string, Suite> suites_;
   std::map<std::tuple<std::string, std::string, Status>, std::uint64_t> counted_;
   JunitCounts total_;
   std::size_t evidence_limit_ = 0;
+  std::size_t fault_budget_ = 0;  // for the detail and the output of one failure or error
 };
 
 }  // namespace
 
 std::string junit_xml(const HistoryDatabase& database, const RunVerdict& verdict) {
-  JunitDocument document(verdict);
+  JunitDocument document(database, verdict);
   for (const std::string& gap : verdict.gaps) document.add_gap(gap);
   for (const LaneChange& change : verdict.setbacks) {
     if (verdict.counts(change)) document.add_setback(change);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "model/test_id.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -18,9 +17,8 @@ std::string command_to_rerun(const Result& result, const Rerun& rerun) {
   // A lane of a bundle is repeated with `run`, because `build --bundle` would overwrite the bundle.
   const bool builds = result.device.empty() && std::ranges::count(rerun.flags, "--bundle") == 0;
   std::vector<std::string> words{"warpcheck", builds ? "build" : "run", result.case_name};
-  for (const auto& [instance, path] : rerun.paths) {
-    if (TestId::within(instance, result.case_name)) words.back() = path + result.case_name.substr(instance.size());
-  }
+  if (const auto path = rerun.paths.find(std::string(result.id().instance)); path != rerun.paths.end())
+    words.back() = TestId{path->second, result.test}.text();
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };

@@ -23,6 +23,7 @@ std::string lane_line(const Result& result, const Style& style) {
                                  result.device.empty() ? "" : device_words(result.device, result.device_name)};
   if (!result.driver_name.empty()) where.push_back("driver " + result.driver);
   if (result.time_ms) where.push_back(fmt::format("{:.4g} ms", *result.time_ms));
+  if (result.duration_ms) where.push_back(fmt::format("took {:.3f} s", *result.duration_ms / 1000));
   std::erase(where, "");
   return fmt::format("{} {}  {}\n", style.in_colour_of(result.status, fmt::format("{:<21}", verdict_words(result))),
                      printable_line(result.case_name), style.dim(printable_line(join(where, ", "))));
@@ -61,27 +62,53 @@ void RunDisplay::begin(const RunPart& part, std::size_t cases) {
         "\n");
 }
 
-std::string RunDisplay::progress_text(std::size_t planned) const {
+std::string RunDisplay::progress_text(std::size_t lanes) const {
   return fmt::format("[{}/{}] {:.0f} s  {}", with_commas(counts_.total()),
-                     with_commas(std::max(planned, counts_.total())), Seconds(Clock::now() - started_).count(),
-                     counts_.total() == 0 ? "" : counts_.text());
+                     with_commas(std::max(lanes + unplanned_, counts_.total())),
+                     Seconds(Clock::now() - started_).count(), counts_.total() == 0 ? "" : counts_.text());
 }
 
-void RunDisplay::update(std::span<const Result> results, std::size_t planned) {
-  std::string text;
-  for (const Result& result : results) {
-    summary_.add(result);
-    ++counts_[result.status];
+bool RunDisplay::needs_line(const Result& result, std::size_t lanes) {
+  const auto earlier = provisional_.empty() ? provisional_.end() : provisional_.find(LaneKey::of(result));
+  const bool is_first = earlier == provisional_.end();
+  const bool had_line = !is_first && earlier->second.has_line;
+  bool is_listed = false;
+  if (is_first || earlier->second.status != result.status || earlier->second.cause != result.cause) {
     const bool needs_attention =
         is_failure(result.status) || result.status == Status::error || result.status == Status::xpass;
-    if (planned <= most_lanes_listed || (needs_attention && counts_[result.status] <= most_lanes_listed))
-      text += lane_line(result, style_);
+    const bool has_room = ++verdicts_seen_[result.status] <= most_lanes_listed;
+    // A line that has turned out wrong is always corrected.
+    is_listed = had_line || lanes <= most_lanes_listed || (needs_attention && has_room);
+  }
+  if (result.is_provisional) {
+    provisional_[LaneKey::of(result)] = {result.status, result.cause, had_line || is_listed};
+  } else if (!is_first) {
+    provisional_.erase(earlier);
+  }
+  return is_listed;
+}
+
+void RunDisplay::count(const Result& result, std::size_t carried_over) {
+  summary_.add(result);
+  ++counts_[result.status];
+  if (counts_.total() <= carried_over || (result.test.empty() && suites_.empty())) return;
+  const LaneKey suite{std::string(result.id().instance), Slot::of(result)};
+  if (suites_.contains(suite)) ++unplanned_;
+  if (!result.test.empty()) suites_.insert(suite);
+}
+
+void RunDisplay::update(std::span<const Result> results, std::size_t planned, std::size_t carried_over) {
+  const std::size_t lanes = planned + carried_over;
+  std::string text;
+  for (const Result& result : results) {
+    if (!result.is_provisional) count(result, carried_over);
+    if (needs_line(result, lanes)) text += lane_line(result, style_);
   }
   if (live_) {
     // Line wrapping is turned off for the progress line, so that the next update can overwrite all of it.
-    text += "\x1b[?7l" + progress_text(planned) + "\x1b[?7h";
+    text += "\x1b[?7l" + progress_text(lanes) + "\x1b[?7h";
   } else if (text.empty() && Clock::now() - last_line_ > log_interval) {
-    text = progress_text(planned) + "\n";
+    text = progress_text(lanes) + "\n";
   }
   if (text.empty()) return;
   last_line_ = Clock::now();

@@ -25,7 +25,8 @@ int urgency_of(Status status) {
 
 // Returns the key that groups results. Failures are grouped by case, ignoring parameters, and other results by reason.
 std::string likeness_of(const Result& result) {
-  if (is_failure(result.status)) return result.case_name.substr(0, result.case_name.find('['));
+  if (const TestId id = result.id(); is_failure(result.status))
+    return TestId{id.without_parameters(), id.test.substr(0, id.test.find('['))}.text();
   // A reason may start with a place in the source, and may name what this lane has.
   static const RE2 particulars(R"(^\S+:\d+: |; this is .*|^toolkit \S+ )", RE2::Latin1);
   std::string reason(first_line(result.detail));
@@ -66,8 +67,10 @@ void RunSummary::add(const Result& result) {
   // The example is the result that sorts first, so that it does not depend on the order in which results arrive.
   const Result& shown = group.example;
   if (group.results++ == 0 ||
-      compare_versions(result.case_name + " " + result.toolkit, shown.case_name + " " + shown.toolkit) < 0)
+      compare_versions(result.case_name + " " + result.toolkit, shown.case_name + " " + shown.toolkit) < 0) {
     group.example = result;
+    std::string().swap(group.example.output);  // clear() would keep the memory
+  }
   group.cases.insert(result.case_name);
   if (!result.toolkit.empty()) group.toolkits.insert(result.toolkit);
   if (!result.arch.empty()) group.archs.insert(result.arch);

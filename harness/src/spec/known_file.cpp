@@ -152,17 +152,16 @@ std::size_t AcceptedFailures::accept(const std::vector<Result>& results, const s
 }
 
 std::size_t AcceptedFailures::drop_passing(const std::vector<Result>& results) {
-  const ResultsByCase by_case = by_case_name(results);
+  ResultsByCase by_case = by_case_name(results);
+  // A program that failed as a whole now has a result for each test.
+  for (const Result& result : results) {
+    if (!result.test.empty()) by_case[result.id().instance].push_back(&result);
+  }
   return std::erase_if(lanes_, [&](const Lane& lane) {
-    // A program that failed as a whole now has a result for each test.
+    if (!by_case.contains(lane.case_name)) return false;
     std::vector<const Result*> covered;
-    for (auto at = by_case.lower_bound(lane.case_name); at != by_case.end() && at->first.starts_with(lane.case_name);
-         ++at) {
-      if (TestId::within(lane.case_name, at->first))
-        std::ranges::copy_if(at->second, std::back_inserter(covered), [&](const Result* result) {
-          return result->status != Status::skip && lane.covers(*result);
-        });
-    }
+    std::ranges::copy_if(by_case.at(lane.case_name), std::back_inserter(covered),
+                         [&](const Result* result) { return result->status != Status::skip && lane.covers(*result); });
     return !covered.empty() && std::ranges::all_of(covered, has_passed);
   });
 }

@@ -118,7 +118,8 @@ TEST(StoredFormats, TheSchemaDescribesEveryKeyAndCause) {
   ASSERT_FALSE(lines.empty());
   for (const json& line : lines) {
     const json& described = schema[line.contains("case_name") ? "result" : "part"]["properties"];
-    EXPECT_EQ(line.size(), described.size());
+    // An empty output is left out.
+    EXPECT_EQ(line.size(), described.size() - described.count("output"));
     for (const auto& field : line.items()) EXPECT_TRUE(described.contains(field.key())) << field.key();
   }
   json causes = json::array();

@@ -153,5 +153,62 @@ TEST_F(Upgrade, APartialRunLosesNoCoverageAndAnotherTargetDoes) {
   EXPECT_EQ(run_against_whole({}), 1);
 }
 
+// Release 1.1 wrote these fixtures. Every later version must read them, so never rewrite them.
+class SecondFormat : public testing::Test, protected Sandbox {
+ protected:
+  SecondFormat() {
+    EXPECT_EQ(execute({"sqlite3", "warpcheck.db", "\n" + read_file(fixtures / "database-2.sql")}).exit_code, 0);
+  }
+
+  void expect_every_line_in(const std::string& database) const {
+    const std::map<std::string, json> tests{{"copy", nullptr},
+                                            {"wrong", nullptr},
+                                            {"whole[fn=ns::sin]", nullptr},
+                                            {"unit::adds", "adds"},
+                                            {"unit::later", "later"},
+                                            {"unit::ns::sorts[a::b]", "ns::sorts[a::b]"},
+                                            {"suite[type=std::byte]::adds", "adds"},
+                                            {"suite[type=std::byte]::later", "later"},
+                                            {"suite[type=std::byte]::ns::sorts[a::b]", "ns::sorts[a::b]"}};
+    const Rows exported = warpcheck({"export", "--db", database}).rows();
+    Rows lines = parse_json_lines(read_file(record));
+    ASSERT_EQ(exported.size(), lines.size());
+    // An export's opening line is made from the closing one.
+    lines.erase(lines.begin());
+    for (json& line : lines) {
+      if (line.contains("case_name")) line["test"] = tests.at(line["case_name"]);
+      const auto has_its_fields = [&](const json& row) {
+        json merged = row;
+        merged.update(line);
+        return merged == row;
+      };
+      EXPECT_TRUE(std::ranges::any_of(exported, has_its_fields)) << line;
+    }
+    EXPECT_EQ(warpcheck({"gate", "--db", database, "--json"}).rows().at(0)["gaps"], json::array());
+  }
+
+  const fs::path fixtures = source_folder() / "harness/tests/fixtures";
+  const fs::path record = fixtures / "record-2.jsonl";
+};
+
+TEST_F(SecondFormat, TheDatabaseOpensWholeAndAgreesWithItsRecord) {
+  expect_every_line_in("warpcheck.db");
+  EXPECT_THAT(warpcheck({"import", record}).output, HasSubstr("0 results added to run fixture, 18 there already"));
+}
+
+TEST_F(SecondFormat, TheRecordImportsWhole) {
+  ASSERT_EQ(warpcheck({"import", record, "--db", "new.db"}).exit_code, 0);
+  expect_every_line_in("new.db");
+}
+
+TEST_F(SecondFormat, TheAcceptedFileStillCoversEachFailure) {
+  configure("known: known.yaml");
+  write("known.yaml", read_file(fixtures / "known-2.yaml"));
+  const auto accepted = [&] { return warpcheck({"accept", "--why", "Again.", "--json"}).rows().at(0)["added"]; };
+  EXPECT_EQ(accepted(), 0);
+  write("known.yaml", "");
+  EXPECT_EQ(accepted(), 8);
+}
+
 }  // namespace
 }  // namespace warpcheck

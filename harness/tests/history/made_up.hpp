@@ -24,11 +24,13 @@ inline std::string night_started(int night) {
 
 // A pass with every field filled in.
 inline Result sound_result(std::string case_name = "math/sin", int night = 1) {
+  std::string test(TestId::of(case_name).test);
   return {.run = fmt::format("night-{:02}", night),
           .started = night_started(night),
           .label = "nightly",
           .revision = "abc123",
           .case_name = std::move(case_name),
+          .test = std::move(test),
           .case_hash = "c0",
           .toolkit = "12.4",
           .toolkit_version = "12.4.131",

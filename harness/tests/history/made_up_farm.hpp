@@ -21,6 +21,10 @@ class MadeUpFarm : public MadeUpHistory {
     void fail_if(bool condition, Status status = Status::fail, Cause cause = Cause::mismatch) const {
       if (condition) result = with_status(result, status, cause);
     }
+    void give_to_its_program() const {
+      result.case_name = std::string(result.id().instance);
+      result.test.clear();
+    }
     void drop_if(bool condition) const {
       if (condition) result.case_name.clear();
     }

@@ -1,3 +1,5 @@
+#include "lifecycle/artifacts.hpp"
+
 #include <cstring>
 
 #include "kit/sandbox.hpp"
@@ -76,6 +78,27 @@ expect: {out: {fill: 4}})");
   const Outcome blocked = sandbox.run({"--artifacts", "blocked"});
   EXPECT_EQ(blocked.verdicts(), (Verdicts{{"large", "fail/mismatch"}}));
   EXPECT_THAT(blocked.errors, HasSubstr("could not be kept"));
+}
+
+TEST(Artifacts, KeepAnOutputWholeOrItsStartAndEnd) {
+  const TempFolder kept;
+  const Workload workload{Config()};
+  Case command{.program = Program()};
+  command.program->command.emplace();
+  const Job job{.instance = &command, .built = std::make_shared<BuiltCode>()};
+  Artifacts artifacts({kept.path(), 1}, workload);
+  const auto keep = [&](const std::string& name, const std::string& output) {
+    artifacts.after_result(job, {.case_name = name, .device = "GPU-0", .status = Status::fail, .output = output});
+    return only_lane_in(kept / name);
+  };
+  const fs::path whole = keep("short", "raw \xff bytes");
+  EXPECT_EQ(read_file(whole / "output.log"), "raw \xff bytes");
+  EXPECT_THAT(read_file(whole / "README.txt"), testing::Not(HasSubstr("raw")));
+  const fs::path cut = keep("long", "start" + std::string(1 << 20, '.') + "end");
+  const std::string log = read_file(cut / "output.log");
+  EXPECT_TRUE(log.starts_with("start") && log.ends_with("end"));
+  EXPECT_LT(log.size(), (1 << 20) / 8);
+  EXPECT_THAT(read_file(cut / "README.txt"), HasSubstr("output.log: 1,048,584 bytes is beyond --artifacts-size"));
 }
 
 }  // namespace

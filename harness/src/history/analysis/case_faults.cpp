@@ -24,7 +24,7 @@ class CaseFaultSearch {
       : history_(history), streaks_(streaks) {
     for (const LaneIndex lane : lanes_of_case) latest_.push_back(history.sample_at(lane, *streaks[lane].verdict_run));
     // A test that passed shows that its program built and started.
-    for (const LaneIndex test : lanes_of_tests(history, history.lanes()[lanes_of_case.front()].case_name)) {
+    for (const LaneIndex test : history.lanes_of_tests(lanes_of_case.front())) {
       if (history.lanes()[test].slot->chosen && streaks[test].is_passing()) {
         latest_.push_back(history.sample_at(test, *streaks[test].verdict_run));
       }

@@ -57,6 +57,11 @@ class ChangeSearch {
  private:
   std::string_view name_of_case(const LaneSample& sample) const { return history_.lanes()[sample.lane].case_name; }
 
+  // Returns whether a test's result is followed by one of its program as a whole.
+  bool has_only_its_program(const SamplePair& pair) const {
+    return !history_.lanes()[pair.before->lane].id.test.empty() && history_.lanes()[pair.after->lane].id.test.empty();
+  }
+
   LeftOut left_out_of(const LaneSample& before) const { return left_out_.empty() ? LeftOut() : left_out_[before.lane]; }
 
   bool is_lost(const LaneSample& gone) {
@@ -97,8 +102,9 @@ class ChangeSearch {
   // A change is listed under the side that says more exactly where it is.
   LaneKey lane_of(const SamplePair& pair) const {
     const auto& [a, b] = pair;
-    const bool is_vaguer = b == nullptr || (a != nullptr && ((b->slot->device.empty() && !a->slot->device.empty()) ||
-                                                             name_of_case(*b).size() < name_of_case(*a).size()));
+    const bool is_vaguer =
+        b == nullptr ||
+        (a != nullptr && ((b->slot->device.empty() && !a->slot->device.empty()) || has_only_its_program(pair)));
     const LaneSample& shown = is_vaguer ? *a : *b;
     return {std::string(name_of_case(shown)), *shown.slot};
   }
@@ -126,8 +132,8 @@ class ChangeSearch {
     if (is_old) found_.old_failures.insert({std::string(name_of_case(b)), *b.slot});
     const bool is_new = is_failure(b.status) && !is_old;
     const LeftOut left_out = left_out_of(a);
-    const bool has_stopped = name_of_case(b).size() < name_of_case(a).size() && is_checked(a.status) &&
-                             !is_right(b.status) && !left_out.tests;
+    const bool has_stopped =
+        has_only_its_program(pair) && is_checked(a.status) && !is_right(b.status) && !left_out.tests;
     if (has_stopped) stopped_programs_.insert({std::string(name_of_case(b)), *b.slot});
     if (is_new || has_stopped || a.status != b.status || a.cause != b.cause) {
       const bool is_unchecked = is_checked(a.status) && (has_stopped || !is_checked(b.status)) &&

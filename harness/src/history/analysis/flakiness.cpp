@@ -33,7 +33,7 @@ void count_sample(const LaneHistory& history, const LaneSample& sample, FlakeTra
   if (track.cards.empty() || track.cards.back().name.data() != sample.slot->device.data())
     track.cards.push_back({sample.slot->device});
   ++track.cards.back().checked;
-  if (sample.status == Status::flaky) ++track.cards.back().flaky;
+  if (sample.status == Status::flaky || passed_on_retry(sample.status, sample.attempts)) ++track.cards.back().flaky;
   track.later = {{{sample.status, sample.run}, middle}};
 }
 
@@ -50,13 +50,14 @@ std::vector<FlakeRate> worst_first(const std::map<std::string_view, FlakeRate>& 
 }  // namespace
 
 Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
-  // Only a case or a device with a flaky result, or with both a pass and a failure in one lane, can have a rate above
-  // zero. Lanes that belong to neither are not read, and if all cases are chosen, a device's total is known without
-  // reading.
+  // Only a case or a device with a flaky result or a pass on a retry, or with both a pass and a failure in one lane,
+  // can have a rate above zero. Lanes that belong to neither are not read, and if all cases are chosen, a device's
+  // total is known without reading.
   std::set<std::string_view> suspect_cases;
   std::set<std::string_view> suspect_devices;
   for (const StoredLane& lane : history.lanes()) {
-    if (lane.bounds.has_seen(Status::flaky) || (lane.bounds.has_seen(Status::fail) && lane.bounds.has_seen(is_right))) {
+    if (lane.bounds.has_seen(Status::flaky) || lane.bounds.has_passed_on_retry() ||
+        (lane.bounds.has_seen(Status::fail) && lane.bounds.has_seen(is_right))) {
       suspect_cases.insert(lane.case_name);
       suspect_devices.insert(lane.slot->device);
     }
@@ -68,11 +69,18 @@ Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
   });
 
   std::vector<FlakeTrack> tracks(history.lanes().size());
-  history.walk_back(lanes, SampleColumns::brief, [&](const LaneSample& sample) {
+  const auto visit = [&](const LaneSample& sample) {
     if (history.runs().size() - sample.run > runs) return Walk::stop;
     if (is_checked(sample.status)) count_sample(history, sample, tracks[sample.lane]);
     return Walk::on;
-  });
+  };
+  // Reading `attempts` is slower, so it is done only where it can matter.
+  std::vector<LaneIndex> retried;
+  std::vector<LaneIndex> others;
+  for (const LaneIndex lane : lanes)
+    (history.lanes()[lane].bounds.has_passed_on_retry() ? retried : others).push_back(lane);
+  history.walk_back(retried, SampleColumns::all, visit);
+  history.walk_back(others, SampleColumns::brief, visit);
 
   std::map<std::string_view, FlakeRate> cases;
   std::map<std::string_view, FlakeRate> devices;

@@ -10,7 +10,7 @@ namespace warpcheck {
 struct FlakeRate {
   std::string_view name;  // of the case or the device
   std::uint64_t checked = 0;
-  std::uint64_t flaky = 0;
+  std::uint64_t flaky = 0;  // includes the passes that came on a framework's own retry
   // The number of single failures between two passes with nothing changed. A lane with only one flip is not counted.
   std::uint64_t flips = 0;
 

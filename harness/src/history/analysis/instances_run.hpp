@@ -4,7 +4,6 @@
 #include <set>
 
 #include "history/store/lane_history.hpp"
-#include "model/test_id.hpp"
 
 namespace warpcheck {
 
@@ -36,7 +35,7 @@ class InstancesRun {
   }
 
  private:
-  TestId name_of(const LaneSample& sample) const { return TestId::of(history_.lanes()[sample.lane].case_name); }
+  TestId name_of(const LaneSample& sample) const { return history_.lanes()[sample.lane].id; }
   const StoredSlot* slot_of(const LaneSample& sample) const { return history_.lanes()[sample.lane].slot; }
 
   const LaneHistory& history_;

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "model/device_info.hpp"
-#include "model/test_id.hpp"
 
 namespace warpcheck {
 namespace {
@@ -22,8 +21,11 @@ class PairingSide {
 
   // None of `taken_cards` may stand in for another card.
   const LaneSample* counterpart_of(const LaneSample& sample, const std::set<std::string_view>& taken_cards = {}) const {
-    for (const TestId& reading : TestId::readings_of(history_.lanes()[sample.lane].case_name)) {
-      const auto found = by_case_.find(reading.instance);
+    const StoredLane& lane = history_.lanes()[sample.lane];
+    // A test that has no counterpart is compared with its program as a whole.
+    const std::array names{lane.case_name, lane.id.instance};
+    for (const std::string_view name : std::span(names).first(lane.id.test.empty() ? 1 : 2)) {
+      const auto found = by_case_.find(name);
       if (found == by_case_.end()) continue;
       const auto same = std::ranges::lower_bound(found->second, sample.lane, {}, &LaneSample::lane);
       if (same != found->second.end() && same->slot == sample.slot && same->environment == sample.environment)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "model/test_id.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -18,10 +17,7 @@ struct CaseFamily {
   std::vector<Bindings> passing;
 };
 
-FamilyName family_of(std::string_view text) {
-  const TestId name = TestId::of(text);
-  return {name.without_parameters(), name.test};
-}
+FamilyName family_of(const TestId& id) { return {id.without_parameters(), id.test}; }
 
 // Returns "ftz=true,n=1" for each instance, with only the named parameters.
 std::set<std::string> values_among(const std::vector<Bindings>& instances, const std::set<std::string>& names) {
@@ -54,8 +50,7 @@ std::set<std::string> telling_parameters(const std::vector<Bindings>& failing, c
 void explain_family(const LaneHistory& history, const CaseFamily& family) {
   std::vector<Bindings> failing;
   failing.reserve(family.faults.size());
-  for (const CaseFault* fault : family.faults)
-    failing.push_back(TestId::of(history.lanes()[fault->lanes.front()].case_name).parameters());
+  for (const CaseFault* fault : family.faults) failing.push_back(history.lanes()[fault->lanes.front()].id.parameters());
   const std::set<std::string> names = telling_parameters(failing, family.passing);
   const auto with_values = [&](const std::set<FactorSetting>& settings, const std::vector<Bindings>& instances) {
     std::set<FactorSetting> widened;
@@ -82,12 +77,13 @@ void explain_by_parameters(const LaneHistory& history, const std::vector<LaneStr
                            std::vector<CaseFault>& faults) {
   std::map<FamilyName, CaseFamily> families;
   for (CaseFault& fault : faults) {
-    const std::string_view name = history.lanes()[fault.lanes.front()].case_name;
-    if (fault.passes.empty() && contains(name, "[")) families[family_of(name)].faults.push_back(&fault);
+    const TestId& id = history.lanes()[fault.lanes.front()].id;
+    if (fault.passes.empty() && id.instance != id.without_parameters())
+      families[family_of(id)].faults.push_back(&fault);
   }
   if (families.empty()) return;
   history.for_each_case(history.chosen_lanes(), [&](std::span<const LaneIndex> lanes) {
-    const auto family = families.find(family_of(history.lanes()[lanes.front()].case_name));
+    const auto family = families.find(family_of(history.lanes()[lanes.front()].id));
     const auto fails = [&](LaneIndex lane) { return streaks[lane].is_failing(); };
     if (family == families.end() || std::ranges::any_of(lanes, fails)) return;
     const auto passes_beside_a_failure = [&](LaneIndex lane) {
@@ -99,7 +95,7 @@ void explain_by_parameters(const LaneHistory& history, const std::vector<LaneStr
              });
     };
     if (std::ranges::any_of(lanes, passes_beside_a_failure))
-      family->second.passing.push_back(TestId::of(history.lanes()[lanes.front()].case_name).parameters());
+      family->second.passing.push_back(history.lanes()[lanes.front()].id.parameters());
   });
   for (const auto& [name, family] : families) {
     if (!family.passing.empty()) explain_family(history, family);

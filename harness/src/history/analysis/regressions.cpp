@@ -164,7 +164,7 @@ class RegressionSearch {
     for (const LaneIndex program : lanes_of_case) {
       const LaneStreak& whole = streaks_[program];
       if (!is_wrong(whole.latest) && whole.latest != Status::skip && whole.latest != Status::error) continue;
-      for (const LaneIndex test : lanes_of_tests(history_, history_.lanes()[program].case_name)) {
+      for (const LaneIndex test : history_.lanes_of_tests(program)) {
         const LaneStreak& streak = streaks_[test];
         if (!covers_test(*history_.lanes()[program].slot, *history_.lanes()[test].slot) ||
             streak.latest_run >= whole.latest_run || !is_checked(streak.latest) ||

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "model/test_id.hpp"
-#include "support/version.hpp"
-
 namespace warpcheck {
 namespace {
 
@@ -83,7 +80,7 @@ void retire_superseded_programs(const LaneHistory& history, std::vector<LaneStre
   const auto& lanes = history.lanes();
   const auto unwell = [&](LaneIndex lane) { return streaks[lane].latest_run && !is_right(streaks[lane].latest); };
   history.for_each_case(history.lanes_where(unwell), [&](std::span<const LaneIndex> of_case) {
-    for (const LaneIndex test : lanes_of_tests(history, lanes[of_case.front()].case_name)) {
+    for (const LaneIndex test : history.lanes_of_tests(of_case.front())) {
       const StoredSlot& tested = *lanes[test].slot;
       for (const LaneIndex lane : of_case) {
         if (covers_test(*lanes[lane].slot, tested) && streaks[test].verdict_run > streaks[lane].latest_run)
@@ -106,17 +103,6 @@ std::vector<LaneStreak> lane_streaks(const LaneHistory& history) {
   retire_superseded_programs(history, streaks);
   retire_departed_cards(history, streaks);
   return streaks;
-}
-
-std::vector<LaneIndex> lanes_of_tests(const LaneHistory& history, std::string_view case_name) {
-  const std::string prefix = TestId{case_name}.prefix_of_tests();
-  const auto& lanes = history.lanes();
-  std::vector<LaneIndex> found;
-  for (auto lane = std::ranges::lower_bound(lanes, std::string_view(prefix), VersionLess(), &StoredLane::case_name);
-       lane != lanes.end() && lane->case_name.starts_with(prefix); ++lane) {
-    found.push_back(static_cast<LaneIndex>(lane - lanes.begin()));
-  }
-  return found;
 }
 
 void for_each_build(const LaneHistory& history, const std::function<void(std::span<const LaneIndex>)>& visit) {

@@ -28,10 +28,6 @@ struct LaneStreak {
 // place.
 std::vector<LaneStreak> lane_streaks(const LaneHistory& history);
 
-// Returns the lanes of a program's tests, which are named case::Suite.Test. The case itself has a result only if no
-// test could run.
-std::vector<LaneIndex> lanes_of_tests(const LaneHistory& history, std::string_view case_name);
-
 // Returns whether a result of a whole program in its slot stands for a test in that one.
 bool covers_test(const Slot& program, const Slot& test);
 

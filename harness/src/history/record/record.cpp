@@ -94,6 +94,7 @@ std::string record_line(const Result& result) {
   rapidjson::Writer json(buffer);
   json.StartObject();
   for (const ResultField& field : result_fields) {
+    if (field.name == "output" && result.output.empty()) continue;
     json.Key(field.name.data(), static_cast<rapidjson::SizeType>(field.name.size()));
     std::visit([&](auto member) { FieldWriter{json}(result.*member); }, field.member);
   }

@@ -121,6 +121,15 @@ class ResultEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Resu
     }
   }
 
+  // Records of earlier releases and of other tools lack the key `test`.
+  void settle_test() {
+    constexpr std::size_t test = field_index("test");
+    if (!named_[test]) result_.test = TestId::of(result_.case_name).test;
+    if (result_.test.empty()) return;
+    if (const TestId id = result_.id(); id.instance.empty() || id.text() != result_.case_name)
+      FieldParser{"test", result_.test}.refuse("what follows the instance and '::' in 'case_name'");
+  }
+
   std::vector<std::string> other_keys;
 
  private:
@@ -168,7 +177,8 @@ bool RecordReader::read_line() {
   std::size_t end = buffer_.find('\n', consumed_);
   while (end == std::string::npos) {
     const std::size_t searched = buffer_.size() - consumed_;
-    if (searched > longest_line) throw InputError(position_, "this line is longer than 16 MiB");
+    if (searched > longest_line)
+      throw InputError(position_, fmt::format("this line is longer than {} MiB", longest_line >> 20));
     if (!read_more()) break;
     end = buffer_.find('\n', searched);
   }
@@ -219,6 +229,7 @@ RecordReader::Line RecordReader::parse_line() {
     part_.started = result_.started;
     return Line::part;
   }
+  events.settle_test();
   if (unknown_keys_.size() < 10) unknown_keys_.insert(events.other_keys.begin(), events.other_keys.end());
   return Line::result;
 }

@@ -23,7 +23,8 @@ class RecordReader {
     end,
   };
 
-  static constexpr std::size_t longest_line = 16 << 20;
+  // JSON takes up to six bytes for each byte of a result's output.
+  static constexpr std::size_t longest_line = 8 * largest_kept_output;
 
   // "-" is standard input.
   explicit RecordReader(const fs::path& file);

@@ -23,9 +23,9 @@ std::string field_text(const Result& result, const ResultField& field) {
   return std::visit([&](auto member) { return FieldAsText{}(result.*member); }, field.member);
 }
 
-std::vector<std::string> differing_fields(const Result& a, const Result& b) {
+std::vector<std::string> differing_columns(const Result& a, const Result& b) {
   std::vector<std::string> names;
-  for (const ResultField& field : result_fields) {
+  for (const ResultField& field : result_columns) {
     if (std::visit([&](auto member) { return a.*member != b.*member; }, field.member)) names.emplace_back(field.name);
   }
   return names;

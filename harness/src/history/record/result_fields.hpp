@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -18,7 +19,7 @@ struct ResultField {
       member;
 };
 
-// The fields of a Result, in the order of a record's line and of the view `results`.
+// The fields of a Result, in the order of a record's line.
 inline constexpr auto result_fields = std::to_array<ResultField>({
     {"run", &Result::run},
     {"started", &Result::started},
@@ -46,11 +47,16 @@ inline constexpr auto result_fields = std::to_array<ResultField>({
     {"time_ms", &Result::time_ms},
     {"kernel_driver", &Result::kernel_driver},
     {"driver_name", &Result::driver_name},
+    {"test", &Result::test},
+    {"duration_ms", &Result::duration_ms},
+    {"output", &Result::output},
 });
+// The columns of the view `results`, which are all the fields but `output`.
+inline constexpr auto result_columns = std::span(result_fields).first<result_fields.size() - 1>();
 
 // Returns an empty string if the field does not apply to the result.
 std::string field_text(const Result& result, const ResultField& field);
-std::vector<std::string> differing_fields(const Result& a, const Result& b);
+std::vector<std::string> differing_columns(const Result& a, const Result& b);
 
 // The statuses, in the order of their ids in the table `statuses`.
 inline constexpr std::array all_statuses{Status::pass,  Status::built, Status::fail, Status::flaky,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "history/record/record.hpp"
+#include "history/store/stored_outputs.hpp"
 #include "history/store/stored_parts.hpp"
 
 namespace warpcheck {
@@ -26,8 +27,11 @@ void export_run(const LaneHistory& history, RunIndex run, const std::function<vo
     start.state = RunState::running;
     write(record_line(start));
   }
+  StoredOutputs outputs(history.database());
   for (const LaneSample& sample : samples) {
-    write(record_line(history.result_of(sample)));
+    Result result = history.result_of(sample);
+    result.output = outputs.of(result);
+    write(record_line(result));
   }
   for (const RunPart& part : parts) write(record_line(part));
 }

@@ -90,8 +90,10 @@ class RecordImport {
     given.started = stored.started;
     given.label = stored.label;
     given.revision = stored.revision;
-    if (given == stored) return;
-    const auto names = differing_fields(stored, given);
+    // Either side may have guessed its test from the name.
+    given.test = stored.test;
+    const auto names = differing_columns(stored, given);
+    if (names.empty()) return;
     const auto& field = *std::ranges::find(result_fields, names.front(), &ResultField::name);
     throw InputError(reader_.position(),
                      fmt::format("this conflicts with the result that run {} has for {} {}: its {} is '{}', not '{}'",

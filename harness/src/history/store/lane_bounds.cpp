@@ -28,6 +28,7 @@ void LaneBounds::widen(std::int64_t run, const Result& result) {
   lowest_run = statuses_seen == 0 ? run : std::min(lowest_run, run);
   highest_run = std::max(highest_run, run);
   statuses_seen |= std::int64_t{1} << id_of(result.status);
+  if (passed_on_retry(result.status, result.attempts)) statuses_seen |= retry_bit;
   keep_least(least_registers, result.registers);
   keep_least(least_spill, result.spill_bytes);
   keep_least(least_time, result.time_ms);

@@ -13,6 +13,7 @@ namespace warpcheck {
 struct LaneBounds {
   static constexpr std::string_view columns =
       "lowest_run, highest_run, statuses_seen, least_registers, least_spill, least_time, sole_output";
+  static constexpr std::int64_t retry_bit = 1 << 8;  // of `statuses_seen`
 
   std::int64_t lowest_run = 0;
   std::int64_t highest_run = 0;
@@ -29,6 +30,7 @@ struct LaneBounds {
   bool outputs_vary() const { return sole_output == 0; }
   bool has_seen(Status status) const { return (statuses_seen >> id_of(status) & 1) != 0; }
   bool has_seen(bool (*kind)(Status)) const;
+  bool has_passed_on_retry() const { return (statuses_seen & retry_bit) != 0; }
 };
 
 // Never returns 0, which `sole_output` reserves for a lane whose outputs vary.

@@ -16,7 +16,8 @@ std::string select_samples(SampleColumns columns, std::string_view lanes) {
   return fmt::format(
       "SELECT lane, status, registers, spill_bytes, time_ms{}{} FROM result_rows WHERE run = ? AND lane {}",
       columns >= SampleColumns::plotted ? ", environment, max_ulp" : "",
-      columns == SampleColumns::all ? ", cause, case_hash, code_hash, output_hash, attempts, detail" : "", lanes);
+      columns == SampleColumns::all ? ", cause, case_hash, code_hash, output_hash, attempts, detail, duration_ms" : "",
+      lanes);
 }
 
 std::string toolkit_value_of(const std::string& name, const std::string& version) {
@@ -144,15 +145,16 @@ void LaneHistory::load_slots(const Selection& selection) {
 }
 
 void LaneHistory::load_cases(const HistoryFilter& filter) {
-  for (auto rows = database_.prepare("SELECT id, name FROM cases"); rows.next();) {
-    std::string name = rows.text(1);
-    if (!filter.chooses_case || filter.chooses_case(name)) {
-      cases_.emplace_back(rows.integer(0), std::move(name));
+  for (auto rows = database_.prepare("SELECT id, name, test FROM cases"); rows.next();) {
+    StoredCase found{rows.integer(0), rows.text(1), rows.text(2)};
+    if ((!filter.chooses_case || filter.chooses_case(found.name)) &&
+        (!filter.chooses_id || filter.chooses_id(TestId::ending_in(found.name, found.test)))) {
+      cases_.push_back(std::move(found));
     } else {
       has_every_case_ = false;
     }
   }
-  std::ranges::sort(cases_, VersionLess(), [](const auto& entry) { return std::string_view(entry.second); });
+  std::ranges::sort(cases_, VersionLess(), &StoredCase::name);
 }
 
 void LaneHistory::load_lanes() {
@@ -172,10 +174,11 @@ void LaneHistory::load_lanes() {
 
   auto rows = database_.prepare(fmt::format("SELECT id, slot, {} FROM lanes WHERE case_id = ?", LaneBounds::columns));
   std::vector<std::pair<StoredLane, Piece>> found;
-  for (const auto& [id, name] : cases_) {
+  for (const auto& [id, name, test] : cases_) {
     found.clear();
     for (rows.with(id); rows.next();) {
-      const StoredLane lane{name, line_of.at(rows.integer(1)), &slots_.at(rows.integer(1)), LaneBounds::read(rows, 2)};
+      const StoredLane lane{name, TestId::ending_in(name, test), line_of.at(rows.integer(1)),
+                            &slots_.at(rows.integer(1)), LaneBounds::read(rows, 2)};
       found.emplace_back(lane, Piece{rows.integer(0), 0, lane.latest, lane.bounds.lowest_run, lane.bounds.highest_run});
     }
     // `lines_` is sorted, so ordering the lanes by the pointer orders them by slot.
@@ -185,9 +188,11 @@ void LaneHistory::load_lanes() {
       first_pieces_.push_back(pieces_.size());
       StoredLane& lane = lanes_.emplace_back(
           std::ranges::max(alike, {}, [&](const auto& entry) { return recency(entry.second); }).first);
+      const auto index = static_cast<LaneIndex>(lanes_.size() - 1);
+      if (!lane.id.test.empty()) tests_[lane.id.instance].push_back(index);
       for (const auto& [part, piece] : alike) {
         lane.bounds.widen(part.bounds);
-        pieces_.emplace_back(piece).lane = static_cast<LaneIndex>(lanes_.size() - 1);
+        pieces_.emplace_back(piece).lane = index;
       }
     });
   }
@@ -208,6 +213,11 @@ std::vector<LaneIndex> LaneHistory::lanes_where(const std::function<bool(LaneInd
 
 std::vector<LaneIndex> LaneHistory::chosen_lanes() const {
   return lanes_where([&](LaneIndex lane) { return lanes_[lane].slot->chosen; });
+}
+
+std::span<const LaneIndex> LaneHistory::lanes_of_tests(LaneIndex program) const {
+  const auto found = tests_.find(lanes_[program].case_name);
+  return found == tests_.end() ? std::span<const LaneIndex>() : found->second;
 }
 
 void LaneHistory::for_each_case(const std::vector<LaneIndex>& lanes,
@@ -277,6 +287,7 @@ void LaneHistory::read_sample(const SqlStatement& row, SampleColumns columns, La
   row.read_text_or_hexadecimal(10, sample.output_hash);
   sample.attempts = row.maybe_integer(11);
   sample.detail = row.integer(12);
+  sample.duration_ms = row.maybe_real(13);
 }
 
 void LaneHistory::for_each_count(const std::function<void(const SlotCount&)>& visit, RunIndex from) const {
@@ -317,6 +328,7 @@ Result LaneHistory::result_of(const LaneSample& sample) const {
           .label = run.label,
           .revision = run.revision,
           .case_name = std::string(lane.case_name),
+          .test = std::string(lane.id.test),
           .case_hash = std::string(text(sample.case_hash)),
           .toolkit = place.toolkit,
           .toolkit_version = place.toolkit_version,
@@ -337,7 +349,8 @@ Result LaneHistory::result_of(const LaneSample& sample) const {
           .code_hash = std::string(text(sample.code_hash)),
           .registers = sample.registers,
           .spill_bytes = sample.spill_bytes,
-          .time_ms = sample.time_ms};
+          .time_ms = sample.time_ms,
+          .duration_ms = sample.duration_ms};
 }
 
 }  // namespace warpcheck

@@ -21,7 +21,8 @@ struct HistoryFilter {
   std::function<bool(const std::string&)> chooses_case;  // if empty, every case is chosen
   Selection selection;                                   // the tags are ignored here; `chooses_case` must apply them
   std::string label;
-  std::string last_run;  // later runs are left out
+  std::string last_run;                           // later runs are left out
+  std::function<bool(const TestId&)> chooses_id;  // a case must pass this too, unless it is empty
 };
 
 struct StoredSlot : Slot {
@@ -44,6 +45,7 @@ struct StoredEnvironment {
 // A lane, continued across the cards and toolkit names that succeed one another.
 struct StoredLane {
   std::string_view case_name;
+  TestId id;
   const StoredSlot* slot = nullptr;    // see Succession::line_of()
   const StoredSlot* latest = nullptr;  // where its latest result was
   LaneBounds bounds;
@@ -72,6 +74,7 @@ struct LaneSample {
   std::int64_t code_hash = 0;
   std::int64_t detail = 0;
   std::optional<std::int64_t> attempts;
+  std::optional<double> duration_ms;
   std::string output_hash;
 };
 
@@ -105,6 +108,8 @@ class LaneHistory {
   const std::vector<StoredLane>& lanes() const { return lanes_; }
   std::vector<LaneIndex> lanes_where(const std::function<bool(LaneIndex)>& test) const;
   std::vector<LaneIndex> chosen_lanes() const;
+  // Returns the sorted lanes of a program's tests, in every slot. A lane that is itself a test has none.
+  std::span<const LaneIndex> lanes_of_tests(LaneIndex program) const;
   // Both take sorted lanes. A batch holds whole cases, and few enough lanes for their state to stay in the CPU's cache.
   void for_each_case(const std::vector<LaneIndex>& lanes,
                      const std::function<void(std::span<const LaneIndex>)>& visit) const;
@@ -131,10 +136,17 @@ class LaneHistory {
   // Keeps a text that was derived from the history for as long as the history's own.
   std::string_view keep(std::string text) const { return *kept_.insert(std::move(text)).first; }
   FactorSetting setting_of(const LaneSample& sample) const;
+  // The result lacks its output, which StoredOutputs gives.
   Result result_of(const LaneSample& sample) const;
 
  private:
   class Walker;
+
+  struct StoredCase {
+    std::int64_t id = 0;
+    std::string name;
+    std::string test;
+  };
 
   // One row of the table `lanes`. At most one piece of a lane has a result in any run.
   struct Piece {
@@ -163,9 +175,10 @@ class LaneHistory {
   std::unordered_map<std::int64_t, StoredSlot> slots_;
   Succession succession_;
   std::vector<StoredSlot> lines_;
-  std::vector<std::pair<std::int64_t, std::string>> cases_;
+  std::vector<StoredCase> cases_;
 
   std::vector<StoredLane> lanes_;
+  std::unordered_map<std::string_view, std::vector<LaneIndex>> tests_;  // by instance
   std::vector<Piece> pieces_;
   std::vector<std::size_t> first_pieces_;  // of each lane, and then the end
   bool has_every_case_ = true;

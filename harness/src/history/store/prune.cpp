@@ -78,7 +78,7 @@ void drop_runs(const HistoryDatabase& database, const std::vector<StoredRun>& ru
   for (const StoredRun& run : runs) {
     database.in_transaction([&] {
       // The run is found by name, because another prune may have freed its id for a new run.
-      for (const char* table : {"result_rows", "result_groups", "tallies", "run_parts"}) {
+      for (const char* table : {"result_rows", "result_outputs", "result_groups", "tallies", "run_parts"}) {
         database.prepare(fmt::format("DELETE FROM {} WHERE run = (SELECT id FROM run_rows WHERE name = ?)", table))
             .run(run.name);
       }

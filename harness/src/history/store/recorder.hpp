@@ -22,7 +22,12 @@ class Recorder {
   void place_last(const std::string& run);
   // If a lane already has a result in this run, any other status replaces `error`; otherwise the worse result is kept.
   // Returns the results, with each failure of this host that was kept in place of the new result.
+  //
+  // A provisional result is stored only if its lane has no other, and is returned as it is. The next result for that
+  // lane replaces it, whatever its status.
   std::vector<Result> write(std::vector<Result> results);
+  // See StoredOutputs::of().
+  std::string output_of(const Result& result);
   // Deletes the stored results of these lanes.
   void remove(std::span<const Result> results);
 

@@ -18,7 +18,7 @@ struct ColumnReader {
 
 void read_result_row(const SqlStatement& row, Result& result) {
   int column = 0;
-  for (const ResultField& field : result_fields) {
+  for (const ResultField& field : result_columns) {
     std::visit([&](auto member) { ColumnReader{row, column++}(result.*member); }, field.member);
   }
 }

@@ -8,6 +8,7 @@
 
 #include "history/record/utf8.hpp"
 #include "history/store/result_row.hpp"
+#include "support/compression.hpp"
 
 namespace warpcheck {
 namespace {
@@ -29,6 +30,10 @@ std::optional<std::string> pack_hexadecimal(std::string_view text) {
   return bytes;
 }
 
+std::optional<double> if_finite(std::optional<double> number) {
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
 }  // namespace
 
 ResultWriter::ResultWriter(const HistoryDatabase& database)
@@ -45,10 +50,15 @@ ResultWriter::ResultWriter(const HistoryDatabase& database)
       add_lane_(database.prepare("INSERT INTO lanes (case_id, slot) VALUES (?, ?)")),
       update_lane_(database.prepare(fmt::format("UPDATE lanes SET ({}) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",  //
                                                 LaneBounds::columns))),
+      set_test_(database.prepare("UPDATE cases SET test = ?1 WHERE id = ?2 AND test != ?1")),
       add_row_(database.prepare(
           "INSERT OR IGNORE INTO result_rows (run, lane, status, registers, spill_bytes, time_ms, environment, cause, "
-          "case_hash, code_hash, max_ulp, attempts, detail, output_hash) "
-          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
+          "case_hash, code_hash, max_ulp, attempts, detail, duration_ms, output_hash) "
+          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
+      add_output_(database.prepare("INSERT INTO result_outputs VALUES (?, ?, ?)")),
+      remove_row_(
+          database.prepare("DELETE FROM result_rows WHERE run = ? AND lane = ? RETURNING environment, status, cause")),
+      remove_output_(database.prepare("DELETE FROM result_outputs WHERE run = ? AND lane = ?")),
       add_tally_(database.prepare("INSERT INTO tallies VALUES (?, ?, ?) "
                                   "ON CONFLICT DO UPDATE SET count = count + excluded.count")),
       add_to_group_(database.prepare("INSERT INTO result_groups VALUES (?, ?, ?, ?, ?, ?) "
@@ -109,10 +119,9 @@ void ResultWriter::replace(const Result& stored, const Result& result) {
 
 void ResultWriter::remove(const Result& stored) {
   const CachedLane& lane = find_or_add_lane(stored);
-  auto row =
-      database_.prepare("DELETE FROM result_rows WHERE run = ? AND lane = ? RETURNING environment, status, cause");
-  for (row.with(run_id_, lane.id); row.next();)
-    --count_changes_[{run_id_, lane.slot, row.integer(0), row.integer(1), row.integer(2)}];
+  for (remove_row_.with(run_id_, lane.id); remove_row_.next();)
+    --count_changes_[{run_id_, lane.slot, remove_row_.integer(0), remove_row_.integer(1), remove_row_.integer(2)}];
+  remove_output_.run(run_id_, lane.id);
 }
 
 ResultWriter::CachedLane& ResultWriter::find_or_add_lane(const Result& result) {
@@ -125,11 +134,11 @@ ResultWriter::CachedLane& ResultWriter::find_or_add_lane(const Result& result) {
   CachedLane& lane = lanes_[case_id << 32 | slot];
   if (lane.id != 0) return lane;
   if (find_lane_.with(case_id, slot).next()) {
-    lane = {find_lane_.integer(0), slot, LaneBounds::read(find_lane_, 1)};
+    lane = {find_lane_.integer(0), case_id, slot, LaneBounds::read(find_lane_, 1)};
     find_lane_.with();
   } else {
     add_lane_.run(case_id, slot);
-    lane = {sqlite3_last_insert_rowid(database_.connection()), slot};
+    lane = {sqlite3_last_insert_rowid(database_.connection()), case_id, slot};
   }
   return lane;
 }
@@ -138,12 +147,11 @@ bool ResultWriter::insert(CachedLane& lane, const Result& result) {
   const std::int64_t environment =
       environments_.id_of({result.toolkit, result.toolkit_version, result.host, result.device, result.device_name,
                            result.cc, result.driver, result.kernel_driver, result.driver_name});
-  const auto time = result.time_ms && std::isfinite(*result.time_ms) ? result.time_ms : std::nullopt;
   const std::optional<std::int64_t> cause = text_id(name_of(result.cause));
-  add_row_.with(run_id_, lane.id, id_of(result.status), result.registers, result.spill_bytes, time, environment, cause,
-                text_id(result.case_hash), text_id(result.code_hash), result.max_ulp, result.attempts,
-                text_id(result.detail), std::optional<double>());
-  constexpr int output_hash = 14;
+  add_row_.with(run_id_, lane.id, id_of(result.status), result.registers, result.spill_bytes, if_finite(result.time_ms),
+                environment, cause, text_id(result.case_hash), text_id(result.code_hash), result.max_ulp,
+                result.attempts, text_id(result.detail), if_finite(result.duration_ms), std::optional<double>());
+  constexpr int output_hash = 15;
   const auto packed = pack_hexadecimal(result.output_hash);
   if (packed) {
     add_row_.bind(output_hash, SqlBlob{*packed});
@@ -152,11 +160,17 @@ bool ResultWriter::insert(CachedLane& lane, const Result& result) {
   }
   add_row_.next();
   if (sqlite3_changes(database_.connection()) == 0) return false;
+  if (keeps_output(result.status) && !result.output.empty())
+    add_output_.run(run_id_, lane.id, SqlBlob{compressed(result.output)});
 
   ++count_changes_[{run_id_, lane.slot, environment, static_cast<std::int64_t>(id_of(result.status)),
                     cause.value_or(0)}];
   lane.bounds.widen(run_id_, result);
-  if (!std::exchange(lane.changed, true)) changed_lanes_.push_back(&lane);
+  if (!std::exchange(lane.changed, true)) {
+    changed_lanes_.push_back(&lane);
+    // The stored test may have been guessed from the name of an old result, so a new result corrects it.
+    set_test_.run(valid_utf8(result.test), lane.case_id);
+  }
   return true;
 }
 

@@ -60,7 +60,8 @@ class ResultWriter {
   void place_last(const std::string& run);
   std::int64_t run_id() const { return run_id_; }
 
-  // Stores the result. If the lane already has a result in this run, returns the stored result and changes nothing.
+  // Stores the result. If the lane already has a result in this run, returns that one, without its output, and changes
+  // nothing.
   std::optional<Result> add(const Result& result);
   void replace(const Result& stored, const Result& result);
   void remove(const Result& stored);
@@ -70,6 +71,7 @@ class ResultWriter {
  private:
   struct CachedLane {
     std::int64_t id = 0;
+    std::int64_t case_id = 0;
     std::int64_t slot = 0;
     LaneBounds bounds;
     bool changed = false;
@@ -90,7 +92,11 @@ class ResultWriter {
   SqlStatement find_lane_;
   SqlStatement add_lane_;
   SqlStatement update_lane_;
+  SqlStatement set_test_;
   SqlStatement add_row_;
+  SqlStatement add_output_;
+  SqlStatement remove_row_;
+  SqlStatement remove_output_;
   SqlStatement add_tally_;
   SqlStatement add_to_group_;
   std::optional<SqlStatement> find_result_;

@@ -129,7 +129,7 @@ TEST_F(Blame, AProgramsTestsSpeakForIt) {
   const auto plant = [](const Lane& lane) {
     if (lane.night > 1 || lane.result.toolkit != "12.9") return;
     lane.fail_if(true, Status::fail, Cause::build);
-    lane.result.case_name = "p";
+    lane.give_to_its_program();
   };
   run_nights(1, plant);
   EXPECT_THAT(blamed(), ElementsAre("toolkit=12.9.86 in p"));

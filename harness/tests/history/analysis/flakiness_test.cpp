@@ -31,5 +31,15 @@ TEST_F(Flakes, ALaneThatKeepsFlippingWithNothingChangedIsUnsteady) {
   EXPECT_THAT(measure_flakiness(look(), 5).by_case, ElementsAre(FieldsAre("flips", 40, 0, 16)));
 }
 
+TEST_F(Flakes, APassOnTheFrameworksOwnRetryCounts) {
+  cases = {"suite::retried", "suite::confirmed", "suite::steady"};
+  gpus = 1;
+  run_nights(4, [](const Lane& lane) {
+    if (lane.night == 2 && !lane.is("suite::steady")) lane.result.attempts = 2;
+    lane.fail_if(lane.is("suite::confirmed"));
+  });
+  EXPECT_THAT(measure_flakiness(look(), 4).by_case, ElementsAre(FieldsAre("suite::retried", 32, 8, 0)));
+}
+
 }  // namespace
 }  // namespace warpcheck

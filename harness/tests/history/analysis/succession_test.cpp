@@ -138,10 +138,19 @@ TEST_F(Fleet, ARenamedToolkitKeepsItsPast) {
   EXPECT_THAT(new_failures("night-12"), ElementsAre("broke"));
 }
 
+TEST_F(Fleet, ATestIsNotTheProgramOfOneWhoseNameBeginsWithItsOwn) {
+  cases = {"unit::ns", "unit::ns::sorts"};
+  run_nights(2, [](const Lane& lane) {
+    lane.fail_if(lane.night == 2 && lane.is("unit::ns"));
+    lane.drop_if(lane.night == 2 && lane.is("unit::ns::sorts"));
+  });
+  EXPECT_THAT(regressions(), ElementsAre("status unit::ns"));
+}
+
 TEST_F(Fleet, ASuiteThatStopsCompilingIsARegressionOfItsTests) {
   cases = {"unit::A.B"};
   run_nights(3, [](const Lane& lane) {
-    if (lane.night != 2) lane.result.case_name = "unit";
+    if (lane.night != 2) lane.give_to_its_program();
     lane.fail_if(lane.night != 2, Status::fail, Cause::build);
   });
   EXPECT_THAT(regressions(), ElementsAre("status unit::A.B"));

@@ -39,11 +39,26 @@ TEST_F(Import, ARunsOwnRecordAgreesWithItsDatabaseWhateverItsBytes) {
   for (int i = 0; i < 300; ++i) {
     Result& result = results.emplace_back(sound_result(std::to_string(i)));
     for (int n = 0; n < 12; ++n) result.detail += static_cast<char>(random());
-    result.time_ms = std::bit_cast<double>(random() >> 1);
+    result.time_ms = result.duration_ms = std::bit_cast<double>(random() >> 1);
+    if (i % 2 == 0) result.status = Status::fail;
+    result.output = result.detail;
     record += record_line(result);
   }
   store(results);
   EXPECT_EQ(import_text(record).already_there, results.size());
+}
+
+TEST_F(Import, ATestIsGuessedOnlyWithoutItsKeyAndANewResultCorrectsTheGuess) {
+  const std::string old_line = replace_all(bare_line(), R"("a")", R"("ns::a::b")");
+  import_text(old_line);
+  EXPECT_EQ(stored().at(0).test, "a::b");
+  for (const auto& [night, test] : std::map<int, std::string>{{2, "b"}, {3, ""}}) {
+    Result known = sound_result("ns::a::b", night);
+    known.test = test;
+    import_text(record_line(known));
+    EXPECT_EQ(import_text(old_line).already_there, 1);
+    EXPECT_THAT(stored(), ElementsAre(known));
+  }
 }
 
 TEST_F(Import, AConflictRefusesTheWholeFile) {
@@ -99,6 +114,8 @@ TEST_F(Import, ABadLineIsNamedAndNothingIsImported) {
       {bare_line(R"(,"attempts":true)"), "'attempts' must be"},
       {R"({"run":"r","started":"2026-03-01T02:00:00Z","state":"done"})", "'state' must be"},
       {R"({"run":"r","started":"2026-03-01T02:00:00Z","state":"complete","gaps":3})", "malformed"},
+      {bare_line(R"(,"test":"a")"), "'test' must be"},
+      {bare_line(R"(,"test":"longer than the name")"), "'test' must be"},
       {std::string(RecordReader::longest_line + (1 << 17), 'x'), "longer than"},
   };
   for (const auto& entry : complaints) {

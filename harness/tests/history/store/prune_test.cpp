@@ -45,6 +45,17 @@ TEST_F(Prune, GivesSpaceBackAndLeavesTheRestAsItWas) {
   EXPECT_EQ(find_regressions(history, lane_streaks(history)).size(), 64);
 }
 
+TEST_F(Prune, DropsTheOutputsOfItsRuns) {
+  for (const int night : {1, 2}) {
+    Result failure = with_status(sound_result("a", night), Status::fail);
+    failure.output = failure.run;
+    store({failure});
+  }
+  left_after({.runs_a_label = 1}, 2);
+  EXPECT_EQ(open().prepare("SELECT count(*) FROM result_outputs").find(), 1);
+  EXPECT_EQ(Recorder(file).output_of(stored().at(0)), "night-02");
+}
+
 TEST_F(Prune, ARunBesideItWritesNothingAgainstRowsThatAreGone) {
   Recorder recorder(file);
   Result old = sound_result("retired", 1);

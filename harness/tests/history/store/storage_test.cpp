@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "history/made_up.hpp"
+#include "history/store/lane_bounds.hpp"
 
 namespace warpcheck {
 namespace {
@@ -25,6 +26,8 @@ TEST_F(Storage, EveryFieldComesBack) {
   full.detail = "two\nlines";
   full.max_ulp = std::numeric_limits<std::int64_t>::max();
   full.toolkit = "12.10";
+  full.case_name += "::" + (full.test = "ns::sorts");
+  full.duration_ms = 0.1;
   Result bare{
       .run = full.run, .started = full.started, .label = full.label, .revision = full.revision, .case_name = "b"};
   store({full, bare});
@@ -47,9 +50,9 @@ TEST_F(Storage, TheViewHasTheFieldsOfARecord) {
   store({sound_result()});
   const auto database = open();
   const auto view = database.prepare("SELECT * FROM results");
-  ASSERT_EQ(sqlite3_column_count(view.get()), result_fields.size());
+  ASSERT_EQ(sqlite3_column_count(view.get()), result_columns.size());
   int column = 0;
-  for (const ResultField& field : result_fields) EXPECT_EQ(sqlite3_column_name(view.get(), column++), field.name);
+  for (const ResultField& field : result_columns) EXPECT_EQ(sqlite3_column_name(view.get(), column++), field.name);
 }
 
 TEST_F(Storage, AVerdictReplacesAnErrorAndAPassNeverHidesAFailure) {
@@ -58,6 +61,40 @@ TEST_F(Storage, AVerdictReplacesAnErrorAndAPassNeverHidesAFailure) {
   store({sound_result("a"), sound_result("b"), with_status(sound_result("c"), Status::flaky)});
   EXPECT_EQ(find_run(open(), "latest").counts.text(), "1 pass, 1 fail, 1 flaky");
   EXPECT_EQ(stored().at(0), sound_result("a"));
+}
+
+TEST_F(Storage, AnOutputComesBackByteForByteAndGoesWithItsResult) {
+  Result error = with_status(sound_result("suite::\xff"), Status::error);
+  error.output = std::string("a\0\xff\n", 4);
+  Result failure = with_status(error, Status::fail);
+  failure.output = "another";
+  Recorder recorder(file);
+  recorder.write({error});
+  EXPECT_EQ(stored().at(0).output, "");
+  EXPECT_EQ(recorder.output_of(error), error.output);
+  recorder.write({failure, error});
+  EXPECT_EQ(recorder.output_of(stored().at(0)), "another");
+  failure.host = "node2";
+  EXPECT_EQ(recorder.output_of(failure), "");
+  run_foreign_sql(file, "UPDATE result_outputs SET output = substr(output, 1, 9)");
+  EXPECT_THAT(recorder.output_of(error), HasSubstr("damaged"));
+  recorder.remove(stored());
+  EXPECT_EQ(open().prepare("SELECT count(*) FROM result_outputs").find(), 0);
+}
+
+TEST_F(Storage, TheMigrationSplitsNamesAsTheReaderOfRecordsDoes) {
+  run_foreign_sql(file, read_file(WARPCHECK_SOURCE_DIR "/harness/tests/fixtures/database-2.sql").c_str());
+  run_foreign_sql(file,
+                  "WITH RECURSIVE letters(c) AS (VALUES ('é'), (':'), ('['), (']')), "
+                  "names(name) AS (VALUES ('') UNION ALL SELECT name || c FROM names, letters WHERE length(name) < 7) "
+                  "INSERT INTO cases (name) SELECT name FROM names;"
+                  "UPDATE result_rows SET attempts = 2 WHERE lane IN (SELECT id FROM lanes WHERE case_id = 1)");
+  const auto database = open();
+  int names = 0;
+  for (auto rows = database.prepare("SELECT name, test FROM cases"); rows.next(); ++names)
+    ASSERT_EQ(rows.view(1), TestId::of(rows.view(0)).test) << rows.view(0);
+  EXPECT_GT(names, 20'000);
+  EXPECT_EQ(database.prepare("SELECT count(*) FROM lanes WHERE statuses_seen & ?").find(LaneBounds::retry_bit), 2);
 }
 
 TEST_F(Storage, ARunIsCompleteOnlyWhenEveryPartIs) {
