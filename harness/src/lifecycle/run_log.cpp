@@ -127,7 +127,11 @@ bool RunLog::Batch::is_full() const { return results.size() >= largest_batch || 
 
 RunObserver RunLog::observer() {
   return {[this](std::size_t lanes) { planned_ = lanes; },
-          [this](std::vector<Result> results) { add(std::move(results)); }};
+          [this](std::vector<Result> results) { add(std::move(results)); },
+          [this](const LaneKey& suite) {
+            const std::lock_guard lock(mutex_);
+            ended_suites_.push_back(suite.text());
+          }};
 }
 
 void RunLog::name_run_in(auto& line) const {
@@ -257,6 +261,8 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
   }
   stop_passing();
   if (!fault_.empty()) cut_short = fault_;
+  // After such a fault, some of a suite's results may not have been stored.
+  if (fault_.empty()) std::ranges::move(ended_suites_, std::back_inserter(part_.ended_suites));
   part_.state = cut_short.empty() ? RunState::complete : RunState::interrupted;
   part_.lanes = part_.command == "slurm" ? 0 : planned_ + carried_over_;
   if (const auto& unjudged = options_.failures_to_judge; cut_short.empty() && !unjudged.empty()) {

@@ -94,6 +94,7 @@ class RunLog {
   std::mutex mutex_;
   std::condition_variable changed_;
   Batch waiting_;
+  std::vector<std::string> ended_suites_;
   bool closing_ = false;
   std::string fault_;
   std::jthread passer_;

@@ -97,13 +97,14 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   }
   RunPart part = part_to_run("run", workload, devices, request, origin);
   TestsByLane done;
+  // A suite's tests have results of their own, so only its end tells that none is missing.
+  const auto is_half_done = [&](const TestsByLane::value_type& lane) {
+    return lane.second != std::set<std::string>{""} && std::ranges::count(part.ended_suites, lane.first.text()) == 0;
+  };
   if (origin.resumed || origin.failed) {
     request.run.is_wanted = [&](const Result& result) {
-      const LaneKey lane = LaneKey::of(result);
-      // A suite's tests have results of their own, so only its end tells that none is missing.
-      const bool is_done = done.contains(lane) && (done.at(lane) == std::set<std::string>{""} ||
-                                                   std::ranges::count(part.ended_suites, lane.text()) > 0);
-      return !is_done && (!origin.failed || failed.contains(lane));
+      const auto lane = done.find(LaneKey::of(result));
+      return (lane == done.end() || is_half_done(*lane)) && (!origin.failed || failed.contains(LaneKey::of(result)));
     };
     request.run.tests_wanted = [&](const Result& result) {
       const LaneKey lane = LaneKey::of(result);
@@ -125,7 +126,11 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
       for (const Result& result : kept) done[lane_of_case(result)].insert(result.test);
       log.carry_over(std::move(kept));
     }
-    run_cases(workload.cases, workload.matrix, *workload.products, workload.cache, *pool, request.run, log.observer());
+    RunObserver observer = log.observer();
+    // A suite that is taken up again may have no test left, and its earlier results count for it.
+    observer.planned = [planned = observer.planned, counted = std::ranges::count_if(done, is_half_done)](
+                           std::size_t lanes) { planned(lanes - std::min<std::size_t>(lanes, counted)); };
+    run_cases(workload.cases, workload.matrix, *workload.products, workload.cache, *pool, request.run, observer);
   });
 }
 
