@@ -56,14 +56,14 @@ add_folder(gpus USES support model worker plan THIRD_PARTY fmt)
 add_folder(suites USES support model toolchain device worker history/record THIRD_PARTY cereal fmt nlohmann pugixml re2)
 add_folder(run USES support model toolchain worker reference plan gpus suites THIRD_PARTY fmt re2)
 add_folder(triage USES support model toolchain cpu worker history/store plan gpus suites run THIRD_PARTY fmt nlohmann re2)
-add_folder(repro USES support model data spec toolchain worker plan suites run triage THIRD_PARTY fmt re2)
+add_folder(repro USES support model data spec toolchain worker plan suites triage THIRD_PARTY fmt re2)
 add_folder(hunt USES support model data spec toolchain plan gpus run THIRD_PARTY fmt re2)
 add_folder(report USES support model history/record history/store history/analysis triage THIRD_PARTY fmt kainjow
   nlohmann pugixml re2)
 add_folder(lifecycle USES support model data spec toolchain worker history/record history/store history/analysis plan bundle
   gpus suites run report THIRD_PARTY fmt re2)
 add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis gpus
-  suites run triage repro hunt report lifecycle THIRD_PARTY CLI fmt re2)
+  suites triage repro hunt report lifecycle THIRD_PARTY CLI fmt re2)
 
 target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threads ${CMAKE_DL_LIBS})
 # At -O2 GCC vectorises only loops of a known length, and none that select between floats.

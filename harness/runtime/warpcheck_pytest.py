@@ -20,13 +20,10 @@ from _pytest.junitxml import bin_xml_escape, mangle_test_address
 
 with open(os.environ["WARPCHECK_PYTEST_ORDERS"], encoding="utf-8") as file:
     ORDERS = json.load(file)
-# These errors leave the context unusable.
-KERNEL_FAULTS = ORDERS["kernel_faults"]
 
 # The workers of xdist run side by side, so each needs a log of its own before anything starts the driver.
-if "PYTEST_XDIST_WORKER" in os.environ:
-    os.environ["CUDA_LOG_FILE"] = f"{ORDERS['log']}.{os.getpid()}"
-LOG = os.environ.get("CUDA_LOG_FILE", ORDERS["log"])
+LOG = ORDERS["log"] + (f".{os.getpid()}" if "PYTEST_XDIST_WORKER" in os.environ else "")
+os.environ["CUDA_LOG_FILE"] = LOG
 open(LOG, "a").close()
 
 
@@ -69,7 +66,7 @@ class Witness:
         self.send("began", report=config.getoption("xmlpath", None) or "")
 
     def send(self, event: str, **facts: object) -> None:
-        line = json.dumps({"event": event, "log": LOG, "offset": os.path.getsize(LOG), **facts}, ensure_ascii=False)
+        line = json.dumps({"event": event, "log": os.path.basename(LOG), "offset": os.path.getsize(LOG), **facts}, ensure_ascii=False)
         # A long line takes several writes, which another worker's must not come between.
         fcntl.flock(self.pipe, fcntl.LOCK_EX)
         with open(self.pipe, "wb", closefd=False) as pipe:
@@ -135,7 +132,7 @@ class Witness:
         started = time.monotonic()
         leave_memory_pools()
         yield
-        has_faulted = wait_for_kernels() in KERNEL_FAULTS
+        has_faulted = wait_for_kernels() in ORDERS["kernel_faults"]
         if has_faulted:
             item.session.shouldstop = "a kernel has faulted, so warpcheck runs the other tests in a new process"
         # Without a report of its last phase the test was cut short, as by pytest.exit().
@@ -150,11 +147,13 @@ class Witness:
         outcome, text = "failed" if failed else "passed", "\n".join(map(text_of, failed or retried))
         if skipped and not failed:
             reason = getattr(skipped[0], "wasxfail", None)
-            outcome = "skipped" if reason is None or reason.startswith("[NOTRUN]") else "xfailed"
-            text = text_of(skipped[0]) if reason is None else reason
+            text = re.sub("^(reason|Skipped): ", "", text_of(skipped[0]) if reason is None else reason)
+            outcome = "skipped" if reason is None or text.startswith("[NOTRUN]") else "xfailed"
+        # What the driver has logged may yet fail a test that passed.
         sections = self.reports[-1].sections if failed or ORDERS["wants_all_output"] or os.path.getsize(LOG) else []
         output = "".join(f"--- {title}\n{content}\n" for title, content in sections)
-        return {"outcome": outcome, "text": text, "output": output, "retries": len(retried)}
+        captures = self.config.getoption("capture", None) == "fd"
+        return {"outcome": outcome, "text": text, "output": output, "captures": captures, "retries": len(retried)}
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

@@ -86,10 +86,10 @@ OpenQuery::OpenQuery(const CommonOptions& common, const QueryOptions& chosen)
       out(printer_for(common)),
       config(common.config()),
       database(config.database, HistoryDatabase::Access::read),
-      history(database, {.selection = options.selection,
+      history(database, {.chooses_id = case_chooser(config, options),
+                         .selection = options.selection,
                          .label = options.label,
-                         .last_run = options.run,
-                         .chooses_id = case_chooser(config, options)}) {}
+                         .last_run = options.run}) {}
 
 std::future<std::unique_ptr<OpenQuery>> open_twin(const CommonOptions& common, const QueryOptions& options) {
   return std::async(std::launch::async, [&] { return std::make_unique<OpenQuery>(common, options); });

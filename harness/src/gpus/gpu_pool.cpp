@@ -54,6 +54,10 @@ std::optional<Verdict> Lease::clear_gpu() const {
   return station_->loss();
 }
 
+GpuPool::GpuPool(const std::vector<DeviceInfo>& devices) : choice_{devices} {
+  for (const DeviceInfo& device : devices) cards_[device.id].stations.emplace_back(device);
+}
+
 GpuPool::GpuPool(const Config& config, const Selection& selection) {
   Selection chosen = selection;
   if (chosen.devices.empty()) chosen.devices = config.devices;

@@ -47,8 +47,8 @@ enum class Needs { worker, whole_gpu };
 // The one owner of this host's chosen devices. Any thread may ask it for a lease.
 class GpuPool {
  public:
-  // Makes a pool with no devices.
-  GpuPool() = default;
+  // Makes a pool of devices that are known already. Each is opened when it is first used.
+  explicit GpuPool(const std::vector<DeviceInfo>& devices = {});
   // Returns once the devices are known, while their contexts are still being created. A driver error is recorded in
   // choice().gaps instead of being thrown. Devices and drivers that the selection leaves open are the config's.
   GpuPool(const Config& config, const Selection& selection);

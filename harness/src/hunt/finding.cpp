@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "hunt/generator/kernel_text.hpp"
-#include "model/driver_word.hpp"
 #include "run/scheduler.hpp"
 #include "spec/project.hpp"
 #include "spec/yaml.hpp"
@@ -67,7 +66,7 @@ class Confirmation {
     const DeviceInfo& gpu = *ground_.gpu;
     const Lease lease = ground_.lease();
     if (gpu.is_exclusive) lease.station().stop_worker();
-    GpuPool fresh(workload_.config, {.devices = {gpu.id}, .drivers = {word_for_driver(gpu.driver_name)}});
+    GpuPool fresh({gpu});
     return result_of(finding_.yaml, instance, {{*ground_.toolkit}}, fresh);
   }
 

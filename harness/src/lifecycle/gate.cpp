@@ -22,7 +22,7 @@ std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunV
     return cases.contains({id.without_parameters(), id.test}) || cases.contains({id.without_parameters(), ""});
   };
   const LaneHistory history(database,
-                            {.label = verdict.run.label, .last_run = verdict.run.name, .chooses_id = is_related});
+                            {.chooses_id = is_related, .label = verdict.run.label, .last_run = verdict.run.name});
   std::vector<std::string> lines;
   for (const BlameGroup& group : find_blame(history, lane_streaks(history), history.run_named(verdict.run.name))) {
     if (group.known) continue;

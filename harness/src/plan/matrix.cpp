@@ -85,9 +85,13 @@ std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& mat
   std::map<std::pair<Digest, std::string>, std::size_t> first_build;
   for (const Case& instance : cases) {
     if (!instance.needs_toolkit()) continue;
-    const Digest code = instance.is_external()
-                            ? external_build_key(instance)
-                            : Hasher().add(kernel_build_key(instance)).add(instance.program ? 1 : 0).digest();
+    const Digest code =
+        instance.is_external()
+            ? external_build_key(instance)
+            : Hasher()
+                  .add(kernel_build_key(instance))
+                  .add(instance.program ? 1 + (instance.program->reports == Program::Reports::benchmark) : 0)
+                  .digest();
     for (const Target& target : targets_of(instance, matrix)) {
       const auto [first, is_new] = first_build.try_emplace({code, target.text()}, builds.size());
       for (std::size_t n = 0; n < matrix.toolkits.size(); ++n) {

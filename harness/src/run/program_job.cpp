@@ -7,6 +7,7 @@
 #include "run/verdict.hpp"
 #include "suites/driver_log.hpp"
 #include "support/errors.hpp"
+#include "support/interrupt.hpp"
 
 namespace warpcheck {
 namespace {
@@ -50,19 +51,25 @@ class SuiteJob {
       }
       if (!again.empty()) attempt(1, again.contains("") || !suite_.can_choose() ? choice : TestChoice{.only = again});
       if (again.contains("") && !was_heard_of_) open_.at("").set(1, Attempt::of(Verdict::pass()));
-    } catch (const HostError& error) {
-      blame_the_case(Verdict::unknown(Cause::host, error.what()));
-    } catch (...) {
-      // What was seen is kept, although it has not been confirmed.
-      for (const auto& [test, attempts] : open_) report_(attempts.result());
+    } catch (const Interrupted&) {
+      report_unconfirmed();
       throw;
+    } catch (const LateInputError&) {
+      report_unconfirmed();
+      throw;
+    } catch (const std::exception& error) {
+      blame_the_case(Verdict::unknown(Cause::host, error.what()));
     }
-    while (!open_.empty()) settle(open_.rbegin()->first.empty() ? open_.begin() : open_.upper_bound(""));
+    while (!open_.empty()) settle(open_.begin());
     return !has_errors_;
   }
 
  private:
   using Open = std::map<std::string, Attempts>;
+
+  void report_unconfirmed() const {
+    for (const auto& [test, attempts] : open_) report_(attempts.result());
+  }
 
   void attempt(std::size_t number, const TestChoice& choice) {
     was_heard_of_ = false;

@@ -1,6 +1,7 @@
 #include "run/verdict.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/lane_verdict.hpp"
 #include "support/text.hpp"
@@ -67,6 +68,8 @@ Result Attempts::settle(Station& station) {
 Result Attempts::result() const {
   std::vector<VerdictList> seen;
   for (const Attempt& attempt : attempts_) seen.push_back(attempt.verdicts);
+  // A test that fails only while others are confirmed has passed in another process too.
+  if (attempts_[0].passed()) std::ranges::reverse(seen);
   if (attempts_[0].is_confirmed) seen.push_back(seen[0]);
   if (job_.excess) seen.back().push_back(*job_.excess);
   Verdict verdict = fold_verdicts(seen, known_);
@@ -83,8 +86,8 @@ Result Attempts::result() const {
   result.max_ulp = measured.max_ulp;
   result.output_hash = measured.output_hash;
   result.time_ms = measured.time_ms;
-  result.duration_ms = measured.duration_ms;
-  if (is_failure(result.status) || result.status == Status::error) result.output = measured.output;
+  if (measured.duration_ms) result.duration_ms = std::round(*measured.duration_ms * 1000) / 1000;
+  if (keeps_output(result.status)) result.output = measured.output;
   if (measured.registers) result.registers = measured.registers;
   return result;
 }

@@ -7,6 +7,7 @@
 #include "suites/framework.hpp"
 #include "suites/judge.hpp"
 #include "suites/progress.hpp"
+#include "support/errors.hpp"
 
 namespace warpcheck {
 namespace {
@@ -20,8 +21,8 @@ TestEnd end_of_benchmark(const std::string& name, const std::vector<nlohmann::js
     if (row.value("error_occurred", false))
       return {name, Verdict::failed(Cause::mismatch, shorten(row.value("error_message", ""), 3000))};
     // With ReportAggregatesOnly() a failed repetition has no row, and is only left out of this count.
-    if (const int lost = row.value("repetitions", 0) - row.value("iterations", 0); aggregate == "mean" && lost > 0)
-      return {name, Verdict::failed(Cause::mismatch, counted(lost, "repetition") + " failed or skipped")};
+    if (aggregate == "mean" && row.value("iterations", 0.0) < row.value("repetitions", 0.0))
+      return {name, Verdict::failed(Cause::mismatch, "some of its repetitions failed or skipped")};
     if (row.value("skipped", false))
       end.verdict = Verdict::skipped(Cause::requirement, shorten(row.value("skip_message", ""), 3000));
     const auto unit = milliseconds.find(row.value("time_unit", ""));
@@ -36,7 +37,7 @@ class BenchmarkProgress final : public Progress {
  public:
   explicit BenchmarkProgress(Session& session) : session_(session) {}
 
-  void read(std::string_view text) override {
+  void read(std::string_view text) override try {
     static const RE2 row(R"((?s)\n    (\{\n.*?\n    \}))", RE2::Latin1);
     // A counter may be NaN or infinite, which is not valid JSON.
     static const RE2 not_a_number(R"re((?m)": -?(?i:NaN|Inf|Infinity)(,?)$)re", RE2::Latin1);
@@ -55,6 +56,8 @@ class BenchmarkProgress final : public Progress {
       session_.end(std::move(end));
     }
     if (!ended.empty()) last_end_ = Clock::now();
+  } catch (const nlohmann::json::exception& error) {
+    throw HostError(std::string("the benchmarks' report cannot be read: ") + error.what());
   }
 
   bool is_whole() const { return unread_.ends_with("]\n}\n"); }
@@ -83,7 +86,7 @@ class GoogleBenchmark final : public Framework {
     if (session.chosen) args.push_back(benchmark_filter(*session.chosen));
     BenchmarkProgress progress(session);
     const Finished& process =
-        session.run(session.stage.command(args), {.progress = &progress, .takes_log = true, .patience = 1});
+        session.run(session.stage.command(args), {.progress = &progress, .takes_log = true, .hides_starts = true});
     if (!progress.is_whole() && !contains(process.output + process.errors, "Failed to match any benchmarks"))
       session.complaint = unfinished_report(process.exit);
     session.explains_exit_code = session.has_failures() && process.exit.code == 1;

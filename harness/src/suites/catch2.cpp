@@ -87,9 +87,9 @@ class XmlProgress final : public Progress {
   bool has_crashed_ = false;
 };
 
-const Finished& run_with_xml_reporter(Session& session, const std::vector<std::string>& args) {
+const Finished& run_with_xml_reporter(Session& session, const Command& command) {
   XmlProgress progress(session);
-  const Finished& process = session.run(session.stage.command(args), {.progress = &progress, .takes_log = true});
+  const Finished& process = session.run(command, {.progress = &progress, .takes_log = true});
   if (!progress.is_whole()) session.complaint = unfinished_report(process.exit);
   return process;
 }
@@ -115,16 +115,24 @@ class Catch2 final : public Framework {
   bool list_is_exact() const override { return !is_old_; }
 
   void run(Session& session) override {
-    const std::string pipe = session.pipe();
-    std::vector<std::string> args = is_old_ ? std::vector<std::string>{"--reporter", "xml", "--out", pipe}
-                                            : std::vector<std::string>{"--reporter", "xml::out=" + pipe};
+    std::vector<std::string> args;
+    if (!is_old_) args = {"--reporter", "xml::out=" + session.pipe().string()};
     if (session.chosen) args.push_back(join(escaped_for_one_argument(*session.chosen, R"(,[]\*~"-)"), ","));
-    const int code = run_with_xml_reporter(session, args).exit.code;
+    Command command = session.stage.command(args);
+    if (is_old_) replace_junit_reporter(session, command.words);
+    const int code = run_with_xml_reporter(session, command).exit.code;
     // The code counts the failed assertions, or is 42. Version 3 exits with 4 if every test skipped.
     session.explains_exit_code = session.has_failures() || (!is_old_ && code == 4 && !session.tests.empty());
   }
 
  private:
+  // Version 2 has one reporter at a time, and refuses a flag that is given twice.
+  static void replace_junit_reporter(const Session& session, std::vector<std::string>& words) {
+    static const RE2 reporter(R"((^|(?:^|\s)(?:-r|--reporter)[\s=:\\]+["']?)junit(["'\s]|$))", RE2::Latin1);
+    for (std::string& word : words) RE2::GlobalReplace(&word, reporter, R"(\1xml\2)");
+    fs::create_symlink(session.pipe(), session.stage.report_file());
+  }
+
   bool is_old_;
 };
 
@@ -148,7 +156,7 @@ class Doctest final : public Framework {
       const std::string names = join(escaped_for_one_argument(*session.chosen, R"(,\)"), ",");
       words.insert(words.end(), {"test-case=" + names, "tc=" + names});
     }
-    const int code = run_with_xml_reporter(session, flags(session, words)).exit.code;
+    const int code = run_with_xml_reporter(session, session.stage.command(flags(session, words))).exit.code;
     session.explains_exit_code = code == 1 && session.has_failures();
   }
 

@@ -100,6 +100,7 @@ class CtestProgress final : public Progress {
     TestEnd end{.test = test.name,
                 .verdict = verdict_of_ctest(said, notes_, test.output),
                 .output = std::exchange(test.output, {}),
+                .has_all_output = true,
                 .has_own_process = true,
                 .may_fault = facts.must_fail,
                 // A command's own flags may have ctest run a test again.

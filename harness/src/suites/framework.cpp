@@ -19,7 +19,7 @@ bool passes_arguments_on(const WrittenCommand& command) {
 
 // Splits the command roughly as the shell would, which is enough to find the programs that it names.
 std::vector<std::string> words_in(const ProgramLane& lane) {
-  static const RE2 word(R"(((?:"[^"]*"|'[^']*'|[^\s;&|()"'])+))", RE2::Latin1);
+  static const RE2 word(R"re(((?:"[^"]*"|'[^']*'|[^\s;&|()"'])+))re", RE2::Latin1);
   std::vector<std::string> words = lane.program().command->words;
   re2::StringPiece rest(lane.program().command->text);
   for (std::string found; RE2::FindAndConsume(&rest, word, &found);) {
@@ -31,9 +31,13 @@ std::vector<std::string> words_in(const ProgramLane& lane) {
 }
 
 // Takes an executable's bytes, or its help.
-std::unique_ptr<Framework> framework_marked_in(std::string_view text) {
+std::unique_ptr<Framework> framework_marked_in(std::string_view text, const Program& program) {
   if (contains(text, "--gtest_list_tests") || contains(text, "libgtest.so")) return gtest_adapter();
-  if (contains(text, "--list-test-names-only")) return catch2_adapter(Catch2Version::two);
+  if (contains(text, "--list-test-names-only")) {
+    const bool names_the_reporter =
+        program.command ? program.command->mentions("junit") : mentions(join(program.args, " "), "junit");
+    return names_the_reporter ? catch2_adapter(Catch2Version::two) : nullptr;
+  }
   if (contains(text, "Catch2 v") || contains(text, "libCatch2.so")) return catch2_adapter(Catch2Version::three);
   return contains(text, "[doctest]") ? doctest_adapter() : nullptr;
 }
@@ -41,14 +45,14 @@ std::unique_ptr<Framework> framework_marked_in(std::string_view text) {
 std::unique_ptr<Framework> framework_in(const fs::path& executable, const ProgramLane& lane) {
   const MappedFile file(executable);
   const std::string_view text = text_of(file.bytes());
-  if (!text.starts_with("#!")) return framework_marked_in(text);
+  if (!text.starts_with("#!")) return framework_marked_in(text, lane.program());
   // A script that does not pass its arguments on would answer --help by running its tests.
   if (!contains(text, "$@") && !contains(text, "${@")) return nullptr;
   Session session(lane, {});
-  const Finished& help = session.run(session.stage.command({"--help"}), {.patience = 1});
+  const Finished& help = session.run(session.stage.command({"--help"}), {.hides_starts = true});
   if (contains(help.output, "ctest [options]")) return ctest_adapter(lane);
   // doctest leaves its help to the reporter, and the one for JUnit writes only the start of a document.
-  auto framework = framework_marked_in(help.output);
+  auto framework = framework_marked_in(help.output, lane.program());
   return !framework && trim(session.stage.report().value_or("")).ends_with("?>") ? doctest_adapter()
                                                                                  : std::move(framework);
 }

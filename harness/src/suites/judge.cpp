@@ -113,8 +113,7 @@ Verdict judge_calls(const std::vector<FailedCall>& calls, const ProgramLane& lan
 // The shell that ran a command reports the command's death in words, and exits with 128 plus the signal.
 Exit behind_the_shell(const Exit& exit, std::string_view errors) {
   static const RE2 notice(
-      R"((?m)(^|: line \d+: +\d+ )(Segmentation fault|Aborted|Bus error|Floating point exception|Illegal instruction|Killed)\b)",
-      RE2::Latin1);
+      R"((Segmentation fault|Aborted|Bus error|Floating point exception|Illegal instruction|Killed)\b)", RE2::Latin1);
   return exit.code > 128 && exit.code <= 128 + SIGSEGV && RE2::PartialMatch(errors, notice)
              ? Exit{.signal = exit.code - 128}
              : exit;

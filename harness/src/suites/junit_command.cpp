@@ -13,7 +13,7 @@ namespace {
 class JunitCommand final : public Framework {
  public:
   void run(Session& session) override {
-    session.run(session.stage.command(), {.patience = 1});
+    session.run(session.stage.command(), {.hides_starts = true});
     read_junit_report(session);
   }
   bool can_choose() const override { return false; }

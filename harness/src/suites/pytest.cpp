@@ -6,6 +6,7 @@
 #include "suites/judge.hpp"
 #include "suites/progress.hpp"
 #include "support/embedded.hpp"
+#include "support/errors.hpp"
 
 namespace warpcheck {
 namespace {
@@ -30,9 +31,12 @@ class PytestProgress final : public Progress {
 
   void read(std::string_view text) override {
     for_each_line(line_, text, [&](std::string_view line) {
-      // A process that is killed may leave half a line.
-      const auto event = nlohmann::json::parse(line, nullptr, false);
-      if (event.is_object()) take(event);
+      // A worker that is killed may leave half a line, to which the next event is joined.
+      try {
+        take(nlohmann::json::parse(line.substr(std::min(line.rfind(R"({"event": )"), line.size()))));
+      } catch (const nlohmann::json::exception& error) {
+        throw HostError(std::string("an event of pytest cannot be read: ") + error.what());
+      }
     });
   }
 
@@ -51,12 +55,12 @@ class PytestProgress final : public Progress {
 
   void take(const nlohmann::json& event) {
     const std::string kind = event.at("event");
-    const std::string log = event.at("log");
+    const std::string log = session_.stage / event.at("log").get<fs::path>().filename();
     Process& process = processes_[log];
     session_.log_of(process.test).read_file(log, process.offset, event.at("offset"));
     if (kind == "began") {
       has_begun = true;
-      writes_the_report |= event.at("report") == session_.stage.report_file();
+      writes_the_report |= event.at("report") == session_.stage.report_file().native();
     }
     if (kind == "listed") std::ranges::copy(event.at("tests"), std::back_inserter(session_.listed));
     if (kind == "started") session_.start(process.test = event.at("test"));
@@ -80,6 +84,7 @@ class PytestProgress final : public Progress {
                   .duration_ms = 1000 * event.value("seconds", 0.0),
                   .retries = event.value("retries", 0),
                   .output = std::move(output),
+                  .has_all_output = event.value("captures", false),
                   .process = log,
                   // pytest-rerunfailures may give a test to another worker after a crash.
                   .is_last_word = event.at("outcome") != "crashed"});

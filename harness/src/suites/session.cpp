@@ -22,7 +22,8 @@ const Finished& Session::run(Command command, const Feed& feed) {
   takes_log_ = feed.takes_log;
   if (feed.takes_log) command.environment["CUDA_LOG_FILE"] = pipe();
   if (blocks_launches) command.environment["CUDA_LAUNCH_BLOCKING"] = "1";
-  idle_ = Patience(Seconds(feed.patience * timeout()));
+  // Starting and collecting may take much longer than any one test.
+  idle_ = Patience(Seconds(feed.hides_starts ? timeout() : std::max(timeout(), std::min(10 * timeout(), 1500.0))));
   const auto read = [&](std::string_view news, std::string_view output) {
     if (!feed.takes_output) printed_ = output;
     hear(news, feed);
@@ -91,16 +92,17 @@ void Session::note_fault(const std::string& test, const std::string& process) {
 void Session::end(TestEnd end) {
   // The signal that stops the run may have reached the test too.
   if (stop_requested()) throw Interrupted();
+  // The empty name stands for the case.
+  const std::string test = end.test.empty() ? "(unnamed)" : valid_utf8(end.test);
   Verdict verdict = std::move(end.verdict);
   has_failures_ |= is_failure(verdict.status) || verdict.status == Status::error;
   if (verdict.passed()) verdict = judge_never_prints(lane.program(), {end.output}, end.output.size() > largest_output);
-  const std::string_view printed = end.has_own_process ? "" : output_of(end.test);
+  const std::string_view printed = end.has_all_output ? "" : output_of(end.test);
   if (auto running = running_.extract(end.test)) {
     if (end.duration_ms == 0) end.duration_ms = 1000 * Seconds(Clock::now() - running.mapped().since).count();
     if (!end.has_own_process) end.log = std::move(running.mapped().log);
   }
   idle_ = Patience(idle_.limit());
-  const std::string test = valid_utf8(end.test);
   verdict = with_driver_log(std::move(verdict), end.log, lane, test, end.may_fault);
 
   // Such a test gets no verdict here, and so runs again in the next session.

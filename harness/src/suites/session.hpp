@@ -23,6 +23,7 @@ struct TestEnd {
   std::string output;  // what the framework captured
   DriverLog log;       // replaces Session::log_of() if the test was never started, or had a process of its own
 
+  bool has_all_output = false;  // otherwise what the process has printed meanwhile is added
   bool has_own_process = false;
   std::string process;        // otherwise a kernel's fault spoils the later tests that name the same process
   bool may_fault = false;     // the framework expects it to fail
@@ -50,8 +51,8 @@ struct Feed {
   bool takes_output = false;  // the program's output is the feed, and `progress` passes it on to Session::print()
   // The driver logs into the same pipe, which puts each failed call between the start and the end of its test.
   bool takes_log = false;
-  bool limits_tests = true;  // false if the framework ends a test that takes too long
-  double patience = 10;      // how many timeouts may pass while no test is running
+  bool limits_tests = true;   // false if the framework ends a test that takes too long
+  bool hides_starts = false;  // nothing tells when a test starts, so the timeout always applies
 };
 
 // One start of a framework. Its adapter starts the process and tells of each test, and the session judges.

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "model/flag.hpp"
+#include "support/embedded.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "toolchain/executable.hpp"
@@ -54,12 +55,16 @@ class ProgramBuilder {
   // Compiles one file to an object. An empty `file` means the case's inline `source`.
   Product compile(const std::string& file) const {
     const std::string text = file.empty() ? instance_.sources.source->text : "";
-    const Hasher key = Hasher().add("object 2").add(file).add(text).add(flags_.compiling);
+    const std::string_view prelude = instance_.program->reports == Program::Reports::benchmark
+                                         ? embedded_file("runtime/benchmark_repetitions.h")
+                                         : "";
+    const Hasher key = Hasher().add("object 2").add(file).add(text).add(flags_.compiling).add(prelude);
     return compilers_.builds.find_or_build(
         nvcc_recipe(file.empty() ? "the source" : file, key, instance_, toolkit_, target_), [&] {
           Compilation compilation(instance_.folder(), compilers_.timeout, toolkit_.missing_stages);
           std::vector<std::string> words = nvcc_command(toolkit_, target_, flags_.compiling);
           words.insert(words.end(), {file.ends_with(".ptx") ? "-dc" : "-c", "-o", compilation.scratch(object_file)});
+          if (!prelude.empty()) words.insert(words.end(), {"-include", compilation.write("prelude.h", prelude)});
           if (file.empty()) {
             add_generated_unit(words, compilation, labelled(inline_label, text));
           } else {

@@ -52,16 +52,13 @@ std::vector<Result> stored_failures(Laboratory& laboratory, Selection selection)
   selection.excluded_devices.clear();
 
   const HistoryDatabase database(workload.config.database, HistoryDatabase::Access::read);
-  const auto is_chosen = [&](const std::string& name) {
-    return std::ranges::any_of(workload.cases, [&](const Case& instance) { return name.starts_with(instance.name); });
-  };
-  const LaneHistory history(database, {.chooses_case = is_chosen, .selection = selection});
+  const auto is_chosen = [&](const TestId& id) { return case_behind(id, workload.cases) != nullptr; };
+  const LaneHistory history(database, {.chooses_id = is_chosen, .selection = selection});
   std::vector<Result> failures;
   history.walk_back(history.chosen_lanes(), SampleColumns::all, [&](const LaneSample& sample) {
     if (shows_a_failure(sample.status)) failures.push_back(history.result_of(sample));
     return sample.status == Status::error || sample.status == Status::skip ? Walk::on : Walk::stop;
   });
-  std::erase_if(failures, [&](const Result& failure) { return case_behind(failure.id(), workload.cases) == nullptr; });
   std::ranges::stable_sort(failures, [](const Result& a, const Result& b) {
     return a.started != b.started ? a.started > b.started : compare_versions(a.toolkit_version, b.toolkit_version) > 0;
   });

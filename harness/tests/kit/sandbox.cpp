@@ -75,7 +75,9 @@ Verdicts Outcome::verdicts(const Words& fields) const {
 }
 
 std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
-  return stream << "exit " << outcome.exit_code << "\n" << shorten(outcome.output, 6000) << outcome.errors;
+  // ctest takes a test that prints this mark for a skipped one, even if it has failed.
+  return stream << "exit " << outcome.exit_code << "\n"
+                << replace_all(shorten(outcome.output, 6000) + outcome.errors, "[  SKIPPED ]", "[ SKIPPED ]");
 }
 
 Sandbox::Sandbox()

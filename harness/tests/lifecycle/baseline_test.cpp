@@ -176,7 +176,7 @@ TEST_F(SuiteNights, ARecordThatIsCutOffWithinASuiteLosesNoFailure) {
   import_run("cut", [](const std::string& text) { return text.substr(0, text.find("s::bad")); });
   EXPECT_EQ(warpcheck({"diff", "whole", "cut", "--fail-on", "new"}).exit_code, 3);
   const Outcome resumed = run({"--resume", "cut", "--device", "0"});
-  EXPECT_EQ(resumed.verdicts(), (Verdicts{{"s::a", "pass"}, {"s::bad", "fail/mismatch"}})) << resumed;
+  EXPECT_EQ(resumed.verdicts(), (Verdicts{{"s::bad", "fail/mismatch"}})) << resumed;
   EXPECT_EQ(warpcheck({"gate", "cut"}).exit_code, 1);
 }
 

@@ -155,6 +155,19 @@ TEST_F(Package, ABundleOfTheSecondReleaseStillRuns) {
       << outcome;
 }
 
+TEST_F(Package, ACmakeBundleOfTheSecondReleaseRunsThroughTheHostsCtest) {
+  box.use_fake_gpus("9.0");
+  box.use_empty_cache();
+  const Outcome outcome = box.run({"--bundle", source_folder() / "harness/tests/fixtures/bundle-1.1-cmake"});
+  EXPECT_EQ(outcome.verdicts({"test"}), (Verdicts{{"reads", "pass"},
+                                                  {"fails", "fail/mismatch"},
+                                                  {"variables", "pass"},
+                                                  {"late", "fail/timeout"},
+                                                  {"uses", "pass"},
+                                                  {"makes", "pass"}}))
+      << outcome;
+}
+
 TEST_F(Package, BashCompletesCommandsOptionsAndCases) {
   box.add_copy_case("topic/one");
   box.add_copy_case("other");

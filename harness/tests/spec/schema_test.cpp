@@ -40,6 +40,7 @@ TEST(Schema, OfACaseHasTheKeysAndTypesOfTheReader) {
                   {"launch", keys::launch},
                   {"program", keys::program},
                   {"cmake", keys::cmake},
+                  {"allowed_errors", keys::allowed_errors},
                   {"limits", keys::limits},
                   {"condition", keys::condition},
                   {"known", keys::known}});

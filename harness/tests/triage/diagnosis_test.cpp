@@ -158,6 +158,7 @@ TEST_F(Diagnosing, GuessesOnlyWhenTheExperimentsRan) {
 
 TEST_F(Diagnosing, NarrowsAKnownEntryToTheInstance) {
   failure.case_name = "integer/pairs[op=Max<A,B>,n=1]::Suite.Test";
+  failure.test = "Suite.Test";
   EXPECT_EQ(known_entry_for(failure, trials, diagnosis()), "");
   set(same_model, "GPU-2", right);
   set(toolkit, "12.8.61", right);

@@ -147,8 +147,7 @@ void LaneHistory::load_slots(const Selection& selection) {
 void LaneHistory::load_cases(const HistoryFilter& filter) {
   for (auto rows = database_.prepare("SELECT id, name, test FROM cases"); rows.next();) {
     StoredCase found{rows.integer(0), rows.text(1), rows.text(2)};
-    if ((!filter.chooses_case || filter.chooses_case(found.name)) &&
-        (!filter.chooses_id || filter.chooses_id(TestId::ending_in(found.name, found.test)))) {
+    if (!filter.chooses_id || filter.chooses_id(TestId::ending_in(found.name, found.test))) {
       cases_.push_back(std::move(found));
     } else {
       has_every_case_ = false;

@@ -18,11 +18,10 @@
 namespace warpcheck {
 
 struct HistoryFilter {
-  std::function<bool(const std::string&)> chooses_case;  // if empty, every case is chosen
-  Selection selection;                                   // the tags are ignored here; `chooses_case` must apply them
+  std::function<bool(const TestId&)> chooses_id;  // if empty, every case is chosen
+  Selection selection;                            // the tags are ignored here; `chooses_id` must apply them
   std::string label;
-  std::string last_run;                           // later runs are left out
-  std::function<bool(const TestId&)> chooses_id;  // a case must pass this too, unless it is empty
+  std::string last_run;  // later runs are left out
 };
 
 struct StoredSlot : Slot {

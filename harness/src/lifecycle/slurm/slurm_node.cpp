@@ -17,7 +17,11 @@ bool SlurmNode::is_whole() const {
 }
 
 bool SlurmNode::take(const Result& result) {
-  return !result.device.empty() && results_.try_emplace(LaneKey::of(result), result).second;
+  if (result.device.empty()) return false;
+  const auto [kept, is_new] = results_.try_emplace(LaneKey::of(result), result);
+  // The history has the output, which may be large.
+  std::string().swap(kept->second.output);
+  return is_new;
 }
 
 std::string SlurmNode::new_lines() {

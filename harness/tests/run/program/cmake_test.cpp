@@ -61,7 +61,7 @@ TEST_F(CmakeProjects, TheCtestIsThatOfTheCmakeAndASickGpuIsStillNoticed) {
   EXPECT_EQ(run({"ctest::reads-data"}).verdicts(), (Verdicts{{"ctest", "error/device_lost"}}));
 }
 
-TEST_F(CmakeProjects, ABundleRunsWithoutTheProjectOrAnyTool) {
+TEST_F(CmakeProjects, ABundleRunsWithoutTheProjectAndWithNoToolButCtest) {
   add_case("ctest", "program: {cmake: {source: .., exclude_labels: slow}}\nknown: {test: wrong, why: It is meant to.}");
   const Outcome built = warpcheck({"build", "--arch", "sm_90", "--bundle", "bundle"});
   ASSERT_EQ(built.exit_code, 0) << built;
@@ -75,6 +75,8 @@ TEST_F(CmakeProjects, ABundleRunsWithoutTheProjectOrAnyTool) {
   for (const char* tool : {"sh", "grep", "echo", "rm", "touch"})
     fs::create_symlink(find_program(tool).value(), node / "bin" / tool);
   node.environment["PATH"] = node / "bin";
+  EXPECT_THAT(detail(node.run({"--bundle", "bundle"}), "ctest"), HasSubstr("no ctest"));
+  fs::create_symlink(find_program("ctest").value(), node / "bin/ctest");
   expected_.erase("ctest::hangs");
   expected_["ctest::wrong"] = "xfail/mismatch";
   const Outcome outcome = node.run({"--bundle", "bundle"});
@@ -216,6 +218,19 @@ TEST_F(CmakeProjects, HardCodedArchitecturesAreAnErrorUntilTheyAreMended) {
 
   add_case("ctest", "program: {cmake: {source: .., tests: nothing}}");
   EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest", "fail/stdout"}}));
+}
+
+TEST_F(CmakeProjects, CustomCommandsRunInTheBuildFolderAroundTheTests) {
+  edit("CMakeLists.txt", "enable_testing()", R"(enable_testing()
+add_test(NAME custom COMMAND mv before during)
+file(WRITE ${CMAKE_BINARY_DIR}/CTestCustom.cmake [[
+set(CTEST_CUSTOM_PRE_TEST "touch before")
+set(CTEST_CUSTOM_POST_TEST "echo checking" "test ! -e during")
+set(CTEST_CUSTOM_TESTS_IGNORE wrong)]]))");
+  add_case("ctest", "program: {cmake: {source: .., tests: [custom, wrong]}}");
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"ctest::custom", "pass"}, {"ctest", "fail/exit_code"}})) << outcome;
+  EXPECT_THAT(detail(outcome, "ctest"), HasSubstr("post-test"));
 }
 
 TEST_F(CmakeProjects, ABuildCommandMustUseTheLanesToolkitAndTarget) {

@@ -47,7 +47,7 @@ TEST_F(ProgramTest, AFailedCallIsAFailureThoughNobodyChecks) {
   add_actor("silent", fmt::format("args: [log, '[CUDA][E] Too many threads', {}], stdout: done", refused));
   add_actor("allowed", fmt::format("args: [{}], allow_cuda_errors: true", refused));
   add_actor("crowded", fmt::format("args: [{}]", logged(2, "OUT_OF_MEMORY", "cuMemAlloc_v2")));
-  add_actor("unnamed", fmt::format("args: [{}]", logged(905, "CAPTURED_EVENT")));
+  add_actor("unnamed", fmt::format("args: [{}]", logged(998, "OF_NEXT_YEAR")));
   add_actor("harmless",
             fmt::format("args: [{}, {}]", logged(600, "NOT_READY"), logged(500, "NOT_FOUND", "cuGetProcAddress_v2")));
   add_actor("expected", fmt::format("args: [{}]", refused), "expect_error: cudaErrorLaunchOutOfResources");
@@ -68,8 +68,8 @@ TEST_F(ProgramTest, AFailedCallIsAFailureThoughNobodyChecks) {
       << outcome;
   EXPECT_THAT(detail(outcome, "silent"),
               AllOf(HasSubstr("CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES: the block has too many"),
-                    HasSubstr("cuLaunchKernel: Too many threads"), HasSubstr("exited with 0")));
-  EXPECT_THAT(detail(outcome, "unnamed"), HasSubstr("CUDA_ERROR_CAPTURED_EVENT"));
+                    HasSubstr("cuLaunchKernel: Too many threads"), HasSubstr("line 1 of the output")));
+  EXPECT_THAT(detail(outcome, "unnamed"), HasSubstr("CUDA_ERROR_OF_NEXT_YEAR"));
 }
 
 TEST_F(ProgramTest, AnOldDriverGivesNoSilentPass) {

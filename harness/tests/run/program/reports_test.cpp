@@ -49,9 +49,8 @@ TEST_F(ReportsTest, WhatIsNoTestsDoingFailsTheCase) {
   EXPECT_NE(verdicts.extract("setup::Setup.NeverRuns").mapped(), "pass");
   EXPECT_EQ(verdicts, (Verdicts{{"empty", "fail/stdout"},
                                 {"other", "fail/stdout"},
-                                {"together", "fail/cuda_error"},
                                 {"together::Together.Primes", "pass"},
-                                {"together::Together.Faults", "pass"},
+                                {"together::Together.Faults", "flaky/cuda_error"},
                                 {"teardown", "fail/exit_code"},
                                 {"teardown::Teardown.Passes", "pass"},
                                 {"setup::Four.Fails", "xfail/mismatch"},
