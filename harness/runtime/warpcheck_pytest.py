@@ -14,6 +14,7 @@ import re
 import sys
 import time
 from collections.abc import Generator
+from typing import Any
 
 import pytest
 from _pytest.junitxml import bin_xml_escape, mangle_test_address
@@ -52,6 +53,11 @@ def text_of(report: pytest.TestReport | pytest.CollectReport) -> str:
     return str(report.longrepr[2]) if isinstance(report.longrepr, tuple) else report.longreprtext
 
 
+def tells_of_a_crash(report: pytest.TestReport) -> bool:
+    """Recognises what xdist and pytest-forked report when the process of a test has died."""
+    return str(report.when) == "???" and not report.skipped
+
+
 class Witness:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
@@ -66,7 +72,9 @@ class Witness:
         self.send("began", report=config.getoption("xmlpath", None) or "")
 
     def send(self, event: str, **facts: object) -> None:
-        line = json.dumps({"event": event, "log": os.path.basename(LOG), "offset": os.path.getsize(LOG), **facts}, ensure_ascii=False)
+        line = json.dumps(
+            {"event": event, "log": os.path.basename(LOG), "offset": os.path.getsize(LOG), **facts}, ensure_ascii=False
+        )
         # A long line takes several writes, which another worker's must not come between.
         fcntl.flock(self.pipe, fcntl.LOCK_EX)
         with open(self.pipe, "wb", closefd=False) as pipe:
@@ -81,7 +89,9 @@ class Witness:
         return test if group in ("", test) else f"{group}.{test}"
 
     def wants(self, name: str) -> bool:
-        return name not in self.excepted and (self.only is None or name in self.only) and bool(self.globs.fullmatch(name))
+        return (
+            name not in self.excepted and (self.only is None or name in self.only) and bool(self.globs.fullmatch(name))
+        )
 
     def is_controller(self) -> bool:
         return self.config.pluginmanager.has_plugin("dsession")
@@ -90,10 +100,10 @@ class Witness:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
         # Other plugins choose first, so that a shard of pytest-split is the same in every process.
         yield
-        names = [self.name(item.nodeid) for item in items]
+        names = {item.nodeid: self.name(item.nodeid) for item in items}
         if self.worker in (None, "gw0"):
-            self.send("listed", tests=names)
-        items[:] = [item for item, name in zip(items, names) if self.wants(name)]
+            self.send("listed", tests=list(names.values()))
+        items[:] = [item for item in items if self.wants(names[item.nodeid])]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         leave_memory_pools()
@@ -107,6 +117,8 @@ class Witness:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtestloop(self) -> Generator[None]:
+        # A kernel that a module launched as it was imported is no test's.
+        wait_for_kernels()
         # A pytest that one of the tests starts is no part of this run, whereas a new worker is.
         plugins = os.environ.get("PYTEST_PLUGINS", "")
         if not self.is_controller():
@@ -122,29 +134,36 @@ class Witness:
         self.failures += report.failed and not hasattr(report, "wasxfail")
         if not self.is_controller():
             self.reports.append(report)
-        elif str(report.when) == "???":  # This is how xdist reports a worker's death.
+        elif tells_of_a_crash(report):
             self.send("ended", test=self.name(report.nodeid), outcome="crashed", text=text_of(report))
 
     # This wraps all the tries of pytest-rerunfailures.
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None]:
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any]:
         self.reports = []
         started = time.monotonic()
         leave_memory_pools()
-        yield
+        protocol = yield
         has_faulted = wait_for_kernels() in ORDERS["kernel_faults"]
         if has_faulted:
             item.session.shouldstop = "a kernel has faulted, so warpcheck runs the other tests in a new process"
-        # Without a report of its last phase the test was cut short, as by pytest.exit().
-        if self.reports and self.reports[-1].when == "teardown":
-            self.send("ended", test=self.name(item.nodeid), seconds=time.monotonic() - started, stops=has_faulted,
-                      **self.outcome())
+        # An exception here, such as that of pytest.exit(), has cut the test short.
+        if self.reports and protocol.excinfo is None:
+            self.send(
+                "ended",
+                test=self.name(item.nodeid),
+                seconds=time.monotonic() - started,
+                stops=has_faulted,
+                **self.outcome(),
+            )
 
     def outcome(self) -> dict[str, object]:
         failed = [report for report in self.reports if report.failed]
         skipped = [report for report in self.reports if report.skipped and not hasattr(report, "context")]
         retried = [report for report in self.reports if str(report.outcome) == "rerun"]
         outcome, text = "failed" if failed else "passed", "\n".join(map(text_of, failed or retried))
+        if any(map(tells_of_a_crash, failed)):
+            outcome = "crashed"
         if skipped and not failed:
             reason = getattr(skipped[0], "wasxfail", None)
             text = re.sub("^(reason|Skipped): ", "", text_of(skipped[0]) if reason is None else reason)

@@ -80,6 +80,8 @@ class SuiteJob {
   }
 
   void hear(std::size_t number, const std::string& test, Attempt attempt, bool is_final) {
+    // A part of the suite may fail as a whole for being a part, as when it covers too little of the code.
+    if (number > 0 && test.empty() && !open_.contains("")) return;
     was_heard_of_ |= test.empty();
     if (settled_.contains(test)) return hear_again(test, std::move(attempt));
     const auto open = open_.try_emplace(test, job_, test).first;

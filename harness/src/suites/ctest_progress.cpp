@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <charconv>
+
 #include "history/record/utf8.hpp"
 #include "suites/judge.hpp"
 #include "suites/progress.hpp"
@@ -71,16 +73,18 @@ class CtestProgress final : public Progress {
   };
 
   void read_line(std::string_view line) {
-    static const RE2 printed(R"((\d{1,9}): (.*))", RE2::Latin1);
     static const RE2 started(R"( +Start +(\d{1,9}): (.*))", RE2::Latin1);
     static const RE2 ended(R"( *(?:\d+/\d+)? +Test +#(\d{1,9}): (.*))", RE2::Latin1);
     int number = 0;
     std::string rest;
-    if (RE2::FullMatch(line, printed, &number, &rest) && tests_[number].is_running) {
+    // Tests print millions of lines, for which a regular expression would be too slow.
+    const std::string_view printed = line.substr(std::from_chars(line.begin(), line.end(), number).ptr - line.begin());
+    if (printed.starts_with(": ") && tests_[number].is_running) {
       std::string& output = tests_[number].output;
-      if (output.size() <= largest_output) output.append(rest).push_back('\n');
+      if (output.size() <= largest_output) output.append(printed.substr(2)).push_back('\n');
       // Up to here ctest has described the test.
-      if (rest.starts_with("Test timeout computed to be: ") && output.starts_with("Test command: ")) output.clear();
+      if (printed.starts_with(": Test timeout computed to be: ") && output.starts_with("Test command: "))
+        output.clear();
     } else if (RE2::FullMatch(line, started, &number, &rest) && (facts_.contains(rest) || !is_valid_utf8(rest))) {
       tests_[number].is_running = true;
       session_.start(tests_[number].name = rest);

@@ -34,6 +34,10 @@ class GtestProgress final : public Progress {
     std::string word;
     std::string test;
     std::string milliseconds;
+    has_usual_printer_ |= line.starts_with("[==========] Running ");
+    // The report leaves out a failure in a suite's set-up, and calls the suite's tests skipped.
+    if (line.ends_with(": Failure") && has_usual_printer_ && !session_.is_running(running_))
+      session_.outside_failure = failure_outside_tests(std::string(line));
     if (!RE2::PartialMatch(line, mark, &word, &test, &milliseconds)) return;
     if (word == "RUN" && !session_.is_running(running_)) session_.start(running_ = test);
     if (word == "RUN" || !session_.is_running(test)) return;
@@ -50,6 +54,7 @@ class GtestProgress final : public Progress {
   Session& session_;
   std::string line_;
   std::string running_;
+  bool has_usual_printer_ = false;
 };
 
 class GoogleTest final : public Framework {
@@ -77,15 +82,11 @@ class GoogleTest final : public Framework {
       const Verdict verdict = attempt.verdict();
       const auto printed = progress.has_failed.find(test);
       if (test.empty()) {
-        session.complaint = failure_outside_tests(verdict.detail);
+        session.outside_failure = failure_outside_tests(verdict.detail);
       } else if (printed == progress.has_failed.end() || (is_failure(verdict.status) && !printed->second)) {
         session.end({.test = test, .verdict = verdict, .duration_ms = attempt.duration_ms.value_or(0)});
       }
     }
-    // The report leaves out a failure in a suite's set-up, and calls the suite's tests skipped.
-    static const RE2 of_a_suite(R"(\[  FAILED  \] (\S+: SetUpTestSuite or TearDownTestSuite))", RE2::Latin1);
-    if (std::string place; RE2::PartialMatch(process.output, of_a_suite, &place))
-      session.complaint = failure_outside_tests(place);
     session.explains_exit_code = session.has_failures() && process.exit.code == 1;
   }
 

@@ -108,7 +108,10 @@ void Session::end(TestEnd end) {
   // Such a test gets no verdict here, and so runs again in the next session.
   const bool is_refused = lane.waits_out(was_refused_a_context(verdict));
   must_start_over |= is_refused;
-  if (!end.has_own_process && outside_.has_kernel_fault() && takes_log_ && !tests.empty()) note_fault("", end.process);
+  // A fault in the set-up of the first tests is theirs, unless all tests share that set-up, as they do pytest's
+  // imports.
+  if (!end.has_own_process && outside_.has_kernel_fault() && (!takes_log_ || !tests.empty()))
+    note_fault("", end.process);
   if (is_refused || victims_.contains(test) ||
       (spoiled_processes_.contains(end.process) && (!verdict.passed() || end.log.has_kernel_fault()))) {
     victims_.insert(test);
@@ -129,29 +132,28 @@ void Session::end(TestEnd end) {
   if (listener_) listener_(test, outcome);
 }
 
-Verdict Session::judge_rest(Verdict verdict) const {
-  const Program& program = lane.program();
-  if (verdict.passed()) verdict = complaint;
-  // What a process does after its context has broken says nothing new.
-  if (!spoiled_processes_.empty() && (verdict.cause == Cause::crash || verdict.cause == Cause::timeout))
-    return Verdict::pass();
-  if (verdict.passed()) verdict = judge_never_prints(program, {process_.output, process_.errors}, process_.truncated);
-  if (verdict.passed() && !explains_exit_code) verdict = judge_exit_code(program, process_.exit);
-  return verdict;
+// Lays the process's end on the test that it cut short. If there is none, returns the verdict on that end.
+Verdict Session::end_running_test() {
+  was_cut_short = process_.timed_out ? !overdue_.empty() : running_.size() == 1;
+  Verdict verdict = judge_end(lane.program(), process_, was_cut_short ? timeout() : idle_.limit().count());
+  if (!was_cut_short) return verdict.passed() ? complaint : verdict;
+  const std::string test = process_.timed_out ? overdue_ : running_.begin()->first;
+  if (verdict.passed())
+    verdict = Verdict::failed(Cause::crash, fmt::format("the program {} during this test", process_.exit.text()));
+  verdict.detail += excerpt("output", output_of(test));
+  end({.test = test, .verdict = std::move(verdict)});
+  return Verdict::pass();
 }
 
 void Session::conclude() {
-  const bool is_in_a_test = process_.timed_out ? !overdue_.empty() : running_.size() == 1;
-  Verdict verdict = judge_end(lane.program(), process_, is_in_a_test ? timeout() : idle_.limit().count());
-  if (is_in_a_test) {
-    const std::string test = process_.timed_out ? overdue_ : running_.begin()->first;
-    if (verdict.passed())
-      verdict = Verdict::failed(Cause::crash, fmt::format("the program {} during this test", process_.exit.text()));
-    verdict.detail += excerpt("output", output_of(test));
-    end({.test = test, .verdict = std::move(verdict)});
-    was_cut_short = true;
-  }
-  verdict = was_cut_short ? Verdict::pass() : judge_rest(std::move(verdict));
+  Verdict verdict = end_running_test();
+  if (verdict.passed() && !was_cut_short && !explains_exit_code && outside_failure.passed())
+    verdict = judge_exit_code(lane.program(), process_.exit);
+  // What a process does after its context has broken says nothing new.
+  if (!spoiled_processes_.empty() && (verdict.cause == Cause::crash || verdict.cause == Cause::timeout))
+    verdict = Verdict::pass();
+  if (outside_failure.passed())
+    outside_failure = judge_never_prints(lane.program(), {process_.output, process_.errors}, process_.truncated);
 
   // The watcher names the GPU only as the process ends, and that holds for each test in it.
   DriverLog hardware;
@@ -169,9 +171,15 @@ void Session::conclude() {
     tests.clear();
     must_start_over = true;
   }
-  if (!verdict.passed()) verdict.detail += printed_by(process_);
-  rest = Attempt::of(std::move(verdict));
-  if (!rest.passed()) rest.output = kept_output(process_.output + process_.errors);
+  rest = attempt_outside_tests(std::move(verdict));
+}
+
+Attempt Session::attempt_outside_tests(Verdict verdict) const {
+  Attempt attempt = Attempt::of(std::move(verdict));
+  if (attempt.passed()) return attempt;
+  attempt.verdicts[0].detail += printed_by(process_);
+  attempt.output = kept_output(process_.output + process_.errors);
+  return attempt;
 }
 
 void for_each_line(std::string& pending, std::string_view text, const std::function<void(std::string_view)>& use) {

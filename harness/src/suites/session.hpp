@@ -83,20 +83,22 @@ class Session {
   void end(TestEnd end);
   bool has_failures() const { return has_failures_; }
 
-  std::vector<std::string> listed;      // by a framework that learns its tests as it runs
-  Verdict complaint = Verdict::pass();  // of the framework, about no one test
+  std::vector<std::string> listed;            // by a framework that learns its tests as it runs
+  Verdict complaint = Verdict::pass();        // about how the process ended, which a test's crash would explain
+  Verdict outside_failure = Verdict::pass();  // no test can explain this
   bool explains_exit_code = false;
 
   // Call this once the adapter is done. It settles the following.
   void conclude();
 
   std::map<std::string, TestOutcome> tests;
-  Attempt rest;                  // of all that is outside the tests
+  Attempt rest;                  // how the process ended, and what the driver logged outside the tests
   bool was_cut_short = false;    // a test ended the process
   bool must_start_over = false;  // the GPU was busy, so some tests have no verdict yet
   std::string first_to_fault;    // the test in which a kernel's fault first showed
   // If nothing waits for kernels between the tests, that fault may be the doing of any of these.
   std::set<std::string> suspects;
+  Attempt attempt_outside_tests(Verdict verdict) const;
   const Finished& process() const { return process_; }
 
  private:
@@ -110,7 +112,7 @@ class Session {
   void hear(std::string_view news, const Feed& feed);
   bool is_overdue(const Feed& feed);
   void note_fault(const std::string& test, const std::string& process);
-  Verdict judge_rest(Verdict verdict) const;
+  Verdict end_running_test();
 
   Listener listener_;
   Finished process_;

@@ -76,6 +76,7 @@ class Sweep {
     Session session(lane_, group, sanitizer_, listener_);
     run_session(session);
     learn(session.listed);
+    blame_the_case({session.attempt_outside_tests(session.outside_failure)});
     if (!session.suspects.empty() && sanitizer_ == nullptr) trace_late_fault(session);
     const std::size_t ended_before = ended_.size();
     if (sanitizer_ != nullptr && !share_out_findings(session)) return;
@@ -96,12 +97,13 @@ class Sweep {
     // A command that starts pytest twice has listed only the first one's tests.
     const bool may_have_more =
         !lists_first_ && session.was_cut_short && (!group.only || !std::ranges::includes(ended_, *group.only));
+    // What a whole and sound run has left out of an inexact list was no test.
+    if (!framework_.list_is_exact() && !session.chosen && !session.has_failures()) return;
     if (has_advanced && framework_.can_choose() && (!left.empty() || may_have_more)) {
       groups_.push_front(group);
-    } else if (!left.empty() && session.rest.passed() && framework_.list_is_exact()) {
-      blame_the_case(
-          {Attempt::of(Verdict::failed(Cause::stdout_text, fmt::format("the program lists {}, but did not run it{}",
-                                                                       left[0], printed_by(session.process()))))});
+    } else if (!left.empty() && !rest_ && framework_.list_is_exact()) {
+      blame_the_case({session.attempt_outside_tests(
+          Verdict::failed(Cause::stdout_text, fmt::format("the program lists {}, but did not run it", left[0])))});
     }
   }
 

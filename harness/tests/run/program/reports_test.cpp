@@ -59,6 +59,18 @@ TEST_F(ReportsTest, WhatIsNoTestsDoingFailsTheCase) {
   EXPECT_THAT(detail(outcome, "setup"), HasSubstr("no handle"));
 }
 
+TEST_F(ReportsTest, AKnownCrashHidesNothingThatCameBeforeIt) {
+  const char* known = "known: {test: Zero.Crashes, cause: crash, why: Reported.}";
+  add_tests("setup", "Setup.*:Zero.*", known);
+  add_fixture("prints", "tests.cpp",
+              fmt::format("flags: [-x, c++, -lineinfo, -lgtest_main, -lgtest]\nprogram: {{reports: gtest, args: "
+                          "['--gtest_filter=Zero.*'], never_prints: [nan]}}\n{}",
+                          known));
+  const Outcome outcome = run();
+  EXPECT_EQ(verdict_of(outcome.result("setup")), "fail/exit_code") << outcome;
+  EXPECT_EQ(verdict_of(outcome.result("prints")), "fail/stdout") << outcome;
+}
+
 TEST_F(ReportsTest, TestsAreChosenAndKnownByName) {
   add_tests("t", "Four.*");
   EXPECT_EQ(run({"t::Four.Passes"}).verdicts(), (Verdicts{{"t::Four.Passes", "pass"}}));

@@ -31,6 +31,9 @@ TEST_F(WatchedSuites, AFaultAfterATestHasReturnedIsItsOwn) {
   expected["t::test_a.test_faults"] = "pass";
   EXPECT_EQ(run().verdicts(), expected);
 
+  add_pytest("launch(1)\n" + tests);
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"t", "fail/cuda_error"}}));
+
   add_tests("g", "Late.*");
   EXPECT_EQ(run({"g"}).verdicts(), (Verdicts{{"g::Late.Faults", "fail/cuda_error"}, {"g::Late.Passes", "pass"}}));
 }
