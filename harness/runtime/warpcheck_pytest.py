@@ -93,6 +93,11 @@ class Witness:
             name not in self.excepted and (self.only is None or name in self.only) and bool(self.globs.fullmatch(name))
         )
 
+    def may_hold_chosen_tests(self, module: str) -> bool:
+        starts = [re.split(r"[*?]", glob)[0] for glob in ORDERS["globs"]]
+        is_open = self.only is None and module not in self.excepted
+        return is_open and any(start.startswith(f"{module}.") or module.startswith(start) for start in starts)
+
     def is_controller(self) -> bool:
         return self.config.pluginmanager.has_plugin("dsession")
 
@@ -112,7 +117,7 @@ class Witness:
         if not report.passed and not self.worker:
             name = self.name(report.nodeid)
             self.send("listed", tests=[name])
-            if self.wants(name):
+            if self.wants(name) or (report.failed and self.may_hold_chosen_tests(name)):
                 self.send("ended", test=name, outcome="broken" if report.failed else "skipped", text=text_of(report))
 
     @pytest.hookimpl(hookwrapper=True)
@@ -147,8 +152,10 @@ class Witness:
         has_faulted = wait_for_kernels() in ORDERS["kernel_faults"]
         if has_faulted:
             item.session.shouldstop = "a kernel has faulted, so warpcheck runs the other tests in a new process"
-        # An exception here, such as that of pytest.exit(), has cut the test short.
-        if self.reports and protocol.excinfo is None:
+        # pytest.exit() ends the whole run, and says nothing about this test.
+        if protocol.excinfo and isinstance(protocol.excinfo[1], pytest.exit.Exception):
+            self.send("left")
+        elif self.reports and not protocol.excinfo:
             self.send(
                 "ended",
                 test=self.name(item.nodeid),
@@ -179,5 +186,6 @@ class Witness:
         # The events tell of each failed test, so a failing exit code is left to mean something else, such as too little
         # coverage. The next command in `pytest a && pytest b` then runs too.
         is_told = session.exitstatus == pytest.ExitCode.TESTS_FAILED and 0 < session.testsfailed <= self.failures
-        if is_told or session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        is_narrowed = ORDERS["globs"] or self.excepted or self.only is not None
+        if is_told or (is_narrowed and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED):
             session.exitstatus = pytest.ExitCode.OK

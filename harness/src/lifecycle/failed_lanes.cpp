@@ -133,7 +133,9 @@ TestsByLane FailedLanes::lanes_in(Workload& workload) const {
     const Case* instance = finder.case_of(failure);
     const auto lanes =
         instance != nullptr ? lanes_that_repeat(failure, *instance, workload.matrix) : std::vector<Lane>();
-    for (const Lane& lane : lanes) keys[LaneKey::of(lane.result)].insert(failure.test);
+    // A module that could not be loaded stands for tests whose names are unknown.
+    for (const Lane& lane : lanes)
+      keys[LaneKey::of(lane.result)].insert(failure.cause == Cause::build ? "" : failure.test);
     if (lanes.empty()) untried.push_back(&failure);
   }
   if (!untried.empty()) {

@@ -97,14 +97,11 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   }
   RunPart part = part_to_run("run", workload, devices, request, origin);
   TestsByLane done;
-  // A suite's tests have results of their own, so only its end tells that none is missing.
-  const auto is_half_done = [&](const TestsByLane::value_type& lane) {
-    return lane.second != std::set<std::string>{""} && std::ranges::count(part.ended_suites, lane.first.text()) == 0;
-  };
+  std::set<LaneKey> half_done;
   if (origin.resumed || origin.failed) {
     request.run.is_wanted = [&](const Result& result) {
-      const auto lane = done.find(LaneKey::of(result));
-      return (lane == done.end() || is_half_done(*lane)) && (!origin.failed || failed.contains(LaneKey::of(result)));
+      const LaneKey lane = LaneKey::of(result);
+      return (!done.contains(lane) || half_done.contains(lane)) && (!origin.failed || failed.contains(lane));
     };
     request.run.tests_wanted = [&](const Result& result) {
       const LaneKey lane = LaneKey::of(result);
@@ -123,13 +120,23 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
     if (golden) return log.add_gaps(golden->run(*pool, request.run, log.observer()));
     if (origin.resumed) {
       std::vector<Result> kept = drop_errors(config.database, part, *origin.resumed);
-      for (const Result& result : kept) done[lane_of_case(result)].insert(result.test);
+      const CaseFinder finder(workload.cases);
+      for (const Result& result : kept) {
+        const LaneKey lane = lane_of_case(result);
+        done[lane].insert(result.test);
+        // Once a suite has been attempted, only its end tells that no test is missing.
+        const Case* instance = finder.case_of(result);
+        if (instance != nullptr && instance->has_tests() && result.attempts &&
+            std::ranges::count(part.ended_suites, lane.text()) == 0)
+          half_done.insert(lane);
+      }
       log.carry_over(std::move(kept));
     }
     RunObserver observer = log.observer();
     // A suite that is taken up again may have no test left, and its earlier results count for it.
-    observer.planned = [planned = observer.planned, counted = std::ranges::count_if(done, is_half_done)](
-                           std::size_t lanes) { planned(lanes - std::min<std::size_t>(lanes, counted)); };
+    observer.planned = [planned = observer.planned, counted = half_done.size()](std::size_t lanes) {
+      planned(lanes - std::min(lanes, counted));
+    };
     run_cases(workload.cases, workload.matrix, *workload.products, workload.cache, *pool, request.run, observer);
   });
 }

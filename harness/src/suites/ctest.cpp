@@ -52,7 +52,7 @@ class Ctest final : public Framework {
     session.log_of("").read_file(session.stage.driver_log());
     static const RE2 of_a_custom_command(R"((?m)^(Problem executing \w+-test command.*))", RE2::Latin1);
     if (std::string line; RE2::PartialMatch(process.output + process.errors, of_a_custom_command, &line))
-      session.outside_failure = failure_outside_tests(line);
+      session.fail_outside_tests(failure_outside_tests(line));
     // A test whose fixture has failed counts for ctest as failed too.
     session.explains_exit_code = session.has_failures() && process.exit.code == 8;
   }

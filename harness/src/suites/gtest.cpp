@@ -37,7 +37,7 @@ class GtestProgress final : public Progress {
     has_usual_printer_ |= line.starts_with("[==========] Running ");
     // The report leaves out a failure in a suite's set-up, and calls the suite's tests skipped.
     if (line.ends_with(": Failure") && has_usual_printer_ && !session_.is_running(running_))
-      session_.outside_failure = failure_outside_tests(std::string(line));
+      session_.fail_outside_tests(failure_outside_tests(std::string(line)));
     if (!RE2::PartialMatch(line, mark, &word, &test, &milliseconds)) return;
     if (word == "RUN" && !session_.is_running(running_)) session_.start(running_ = test);
     if (word == "RUN" || !session_.is_running(test)) return;
@@ -82,7 +82,7 @@ class GoogleTest final : public Framework {
       const Verdict verdict = attempt.verdict();
       const auto printed = progress.has_failed.find(test);
       if (test.empty()) {
-        session.outside_failure = failure_outside_tests(verdict.detail);
+        session.fail_outside_tests(failure_outside_tests(verdict.detail));
       } else if (printed == progress.has_failed.end() || (is_failure(verdict.status) && !printed->second)) {
         session.end({.test = test, .verdict = verdict, .duration_ms = attempt.duration_ms.value_or(0)});
       }

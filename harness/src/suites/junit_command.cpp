@@ -40,7 +40,7 @@ void read_junit_report(Session& session) {
     Verdict verdict = attempt.verdict();
     has_failures |= is_failure(verdict.status);
     if (test.empty()) {
-      session.outside_failure = failure_outside_tests(verdict.detail);
+      session.fail_outside_tests(failure_outside_tests(verdict.detail));
       continue;
     }
     session.listed.push_back(test);
@@ -51,7 +51,7 @@ void read_junit_report(Session& session) {
                  .retries = attempt.retries,
                  .output = std::move(attempt.output)});
   }
-  if (session.outside_failure.passed()) session.outside_failure = judge_never_prints(session.lane.program(), {*text});
+  session.fail_outside_tests(judge_never_prints(session.lane.program(), {*text}));
   // These are the codes of most frameworks, of make, of CTest and of Catch2 version 3. A leak checker has its own.
   session.explains_exit_code =
       has_failures && (std::ranges::count(std::array{1, 2, 8, 42}, exit.code) > 0 || report->has_sections);

@@ -15,8 +15,7 @@ Verdict verdict_of_outcome(const std::string& outcome, const std::string& text) 
   static const RE2 of_the_timeout_plugin(R"((?m)^E +Failed: Timeout \(?>)", RE2::Latin1);
   const std::string detail = shorten(text, 3000);
   if (outcome == "passed") return Verdict::pass(text.empty() ? "" : "it passed on a retry, after:\n" + detail);
-  if (outcome == "skipped")
-    return Verdict::skipped(Cause::requirement, detail.substr(text.starts_with("Skipped: ") ? 9 : 0));
+  if (outcome == "skipped") return Verdict::skipped(Cause::requirement, detail);
   if (outcome == "xfailed")
     return {Status::xfail, Cause::mismatch, text.empty() ? "known to pytest" : "known to pytest: " + detail};
   if (outcome == "broken") return Verdict::failed(Cause::build, detail);
@@ -27,7 +26,10 @@ Verdict verdict_of_outcome(const std::string& outcome, const std::string& text) 
 // Reads the events of harness/runtime/warpcheck_pytest.py. Each names its process's driver log, and how long that was.
 class PytestProgress final : public Progress {
  public:
-  explicit PytestProgress(Session& session) : session_(session) {}
+  explicit PytestProgress(Session& session) : session_(session) {
+    const std::string& text = session.lane.program().command->text;
+    calls_pytest_once_ = text.find("pytest") == text.rfind("pytest");
+  }
 
   void read(std::string_view text) override {
     for_each_line(line_, text, [&](std::string_view line) {
@@ -62,9 +64,23 @@ class PytestProgress final : public Progress {
       has_begun = true;
       writes_the_report |= event.at("report") == session_.stage.report_file().native();
     }
-    if (kind == "listed") std::ranges::copy(event.at("tests"), std::back_inserter(session_.listed));
+    if (kind == "listed") list(event.at("tests"));
+    if (kind == "left") session_.abandon(std::exchange(process.test, {}));
     if (kind == "started") session_.start(process.test = event.at("test"));
     if (kind == "ended") end(event, log);
+  }
+
+  void list(const std::set<std::string>& tests) {
+    for (const std::string& test : tests) {
+      // The test may have ended in only one of the calls, but would now be left out of all.
+      if (!listed_.insert(test).second && session_.choice.except.contains(test)) {
+        session_.fail_outside_tests(Verdict::unknown(
+            Cause::host,
+            "the command runs " + test +
+                " twice, so it cannot go on where it stopped; give each call of pytest a case of its own"));
+      }
+      session_.listed.push_back(test);
+    }
   }
 
   void end(const nlohmann::json& event, std::string log) {
@@ -75,7 +91,7 @@ class PytestProgress final : public Progress {
         session_.log_of(test).read_file(log = its_log, process.offset);
     }
     session_.stage.require_room();
-    session_.explains_exit_code |= event.value("stops", false);
+    session_.was_cut_short |= event.value("stops", false);
     Verdict verdict = verdict_of_outcome(event.at("outcome"), event.at("text"));
     std::string output = event.value("output", "");
     if (verdict.status == Status::fail) output.insert(0, event.at("text").get<std::string>() + "\n");
@@ -87,12 +103,14 @@ class PytestProgress final : public Progress {
                   .has_all_output = event.value("captures", false),
                   .process = log,
                   // pytest-rerunfailures may give a test to another worker after a crash.
-                  .is_last_word = event.at("outcome") != "crashed"});
+                  .is_last_word = calls_pytest_once_ && event.at("outcome") != "crashed"});
     if (event.at("outcome") != "crashed") processes_[log].test.clear();
   }
 
   Session& session_;
+  bool calls_pytest_once_;
   std::string line_;
+  std::set<std::string> listed_;
   std::map<std::string, Process> processes_;  // by their logs
 };
 
@@ -133,6 +151,8 @@ class Pytest final : public Framework {
     PytestProgress progress(session);
     session.run(command, {&progress});
     progress.finish();
+    // This is the code of a pytest that has been told to stop.
+    session.explains_exit_code = session.was_cut_short && session.process().exit.code == 2;
     has_plugin_ = progress.has_begun;
     if (!has_plugin_) session.log_of("").read_file(session.stage.driver_log());
     // The command may only mention pytest, or keep the plugin from it as tox does, or run other tests as well.

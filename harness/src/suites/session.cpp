@@ -79,6 +79,12 @@ std::string_view Session::output_of(const std::string& test) const {
 
 DriverLog& Session::log_of(const std::string& test) { return is_running(test) ? running_.at(test).log : outside_; }
 
+void Session::fail_outside_tests(const Verdict& verdict) {
+  if (verdict.passed() || !outside_failure.passed()) return;
+  outside_failure = verdict;
+  if (listener_) listener_("", {Attempt::of(verdict)});
+}
+
 void Session::note_fault(const std::string& test, const std::string& process) {
   if (spoiled_processes_.empty()) {
     first_to_fault = test;
@@ -96,13 +102,15 @@ void Session::end(TestEnd end) {
   const std::string test = end.test.empty() ? "(unnamed)" : valid_utf8(end.test);
   Verdict verdict = std::move(end.verdict);
   has_failures_ |= is_failure(verdict.status) || verdict.status == Status::error;
-  if (verdict.passed()) verdict = judge_never_prints(lane.program(), {end.output}, end.output.size() > largest_output);
+  const Verdict printing = judge_never_prints(lane.program(), {end.output}, end.output.size() > largest_output);
+  if (verdict.passed() && !printing.passed()) verdict = printing;
   const std::string_view printed = end.has_all_output ? "" : output_of(end.test);
   if (auto running = running_.extract(end.test)) {
     if (end.duration_ms == 0) end.duration_ms = 1000 * Seconds(Clock::now() - running.mapped().since).count();
     if (!end.has_own_process) end.log = std::move(running.mapped().log);
   }
   idle_ = Patience(idle_.limit());
+  uses_driver_ |= !end.log.drivers.empty() || !outside_.drivers.empty();
   verdict = with_driver_log(std::move(verdict), end.log, lane, test, end.may_fault);
 
   // Such a test gets no verdict here, and so runs again in the next session.
@@ -125,7 +133,8 @@ void Session::end(TestEnd end) {
   attempt.retries = end.retries;
   if (!attempt.passed()) attempt.output = kept_output(end.output.append(printed));
   TestOutcome& outcome = tests[test];
-  if (end.retries > 0) outcome.attempt = {};
+  // The framework may forgive a failure on a retry, but it knows nothing of a lost kernel.
+  if (end.retries > 0 && !outcome.attempt.has(Cause::cuda_error)) outcome.attempt = {};
   outcome.attempt.go_on_with(std::move(attempt));
   outcome.sanitized = std::move(end.sanitized);
   outcome.is_final = end.is_last_word && (sanitizer == nullptr || outcome.sanitized);
@@ -134,26 +143,27 @@ void Session::end(TestEnd end) {
 
 // Lays the process's end on the test that it cut short. If there is none, returns the verdict on that end.
 Verdict Session::end_running_test() {
-  was_cut_short = process_.timed_out ? !overdue_.empty() : running_.size() == 1;
-  Verdict verdict = judge_end(lane.program(), process_, was_cut_short ? timeout() : idle_.limit().count());
-  if (!was_cut_short) return verdict.passed() ? complaint : verdict;
+  const bool is_in_a_test = process_.timed_out ? !overdue_.empty() : running_.size() == 1;
+  was_cut_short |= is_in_a_test;
+  Verdict verdict = judge_end(lane.program(), process_, is_in_a_test ? timeout() : idle_.limit().count());
+  if (!is_in_a_test) return verdict.passed() ? complaint : verdict;
   const std::string test = process_.timed_out ? overdue_ : running_.begin()->first;
   if (verdict.passed())
     verdict = Verdict::failed(Cause::crash, fmt::format("the program {} during this test", process_.exit.text()));
   verdict.detail += excerpt("output", output_of(test));
+  explains_exit_code = true;
   end({.test = test, .verdict = std::move(verdict)});
   return Verdict::pass();
 }
 
 void Session::conclude() {
   Verdict verdict = end_running_test();
-  if (verdict.passed() && !was_cut_short && !explains_exit_code && outside_failure.passed())
+  if (verdict.passed() && !explains_exit_code && outside_failure.passed())
     verdict = judge_exit_code(lane.program(), process_.exit);
   // What a process does after its context has broken says nothing new.
   if (!spoiled_processes_.empty() && (verdict.cause == Cause::crash || verdict.cause == Cause::timeout))
     verdict = Verdict::pass();
-  if (outside_failure.passed())
-    outside_failure = judge_never_prints(lane.program(), {process_.output, process_.errors}, process_.truncated);
+  fail_outside_tests(judge_never_prints(lane.program(), {process_.output, process_.errors}, process_.truncated));
 
   // The watcher names the GPU only as the process ends, and that holds for each test in it.
   DriverLog hardware;

@@ -81,24 +81,29 @@ class Session {
   // Returns the log of a running test, or else that of all that is outside the tests.
   DriverLog& log_of(const std::string& test);
   void end(TestEnd end);
+  // Forgets that the test has started, so that it has no result unless it runs again.
+  void abandon(const std::string& test) { running_.erase(test); }
+  // Reports a failure that no test can explain.
+  void fail_outside_tests(const Verdict& verdict);
   bool has_failures() const { return has_failures_; }
 
-  std::vector<std::string> listed;            // by a framework that learns its tests as it runs
-  Verdict complaint = Verdict::pass();        // about how the process ended, which a test's crash would explain
-  Verdict outside_failure = Verdict::pass();  // no test can explain this
+  std::vector<std::string> listed;      // by a framework that learns its tests as it runs
+  Verdict complaint = Verdict::pass();  // about how the process ended, which a test's crash would explain
   bool explains_exit_code = false;
 
   // Call this once the adapter is done. It settles the following.
   void conclude();
 
   std::map<std::string, TestOutcome> tests;
-  Attempt rest;                  // how the process ended, and what the driver logged outside the tests
+  Attempt rest;  // how the process ended, and what the driver logged outside the tests
+  Verdict outside_failure = Verdict::pass();
   bool was_cut_short = false;    // a test ended the process
   bool must_start_over = false;  // the GPU was busy, so some tests have no verdict yet
   std::string first_to_fault;    // the test in which a kernel's fault first showed
   // If nothing waits for kernels between the tests, that fault may be the doing of any of these.
   std::set<std::string> suspects;
   Attempt attempt_outside_tests(Verdict verdict) const;
+  bool has_unwaited_kernels() const { return was_cut_short && takes_log_ && uses_driver_ && suspects.empty(); }
   const Finished& process() const { return process_; }
 
  private:
@@ -121,6 +126,7 @@ class Session {
   std::size_t heard_bytes_ = 0;  // of printed_, when the feed was last read
   bool is_cut_ = false;
   bool takes_log_ = false;
+  bool uses_driver_ = false;
   std::map<std::string, Running> running_;
   Patience idle_{Seconds(0)};
   std::string overdue_;

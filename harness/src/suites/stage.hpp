@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "model/case.hpp"
+#include "model/device_info.hpp"
 #include "support/process.hpp"
 #include "toolchain/external/external_build.hpp"
 #include "toolchain/sanitizer.hpp"

@@ -81,23 +81,30 @@ Attempt Suite::list() {
 void Suite::attempt(TestChoice choice, const Listener& listener) {
   if (!listing_) listing_ = list();
   if (!listing_->passed()) return listener("", *listing_, true);
-  // The output can be compared only if all the tests add to it.
-  if (lane_.program().checks_stdout()) choice.except.clear();
+  // The output can be judged only if all the tests add to it.
+  if (lane_.program().checks_stdout() || (!lane_.program().never_prints.empty() && !lane_.program().cmake))
+    choice.except.clear();
 
   std::map<std::string, Attempt> attempts;  // of the tests that have more to go through
   for (int pass = 1; pass <= lane_.instance.repeat && (pass == 1 || !choice.only->empty()); ++pass) {
     const bool is_last = pass == lane_.instance.repeat && sanitizer_ == nullptr;
     std::set<std::string> passed;
+    std::set<std::string> heard;
     sweep(lane_, *framework_, listed_, choice, nullptr, [&](const std::string& test, const TestOutcome& outcome) {
       Attempt attempt = attempts.contains(test) ? attempts.at(test) : Attempt();
       attempt.go_on_with(outcome.attempt);
       // A pass is not shown before it has been through everything.
       if (is_last || !attempt.passed()) listener(test, attempt, is_last && outcome.is_final);
       if (!outcome.is_final) return;
+      heard.insert(test);
       if (attempt.passed()) passed.insert(test);
       if (is_last) attempts.erase(test);
       if (!is_last) attempts[test] = std::move(attempt);
     });
+    for (const std::string& test : pass > 1 ? *choice.only : std::set<std::string>()) {
+      if (!heard.contains(test))
+        attempts.at(test).verdicts.push_back(Verdict::unknown(Cause::host, "it was missing from a repeat"));
+    }
     choice.only = std::move(passed);
   }
   if (sanitizer_ != nullptr) sanitize(attempts, listener);

@@ -31,8 +31,9 @@ class Sweep {
       group.except.insert(ended_.begin(), ended_.end());
       if (!lists_first_ || !left_of(group).empty()) run_group(group);
     }
-    for (const TestOutcome& fault : untraced_) {
-      if (!causes_.contains(fault.sanitized ? Cause::sanitizer : fault.attempt.verdict().cause)) blame_the_case(fault);
+    for (const auto& [fault, suspects] : untraced_) {
+      if (std::ranges::none_of(suspects, [&](const std::string& test) { return traced_.contains(test); }))
+        blame_the_case(fault);
     }
     if (!rest_ && listed_.empty())
       blame_the_case(
@@ -40,7 +41,9 @@ class Sweep {
     if (!rest_ && !lists_first_) require_matches(choice);
     if (!rest_ && choice.globs.empty() && !choice.only)
       blame_the_case({Attempt::of(judge_stdout(lane_.program(), printed_))});
-    if (rest_) listener_("", *rest_);
+    if (!rest_) return;
+    rest_->is_final = true;
+    listener_("", *rest_);
   }
 
  private:
@@ -77,12 +80,20 @@ class Sweep {
     run_session(session);
     learn(session.listed);
     blame_the_case({session.attempt_outside_tests(session.outside_failure)});
+    most_listed_ = std::max(most_listed_, session.listed.size());
     if (!session.suspects.empty() && sanitizer_ == nullptr) trace_late_fault(session);
+    // Nothing has waited for the kernels of the tests before a crash, so they pass only in a process that ends well.
+    const std::set<std::string> unwaited =
+        session.has_unwaited_kernels() ? withdraw_passes(session) : std::set<std::string>();
     const std::size_t ended_before = ended_.size();
     if (sanitizer_ != nullptr && !share_out_findings(session)) return;
     keep(session);
     const bool has_advanced = ended_.size() > ended_before;
-    if (session.must_start_over) return groups_.push_front(group);
+    if (session.must_start_over || !unwaited.empty()) {
+      groups_.push_front(group);
+      if (!unwaited.empty()) groups_.push_front({.only = unwaited});
+      return;
+    }
 
     const std::vector<std::string> left = left_of(group);
     const Cause cause = session.rest.verdict().cause;
@@ -99,9 +110,12 @@ class Sweep {
         !lists_first_ && session.was_cut_short && (!group.only || !std::ranges::includes(ended_, *group.only));
     // What a whole and sound run has left out of an inexact list was no test.
     if (!framework_.list_is_exact() && !session.chosen && !session.has_failures()) return;
+    // Each start ends a test, so there can be more starts than tests only if their names change.
+    if (!lists_first_ && ++starts_ > most_listed_ && !left.empty())
+      return blame_the_case({Attempt::of(Verdict::unknown(Cause::host, "the tests have other names at each start"))});
     if (has_advanced && framework_.can_choose() && (!left.empty() || may_have_more)) {
       groups_.push_front(group);
-    } else if (!left.empty() && !rest_ && framework_.list_is_exact()) {
+    } else if (!left.empty() && !rest_ && (framework_.list_is_exact() || !session.tests.empty())) {
       blame_the_case({session.attempt_outside_tests(
           Verdict::failed(Cause::stdout_text, fmt::format("the program lists {}, but did not run it", left[0])))});
     }
@@ -112,9 +126,7 @@ class Sweep {
     if (session.tests.empty()) printed_.errors = session.process().output + session.process().errors;
     for (auto& [test, outcome] : session.tests) {
       ended_.insert(test);
-      causes_.insert(outcome.attempt.verdict().cause);
-      if (outcome.sanitized && outcome.sanitized->kind == SanitizerReport::Kind::findings)
-        causes_.insert(Cause::sanitizer);
+      if (outcome.sanitized && outcome.sanitized->kind == SanitizerReport::Kind::findings) traced_.insert(test);
       if (!std::exchange(outcome.is_final, true)) listener_(test, outcome);
     }
   }
@@ -129,18 +141,33 @@ class Sweep {
     const std::string& culprit = again.first_to_fault;
     if (!session.suspects.contains(culprit) || !again.tests.contains(culprit)) return;
     session.tests.at(culprit).attempt.go_on_with(again.tests.at(culprit).attempt);
+    // This fault may have hidden that of a later test.
+    again.suspects.insert(culprit);
+    withdraw_passes(session, again.suspects);
     session.tests.erase(session.first_to_fault);
     if (session.first_to_fault.empty()) session.rest = Attempt::of(Verdict::pass());
+  }
+
+  // Has the tests that passed, apart from the `sound` ones, run again, and returns their names.
+  static std::set<std::string> withdraw_passes(Session& session, const std::set<std::string>& sound = {}) {
+    std::set<std::string> names;
+    for (const auto& [test, outcome] : session.tests) {
+      if (outcome.attempt.passed() && !sound.contains(test)) names.insert(test);
+    }
+    for (const std::string& test : names) session.tests.erase(test);
+    return names;
   }
 
   // The process stopped while it said that no test was running, as in the set-up of a group of tests. It was most
   // likely busy with the next.
   void trace_stop(Session& session, const std::vector<std::string>& left, bool has_advanced) {
     if (left.size() > 1 || has_advanced) {
-      untraced_.push_back({session.rest});
+      const bool is_the_next = has_advanced && framework_.list_is_exact();
+      untraced_.push_back({{session.rest}, is_the_next ? std::vector{left[0]} : left});
       return split(left, has_advanced ? 1 : left.size() / 2);
     }
     session.tests = {{left[0], {session.rest}}};
+    traced_.insert(left[0]);
     keep(session);
   }
 
@@ -151,11 +178,11 @@ class Sweep {
       return true;
     SanitizerReport report = sanitizer_report(session.stage.sanitizer_log(), "");
     if (report.kind == SanitizerReport::Kind::findings && session.tests.size() != 1) {
-      untraced_.push_back({Attempt::of(Verdict::pass()), report});
+      std::vector<std::string> tests;
+      for (const auto& test : session.tests) tests.push_back(test.first);
+      untraced_.push_back({{Attempt::of(Verdict::pass()), report}, tests});
       report = {SanitizerReport::Kind::clean};
       if (framework_.can_choose() && !session.tests.empty()) {
-        std::vector<std::string> tests;
-        for (const auto& test : session.tests) tests.push_back(test.first);
         const auto others =
             std::ranges::partition(tests, [&](const auto& test) { return test == session.first_to_fault; });
         if (left_of(session.choice).size() > tests.size()) groups_.push_front(session.choice);
@@ -174,9 +201,10 @@ class Sweep {
 
   void blame_the_case(const TestOutcome& fault) {
     if (fault.attempt.passed() && !fault.sanitized) return;
-    if (!rest_) rest_ = {.is_final = true};
+    if (!rest_) rest_.emplace();
     rest_->attempt.go_on_with(fault.attempt);
     if (fault.sanitized) rest_->sanitized = fault.sanitized;
+    listener_("", *rest_);
   }
 
   const ProgramLane& lane_;
@@ -189,8 +217,11 @@ class Sweep {
   std::set<std::string> is_listed_;
   std::deque<TestChoice> groups_;  // each still needs a session
   std::set<std::string> ended_;
-  std::set<Cause> causes_;             // that the ended tests had
-  std::vector<TestOutcome> untraced_;  // faults that stay with the case unless a test turns out to have them
+  // Each of these faults stays with the case, unless it is traced to one of the tests beside it.
+  std::vector<std::pair<TestOutcome, std::vector<std::string>>> untraced_;
+  std::set<std::string> traced_;
+  std::size_t most_listed_ = 0;  // by one session
+  std::size_t starts_ = 0;
   std::optional<TestOutcome> rest_;
   Finished printed_;
   int hangs_ = 0;

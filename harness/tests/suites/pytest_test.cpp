@@ -55,6 +55,7 @@ def test_starts_pytest(pytester):
                                                 {"test_a.test_starts_pytest", "pass"}}));
   EXPECT_EQ(starts(), 1);
   EXPECT_EQ(attempts_.at("test_a.test_third_time").retries, 2);
+  EXPECT_THAT(attempts_.at("test_a.test_third_time").verdict().detail, HasSubstr("assert 1 == 3"));
 }
 
 TEST_F(Pytest, EachCallOfOneCommandRunsWhateverTheOneBeforeDid) {
@@ -64,6 +65,30 @@ TEST_F(Pytest, EachCallOfOneCommandRunsWhateverTheOneBeforeDid) {
             (Verdicts{{"test_a.test_fails", "fail/mismatch"},
                       {"test_a.test_crashes", "fail/crash"},
                       {"test_b.test_passes", "pass"}}));
+}
+
+TEST_F(Pytest, ATestThatTwoCallsRunMustPassInBoth) {
+  const std::string twice = "&& BAD=1 /usr/bin/python3 -m pytest";
+  write_tests("def test_b(): assert 'BAD' not in os.environ");
+  EXPECT_EQ(pytest(twice), (Verdicts{{"test_a.test_b", "fail/mismatch"}}));
+  EXPECT_EQ(pytest(twice, {.except = {"test_a.test_b"}}), (Verdicts{{"", "error/host"}}));
+  EXPECT_EQ(pytest("-m typo " + twice).at(""), "fail/exit_code");
+}
+
+TEST_F(Pytest, ASuiteThatCannotGoOnIsNotStartedForEachTest) {
+  write_tests("@pytest.mark.parametrize('n', range(9))\ndef test_b(n): pytest.exit('no licence', returncode=0)");
+  EXPECT_EQ(pytest(""), (Verdicts{{"", "fail/stdout"}}));
+  EXPECT_EQ(starts(), 1);
+
+  write_tests("@pytest.mark.parametrize('n', [os.getpid(), -os.getpid()])\ndef test_b(n): os.abort()");
+  EXPECT_EQ(pytest("").at(""), "error/host");
+}
+
+TEST_F(Pytest, AModuleThatMayHoldAChosenTestMustLoad) {
+  write_tests("def test_b(): pass");
+  write_file(folder_ / "test_broken.py", "import absent");
+  EXPECT_EQ(pytest("", {.globs = {"*.test_b"}}), (Verdicts{{"test_a.test_b", "pass"}, {"test_broken", "fail/build"}}));
+  EXPECT_EQ(pytest("", {.globs = {"test_a.*"}}), (Verdicts{{"test_a.test_b", "pass"}}));
 }
 
 TEST_F(Pytest, AnExitCodeThatNoTestExplainsFailsTheCase) {

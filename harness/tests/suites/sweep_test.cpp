@@ -25,10 +25,15 @@ class Scripted final : public Framework {
         return;
       }
       session.start(test);
+      if (act == 'f') session.log_of(test).drivers = {"libcuda.so.1"};
       if (act == 'c') return;   // crashes
       is_broken |= act == 'f';  // its kernel faults, which only a later call shows
       if (is_broken && (act == 'w' || session.blocks_launches)) session.log_of(test) = log_of_call(700, "cuMemcpy");
       session.end({test, Verdict::pass()});
+      if (act == 't') {  // its tear-down crashes
+        session.complaint = Verdict::failed(Cause::crash, "");
+        return;
+      }
     }
     if (is_broken) session.log_of("") = log_of_call(700, "cuCtxSynchronize");
   }
@@ -66,6 +71,19 @@ TEST_F(Sweeps, ALateFaultIsLaidOnTheTestThatLaunchedIt) {
   EXPECT_EQ(starts_, 3);
   EXPECT_EQ(sweep({"waits-1", "waits-2", "waits-3", "faults", "passes"}), expected);
   EXPECT_EQ(sweep({"faults"}), (Verdicts{{"faults", "fail/cuda_error"}}));
+}
+
+TEST_F(Sweeps, NeitherACrashNorAnotherFaultHidesALateFault) {
+  EXPECT_EQ(
+      sweep({"faults", "passes", "crashes", "waits"}),
+      (Verdicts{{"faults", "fail/cuda_error"}, {"passes", "pass"}, {"crashes", "fail/crash"}, {"waits", "pass"}}));
+  EXPECT_EQ(sweep({"f1", "f2", "waits"}),
+            (Verdicts{{"f1", "fail/cuda_error"}, {"f2", "fail/cuda_error"}, {"waits", "pass"}}));
+}
+
+TEST_F(Sweeps, AnotherTestsCrashDoesNotExplainOneInATearDown) {
+  EXPECT_EQ(sweep({"tear-down", "passes", "crashes"}),
+            (Verdicts{{"", "fail/crash"}, {"tear-down", "pass"}, {"passes", "pass"}, {"crashes", "fail/crash"}}));
 }
 
 TEST_F(Sweeps, ACrashBetweenTestsCostsOnlyTheTestThatItPrecedes) {

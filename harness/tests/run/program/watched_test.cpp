@@ -75,6 +75,26 @@ def test_3():
   EXPECT_EQ(run({"--failed", "latest"}).verdicts(), (Verdicts{{"t::test_a.test_2", "fail/mismatch"}}));
 }
 
+TEST_F(WatchedSuites, AStopLosesNoFailureOfAProcessThatTheTestsShare) {
+  add_tests("setup", "Setup.*:Zero.Waits");
+  add_tests("late", "Late.Faults:Zero.Waits");
+  environment["HOLD"] = path() / "hold";
+  for (const std::string name : {"setup", "late"}) {
+    write("hold", "");
+    Child stopped(command({"run", name, "--json", "--run-id", name}), {});
+    ASSERT_TRUE(eventually([&] {
+      return fs::file_size(path() / "hold") > 0 &&
+             !sql(fmt::format("SELECT 1 FROM results WHERE run = '{}'", name)).empty();
+    }));
+    kill(stopped.pid(), SIGTERM);
+    ASSERT_TRUE(eventually([&] { return stopped.has_exited(); }));
+    fs::remove(path() / "hold");
+    const Outcome resumed = run({name, "--resume", name});
+    EXPECT_EQ(resumed.exit_code, 1) << resumed;
+    EXPECT_EQ(verdict_of(resumed.result(name + "::Zero.Waits")), "pass");
+  }
+}
+
 TEST_F(WatchedSuites, ALostLogIsNeverAPass) {
   add_case("t", R"(program: {command: 'rm "$CUDA_LOG_FILE"'})");
   EXPECT_EQ(run().verdicts(), (Verdicts{{"t", "error/host"}}));
