@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import fcntl
+import functools
 import json
 import os
 import re
@@ -35,9 +36,14 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Witness(config))
 
 
+@functools.lru_cache(maxsize=None)  # noqa: UP033 - Python 3.8 lacks functools.cache.
+def watcher() -> ctypes.CDLL:
+    return ctypes.CDLL(ORDERS["watcher"], os.RTLD_NOLOAD)
+
+
 def wait_for_kernels() -> int:
     try:
-        return int(ctypes.CDLL(ORDERS["watcher"], os.RTLD_NOLOAD).warpcheck_settle())
+        return int(watcher().warpcheck_settle())
     except OSError:  # Nothing has started the driver.
         return 0
 
@@ -50,7 +56,7 @@ def leave_memory_pools() -> None:
 
 
 def text_of(report: pytest.TestReport | pytest.CollectReport) -> str:
-    return str(report.longrepr[2]) if isinstance(report.longrepr, tuple) else report.longreprtext
+    return re.sub("^Skipped: ", "", report.longrepr[2]) if isinstance(report.longrepr, tuple) else report.longreprtext
 
 
 def tells_of_a_crash(report: pytest.TestReport) -> bool:
@@ -61,9 +67,10 @@ def tells_of_a_crash(report: pytest.TestReport) -> bool:
 class Witness:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
-        self.pipe = os.open(ORDERS["pipe"], os.O_WRONLY)
+        self.pipe = open(ORDERS["pipe"], "wb")  # noqa: SIM115
         self.worker = getattr(config, "workerinput", {}).get("workerid")
         self.reports: list[pytest.TestReport] = []
+        self.name = functools.lru_cache(maxsize=None)(self.junit_name)
         self.failures = 0
         self.only = None if ORDERS["only"] is None else set(ORDERS["only"])
         self.excepted = set(ORDERS["except"])
@@ -77,11 +84,11 @@ class Witness:
         )
         # A long line takes several writes, which another worker's must not come between.
         fcntl.flock(self.pipe, fcntl.LOCK_EX)
-        with open(self.pipe, "wb", closefd=False) as pipe:
-            pipe.write(line.encode(errors="replace") + b"\n")
+        self.pipe.write(line.encode(errors="replace") + b"\n")
+        self.pipe.flush()
         fcntl.flock(self.pipe, fcntl.LOCK_UN)
 
-    def name(self, node_id: str) -> str:
+    def junit_name(self, node_id: str) -> str:
         """Returns the name that the test has when pytest's JUnit report is imported."""
         prefix = self.config.getoption("junitprefix", None)
         *scope, test = mangle_test_address(node_id)
@@ -105,10 +112,9 @@ class Witness:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
         # Other plugins choose first, so that a shard of pytest-split is the same in every process.
         yield
-        names = {item.nodeid: self.name(item.nodeid) for item in items}
         if self.worker in (None, "gw0"):
-            self.send("listed", tests=list(names.values()))
-        items[:] = [item for item in items if self.wants(names[item.nodeid])]
+            self.send("listed", tests=[self.name(item.nodeid) for item in items])
+        items[:] = [item for item in items if self.wants(self.name(item.nodeid))]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         leave_memory_pools()
@@ -173,13 +179,16 @@ class Witness:
             outcome = "crashed"
         if skipped and not failed:
             reason = getattr(skipped[0], "wasxfail", None)
-            text = re.sub("^(reason|Skipped): ", "", text_of(skipped[0]) if reason is None else reason)
+            text = text_of(skipped[0]) if reason is None else re.sub("^reason: ", "", reason)
             outcome = "skipped" if reason is None or text.startswith("[NOTRUN]") else "xfailed"
         # What the driver has logged may yet fail a test that passed.
         sections = self.reports[-1].sections if failed or ORDERS["wants_all_output"] or os.path.getsize(LOG) else []
         output = "".join(f"--- {title}\n{content}\n" for title, content in sections)
         captures = self.config.getoption("capture", None) == "fd"
         return {"outcome": outcome, "text": text, "output": output, "captures": captures, "retries": len(retried)}
+
+    def pytest_unconfigure(self) -> None:
+        self.pipe.close()
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "support/errors.hpp"
 #include "support/text.hpp"
 #include "toolchain/program_build.hpp"
 #include "worker/worker.hpp"
@@ -83,7 +84,8 @@ Command Stage::surroundings() const {
 Finished Stage::run(const Command& command, Capture capture) const {
   capture.limit = largest_output;
   Finished process = run_command(command, capture);
-  require_room();
+  // Unlike require_room(), a write also notices a quota.
+  write_file(folder_ / "room", std::string(8192, ' '));
   return process;
 }
 
@@ -96,8 +98,7 @@ std::optional<std::string> Stage::report() const {
 }
 
 void Stage::require_room() const {
-  write_file(folder_ / "room", std::string(8192, ' '));
-  fs::remove(folder_ / "room");
+  if (fs::space(folder_.path()).available == 0) throw HostError("the disk of " + folder_.path().string() + " is full");
 }
 
 void copy_program_data(const Case& instance, const fs::path& folder) {
