@@ -1,6 +1,7 @@
 // The driver loads this library into a test's process, because $CUDA_INJECTION64_PATH names it. It adds to the driver's
 // log what only that process can know; suites/driver_log.cpp reads the lines. It must need nothing but the C library.
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 
 namespace {
@@ -71,6 +73,19 @@ void* wait_for_kernels(void* current) {
   return nullptr;
 }
 
+// NCCL looks up each of its kernels as it starts, and passes over those that are for other GPUs. In the log that looks
+// like a launch that was lost, so only the caller tells them apart.
+void note_probes(void* /*unused*/, int /*level*/, char* message, std::size_t length) {
+  if (memmem(message, length, "Returning 209 ", std::strlen("Returning 209 ")) == nullptr) return;
+  std::array<void*, 32> frames{};
+  backtrace(frames.data(), frames.size());
+  for (void* frame : frames) {
+    Dl_info caller{};
+    if (dladdr(frame, &caller) != 0 && std::strstr(caller.dli_fname, "libnccl") != nullptr)
+      return note("probe", "nccl");
+  }
+}
+
 }  // namespace
 
 // Waits for the process's kernels, so that a fault shows now. Returns the error that the wait gave, or 0.
@@ -86,13 +101,15 @@ extern "C" int warpcheck_settle() {
   return last_error;
 }
 
-// The driver calls this from within cuInit, when it can answer no other call yet.
+// The driver calls this from within cuInit, when it can answer few other calls.
 extern "C" int InitializeInjection() {  // NOLINT(readability-identifier-naming)
   Dl_info caller{};
   driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   if (driver == nullptr || dladdr(dlsym(driver, "cuInit"), &caller) == 0) return 1;
   owner = getpid();
   note("driver", caller.dli_fname);
+  void* listener = nullptr;
+  call("cuLogsRegisterCallback", note_probes, nullptr, &listener);
   std::atexit([] { warpcheck_settle(); });
   return 1;
 }

@@ -81,7 +81,7 @@ std::string explain_cuda_error(int code, const std::string& toolkit_version, con
   std::string meaning;
   if (code == cuda_error::unsupported_ptx_version) {
     meaning = driver_shortfall(toolkit_version, Arch::Form::ptx, "", device);
-  } else if (!arch_to_load(archs, device.cc) &&
+  } else if (!archs.empty() && !arch_to_load(archs, device.cc) &&
              (code == cuda_error::no_binary_for_gpu || code == cuda_error::invalid_ptx)) {
     meaning = fmt::format("code for {} does not load on compute capability {}; build for sm_{}",
                           Target{Target::Kind::listed, archs}.text(), device.cc_text(), device.cc);

@@ -31,6 +31,7 @@ void DriverLog::read_line(std::string_view line) {
   FailedCall call;
   if (std::string fact, value; RE2::PartialMatch(line, of_the_watcher, &fact, &value)) {
     if (fact == "gpu") gpus.insert(value);
+    if (fact == "probe") ++probes_;
     if (fact == "driver") drivers.insert(value);
     const int error = fact == "error" ? std::atoi(value.c_str()) : 0;
     if (is_kernel_fault(error) && !has_kernel_fault())
@@ -62,6 +63,16 @@ void DriverLog::read_file(const std::filesystem::path& file, std::uint64_t& offs
 void DriverLog::read_file(const std::filesystem::path& file) {
   std::uint64_t offset = 0;
   read_file(file, offset);
+}
+
+std::vector<FailedCall> DriverLog::calls_without_probes() const {
+  std::vector<FailedCall> others;
+  std::size_t refusals = 0;
+  for (const FailedCall& call : calls) {
+    if (call.error == cuda_error::no_binary_for_gpu) refusals += call.count;
+    if (call.error != cuda_error::no_binary_for_gpu) others.push_back(call);
+  }
+  return refusals > probes_ ? calls : others;
 }
 
 bool DriverLog::has_kernel_fault() const { return std::ranges::any_of(calls, is_kernel_fault, &FailedCall::error); }

@@ -36,6 +36,8 @@ class DriverLog {
   void read_file(const std::filesystem::path& file, std::uint64_t& offset, std::uint64_t end = UINT64_MAX);
   void read_file(const std::filesystem::path& file);
   bool has_kernel_fault() const;
+  // Leaves out the refusals of kernels for other GPUs, if a library has caused them all by only asking.
+  std::vector<FailedCall> calls_without_probes() const;
 
   std::vector<FailedCall> calls;  // each kind once, in the log's order
   std::set<std::string> gpus;     // the digits of their UUIDs
@@ -43,6 +45,7 @@ class DriverLog {
 
  private:
   std::string reason_;
+  std::size_t probes_ = 0;
 };
 
 }  // namespace warpcheck

@@ -67,7 +67,8 @@ Verdict judge_hardware(const DriverLog& log, const DeviceInfo& gpu) {
   return Verdict::pass();
 }
 
-Verdict judge_calls(const std::vector<FailedCall>& calls, const ProgramLane& lane, std::string_view test) {
+Verdict judge_calls(const DriverLog& log, const ProgramLane& lane, std::string_view test) {
+  const std::vector<FailedCall> calls = log.calls_without_probes();
   const Case& instance = lane.instance;
   const Program& program = lane.program();
   // The runtime refuses a driver that is too old without calling it, so the log stays empty.
@@ -125,7 +126,7 @@ Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& la
                         bool may_fault) {
   if (Verdict elsewhere = judge_hardware(log, lane.gpu); !elsewhere.passed()) return elsewhere;
   if (may_fault || own.status == Status::xfail) return own;
-  Verdict calls = judge_calls(log.calls, lane, test);
+  Verdict calls = judge_calls(log, lane, test);
   const bool is_telling = own.status == Status::error || own.cause == Cause::timeout ||
                           (own.cause == Cause::crash && calls.status != Status::error) ||
                           // A test may skip because a call was refused, but not because its kernel went wrong.

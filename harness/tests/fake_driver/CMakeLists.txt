@@ -1,7 +1,10 @@
 # One library under both of the driver's names. Tests put its folder on LD_LIBRARY_PATH.
 add_library(fake_driver MODULE image.cpp kernels.cpp libcuda.cpp libnvml.cpp machine.cpp)
 target_include_directories(fake_driver PRIVATE ${PROJECT_SOURCE_DIR}/harness/src)
-target_compile_options(fake_driver PRIVATE $<TARGET_PROPERTY:project_options,INTERFACE_COMPILE_OPTIONS> -O0)
+# Python loads it too, and has no sanitizer's runtime.
+target_compile_options(fake_driver PRIVATE $<TARGET_PROPERTY:project_options,INTERFACE_COMPILE_OPTIONS> -O0
+  -fno-sanitize=all)
+target_link_options(fake_driver PRIVATE -fno-sanitize=all)
 set_target_properties(fake_driver PROPERTIES
   OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_driver)
 add_custom_command(TARGET fake_driver POST_BUILD

@@ -37,6 +37,15 @@ TEST_F(Judge, AProjectsTestFailsOnlyForALostKernel) {
   EXPECT_EQ(judged(pass_, refused_memory_), "error/host");
 }
 
+TEST_F(Judge, ALibrarysProbeIsNoLostKernel) {
+  DriverLog log = log_of_call(209, "cuLibraryGetKernel");
+  EXPECT_THAT(with_driver_log(pass_, log, lane_).detail, HasSubstr("no code for this GPU"));
+  log.read_line("[warpcheck][CUDA][I] probe nccl");
+  EXPECT_EQ(judged(pass_, log), "pass");
+  log.read_line("[CUDA][E] Returning 209 (CUDA_ERROR_X) from cuLibraryGetKernel");
+  EXPECT_EQ(judged(pass_, log), "fail/cuda_error");
+}
+
 TEST_F(Judge, ATestMaySkipAfterARefusalButNotAfterAFault) {
   EXPECT_EQ(judged(skip_, refused_launch_), "skip/requires");
   EXPECT_EQ(judged(skip_, fault_), "fail/cuda_error");
