@@ -4,6 +4,7 @@
 #include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -12,6 +13,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <utility>
+
+#include "detour.hpp"
 
 namespace {
 
@@ -21,6 +25,7 @@ constexpr int longest_wait_seconds = 10;
 void* driver = nullptr;
 pid_t owner = 0;  // a forked child must not touch its parent's contexts
 std::atomic<int> last_error = 0;
+thread_local bool is_waiter = false;
 
 template <class... Arguments>
 int call(const char* name, Arguments... arguments) {
@@ -45,16 +50,18 @@ void note_gpu(int device) {
 }
 
 // Drivers before 570 log nothing themselves, so the error is noted here too.
-void wait_for(void* context) {
+void* wait_for(void* context) {
   const int error = call("cuCtxSetCurrent", context) == 0 ? call("cuCtxSynchronize") : 0;
-  if (error <= 0) return;
+  if (error <= 0) return nullptr;
   last_error = error;
   std::array<char, 16> digits{};
   std::snprintf(digits.data(), digits.size(), "%d", error);
   note("error", digits.data());
+  return nullptr;
 }
 
 void* wait_for_kernels(void* current) {
+  is_waiter = true;
   int count = 0;
   call("cuDeviceGetCount", &count);
   for (int device = 0; device < count; ++device) {
@@ -69,8 +76,43 @@ void* wait_for_kernels(void* current) {
     call("cuDevicePrimaryCtxRelease_v2", device);
     if (primary == current) current = nullptr;
   }
-  if (current != nullptr) wait_for(current);
-  return nullptr;
+  return current != nullptr ? wait_for(current) : nullptr;
+}
+
+// A thread of its own leaves the caller's current context alone, and can be given up on.
+void wait_patiently(void* (*wait)(void*), void* context) {
+  pthread_t waiter{};
+  if (getpid() != owner || is_waiter || pthread_create(&waiter, nullptr, wait, context) != 0) return;
+  const timespec deadline{std::time(nullptr) + longest_wait_seconds, 0};
+  if (pthread_timedjoin_np(waiter, nullptr, &deadline) != 0) owner = 0;
+}
+
+// These calls end a context, and succeed though they discard a fault that nobody has seen.
+constexpr std::array context_enders{"cuCtxDestroy",
+                                    "cuCtxDestroy_v2",
+                                    "cuDevicePrimaryCtxReset",
+                                    "cuDevicePrimaryCtxReset_v2",
+                                    "cuDevicePrimaryCtxRelease",
+                                    "cuDevicePrimaryCtxRelease_v2"};
+std::array<Detour, context_enders.size()> context_detours;
+pthread_mutex_t ending = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+template <std::size_t N>
+int end_context(void* context_or_device) {
+  if (std::strstr(context_enders[N], "Primary") != nullptr) {
+    wait_patiently(wait_for_kernels, nullptr);
+  } else if (context_or_device != nullptr) {
+    wait_patiently(wait_for, context_or_device);
+  }
+  pthread_mutex_lock(&ending);
+  const int result = context_detours[N].call_original(context_or_device);
+  pthread_mutex_unlock(&ending);
+  return result;
+}
+
+template <std::size_t... N>
+void watch_context_enders(std::index_sequence<N...> /*unused*/) {
+  (context_detours[N].install(dlsym(driver, context_enders[N]), reinterpret_cast<void*>(end_context<N>)), ...);
 }
 
 // NCCL looks up each of its kernels as it starts, and passes over those that are for other GPUs. In the log that looks
@@ -91,13 +133,8 @@ void note_probes(void* /*unused*/, int /*level*/, char* message, std::size_t len
 // Waits for the process's kernels, so that a fault shows now. Returns the error that the wait gave, or 0.
 extern "C" int warpcheck_settle() {
   void* current = nullptr;
-  pthread_t waiter{};
   last_error = 0;
-  if (getpid() != owner || call("cuCtxGetCurrent", &current) != 0 ||
-      pthread_create(&waiter, nullptr, wait_for_kernels, current) != 0)
-    return 0;
-  const timespec deadline{std::time(nullptr) + longest_wait_seconds, 0};
-  if (pthread_timedjoin_np(waiter, nullptr, &deadline) != 0) owner = 0;
+  if (getpid() == owner && call("cuCtxGetCurrent", &current) == 0) wait_patiently(wait_for_kernels, current);
   return last_error;
 }
 
@@ -110,6 +147,16 @@ extern "C" int InitializeInjection() {  // NOLINT(readability-identifier-naming)
   note("driver", caller.dli_fname);
   void* listener = nullptr;
   call("cuLogsRegisterCallback", note_probes, nullptr, &listener);
-  std::atexit([] { warpcheck_settle(); });
+  watch_context_enders(std::make_index_sequence<context_enders.size()>());
+  std::atexit([] {
+    warpcheck_settle();
+    owner = 0;
+  });
+  // A child of Python's multiprocessing ends so. Any other status than 0 may come from a handler of a crash.
+  void (*const exit_at_once)(int) = [](int status) {
+    if (status == 0) warpcheck_settle();
+    syscall(SYS_exit_group, status);
+  };
+  Detour().install(reinterpret_cast<void*>(_exit), reinterpret_cast<void*>(exit_at_once));
   return 1;
 }

@@ -67,10 +67,7 @@ class SuiteJob {
  private:
   using Open = std::map<std::string, Attempts>;
 
-  void report_unconfirmed() {
-    // A kernel's fault shows at the process's next call, which the test that was stopped may not have reached.
-    if (const auto last = open_.find(last_unsettled_pass_); last != open_.end() && !last->first.empty())
-      last->second.add(Verdict::unknown(Cause::host, "the run was stopped before the test's kernels had ended"));
+  void report_unconfirmed() const {
     for (const auto& [test, attempts] : open_) report_(attempts.result());
   }
 
@@ -91,7 +88,6 @@ class SuiteJob {
     Attempts& attempts = open->second;
     // A test that was only waiting for the others keeps its pass.
     if (number > 0 && !attempts.is_empty() && !attempts.has_failed() && !attempt.spoiled) return;
-    if (!test.empty()) last_unsettled_pass_ = !is_final && attempt.passed() ? test : "";
     attempts.set(number, std::move(attempt));
     // If tests cannot be chosen, the second attempt at one is a second attempt at all.
     if (is_final && !test.empty() && !attempts.suspects_the_device() && suite_.can_choose()) return settle(open);
@@ -130,7 +126,6 @@ class SuiteJob {
   Open open_;
   std::set<std::string> settled_;
   bool was_heard_of_ = false;  // the case itself, in the current attempt
-  std::string last_unsettled_pass_;
   bool has_errors_ = false;
 };
 

@@ -18,6 +18,8 @@ std::string harmless_call_pattern() {
        R"(\(CUDA_ERROR_(NOT_READY|DEINITIALIZED|PEER_ACCESS_ALREADY_ENABLED)\))",
        // Libraries ask these what the driver offers, and whether a pointer is the GPU's.
        R"( from cu(GetProcAddress|GetExportTable|PointerGetAttributes?)(_v[0-9]+)?\b)",
+       // The watcher waits for the current context at exit, which may have been reset.
+       R"(\(CUDA_ERROR_CONTEXT_IS_DESTROYED\) from cuCtxSynchronize\b)",
        // cudaGetDevice asks this on a thread that has no context yet, as PyTorch and CuPy do when they start.
        R"(\(CUDA_ERROR_INVALID_CONTEXT\) from cuCtxGetDevice(_v[0-9]+)?\b)"},
       "|");

@@ -50,23 +50,6 @@ bool has_lost_a_kernel(const FailedCall& call) {
          call.function.starts_with("cuLaunchCooperative") || call.function.starts_with("cuGraphLaunch");
 }
 
-Verdict judge_hardware(const DriverLog& log, const DeviceInfo& gpu) {
-  for (const std::string& digits : log.gpus) {
-    if (!replace_all(gpu.id, "-", "").ends_with(digits))
-      return Verdict::unknown(Cause::host,
-                              fmt::format("it took GPU-{}, and not its own {}; leave CUDA_VISIBLE_DEVICES as it is",
-                                          digits.substr(0, 8), short_device(gpu.id)));
-  }
-  for (const std::string& library : log.drivers) {
-    const std::string release = release_of_library(library);
-    if (release.empty() ? !gpu.driver_folder.empty() : release != gpu.driver)
-      return Verdict::unknown(
-          Cause::host, fmt::format("it loaded {}, and not its own driver {}; add to LD_LIBRARY_PATH only at the end",
-                                   library, gpu.driver));
-  }
-  return Verdict::pass();
-}
-
 Verdict judge_calls(const DriverLog& log, const ProgramLane& lane, std::string_view test) {
   const std::vector<FailedCall> calls = log.calls_without_probes();
   const Case& instance = lane.instance;
@@ -121,6 +104,23 @@ Exit behind_the_shell(const Exit& exit, std::string_view errors) {
 }
 
 }  // namespace
+
+Verdict judge_hardware(const DriverLog& log, const DeviceInfo& gpu) {
+  for (const std::string& digits : log.gpus) {
+    if (!replace_all(gpu.id, "-", "").ends_with(digits))
+      return Verdict::unknown(Cause::host,
+                              fmt::format("it took GPU-{}, and not its own {}; leave CUDA_VISIBLE_DEVICES as it is",
+                                          digits.substr(0, 8), short_device(gpu.id)));
+  }
+  for (const std::string& library : log.drivers) {
+    const std::string release = release_of_library(library);
+    if (release.empty() ? !gpu.driver_folder.empty() : release != gpu.driver)
+      return Verdict::unknown(
+          Cause::host, fmt::format("it loaded {}, and not its own driver {}; add to LD_LIBRARY_PATH only at the end",
+                                   library, gpu.driver));
+  }
+  return Verdict::pass();
+}
 
 Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& lane, std::string_view test,
                         bool may_fault) {

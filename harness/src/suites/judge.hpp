@@ -18,6 +18,8 @@ Verdict judge_exit_code(const Program& program, const Exit& exit);
 Verdict judge_stdout(const Program& program, const Finished& process);
 Verdict judge_never_prints(const Program& program, std::initializer_list<std::string_view> texts, bool is_cut = false);
 
+// Checks that the process has used the GPU and the driver that its result will name.
+Verdict judge_hardware(const DriverLog& log, const DeviceInfo& gpu);
 // Returns the verdict of `test` once the driver's log is known; an empty name stands for all that is outside the tests.
 // If `may_fault`, its framework expects it to fail, so no failed call counts.
 Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& lane, std::string_view test = "",

@@ -138,7 +138,11 @@ void Session::end(TestEnd end) {
   outcome.attempt.go_on_with(std::move(attempt));
   outcome.sanitized = std::move(end.sanitized);
   outcome.is_final = end.is_last_word && (sanitizer == nullptr || outcome.sanitized);
-  if (listener_) listener_(test, outcome);
+  if (!listener_) return;
+  // A kernel's fault shows at the process's next call, so a run that is stopped must not keep its last pass.
+  if (!unconfirmed_pass_.empty()) listener_(unconfirmed_pass_, tests.at(unconfirmed_pass_));
+  unconfirmed_pass_ = takes_log_ && uses_driver_ && outcome.attempt.passed() && !outcome.is_final ? test : "";
+  if (unconfirmed_pass_.empty()) listener_(test, outcome);
 }
 
 // Lays the process's end on the test that it cut short. If there is none, returns the verdict on that end.
@@ -166,16 +170,14 @@ void Session::conclude() {
   fail_outside_tests(judge_never_prints(lane.program(), {process_.output, process_.errors}, process_.truncated));
 
   // The watcher names the GPU only as the process ends, and that holds for each test in it.
-  DriverLog hardware;
-  hardware.gpus = outside_.gpus;
-  hardware.drivers = outside_.drivers;
-  const Verdict elsewhere = with_driver_log(Verdict::pass(), hardware, lane);
+  const Verdict elsewhere = judge_hardware(outside_, lane.gpu);
   for (auto& [test, outcome] : tests) {
     if (elsewhere.status == Status::error && !outcome.is_final) outcome.attempt.verdicts = {elsewhere};
   }
   const bool is_explained = !first_to_fault.empty();
   if (!is_explained && takes_log_ && outside_.has_kernel_fault()) note_fault("", "");
-  verdict = with_driver_log(std::move(verdict), is_explained ? hardware : outside_, lane);
+  if (is_explained) outside_.calls.clear();
+  verdict = with_driver_log(std::move(verdict), outside_, lane);
   if (was_refused_a_context(verdict) && std::ranges::none_of(tests, [](const auto& t) { return t.second.is_final; }) &&
       lane.waits_out(true)) {
     tests.clear();

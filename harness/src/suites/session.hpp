@@ -130,6 +130,7 @@ class Session {
   std::map<std::string, Running> running_;
   Patience idle_{Seconds(0)};
   std::string overdue_;
+  std::string unconfirmed_pass_;
   DriverLog outside_;
   std::set<std::string> spoiled_processes_;
   std::set<std::string> victims_;

@@ -20,15 +20,16 @@ Attempt run_whole_program(const ProgramLane& lane, const Sanitizer* sanitizer, S
     log.read_file(stage.driver_log());
     Verdict verdict = judge_end(program, process, timeout);
     if (verdict.passed()) verdict = judge_exit_code(program, process.exit);
+    const bool has_ended_well = verdict.passed();
     if (verdict.passed()) verdict = judge_stdout(program, process);
-    if (verdict.passed())
+    if (verdict.passed() && !program.never_prints.empty())
       verdict =
           judge_never_prints(program, {process.output, process.errors, stage.report().value_or("")}, process.truncated);
-    const bool was_content = verdict.passed();
     verdict = with_driver_log(std::move(verdict), log, lane);
     if (lane.waits_out(was_refused_a_context(verdict))) continue;
 
-    if (was_content && !verdict.passed()) verdict.detail += "\nthe program " + process.exit.text();
+    if (has_ended_well && !verdict.passed() && verdict.cause != Cause::stdout_text)
+      verdict.detail += "\nthe program " + process.exit.text();
     if (!verdict.passed()) verdict.detail += printed_by(process);
     if (report != nullptr) *report = sanitizer_report(stage.sanitizer_log(), "");
     Attempt attempt = Attempt::of(std::move(verdict));

@@ -186,6 +186,7 @@ int cuDevicePrimaryCtxRetain(void** context, int device) {
 
 int cuDevicePrimaryCtxReset_v2(int) {
   std::ofstream(state_file("resets"), std::ios::app) << '.';
+  if (process().sticky == illegal_address) process().sticky = success;
   return context_error();
 }
 

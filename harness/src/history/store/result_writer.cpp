@@ -9,6 +9,7 @@
 #include "history/record/utf8.hpp"
 #include "history/store/result_row.hpp"
 #include "support/compression.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
@@ -169,7 +170,7 @@ bool ResultWriter::insert(CachedLane& lane, const Result& result) {
   if (!std::exchange(lane.changed, true)) {
     changed_lanes_.push_back(&lane);
     // The stored test may have been guessed from the name of an old result, so a new result corrects it.
-    set_test_.run(valid_utf8(result.test), lane.case_id);
+    if (contains(result.case_name, "::")) set_test_.run(valid_utf8(result.test), lane.case_id);
   }
   return true;
 }

@@ -49,7 +49,8 @@ TEST_F(ProgramTest, AFailedCallIsAFailureThoughNobodyChecks) {
   add_actor("crowded", fmt::format("args: [{}]", logged(2, "OUT_OF_MEMORY", "cuMemAlloc_v2")));
   add_actor("unnamed", fmt::format("args: [{}]", logged(998, "OF_NEXT_YEAR")));
   add_actor("harmless",
-            fmt::format("args: [{}, {}]", logged(600, "NOT_READY"), logged(500, "NOT_FOUND", "cuGetProcAddress_v2")));
+            fmt::format("args: [{}, {}, {}]", logged(600, "NOT_READY"), logged(500, "NOT_FOUND", "cuGetProcAddress_v2"),
+                        logged(709, "CONTEXT_IS_DESTROYED", "cuCtxSynchronize")));
   add_actor("expected", fmt::format("args: [{}]", refused), "expect_error: cudaErrorLaunchOutOfResources");
   add_actor("another", fmt::format("args: [{}]", refused), "expect_error: cudaErrorAssert");
   add_actor("also-another", fmt::format("args: [{}, {}]", logged(710, "ASSERT"), refused),
@@ -66,9 +67,9 @@ TEST_F(ProgramTest, AFailedCallIsAFailureThoughNobodyChecks) {
                                           {"also-another", "fail/cuda_error"},
                                           {"none", "fail/no_error"}}))
       << outcome;
-  EXPECT_THAT(detail(outcome, "silent"),
-              AllOf(HasSubstr("CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES: the block has too many"),
-                    HasSubstr("cuLaunchKernel: Too many threads"), HasSubstr("line 1 of the output")));
+  EXPECT_THAT(detail(outcome, "silent"), AllOf(HasSubstr("CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES: the block has too many"),
+                                               HasSubstr("cuLaunchKernel: Too many threads"),
+                                               HasSubstr("line 1 of the output"), HasSubstr("exited with 0")));
   EXPECT_THAT(detail(outcome, "unnamed"), HasSubstr("CUDA_ERROR_OF_NEXT_YEAR"));
 }
 

@@ -1,5 +1,6 @@
 // What warpcheck sees from inside a test's process, and what it keeps of a suite that is stopped.
 #include <csignal>
+#include <thread>
 
 #include "run/program/stage.hpp"
 #include "support/text.hpp"
@@ -36,6 +37,28 @@ TEST_F(WatchedSuites, AFaultAfterATestHasReturnedIsItsOwn) {
 
   add_tests("g", "Late.*");
   EXPECT_EQ(run({"g"}).verdicts(), (Verdicts{{"g::Late.Faults", "fail/cuda_error"}, {"g::Late.Passes", "pass"}}));
+}
+
+TEST_F(WatchedSuites, AFaultIsNotLostWithItsContextOrItsProcess) {
+  add_pytest(R"(
+import multiprocessing
+def reset(faults):
+    launch(faults)
+    assert ctypes.CDLL('libcuda.so.1').cuDevicePrimaryCtxReset_v2(0) == 0
+def in_a_child(faults):
+    child = multiprocessing.get_context('fork').Process(target=launch, args=[faults])
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+def test_sound_child(): in_a_child(0)
+def test_faulty_child(): in_a_child(1)
+def test_sound_reset(): reset(0)
+def test_faulty_reset(): reset(1)
+)");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"t::test_a.test_sound_child", "pass"},
+                                        {"t::test_a.test_faulty_child", "fail/cuda_error"},
+                                        {"t::test_a.test_sound_reset", "pass"},
+                                        {"t::test_a.test_faulty_reset", "fail/cuda_error"}}));
 }
 
 TEST_F(WatchedSuites, ATestThatTakesAnotherGpuPassesOnlyOnThatOne) {
@@ -83,10 +106,11 @@ TEST_F(WatchedSuites, AStopLosesNoFailureOfAProcessThatTheTestsShare) {
     write("hold", "");
     Child stopped(command({"run", name, "--json", "--run-id", name}), {});
     ASSERT_TRUE(eventually([&] {
-      return fs::file_size(path() / "hold") > 0 &&
-             !sql(fmt::format("SELECT 1 FROM results WHERE run = '{}'", name)).empty();
+      return fs::file_size(path() / "hold") > 0 && (name == "late" || !sql("SELECT 1 FROM results").empty());
     }));
-    kill(stopped.pid(), SIGTERM);
+    // This is long enough for a result to be stored, if there is one.
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    kill(stopped.pid(), name == "late" ? SIGKILL : SIGTERM);
     ASSERT_TRUE(eventually([&] { return stopped.has_exited(); }));
     fs::remove(path() / "hold");
     const Outcome resumed = run({name, "--resume", name});
