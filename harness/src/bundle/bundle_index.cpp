@@ -12,7 +12,7 @@
 namespace warpcheck {
 
 // The JSON keys below are stored in bundles, so renaming a field changes the format.
-constexpr int bundle_format = 1;
+constexpr int bundle_format = 2;
 
 static void to_json(nlohmann::json& json, const Digest& digest) { json = digest.hex(); }
 
@@ -102,7 +102,7 @@ BundleIndex parse_bundle_index(std::string_view text) {
   try {
     const auto json = nlohmann::json::parse(text);
     const int format = json.at("warpcheck_bundle");
-    if (format != bundle_format)
+    if (format > bundle_format)
       throw InputError(fmt::format("it has format {}, which needs a later warpcheck", format));
     auto index = json.get<BundleIndex>();
     validate_index(index);

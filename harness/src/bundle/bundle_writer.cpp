@@ -7,6 +7,7 @@
 #include <set>
 
 #include "bundle/external_packing.hpp"
+#include "bundle/ignored_files.hpp"
 #include "spec/project.hpp"
 #include "support/compression.hpp"
 #include "support/parallel.hpp"
@@ -46,6 +47,24 @@ std::vector<fs::path> named_files(const Case& instance) {
   if (instance.program && instance.program->cmake) files.emplace_back(instance.program->cmake->source);
   for (const Datum& datum : instance.data) files.insert(files.end(), {datum.initial.file, datum.expect.values.file});
   std::erase_if(files, [](const fs::path& file) { return !file.is_absolute(); });
+  return files;
+}
+
+// Returns the case's own files, without those that git ignores in a folder of `data`.
+std::vector<fs::path> files_to_carry(const Case& instance) {
+  if (!instance.program) return instance.own_files;
+  std::map<fs::path, bool> travels;
+  for (const std::string& name : instance.program->data) {
+    const fs::path named = (instance.folder() / name / "").lexically_normal().parent_path();
+    travels[named] = true;
+    for (const fs::path& ignored : fs::is_directory(named) ? ignored_files(named) : std::set<fs::path>())
+      travels.emplace(ignored, false);
+  }
+  std::vector<fs::path> files;
+  std::ranges::copy_if(instance.own_files, std::back_inserter(files), [&](fs::path path) {
+    while (!travels.contains(path) && path.has_relative_path()) path = path.parent_path();
+    return !travels.contains(path) || travels.at(path);
+  });
   return files;
 }
 
@@ -93,7 +112,7 @@ void BundleWriter::copy_own_files() {
   }
   for (const Case& instance : workload_.cases) {
     files.insert(instance.file.lexically_normal());
-    for (const fs::path& file : instance.own_files) files.insert(file.lexically_normal());
+    for (const fs::path& file : files_to_carry(instance)) files.insert(file.lexically_normal());
   }
   const fs::path root = common_folder(files);
   const std::map<fs::path, std::string> case_texts = portable_case_texts(workload_.cases);
@@ -147,8 +166,8 @@ bool BundleWriter::holds(const Case& instance, const std::string& role) {
 Product BundleWriter::code(const Build& build) {
   Product product = workload_.products->code(build);
   const Case& instance = *build.cases.at(0);
-  const bool needs_packing = instance.is_external() && product.built();
-  keep(needs_packing ? packed_external_build(product, instance, *build.toolkit, workload_.cache) : product, build.cases,
+  const auto project = ExternalBuild::is_in(product) ? std::optional(workload_.products->open(build)) : std::nullopt;
+  keep(project ? packed_external_build(product, *project, instance, workload_.compilers) : product, build.cases,
        code_role(*build.toolkit, build.target));
   return product;
 }

@@ -8,12 +8,13 @@
 #include <set>
 
 #include "bundle/bundle_index.hpp"
+#include "bundle/ignored_files.hpp"
 #include "support/errors.hpp"
 #include "support/process.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
 #include "toolchain/executable.hpp"
-#include "toolchain/external/external_build.hpp"
+#include "toolchain/external/cmake_commands.hpp"
 
 namespace warpcheck {
 namespace {
@@ -21,7 +22,7 @@ namespace {
 // Returns whether an entry of a build folder serves only to build. A test's data may have any extension.
 bool is_scaffolding(const fs::path& path) {
   static const RE2 name(
-      R"(/(CMakeFiles|Testing/Temporary|\.cmake|[^/]*-subbuild|Makefile|CMakeCache\.txt|warpcheck-witness\.h|\.ninja_\w*|build\.ninja)$)",
+      R"(/(CMakeFiles|Testing/Temporary|\.cmake|[^/]*-subbuild|Makefile|CMakeCache\.txt|cmake_install\.cmake|compile_commands\.json|\.ninja_\w*|[^/]*\.ninja)$)",
       RE2::Latin1);
   if (RE2::PartialMatch(path.native(), name)) return true;
   if (path.extension() != ".o" && path.extension() != ".a") return false;
@@ -30,134 +31,244 @@ bool is_scaffolding(const fs::path& path) {
   return start == "\177ELF" || start == "!<ar";
 }
 
+// A folder or a file of the build machine, and its place in the product.
+struct Root {
+  std::string path;
+  fs::path packed;
+};
+
 class Packer {
  public:
-  Packer(Product product, const Case& instance, const Toolkit& toolkit, const Cache& cache)
-      : product_(std::move(product)),
-        instance_(instance),
-        toolkit_(toolkit),
-        cache_(cache),
-        build_(ExternalBuild::of(product_)) {
-    roots_.emplace_back(build_.folder, ExternalBuild::packed_build);
-    if (const auto& cmake = instance.program->cmake)
-      roots_.emplace_back(fs::canonical(instance.folder() / cmake->source), ExternalBuild::packed_sources);
+  Packer(Product product, ExternalBuild build, const Case& instance, const Compilers& compilers)
+      : product_(std::move(product)), build_(std::move(build)), instance_(instance), compilers_(compilers) {
+    if (!instance.program->cmake) return;
+    roots_.push_back({instance.cmake_source(), ExternalBuild::packed_sources});
+    const fs::path ctest = build_.ctest;
+    const fs::path packed = ExternalBuild::packed_cmake;
+    modules_ = {build_.cmake_root,
+                packed / fs::path(build_.cmake_root).lexically_relative(ctest.parent_path().parent_path())};
+    cmake_ = {ctest.parent_path() / "cmake", packed / "bin/cmake"};
+    others_ = {{ctest, packed / "bin/ctest"}, cmake_, modules_};
   }
 
   Product pack() {
-    const FolderLock lock(build_.folder, FolderLock::Kind::shared);
-    const std::string custom = try_read_file(fs::path(build_.folder) / "CTestCustom.cmake").value_or("");
-    if (const std::string path = baked_path_in(custom); !path.empty() && instance_.program->cmake)
-      refuse_to_travel("its CTestCustom.cmake holds the path " + path);
+    // This comes first, since listing the tests may leave there what was discovered without the right GPU.
     add(build_.folder, ExternalBuild::packed_build);
-    for (CmakeTest& test : build_.tests) {
-      if (!test.command.empty() && !test.is("DISABLED")) require_portable(test);
-      test.for_each_text([&](std::string& text) { relocate(text); });
+    if (instance_.program->cmake) add_tests();
+    for (auto& [name, blob] : product_.files) {
+      if (!scripts_.contains(name) && !(name.starts_with(ExternalBuild::packed_build) && name.ends_with(".cmake")))
+        continue;
+      const std::string text = read_file(blob.path);
+      if (relocated(text) == text) continue;
+      blob = keep_blob(cache(), relocated(text));
+      build_.relocated_files.insert(name);
     }
-    build_.folder = fs::path(ExternalBuild::unpacked_root) / ExternalBuild::packed_build;
+    for (CmakeTest& test : build_.tests) test.for_each_text([&](std::string& text) { text = relocated(text); });
+    for (std::string* path : {&build_.folder, &build_.ctest}) *path = relocated(*path);
     build_.library_path = fs::path(ExternalBuild::unpacked_root) / ExternalBuild::packed_libraries;
     build_.environment.clear();
-    build_.store_in(product_, cache_);
+    build_.store_in(product_, cache());
     return std::move(product_);
   }
 
  private:
+  const Cache& cache() const { return compilers_.builds.cache(); }
+
   [[noreturn]] void refuse_to_travel(const std::string& why) const {
     throw LateInputError(fmt::format("{} cannot travel in a bundle: {}", instance_.name, why));
   }
 
-  void require_portable(const CmakeTest& test) const {
-    const fs::path program = test.command[0];
-    const std::string advice = "; leave it out with `exclude_tests`";
-    std::error_code unrelated;
-    if (program.filename() == "cmake" || program.filename() == "ctest" ||
-        fs::equivalent(program, toolkit_.nvcc, unrelated))
-      refuse_to_travel(fmt::format("the test {} runs {}{}", test.name, program.filename().string(), advice));
-    for (const std::string& word : test.command) {
-      if (!word.starts_with('/') || !fs::is_regular_file(word, unrelated) || is_host_binary(word)) continue;
-      const std::string text = read_file(word);
-      if (const std::string path = baked_path_in(text);
-          !path.empty() && (text.starts_with("#!") || word.ends_with(".py") || word.ends_with(".sh")))
-        refuse_to_travel(fmt::format("the script of the test {} holds the path {}{}", test.name, path, advice));
+  std::vector<CmakeTest> list_tests() const {
+    const TempFolder root;
+    write_ctest_root(root.path(), build_.folder, tests_of_build(instance_, build_), CustomCommands::leave_out);
+    Command command = ctest_command(instance_, build_, root.path());
+    command.words.emplace_back("--show-only=json-v1");
+    command.environment.insert(instance_.program->env.begin(), instance_.program->env.end());
+    command.environment.try_emplace("LD_LIBRARY_PATH", library_path());
+    const Finished ctest = run_command(command, {compilers_.timeout, Capture::Errors::separate, 256 << 20});
+    auto tests = read_ctest_list(ctest.output);
+    if (!tests) throw HostError("ctest cannot list the project's tests\n" + shorten(trim(ctest.errors), 1000));
+    return std::move(*tests);
+  }
+
+  void add_tests() {
+    add(build_.ctest, others_[0].packed);
+    // CMake's programs do not start without this file.
+    add(modules_.path + "/Modules/CMake.cmake", modules_.packed / "Modules/CMake.cmake");
+    for (const std::string& file : std::vector(test_files_)) {
+      static const RE2 inclusion(R"((?m)^\s*include\((.*)\))", RE2::Latin1);
+      const std::string text = read_file(file);
+      re2::StringPiece rest(text);
+      for (std::string included; RE2::FindAndConsume(&rest, inclusion, &included);) add_named_in(included);
     }
+    add_named_in(build_.folder + "/CTestCustom.cmake");
+    for (CmakeTest& test : list_tests()) {
+      if (test.command.empty() || test.is("DISABLED")) continue;
+      require_portable(test);
+      test.for_each_text([&](const std::string& text) { add_named_in(text); });
+    }
+  }
+
+  void require_portable(const CmakeTest& test) const {
+    const std::string program = fs::path(test.command[0]).filename();
+    const auto runs_a_script = [](const std::string& word) { return word.starts_with("-P") || word == "-E"; };
+    const std::string tools = fs::path(build_.folder).replace_filename("toolkit");
+    if (program == "ctest" || program == "nvcc" ||
+        (program == "cmake" && std::ranges::none_of(test.command, runs_a_script)) ||
+        contains(join(test.command, " "), tools))
+      refuse_to_travel(
+          fmt::format("the test {} compiles, or runs ctest; leave it out with `exclude_tests`", test.name));
   }
 
   // Returns a path into the build or the sources. Those of source files are passed over, as __FILE__ gives them.
   std::string baked_path_in(std::string_view text) const {
     static const RE2 source_file(R"(\.(cu|cuh|c|cc|cpp|cxx|h|hh|hpp|hxx|inl|inc|ipp|tpp)\b)", RE2::Latin1);
-    for (const auto& root : roots_) {
-      const RE2 path(fmt::format(R"(({}(?:/[^\x00\n]*)?)(?:[^\w.-]|$))", RE2::QuoteMeta(root.first)), RE2::Latin1);
+    for (const Root& root : roots_) {
+      const RE2 path(fmt::format(R"(({}(?:/[^\x00\n]*)?)(?:[^\w.-]|$))", RE2::QuoteMeta(root.path)), RE2::Latin1);
       re2::StringPiece rest(text.data(), text.size());
       for (std::string found; RE2::FindAndConsume(&rest, path, &found);) {
-        if (!RE2::PartialMatch(found.substr(root.first.size()), source_file)) return shorten(found, 200);
+        if (!RE2::PartialMatch(found.substr(root.path.size()), source_file)) return shorten(found, 200);
       }
     }
     return {};
   }
 
-  // Carries the sources that the text names, and makes its paths point into the bundle.
-  void relocate(std::string& text) {
-    for (const auto& [root, packed] : roots_) {
-      const RE2 path(fmt::format(R"({}(/[^:;]*|$|[:;]))", RE2::QuoteMeta(root)), RE2::Latin1);
-      re2::StringPiece rest(text);
-      for (std::string below; packed == ExternalBuild::packed_sources && RE2::FindAndConsume(&rest, path, &below);) {
-        const fs::path relative = below.starts_with('/') ? fs::path("." + below).lexically_normal() : ".";
-        if (*relative.begin() == "..")
-          refuse_to_travel(fmt::format("a test names {}{}, outside the project", root, below));
-        // A script may import its neighbours, and a path with no file may be the start of several names.
-        const bool is_alone = fs::exists(root / relative) && relative.extension() != ".py";
-        const fs::path carried = is_alone ? relative : relative.parent_path();
-        add(root / carried, (packed / carried).lexically_normal());
+  // Returns the text with its paths pointing into the bundle.
+  std::string relocated(std::string text) const {
+    for (const auto* roots : {&roots_, &others_}) {
+      for (const Root& root : *roots) {
+        const RE2 path(fmt::format(R"({}([^\w.-]|$))", RE2::QuoteMeta(root.path)), RE2::Latin1);
+        RE2::GlobalReplace(&text, path, (ExternalBuild::unpacked_root / root.packed).native() + "\\1");
       }
-      text = replace_all(text, root, (fs::path(ExternalBuild::unpacked_root) / packed).native());
     }
+    return text;
+  }
+
+  void add_named_in(std::string text) {
+    if (mentions(text, "cmake") &&
+        (text.ends_with("/cmake") || contains(text, cmake_.path) || contains(text, modules_.path))) {
+      add(cmake_.path, cmake_.packed);
+      add(modules_.path + "/Modules", modules_.packed / "Modules");
+    }
+    for (const Root& root : roots_) {
+      // The build may lie within the sources, so each path is removed once it has been taken.
+      const RE2 path(fmt::format(R"({}([^\w.-]|$))", RE2::QuoteMeta(root.path)), RE2::Latin1);
+      for (re2::StringPiece next; RE2::PartialMatch(text, path, &next);) {
+        const std::size_t end = next.empty() ? text.size() : next.data() - text.data();
+        add_named(root, text.substr(end, text.find_first_of("\n\"", end) - end));
+        text.erase(end - root.path.size(), root.path.size());
+      }
+    }
+    // A test framework's own script may discover the tests.
+    static const RE2 script(R"re(include\("(/[^"]+\.cmake)"\))re", RE2::Latin1);
+    re2::StringPiece rest(text);
+    for (std::string file; RE2::FindAndConsume(&rest, script, &file);) {
+      if (file.starts_with(modules_.path) || !fs::exists(file)) continue;
+      others_.push_back({file, "scripts" + file});
+      add(file, others_.back().packed);
+    }
+  }
+
+  // `rest` starts with a path below the root, but nothing marks its end, since a name may hold spaces.
+  void add_named(const Root& root, std::string rest) {
+    constexpr const char* separators = " \t:;,'|&<>()]*?$";
+    if (!rest.starts_with('/')) rest.clear();
+    std::error_code unfit;
+    while (!fs::exists(root.path + rest, unfit) && rest.find_last_of(separators) != std::string::npos)
+      rest.resize(rest.find_last_of(separators));
+    fs::path relative = fs::path("." + rest).lexically_normal();
+    if (*relative.begin() == "..")
+      refuse_to_travel(fmt::format("a test names {}{}, outside the project", root.path, rest));
+    const fs::path named = root.path / relative;
+    // A script may import its neighbours, and a path with no file may be the start of several names.
+    const bool is_alone = fs::exists(named, unfit) && named.extension() != ".py" && named.extension() != ".cmake";
+    if (root.packed == ExternalBuild::packed_sources) {
+      if (!is_alone) add_source(named.parent_path());
+      add_source(named);
+    }
+    const std::string name = (root.packed / relative).lexically_normal();
+    if (!product_.files.contains(name) || fs::file_size(named) > largest_script || !scripts_.insert(name).second)
+      return;
+    const std::string text = read_file(named);
+    if (text.find('\0') == std::string::npos) return add_named_in(text);
+    scripts_.erase(name);
+  }
+
+  void add_source(const fs::path& written) {
+    const fs::path path = (written / "").lexically_normal().parent_path();
+    const fs::path name =
+        (ExternalBuild::packed_sources / path.lexically_relative(roots_[1].path) / "").lexically_normal().parent_path();
+    if (fs::is_directory(path) && !added_.contains(name)) ignored_.merge(ignored_files(path));
+    add(path, name);
+  }
+
+  bool stays_behind(const fs::directory_entry& entry, const fs::path& name) const {
+    const auto is_output = [&](const fs::path& output) {
+      return !output.empty() &&
+             (entry.path().native() + "-").starts_with(fs::weakly_canonical(fs::absolute(output)).native() + "-");
+    };
+    if (ignored_.contains(entry) || entry.path().filename() == ".git") return true;
+    if (entry.is_symlink() && entry.is_directory() && is_below(entry, entry.path().parent_path())) return true;
+    if (*name.begin() == ExternalBuild::packed_build && is_scaffolding(entry)) return true;
+    return std::ranges::any_of(compilers_.outputs, is_output) ||
+           (entry.is_directory() &&
+            (fs::exists(entry.path() / bundle_mark) || is_below(entry, cache().root()) ||
+             (*name.begin() == ExternalBuild::packed_sources && fs::exists(entry.path() / "CMakeCache.txt"))));
   }
 
   void add(const fs::path& path, const fs::path& name) {
     if (!added_.insert(name).second) return;
     if (fs::is_directory(path)) {
+      if (fs::is_symlink(path)) ignored_.merge(ignored_files(path));
+      build_.folders.push_back(name);
       for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-        const bool is_foreign =
-            entry.is_directory() &&
-            (entry.path().filename() == ".git" || fs::exists(entry.path() / bundle_mark) ||
-             is_below(entry, cache_.root()) ||
-             (*name.begin() == ExternalBuild::packed_sources && fs::exists(entry.path() / "CMakeCache.txt")));
-        const bool is_a_loop = entry.is_symlink() && entry.is_directory() && is_below(entry, path);
-        const bool is_needless = *name.begin() == ExternalBuild::packed_build && is_scaffolding(entry);
-        if (!is_needless && !is_foreign && !is_a_loop) add(entry, name / entry.path().filename());
+        if (!stays_behind(entry, name)) add(entry, name / entry.path().filename());
       }
     } else if (fs::is_regular_file(path)) {
       product_.files[name] = {digest_of_file(path), path};
-      if (is_host_binary(path)) add_needs_of(path);
+      if (path.filename() == "CTestTestfile.cmake") test_files_.push_back(path);
+      if (is_host_binary(path)) add_needs_of(path, *name.begin() == ExternalBuild::packed_cmake);
     }
   }
 
-  void add_needs_of(const fs::path& binary) {
+  std::string library_path() const {
+    return search_path({build_.library_path, environment_variable("LD_LIBRARY_PATH").value_or("")});
+  }
+
+  void add_needs_of(const fs::path& binary, bool is_of_cmake) {
     const std::string name = binary.filename();
-    if (const std::string path = baked_path_in(section_contents(binary, ".rodata")); !path.empty())
+    if (const std::string path = is_of_cmake ? "" : baked_path_in(section_contents(binary, ".rodata")); !path.empty())
       refuse_to_travel(
           fmt::format("{} has the path {} compiled in; pass it as an argument of add_test() instead", name, path));
     if (needed_libraries(binary).empty()) return;
 
     static const RE2 needed(R"((?m)^\s*(\S+) => (.*)$)", RE2::Latin1);
-    const std::string path = build_.library_path + ":" + environment_variable("LD_LIBRARY_PATH").value_or("");
-    const Finished loader = run_command({{"ldd", binary}, {}, {{"LD_LIBRARY_PATH", path}}});
+    const Finished loader = run_command({{"ldd", binary}, {}, {{"LD_LIBRARY_PATH", library_path()}}});
     re2::StringPiece rest(loader.output);
     for (std::string library, place; RE2::FindAndConsume(&rest, needed, &library, &place);) {
       if (belongs_to_the_host(fs::path(library).filename())) continue;
       if (place == "not found") refuse_to_travel(fmt::format("{} needs {}, which is not found", name, library));
       place.resize(place.rfind(" (0x"));
-      const fs::path packed = fs::path(ExternalBuild::packed_libraries) / library;
+      const fs::path packed =
+          fs::path(is_of_cmake ? ExternalBuild::packed_cmake : "") / ExternalBuild::packed_libraries / library;
       if (added_.insert(packed).second) product_.files[packed] = {digest_of_file(place), place};
     }
   }
 
+  static constexpr std::uintmax_t largest_script = 16 << 20;
+
   Product product_;
-  const Case& instance_;
-  const Toolkit& toolkit_;
-  const Cache& cache_;
   ExternalBuild build_;
-  std::vector<std::pair<std::string, fs::path>> roots_;  // each with its folder in the product
+  const Case& instance_;
+  const Compilers& compilers_;
+  std::vector<Root> roots_{{build_.folder, ExternalBuild::packed_build}};  // and then the sources
+  std::vector<Root> others_;
+  Root cmake_;
+  Root modules_;
   std::set<fs::path> added_;
+  std::set<fs::path> ignored_;
+  std::set<std::string> scripts_;  // the texts that tests name, whose paths must follow them
+  std::vector<std::string> test_files_;
 };
 
 }  // namespace
@@ -172,8 +283,9 @@ void require_portable_command(const Case& instance) {
                      " cannot travel in a bundle until `data` lists the files and folders that its command reads");
 }
 
-Product packed_external_build(Product product, const Case& instance, const Toolkit& toolkit, const Cache& cache) {
-  return Packer(std::move(product), instance, toolkit, cache).pack();
+Product packed_external_build(Product product, const ExternalBuild& build, const Case& instance,
+                              const Compilers& compilers) {
+  return Packer(std::move(product), build, instance, compilers).pack();
 }
 
 }  // namespace warpcheck

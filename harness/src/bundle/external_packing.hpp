@@ -1,9 +1,8 @@
 #pragma once
 
 #include "model/case.hpp"
-#include "model/toolkit.hpp"
-#include "support/cache.hpp"
-#include "toolchain/product.hpp"
+#include "toolchain/compilers.hpp"
+#include "toolchain/external/external_build.hpp"
 
 namespace warpcheck {
 
@@ -11,7 +10,9 @@ namespace warpcheck {
 
 void require_portable_command(const Case& instance);
 
-// Returns the product of an external build with all that its tests need, so that it runs at any path.
-Product packed_external_build(Product product, const Case& instance, const Toolkit& toolkit, const Cache& cache);
+// Returns the product of a project's build with all that its tests need, so that it runs at any path. It refers to the
+// files of `build`, which must stay open until they have been read.
+Product packed_external_build(Product product, const ExternalBuild& build, const Case& instance,
+                              const Compilers& compilers);
 
 }  // namespace warpcheck

@@ -11,6 +11,7 @@
 #include "support/interrupt.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "toolchain/external/compiler_shims.hpp"
 
 namespace warpcheck {
 namespace {
@@ -75,8 +76,9 @@ ExitCode dispatch(int argc, char** argv) {
 int run_command_line(int argc, char** argv) noexcept {
   ExitCode code = ExitCode::incomplete;
   try {
-    // The test's own arguments are not ours to parse.
+    // The arguments of a test or a compiler are not ours to parse.
     if (argc > 4 && std::string_view(argv[1]) == "launch") return launch_test({argv + 2, argv + argc + 1});
+    if (argc > 3 && std::string_view(argv[1]) == "compile") return compile_through_cache({argv + 2, argv + argc});
     code = dispatch(argc, argv);
   } catch (const InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());

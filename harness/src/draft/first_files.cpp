@@ -1,6 +1,10 @@
 #include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
 
 #include "draft/draft.hpp"
+#include "spec/cmake_presets.hpp"
 #include "spec/yaml.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -56,12 +60,56 @@ expect:
 )yaml";
 }
 
-constexpr std::string_view cmake_case =
-    R"(description: The tests that CTest lists, built with each toolkit and run on each GPU.
+bool says(const fs::path& file, const char* pattern) {
+  return RE2::PartialMatch(try_read_file(file).value_or(""), RE2(pattern, RE2::Latin1));
+}
 
-# To pass options or to choose tests, write a map: {{source: {0}, options: [-DWITH_TESTS=ON], exclude_labels: slow}}
+std::string preset_lines(const fs::path& source, const fs::path& part) {
+  std::vector<std::string> names = preset_names(source);
+  std::erase_if(names,
+                [](const std::string& name) { return RE2::PartialMatch(name, R"((?i)\b(win|msvc|vs\d|xcode|mac))"); });
+  if (names.empty()) return {};
+  std::vector<std::string> likely(part.begin(), part.end());
+  likely.insert(likely.end(), {"ci", "default", "release"});
+  const auto found = std::ranges::find_first_of(likely, names);
+  const std::string chosen = found != likely.end() ? *found : names[0];
+  return fmt::format("    # `ctest --list-presets` shows the others. Take the one that your CI uses.\n    preset: {}\n",
+                     yaml_scalar(chosen));
+}
+
+std::string cmake_case(const fs::path& project, const fs::path& case_folder) {
+  // A folder that cannot be configured by itself is a part of the project around it.
+  fs::path source = fs::canonical(project);
+  const bool is_a_part = !says(source / "CMakeLists.txt", "(?i)cmake_minimum_required");
+  while (is_a_part && source.has_relative_path() && fs::exists(source.parent_path() / "CMakeLists.txt"))
+    source = source.parent_path();
+  const fs::path part = fs::relative(project, source);
+
+  std::string keys = part == "." ? "" : fmt::format("    folder: {}\n", yaml_scalar(part));
+  keys += preset_lines(source, part);
+  if (!says(source / "CMakeLists.txt", "(?i)test") && !says(project / "CMakeLists.txt", "(?i)test"))
+    keys +=
+        "    # The project seems to have no CTest tests, so each of its programs is run as one.\n    executables: "
+        "true\n";
+  return fmt::format(R"(description: The project's tests, built with each toolkit and run on each GPU.
+
+# Further keys pass options or choose tests, such as `options: [-DWITH_TESTS=ON]` and `exclude_labels: slow`.
 program:
-  cmake: {0}
+  cmake:
+    source: {}
+{})",
+                     yaml_scalar(fs::relative(source, case_folder)), keys);
+}
+
+constexpr std::string_view extension_case =
+    R"(description: The PyTorch extension, built with each toolkit and tested on each GPU.
+
+# The tests import the package from the build folder, so nothing is installed.
+program:
+  build: cd "$WARPCHECK_CASE_DIR"/{} && python3 setup.py build -b "$WARPCHECK_BUILD_DIR" --build-lib "$WARPCHECK_BUILD_DIR/lib"
+  command: pytest --import-mode=append --junitxml "$WARPCHECK_REPORT"
+  env: {{PYTHONPATH: $WARPCHECK_BUILD_DIR/lib}}
+  reports: junit
 )";
 
 constexpr std::string_view pytest_case = R"(description: The tests that pytest finds, run on each GPU under each driver.
@@ -87,9 +135,11 @@ bool uses_pytest(const fs::path& project) {
 
 std::map<std::string, std::string> first_cases(const fs::path& project, const fs::path& case_folder) {
   std::map<std::string, std::string> cases;
-  if (fs::exists(project / "CMakeLists.txt"))
-    cases["ctest.yaml"] = fmt::format(cmake_case, yaml_scalar(fs::relative(project, case_folder)));
-  if (uses_pytest(project)) cases["pytest.yaml"] = pytest_case;
+  if (fs::exists(project / "CMakeLists.txt")) cases["ctest.yaml"] = cmake_case(project, case_folder);
+  if (uses_pytest(project))
+    cases["pytest.yaml"] = says(project / "setup.py", "CUDAExtension")
+                               ? fmt::format(extension_case, shell_quote(fs::relative(project, case_folder).native()))
+                               : std::string(pytest_case);
   if (cases.empty()) cases["saxpy.yaml"] = kernel_case();
   return cases;
 }

@@ -19,6 +19,7 @@ bool builds_for_native(const Workload& workload) {
 
 ExitCode carry_out(const BuildRequest& request, const Config& config) {
   Workload workload(config);
+  note_outputs(workload, request.log, request.bundle);
   load_sources(workload, request.wanted, request.selection);
   const std::vector<std::string>& devices =
       request.selection.devices.empty() ? workload.config.devices : request.selection.devices;

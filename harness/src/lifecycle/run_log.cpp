@@ -60,6 +60,11 @@ Rerun rerun_of(const Workload& workload, std::vector<std::string> flags) {
 
 }  // namespace
 
+void note_outputs(Workload& workload, const RunLogOptions& options, const fs::path& folder) {
+  std::vector<fs::path>& outputs = workload.compilers.outputs;
+  outputs.insert(outputs.end(), {options.record, options.gate.junit, options.gate.markdown, folder});
+}
+
 RunPart new_run_part(const std::string& command, const Workload& workload, const std::vector<DeviceInfo>& devices,
                      const RunLogOptions& options) {
   RunPart part{.run = options.run_id.empty() ? random_hex(16) : options.run_id,

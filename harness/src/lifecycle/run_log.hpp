@@ -30,6 +30,9 @@ struct RunLogOptions {
   std::vector<std::string> rerun_flags;  // added to each suggested rerun command, such as --config
 };
 
+// Tells the workload's builds which files the run writes, besides a `folder` of artifacts or a bundle.
+void note_outputs(Workload& workload, const RunLogOptions& options, const fs::path& folder);
+
 // Returns this host's part of a new run. Throws an InputError if the database already has that part.
 RunPart new_run_part(const std::string& command, const Workload& workload, const std::vector<DeviceInfo>& devices,
                      const RunLogOptions& options);

@@ -59,6 +59,7 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
     return std::make_unique<GpuPool>(config, selection);
   });
   Workload workload(config);
+  note_outputs(workload, request.log, request.artifacts.folder);
   if (request.bundle.empty()) {
     load_sources(workload, request.wanted, origin.failed ? origin.failed->selection() : request.selection);
   } else {
@@ -178,6 +179,7 @@ ExitCode report_again(const StoredRun& run, const RunLogOptions& options, const 
 
 ExitCode run_on_slurm(RunRequest request, RunOrigin origin, const Config& config) {
   Workload workload(config);
+  note_outputs(workload, request.log, request.artifacts.folder);
   load_sources(workload, request.wanted, origin.failed ? origin.failed->selection() : request.selection);
   workload.require_a_toolkit();
   if (!request.sanitize.empty()) std::ranges::for_each(workload.cases, add_line_info);

@@ -55,6 +55,7 @@ constexpr auto option_facts = [] {
       {"ptx", "ptx", output, none},
       {"fatbin", "fatbin", output, none},
       {"run", "run", output, none},
+      {"MF", "dependency-output", dependency_file},
       {"optf", "options-file", options_file},
       {"Xcompiler", "compiler-options", for_host_compiler},
       {"Xptxas", "ptxas-options", for_ptxas},

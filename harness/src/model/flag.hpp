@@ -26,6 +26,7 @@ struct Flag {
     line_info,  // -lineinfo, or -G, which implies it
     target,
     output,
+    dependency_file,
     options_file,
     for_host_compiler,
     for_ptxas,

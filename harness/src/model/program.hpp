@@ -26,8 +26,24 @@ std::string with_variables(const std::string& word, const std::map<std::string, 
 // Returns where an entry of `data` goes, relative to the folder in which the program runs.
 std::filesystem::path place_of_program_data(const std::filesystem::path& case_folder, const std::string& name);
 
+// The project's presets for each step, and the little that warpcheck must know of them.
+struct CmakePreset {
+  std::string configure;
+  std::string build;  // this and `test` are empty if the project has none
+  std::string test;
+  std::vector<std::filesystem::path> files;
+  std::string configuration;
+  std::vector<std::string> tool_options;
+  bool sets_compiler = false;
+  bool sets_architectures = false;
+  bool sets_timeout = false;
+};
+
 struct CmakeProject {
   std::string source;  // relative to the case's folder
+  std::string folder;  // the part to build and test, relative to `source`; empty for all
+  std::optional<CmakePreset> preset;
+  bool runs_executables = false;
   std::vector<std::string> options;
   std::vector<std::string> targets;
   std::vector<std::string> test_filter;  // arguments of ctest

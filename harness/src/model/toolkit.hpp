@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/target.hpp"
@@ -18,6 +19,9 @@ struct HostCompiler {
   bool linker_lists_inputs = false;
 };
 
+// Results give this prefix to a compiler that a project has chosen, if it is none of the installed toolkits.
+inline constexpr std::string_view own_toolkit_prefix = "own-";
+
 struct Toolkit {
   std::string name;
   std::string version;                 // "12.6.85"
@@ -33,6 +37,7 @@ struct Toolkit {
   std::vector<std::string> library_folders;
   Digest identity;                          // a hash of everything that affects the compiler's output, except headers
   std::vector<std::string> missing_stages;  // such as "nvlink"
+  bool is_named = false;                    // by the user, so that a project may not choose another
 
   // Leaves out the folder of stubs, which serve only to link.
   std::vector<std::string> runtime_library_folders() const;

@@ -9,7 +9,7 @@
 #include "model/lane_key.hpp"
 #include "reference/formula.hpp"
 #include "support/text.hpp"
-#include "toolchain/external/external_build.hpp"
+#include "toolchain/external/project_steps.hpp"
 #include "toolchain/kernel_build.hpp"
 
 namespace warpcheck {
@@ -82,7 +82,7 @@ std::vector<Target> targets_of(const Case& instance, const Matrix& matrix) {
 
 std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& matrix) {
   std::vector<Build> builds;
-  std::map<std::pair<Digest, std::string>, std::size_t> first_build;
+  std::map<std::tuple<Digest, std::string, bool>, std::size_t> first_build;
   for (const Case& instance : cases) {
     if (!instance.needs_toolkit()) continue;
     const Digest code =
@@ -93,9 +93,11 @@ std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& mat
                   .add(instance.program ? 1 + (instance.program->reports == Program::Reports::benchmark) : 0)
                   .digest();
     for (const Target& target : targets_of(instance, matrix)) {
-      const auto [first, is_new] = first_build.try_emplace({code, target.text()}, builds.size());
+      const bool is_named = !instance.is_external() ||
+                            std::ranges::count(instance.archs.empty() ? matrix.targets : instance.archs, target) > 0;
+      const auto [first, is_new] = first_build.try_emplace({code, target.text(), is_named}, builds.size());
       for (std::size_t n = 0; n < matrix.toolkits.size(); ++n) {
-        if (is_new) builds.push_back({&matrix.toolkits[n], target, {}});
+        if (is_new) builds.push_back({.toolkit = &matrix.toolkits[n], .target = target, .is_target_named = is_named});
         builds[first->second + n].cases.push_back(&instance);
       }
     }

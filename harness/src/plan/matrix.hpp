@@ -7,6 +7,7 @@
 #include "model/cuda_error.hpp"
 #include "model/device_info.hpp"
 #include "model/toolkit.hpp"
+#include "toolchain/external/project_order.hpp"
 
 namespace warpcheck {
 
@@ -22,6 +23,11 @@ struct Build {
   Target target;
   std::vector<const Case*> cases;
   unsigned threads = 1;  // files of a program that may compile at once
+  // A project's own build uses the following.
+  bool is_target_named = true;
+  const DeviceInfo* gpu = nullptr;
+
+  ProjectOrder project_order() const { return {*cases.at(0), *toolkit, target, is_target_named, gpu, threads}; }
 };
 
 // A case on one toolkit, target and device. A run must produce one result for each lane.

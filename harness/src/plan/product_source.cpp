@@ -4,7 +4,7 @@
 
 #include "cpu/translation/cpu_library.hpp"
 #include "reference/formula_library.hpp"
-#include "toolchain/external/external_build.hpp"
+#include "toolchain/external/kept_build.hpp"
 #include "toolchain/kernel_build.hpp"
 #include "toolchain/program_build.hpp"
 
@@ -12,11 +12,12 @@ namespace warpcheck {
 
 Product CompiledProducts::code(const Build& build) {
   const Case& instance = *build.cases.at(0);
-  if (instance.is_external())
-    return build_externally(instance, *build.toolkit, build.target, compilers_, build.threads);
+  if (instance.is_external()) return build_project(build.project_order(), compilers_);
   if (instance.program) return build_program(instance, *build.toolkit, build.target, compilers_, build.threads);
   return build_kernels(instance, *build.toolkit, build.target, compilers_);
 }
+
+ExternalBuild CompiledProducts::open(const Build& build) { return open_project(build.project_order(), compilers_); }
 
 std::vector<Product> CompiledProducts::formulas(std::span<const Case* const> batch) {
   return build_formula_libraries(batch, compilers_);

@@ -5,6 +5,7 @@
 
 #include "plan/matrix.hpp"
 #include "toolchain/compilers.hpp"
+#include "toolchain/external/external_build.hpp"
 
 namespace warpcheck {
 
@@ -14,6 +15,8 @@ class ProductSource {
   virtual ~ProductSource() = default;
 
   virtual Product code(const Build& build) = 0;
+  // Returns a project's build for the tests of one lane, with nothing in it that other tests have written.
+  virtual ExternalBuild open(const Build& build) { return ExternalBuild::unpacked(code(build)); }
   // Returns a formula library for each case of `batch`, which is one group from formula_batches().
   virtual std::vector<Product> formulas(std::span<const Case* const> batch) = 0;
   virtual Product cpu_library(const Case& instance, const MacroFlags& macros) = 0;
@@ -26,6 +29,7 @@ class CompiledProducts final : public ProductSource {
       : compilers_(compilers), cpu_flags_(std::move(cpu_flags)) {}
 
   Product code(const Build& build) override;
+  ExternalBuild open(const Build& build) override;
   std::vector<Product> formulas(std::span<const Case* const> batch) override;
   Product cpu_library(const Case& instance, const MacroFlags& macros) override;
 

@@ -43,7 +43,9 @@ void Workload::require_a_toolkit() {
     gaps.emplace_back("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
 }
 
-Workload::Workload(Config settings) : config(std::move(settings)), compilers(cache, Seconds(config.build_timeout)) {}
+Workload::Workload(Config settings) : config(std::move(settings)), compilers(cache, Seconds(config.build_timeout)) {
+  compilers.outputs = {config.database};
+}
 
 Workload::Workload(const Workload& whole, Case instance, Matrix lanes)
     : config(whole.config),

@@ -56,11 +56,6 @@ std::optional<Verdict> prepare_cpu_job(Job& job, References& references) {
   return take_references(job, references, 0, {});
 }
 
-Verdict build_failure_of(const Product& product, const Case& instance) {
-  return Verdict::failed(Cause::build, build_failure_text(product.log, instance),
-                         {.compiler_crashed = product.compiler_crashed, .compiler_hung = product.compiler_hung});
-}
-
 Verdict judge_expected_build_error(const Product& product, const Case& instance) {
   const std::string& wanted = *instance.expect_build_error;
   if (product.built())
@@ -78,20 +73,39 @@ Verdict judge_expected_build_error(const Product& product, const Case& instance)
   return verdict;
 }
 
+std::optional<Toolkit> toolkit_of(const UsedCompiler& own, Toolkit ordered, std::span<const Toolkit> installed) {
+  if (own.name.empty()) return std::nullopt;
+  const auto same = std::ranges::find(installed, own.version, &Toolkit::version);
+  if (own.name == "nvcc" && same != installed.end()) return *same;
+  ordered.name = own.toolkit_name();
+  // clang takes its CUDA runtime from the toolkit that it is given.
+  if (own.name == "nvcc") ordered.version = own.version;
+  return ordered;
+}
+
 std::optional<Verdict> prepare_external_job(Job& job) {
   if (!job.built) job.built = std::make_shared<BuiltCode>();
-  if (job.lane.device == nullptr) return Verdict::built();
+  const DeviceInfo* device = job.lane.device;
+  const BuiltCode& built = *job.built;
+  if (built.external && built.order.is_target_named)
+    require_target(built.external->targets, built.order.target, device != nullptr ? device->cc : 0);
+  if (device == nullptr) return Verdict::built();
   if (job.toolkit == nullptr) return std::nullopt;
 
-  const DeviceInfo& gpu = *job.lane.device;
-  require_target(job.built->external->targets, parse_target(job.lane.result.arch), gpu.cc);
-  const Arch arch = arch_to_load(job.built->archs, gpu.cc).value_or(job.built->archs.at(0));
+  const DeviceInfo& gpu = *device;
+  const std::vector<Arch> archs = archs_of(parse_target(job.lane.result.arch), *job.toolkit);
+  const Arch arch = arch_to_load(archs, gpu.cc).value_or(archs.at(0));
   std::string shortfall = driver_shortfall(job.toolkit->version, arch.form, "", gpu);
   if (shortfall.empty() || tries_regardless(*job.instance)) return std::nullopt;
   return Verdict::skipped(Cause::driver_too_old, std::move(shortfall));
 }
 
 }  // namespace
+
+Verdict build_failure_of(const Product& product, const Case& instance) {
+  return Verdict::failed(Cause::build, build_failure_text(product.log, instance),
+                         {.compiler_crashed = product.compiler_crashed, .compiler_hung = product.compiler_hung});
+}
 
 std::uint64_t BuiltCode::bytes() const {
   std::uint64_t total = product.log.size();
@@ -101,18 +115,34 @@ std::uint64_t BuiltCode::bytes() const {
   return total;
 }
 
+void Job::use(std::shared_ptr<const BuiltCode> code) {
+  built = std::move(code);
+  if (!built || !built->external || lane.skip) return;
+  const ExternalBuild& project = *built->external;
+  if (built->own_toolkit) {
+    toolkit = &*built->own_toolkit;
+    lane.result.toolkit = toolkit->name;
+    lane.result.toolkit_version = project.own_compiler.version;
+  }
+  if (!built->order.is_target_named && lane.device != nullptr && !project.targets.empty())
+    lane.result.arch = loaded_target(project.targets, lane.device->cc).text();
+}
+
 MacroFlags Job::macros_for(const Arch& arch) const {
   return macro_flags(instance->compiler_macros, toolkit->version, built->archs, arch);
 }
 
-std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& build) {
+std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& build,
+                                                 std::span<const Toolkit> installed) {
   auto built = std::make_shared<BuiltCode>(BuiltCode{std::move(product), archs_of(build.target, *build.toolkit)});
   const Case& instance = *build.cases.at(0);
-  if (!built->product.built()) return built;
-  if (instance.is_external()) {
+  if (instance.is_external() && ExternalBuild::is_in(built->product)) {
     built->external = ExternalBuild::of(built->product);
+    built->order = build;
+    built->own_toolkit = toolkit_of(built->external->own_compiler, *build.toolkit, installed);
     return built;
   }
+  if (!built->product.built()) return built;
   if (instance.program) {
     built->code = read_program_code(built->product, built->archs);
     return built;
@@ -145,7 +175,8 @@ std::optional<Verdict> prepare_job(Job& job, References& references) {
     return instance.is_external() ? prepare_external_job(job) : prepare_cpu_job(job, references);
   const BuiltCode& built = *job.built;
   if (instance.expect_build_error) return judge_expected_build_error(built.product, instance);
-  if (!built.product.built()) return build_failure_of(built.product, instance);
+  const bool has_tests_to_run = built.external && job.lane.device != nullptr;
+  if (!built.product.built() && !has_tests_to_run) return build_failure_of(built.product, instance);
   if (instance.is_external()) return prepare_external_job(job);
   if (job.lane.device == nullptr) return check_without_device(job);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "plan/matrix.hpp"
 #include "plan/static_check.hpp"
@@ -16,12 +17,16 @@ struct BuiltCode {
   std::vector<CompiledCode> code;  // one for each arch; empty for a CPU library
   SharedModule image;
   SharedModule pieces;  // separately compiled PTX, for the driver to link
+  // The following are set for a project's own build.
   std::optional<ExternalBuild> external;
+  Build order;
+  std::optional<Toolkit> own_toolkit;  // which the project has chosen in place of the order's
 
   std::uint64_t bytes() const;
 };
 
-std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& build);
+std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& build,
+                                                 std::span<const Toolkit> installed = {});
 
 // One lane, on its way to a verdict.
 struct Job {
@@ -40,8 +45,12 @@ struct Job {
   std::uint64_t failure_dump_bytes = 0;
   bool dumps_a_pass = false;  // `failure_dump` gets the data that a `check` has examined, whatever the verdict
 
+  // Also makes the lane name the compiler and the archs that a project has chosen, where the user has named none.
+  void use(std::shared_ptr<const BuiltCode> code);
   MacroFlags macros_for(const Arch& arch) const;
 };
+
+Verdict build_failure_of(const Product& product, const Case& instance);
 
 // Does the steps of a job that need no device. Returns the verdict if the job ends there, or nullopt if the job is
 // ready to execute.

@@ -40,7 +40,7 @@ class SuiteJob {
   SuiteJob(const Job& job, Suite& suite, const Lease& lease, const std::function<void(Result)>& report)
       : job_(job), suite_(suite), lease_(lease), report_(report) {}
 
-  bool run(const TestChoice& choice) {
+  bool run(const TestChoice& choice, const std::string& build_failure) {
     settled_ = choice.except;
     try {
       attempt(0, choice);
@@ -59,6 +59,11 @@ class SuiteJob {
       throw;
     } catch (const std::exception& error) {
       blame_the_case(Verdict::unknown(Cause::host, error.what()));
+    }
+    if (!build_failure.empty() && !settled_.contains("")) {
+      // The build's failure explains whatever else is wrong with the suite as a whole.
+      open_.erase("");
+      blame_the_case(build_failure_of({.log = build_failure}, *job_.instance));
     }
     while (!open_.empty()) settle(open_.begin());
     return !has_errors_;
@@ -131,12 +136,13 @@ class SuiteJob {
 
 }  // namespace
 
-ProgramLane program_lane_of(const Job& job, const Lease& lease, const fs::path& watcher) {
+ProgramLane program_lane_of(const Job& job, const std::optional<ExternalBuild>& project, const Lease& lease,
+                            const fs::path& watcher) {
   const auto waits_out = [&](bool is_refused) {
     return lease.station().waits_out(is_refused, Seconds(job.instance->timeout));
   };
-  return {*job.instance,    *job.lane.device,    job.toolkit, job.built->product,
-          job.built->archs, job.built->external, watcher,     waits_out};
+  return {*job.instance,    *job.lane.device, job.toolkit, job.built->product,
+          job.built->archs, project,          watcher,     waits_out};
 }
 
 Result run_program_job(const Job& job, const ProgramLane& lane, const Lease& lease, const Sanitizer* sanitizer) {
@@ -148,7 +154,7 @@ Result run_program_job(const Job& job, const ProgramLane& lane, const Lease& lea
 
 bool run_suite_job(const Job& job, Suite& suite, const TestChoice& choice, const Lease& lease,
                    const std::function<void(Result)>& report) {
-  return SuiteJob(job, suite, lease, report).run(choice);
+  return SuiteJob(job, suite, lease, report).run(choice, suite.build_failure());
 }
 
 }  // namespace warpcheck

@@ -7,7 +7,8 @@
 namespace warpcheck {
 
 // The lease must be for the whole GPU.
-ProgramLane program_lane_of(const Job& job, const Lease& lease, const fs::path& watcher);
+ProgramLane program_lane_of(const Job& job, const std::optional<ExternalBuild>& project, const Lease& lease,
+                            const fs::path& watcher);
 
 // Executes a program that has no tests inside, and returns its result.
 Result run_program_job(const Job& job, const ProgramLane& lane, const Lease& lease, const Sanitizer* sanitizer);

@@ -36,7 +36,8 @@ class Scheduler {
     for (const DeviceInfo& device : devices_) device_queues_.try_emplace(device.id, 1);
   }
 
-  void run(const std::vector<Case>& cases, const std::vector<Build>& builds, const Cache& cache) {
+  void run(const std::vector<Case>& cases, const std::vector<Build>& builds, const Matrix& matrix, const Cache& cache) {
+    toolkits_ = matrix.toolkits;
     has_toolkit_ = !builds.empty();
     // A helper costs a context, which only a run of many builds wins back.
     constexpr std::size_t fewest_builds_for_helpers = 8;
@@ -91,6 +92,7 @@ class Scheduler {
     for (const Build& build : builds) {
       for (const Case* instance : build.cases) std::ranges::for_each(jobs_of(*instance, build), count);
     }
+    planned_lanes_ = lanes;
     if (observer_.planned) observer_.planned(lanes);
     references_.emplace(std::vector(executed.begin(), executed.end()), products_, cache, on_cpu);
   }
@@ -131,13 +133,37 @@ class Scheduler {
   void make(const Build& build) {
     std::deque<Job> jobs;
     for (const Case* instance : build.cases) std::ranges::move(jobs_of(*instance, build), std::back_inserter(jobs));
+    if (!build.cases[0]->is_external()) return make(build, std::move(jobs));
+    // A project's build may look at the GPU, so each model gets one of its own.
+    std::map<std::pair<std::string, int>, std::deque<Job>> by_model;
+    for (Job& job : jobs) {
+      const DeviceInfo* gpu = job.lane.device;
+      by_model[gpu != nullptr ? std::pair(gpu->name, gpu->cc) : std::pair(std::string(), 0)].push_back(std::move(job));
+    }
+    for (auto& [model, its_jobs] : by_model) {
+      Build for_model = build;
+      for_model.gpu = its_jobs[0].lane.device;
+      make(for_model, std::move(its_jobs));
+    }
+  }
+
+  void make(const Build& build, std::deque<Job> jobs) {
     std::shared_ptr<const BuiltCode> built;
     if (std::ranges::any_of(jobs, [](const Job& job) { return !job.lane.skip; })) {
-      guarded(jobs, [&] { built = load_built_code(products_.code(build), build); });
+      guarded(jobs, [&] { built = load_built_code(products_.code(build), build, toolkits_); });
       if (!built) return;
     }
-    for (Job& job : jobs) job.built = built;
+    for (Job& job : jobs) job.use(built);
+    if (built && built->external) std::erase_if(jobs, [&](const Job& job) { return !claim(job.lane); });
     advance_all(std::move(jobs));
+  }
+
+  // A project that chooses its own compiler or archs can turn several lanes into the same one, which then runs once.
+  bool claim(const Lane& lane) {
+    const std::lock_guard lock(claiming_);
+    if (is_wanted(lane) && claimed_.insert(LaneKey::of(lane.result)).second) return true;
+    if (observer_.planned) observer_.planned(--planned_lanes_);
+    return false;
   }
 
   // This thread takes the jobs in turn, so that their CPU runs share one worker. Other threads join in once they have
@@ -227,12 +253,9 @@ class Scheduler {
 
   void execute_program(const Job& job, const Sanitizer* sanitizer) {
     const Program& program = *job.instance->program;
-    std::optional<FolderLock> lock;
-    // CTest's tests run within the build folder and may write there, so the GPUs take turns.
-    if (job.built->external)
-      lock.emplace(job.built->external->folder, program.cmake ? FolderLock::Kind::exclusive : FolderLock::Kind::shared);
+    const auto project = job.built->external ? std::optional(products_.open(job.built->order)) : std::nullopt;
     const Lease lease = pool_.acquire(*job.lane.device, Needs::whole_gpu);
-    const ProgramLane lane = program_lane_of(job, lease, watcher_);
+    const ProgramLane lane = program_lane_of(job, project, lease, watcher_);
     if (!job.instance->has_tests()) return report(job, run_program_job(job, lane, lease, sanitizer));
 
     TestChoice choice = options_.tests_wanted ? options_.tests_wanted(job.lane.result) : TestChoice();
@@ -248,6 +271,10 @@ class Scheduler {
   const std::vector<DeviceInfo>& devices_;
   const RunOptions& options_;
   const RunObserver& observer_;
+  std::span<const Toolkit> toolkits_;
+  std::mutex claiming_;
+  std::set<LaneKey> claimed_;
+  std::size_t planned_lanes_ = 0;
   bool has_toolkit_ = false;
   bool uses_helpers_ = false;
   fs::path watcher_;
@@ -271,7 +298,7 @@ void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSour
       std::ranges::count_if(builds, [](const Build& build) { return build.cases[0]->program.has_value(); });
   for (Build& build : builds)
     build.threads = std::max(1U, options.jobs / std::max(1U, static_cast<unsigned>(programs)));
-  Scheduler(products, pool, options, observer).run(cases, builds, cache);
+  Scheduler(products, pool, options, observer).run(cases, builds, matrix, cache);
 }
 
 }  // namespace warpcheck

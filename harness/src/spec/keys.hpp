@@ -32,7 +32,8 @@ inline const List program_without_cmake{"command",        "build",  "args",     
                                         "skip_exit_code", "stdout", "stdout_matches", "reports"};
 inline const List program = joined(program_without_cmake, {"cmake", "env", "never_prints", "allow_cuda_errors"});
 inline const List allowed_errors{"test", "errors"};
-inline const List cmake{"source", "options", "targets", "tests", "exclude_tests", "labels", "exclude_labels"};
+inline const List cmake{"source",  "folder", "preset",        "executables", "options",
+                        "targets", "tests",  "exclude_tests", "labels",      "exclude_labels"};
 inline const List limits{"registers", "spill_bytes"};
 inline const List condition{"toolkit", "driver", "cc", "arch", "device", "library", "params"};
 inline const List known = joined(condition, {"why", "cause", "test"});

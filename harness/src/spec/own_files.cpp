@@ -168,8 +168,11 @@ std::vector<fs::path> FileIndex::own_files(const Case& instance) {
     }
   }
   if (instance.program) {
-    if (const auto& cmake = instance.program->cmake)
+    if (const auto& cmake = instance.program->cmake) {
       files.push_back((folder / cmake->source / "CMakeLists.txt").lexically_normal());
+      for (const fs::path& file : cmake->preset ? cmake->preset->files : std::vector<fs::path>())
+        files.push_back((folder / cmake->source / file.lexically_relative(instance.cmake_source())).lexically_normal());
+    }
     for (const std::string& name : instance.program->data) add_program_data((folder / name).lexically_normal(), files);
   }
   std::set<std::string> seen;

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "model/cuda_error.hpp"
+#include "spec/cmake_presets.hpp"
 #include "spec/fields.hpp"
 #include "spec/keys.hpp"
 #include "support/files.hpp"
@@ -45,11 +46,18 @@ CmakeProject read_cmake(const Yaml& node, const fs::path& case_folder) {
     refuse(source, fmt::format("there is no {}", shown_path(folder / "CMakeLists.txt")));
 
   CmakeProject project{source.text.starts_with("~/") ? folder.native() : source.text};
+  if (const Yaml* part = node.find("folder")) {
+    project.folder = (fs::path(as_filled_text(*part)) / "").lexically_normal().parent_path();
+    if (project.folder.starts_with("..") || project.folder.starts_with('/'))
+      refuse(*part, "write a folder below 'source', such as tests/unit");
+  }
+  if (const Yaml* preset = node.find("preset")) project.preset = read_cmake_preset(*preset, fs::canonical(folder));
+  if (const Yaml* executables = node.find("executables")) project.runs_executables = as_boolean(*executables);
   if (const Yaml* options = node.find("options")) {
-    static const RE2 of_the_lane(R"((-D)?CMAKE_CUDA_(COMPILER|ARCHITECTURES)[:=].*|-[BS].*|--preset.*)");
+    static const RE2 of_a_key("-[BS].*|--preset.*");
     for (const Yaml* option : as_words(*options)) {
-      if (RE2::FullMatch(option->text, of_the_lane))
-        refuse(*option, "warpcheck chooses CMake's folders, the CUDA compiler and the architectures");
+      if (RE2::FullMatch(option->text, of_a_key))
+        refuse(*option, "warpcheck chooses the build folder; give the others as 'source' and 'preset'");
     }
     project.options = as_texts(*options);
   }
@@ -76,8 +84,10 @@ std::vector<std::string> read_data(const Yaml& node, const fs::path& case_folder
 
 void read_commands(const Yaml& node, const fs::path& case_folder, Program& program) {
   if (const Yaml* cmake = node.find("cmake")) {
-    for (const std::string& key : keys::program_without_cmake) one_of(node, {"cmake", key});
     program.cmake = read_cmake(*cmake, case_folder);
+    for (const std::string& key : keys::program_without_cmake) {
+      if (key != "skip_exit_code" || !program.cmake->runs_executables) one_of(node, {"cmake", key});
+    }
   }
   one_of(node, {"command", "args"});
   if (const Yaml* command = node.find("command")) program.command = read_command(*command);

@@ -6,7 +6,8 @@
 #include "suites/progress.hpp"
 #include "support/embedded.hpp"
 #include "support/errors.hpp"
-#include "toolchain/external/cmake_cache.hpp"
+#include "toolchain/executable.hpp"
+#include "toolchain/external/cmake_commands.hpp"
 
 namespace warpcheck {
 namespace {
@@ -21,12 +22,15 @@ class Ctest final : public Framework {
   std::optional<std::vector<std::string>> list(Session& session) override {
     if (lane_.program().cmake) {
       folder_ = lane_.build->folder;
-      tests_ = lane_.build->tests;
+      definitions_ = tests_of_build(lane_.instance, *lane_.build);
+      if (!read_list(session)) throw HostError("ctest cannot list the project's tests" + printed_by(session.process()));
       if (tests_.empty()) {
-        session.complaint = Verdict::failed(
-            Cause::stdout_text, "CTest lists no test; the project needs enable_testing(), and the filter must match");
+        session.complaint = Verdict::failed(Cause::stdout_text,
+                                            "CTest lists no test; the project needs enable_testing() or `executables: "
+                                            "true`, and the filter must match");
       }
     } else if (!list_for_command(session)) {
+      folder_.clear();
       return std::nullopt;
     }
     std::vector<std::string> names(tests_.size());
@@ -41,14 +45,16 @@ class Ctest final : public Framework {
     const LaunchOrders orders = orders_for(session);
     const fs::path root = session.stage / "ctest";
     write_ctest_root(root, folder_, test_file(session, orders), CustomCommands::run);
-    std::vector<std::string> args{"--test-dir", root, "--verbose"};
+    std::vector<std::string> args{"--verbose"};
     if (session.chosen) args.insert(args.end(), {"-L", fmt::format("^{}$", chosen_label)});
-    if (!lane_.program().command || !lane_.program().command->mentions("--timeout"))
+    const Program& program = lane_.program();
+    if (program.cmake ? !program.cmake->preset || !program.cmake->preset->sets_timeout
+                      : !program.command->mentions("--timeout"))
       args.insert(args.end(), {"--timeout", fmt::to_string(session.timeout())});
 
     const auto progress = ctest_progress(session, orders, tests_);
-    const Finished& process =
-        session.run(command(session, args), {.progress = progress.get(), .takes_output = true, .limits_tests = false});
+    const Finished& process = session.run(command(session, root, args),
+                                          {.progress = progress.get(), .takes_output = true, .limits_tests = false});
     session.log_of("").read_file(session.stage.driver_log());
     static const RE2 of_a_custom_command(R"((?m)^(Problem executing \w+-test command.*))", RE2::Latin1);
     if (std::string line; RE2::PartialMatch(process.output + process.errors, of_a_custom_command, &line))
@@ -63,27 +69,29 @@ class Ctest final : public Framework {
     static const RE2 heading(R"((?m)^Test project (/.*)$)", RE2::Latin1);
     std::string folder;
     session.explains_exit_code = true;
-    if (!RE2::PartialMatch(session.run(command(session, {"-N"})).output, heading, &folder)) return false;
-    const fs::path root = session.stage / "ctest";
-    write_ctest_root(root, folder, ctest_subdirs(folder), CustomCommands::leave_out);
-    auto tests = read_ctest_list(session.run(command(session, {"--test-dir", root, "--show-only=json-v1"})).output);
-    if (!tests) return false;
-    tests_ = std::move(*tests);
+    if (!RE2::PartialMatch(session.run(command(session, {}, {"-N"})).output, heading, &folder)) return false;
     folder_ = folder;
-    return true;
+    definitions_ = ctest_subdirs(folder);
+    return read_list(session);
   }
 
-  Command command(const Session& session, const std::vector<std::string>& args) const {
-    Command command = session.stage.surroundings();
+  // Tests may be discovered only now, by programs that look at the lane's GPU.
+  bool read_list(Session& session) {
+    const fs::path root = session.stage / "ctest";
+    write_ctest_root(root, folder_, definitions_, CustomCommands::leave_out);
+    auto tests = read_ctest_list(session.run(command(session, root, {"--show-only=json-v1"})).output);
+    if (tests) tests_ = std::move(*tests);
+    return tests.has_value();
+  }
+
+  Command command(const Session& session, const fs::path& root, std::vector<std::string> args) const {
+    Command command;
     if (lane_.program().cmake) {
-      // A bundle has no CMake of its own, and its list of tests has been filtered already.
-      if (lane_.build->unpacked && !find_program("ctest"))
-        throw HostError("this host has no ctest, which the tests of a CMake project need");
-      command.words = {lane_.build->unpacked ? "ctest" : cmake_program(folder_, "ctest")};
-      if (!lane_.build->unpacked)
-        std::ranges::copy(lane_.program().cmake->test_filter, std::back_inserter(command.words));
-      std::ranges::copy(args, std::back_inserter(command.words));
+      command = ctest_command(lane_.instance, *lane_.build, root);
+      command.words.insert(command.words.end(), args.begin(), args.end());
+      command.environment = session.stage.surroundings().environment;
     } else {
+      if (!root.empty()) args.insert(args.begin(), {"--test-dir", root});
       command = session.stage.command_without_sanitizer(args);
     }
     // The user's shell must not change how many tests share the GPU, or how ctest writes its lines.
@@ -92,15 +100,29 @@ class Ctest final : public Framework {
     return command;
   }
 
+  // A program that the project keeps among its sources may be one that an earlier build has left.
+  bool may_be_stale(const CmakeTest& test) const {
+    return lane_.build && !lane_.build->failure.empty() &&
+           std::ranges::any_of(test.command, [&](const std::string& word) {
+             return word.starts_with('/') && is_below(lane_.instance.cmake_source(), word) &&
+                    !is_below(folder_, word) && is_host_binary(word);
+           });
+  }
+
   LaunchOrders orders_for(const Session& session) const {
     const Environment environment = session.stage.surroundings().environment;
     LaunchOrders orders{.folder = session.stage / "tests", .gpu = lane_.gpu.id, .libraries = lane_.gpu.driver_folder};
     orders.search_path =
         (environment.contains("PATH") ? environment.at("PATH") : environment_variable("PATH")).value_or("");
     if (lane_.build) {
-      orders.libraries += (orders.libraries.empty() ? "" : ":") + lane_.build->library_path;
+      // A bundle may carry the only `cmake` that there is.
+      orders.search_path = search_path({orders.search_path, fs::path(lane_.build->ctest).parent_path()});
+      orders.libraries = search_path({orders.libraries, lane_.build->library_path});
       if (lane_.build->environment.contains("CUDACXX"))
         orders.programs = fs::path(lane_.build->environment.at("CUDACXX")).parent_path();
+    }
+    for (const CmakeTest& test : tests_) {
+      if (may_be_stale(test)) orders.unbuilt.emplace(first_line(test.name));
     }
     if (session.sanitizer == nullptr) return orders;
     orders.sanitizer = session.sanitizer->program;
@@ -117,7 +139,7 @@ class Ctest final : public Framework {
     std::string text =
         fmt::format("set(warpcheck_program {})\nset(warpcheck_orders {})\n{}", cmake_quoted(own_executable().native()),
                     cmake_quoted(orders.write().native()), embedded_file("runtime/ctest/launch.cmake"));
-    text += lane_.program().cmake && lane_.build->unpacked ? ctest_file_of(tests_) : ctest_subdirs(folder_);
+    text += definitions_;
     const std::set<std::string_view> chosen =
         session.chosen ? std::set<std::string_view>(session.chosen->begin(), session.chosen->end())
                        : std::set<std::string_view>();
@@ -127,6 +149,8 @@ class Ctest final : public Framework {
                             cmake_quoted(value));
       };
       if (chosen.contains(first_line(test.name))) set("LABELS", chosen_label);
+      if (const auto code = lane_.program().skip_exit_code; code && lane_.program().cmake)
+        set("SKIP_RETURN_CODE", fmt::to_string(*code));
       for (const std::string& folder : test.values("WORKING_DIRECTORY")) {
         if (!folder.starts_with('/')) set("WORKING_DIRECTORY", (folder_ / folder).native());
       }
@@ -138,6 +162,7 @@ class Ctest final : public Framework {
 
   const ProgramLane& lane_;
   fs::path folder_;  // the project's build folder
+  std::string definitions_;
   std::vector<CmakeTest> tests_;
 };
 

@@ -13,7 +13,8 @@
 
 namespace warpcheck {
 
-WARPCHECK_ARCHIVED(LaunchOrders, folder, gpu, libraries, programs, search_path, sanitizer, sanitizer_tool, unsanitized)
+WARPCHECK_ARCHIVED(LaunchOrders, folder, gpu, libraries, programs, search_path, sanitizer, sanitizer_tool, unsanitized,
+                   unbuilt)
 
 namespace {
 
@@ -53,6 +54,11 @@ int launch_test(std::span<char*> arguments) {
     setenv("CUDA_VISIBLE_DEVICES", orders.gpu.c_str(), 1);
   put_first("LD_LIBRARY_PATH", orders.libraries);
   put_first("PATH", orders.programs);
+
+  if (orders.unbuilt.contains(test)) {
+    write_file(orders.refusal(test), "the build has failed, so this program among the sources may be an old one");
+    return 127;
+  }
 
   std::vector<std::string> first;
   const std::string program = program_named(arguments[2], orders.search_path);

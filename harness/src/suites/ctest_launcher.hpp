@@ -19,6 +19,7 @@ struct LaunchOrders {
   std::string sanitizer;    // with the next, empty for a plain run
   std::string sanitizer_tool;
   std::set<std::string> unsanitized;
+  std::set<std::string> unbuilt;
 
   fs::path write() const;
 

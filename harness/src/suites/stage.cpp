@@ -57,8 +57,7 @@ Command Stage::surroundings() const {
   given.erase("PATH");
   for (const auto& [name, value] : lane_.program().env) given[name] = with_variables(value, places_);
   const auto behind = [&](const std::string& first, const char* name) {
-    const auto rest = given.contains(name) ? given.at(name) : environment_variable(name);
-    return rest ? first + ":" + *rest : first;
+    return search_path({first, (given.contains(name) ? given.at(name) : environment_variable(name)).value_or("")});
   };
   // A test that compiles must find the toolkit that its result names.
   if (build && build->environment.contains("CUDACXX"))

@@ -20,6 +20,7 @@ class Suite {
   // Makes one attempt at each chosen test, with all its repeats and its run under the sanitizer. The framework may run
   // other tests as well, such as fixtures. Throws a LateInputError for a glob that chooses none.
   void attempt(TestChoice choice, const Listener& listener);
+  std::string build_failure() const { return lane_.build ? lane_.build->failure : ""; }
   bool can_choose() const { return framework_->can_choose(); }
 
  private:

@@ -1,6 +1,7 @@
 #include "support/log.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdio>
@@ -22,6 +23,11 @@ void log_verbose(std::string_view topic, std::string_view text) {
   if (!is_verbose()) return;
   std::fputs(fmt::format("[{:7.3f}] {}: {}\n", Seconds(Clock::now() - log_start.load()).count(), topic, text).c_str(),
              stderr);
+}
+
+void log_notice(std::string_view text) {
+  // A terminal may show a line of progress, which is drawn again later.
+  std::fputs(fmt::format("{}{}\n", isatty(STDERR_FILENO) != 0 ? "\r\33[K" : "", text).c_str(), stderr);
 }
 
 }  // namespace warpcheck

@@ -8,5 +8,7 @@ namespace warpcheck {
 void start_verbose_log();
 bool is_verbose();
 void log_verbose(std::string_view topic, std::string_view text);
+// This goes there in any case.
+void log_notice(std::string_view text);
 
 }  // namespace warpcheck

@@ -45,6 +45,11 @@ std::string random_hex(int digits) {
 
 std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
 
+std::string search_path(std::vector<std::string> folders) {
+  std::erase(folders, "");
+  return join(folders, ":");
+}
+
 std::optional<std::filesystem::path> find_program(std::string_view name) {
   const bool has_folder = name.find('/') != std::string_view::npos;
   for (const std::string& folder : split(has_folder ? "." : environment_variable("PATH").value_or(""), ':')) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warpcheck {
 
@@ -25,6 +26,8 @@ unsigned core_count();
 std::string random_hex(int digits);
 // Returns the current time in the form "2026-03-01T02:00:00Z".
 std::string utc_now();
+// Joins the folders as PATH lists them. An empty one is left out, since it would stand for the working folder.
+std::string search_path(std::vector<std::string> folders);
 // Searches PATH, unless the name has a slash.
 std::optional<std::filesystem::path> find_program(std::string_view name);
 

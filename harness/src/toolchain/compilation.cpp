@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "model/flag.hpp"
+#include "support/patience.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -54,14 +55,6 @@ bool has_one_source(const std::vector<std::string>& words) {
          }) <= 1;
 }
 
-// Removes "./" and doubled slashes from a path. ".." is kept, because it may follow a symbolic link.
-std::string tidied(const std::string& path) {
-  std::vector<std::string> parts = split(path, '/');
-  std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
-  if (path.starts_with('/')) return "/" + join(parts, "/");
-  return parts.empty() ? "." : join(parts, "/");
-}
-
 }  // namespace
 
 Compilation::Compilation(fs::path working_folder, Seconds timeout, const std::vector<std::string>& missing_stages)
@@ -95,15 +88,29 @@ std::string Compilation::write(const std::string& name, std::string_view text) {
 
 bool Compilation::run(std::vector<std::string> words) {
   const std::string tool = fs::path(words.at(0)).filename();
-  const Finished finished =
-      run_command({std::move(words), working_folder_, environment_}, {.timeout = timeout_, .limit = 64 << 20});
+  constexpr std::size_t largest_log = 64 << 20;
+  std::string followed;
+  Patience silence(timeout_);
+  const auto read = [&](std::string_view news, std::string_view) {
+    if (followed.size() > largest_log) return;
+    followed += news;
+    listener_(news);
+    silence = Patience(timeout_);
+  };
+  fs::remove(scratch("output"));
+  const Follower follower{scratch("output"), true, read, [&] { return silence.has_run_out(); }};
+  Finished finished =
+      run_command({std::move(words), working_folder_, environment_},
+                  {.timeout = timeout_, .limit = largest_log, .follower = listener_ ? &follower : nullptr});
+  finished.output += followed;
   output_.log += replace_all(finished.output, scratch(""), "");
   if (finished.success()) return true;
 
   output_.failure = Cause::build;
   output_.compiler_crashed = has_crashed(finished);
   if (finished.timed_out) {
-    output_.log += fmt::format("{} did not finish in {} s\n", tool, timeout_.count());
+    output_.log +=
+        fmt::format("{} {} {} s\n", tool, listener_ ? "showed no progress for" : "did not finish in", timeout_.count());
     output_.compiler_hung = true;
     output_.inputs.reset();  // not cached, since a busy machine may be the cause
     return false;
@@ -160,7 +167,7 @@ bool Compilation::link(std::vector<std::string> words, const HostCompiler& host,
 void Compilation::note_inputs(const std::vector<std::string>& files) {
   if (!output_.inputs) return;
   for (const std::string& file : files) {
-    if (!contains(file, scratch_.path().filename().native())) output_.inputs->push_back(tidied(file));
+    if (!contains(file, scratch_.path().filename().native())) output_.inputs->push_back(tidied_path(file));
   }
 }
 
@@ -178,12 +185,19 @@ BuildOutput Compilation::finish(const std::vector<std::string>& outputs) const {
   return made;
 }
 
+std::string tidied_path(const std::string& path) {
+  std::vector<std::string> parts = split(path, '/');
+  std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
+  if (path.starts_with('/')) return "/" + join(parts, "/");
+  return parts.empty() ? "." : join(parts, "/");
+}
+
 std::vector<std::string> include_folders_of(const std::vector<std::string>& flags,
                                             const std::vector<std::string>& own) {
   std::vector<std::string> folders =
       flag_values(flags, {Flag::Kind::include_folder, Flag::Kind::system_folder, Flag::Kind::quote_folder});
   folders.insert(folders.end(), own.begin(), own.end());
-  std::ranges::transform(folders, folders.begin(), tidied);
+  std::ranges::transform(folders, folders.begin(), tidied_path);
   return folders;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,6 +25,8 @@ class Compilation {
 
   // Changes the environment of the commands that follow. A PATH is put before the present one.
   void set_variables(const std::map<std::string, std::string>& variables);
+  // Passes on their output as it comes. The timeout then limits how long a command may be silent.
+  void follow(std::function<void(std::string_view)> listener) { listener_ = std::move(listener); }
 
   // Returns the path of `name` in the private folder.
   std::string scratch(const std::string& name) const { return scratch_ / name; }
@@ -44,10 +47,14 @@ class Compilation {
  private:
   fs::path working_folder_;
   Seconds timeout_;
+  std::function<void(std::string_view)> listener_;
   TempFolder scratch_;
   Environment environment_{{"TMPDIR", scratch_.path()}, {"LC_ALL", "C"}};
   BuildOutput output_{.inputs = std::vector<std::string>()};
 };
+
+// Removes "./" and doubled slashes from a path. ".." is kept, because it may follow a symbolic link.
+std::string tidied_path(const std::string& path);
 
 // Returns the include folders that `flags` name, followed by the compiler's `own` folders.
 std::vector<std::string> include_folders_of(const std::vector<std::string>& flags, const std::vector<std::string>& own);

@@ -19,6 +19,7 @@ class Compilers {
 
   BuildCache builds;
   const Seconds timeout;
+  std::vector<fs::path> outputs;  // what the run itself writes, which is no input of a project's build
 
  private:
   Memo<int, HostCompiler> host_;

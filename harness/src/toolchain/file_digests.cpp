@@ -26,6 +26,7 @@ FileState state_of(const std::string& path) {
 }  // namespace
 
 Digest stat_signature(const std::string& path) { return state_of(path).signature; }
+WallTime changed_at(const std::string& path) { return state_of(path).changed; }
 
 const FileDigests::Known& FileDigests::known(const std::string& path) {
   return files_.get(path, [&]() -> Known {

@@ -84,6 +84,9 @@ std::vector<Candidate> candidates_for(const ToolkitRequest& request, const Cache
   }
   std::vector<Candidate> matches;
   for (const Candidate& installed : installed_toolkits(cache)) {
+    // Any one toolkit will do for a project that brings its own compiler.
+    const bool is_own = request.version.starts_with(own_toolkit_prefix) && installed.fault.empty();
+    if (is_own) return {{installed.nvcc, {.version = installed.request.version, .name = request.version}, {}}};
     if (!means_toolkit(request.version, "", installed.request.version)) continue;
     matches.push_back({installed.nvcc, request, {}});
     matches.back().request.version = installed.request.version;
@@ -155,6 +158,7 @@ ToolkitChoice choose_toolkits(const std::vector<ToolkitRequest>& configured, con
     try {
       inspected[n] = inspect_toolkit(candidates[n].nvcc, candidates[n].request, builds);
       inspected[n].name = names[n];
+      inspected[n].is_named = !configured.empty() || !wanted.empty();
     } catch (const HostError& error) {
       candidates[n].fault = error.what();
     }

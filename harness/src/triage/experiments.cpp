@@ -78,6 +78,9 @@ class Experimenter {
     if (std::ranges::any_of(results, [](const Result& result) { return result.symptoms.compiler_hung; }))
       ++hung_builds_;
     if (results.empty()) return {.status = Status::skip, .detail = "it has nothing to run"};
+    if (variant.toolkit != lane_.toolkit && variant.toolkit != nullptr &&
+        results[0].toolkit_version != variant.toolkit->version)
+      return {.status = Status::skip, .detail = "the project chooses its own compiler"};
     auto named = std::ranges::find(results, failure_.case_name, &Result::case_name);
     if (named == results.end()) named = std::ranges::find(results, Status::fail, &Result::status);
     return named == results.end() ? results[0] : *named;

@@ -71,7 +71,10 @@ std::optional<Suspect> suspect_from(const Result& result, Laboratory& laboratory
   const Workload& workload = laboratory.workload();
   Suspect suspect = case_of(result, workload);
   if (!result.toolkit.empty()) {
-    const auto toolkit = std::ranges::find(workload.matrix.toolkits, result.toolkit, &Toolkit::name);
+    // A project that brings its own compiler uses that with any toolkit.
+    const auto toolkit = result.toolkit.starts_with(own_toolkit_prefix)
+                             ? workload.matrix.toolkits.begin()
+                             : std::ranges::find(workload.matrix.toolkits, result.toolkit, &Toolkit::name);
     if (toolkit == workload.matrix.toolkits.end()) return std::nullopt;
     suspect.lane.toolkit = &*toolkit;
     suspect.lane.target = parse_target(result.arch);
