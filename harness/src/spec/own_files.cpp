@@ -169,7 +169,8 @@ std::vector<fs::path> FileIndex::own_files(const Case& instance) {
   }
   if (instance.program) {
     if (const auto& cmake = instance.program->cmake) {
-      files.push_back((folder / cmake->source / "CMakeLists.txt").lexically_normal());
+      for (const std::string& part : {std::string(), cmake->folder})
+        files.push_back((folder / cmake->source / part / "CMakeLists.txt").lexically_normal());
       for (const fs::path& file : cmake->preset ? cmake->preset->files : std::vector<fs::path>())
         files.push_back((folder / cmake->source / file.lexically_relative(instance.cmake_source())).lexically_normal());
     }

@@ -38,18 +38,23 @@ WrittenCommand read_command(const Yaml& node) {
   return command;
 }
 
+void require_lists(const Yaml& node, const fs::path& folder) {
+  if (std::error_code absent; !fs::exists(folder / "CMakeLists.txt", absent))
+    refuse(node, fmt::format("there is no {}", shown_path(folder / "CMakeLists.txt")));
+}
+
 CmakeProject read_cmake(const Yaml& node, const fs::path& case_folder) {
   if (node.is_map()) check_keys(node, keys::cmake);
   const Yaml& source = node.is_map() ? required(node, "source") : node;
   const fs::path folder = as_path(source, case_folder);
-  if (std::error_code absent; !fs::exists(folder / "CMakeLists.txt", absent))
-    refuse(source, fmt::format("there is no {}", shown_path(folder / "CMakeLists.txt")));
+  require_lists(source, folder);
 
   CmakeProject project{source.text.starts_with("~/") ? folder.native() : source.text};
   if (const Yaml* part = node.find("folder")) {
     project.folder = (fs::path(as_filled_text(*part)) / "").lexically_normal().parent_path();
     if (project.folder.starts_with("..") || project.folder.starts_with('/'))
       refuse(*part, "write a folder below 'source', such as tests/unit");
+    require_lists(*part, folder / project.folder);
   }
   if (const Yaml* preset = node.find("preset")) project.preset = read_cmake_preset(*preset, fs::canonical(folder));
   if (const Yaml* executables = node.find("executables")) project.runs_executables = as_boolean(*executables);

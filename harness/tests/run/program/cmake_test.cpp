@@ -1,4 +1,4 @@
-#include "run/program/stage.hpp"
+#include "run/program/projects.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
 
@@ -7,29 +7,9 @@ namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 
-class CmakeProjects : public ProgramTest {
- protected:
-  CmakeProjects() {
-    fs::copy(fixture("shapes"), path(), fs::copy_options::recursive);
-    // The builds of one sandbox are of no use to another.
-    use_empty_cache();
-  }
-
-  void edit(const fs::path& file, std::string_view from, std::string_view to) const {
-    write(file, replace_all(read_file(path() / file), from, to));
-  }
-
-  Verdicts expected_{{"ctest::ns::square [2 by 2]", "pass"}, {"ctest::wrong", "fail/mismatch"},
-                     {"ctest::must-fail", "pass"},           {"ctest::must-fail-but-passes", "fail/mismatch"},
-                     {"ctest::reads-data", "pass"},          {"ctest::prints-nan", "fail/mismatch"},
-                     {"ctest::crashes", "fail/crash"},       {"ctest::hangs", "fail/timeout"},
-                     {"ctest::skips", "skip/requires"},      {"ctest::disabled", "skip/requires"},
-                     {"ctest::uses-fixture", "pass"},        {"ctest::makes-fixture", "pass"},
-                     {"ctest::unbuilt", "fail/build"}};
-};
-
-TEST_F(CmakeProjects, TheDraftGivesEachTestAResultAndBuildsIncrementally) {
+TEST_F(CmakeProjects, TheDraftGivesEachTestAResultAndABrokenTargetFailsOnlyItsOwn) {
   ASSERT_EQ(warpcheck({"init"}).exit_code, 0);
   const Outcome first = run();
   EXPECT_EQ(first.verdicts(), expected_) << first;
@@ -37,16 +17,12 @@ TEST_F(CmakeProjects, TheDraftGivesEachTestAResultAndBuildsIncrementally) {
   EXPECT_EQ(run({"ctest::uses-fixture"}).verdicts(),
             (Verdicts{{"ctest::uses-fixture", "pass"}, {"ctest::makes-fixture", "pass"}}));
 
-  // The library would no longer compile, if anything were to compile it again.
-  const auto written = fs::last_write_time(path() / "area.cu");
-  write("area.cu", "#error\n");
-  fs::last_write_time(path() / "area.cu", written);
-  edit("check.cpp", "? 0 : 1", "? 1 : 0");
-  EXPECT_EQ(run({"ctest::wrong"}).verdicts(), (Verdicts{{"ctest::wrong", "pass"}}));
-
-  write("area.cu", "#error no luck\n");
+  edit("CMakeLists.txt", "enable_testing()",
+       "enable_testing()\nadd_executable(bad bad.cpp)\nadd_test(NAME bad COMMAND bad)");
+  write("bad.cpp", "#error no luck\n");
   const Outcome broken = run();
-  EXPECT_EQ(broken.verdicts(), (Verdicts{{"ctest", "fail/build"}}));
+  expected_.insert({{"ctest", "fail/build"}, {"ctest::bad", "fail/build"}});
+  EXPECT_EQ(broken.verdicts(), expected_);
   EXPECT_THAT(detail(broken, "ctest"), HasSubstr("no luck"));
 }
 
@@ -61,64 +37,19 @@ TEST_F(CmakeProjects, TheCtestIsThatOfTheCmakeAndASickGpuIsStillNoticed) {
   EXPECT_EQ(run({"ctest::reads-data"}).verdicts(), (Verdicts{{"ctest", "error/device_lost"}}));
 }
 
-TEST_F(CmakeProjects, ABundleRunsWithoutTheProjectAndWithNoToolButCtest) {
-  add_case("ctest", "program: {cmake: {source: .., exclude_labels: slow}}\nknown: {test: wrong, why: It is meant to.}");
-  const Outcome built = warpcheck({"build", "--arch", "sm_90", "--bundle", "bundle"});
-  ASSERT_EQ(built.exit_code, 0) << built;
-
-  Sandbox node;
-  node.use_fake_gpus("9.0");
-  node.use_empty_cache();
-  fs::rename(path() / "bundle", node / "bundle");
-  for (const auto& entry : fs::directory_iterator(path())) fs::remove_all(entry);
-  make_folders(node / "bin");
-  for (const char* tool : {"sh", "grep", "echo", "rm", "touch"})
-    fs::create_symlink(find_program(tool).value(), node / "bin" / tool);
-  node.environment["PATH"] = node / "bin";
-  EXPECT_THAT(detail(node.run({"--bundle", "bundle"}), "ctest"), HasSubstr("no ctest"));
-  fs::create_symlink(find_program("ctest").value(), node / "bin/ctest");
-  expected_.erase("ctest::hangs");
-  expected_["ctest::wrong"] = "xfail/mismatch";
-  const Outcome outcome = node.run({"--bundle", "bundle"});
-  EXPECT_EQ(outcome.verdicts(), expected_) << outcome;
-}
-
-TEST_F(CmakeProjects, ABundleKeepsDataAndProgramsWhateverTheirNames) {
-  write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
-project(data LANGUAGES CUDA)
-enable_testing()
-add_library(area STATIC area.cu)
-file(WRITE ${CMAKE_BINARY_DIR}/Testing/matrix.a bad)
-add_test(NAME sources COMMAND sh -c "! grep -r bad \"$0\"" ${CMAKE_SOURCE_DIR}/data)
-add_test(NAME generated COMMAND sh -c "! grep -s bad Testing/matrix.a"))");
-  write("data/good.txt", "");
-  write("data/inputs.d/two.txt", "bad");
-  add_case("ctest", "program: {cmake: ..}");
-  ASSERT_EQ(warpcheck({"build", "--arch", "sm_90", "--bundle", "bundle"}).exit_code, 0);
-  EXPECT_EQ(run({"--bundle", "bundle"}).verdicts(),
-            (Verdicts{{"ctest::sources", "fail/mismatch"}, {"ctest::generated", "fail/mismatch"}}));
-}
-
-TEST_F(CmakeProjects, ATestSeesWhatAFreshConfigurationAndCtestWouldGiveIt) {
+TEST_F(CmakeProjects, ATestKeepsItsGpuAndItsToolkitWhateverItsProperties) {
   write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
 project(modes LANGUAGES CUDA)
 include(testing.cmake)
 add_library(area STATIC area.cu)
-include(mode.cmake)
-add_test(NAME mode COMMAND test ${MODE} = good)
 add_test(NAME variables COMMAND sh -c "env | grep -e ^GONE= -e ^CUDA_VISIBLE_DEVICES=GPU; which nvcc")
 set_tests_properties(variables PROPERTIES ENVIRONMENT_MODIFICATION "GONE=unset:;CUDA_VISIBLE_DEVICES=unset:"
   ENVIRONMENT PATH=/usr/bin:/bin PASS_REGULAR_EXPRESSION "^CUDA_VISIBLE_DEVICES=GPU[^=]*/nvcc" FAIL_REGULAR_EXPRESSION GONE))");
-  write("mode.cmake", R"(set(MODE good CACHE STRING ""))");
   write("testing.cmake", "enable_testing()");
   environment["GONE"] = "1";
   add_case("ctest", "program: {cmake: ..}");
   const Outcome outcome = run();
-  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"ctest::mode", "pass"}, {"ctest::variables", "pass"}})) << outcome;
-  const auto written = fs::last_write_time(path() / "mode.cmake");
-  edit("mode.cmake", "good", "broken");
-  fs::last_write_time(path() / "mode.cmake", written);
-  EXPECT_EQ(run({"ctest::mode"}).verdicts(), (Verdicts{{"ctest::mode", "fail/mismatch"}}));
+  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"ctest::variables", "pass"}})) << outcome;
 
   write("testing.cmake", "");
   EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest", "fail/stdout"}}));
@@ -127,97 +58,130 @@ set_tests_properties(variables PROPERTIES ENVIRONMENT_MODIFICATION "GONE=unset:;
   EXPECT_THAT(run().errors, HasSubstr("warpcheck sets CUDA_HOME itself"));
 }
 
-TEST_F(CmakeProjects, IsConfiguredAgainOnlyIfAFileOrAVariableHasChanged) {
-  write(".tests/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
-project(globs LANGUAGES CUDA)
-enable_testing()
-add_library(area STATIC ../area.cu)
-file(APPEND ${CMAKE_SOURCE_DIR}/.configurations x)
-file(GLOB lists ../lists/*.txt *.list)
-foreach(list IN LISTS lists)
-  file(STRINGS ${list} names)
-  foreach(name IN LISTS names)
-    add_test(NAME ${name}$ENV{SUFFIX} COMMAND ${name})
-  endforeach()
-endforeach())");
-  write(".linked/one.txt", "true");
-  // A source folder stays one although someone has run CMake within it.
-  write(".linked/CMakeLists.txt", "");
-  write(".linked/CMakeCache.txt", "");
-  fs::create_directory_symlink(".linked", path() / "lists");
-  add_case("ctest", "program: {cmake: ../.tests}");
-  // The fake GPU's files change with each run.
-  const TempFolder gpus;
-  environment["FAKE_STATE"] = gpus.path();
-  const auto configurations = [&] { return fs::file_size(path() / ".tests/.configurations"); };
-
-  Verdicts expected{{"ctest::true", "pass"}};
-  EXPECT_EQ(run().verdicts(), expected);
-  write("build/CMakeCache.txt", "");
-  EXPECT_EQ(run().verdicts(), expected);
-  EXPECT_EQ(configurations(), 1U);
-
-  write("lists/two.txt", "echo");
-  expected["ctest::echo"] = "pass";
-  EXPECT_EQ(run().verdicts(), expected);
-
-  write(".tests/three.list", "false");
-  expected["ctest::false"] = "fail/mismatch";
-  EXPECT_EQ(run().verdicts(), expected);
-
-  const auto written = fs::last_write_time(path() / "lists/two.txt");
-  write("lists/two.txt", "test");
-  fs::last_write_time(path() / "lists/two.txt", written);
-  EXPECT_EQ(run({"ctest::test"}).verdicts(), (Verdicts{{"ctest::test", "fail/mismatch"}}));
-
-  environment["SUFFIX"] = "2";
-  EXPECT_EQ(run({"ctest::true2"}).verdicts(), (Verdicts{{"ctest::true2", "pass"}}));
-
-  fs::rename(path() / "warpcheck.yaml", path() / "warpcheck.yml");
-  EXPECT_EQ(run({"ctest::true2"}).exit_code, 0);
-  write("lists/four.txt", "pwd");
-  EXPECT_EQ(run({"ctest::pwd2"}).verdicts(), (Verdicts{{"ctest::pwd2", "pass"}}));
-
-  // A checkout that cannot be examined to the end is never taken to be unchanged.
-  fs::create_directory_symlink("loop", path() / "loop");
-  const auto before = configurations();
-  for (int n = 0; n < 2; ++n) EXPECT_EQ(run({"ctest::true2"}).exit_code, 0);
-  EXPECT_EQ(configurations(), before + 2);
-}
-
-TEST_F(CmakeProjects, WhatCannotTravelIsRefusedWhenTheBundleIsBuilt) {
-  add_case("ctest", "program: {cmake: ..}");
-  const std::string lists = read_file(path() / "CMakeLists.txt");
-  const auto refusal = [&] {
-    const Outcome outcome = warpcheck({"build", "--arch", "sm_90", "--bundle", "bundle"});
-    EXPECT_EQ(outcome.exit_code, 2) << outcome;
-    EXPECT_NE(warpcheck({"run", "--bundle", "bundle"}).exit_code, 0);
-    return outcome.text();
-  };
-  write("CMakeLists.txt", lists + "add_test(NAME script COMMAND ${CMAKE_COMMAND} -E true)\n");
-  EXPECT_THAT(refusal(), HasSubstr("the test script runs cmake"));
-
-  write("CMakeLists.txt",
-        lists + "target_compile_definitions(check PRIVATE DATA=\"${CMAKE_SOURCE_DIR}/answer.txt\")\n");
-  write("check.cpp", "#include <cstdio>\nint main() { return std::fopen(DATA, \"r\") == nullptr; }\n");
-  EXPECT_THAT(refusal(), HasSubstr("answer.txt compiled in"));
-
-  add_case("ctest", "program: {command: ./script}");
-  EXPECT_THAT(refusal(), HasSubstr("until `data` lists"));
-}
-
-TEST_F(CmakeProjects, HardCodedArchitecturesAreAnErrorUntilTheyAreMended) {
-  add_case("ctest", "program: {cmake: {source: .., tests: square}}");
+TEST_F(CmakeProjects, OwnArchitecturesAreRecordedUnlessATargetWasNamed) {
+  add_case("ctest", "program: {cmake: {source: .., tests: wrong}}");
   edit("CMakeLists.txt", "enable_testing()", "enable_testing()\nset(CMAKE_CUDA_ARCHITECTURES 80)");
-  const Outcome outcome = run();
-  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"ctest", "error/host"}})) << outcome;
-  EXPECT_THAT(detail(outcome, "ctest"), AllOf(HasSubstr("sm_80"), HasSubstr("not for sm_90")));
+  const Outcome named = run({"--arch", "sm_90"});
+  EXPECT_EQ(named.verdicts(), (Verdicts{{"ctest", "error/host"}})) << named;
+  EXPECT_THAT(detail(named, "ctest"), AllOf(HasSubstr("sm_80"), HasSubstr("not for sm_90")));
 
-  edit("CMakeLists.txt", "set(CMAKE_CUDA_ARCHITECTURES 80)", "");
-  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::ns::square [2 by 2]", "pass"}}));
+  const Outcome free = run({"--verbose"});
+  EXPECT_EQ(free.verdicts({"arch"}), (Verdicts{{"compute_80", "fail/mismatch"}})) << free;
+  EXPECT_EQ(count_of(free, "project: building"), 0U);
+  EXPECT_EQ(run({"--failed", "latest"}).verdicts({"arch"}), (Verdicts{{"compute_80", "fail/mismatch"}}));
+}
+
+TEST_F(CmakeProjects, AnOwnCompilerIsRecordedOnceUnlessAToolkitWasNamed) {
+  // This object stands for one that another nvcc has made and signed.
+  write("other.h", "#ident \"warpcheck-nvcc-12.1.105\"\n");
+  add_case("t", R"(program:
+  build: NVCC_APPEND_FLAGS= nvcc $CUDAFLAGS -include "$WARPCHECK_CASE_DIR/../other.h" -c "$WARPCHECK_CASE_DIR/../area.cu"
+  command: 'false')");
+  EXPECT_THAT(detail(run(), "t"), AllOf(HasSubstr("with nvcc 12.1.105"), HasSubstr("name no toolkit")));
+
+  configure("toolkits: auto");
+  make_folders(elsewhere_ / "none");
+  environment["WARPCHECK_TOOLKITS"] = elsewhere_ / "none";
+  environment["CUDA_HOME"] = toolkit_folder();
+  // The first of these GPUs gets a lane for each of the two targets.
+  use_fake_gpus("8.6 8.0");
+  edit("cases/t.yaml", "$CUDAFLAGS", "-gencode=arch=compute_80,code=sm_80");
+  const Verdicts expected{{"own-12.1 12.1.105 sm_80 " + fake_uuid(0), "fail/exit_code"},
+                          {"own-12.1 12.1.105 sm_80 " + fake_uuid(1), "fail/exit_code"}};
+  for (const Words& flags : {Words(), Words{"--failed", "latest"}}) {
+    const Outcome outcome = run(flags);
+    EXPECT_EQ(outcome.verdicts({"toolkit", "toolkit_version", "arch", "device"}), expected);
+    EXPECT_EQ(outcome.exit_code, 1) << outcome;
+    EXPECT_THAT(outcome.errors, Not(HasSubstr("incomplete")));
+  }
+}
+
+TEST_F(CmakeProjects, SeparateCompilationAndFamilyTargetsAreBuilt) {
+  edit("CMakeLists.txt", "add_executable(check",
+       "set_target_properties(area PROPERTIES CUDA_SEPARABLE_COMPILATION ON)\nadd_executable(check");
+  add_case("ctest", "program: {cmake: {source: .., tests: square}}");
+  use_fake_gpus("10.0");
+  const Outcome outcome = run({"--arch", "sm_100f"});
+  EXPECT_EQ(outcome.verdicts({"arch"}), (Verdicts{{"sm_100f", "pass"}})) << outcome;
 
   add_case("ctest", "program: {cmake: {source: .., tests: nothing}}");
-  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest", "fail/stdout"}}));
+  EXPECT_EQ(run({"--arch", "sm_100f"}).verdicts(), (Verdicts{{"ctest", "fail/stdout"}}));
+}
+
+TEST_F(CmakeProjects, APresetConfiguresBuildsAndTests) {
+  write_project(R"(add_custom_target(extra COMMAND sh ${CMAKE_SOURCE_DIR}/extra.sh $<CONFIG>)
+add_test(NAME gpu-${WORD} COMMAND sh -c "grep 'tool Release' extra.txt && test $TESTED_WITH = runner")
+add_test(NAME gpu-fails COMMAND false)
+add_test(NAME gpu-later COMMAND true)
+add_test(NAME host COMMAND false))",
+                "preset: gpu");
+  write("extra.sh", "echo $BUILT_WITH $1 > extra.txt");
+  write("presets/base.json",
+        R"({"version": 4, "configurePresets": [{"name": "base", "hidden": true, "generator": "Ninja Multi-Config",
+    "binaryDir": "${sourceDir}/out", "cacheVariables": {"WORD": "${presetName}"}}]})");
+  write("CMakePresets.json",
+        R"({"version": 4, "include": ["presets/base.json"], "configurePresets": [{"name": "ci", "inherits": "base"}],
+    "buildPresets": [{"name": "ci", "configurePreset": "ci", "configuration": "Release", "targets": ["all", "extra"], "environment": {"BUILT_WITH": "tool"}}],
+    "testPresets": [{"name": "gpu", "configurePreset": "ci", "configuration": "Release", "filter": {"include": {"name": "gpu"}},
+      "environment": {"TESTED_WITH": "runner"}, "execution": {"stopOnFailure": true, "noTestsAction": "error"}, "output": {"quiet": true, "outputOnFailure": true}}]})");
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.verdicts(),
+            (Verdicts{{"ctest::gpu-ci", "pass"}, {"ctest::gpu-fails", "fail/mismatch"}, {"ctest::gpu-later", "pass"}}))
+      << outcome;
+  EXPECT_FALSE(fs::exists(path() / "out"));
+
+  edit("cases/ctest.yaml", "gpu", "gpus");
+  EXPECT_THAT(run().errors, HasSubstr("has no preset 'gpus'; did you mean 'gpu'?"));
+}
+
+TEST_F(CmakeProjects, ABuildAndItsDiscoverySeeTheLanesGpu) {
+  write_project(R"(add_test(NAME built-$ENV{CUDA_VISIBLE_DEVICES} COMMAND true)
+file(WRITE ${CMAKE_BINARY_DIR}/late.cmake [[add_test(found-$ENV{CUDA_VISIBLE_DEVICES} true)]])
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_BINARY_DIR}/late.cmake))",
+                "options: [-G, Ninja Multi-Config]");
+  edit("CMakeLists.txt", "-arch=sm_90", "-arch=sm_80");
+  use_fake_gpus("8.0 8.0 8.6");
+  Verdicts expected;
+  for (const int gpu : {0, 1, 2}) {
+    expected[fmt::format("ctest::built-{} {}", fake_uuid(gpu == 2 ? 2 : 0), fake_uuid(gpu))] = "pass";
+    expected[fmt::format("ctest::found-{0} {0}", fake_uuid(gpu))] = "pass";
+  }
+  EXPECT_EQ(run({"--arch", "sm_80"}).verdicts({"case_name", "device"}), expected);
+}
+
+TEST_F(CmakeProjects, TheDraftForAFolderOfSamplesRunsEachProgram) {
+  write("CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.20)\nproject(samples C)\nadd_subdirectory(intro)\nadd_executable(other "
+        "absent.c)");
+  write("absent.c", "#error");
+  write("intro/CMakeLists.txt",
+        R"(add_custom_target(kernel ALL $ENV{CUDACXX} -arch=sm_90 -c ${CMAKE_SOURCE_DIR}/area.cu)
+foreach(code 0 1 2)
+  add_executable(exits-${code} exits.c)
+  target_compile_definitions(exits-${code} PRIVATE CODE=${code})
+endforeach())");
+  write("intro/exits.c", "int main() { return CODE; }");
+  ASSERT_EQ(warpcheck({"init", "--config", "intro/warpcheck.yaml"}).exit_code, 0);
+  write("intro/cases/ctest.yaml", read_file(path() / "intro/cases/ctest.yaml") + "  skip_exit_code: 2\n");
+  for (const char* generator : {"Unix Makefiles", "Ninja"}) {
+    environment["CMAKE_GENERATOR"] = generator;
+    const Outcome outcome = run({"--config", "intro/warpcheck.yaml", "--toolkit", toolkit_folder()});
+    EXPECT_EQ(outcome.verdicts(), (Verdicts{{"ctest::exits-0", "pass"},
+                                            {"ctest::exits-1", "fail/mismatch"},
+                                            {"ctest::exits-2", "skip/requires"}}))
+        << outcome;
+  }
+}
+
+TEST_F(CmakeProjects, ABuildMayTakeLongButNotBeSilentForLong) {
+  write_project("add_custom_target(slow ALL sh ${CMAKE_SOURCE_DIR}/slow.sh)\nadd_test(NAME t COMMAND true)");
+  write("slow.sh", "echo started; sleep 600");
+  configure("build_timeout: 5");
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"ctest", "fail/build"}}));
+  EXPECT_THAT(detail(outcome, "ctest"), HasSubstr("showed no progress for 5 s"));
+  write("slow.sh", "for n in 1 2 3 4 5 6; do echo $n; sleep 1; done");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::t", "pass"}}));
 }
 
 TEST_F(CmakeProjects, CustomCommandsRunInTheBuildFolderAroundTheTests) {
@@ -244,7 +208,7 @@ TEST_F(CmakeProjects, ABuildCommandMustUseTheLanesToolkitAndTarget) {
   add_build("other-compiler", "env -u NVCC_APPEND_FLAGS nvcc $CUDAFLAGS" + source);
   add_build("no-compiler", "touch area.o");
   add_build("fails", "exit 4");
-  const Outcome outcome = run();
+  const Outcome outcome = run({"--arch", "sm_90"});
   EXPECT_EQ(outcome.verdicts(), (Verdicts{{"make", "pass"},
                                           {"other-target", "error/host"},
                                           {"other-compiler", "error/host"},

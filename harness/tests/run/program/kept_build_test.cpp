@@ -1,0 +1,172 @@
+// A kept build gives the verdicts that an empty cache would give.
+#include <csignal>
+#include <numeric>
+#include <random>
+
+#include "run/program/projects.hpp"
+#include "support/system.hpp"
+
+namespace warpcheck::kit {
+namespace {
+
+using KeptBuilds = CmakeProjects;
+
+// Each test is named after a value that the build has found by another route, so the list of tests shows a stale one.
+constexpr std::string_view many_routes = R"(enable_language(C)
+include(ExternalProject)
+file(STRINGS read.txt read)
+file(GLOB globbed RELATIVE ${CMAKE_SOURCE_DIR} *.glob)
+include(default.cmake)
+include(${OUTSIDE}/outside.cmake)
+add_test(NAME "configured ${read} ${globbed} ${DEFAULT} ${outside} $ENV{SETTING}" COMMAND true)
+
+add_executable(printer printer.c)
+target_include_directories(printer PRIVATE first second ${OUTSIDE})
+set_target_properties(printer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PLACE})
+ExternalProject_Add(inner SOURCE_DIR ${CMAKE_SOURCE_DIR} BINARY_DIR inner CONFIGURE_COMMAND "" INSTALL_COMMAND ""
+  BUILD_COMMAND cp ${CMAKE_SOURCE_DIR}/inner.txt .)
+add_custom_command(OUTPUT found.cmake DEPENDS inner COMMAND sh ${CMAKE_SOURCE_DIR}/discover.sh ${OUTSIDE})
+add_custom_target(discover ALL DEPENDS found.cmake)
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_BINARY_DIR}/found.cmake)
+
+add_test(NAME prints COMMAND printer)
+file(WRITE ${CMAKE_BINARY_DIR}/made.txt "as built")
+add_test(NAME tidy COMMAND sh -c "grep built made.txt && test ! -e left.txt && touch left.txt && echo used > made.txt"))";
+
+TEST_F(KeptBuilds, AgreeWithAnEmptyCacheAfterRandomEditsAndStops) {
+  std::mt19937 random(std::stoul(environment_variable("WARPCHECK_SEED").value_or("1")));
+  const std::string outside = elsewhere_.path();
+  write("printer.c",
+        "#include <stdio.h>\n#include <far.h>\n#include \"near.h\"\nint main() { printf(\"%d %d %d\", NEAR, FAR, "
+        "FLAG); return 1; }");
+  write("discover.sh", R"sh(echo 'add_test(first true)' > found.cmake
+if [ -e $1/hold ]; then touch $1/reached; sleep 60; fi
+echo "add_test(inner-$(cat inner/inner.txt) true)" >> found.cmake)sh");
+  // Dates never tell of these edits.
+  const auto put = [&](const fs::path& file, const std::string& text) {
+    write(file, text);
+    fs::last_write_time(path() / file, fs::file_time_type::clock::now() - std::chrono::hours(24));
+  };
+  const std::vector<std::function<void(int)>> edits{
+      [&](int n) { put("read.txt", std::to_string(n)); },
+      [&](int n) { put(fmt::format("{}.glob", n), ""); },
+      [&](int n) { put("default.cmake", fmt::format("set(DEFAULT {} CACHE STRING \"\")", n)); },
+      [&](int n) { put(outside + "/outside.cmake", fmt::format("set(outside {})", n)); },
+      [&](int n) { put(outside + "/far.h", fmt::format("#define FAR {}", n)); },
+      [&](int n) { put("second/near.h", fmt::format("#define NEAR {}", n)); },
+      [&](int n) { put("inner.txt", std::to_string(n)); },
+      [&](int n) { environment["SETTING"] = std::to_string(n); },
+      [&](int n) { environment["CFLAGS"] = fmt::format("-DFLAG={}", n); },
+      [&](int n) {
+        write_project(fmt::format("set(PLACE {})\n{}", n % 2 == 0 ? "bin" : "${CMAKE_SOURCE_DIR}/bin", many_routes),
+                      "options: [-DOUTSIDE=" + outside + "]");
+      },
+      [&](int n) { put("first/near.h", fmt::format("#define NEAR -{}", n)); }};
+  for (std::size_t n = 0; n + 1 < edits.size(); ++n) edits[n](0);
+  const auto results = [&] {
+    const Outcome outcome = run();
+    EXPECT_EQ(verdict_of(outcome.result("ctest::tidy")), "pass") << outcome;
+    return outcome.verdicts({"case_name", "detail"});
+  };
+  results();
+
+  std::vector<std::size_t> order(edits.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, random);
+  for (int step = 1; const std::size_t chosen : order) {
+    edits[chosen](step += 2);
+    if (random() % 4 == 0) {
+      write(outside + "/hold", "");
+      put("read.txt", "stopped");
+      const Child stopped(command({"run"}), {});
+      ASSERT_TRUE(eventually([&] { return fs::remove(outside + "/reached"); }));
+      kill(stopped.pid(), random() % 2 == 0 ? SIGTERM : SIGKILL);
+      ASSERT_TRUE(eventually([&] { return stopped.has_exited() && processes().empty(); }));
+      fs::remove(outside + "/hold");
+    }
+    if (random() % 4 == 0) results();
+    const Verdicts kept = results();
+    const auto cache = environment["WARPCHECK_CACHE"];
+    environment["WARPCHECK_CACHE"] = elsewhere_ / fmt::format("empty-{}", step);
+    EXPECT_EQ(kept, results()) << "after edit " << chosen;
+    environment["WARPCHECK_CACHE"] = cache;
+  }
+}
+
+TEST_F(KeptBuilds, AnUnchangedProjectIsNotBuiltAndAnEditCompilesOneFile) {
+  // This compiler notes each file that it really compiles.
+  write(elsewhere_ / "bin/c++", fmt::format("#!/bin/sh\necho \"$*\" >> {}/calls\nexec {} \"$@\"\n",
+                                            elsewhere_.path().native(), find_program("c++")->native()));
+  fs::permissions(elsewhere_ / "bin/c++", fs::perms::owner_all);
+  environment["CXX"] = elsewhere_ / "bin/c++";
+  const auto compiled = [&] {
+    const std::string calls = read_file(elsewhere_ / "calls");
+    write(elsewhere_ / "calls", "");
+    return std::ranges::count_if(split(calls, '\n'), [](const std::string& line) {
+      return contains(line, "-c ") && line.ends_with("/check.cpp");
+    });
+  };
+  add_case("ctest", "program: {cmake: {source: .., tests: square}}");
+  ASSERT_EQ(run().exit_code, 0);
+  EXPECT_EQ(compiled(), 1);
+
+  // None of these is an input.
+  fs::last_write_time(path() / "area.cu", fs::file_time_type::clock::now());
+  write("build/CMakeCache.txt", "");
+  write("night.log", "");
+  environment["OLDPWD"] = "/";
+  EXPECT_EQ(count_of(run({"--verbose", "--junit", "report.xml"}), "project: building"), 0U);
+  EXPECT_EQ(count_of(run({"--verbose", "--junit", "report.xml"}), "project: building"), 0U);
+
+  edit("area.cu", "\n", "\n\n");
+  EXPECT_EQ(count_of(run({"--verbose"}), "project: building"), 1U);
+  EXPECT_EQ(compiled(), 0);
+  edit("check.cpp", "? 0 : 1", "? 1 : 0");
+  EXPECT_EQ(run().exit_code, 1);
+  EXPECT_EQ(compiled(), 1);
+}
+
+TEST_F(KeptBuilds, ACommandIsRunAgainForWhatOnlyOneOfNvccsPassesReads) {
+  write(elsewhere_ / "host.h", "constexpr int code = 0;");
+  write(elsewhere_ / "device.h", "");
+  write("main.cu",
+        fmt::format(
+            "#ifdef __CUDA_ARCH__\n#include \"{0}/device.h\"\n#define code 0\n#else\n#include \"{0}/host.h\"\n#endif\n"
+            "__global__ void k() {{}}\nint main() {{ return code + FLAG; }}",
+            elsewhere_.path().native()));
+  add_case("make", R"(params: {flag: [0, 1]}
+flags: [-DFLAG=$flag]
+program:
+  build: nvcc $CUDAFLAGS -c "$WARPCHECK_CASE_DIR/../main.cu" -o main.o && nvcc main.o -o main
+  command: '"$WARPCHECK_BUILD_DIR/main"')");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"make[flag=0]", "pass"}, {"make[flag=1]", "fail/exit_code"}}));
+  EXPECT_EQ(count_of(run({"--verbose"}), "project: building"), 0U);
+  write(elsewhere_ / "host.h", "constexpr int code = -1;");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"make[flag=0]", "fail/exit_code"}, {"make[flag=1]", "pass"}}));
+  write(elsewhere_ / "device.h", "#error");
+  EXPECT_EQ(run({"make[flag=1]"}).verdicts(), (Verdicts{{"make[flag=1]", "fail/build"}}));
+}
+
+TEST_F(KeptBuilds, EachLaneRunsItsOwnProgramThoughItLiesAmongTheSources) {
+  write("main.cu", "__global__ void k() {}\nint main() { return BAD; }");
+  write_project(R"(set(main ${CMAKE_SOURCE_DIR}/main)
+add_custom_target(main_program ALL $ENV{CUDACXX} -arch=sm_90 -c ${main}.cu -o main.o COMMAND $ENV{CUDACXX} main.o -o ${main})
+add_test(NAME main COMMAND ${main}))");
+  configure(
+      fmt::format("toolkits: [{{name: bad, path: {0}, flags: [-DBAD=1]}}, {{name: good, path: {0}, flags: [-DBAD=0]}}]",
+                  toolkit_folder().native()));
+  EXPECT_EQ(run().verdicts({"toolkit"}), (Verdicts{{"bad", "fail/mismatch"}, {"good", "pass"}}));
+
+  write("main.cu", "#error");
+  EXPECT_EQ(run({"--toolkit", "good"}).verdicts(), (Verdicts{{"ctest", "fail/build"}, {"ctest::main", "fail/build"}}));
+}
+
+TEST_F(KeptBuilds, AreMadeAgainIfATestHasDamagedALargeFile) {
+  write_project(R"(add_custom_target(large ALL truncate -s 2M large)
+add_test(NAME takes COMMAND sh -c "rm large && mkdir -p a/b && chmod 0 a"))");
+  use_fake_gpus("9.0 9.0");
+  EXPECT_EQ(run().verdicts({"device"}), (Verdicts{{fake_uuid(0), "pass"}, {fake_uuid(1), "pass"}}));
+}
+
+}  // namespace
+}  // namespace warpcheck::kit
