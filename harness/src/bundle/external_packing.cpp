@@ -14,6 +14,7 @@
 #include "support/system.hpp"
 #include "support/text.hpp"
 #include "toolchain/executable.hpp"
+#include "toolchain/external/build_inputs.hpp"
 #include "toolchain/external/cmake_commands.hpp"
 
 namespace warpcheck {
@@ -42,7 +43,11 @@ class Packer {
   Packer(Product product, ExternalBuild build, const Case& instance, const Compilers& compilers)
       : product_(std::move(product)), build_(std::move(build)), instance_(instance), compilers_(compilers) {
     if (!instance.program->cmake) return;
-    roots_.push_back({instance.cmake_source(), ExternalBuild::packed_sources});
+    roots_.push_back({build_.source, ExternalBuild::packed_sources});
+    ignored_ = ignored_files(build_.source);
+    for (const std::string& output : own_paths(compilers.outputs, cache())) {
+      if (output.starts_with(build_.source + "/")) ignored_.insert(output);
+    }
     const fs::path ctest = build_.ctest;
     const fs::path packed = ExternalBuild::packed_cmake;
     modules_ = {build_.cmake_root,
@@ -64,7 +69,7 @@ class Packer {
       build_.relocated_files.insert(name);
     }
     for (CmakeTest& test : build_.tests) test.for_each_text([&](std::string& text) { text = relocated(text); });
-    for (std::string* path : {&build_.folder, &build_.ctest}) *path = relocated(*path);
+    for (std::string* path : {&build_.folder, &build_.source, &build_.ctest}) *path = relocated(*path);
     build_.library_path = fs::path(ExternalBuild::unpacked_root) / ExternalBuild::packed_libraries;
     build_.environment.clear();
     build_.store_in(product_, cache());
@@ -102,10 +107,15 @@ class Packer {
       for (std::string included; RE2::FindAndConsume(&rest, inclusion, &included);) add_named_in(included);
     }
     add_named_in(build_.folder + "/CTestCustom.cmake");
+    const std::optional<CmakePreset>& preset = instance_.program->cmake->preset;
+    for (const std::string& value : preset ? preset->test_environment : std::set<std::string>())
+      add_named_in(replace_all(value, "${sourceDir}", build_.source));
     for (CmakeTest& test : list_tests()) {
       if (test.command.empty() || test.is("DISABLED")) continue;
       require_portable(test);
       test.for_each_text([&](const std::string& text) { add_named_in(text); });
+      for (const std::string& folder : test.values("WORKING_DIRECTORY"))
+        add_relative_in(join(test.command, " "), folder);
     }
   }
 
@@ -169,6 +179,20 @@ class Packer {
     }
   }
 
+  // Any word may be a path, so only those count that lead to a file which git does not ignore.
+  void add_relative_in(const std::string& text, const fs::path& folder) {
+    static const RE2 word(R"(/?([\w.+-][\w./+-]*))", RE2::Latin1);
+    re2::StringPiece rest(text);
+    for (std::string name; RE2::FindAndConsume(&rest, word, &name);) {
+      const fs::path path = (folder / name / "").lexically_normal().parent_path();
+      const auto root = std::ranges::find_if(
+          roots_, [&](const Root& one) { return (path / "").native().starts_with(one.path + "/"); });
+      std::error_code unfit;
+      if (root != roots_.end() && fs::exists(path, unfit) && (root == roots_.begin() || !is_ignored(path)))
+        add_named(*root, path.native().substr(root->path.size()));
+    }
+  }
+
   // `rest` starts with a path below the root, but nothing marks its end, since a name may hold spaces.
   void add_named(const Root& root, std::string rest) {
     constexpr const char* separators = " \t:;,'|&<>()]*?$";
@@ -176,51 +200,49 @@ class Packer {
     std::error_code unfit;
     while (!fs::exists(root.path + rest, unfit) && rest.find_last_of(separators) != std::string::npos)
       rest.resize(rest.find_last_of(separators));
-    fs::path relative = fs::path("." + rest).lexically_normal();
-    if (*relative.begin() == "..")
+    const fs::path named = fs::path(root.path + rest + "/").lexically_normal().parent_path();
+    if (*named.lexically_relative(root.path).begin() == "..")
       refuse_to_travel(fmt::format("a test names {}{}, outside the project", root.path, rest));
-    const fs::path named = root.path / relative;
-    // A script may import its neighbours, and a path with no file may be the start of several names.
-    const bool is_alone = fs::exists(named, unfit) && named.extension() != ".py" && named.extension() != ".cmake";
+    const auto name_of = [&](const fs::path& path) {
+      return root.packed.native() + path.native().substr(root.path.size());
+    };
+
+    const bool is_small = fs::is_regular_file(named, unfit) && fs::file_size(named) <= largest_script;
+    const std::string text = is_small && !scripts_.contains(name_of(named)) ? read_file(named) : "";
+    const bool is_text = !text.empty() && text.find('\0') == std::string::npos;
+    const bool is_script =
+        is_text && (text.starts_with("#!") || any_glob_matches({"*.py", "*.sh", "*.cmake"}, named.native()));
     if (root.packed == ExternalBuild::packed_sources) {
-      if (!is_alone) add_source(named.parent_path());
-      add_source(named);
+      // A script may import its neighbours, and a path with no file may be the start of several names.
+      const fs::path folder = named.parent_path();
+      if ((is_script || !fs::exists(named, unfit)) && !is_ignored(folder)) add(folder, name_of(folder));
+      if (fs::is_directory(folder, unfit) && named != root.path) build_.folders.insert(name_of(folder));
+      add(named, name_of(named));
     }
-    const std::string name = (root.packed / relative).lexically_normal();
-    if (!product_.files.contains(name) || fs::file_size(named) > largest_script || !scripts_.insert(name).second)
-      return;
-    const std::string text = read_file(named);
-    if (text.find('\0') == std::string::npos) return add_named_in(text);
-    scripts_.erase(name);
+    if (!is_text || !product_.files.contains(name_of(named))) return;
+    scripts_.insert(name_of(named));
+    add_named_in(text);
+    if (is_script) add_relative_in(text, named.parent_path());
   }
 
-  void add_source(const fs::path& written) {
-    const fs::path path = (written / "").lexically_normal().parent_path();
-    const fs::path name =
-        (ExternalBuild::packed_sources / path.lexically_relative(roots_[1].path) / "").lexically_normal().parent_path();
-    if (fs::is_directory(path) && !added_.contains(name)) ignored_.merge(ignored_files(path));
-    add(path, name);
+  bool is_ignored(const fs::path& path) const {
+    return ignored_.contains(path) || (path.has_relative_path() && is_ignored(path.parent_path()));
   }
 
   bool stays_behind(const fs::directory_entry& entry, const fs::path& name) const {
-    const auto is_output = [&](const fs::path& output) {
-      return !output.empty() &&
-             (entry.path().native() + "-").starts_with(fs::weakly_canonical(fs::absolute(output)).native() + "-");
-    };
     if (ignored_.contains(entry) || entry.path().filename() == ".git") return true;
     if (entry.is_symlink() && entry.is_directory() && is_below(entry, entry.path().parent_path())) return true;
     if (*name.begin() == ExternalBuild::packed_build && is_scaffolding(entry)) return true;
-    return std::ranges::any_of(compilers_.outputs, is_output) ||
-           (entry.is_directory() &&
-            (fs::exists(entry.path() / bundle_mark) || is_below(entry, cache().root()) ||
-             (*name.begin() == ExternalBuild::packed_sources && fs::exists(entry.path() / "CMakeCache.txt"))));
+    return entry.is_directory() &&
+           (fs::exists(entry.path() / bundle_mark) ||
+            (*name.begin() == ExternalBuild::packed_sources && fs::exists(entry.path() / "CMakeCache.txt")));
   }
 
   void add(const fs::path& path, const fs::path& name) {
     if (!added_.insert(name).second) return;
     if (fs::is_directory(path)) {
-      if (fs::is_symlink(path)) ignored_.merge(ignored_files(path));
-      build_.folders.push_back(name);
+      if (fs::is_symlink(path) && *name.begin() == ExternalBuild::packed_build) ignored_.merge(ignored_files(path));
+      build_.folders.insert(name);
       for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
         if (!stays_behind(entry, name)) add(entry, name / entry.path().filename());
       }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct CmakePreset {
   std::string build;  // this and `test` are empty if the project has none
   std::string test;
   std::vector<std::filesystem::path> files;
+  std::string merged_files;                // as one JSON text
+  std::set<std::string> test_environment;  // the values of its variables
   std::string configuration;
   std::vector<std::string> tool_options;
   bool sets_compiler = false;

@@ -39,6 +39,8 @@ struct Toolkit {
   std::vector<std::string> missing_stages;  // such as "nvlink"
   bool is_named = false;                    // by the user, so that a project may not choose another
 
+  // Such a toolkit only lends its place to the compiler that a project brings.
+  bool stands_in() const { return name.starts_with(own_toolkit_prefix); }
   // Leaves out the folder of stubs, which serve only to link.
   std::vector<std::string> runtime_library_folders() const;
 };

@@ -114,6 +114,8 @@ std::vector<Lane> lanes_of(const Case& instance, const Toolkit& toolkit, const T
                     .toolkit_version = toolkit.version,
                     .arch = target.text()}};
   alone.skip = skip_for_requirement(instance, alone.result, toolkit.libraries);
+  if (toolkit.stands_in() && !instance.is_external())
+    alone.skip = Verdict::skipped(Cause::requirement, "only a project's own build has the compiler " + toolkit.name);
   if (!alone.skip) alone.skip = skip_for_unknown_arch(toolkit, target);
 
   std::vector<Lane> lanes;

@@ -20,13 +20,16 @@ class PresetFiles {
   void read(const fs::path& file) {
     if (std::ranges::count(files, file) > 0 || !fs::exists(file)) return;
     files.push_back(file);
-    const Json all = Json::parse(read_file(file), nullptr, true, true);
+    const fs::path own_folder = file.parent_path().lexically_relative(source_);
+    const Json all = Json::parse(replace_all(read_file(file), "${fileDir}", "${sourceDir}/" + own_folder.native()),
+                                 nullptr, true, true);
+    version_ = std::max(version_, all.value("version", 0));
     for (const char* kind : {"configure", "build", "test", "workflow"}) {
       for (const Json& preset : all.value(kind + std::string("Presets"), Json::array()))
         presets_[kind].push_back(preset);
     }
     for (const Json& name : all.value("include", Json::array())) {
-      const std::string path = with_variables(name, {{"sourceDir", source_}, {"fileDir", file.parent_path()}});
+      const std::string path = with_variables(name, {{"sourceDir", source_}});
       read((file.parent_path() / path).lexically_normal());
     }
   }
@@ -54,6 +57,16 @@ class PresetFiles {
     return {};
   }
 
+  void add_environment(const char* kind, const std::string& name, std::set<std::string>& values,
+                       std::size_t depth = 0) {
+    for (const Json& preset : depth <= presets_[kind].size() ? presets_[kind] : std::vector<Json>()) {
+      if (preset.at("name") != name) continue;
+      for (const Json& value : preset.value("environment", Json::object())) values.insert(value.is_null() ? "" : value);
+      for (const Json& parent : preset.value("inherits", Json::array()))
+        add_environment(kind, parent, values, depth + 1);
+    }
+  }
+
   CmakePreset find(const std::string& name) {
     std::map<std::string, std::string> steps;
     for (const Json& step : field("workflow", name, "/steps")) steps.emplace(step.at("type"), step.at("name"));
@@ -68,6 +81,10 @@ class PresetFiles {
     }
 
     CmakePreset preset{steps["configure"], steps["build"], steps["test"], files};
+    Json merged{{"version", version_}};
+    for (const char* kind : {"configure", "build", "test"}) merged[kind + std::string("Presets")] = presets_[kind];
+    preset.merged_files = merged.dump();
+    for (const char* kind : {"configure", "test"}) add_environment(kind, steps[kind], preset.test_environment);
     for (const char* kind : {"build", "test"}) {
       if (const Json type = field(kind, steps[kind], "/configuration"); !type.is_null()) preset.configuration = type;
     }
@@ -83,6 +100,7 @@ class PresetFiles {
 
  private:
   fs::path source_;
+  int version_ = 3;
   std::map<std::string, std::vector<Json>> presets_;
 };
 

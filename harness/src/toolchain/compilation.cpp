@@ -208,13 +208,19 @@ std::vector<std::string> files_named_by(const std::vector<std::string>& flags, c
   std::vector<std::string> files;
   for (const std::string& library : flag_values(flags, {Flag::Kind::library})) {
     for (const std::string& folder : folders) {
+      if (library.starts_with(':')) files.push_back(folder + "/" + library.substr(1));
       for (const char* suffix : {".a", ".so"}) files.push_back(fmt::format("{}/lib{}{}", folder, library, suffix));
     }
   }
   for (const std::string& flag : flags) {
-    const std::string value = flag.substr(flag.find_last_of("=@") + 1);
     std::error_code no_path;
-    if (fs::is_regular_file(working_folder / value, no_path)) files.push_back(value);
+    // A path may hold these characters too.
+    for (const std::size_t sign : {std::string::npos, flag.find_first_of("=@"), flag.find_last_of("=@")}) {
+      if (fs::is_regular_file(working_folder / flag.substr(sign + 1), no_path)) {
+        files.push_back(flag.substr(sign + 1));
+        break;
+      }
+    }
   }
   return files;
 }

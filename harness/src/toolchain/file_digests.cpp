@@ -44,6 +44,20 @@ const FileDigests::Known& FileDigests::known(const std::string& path) {
 
 Digest FileDigests::digest(const std::string& path) { return known(path).contents; }
 
+Digest FileDigests::links(const std::string& folder) {
+  return links_.get(folder, [&] {
+    std::error_code absent;
+    const fs::path real = fs::canonical(folder, absent);
+    std::set<std::string> places;
+    if (real != fs::path(folder).lexically_normal() && real / "" != fs::path(folder).lexically_normal())
+      places.insert(real);
+    for (const auto& entry : fs::directory_iterator(folder, absent)) {
+      if (entry.is_symlink(absent)) places.insert(fs::canonical(entry, absent));
+    }
+    return Hasher().add(std::vector(places.begin(), places.end())).digest();
+  });
+}
+
 bool FileDigests::exists(const std::string& folder, const std::string& name) {
   const auto& listing = listings_.get(folder, [&] {
     std::set<std::string, std::less<>> names{".", ".."};

@@ -23,6 +23,8 @@ class FileDigests {
 
   // Returns the digest of the file's contents, or zero if there is no such file.
   Digest digest(const std::string& path);
+  // Returns a digest of where a folder and the links in it lead. GCC may list a system header by its resolved path.
+  Digest links(const std::string& folder);
   bool exists(const std::string& folder, const std::string& name);
   // Returns true if the file has not changed since `time`, so that digest() matches what a program started then has
   // read.
@@ -37,6 +39,7 @@ class FileDigests {
 
   const Cache& cache_;
   Memo<std::string, Known> files_;
+  Memo<std::string, Digest> links_;
   Memo<std::string, std::set<std::string, std::less<>>> listings_;
 };
 

@@ -95,6 +95,7 @@ std::optional<Digest> InputFingerprints::fingerprint(const Recipe& recipe, const
   for (const Summary* summary : {&shared, &own}) folders.insert(summary->folders.begin(), summary->folders.end());
   Hasher state;
   state.add(shared.contents).add(own.contents);
+  for (const std::string& folder : recipe.include_folders) state.add(digests_.links(located(recipe, folder)));
   for (const std::string_view folder : folders) {
     const std::string place = located(recipe, std::string(folder));
     state.add(folder).add(names_present(place, own));

@@ -94,6 +94,11 @@ TEST_F(CmakeProjects, AnOwnCompilerIsRecordedOnceUnlessAToolkitWasNamed) {
     EXPECT_EQ(outcome.exit_code, 1) << outcome;
     EXPECT_THAT(outcome.errors, Not(HasSubstr("incomplete")));
   }
+
+  edit("cases/t.yaml", "NVCC_APPEND_FLAGS= ", "");
+  write("other.h", "");
+  EXPECT_THAT(detail(run({"--toolkit", "own-12.1", "--arch", "sm_80", "--device", "0"}), "t"),
+              HasSubstr("not with own-12.1"));
 }
 
 TEST_F(CmakeProjects, SeparateCompilationAndFamilyTargetsAreBuilt) {

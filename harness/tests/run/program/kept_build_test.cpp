@@ -147,6 +147,41 @@ program:
   EXPECT_EQ(run({"make[flag=1]"}).verdicts(), (Verdicts{{"make[flag=1]", "fail/build"}}));
 }
 
+TEST_F(KeptBuilds, FollowFilesElsewhereHoweverTheCompilerFindsThem) {
+  const fs::path far = elsewhere_ / "job@2";
+  const auto put_library = [&](int value) {
+    write(far / "f.c", fmt::format("int f() {{ return {}; }}", value));
+    execute({"sh", "-c", "cd $0 && cc -c f.c && ar r libf.a f.o", far});
+  };
+  put_library(0);
+  write(far / "1/version.h", "#define VERSION 0");
+  write(far / "2/version.h", "#define VERSION 1");
+  fs::create_directory_symlink("1", far / "current");
+  write(far / "compiled.c", "#include <version.h>\nint g() { return VERSION; }");
+  write(far / "relative/add.h", "#define ADD 0");
+  write("main.c", "#include <add.h>\nint f(), g();\nint main() { return f() + g() + ADD; }");
+  write("Makefile", fmt::format("all:\n\tnvcc $(CUDAFLAGS) -c area.cu -o $(B)/area.o\n\tcc -isystem {0}/current -c "
+                                "{0}/compiled.c -o $(B)/g.o\n"
+                                "\tcc -I{1}/relative main.c $(B)/g.o -lf -o $(B)/main\n",
+                                far.native(), fs::relative(far, path()).native()));
+  environment["LIBRARY_PATH"] = far;
+  add_case("t", R"(program: {build: 'make -C "$WARPCHECK_CASE_DIR/.." B="$PWD"', command: $WARPCHECK_BUILD_DIR/main})");
+  ASSERT_EQ(run().exit_code, 0);
+
+  const auto expect_code = [&](int code) {
+    EXPECT_THAT(detail(run(), "t"), testing::HasSubstr(fmt::format("exited with {}", code)));
+  };
+  fs::remove(far / "current");
+  fs::create_directory_symlink("2", far / "current");
+  expect_code(1);
+  write(far / "compiled.c", "int g() { return 2; }");
+  expect_code(2);
+  write(far / "relative/add.h", "#define ADD 1");
+  expect_code(3);
+  put_library(1);
+  expect_code(4);
+}
+
 TEST_F(KeptBuilds, EachLaneRunsItsOwnProgramThoughItLiesAmongTheSources) {
   write("main.cu", "__global__ void k() {}\nint main() { return BAD; }");
   write_project(R"(set(main ${CMAKE_SOURCE_DIR}/main)

@@ -38,9 +38,9 @@ file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/results)
 file(WRITE ${CMAKE_BINARY_DIR}/baked.sh "grep good '${CMAKE_SOURCE_DIR}/only here.txt'")
 add_test(NAME folder COMMAND grep -r good ${CMAKE_SOURCE_DIR}/data)
 add_test(NAME generated COMMAND sh -c "grep good Testing/matrix.a && test -d results")
-add_test(NAME two-paths COMMAND sh -c "cmp ${CMAKE_SOURCE_DIR}/in/a ${CMAKE_SOURCE_DIR}/out/a && echo $FROM_PRESET")
-set_tests_properties(two-paths PROPERTIES PASS_REGULAR_EXPRESSION given)
-add_test(NAME baked COMMAND sh ${CMAKE_BINARY_DIR}/baked.sh)
+add_test(NAME two-paths COMMAND sh -c "cmp ${CMAKE_SOURCE_DIR}/in/a ${CMAKE_SOURCE_DIR}/out/a && grep -sH good $FROM_PRESET; echo $FROM_PRESET")
+set_tests_properties(two-paths PROPERTIES PASS_REGULAR_EXPRESSION "of-preset:good.*ci /")
+add_test(NAME baked COMMAND sh baked.sh)
 add_test(NAME script COMMAND ${CMAKE_COMMAND} -P ${CMAKE_SOURCE_DIR}/scripts/run.cmake)
 add_test(NAME by-name COMMAND cmake -E true)
 file(WRITE ${CMAKE_BINARY_DIR}/late.cmake [[
@@ -50,10 +50,10 @@ endif()]])
 set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_BINARY_DIR}/late.cmake))",
                 "preset: ci");
   write("CMakePresets.json", R"({"version": 3, "configurePresets": [{"name": "ci", "binaryDir": "b"}],
-    "testPresets": [{"name": "ci", "configurePreset": "ci", "environment": {"FROM_PRESET": "given"}}]})");
-  for (const char* file : {"data/inputs.d/two.txt", "in/a", "out/a", "only here.txt"}) write(file, "good");
-  write("scripts/run.cmake", "include(${CMAKE_CURRENT_LIST_DIR}/neighbour.cmake)\ninclude(CMakePrintHelpers)");
-  write("scripts/neighbour.cmake", "");
+    "testPresets": [{"name": "ci", "configurePreset": "ci", "environment": {"FROM_PRESET": "${presetName} ${sourceDir}/of-preset"}}]})");
+  for (const char* file : {"data/inputs.d/two.txt", "in/a", "out/a", "only here.txt", "of-preset"}) write(file, "good");
+  write("scripts/run.cmake", "include(${CMAKE_CURRENT_LIST_DIR}/../cmake/util.cmake)\ninclude(CMakePrintHelpers)");
+  write("cmake/util.cmake", "");
   const Outcome outcome = run_elsewhere();
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
   EXPECT_EQ(outcome.rows().size(), 7U);
@@ -63,17 +63,19 @@ TEST_F(ProjectBundles, LeaveOutWhatGitIgnoresUnlessItIsNamed) {
   write_project(
       R"(add_test(NAME sees COMMAND sh -c "test -e kept && test ! -e .env && test ! -e data/key.pem && test ! -e warpcheck.db"
   WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+add_test(NAME logs COMMAND sh -c "touch $0 && test ! -e private/key" ${CMAKE_SOURCE_DIR}/private/log WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
 add_test(NAME names COMMAND grep -r . ${CMAKE_SOURCE_DIR}/fetched ${CMAKE_SOURCE_DIR}/named.pem))");
   add_case("data",
            "program: {command: 'test -e data/plain && test ! -e data/key.pem && test -e data/own.pem', data: [data, "
            "data/own.pem]}");
-  write(".gitignore", ".env\n*.pem\nfetched/\n");
-  for (const char* file : {"kept", ".env", "data/key.pem", "named.pem", "fetched/set", "cases/data/plain",
-                           "cases/data/key.pem", "cases/data/own.pem"})
+  write(".gitignore", ".env\n*.pem\nfetched/\nprivate/\n");
+  for (const char* file : {"kept", ".env", "data/key.pem", "named.pem", "fetched/set", "private/key",
+                           "cases/data/plain", "cases/data/key.pem", "cases/data/own.pem"})
     write(file, "text");
   ASSERT_EQ(execute({"git", "init", "-q"}).exit_code, 0);
   const Outcome outcome = run_elsewhere();
-  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"ctest::sees", "pass"}, {"ctest::names", "pass"}, {"data", "pass"}}))
+  EXPECT_EQ(outcome.verdicts(),
+            (Verdicts{{"ctest::sees", "pass"}, {"ctest::logs", "pass"}, {"ctest::names", "pass"}, {"data", "pass"}}))
       << outcome;
 }
 
