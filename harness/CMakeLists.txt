@@ -12,7 +12,7 @@ target_compile_options(project_options INTERFACE
 add_library(watcher MODULE watcher/watcher.cpp)
 target_link_libraries(watcher PRIVATE project_options dl pthread)
 target_compile_options(watcher PRIVATE -fno-exceptions -fno-sanitize=all)
-target_link_options(watcher PRIVATE -s -fno-sanitize=all LINKER:--as-needed)
+target_link_options(watcher PRIVATE -s -fno-sanitize=all LINKER:--as-needed LINKER:-z,nodelete)
 set_target_properties(watcher PROPERTIES PREFIX "")
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS runtime/* ${PROJECT_SOURCE_DIR}/results-schema/*)

@@ -13,13 +13,15 @@
 class Detour {
  public:
   void install(void* function, void* replacement) {
-    const auto page = static_cast<std::uintptr_t>(getpagesize());
-    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(function) % page;
-    if (function == nullptr || mprotect(static_cast<char*>(function) - offset, offset + aside_.size(),
-                                        PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+    Code jump{0xff, 0x25};  // jmp *0(%rip), which is followed by the address
+    std::memcpy(&jump[jump.size() - sizeof replacement], static_cast<void*>(&replacement), sizeof replacement);
+    // The driver may start the watcher twice, as it does in a program that uses MPI.
+    if (function == nullptr || std::memcmp(function, jump.data(), jump.size()) == 0) return;
+    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(function) % getpagesize();
+    if (mprotect(static_cast<char*>(function) - offset, offset + jump.size(), PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
       return;
     function_ = function;
-    std::memcpy(&aside_[aside_.size() - sizeof replacement], static_cast<void*>(&replacement), sizeof replacement);
+    aside_ = jump;
     exchange();
   }
 
@@ -32,6 +34,8 @@ class Detour {
   }
 
  private:
+  using Code = std::array<unsigned char, 14>;
+
   void exchange() {
     const auto next = aside_;
     std::memcpy(aside_.data(), function_, aside_.size());
@@ -39,5 +43,5 @@ class Detour {
   }
 
   void* function_ = nullptr;
-  std::array<unsigned char, 14> aside_{0xff, 0x25};  // jmp *0(%rip), which is followed by the address
+  Code aside_{};  // whichever of the jump and the original is not in place
 };

@@ -11,7 +11,7 @@
 #include "support/interrupt.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
-#include "toolchain/external/compiler_shims.hpp"
+#include "toolchain/external/compiler_call.hpp"
 
 namespace warpcheck {
 namespace {

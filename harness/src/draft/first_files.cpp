@@ -2,6 +2,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
 #include "draft/draft.hpp"
 #include "spec/cmake_presets.hpp"
@@ -77,6 +78,27 @@ std::string preset_lines(const fs::path& source, const fs::path& part) {
                      yaml_scalar(chosen));
 }
 
+// NVIDIA's samples, and the projects that grow from them, have a code for a test that cannot run, and some make a
+// kernel assert on purpose.
+std::string sample_lines(const fs::path& source, const fs::path& project) {
+  std::string code;
+  std::set<std::string> asserting;
+  for (const fs::path& file : fs::recursive_directory_iterator(source, fs::directory_options::skip_permission_denied)) {
+    if (file.filename() == "helper_string.h")
+      RE2::PartialMatch(read_file(file), RE2(R"(#define EXIT_WAIVED (\d+))", RE2::Latin1), &code);
+    if ((file.extension() == ".cu" || file.extension() == ".cpp") && is_below(project, file) &&
+        says(file, "== (cudaErrorAssert|CUDA_ERROR_ASSERT)"))
+      asserting.insert(yaml_scalar(file.parent_path().filename()));
+  }
+  std::string lines = code.empty() ? "" : fmt::format("  skip_exit_code: {}\n", code);
+  if (!asserting.empty())
+    lines += fmt::format(
+        "  # These seem to expect a kernel to assert.\n  allow_cuda_errors: [{{test: [{}], errors: "
+        "[cudaErrorAssert]}}]\n",
+        fmt::join(asserting, ", "));
+  return lines;
+}
+
 std::string cmake_case(const fs::path& project, const fs::path& case_folder) {
   // A folder that cannot be configured by itself is a part of the project around it.
   fs::path source = fs::canonical(project);
@@ -90,7 +112,8 @@ std::string cmake_case(const fs::path& project, const fs::path& case_folder) {
   if (!says(source / "CMakeLists.txt", "(?i)test") && !says(project / "CMakeLists.txt", "(?i)test"))
     keys +=
         "    # The project seems to have no CTest tests, so each of its programs is run as one.\n    executables: "
-        "true\n";
+        "true\n" +
+        sample_lines(source, project);
   return fmt::format(R"(description: The project's tests, built with each toolkit and run on each GPU.
 
 # Further keys pass options or choose tests, such as `options: [-DWITH_TESTS=ON]` and `exclude_labels: slow`.

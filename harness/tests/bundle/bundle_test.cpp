@@ -93,7 +93,7 @@ TEST_F(Bundle, AForeignIndexIsRefused) {
   const std::string json = decompressed(read_file(index), 1 << 20).value();
   for (const std::string& foreign :
        {replace_all(json, "/cases/", "/../../../../cases/"), replace_all(json, "\"image\"", "\"/image\""),
-        replace_all(json, "\"warpcheck_bundle\":1", "\"warpcheck_bundle\":2"), std::string("[]")}) {
+        replace_all(json, "\"warpcheck_bundle\":2", "\"warpcheck_bundle\":9"), std::string("[]")}) {
     ASSERT_NE(foreign, json);
     write_file(index, compressed(foreign));
     const kit::Outcome outcome = run();

@@ -160,7 +160,7 @@ TEST_F(CaseMistake, AllAreReportedAtOnce) {
 TEST_F(CaseMistake, InACaseThatRunsAProjectsOwnTests) {
   write("CMakeLists.txt", "");
   expect_mistake("program: {cmake: §.}", "there is no cases/CMakeLists.txt");
-  expect_mistake("program: {cmake: {source: .., options: [§-DCMAKE_CUDA_ARCHITECTURES=80]}}", "warpcheck chooses");
+  expect_mistake("program: {cmake: {source: .., options: [§-Bother]}}", "warpcheck chooses");
   expect_mistake("program: {cmake: .., §reports: junit}", "not both");
   expect_mistake("program: {build: §make}", "needs a 'command'");
   expect_mistake("program: {command: §CUDA_VISIBLE_DEVICES=0 pytest}", "sets CUDA_VISIBLE_DEVICES itself");

@@ -165,9 +165,11 @@ foreach(code 0 1 2)
   add_executable(exits-${code} exits.c)
   target_compile_definitions(exits-${code} PRIVATE CODE=${code})
 endforeach())");
+  write("Common/helper_string.h", "#define EXIT_WAIVED 2");
+  write("intro/asserts/main.cu", "bool is_right = error == cudaErrorAssert;");
   write("intro/exits.c", "int main() { return CODE; }");
   ASSERT_EQ(warpcheck({"init", "--config", "intro/warpcheck.yaml"}).exit_code, 0);
-  write("intro/cases/ctest.yaml", read_file(path() / "intro/cases/ctest.yaml") + "  skip_exit_code: 2\n");
+  EXPECT_THAT(read_file(path() / "intro/cases/ctest.yaml"), HasSubstr("{test: [asserts], errors: [cudaErrorAssert]}"));
   for (const char* generator : {"Unix Makefiles", "Ninja"}) {
     environment["CMAKE_GENERATOR"] = generator;
     const Outcome outcome = run({"--config", "intro/warpcheck.yaml", "--toolkit", toolkit_folder()});

@@ -119,7 +119,7 @@ TEST_F(KeptBuilds, AnUnchangedProjectIsNotBuiltAndAnEditCompilesOneFile) {
   EXPECT_EQ(count_of(run({"--verbose", "--junit", "report.xml"}), "project: building"), 0U);
 
   edit("area.cu", "\n", "\n\n");
-  EXPECT_EQ(count_of(run({"--verbose"}), "project: building"), 1U);
+  EXPECT_EQ(count_of(run({"--verbose"}), "area.cu has changed"), 1U);
   EXPECT_EQ(compiled(), 0);
   edit("check.cpp", "? 0 : 1", "? 1 : 0");
   EXPECT_EQ(run().exit_code, 1);

@@ -44,6 +44,7 @@ TEST_F(WatchedSuites, AFaultIsNotLostWithItsContextOrItsProcess) {
 import multiprocessing
 def reset(faults):
     launch(faults)
+    ctypes.CDLL(os.environ['CUDA_INJECTION64_PATH']).InitializeInjection()
     assert ctypes.CDLL('libcuda.so.1').cuDevicePrimaryCtxReset_v2(0) == 0
 def in_a_child(faults):
     child = multiprocessing.get_context('fork').Process(target=launch, args=[faults])
