@@ -30,7 +30,6 @@ class Project:
         path.write_text(text)
 
     def start(self, words: Words) -> "subprocess.Popen[bytes]":
-        # The file is hidden, so that it does not count as a change to a CMake project.
         with (self.folder / ".output").open("w") as output:
             return subprocess.Popen(words, cwd=self.folder, env=self.environment, stdout=output, stderr=output)
 

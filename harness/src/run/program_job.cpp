@@ -60,11 +60,8 @@ class SuiteJob {
     } catch (const std::exception& error) {
       blame_the_case(Verdict::unknown(Cause::host, error.what()));
     }
-    if (!build_failure.empty() && !settled_.contains("")) {
-      // The build's failure explains whatever else is wrong with the suite as a whole.
-      open_.erase("");
+    if (!build_failure.empty() && !settled_.contains(""))
       blame_the_case(build_failure_of({.log = build_failure}, *job_.instance));
-    }
     while (!open_.empty()) settle(open_.begin());
     return !has_errors_;
   }

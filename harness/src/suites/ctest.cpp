@@ -24,7 +24,9 @@ class Ctest final : public Framework {
       folder_ = lane_.build->folder;
       definitions_ = tests_of_build(lane_.instance, *lane_.build);
       if (!read_list(session)) throw HostError("ctest cannot list the project's tests" + printed_by(session.process()));
-      if (tests_.empty()) {
+      if (tests_.empty() && !lane_.build->failure.empty()) {
+        session.complaint = Verdict::failed(Cause::build, shorten(lane_.build->failure, 2000));
+      } else if (tests_.empty()) {
         session.complaint = Verdict::failed(Cause::stdout_text,
                                             "CTest lists no test; the project needs enable_testing() or `executables: "
                                             "true`, and the filter must match");
