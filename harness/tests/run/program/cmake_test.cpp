@@ -71,6 +71,23 @@ TEST_F(CmakeProjects, OwnArchitecturesAreRecordedUnlessATargetWasNamed) {
   EXPECT_EQ(run({"--failed", "latest"}).verdicts({"arch"}), (Verdicts{{"compute_80", "fail/mismatch"}}));
 }
 
+TEST_F(CmakeProjects, AFailureOfMixedArchitecturesCanBeRerun) {
+  write_project(R"(add_custom_target(newer ALL $ENV{CUDACXX} -arch=sm_100 -c ${CMAKE_SOURCE_DIR}/kernel.cu -o newer.o)
+add_test(NAME fails COMMAND false))");
+  const Verdicts expected{{"sm_100+compute_100+sm_90", "fail/mismatch"}};
+  EXPECT_EQ(run().verdicts({"arch"}), expected);
+  EXPECT_EQ(run({"--failed", "latest"}).verdicts({"arch"}), expected);
+}
+
+TEST_F(CmakeProjects, ACompilersToolsAreFoundBesideIt) {
+  make_folders(elsewhere_ / "bin");
+  fs::create_symlink(find_program("gcc").value(), elsewhere_ / "bin/acme-gcc");
+  fs::create_symlink(find_program("ar").value(), elsewhere_ / "bin/acme-gcc-ar");
+  environment["CC"] = elsewhere_ / "bin/acme-gcc";
+  write_project("enable_language(C)\nadd_test(NAME found COMMAND test -x ${CMAKE_C_COMPILER_AR})");
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::found", "pass"}}));
+}
+
 TEST_F(CmakeProjects, AnOwnCompilerIsRecordedOnceUnlessAToolkitWasNamed) {
   // This object stands for one that another nvcc has made and signed.
   write("other.h", "#ident \"warpcheck-nvcc-12.1.105\"\n");
