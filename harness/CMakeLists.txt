@@ -63,7 +63,7 @@ add_folder(report USES support model history/record history/store history/analys
 add_folder(lifecycle USES support model data spec toolchain worker history/record history/store history/analysis plan bundle
   gpus suites run report THIRD_PARTY fmt re2)
 add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis gpus
-  suites triage repro hunt report lifecycle THIRD_PARTY CLI fmt re2)
+  suites run triage repro hunt report lifecycle THIRD_PARTY CLI fmt re2)
 
 target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threads ${CMAKE_DL_LIBS})
 # At -O2 GCC vectorises only loops of a known length, and none that select between floats.

@@ -15,6 +15,8 @@ import re
 import sys
 import time
 from collections.abc import Generator
+from importlib import import_module
+from itertools import islice
 from typing import Any
 
 import pytest
@@ -27,6 +29,18 @@ with open(os.environ["WARPCHECK_PYTEST_ORDERS"], encoding="utf-8") as file:
 LOG = ORDERS["log"] + (f".{os.getpid()}" if "PYTEST_XDIST_WORKER" in os.environ else "")
 os.environ["CUDA_LOG_FILE"] = LOG
 open(LOG, "a").close()
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None]:
+    option, workers = config.option, ORDERS["workers"]
+    if workers and hasattr(option, "numprocesses") and "PYTEST_XDIST_WORKER" not in os.environ:
+        option.numprocesses = workers if workers > 1 else 0
+        # This keeps neighbouring tests in one worker, unless the project has chosen another way.
+        if workers > 1 and option.dist == "no" and hasattr(import_module("xdist.scheduler"), "WorkStealingScheduling"):
+            option.dist = "worksteal"
+            os.environ["WARPCHECK_PYTEST_MAY_REORDER"] = "1"
+    yield
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -76,7 +90,12 @@ class Witness:
         self.excepted = set(ORDERS["except"])
         globs = (re.escape(glob).replace(r"\*", ".*").replace(r"\?", ".") for glob in ORDERS["globs"] or ["*"])
         self.globs = re.compile("|".join(globs), re.DOTALL)
-        self.send("began", report=config.getoption("xmlpath", None) or "")
+        self.send(
+            "began",
+            report=config.getoption("xmlpath", None) or "",
+            is_worker=bool(self.worker),
+            lacks_xdist=ORDERS["workers"] > 1 and not hasattr(config.option, "numprocesses"),
+        )
 
     def send(self, event: str, **facts: object) -> None:
         line = json.dumps(
@@ -115,6 +134,21 @@ class Witness:
         if self.worker in (None, "gw0"):
             self.send("listed", tests=[self.name(item.nodeid) for item in items])
         items[:] = [item for item in items if self.wants(self.name(item.nodeid))]
+        if self.worker and ORDERS["longest"] and os.environ.get("WARPCHECK_PYTEST_MAY_REORDER"):
+            items[:] = self.longest_first(items)
+
+    def longest_first(self, items: list[pytest.Item]) -> list[pytest.Item]:
+        """Puts the long tests at the starts of the equal stretches that the workers begin with."""
+        by_name = {self.name(item.nodeid): item for item in items}
+        longest = [by_name[name] for name in ORDERS["longest"] if name in by_name]
+        moved = set(longest)
+        others = iter([item for item in items if item not in moved])
+        ordered: list[pytest.Item] = []
+        for worker in range(workers := ORDERS["workers"]):
+            length = (len(items) - len(ordered)) // (workers - worker)
+            own = longest[worker::workers]
+            ordered += [*own, *islice(others, max(length - len(own), 0))]
+        return [*ordered, *others]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         leave_memory_pools()

@@ -10,6 +10,8 @@ UPDATE cases SET test = CASE
 WHERE instr(substr(name, 2), '::') > 0;
 
 ALTER TABLE result_rows ADD COLUMN duration_ms REAL;
+ALTER TABLE result_rows ADD COLUMN gpus INTEGER; -- one of `texts`
+ALTER TABLE result_rows ADD COLUMN gpu_share REAL;
 
 -- What a program or a test printed, as one zstd frame. It is kept apart, so that a scan of the
 -- results reads none of it.
@@ -58,6 +60,8 @@ SELECT
   nullif(slots.driver_name, '') AS driver_name,
   nullif(cases.test, '') AS test,
   r.duration_ms AS duration_ms,
+  (SELECT text FROM texts WHERE id = r.gpus) AS gpus,
+  r.gpu_share AS gpu_share,
   run_rows.id AS run_id,
   r.lane AS lane_id,
   r.status AS status_id
@@ -74,5 +78,5 @@ SELECT
   run, started, label, revision, case_name, case_hash, toolkit, toolkit_version, arch,
   host, device, device_name, cc, driver, status, cause, detail, attempts,
   max_ulp, output_hash, code_hash, registers, spill_bytes, time_ms, kernel_driver, driver_name,
-  test, duration_ms
+  test, duration_ms, gpus, gpu_share
 FROM keyed_results;

@@ -40,7 +40,7 @@ void load_bundle(Workload& workload, const std::vector<std::string>& wanted, con
                  const fs::path& folder) {
   auto bundle = std::make_unique<BundleReader>(folder, workload.cache);
   const BundleIndex& index = bundle->index();
-  workload.take_cases(bundle->cases(wanted, selection));
+  workload.take_cases(bundle->cases(wanted, selection), selection);
   workload.defaults_file = index.config.empty() ? "" : fs::absolute(folder / "files" / index.config);
   workload.revision = index.revision;
   workload.matrix = {index.toolkits, selection.archs.empty() ? index.targets : parse_targets(selection.archs), {}};

@@ -16,6 +16,7 @@
 #include "toolchain/executable.hpp"
 #include "toolchain/external/build_inputs.hpp"
 #include "toolchain/external/cmake_commands.hpp"
+#include "toolchain/external/folder_image.hpp"
 
 namespace warpcheck {
 namespace {
@@ -44,9 +45,12 @@ class Packer {
       : product_(std::move(product)), build_(std::move(build)), instance_(instance), compilers_(compilers) {
     if (!instance.program->cmake) return;
     roots_.push_back({build_.source, ExternalBuild::packed_sources});
-    ignored_ = ignored_files(build_.source);
+    // A project may also spell out a path into the checkout itself.
+    roots_.push_back({instance.cmake_source(), ExternalBuild::packed_sources});
+    for (const fs::path& path : ignored_files(instance.cmake_source()))
+      ignored_.insert({path, build_.mirror + path.native()});
     for (const std::string& output : own_paths(compilers.outputs, cache())) {
-      if (output.starts_with(build_.source + "/")) ignored_.insert(output);
+      if (output.starts_with(roots_.back().path + "/")) ignored_.insert({output, build_.mirror + output});
     }
     const fs::path ctest = build_.ctest;
     const fs::path packed = ExternalBuild::packed_cmake;
@@ -72,6 +76,7 @@ class Packer {
     for (std::string* path : {&build_.folder, &build_.source, &build_.ctest}) *path = relocated(*path);
     build_.library_path = fs::path(ExternalBuild::unpacked_root) / ExternalBuild::packed_libraries;
     build_.environment.clear();
+    build_.mirror.clear();
     build_.store_in(product_, cache());
     return std::move(product_);
   }
@@ -80,7 +85,7 @@ class Packer {
   const Cache& cache() const { return compilers_.builds.cache(); }
 
   [[noreturn]] void refuse_to_travel(const std::string& why) const {
-    throw LateInputError(fmt::format("{} cannot travel in a bundle: {}", instance_.name, why));
+    throw LateInputError(fmt::format("{} cannot travel in a bundle: {}", instance_.name, build_.in_users_terms(why)));
   }
 
   std::vector<CmakeTest> list_tests() const {
@@ -122,25 +127,12 @@ class Packer {
   void require_portable(const CmakeTest& test) const {
     const std::string program = fs::path(test.command[0]).filename();
     const auto runs_a_script = [](const std::string& word) { return word.starts_with("-P") || word == "-E"; };
-    const std::string tools = fs::path(build_.folder).replace_filename("toolkit");
+    const std::string tools = BuildFolders{fs::path(build_.folder).parent_path().parent_path()}.tools();
     if (program == "ctest" || program == "nvcc" ||
         (program == "cmake" && std::ranges::none_of(test.command, runs_a_script)) ||
         contains(join(test.command, " "), tools))
       refuse_to_travel(
           fmt::format("the test {} compiles, or runs ctest; leave it out with `exclude_tests`", test.name));
-  }
-
-  // Returns a path into the build or the sources. Those of source files are passed over, as __FILE__ gives them.
-  std::string baked_path_in(std::string_view text) const {
-    static const RE2 source_file(R"(\.(cu|cuh|c|cc|cpp|cxx|h|hh|hpp|hxx|inl|inc|ipp|tpp)\b)", RE2::Latin1);
-    for (const Root& root : roots_) {
-      const RE2 path(fmt::format(R"(({}(?:/[^\x00\n]*)?)(?:[^\w.-]|$))", RE2::QuoteMeta(root.path)), RE2::Latin1);
-      re2::StringPiece rest(text.data(), text.size());
-      for (std::string found; RE2::FindAndConsume(&rest, path, &found);) {
-        if (!RE2::PartialMatch(found.substr(root.path.size()), source_file)) return shorten(found, 200);
-      }
-    }
-    return {};
   }
 
   // Returns the text with its paths pointing into the bundle.
@@ -259,9 +251,11 @@ class Packer {
 
   void add_needs_of(const fs::path& binary, bool is_of_cmake) {
     const std::string name = binary.filename();
-    if (const std::string path = is_of_cmake ? "" : baked_path_in(section_contents(binary, ".rodata")); !path.empty())
-      refuse_to_travel(
-          fmt::format("{} has the path {} compiled in; pass it as an argument of add_test() instead", name, path));
+    for (const Root& root : roots_) {
+      if (const std::string path = is_of_cmake ? "" : baked_path(binary, root.path); !path.empty())
+        refuse_to_travel(
+            fmt::format("{} has the path {} compiled in; pass it as an argument of add_test() instead", name, path));
+    }
     if (needed_libraries(binary).empty()) return;
 
     static const RE2 needed(R"((?m)^\s*(\S+) => (.*)$)", RE2::Latin1);

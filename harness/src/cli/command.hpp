@@ -15,6 +15,7 @@ struct CommonOptions {
   std::filesystem::path config_file;
   std::filesystem::path database;
   bool json = false;
+  std::vector<std::string> framework_args;  // those after `--`, which only `run` and `list` take
 
   // Loads the config, with --db applied.
   Config config() const;

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "cli/commands.hpp"
 #include "suites/ctest_launcher.hpp"
+#include "suites/memory_gauge.hpp"
 #include "support/build_info.hpp"
 #include "support/errors.hpp"
 #include "support/interrupt.hpp"
@@ -59,6 +61,11 @@ ExitCode dispatch(int argc, char** argv) {
     }
   }
 
+  if (argc > 1 && (std::string_view(argv[1]) == "run" || std::string_view(argv[1]) == "list")) {
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    common.framework_args.assign(std::min(dashes + 1, argv + argc), argv + argc);
+    argc = static_cast<int>(dashes - argv);
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -79,6 +86,7 @@ int run_command_line(int argc, char** argv) noexcept {
     // The arguments of a test or a compiler are not ours to parse.
     if (argc > 4 && std::string_view(argv[1]) == "launch") return launch_test({argv + 2, argv + argc + 1});
     if (argc > 3 && std::string_view(argv[1]) == "compile") return compile_through_cache({argv + 2, argv + argc});
+    if (argc == 3 && std::string_view(argv[1]) == "gauge") return serve_as_gauge(argv[2]);
     code = dispatch(argc, argv);
   } catch (const InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());

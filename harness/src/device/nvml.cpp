@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <array>
-#include <optional>
 
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -47,6 +46,16 @@ unsigned installed_gpu_count() {
   unsigned count = 0;
   if (const auto& nvml = started_nvml()) nvml->nvmlDeviceGetCount_v2(&count);
   return count;
+}
+
+std::optional<std::uint64_t> free_memory(const std::string& uuid) {
+  const auto& nvml = started_nvml();
+  void* device = nullptr;
+  NvmlMemory memory;
+  if (!nvml || nvml->nvmlDeviceGetHandleByUUID(uuid.c_str(), &device) != 0 ||
+      nvml->nvmlDeviceGetMemoryInfo(device, &memory) != 0)
+    return std::nullopt;
+  return memory.free;
 }
 
 Health hardware_health(const std::string& uuid) {

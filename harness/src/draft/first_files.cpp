@@ -118,6 +118,7 @@ std::string cmake_case(const fs::path& project, const fs::path& case_folder) {
 
 # Further keys pass options or choose tests, such as `options: [-DWITH_TESTS=ON]` and `exclude_labels: slow`.
 program:
+  parallel: auto
   cmake:
     source: {}
 {})",
@@ -133,6 +134,7 @@ program:
   command: pytest --import-mode=append --junitxml "$WARPCHECK_REPORT"
   env: {{PYTHONPATH: $WARPCHECK_BUILD_DIR/lib}}
   reports: junit
+  parallel: auto
 )";
 
 constexpr std::string_view pytest_case = R"(description: The tests that pytest finds, run on each GPU under each driver.
@@ -141,6 +143,7 @@ constexpr std::string_view pytest_case = R"(description: The tests that pytest f
 program:
   command: pytest --junitxml "$WARPCHECK_REPORT"
   reports: junit
+  parallel: auto
 )";
 
 bool uses_pytest(const fs::path& project) {

@@ -51,7 +51,15 @@ Lease::Lease(Card& card, Station& station, std::function<void()> give_back)
 
 std::optional<Verdict> Lease::clear_gpu() const {
   std::ranges::for_each(card_->stations, &Station::stop_worker);
-  return station_->loss();
+  std::optional<Verdict> loss = station_->loss();
+  for (const Lease& partner : partners_) loss = loss ? loss : partner.clear_gpu();
+  return loss;
+}
+
+std::optional<Verdict> Lease::check_health() const {
+  std::optional<Verdict> loss = station_->ensure_worker();
+  for (const Lease& partner : partners_) loss = loss ? loss : partner.check_health();
+  return loss;
 }
 
 GpuPool::GpuPool(const std::vector<DeviceInfo>& devices) : choice_{devices} {
@@ -126,6 +134,20 @@ Lease GpuPool::acquire(const DeviceInfo& device, Needs needs) {
     if (device.is_exclusive && &other != &lease.station()) other.stop_worker();
   }
   return lease;
+}
+
+Lease GpuPool::acquire(const DeviceInfo& device, std::vector<const DeviceInfo*> partners) {
+  partners.push_back(&device);
+  // All take them in the same order, so that no two wait for each other.
+  std::ranges::sort(partners, {}, &DeviceInfo::id);
+  std::optional<Lease> own;
+  std::vector<Lease> others;
+  for (const DeviceInfo* gpu : partners) {
+    if (gpu == &device) own = acquire(device, Needs::whole_gpu);
+    if (gpu != &device) others.push_back(acquire(*gpu, Needs::whole_gpu));
+  }
+  own.value().partners_ = std::move(others);
+  return std::move(*own);
 }
 
 std::optional<Lease> GpuPool::acquire_spare(const DeviceInfo& device, std::size_t most) {

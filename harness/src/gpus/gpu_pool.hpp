@@ -33,6 +33,8 @@ class Lease {
   // Stops all the device's workers, so that another process has it to itself. The lease must be for the whole GPU.
   // Returns the device_lost error if the device has been set aside.
   std::optional<Verdict> clear_gpu() const;
+  // See Station::ensure_worker().
+  std::optional<Verdict> check_health() const;
 
  private:
   friend class GpuPool;
@@ -40,6 +42,7 @@ class Lease {
 
   Card* card_;
   std::shared_ptr<Station> station_;
+  std::vector<Lease> partners_;
 };
 
 enum class Needs { worker, whole_gpu };
@@ -58,6 +61,8 @@ class GpuPool {
 
   // Waits for the device. Its drivers take turns, so that none disturbs another's times.
   Lease acquire(const DeviceInfo& device, Needs needs);
+  // Waits for the whole of each of these GPUs.
+  Lease acquire(const DeviceInfo& device, std::vector<const DeviceInfo*> partners);
   // Waits for one of at most `most` further workers, which may run beside the device's own. Returns nullopt if the
   // device has no room for one, or if somebody needs the whole of it.
   std::optional<Lease> acquire_spare(const DeviceInfo& device, std::size_t most);

@@ -76,7 +76,9 @@ void continue_part(RunPart& part, const EarlierRun& earlier) {
     return InputError(fmt::format("run {} cannot be resumed: {}", part.run, why));
   };
 
-  const auto has_part = [&](const RunPart& other) { return other.host == part.host && other.command == part.command; };
+  const auto has_part = [&](const RunPart& other) {
+    return other.host == part.host && other.command == part.command && other.shard.number == part.shard.number;
+  };
   auto stored = std::ranges::find_if(earlier.parts, [&](const RunPart& other) { return is_same_share(other, part); });
   if (stored == earlier.parts.end()) stored = std::ranges::find_if(earlier.parts, has_part);
   if (stored == earlier.parts.end()) {

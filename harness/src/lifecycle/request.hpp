@@ -28,6 +28,8 @@ struct RunRequest {
   bool update_golden = false;
   std::optional<std::string> resume;
   std::optional<std::string> failed;
+  Shard shard;
+  fs::path times;
   ArtifactOptions artifacts;
   RunOptions run;
   RunLogOptions log;

@@ -32,7 +32,8 @@ void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
       const auto in_both = [&](const DeviceInfo& device) {
         return std::ranges::any_of(part.devices, [&](const DeviceInfo& own) { return own.is_same(device); });
       };
-      if (stored.host != part.host || stored.command != part.command) continue;
+      if (stored.host != part.host || stored.command != part.command || stored.shard.number != part.shard.number)
+        continue;
       if (!stored.devices.empty() && std::ranges::none_of(stored.devices, in_both)) continue;
       throw InputError(
           fmt::format("{} has already taken part in run {}; use --resume, or another --run-id", part.host, part.run));
@@ -80,6 +81,7 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
     part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
   part.devices = devices;
   part.chosen = options.chosen;
+  part.shard = options.shard;
   // A run may not be resumed with flags that no longer ask for what was missing.
   if (!part.gaps.empty()) part.plan_hash = Hasher().add(part.plan_hash).add(part.gaps).digest().short_hex();
   // No case's hash covers the project that it builds or runs.
@@ -136,7 +138,8 @@ RunObserver RunLog::observer() {
           [this](const LaneKey& suite) {
             const std::lock_guard lock(mutex_);
             ended_suites_.push_back(suite.text());
-          }};
+          },
+          [this](std::set<std::string> gpus) { sharing_gpus_.merge(gpus); }};
 }
 
 void RunLog::name_run_in(auto& line) const {
@@ -168,9 +171,14 @@ void RunLog::add(std::vector<Result> results) {
   for (Result& result : results) name_run_in(result);
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return !waiting_.is_full(); });
-  for (const Result& result : results) waiting_.output_bytes += result.output.size();
+  for (const Result& result : results) {
+    waiting_.output_bytes += result.output.size();
+    // A second attempt could make a failure `flaky`, but never green.
+    if (options_.fails_fast && is_failure(result.status)) has_failed_fast_ = true;
+  }
   std::ranges::move(results, std::back_inserter(waiting_.results));
   if (waiting_.is_full()) changed_.notify_all();
+  if (has_failed_fast_) request_stop();
 }
 
 void RunLog::pass_batches() {
@@ -255,9 +263,10 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
   try {
     work();
   } catch (const Interrupted&) {
-    cut_short = part_.command == "build" ? "the build was stopped; the cache keeps what was compiled"
-                                         : fmt::format("the run was stopped; add --resume {} to this command to go on",
-                                                       shell_quote(part_.run));
+    cut_short = part_.command == "build"
+                    ? "the build was stopped; the cache keeps what was compiled"
+                    : fmt::format("the run was stopped{}; add --resume {} to this command to go on",
+                                  has_failed_fast_ ? " at its first failure" : "", shell_quote(part_.run));
   } catch (const InputError& error) {
     cut_short = error.what();
     mistake = std::current_exception();
@@ -268,6 +277,7 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
   if (!fault_.empty()) cut_short = fault_;
   // After such a fault, some of a suite's results may not have been stored.
   if (fault_.empty()) std::ranges::move(ended_suites_, std::back_inserter(part_.ended_suites));
+  part_.sharing_gpus.merge(sharing_gpus_);
   part_.state = cut_short.empty() ? RunState::complete : RunState::interrupted;
   part_.lanes = part_.command == "slurm" ? 0 : planned_ + carried_over_;
   if (const auto& unjudged = options_.failures_to_judge; cut_short.empty() && !unjudged.empty()) {
@@ -301,7 +311,7 @@ ExitCode RunLog::exit_code() {
     std::FILE* stream = display_ ? stdout : stderr;
     fmt::print(stream, "{}{}\n", setbacks_text(verdict, Style(stream)), gate_headline(verdict));
   }
-  return exit_code_of(verdict);
+  return has_failed_fast_ && fault_.empty() && verdict.has_failed() ? ExitCode::failed : exit_code_of(verdict);
 }
 
 }  // namespace warpcheck

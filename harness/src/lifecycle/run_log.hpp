@@ -24,6 +24,8 @@ struct RunLogOptions {
   fs::path record;
   GateOptions gate;
   bool json = false;
+  bool fails_fast = false;
+  Shard shard;
   std::vector<std::string> chosen;      // see RunPart
   std::set<LaneKey> failures_to_judge;  // under --failed; each needs a result that is not a skip
 
@@ -98,6 +100,8 @@ class RunLog {
   std::condition_variable changed_;
   Batch waiting_;
   std::vector<std::string> ended_suites_;
+  std::set<std::string> sharing_gpus_;
+  std::atomic<bool> has_failed_fast_ = false;
   bool closing_ = false;
   std::string fault_;
   std::jthread passer_;

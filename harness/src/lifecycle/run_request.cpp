@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <future>
+#include <numeric>
 
 #include "bundle/bundle_workload.hpp"
+#include "history/record/record_reader.hpp"
 #include "history/store/export.hpp"
+#include "history/store/pasts.hpp"
 #include "lifecycle/failed_lanes.hpp"
 #include "lifecycle/golden_update.hpp"
 #include "lifecycle/outputs.hpp"
@@ -39,7 +42,18 @@ void prepare_to_sanitize(RunRequest& request, Workload& workload) {
 
 RunPart part_to_run(const std::string& command, const Workload& workload, const std::vector<DeviceInfo>& devices,
                     const RunRequest& request, const RunOrigin& origin) {
-  RunPart part = new_run_part(command, workload, devices, origin.resumed ? RunLogOptions() : request.log);
+  RunPart part = new_run_part(command, workload, devices,
+                              origin.resumed ? RunLogOptions{.shard = request.log.shard} : request.log);
+  part.is_spread = request.run.spread;
+  if (part.is_spread || part.shard.count > 1)
+    part.plan_hash = Hasher()
+                         .add(part.plan_hash)
+                         .add(part.is_spread ? 1 : 0)
+                         .add(part.shard.number)
+                         .add(part.shard.count)
+                         .add(part.shard.times)
+                         .digest()
+                         .short_hex();
   if (!request.sanitize.empty())
     part.plan_hash = Hasher().add(part.plan_hash).add(request.sanitize).digest().short_hex();
   part.sanitizer_tool = request.sanitize;
@@ -49,6 +63,41 @@ RunPart part_to_run(const std::string& command, const Workload& workload, const 
     part.reruns = origin.failed->run();
   }
   return part;
+}
+
+// Returns the mean time of each test in a record or an export.
+std::map<std::string, double> seconds_in(const fs::path& file) {
+  std::map<std::string, std::vector<double>> all;
+  RecordReader reader(file);
+  for (RecordReader::Line line{}; (line = reader.next()) != RecordReader::Line::end;) {
+    const Result& result = reader.result();
+    if (line == RecordReader::Line::result && result.duration_ms > 0)
+      all[result.case_name].push_back(*result.duration_ms / 1000);
+  }
+  std::map<std::string, double> means;
+  for (const auto& [name, times] : all)
+    means[name] = std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
+  return means;
+}
+
+Pasts pasts_for(const Workload& workload, const RunOptions& options) {
+  std::vector<std::string> instances;
+  for (const Case& instance : workload.cases) {
+    if (options.spread || (instance.has_tests() && (options.parallel || instance.program->parallel)))
+      instances.push_back(instance.name);
+  }
+  if (instances.empty()) return {};
+  return read_pasts(HistoryDatabase(workload.config.database, HistoryDatabase::Access::read), instances);
+}
+
+// Returns the globs of tests that were named without their case, each of which one of several suites must have.
+std::vector<std::string> tests_to_find(const std::vector<Case>& cases) {
+  std::vector<std::string> globs;
+  for (const Case& instance : cases) {
+    if (!instance.program || !instance.program->may_lack_chosen_tests) continue;
+    globs.insert(globs.end(), instance.program->chosen_tests.begin(), instance.program->chosen_tests.end());
+  }
+  return globs;
 }
 
 ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
@@ -96,16 +145,29 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
       return std::ranges::none_of(failed, [&](const auto& lane) { return lane.first.slot.is_on(device); });
     });
   }
+  for (const Case& instance : workload.cases) {
+    for (const std::string& test : instance.program ? instance.program->chosen_tests : std::vector<std::string>())
+      request.log.chosen.push_back(TestId{instance.name, test}.text());
+  }
+  request.run.sharding =
+      Sharding(request.shard, request.times.empty() ? std::map<std::string, double>() : seconds_in(request.times));
+  request.log.shard = request.run.sharding.shard();
   RunPart part = part_to_run("run", workload, devices, request, origin);
+  // Under --spread, what one card has done is done for all of its model.
+  const auto lane_of = [&](const Result& result) {
+    LaneKey lane = lane_of_case(result);
+    if (request.run.spread) lane.slot.device = result.device_name;
+    return lane;
+  };
   TestsByLane done;
   std::set<LaneKey> half_done;
   if (origin.resumed || origin.failed) {
     request.run.is_wanted = [&](const Result& result) {
-      const LaneKey lane = LaneKey::of(result);
+      const LaneKey lane = lane_of(result);
       return (!done.contains(lane) || half_done.contains(lane)) && (!origin.failed || failed.contains(lane));
     };
     request.run.tests_wanted = [&](const Result& result) {
-      const LaneKey lane = LaneKey::of(result);
+      const LaneKey lane = lane_of(result);
       TestChoice tests;
       if (done.contains(lane)) tests.except = done.at(lane);
       if (origin.failed && !failed.at(lane).contains("")) tests.only = failed.at(lane);
@@ -123,7 +185,7 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
       std::vector<Result> kept = drop_errors(config.database, part, *origin.resumed);
       const CaseFinder finder(workload.cases);
       for (const Result& result : kept) {
-        const LaneKey lane = lane_of_case(result);
+        const LaneKey lane = lane_of(result);
         done[lane].insert(result.test);
         // Once a suite has been attempted, only its end tells that no test is missing.
         const Case* instance = finder.case_of(result);
@@ -138,7 +200,21 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
     observer.planned = [planned = observer.planned, counted = half_done.size()](std::size_t lanes) {
       planned(lanes - std::min(lanes, counted));
     };
+    const auto globs =
+        origin.resumed || request.shard.count > 1 ? std::vector<std::string>() : tests_to_find(workload.cases);
+    std::mutex mutex;
+    std::vector<std::string> found;
+    if (!globs.empty()) {
+      observer.judged = [&, judged = observer.judged](std::vector<Result> results) {
+        const std::lock_guard lock(mutex);
+        for (const Result& result : results) found.push_back(result.test);
+        judged(std::move(results));
+      };
+    }
+    request.run.pasts = pasts_for(workload, request.run);
     run_cases(workload.cases, workload.matrix, *workload.products, workload.cache, *pool, request.run, observer);
+    if (const std::string glob = first_unmatched(globs, found); !glob.empty())
+      throw InputError(fmt::format("there is no case or test '{}'", glob));
   });
 }
 
@@ -154,6 +230,9 @@ std::vector<std::string> flags_for_nodes(const RunRequest& request, const Config
     for (const std::string& driver : drivers_chosen(config, request.selection)) words.push_back("--driver=" + driver);
   }
   if (!request.sanitize.empty()) words.push_back("--sanitize=" + request.sanitize);
+  if (request.run.spread) words.emplace_back("--spread");
+  if (const auto count = request.run.parallel)
+    words.push_back("--parallel=" + (count == 0U ? "auto" : std::to_string(*count)));
   if (!request.artifacts.folder.empty()) {
     words.push_back("--artifacts=" + fs::absolute(request.artifacts.folder).string());
     words.push_back(fmt::format("--artifacts-size={}", request.artifacts.megabytes));
@@ -178,6 +257,8 @@ ExitCode report_again(const StoredRun& run, const RunLogOptions& options, const 
 }
 
 ExitCode run_on_slurm(RunRequest request, RunOrigin origin, const Config& config) {
+  if (!request.selection.framework_args.empty())
+    throw InputError("--slurm takes no arguments after --; put them into the case");
   Workload workload(config);
   note_outputs(workload, request.log, request.artifacts.folder);
   load_sources(workload, request.wanted, origin.failed ? origin.failed->selection() : request.selection);

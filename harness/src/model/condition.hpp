@@ -17,6 +17,7 @@ struct Condition {
   std::vector<std::string> arch;
   std::vector<std::string> device;
   std::vector<std::string> library;  // the toolkit must have every one of these: "cublas"
+  unsigned gpus = 0;                 // the fewest that the host must have; only `requires` has this key
   bool params_hold = true;           // `params` is evaluated when the case is read
 };
 

@@ -59,6 +59,7 @@ struct Selection {
   std::vector<std::string> tags;
   std::vector<std::string> excluded_tags;
   std::vector<std::string> drivers;
+  std::vector<std::string> framework_args;  // those after `--`
 
   bool operator==(const Selection&) const = default;
 };

@@ -1,6 +1,7 @@
 #include "model/program.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "support/text.hpp"
 
@@ -43,6 +44,12 @@ std::filesystem::path place_of_program_data(const std::filesystem::path& case_fo
   std::filesystem::path place = std::filesystem::path(name).lexically_normal();
   if (!place.has_filename()) place = place.parent_path();
   return place.is_absolute() || *place.begin() == ".." ? canonical(case_folder / name).filename() : place;
+}
+
+std::optional<unsigned> count_or(std::string_view word, std::string_view text) {
+  unsigned count = 0;
+  const bool is_a_count = std::from_chars(text.begin(), text.end(), count).ptr == text.end() && count > 0;
+  return text == word || (is_a_count && count <= largest_count) ? std::optional(count) : std::nullopt;
 }
 
 }  // namespace warpcheck

@@ -21,6 +21,11 @@ struct WrittenCommand {
                                     const std::vector<std::string>& more = {}) const;
 };
 
+// Reads the value of `parallel` or `gpus`, which is a number or `word`. Returns 0 for the word, and nullopt for a
+// mistake.
+std::optional<unsigned> count_or(std::string_view word, std::string_view text);
+inline constexpr unsigned largest_count = 1024;
+
 // Replaces each $NAME and ${NAME} of `variables` in the word.
 std::string with_variables(const std::string& word, const std::map<std::string, std::string>& variables);
 
@@ -78,7 +83,13 @@ struct Program {
   std::vector<AllowedErrors> allowed_cuda_errors;
   bool counts_every_call = true;  // otherwise only the calls that load, launch or wait for a kernel can fail a test
   Reports reports = Reports::none;
-  std::vector<std::string> chosen_tests;  // globs from the command line; empty: all
+  std::optional<unsigned> parallel;  // 0 for `auto`
+  unsigned gpus = 1;                 // 0 for `all`
+
+  // The command line gives the following.
+  std::vector<std::string> chosen_tests;  // globs; empty: all
+  bool may_lack_chosen_tests = false;     // they were named without their case
+  std::vector<std::string> framework_args;
 
   bool checks_stdout() const { return stdout_text || stdout_matches; }
   // An empty `test` stands for what happens outside all tests. An error of 0 asks whether any error is allowed.

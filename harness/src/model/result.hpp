@@ -93,6 +93,7 @@ struct Result {
   std::string driver;
   std::string kernel_driver;
   std::string driver_name;  // empty for the system's driver
+  std::string gpus;         // of a test that had several: their ids with commas between, `device` first
 
   Status status = Status::error;
   Cause cause = Cause::none;
@@ -106,6 +107,7 @@ struct Result {
   std::optional<std::int64_t> spill_bytes;
   std::optional<double> time_ms;
   std::optional<double> duration_ms;  // how long a program or a test ran
+  std::optional<double> gpu_share;    // how much of a GPU the test is to get when it next runs beside others
   std::string output;                 // all that a program or a test printed, if it failed or erred
 
   Symptoms symptoms;            // not stored, so a result from the history has none

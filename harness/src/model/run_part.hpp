@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,15 @@
 namespace warpcheck {
 
 enum class RunState { running, complete, interrupted };
+
+// One of the jobs that share a run's tests under --shard.
+struct Shard {
+  unsigned number = 1;
+  unsigned count = 1;
+  std::string times;  // a digest of how --times has placed the tests
+
+  bool operator==(const Shard&) const = default;
+};
 
 // One host's share of a run. Hosts that use the same run id each add a part.
 struct RunPart {
@@ -35,6 +45,10 @@ struct RunPart {
   std::vector<std::string> named_toolkits;
   std::vector<std::string> named_targets;
   std::vector<std::string> chosen;  // the arguments that narrowed the config; empty for a whole run
+  Shard shard;
+  bool is_spread = false;
+  // These GPUs, by Slot::place(), may have no result of their own, since they shared their work with others.
+  std::set<std::string> sharing_gpus;
   std::string sanitizer_tool;
   std::string reruns;                            // the run whose failures this one repeats
   std::uint64_t lanes = 0;                       // how many were planned

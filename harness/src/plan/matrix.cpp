@@ -52,6 +52,40 @@ std::optional<Verdict> skip_on_cpu(const Case& instance) {
   return std::nullopt;
 }
 
+// Makes one lane of as many GPUs as the program asks for. Each GPU is in some lane, so the last may borrow from the
+// first.
+std::vector<Lane> with_partners(const Case& instance, std::vector<Lane> lanes) {
+  const unsigned asked = instance.program ? instance.program->gpus : 1;
+  if (asked == 1 && instance.requirement.gpus <= 1) return lanes;
+  std::vector<Lane> joined;
+  std::map<std::string, std::vector<Lane>> by_driver;
+  for (Lane& lane : lanes) {
+    const bool runs = !lane.skip && lane.device != nullptr && !lane.device->is_cpu();
+    (runs ? by_driver[lane.device->driver_name] : joined).push_back(std::move(lane));
+  }
+  for (auto& [driver, own] : by_driver) {
+    std::ranges::stable_sort(own, {}, [](const Lane& lane) { return lane.device->name; });
+    const std::size_t count = asked == 0 ? own.size() : asked;
+    const bool are_enough = own.size() >= std::max<std::size_t>(count, instance.requirement.gpus);
+    for (std::size_t first = 0; first < own.size(); first += are_enough ? count : 1) {
+      Lane& lane = joined.emplace_back(own[first]);
+      if (own.size() < instance.requirement.gpus) {
+        lane.skip = Verdict::skipped(Cause::requirement, fmt::format("requires {} GPUs; this is a host with {}",
+                                                                     instance.requirement.gpus, own.size()));
+      } else if (!are_enough) {
+        lane.skip = Verdict::unknown(Cause::host, fmt::format("it needs {0} GPUs, and {1} here can run it; write "
+                                                              "`requires: {{gpus: {0}}}` if such a host may skip it",
+                                                              count, own.size()));
+      }
+      for (std::size_t n = 1; are_enough && n < count; ++n) {
+        lane.partners.push_back(own[(first + n) % own.size()].device);
+        lane.result.gpus += (n == 1 ? lane.device->id : "") + "," + lane.partners.back()->id;
+      }
+    }
+  }
+  return joined;
+}
+
 // Of code that the driver compiles, only a worker learns the registers, and nobody the spills.
 bool checks_limits(const Case& instance, const std::vector<Arch>& archs, const DeviceInfo* gpu) {
   if (gpu == nullptr) return std::ranges::count(archs, Arch::Form::machine_code, &Arch::form) > 0;
@@ -126,7 +160,7 @@ std::vector<Lane> lanes_of(const Case& instance, const Toolkit& toolkit, const T
     lane.skip = skip_for_requirement(instance, lane.result, toolkit.libraries);
   }
   if (lanes.empty()) lanes.push_back(std::move(alone));
-  return lanes;
+  return with_partners(instance, std::move(lanes));
 }
 
 std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceInfo>& devices, bool has_toolkit) {
@@ -152,7 +186,7 @@ std::vector<Lane> lanes_without_toolkit(const Case& instance, const std::vector<
   for (Lane& lane : lanes) {
     if (!lane.skip) lane.skip = skip_for_requirement(instance, lane.result, {});
   }
-  return lanes;
+  return with_partners(instance, std::move(lanes));
 }
 
 std::vector<std::string> unchecked_limits(const std::vector<Case>& cases, const Matrix& matrix) {
@@ -182,6 +216,7 @@ std::string plan_hash(const std::vector<Case>& cases, const Matrix& matrix) {
   for (const Case& instance : cases) {
     plan.add(instance.name).add(instance.hash);
     if (instance.program && !instance.program->chosen_tests.empty()) plan.add(instance.program->chosen_tests);
+    if (instance.program && !instance.program->framework_args.empty()) plan.add(instance.program->framework_args);
   }
   for (const Toolkit& toolkit : matrix.toolkits) plan.add(toolkit.name).add(toolkit.version).add(toolkit.flags);
   for (const Target& target : matrix.targets) plan.add(target.text());

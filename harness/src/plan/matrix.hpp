@@ -34,7 +34,8 @@ struct Build {
 struct Lane {
   Result result;  // with the case, toolkit, target and device filled in
   const DeviceInfo* device = nullptr;
-  std::optional<Verdict> skip;  // set if the lane is known to be skipped before building
+  std::optional<Verdict> skip;              // set if the lane is known to be skipped before building
+  std::vector<const DeviceInfo*> partners;  // the further GPUs of a program that has `gpus`
 };
 
 // Returns a case's targets without duplicates, with `native` resolved.

@@ -31,9 +31,15 @@ std::string Workload::uncommitted_edits() const {
       .output;
 }
 
-void Workload::take_cases(std::vector<Case> chosen) {
+void Workload::take_cases(std::vector<Case> chosen, const Selection& selection) {
   if (chosen.empty()) throw InputError("no case is chosen; `warpcheck list` prints their names");
   cases = std::move(chosen);
+  if (selection.framework_args.empty()) return;
+  if (std::ranges::none_of(cases, &Case::has_tests))
+    throw InputError("the arguments after -- are for a test framework, but no chosen case has one");
+  for (Case& instance : cases) {
+    if (instance.has_tests()) instance.program->framework_args = selection.framework_args;
+  }
 }
 
 bool Workload::needs_toolkit() const { return std::ranges::any_of(cases, &Case::needs_toolkit); }
@@ -61,7 +67,7 @@ void load_sources(Workload& workload, const std::vector<std::string>& wanted, co
   auto search = std::async(std::launch::async, [&] {
     return choose_toolkits(workload.config.toolkits, selection.toolkits, workload.compilers.builds);
   });
-  workload.take_cases(load_cases(workload.config, wanted, selection));
+  workload.take_cases(load_cases(workload.config, wanted, selection, Names::of_cases_or_tests), selection);
   workload.defaults_file = workload.config.file;
   workload.revision = git_commit_of(workload.cases[0].folder());
   ToolkitChoice choice = search.get();

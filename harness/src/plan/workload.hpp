@@ -16,7 +16,7 @@ struct Workload {
   Workload(const Workload& whole, Case instance, Matrix lanes);
 
   // Throws an InputError if no case is chosen.
-  void take_cases(std::vector<Case> chosen);
+  void take_cases(std::vector<Case> chosen, const Selection& selection);
   // Returns what git says has changed since `revision`.
   std::string uncommitted_edits() const;
   bool needs_toolkit() const;

@@ -136,9 +136,9 @@ std::string full_result_text(const Result& result, bool with_output, const Style
   std::string text = fmt::format("{}  {}\n", style.in_colour_of(result.status, verdict_words(result)),
                                  style.bold(printable_line(result.case_name)));
   text += line_of({"toolkit", "toolkit_version", "arch", "driver", "kernel_driver"});
-  text += line_of({"device", "device_name", "cc", "host"});
+  text += line_of({"device", "device_name", "cc", "host", "gpus"});
   text += line_of({"run", "started", "label", "revision"});
-  text += line_of({"attempts", "max_ulp", "registers", "spill_bytes", "time_ms", "duration_ms"});
+  text += line_of({"attempts", "max_ulp", "registers", "spill_bytes", "time_ms", "duration_ms", "gpu_share"});
   text += line_of({"case_hash", "code_hash", "output_hash"});
   if (!result.detail.empty()) text += indent(trim(printable(result.detail)), "  | ") + '\n';
   if (!result.output.empty()) {

@@ -30,10 +30,8 @@ std::string command_to_rerun(const Result& result, const Rerun& rerun) {
 
   add("--driver", result.driver_name);
   words.insert(words.end(), rerun.flags.begin(), rerun.flags.end());
-  if (words[2].starts_with('-')) {
-    words.insert(words.end(), {"--", std::string(words[2])});
-    words.erase(words.begin() + 2);
-  }
+  // It would be taken for a flag, whereas a glob is not.
+  if (words[2].starts_with('-')) words[2][0] = '?';
   return shell_command(words);
 }
 

@@ -58,7 +58,27 @@ std::string device_words(const std::string& id, const std::string& name) {
   return id == name ? id : name + " " + short_device(id);
 }
 
+void RunSummary::note_duration(const Result& result) {
+  constexpr std::size_t most_named = 5;
+  constexpr double least_ms = 100;
+  if (result.test.empty() || !(result.duration_ms >= least_ms)) return;
+  auto own = std::ranges::find(slowest_, result.case_name, &std::pair<double, std::string>::second);
+  if (own == slowest_.end()) own = slowest_.emplace(own, 0, result.case_name);
+  own->first = std::max(own->first, *result.duration_ms);
+  std::ranges::sort(slowest_, std::greater());
+  slowest_.resize(std::min(slowest_.size(), most_named));
+}
+
+std::string RunSummary::slowest_text(const Style& style) const {
+  if (slowest_.size() < 2) return {};
+  std::string text = "\nThe slowest tests:\n";
+  for (const auto& [milliseconds, name] : slowest_)
+    text += style.dim(fmt::format("{:8.1f} s  {}", milliseconds / 1000, printable_line(name))) + "\n";
+  return text;
+}
+
 void RunSummary::add(const Result& result) {
+  note_duration(result);
   ++grid_[result.toolkit][*columns_.emplace(result.device, result.driver).first][result.status];
   has_named_driver_ |= !result.driver_name.empty();
   device_names_.try_emplace(result.device, result.device_name);
@@ -132,7 +152,7 @@ std::string RunSummary::grid_text(const Style& style) const {
 
 std::string RunSummary::text(const Style& style) const {
   if (grid_.empty()) return {};
-  std::string text = groups_.empty() ? "" : "\n";
+  std::string text = slowest_text(style) + (groups_.empty() ? "" : "\n");
   std::map<Status, std::size_t> groups_seen;
   for (const auto& [key, group] : groups_) {
     if (++groups_seen[group.example.status] <= most_groups_a_status) text += group_text(group, style);

@@ -33,6 +33,8 @@ class RunSummary {
   };
 
   std::string group_text(const Group& group, const Style& style) const;
+  void note_duration(const Result& result);
+  std::string slowest_text(const Style& style) const;
   std::string grid_text(const Style& style) const;
 
   Rerun rerun_;
@@ -40,6 +42,7 @@ class RunSummary {
   using Column = std::pair<std::string, std::string>;                        // a device, and a driver's release
   std::map<std::string, std::map<Column, StatusCounts>, VersionLess> grid_;  // by toolkit
   std::set<Column> columns_;
+  std::vector<std::pair<double, std::string>> slowest_;  // milliseconds and names, slowest first
   bool has_named_driver_ = false;
   std::map<std::string, std::string> device_names_;
 };

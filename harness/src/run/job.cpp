@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "model/compatibility.hpp"
+#include "model/lane_key.hpp"
 #include "support/text.hpp"
 #include "toolchain/kernel_build.hpp"
 #include "toolchain/nvcc.hpp"
@@ -126,6 +127,16 @@ void Job::use(std::shared_ptr<const BuiltCode> code) {
   }
   if (!built->order.is_target_named && lane.device != nullptr && !project.targets.empty())
     lane.result.arch = loaded_target(project.targets, lane.device->cc).text();
+}
+
+Job Job::moved_to(const Lane& other) const {
+  Job job = *this;
+  job.stand_ins.clear();
+  job.lane.device = other.device;
+  job.lane.partners = other.partners;
+  job.lane.result.gpus = other.result.gpus;
+  place_on(*other.device, job.lane.result);
+  return job;
 }
 
 MacroFlags Job::macros_for(const Arch& arch) const {

@@ -33,6 +33,7 @@ struct Job {
   const Case* instance = nullptr;
   const Toolkit* toolkit = nullptr;  // null on the CPU, and for a command without `build`
   Lane lane;
+  std::vector<Lane> stand_ins;  // under --spread, the lanes on the other cards of its model
   std::shared_ptr<const BuiltCode> built;
   StaticCheck check;
   std::optional<Verdict> excess;  // a broken limit, if the job is executed all the same
@@ -47,6 +48,8 @@ struct Job {
 
   // Also makes the lane name the compiler and the archs that a project has chosen, where the user has named none.
   void use(std::shared_ptr<const BuiltCode> code);
+  // Returns this job on the card of another lane.
+  Job moved_to(const Lane& other) const;
   MacroFlags macros_for(const Arch& arch) const;
 };
 

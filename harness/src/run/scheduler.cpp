@@ -7,13 +7,8 @@
 #include <mutex>
 #include <set>
 
-#include "run/kernel_job.hpp"
-#include "run/program_job.hpp"
-#include "run/sanitizer_job.hpp"
-#include "run/verdict.hpp"
-#include "support/embedded.hpp"
+#include "run/dispatcher.hpp"
 #include "support/errors.hpp"
-#include "support/interrupt.hpp"
 #include "support/memory_budget.hpp"
 #include "support/work_queue.hpp"
 
@@ -24,17 +19,24 @@ namespace {
 constexpr std::uint64_t waiting_bytes = 128 << 20;
 constexpr std::uint64_t bytes_a_job = 3000;
 
+bool are_alike(const Lane& a, const Lane& b) {
+  const auto kind = [](const Result& lane) {
+    return std::tie(lane.device_name, lane.cc, lane.driver, lane.driver_name);
+  };
+  return kind(a.result) == kind(b.result);
+}
+
 class Scheduler {
  public:
-  Scheduler(ProductSource& products, GpuPool& pool, const RunOptions& options, const RunObserver& observer)
+  Scheduler(ProductSource& products, GpuPool& pool, const RunOptions& options, const RunObserver& observer,
+            const Cache& cache)
       : products_(products),
         pool_(pool),
         devices_(pool.choice().devices),
         options_(options),
         observer_(observer),
-        builders_(options.jobs) {
-    for (const DeviceInfo& device : devices_) device_queues_.try_emplace(device.id, 1);
-  }
+        dispatcher_(products, pool, options, observer, cache),
+        builders_(options.jobs) {}
 
   void run(const std::vector<Case>& cases, const std::vector<Build>& builds, const Matrix& matrix, const Cache& cache) {
     toolkits_ = matrix.toolkits;
@@ -42,9 +44,6 @@ class Scheduler {
     // A helper costs a context, which only a run of many builds wins back.
     constexpr std::size_t fewest_builds_for_helpers = 8;
     uses_helpers_ = builds.size() >= fewest_builds_for_helpers;
-    if (!devices_.empty() &&
-        std::ranges::any_of(cases, [](const Case& instance) { return instance.program.has_value(); }))
-      watcher_ = fs::absolute(keep_blob(cache, embedded_file("watcher.so")).path);
     survey(cases, builds, cache);
     queue_compiles(builds);
     for (const Case& instance : cases) {
@@ -55,26 +54,43 @@ class Scheduler {
     }
     builders_.finish();
     pool_.stop_spares();
-    for (auto& [device, queue] : device_queues_) queue.finish();
+    dispatcher_.finish();
   }
 
  private:
   bool is_wanted(const Lane& lane) const { return !options_.is_wanted || options_.is_wanted(lane.result); }
 
-  std::vector<Job> jobs_of(const Case& instance, const Build& build) const {
+  std::vector<Job> jobs_in(const Case& instance, const Toolkit* toolkit, std::vector<Lane> lanes) {
+    const bool is_of_this_shard = instance.has_tests() || options_.sharding.holds(instance.name);
     std::vector<Job> jobs;
-    for (Lane& lane : lanes_of(instance, *build.toolkit, build.target, devices_)) {
-      if (is_wanted(lane)) jobs.push_back({&instance, build.toolkit, std::move(lane)});
+    for (Lane& lane : lanes) {
+      const bool may_stay_idle = !lane.skip && (options_.spread || !options_.sharding.is_whole());
+      if (is_surveying_ && lane.device != nullptr && may_stay_idle) note_sharing(*lane.device);
+      for (const DeviceInfo* partner : lane.partners) {
+        if (is_surveying_) note_sharing(*partner);
+      }
+      if (!is_of_this_shard || !is_wanted(lane)) continue;
+      const auto twin =
+          std::ranges::find_if(jobs, [&](const Job& job) { return options_.spread && are_alike(job.lane, lane); });
+      if (twin == jobs.end()) {
+        jobs.push_back({&instance, toolkit, std::move(lane)});
+      } else if (twin->lane.skip) {
+        twin->lane = std::move(lane);
+      } else if (!lane.skip) {
+        twin->stand_ins.push_back(std::move(lane));
+      }
     }
     return jobs;
   }
 
-  std::vector<Job> jobs_without_toolkit(const Case& instance) const {
-    std::vector<Job> jobs;
-    for (Lane& lane : lanes_without_toolkit(instance, devices_, has_toolkit_)) {
-      if (is_wanted(lane)) jobs.push_back({&instance, nullptr, std::move(lane)});
-    }
-    return jobs;
+  void note_sharing(const DeviceInfo& gpu) { sharing_gpus_.insert(Slot{"", "", gpu.id, gpu.driver_name}.text()); }
+
+  std::vector<Job> jobs_of(const Case& instance, const Build& build) {
+    return jobs_in(instance, build.toolkit, lanes_of(instance, *build.toolkit, build.target, devices_));
+  }
+
+  std::vector<Job> jobs_without_toolkit(const Case& instance) {
+    return jobs_in(instance, nullptr, lanes_without_toolkit(instance, devices_, has_toolkit_));
   }
 
   // Tells the observer how many lanes are planned, and plans the references of the cases that will be executed.
@@ -83,7 +99,10 @@ class Scheduler {
     std::set<const Case*> executed;
     std::set<const Case*> on_cpu;
     const auto count = [&](const Job& job) {
-      ++lanes;
+      // A shard may hold none of a suite's tests.
+      const bool may_be_empty =
+          job.instance->has_tests() && (!options_.sharding.is_whole() || job.instance->program->may_lack_chosen_tests);
+      lanes += may_be_empty ? 0 : 1;
       if ((job.lane.device != nullptr || options_.compiles_all_references) && !job.lane.skip)
         executed.insert(job.instance);
       if (job.lane.result.device == cpu_device && !job.lane.skip) on_cpu.insert(job.instance);
@@ -92,6 +111,8 @@ class Scheduler {
     for (const Build& build : builds) {
       for (const Case* instance : build.cases) std::ranges::for_each(jobs_of(*instance, build), count);
     }
+    is_surveying_ = false;
+    if (observer_.shared) observer_.shared(sharing_gpus_);
     planned_lanes_ = lanes;
     if (observer_.planned) observer_.planned(lanes);
     references_.emplace(std::vector(executed.begin(), executed.end()), products_, cache, on_cpu);
@@ -107,27 +128,6 @@ class Scheduler {
       by_size.emplace(build.cases[0]->program ? std::numeric_limits<std::size_t>::max() : build.cases.size(),
                       [this, &build] { make(build); });
     for (auto& [size, task] : by_size) builders_.add(std::move(task));
-  }
-
-  void report(const Job& job, Verdict verdict) const { report(job, result_of(job, std::move(verdict))); }
-
-  void report(const Job& job, Result result) const {
-    if (options_.watcher != nullptr && !result.is_provisional) options_.watcher->after_result(job, result);
-    std::vector<Result> results;
-    results.push_back(std::move(result));
-    observer_.judged(std::move(results));
-  }
-
-  // Runs one step of the jobs. If the step throws, each job ends as error/host (or keeps its skip) and the run goes on.
-  void guarded(const auto& jobs, const auto& step) const {
-    if (stop_requested()) throw Interrupted();
-    try {
-      step();
-    } catch (const LateInputError&) {
-      throw;
-    } catch (const std::exception& error) {
-      for (const Job& job : jobs) report(job, job.lane.skip.value_or(Verdict::unknown(Cause::host, error.what())));
-    }
   }
 
   void make(const Build& build) {
@@ -150,7 +150,7 @@ class Scheduler {
   void make(const Build& build, std::deque<Job> jobs) {
     std::shared_ptr<const BuiltCode> built;
     if (std::ranges::any_of(jobs, [](const Job& job) { return !job.lane.skip; })) {
-      guarded(jobs, [&] { built = load_built_code(products_.code(build), build, toolkits_); });
+      dispatcher_.guarded(jobs, [&] { built = load_built_code(products_.code(build), build, toolkits_); });
       if (!built) return;
     }
     for (Job& job : jobs) job.use(built);
@@ -162,7 +162,8 @@ class Scheduler {
   bool claim(const Lane& lane) {
     const std::lock_guard lock(claiming_);
     if (is_wanted(lane) && claimed_.insert(LaneKey::of(lane.result)).second) return true;
-    if (observer_.planned) observer_.planned(--planned_lanes_);
+    planned_lanes_ -= std::min<std::size_t>(planned_lanes_, 1);
+    if (observer_.planned) observer_.planned(planned_lanes_);
     return false;
   }
 
@@ -191,20 +192,20 @@ class Scheduler {
   // Returns whether the job has to be executed. Otherwise it has been reported.
   bool prepare(Job& job) {
     bool is_ready = false;
-    guarded(std::span(&job, 1), [&] {
+    dispatcher_.guarded(std::span(&job, 1), [&] {
       auto verdict = prepare_job(job, *references_);
       if (verdict && verdict->status == Status::built && options_.compiles_all_references &&
           job.instance->is_kernel_case())
         verdict = references_->compile(*job.instance, job.macros_for(job.built->archs.back())).value_or(*verdict);
       is_ready = !verdict;
-      if (verdict) report(job, std::move(*verdict));
+      if (verdict) dispatcher_.report(job, std::move(*verdict));
     });
     return is_ready;
   }
 
   // Where another thread is already doing something that the job needs, the job is put aside until that is done.
   void advance(const std::shared_ptr<Job>& job, std::size_t sharers) {
-    if (job->lane.skip) return report(*job, *job->lane.skip);
+    if (job->lane.skip) return dispatcher_.report(*job, *job->lane.skip);
     const WorkQueue::Task retry = [this, job, sharers] { advance(job, sharers); };
     for (const References::SharedCompile* compile : references_->compiles_of(*job->instance)) {
       if (!builders_.do_once(compile->key, compile->run, retry)) return;
@@ -233,37 +234,7 @@ class Scheduler {
       const Digest key = Hasher().add(job->module->id).add(gpu.name).add(gpu.driver_folder).digest();
       if (!builders_.do_once(key, compile, [this, job, sharers] { send_to_device(job, sharers); })) return;
     }
-    if (options_.watcher != nullptr) options_.watcher->before_execution(*job);
-    MemoryBudget::Share share = waiting_.take(bytes_a_job + job->built->bytes() / sharers);
-    device_queues_.at(job->lane.device->id).add([this, job, share = std::move(share)] {
-      guarded(std::span(job.get(), 1), [&] { execute(*job); });
-    });
-  }
-
-  void execute(const Job& job) {
-    const Sanitizer* sanitizer = options_.sanitizer ? &*options_.sanitizer : nullptr;
-    if (job.instance->program) return execute_program(job, sanitizer);
-    const Lease lease = pool_.acquire(*job.lane.device, sanitizer != nullptr ? Needs::whole_gpu : Needs::worker);
-    const auto try_once = [&] {
-      return sanitizer != nullptr ? attempt_sanitized_kernels(job, lease, *sanitizer)
-                                  : attempt_kernels(job, lease.station());
-    };
-    report(job, confirmed_result(job, lease.station(), try_once));
-  }
-
-  void execute_program(const Job& job, const Sanitizer* sanitizer) {
-    const Program& program = *job.instance->program;
-    const auto project = job.built->external ? std::optional(products_.open(job.built->order)) : std::nullopt;
-    const Lease lease = pool_.acquire(*job.lane.device, Needs::whole_gpu);
-    const ProgramLane lane = program_lane_of(job, project, lease, watcher_);
-    if (!job.instance->has_tests()) return report(job, run_program_job(job, lane, lease, sanitizer));
-
-    TestChoice choice = options_.tests_wanted ? options_.tests_wanted(job.lane.result) : TestChoice();
-    choice.globs = program.chosen_tests;
-    Suite suite(lane, framework_for(lane), sanitizer);
-    if (run_suite_job(job, suite, choice, lease, [&](Result result) { report(job, std::move(result)); }) &&
-        observer_.suite_ended)
-      observer_.suite_ended(LaneKey::of(job.lane.result));
+    dispatcher_.send(job, waiting_.take(bytes_a_job + job->built->bytes() / sharers));
   }
 
   ProductSource& products_;
@@ -277,12 +248,13 @@ class Scheduler {
   std::size_t planned_lanes_ = 0;
   bool has_toolkit_ = false;
   bool uses_helpers_ = false;
-  fs::path watcher_;
+  bool is_surveying_ = true;
+  std::set<std::string> sharing_gpus_;
   std::optional<References> references_;
   MemoryBudget waiting_{waiting_bytes};
   // The queues are declared last so that their threads end before the members they use are destroyed. The builders end
   // first, because they add work to the device queues.
-  std::map<std::string, WorkQueue> device_queues_;
+  Dispatcher dispatcher_;
   WorkQueue builders_;
 };
 
@@ -298,7 +270,7 @@ void run_cases(const std::vector<Case>& cases, const Matrix& matrix, ProductSour
       std::ranges::count_if(builds, [](const Build& build) { return build.cases[0]->program.has_value(); });
   for (Build& build : builds)
     build.threads = std::max(1U, options.jobs / std::max(1U, static_cast<unsigned>(programs)));
-  Scheduler(products, pool, options, observer).run(cases, builds, matrix, cache);
+  Scheduler(products, pool, options, observer, cache).run(cases, builds, matrix, cache);
 }
 
 }  // namespace warpcheck

@@ -4,7 +4,9 @@
 
 #include "gpus/gpu_pool.hpp"
 #include "model/lane_key.hpp"
+#include "model/test_past.hpp"
 #include "plan/product_source.hpp"
+#include "plan/sharding.hpp"
 #include "run/job.hpp"
 #include "suites/test_choice.hpp"
 #include "toolchain/sanitizer.hpp"
@@ -26,6 +28,10 @@ struct RunOptions {
   // If set, this narrows the tests of a wanted lane.
   std::function<TestChoice(const Result& lane)> tests_wanted;
   std::optional<Sanitizer> sanitizer;
+  std::optional<unsigned> parallel;  // replaces that of each case
+  bool spread = false;
+  Sharding sharding;
+  Pasts pasts;
   JobWatcher* watcher = nullptr;
   bool compiles_all_references = false;  // also for lanes that are only built, as a bundle needs
 };
@@ -34,7 +40,8 @@ struct RunOptions {
 struct RunObserver {
   std::function<void(std::size_t lanes)> planned;
   std::function<void(std::vector<Result>)> judged;
-  std::function<void(const LaneKey&)> suite_ended;  // each of its tests has a result, and none is an error
+  std::function<void(const LaneKey&)> suite_ended;    // each of its tests has a result, and none is an error
+  std::function<void(std::set<std::string>)> shared;  // see RunPart::sharing_gpus
 };
 
 // Builds and executes each lane of the cases on the pool's devices, and passes results to the observer as they come.

@@ -20,7 +20,14 @@ Attempts::Attempts(const Job& job, std::string test) : job_(job), test_(std::mov
 }
 
 void Attempts::set(std::size_t number, Attempt attempt) {
-  attempts_.resize(std::min(number, attempts_.size()));
+  if (number == 0) crowded_out_.reset();
+  if (number == 0 && attempt.shortage != Shortage::none && !attempt.neighbours.empty()) {
+    crowded_out_ = attempt.shortage;
+    attempt =
+        Attempt::of(Verdict::unknown(Cause::host, "it ran short of room beside other tests, and has not run alone"));
+  }
+  has_run_alone_ = number > 0;
+  attempts_.resize(crowded_out_ ? 0 : std::min(number, attempts_.size()));
   attempts_.push_back(std::move(attempt));
 }
 
@@ -49,16 +56,17 @@ Digest Attempts::kind_of_failure(const Attempt& attempt) const {
 }
 
 bool Attempts::wants_another(const Station& station) const {
+  if (crowded_out_) return !has_run_alone_;
   return attempts_.size() == 1 && !attempts_[0].is_confirmed && has_failed() &&
          !station.confirmed_failures.contains(kind_of_failure(attempts_[0]));
 }
 
 bool Attempts::suspects_the_device() const { return shown().spoiled && !shown().passed(); }
 
-Result Attempts::settle(Station& station) {
+Result Attempts::settle(const Lease& lease) {
   if (attempts_.size() > 1 && kind_of_failure(attempts_[0]) == kind_of_failure(attempts_[1]))
-    station.confirmed_failures.insert(kind_of_failure(attempts_[0]));
-  if (auto lost = suspects_the_device() ? station.ensure_worker() : std::nullopt) {
+    lease.station().confirmed_failures.insert(kind_of_failure(attempts_[0]));
+  if (auto lost = suspects_the_device() ? lease.check_health() : std::nullopt) {
     add(std::move(*lost));
     for (Attempt& attempt : attempts_) attempt = {.verdicts = attempt.verdicts, .output = attempt.output};
   }
@@ -73,6 +81,8 @@ Result Attempts::result() const {
   if (attempts_[0].is_confirmed) seen.push_back(seen[0]);
   if (job_.excess) seen.back().push_back(*job_.excess);
   Verdict verdict = fold_verdicts(seen, known_);
+  if (verdict.status == Status::flaky && !attempts_[0].neighbours.empty())
+    verdict.detail += ", alone; it had failed beside " + join(attempts_[0].neighbours, ", ");
 
   const Attempt& measured = shown();
   Result result = job_.lane.result;
@@ -100,16 +110,17 @@ Result result_of(const Job& job, Verdict verdict) {
   return result;
 }
 
-Result confirmed_result(const Job& job, Station& station, const std::function<Attempt()>& try_once) {
+Result confirmed_result(const Job& job, const Lease& lease, const std::function<Attempt()>& try_once) {
+  Station& station = lease.station();
   Attempts attempts(job);
   attempts.set(0, try_once());
-  if (!attempts.wants_another(station)) return attempts.settle(station);
+  if (!attempts.wants_another(station)) return attempts.settle(lease);
   if (!job.instance->program) station.change_worker();
   Attempt again = try_once();
   // The first process may be the cause.
   if (again.passed()) station.stop_worker();
   attempts.set(1, std::move(again));
-  return attempts.settle(station);
+  return attempts.settle(lease);
 }
 
 }  // namespace warpcheck

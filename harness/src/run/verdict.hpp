@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "gpus/station.hpp"
+#include "gpus/gpu_pool.hpp"
 #include "run/job.hpp"
 
 namespace warpcheck {
@@ -20,10 +20,13 @@ class Attempts {
   // A new kind of failure gets a second attempt in another process, and is `flaky` if that passes.
   bool wants_another(const Station& station) const;
   bool has_failed() const;
+  // Returns what the first attempt ran out of beside other tests, if anything. Then only the second counts.
+  std::optional<Shortage> crowded_out() const { return crowded_out_; }
+  double gpu_share() const { return attempts_.back().gpu_share; }
   // Returns whether a sick device could be the cause, which only a health check can tell.
   bool suspects_the_device() const;
   // Ends the attempts, and returns the result. That is error/device_lost if the device then fails its health check.
-  Result settle(Station& station);
+  Result settle(const Lease& lease);
   // A matching `known` entry turns the verdict into xfail or xpass.
   Result result() const;
 
@@ -36,12 +39,14 @@ class Attempts {
   std::string test_;
   std::vector<KnownFailure> known_;
   std::vector<Attempt> attempts_;
+  std::optional<Shortage> crowded_out_;
+  bool has_run_alone_ = false;
 };
 
 // Returns the result of a job that needs no second look.
 Result result_of(const Job& job, Verdict verdict);
 
 // Calls `try_once` as often as the policy asks, and returns the result.
-Result confirmed_result(const Job& job, Station& station, const std::function<Attempt()>& try_once);
+Result confirmed_result(const Job& job, const Lease& lease, const std::function<Attempt()>& try_once);
 
 }  // namespace warpcheck

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/program.hpp"
 #include "model/target.hpp"
 #include "spec/fields.hpp"
 #include "support/text.hpp"
@@ -116,6 +117,11 @@ WrittenCondition read_condition(const Yaml& node, const std::vector<std::string>
   if (const Yaml* value = node.find("arch")) condition.arch = read_checked(*value, check_arch_glob);
   if (const Yaml* value = node.find("device")) condition.device = read_checked(*value, check_device_glob);
   if (const Yaml* value = node.find("library")) condition.library = read_checked(*value, check_library);
+  if (const Yaml* value = node.find("gpus")) {
+    const auto count = count_or("", replace_all(as_filled_text(*value), ">=", ""));
+    if (count.value_or(0) == 0) refuse(*value, "write the fewest GPUs that the host must have, such as 2");
+    condition.gpus = *count;
+  }
   if (const Yaml* params = node.find("params")) {
     for (const YamlEntry& entry : as_map(*params)) {
       auto& [name, values] = written.params.emplace_back(entry.key, std::vector<std::string>());

@@ -126,7 +126,7 @@ void read_settings(const Yaml& document, const Binding& binding, Case& instance,
   read("repeat", instance.repeat, [](const Yaml& node) { return static_cast<int>(as_integer(node, 1, largest_int)); });
   read("timed", instance.timed, as_boolean);
   read("requires", instance.requirement,
-       [&](const Yaml& node) { return read_condition(node, keys::condition).settled(binding); });
+       [&](const Yaml& node) { return read_condition(node, keys::requirement).settled(binding); });
   mistakes.attempt(document, "known", [&](const Yaml& node) {
     for (const Yaml& entry : as_list(node)) add_known(read_known_failure(entry, keys::known), binding, instance);
   });

@@ -30,12 +30,14 @@ inline const List tensor_map{"tensor_map", "box", "swizzle"};
 inline const List texture{"texture", "channels", "filter", "address", "normalized", "as_float"};
 inline const List program_without_cmake{"command",        "build",  "args",           "data",   "exit_code",
                                         "skip_exit_code", "stdout", "stdout_matches", "reports"};
-inline const List program = joined(program_without_cmake, {"cmake", "env", "never_prints", "allow_cuda_errors"});
+inline const List program =
+    joined(program_without_cmake, {"cmake", "env", "never_prints", "allow_cuda_errors", "parallel", "gpus"});
 inline const List allowed_errors{"test", "errors"};
 inline const List cmake{"source",  "folder", "preset",        "executables", "options",
                         "targets", "tests",  "exclude_tests", "labels",      "exclude_labels"};
 inline const List limits{"registers", "spill_bytes"};
 inline const List condition{"toolkit", "driver", "cc", "arch", "device", "library", "params"};
+inline const List requirement = joined(condition, {"gpus"});
 inline const List known = joined(condition, {"why", "cause", "test"});
 
 inline const List config{"cases", "toolkits",      "archs", "devices",      "drivers", "database", "pool",

@@ -19,6 +19,12 @@ namespace {
 
 int as_exit_code(const Yaml& node) { return static_cast<int>(as_integer(node, 0, 255)); }
 
+unsigned as_count_or(const char* word, const Yaml& node) {
+  const auto count = count_or(word, as_text(node));
+  if (!count) refuse(node, fmt::format("write {} or a number from 1 to {}", word, largest_count));
+  return *count;
+}
+
 WrittenCommand read_command(const Yaml& node) {
   if (node.is_list()) {
     WrittenCommand command;
@@ -178,6 +184,13 @@ Program read_program(const Yaml& node, const fs::path& case_folder, const fs::pa
   if (const Yaml* reports = node.find("reports")) {
     using enum Program::Reports;
     program.reports = std::array{gtest, benchmark, junit}.at(as_choice(*reports, {"gtest", "benchmark", "junit"}));
+  }
+  if (const Yaml* gpus = node.find("gpus")) program.gpus = as_count_or("all", *gpus);
+  if (const Yaml* parallel = node.find("parallel")) {
+    program.parallel = as_count_or("auto", *parallel);
+    if (!program.cmake && !(program.command && program.reports == Program::Reports::junit))
+      refuse(*parallel,
+             "only ctest and pytest run tests side by side; use 'cmake', or a 'command' with `reports: junit`");
   }
   program.counts_every_call = !program.cmake && !program.command;
   if (const Yaml* allowed = node.find("allow_cuda_errors")) read_allowed_errors(*allowed, program);

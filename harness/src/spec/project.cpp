@@ -64,7 +64,7 @@ class Loader {
       throw InputError(
           fmt::format("{} is source, not a case; draft one with: warpcheck init {}", wanted, shell_quote(wanted)));
     }
-    const std::vector<CaseFile> files = find_case_files(config_, wanted);
+    const auto files = is_node_id(wanted) ? std::vector<CaseFile>() : find_case_files(config_, wanted);
     for (const CaseFile& file : files) reading_of(file).whole = true;
     if (!files.empty() || want_part_of_file(wanted)) return;
     names_.push_back(wanted);
@@ -87,7 +87,14 @@ class Loader {
 
     for (const Reading* reading : order) review(*reading);
     for (const std::string& wanted : names_) {
-      if (matched_.insert(wanted).second) mistakes_.push_back(no_such_case(wanted));
+      if (!matched_.insert(wanted).second) continue;
+      const std::string complaint = no_such_case(wanted);
+      // A slip in the name of a case is not worth a build to find out.
+      if (takes_tests && complaint.ends_with("'") && !contains(wanted, ".yaml")) {
+        tests.emplace(wanted, complaint);
+      } else {
+        mistakes_.push_back(complaint);
+      }
     }
     if (!mistakes_.empty()) throw InputError(join(mistakes_, "\n"));
 
@@ -109,7 +116,9 @@ class Loader {
     return chosen;
   }
 
-  std::set<std::string> tags;  // of every case that load() read
+  bool takes_tests = false;
+  std::map<std::string, std::string> tests;  // the names that can only be those of tests, and what to say otherwise
+  std::set<std::string> tags;                // of every case that load() read
 
  private:
   // Finds or adds the file's Reading. Two paths to the same file share a Reading if they give the same case name.
@@ -223,13 +232,36 @@ class Loader {
   std::vector<std::string> mistakes_;
 };
 
+// Has each suite look for these tests, unless it is chosen whole.
+void add_suites_for(const std::map<std::string, std::string>& tests, const Config& config, const Selection& selection,
+                    std::vector<Case>& cases) {
+  std::vector<Case> suites;
+  try {
+    suites = load_cases(config, {}, selection);
+  } catch (const InputError&) {
+    throw InputError(tests.begin()->second);
+  }
+  std::erase_if(suites, std::not_fn(&Case::has_tests));
+  if (suites.empty()) throw InputError(tests.begin()->second);
+  for (const Case& suite : suites) {
+    auto own = std::ranges::find(cases, suite.name, &Case::name);
+    if (own != cases.end() && own->program->chosen_tests.empty()) continue;
+    if (own == cases.end()) own = cases.insert(own, suite);
+    for (const auto& test : tests) choose_own_test(test.first, *own);
+    own->program->may_lack_chosen_tests = suites.size() > 1;
+  }
+}
+
 }  // namespace
 
-std::vector<Case> load_cases(const Config& config, const std::vector<std::string>& wanted, const Selection& selection) {
+std::vector<Case> load_cases(const Config& config, const std::vector<std::string>& wanted, const Selection& selection,
+                             Names names) {
   Loader loader(config);
+  loader.takes_tests = names == Names::of_cases_or_tests;
   if (wanted.empty()) loader.want_all();
   for (const std::string& name : wanted) loader.want(name);
   std::vector<Case> cases = loader.load(selection);
+  if (!loader.tests.empty()) add_suites_for(loader.tests, config, selection, cases);
   for (const auto* asked : {&selection.tags, &selection.excluded_tags}) {
     for (const std::string& tag : *asked) {
       // The tag may belong to cases that were not named.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/test_id.hpp"
 #include "spec/wanted_names.hpp"
 #include "support/errors.hpp"
@@ -19,7 +21,29 @@ std::optional<std::string> test_part_of(const std::string& name, const std::stri
   return std::nullopt;
 }
 
+bool is_of_pytest(const Case& instance) {
+  return instance.program->command && instance.program->command->mentions("pytest");
+}
+
+// pytest's own name for a test, a class or a module becomes globs on the names in its JUnit report.
+std::vector<std::string> globs_for(const std::string& name, const Case& instance) {
+  if (!is_of_pytest(instance) || !is_node_id(name)) return {name};
+  const std::size_t module_end = std::min(name.find(".py::"), name.size() - 3);
+  const std::size_t parameters = std::min(name.find('[', module_end), name.size());
+  const std::string dotted =
+      replace_all(std::filesystem::path(name.substr(0, module_end)).lexically_normal(), "/", ".") +
+      replace_all(name.substr(module_end + 3, parameters - module_end - 3), "::", ".");
+  if (parameters < name.size()) return {dotted + name.substr(parameters)};
+  return {dotted, dotted + ".*", dotted + "[*"};
+}
+
 }  // namespace
+
+bool is_node_id(std::string_view name) { return name.ends_with(".py") || contains(name, ".py::"); }
+
+void choose_own_test(const std::string& name, Case& instance) {
+  std::ranges::move(globs_for(name, instance), std::back_inserter(instance.program->chosen_tests));
+}
 
 std::optional<std::vector<std::string>> tests_chosen_by(const std::vector<std::string>& names,
                                                         const std::string& instance) {
@@ -40,7 +64,7 @@ void choose_tests(const std::vector<std::string>& names, Case& instance) {
   if (!instance.has_tests())
     throw InputError(
         fmt::format("{} has no test '{}': only a program with `reports` has tests", instance.name, tests->front()));
-  instance.program->chosen_tests = std::move(*tests);
+  for (const std::string& test : *tests) choose_own_test(test, instance);
 }
 
 }  // namespace warpcheck

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "suites/ctest_resources.hpp"
 #include "suites/framework.hpp"
 #include "suites/judge.hpp"
 #include "suites/progress.hpp"
 #include "support/embedded.hpp"
 #include "support/errors.hpp"
-#include "toolchain/executable.hpp"
 #include "toolchain/external/cmake_commands.hpp"
 
 namespace warpcheck {
@@ -40,6 +40,8 @@ class Ctest final : public Framework {
     return names;
   }
 
+  std::vector<TestGroup> groups() const override { return groups_of(tests_); }
+  bool can_run_side_by_side() const override { return can_choose(); }
   bool can_choose() const override { return !folder_.empty(); }
 
   void run(Session& session) override {
@@ -53,6 +55,12 @@ class Ctest final : public Framework {
     if (program.cmake ? !program.cmake->preset || !program.cmake->preset->sets_timeout
                       : !program.command->mentions("--timeout"))
       args.insert(args.end(), {"--timeout", fmt::to_string(session.timeout())});
+    if (session.crowd.width > 0) args.insert(args.end(), {"-j", std::to_string(session.crowd.width)});
+    if (const std::string spec = resource_spec_for(tests_, lane_.gpus.size());
+        !spec.empty() && !(program.command && program.command->mentions("--resource-spec-file"))) {
+      write_file(root / "gpus.json", spec);
+      args.insert(args.end(), {"--resource-spec-file", root / "gpus.json"});
+    }
 
     const auto progress = ctest_progress(session, orders, tests_);
     const Finished& process = session.run(command(session, root, args),
@@ -102,18 +110,9 @@ class Ctest final : public Framework {
     return command;
   }
 
-  // A program that the project keeps among its sources may be one that an earlier build has left.
-  bool may_be_stale(const CmakeTest& test) const {
-    return lane_.build && !lane_.build->failure.empty() &&
-           std::ranges::any_of(test.command, [&](const std::string& word) {
-             return word.starts_with('/') && is_below(lane_.instance.cmake_source(), word) &&
-                    !is_below(folder_, word) && is_host_binary(word);
-           });
-  }
-
   LaunchOrders orders_for(const Session& session) const {
     const Environment environment = session.stage.surroundings().environment;
-    LaunchOrders orders{.folder = session.stage / "tests", .gpu = lane_.gpu.id, .libraries = lane_.gpu.driver_folder};
+    LaunchOrders orders{.folder = session.stage / "tests", .gpus = lane_.gpus, .libraries = lane_.gpu.driver_folder};
     orders.search_path =
         (environment.contains("PATH") ? environment.at("PATH") : environment_variable("PATH")).value_or("");
     if (lane_.build) {
@@ -122,9 +121,6 @@ class Ctest final : public Framework {
       orders.libraries = search_path({orders.libraries, lane_.build->library_path});
       if (lane_.build->environment.contains("CUDACXX"))
         orders.programs = fs::path(lane_.build->environment.at("CUDACXX")).parent_path();
-    }
-    for (const CmakeTest& test : tests_) {
-      if (may_be_stale(test)) orders.unbuilt.emplace(first_line(test.name));
     }
     if (session.sanitizer == nullptr) return orders;
     orders.sanitizer = session.sanitizer->program;
@@ -153,6 +149,14 @@ class Ctest final : public Framework {
       if (chosen.contains(first_line(test.name))) set("LABELS", chosen_label);
       if (const auto code = lane_.program().skip_exit_code; code && lane_.program().cmake)
         set("SKIP_RETURN_CODE", fmt::to_string(*code));
+      if (session.crowd.width > 1) {
+        const std::string name(first_line(test.name));
+        if (const double places = session.crowd.places_of(name); places > test.number("PROCESSORS").value_or(1))
+          set("PROCESSORS", fmt::to_string(places));
+        // ctest starts the costliest first. A new test may be long, so it counts as one.
+        const double seconds = session.crowd.past->of(name).seconds;
+        if (!test.number("COST")) set("COST", fmt::format("{:.3f}", seconds > 0 ? seconds : lane_.instance.timeout));
+      }
       for (const std::string& folder : test.values("WORKING_DIRECTORY")) {
         if (!folder.starts_with('/')) set("WORKING_DIRECTORY", (folder_ / folder).native());
       }

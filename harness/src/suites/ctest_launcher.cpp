@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <ranges>
 
@@ -13,15 +14,26 @@
 
 namespace warpcheck {
 
-WARPCHECK_ARCHIVED(LaunchOrders, folder, gpu, libraries, programs, search_path, sanitizer, sanitizer_tool, unsanitized,
-                   unbuilt)
+WARPCHECK_ARCHIVED(LaunchOrders, folder, gpus, libraries, programs, search_path, sanitizer, sanitizer_tool, unsanitized)
 
 namespace {
 
 void put_first(const char* variable, const std::string& first) {
   const auto own = environment_variable(variable);
   if (!first.empty() && !own.value_or("").starts_with(first))
-    setenv(variable, (own ? first + ":" + *own : first).c_str(), 1);
+    setenv(variable, search_path({first, own.value_or("")}).c_str(), 1);
+}
+
+// rapids-cmake's script copies an id into CUDA_VISIBLE_DEVICES, where a number would count among all the host's GPUs.
+void name_allotted_gpus(const std::vector<std::string>& gpus) {
+  for (int group = 0;; ++group) {
+    const std::string variable = fmt::format("CTEST_RESOURCE_GROUP_{}_GPUS", group);
+    auto allotted = environment_variable(variable.c_str());
+    if (!allotted) return;
+    for (std::size_t n = 0; n < gpus.size(); ++n)
+      allotted = replace_all(*allotted, fmt::format("id:{},", n), fmt::format("id:{},", gpus[n]));
+    setenv(variable.c_str(), allotted->c_str(), 1);
+  }
 }
 
 // As ctest does, this looks in the test's folder first, and takes no notice of the test's own PATH.
@@ -51,14 +63,12 @@ int launch_test(std::span<char*> arguments) {
   // A test may hide all GPUs, but it may not take another one than its result names.
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (visible == nullptr || (*visible != '\0' && std::strcmp(visible, "-1") != 0))
-    setenv("CUDA_VISIBLE_DEVICES", orders.gpu.c_str(), 1);
+    setenv("CUDA_VISIBLE_DEVICES", join(orders.gpus, ",").c_str(), 1);
+  if (std::any_of(arguments.begin(), arguments.end() - 1,
+                  [](std::string_view word) { return word.ends_with("run_gpu_test.cmake"); }))
+    name_allotted_gpus(orders.gpus);
   put_first("LD_LIBRARY_PATH", orders.libraries);
   put_first("PATH", orders.programs);
-
-  if (orders.unbuilt.contains(test)) {
-    write_file(orders.refusal(test), "the build has failed, so this program among the sources may be an old one");
-    return 127;
-  }
 
   std::vector<std::string> first;
   const std::string program = program_named(arguments[2], orders.search_path);

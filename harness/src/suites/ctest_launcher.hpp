@@ -11,7 +11,7 @@ namespace warpcheck {
 
 struct LaunchOrders {
   std::string folder;  // for the files below
-  std::string gpu;
+  std::vector<std::string> gpus;
   // These stand before whatever the test's own variables hold.
   std::string libraries;
   std::string programs;
@@ -19,7 +19,6 @@ struct LaunchOrders {
   std::string sanitizer;    // with the next, empty for a plain run
   std::string sanitizer_tool;
   std::set<std::string> unsanitized;
-  std::set<std::string> unbuilt;
 
   fs::path write() const;
 

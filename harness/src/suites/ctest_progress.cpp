@@ -30,6 +30,8 @@ Verdict verdict_of_ctest(std::string_view said, const std::string& notes, const 
   }
   if (trouble == "Skipped") return Verdict::skipped(Cause::requirement, "the test says that it is skipped");
   if (reason == "(Disabled)") return Verdict::skipped(Cause::requirement, "the test is disabled");
+  if (trouble == "Not Run" && contains(notes, "Insufficient resources"))
+    return Verdict::unknown(Cause::host, "its RESOURCE_GROUPS ask for more GPUs than the case's `gpus` gives it");
   if (trouble == "Not Run") {
     return contains(notes, "Failed test dependencies:") ? Verdict::skipped(Cause::requirement, std::string(trim(notes)))
                                                         : Verdict::failed(Cause::build, std::string(trim(notes)));
@@ -51,6 +53,7 @@ class CtestProgress final : public Progress {
     for (const CmakeTest& test : tests) {
       Facts& facts = facts_[std::string(first_line(test.name))];
       facts.must_fail |= test.is("WILL_FAIL");
+      facts.prerequisites = test.values("DEPENDS");
       ++facts.namesakes;
     }
   }
@@ -64,6 +67,7 @@ class CtestProgress final : public Progress {
     bool must_fail = false;
     int namesakes = 0;
     std::uint64_t log_offset = 0;
+    std::vector<std::string> prerequisites;
   };
   struct Test {
     std::string name;
@@ -108,7 +112,8 @@ class CtestProgress final : public Progress {
                 .has_own_process = true,
                 .may_fault = facts.must_fail,
                 // A command's own flags may have ctest run a test again.
-                .is_last_word = facts.namesakes == 1 && session_.lane.program().cmake};
+                .is_last_word = facts.namesakes == 1 && session_.lane.program().cmake,
+                .prerequisites = facts.prerequisites};
     if (const auto refusal = try_read_file(orders_.refusal(test.name))) {
       end.verdict = Verdict::failed(Cause::build, *refusal);
     } else if (!contains(said, "***Not Run")) {

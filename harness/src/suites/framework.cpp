@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/errors.hpp"
 #include "support/mapped_file.hpp"
 #include "toolchain/program_build.hpp"
 
@@ -58,7 +59,7 @@ std::unique_ptr<Framework> framework_in(const fs::path& executable, const Progra
 }
 
 std::unique_ptr<Framework> framework_of_last_command(const ProgramLane& lane, const std::vector<std::string>& words) {
-  fs::path folder = lane.program().folder.empty() ? lane.instance.folder() : lane.program().folder;
+  fs::path folder = lane.program().folder.empty() ? lane.case_folder() : lane.folder();
   std::unique_ptr<Framework> framework;
   for (std::size_t n = 0; n < words.size(); ++n) {
     if (n > 0 && words[n - 1] == "cd") folder /= words[n];
@@ -88,6 +89,10 @@ std::unique_ptr<Framework> framework_of_command(const ProgramLane& lane) {
 std::unique_ptr<Framework> framework_for(const ProgramLane& lane) {
   const Program& program = lane.program();
   if (program.cmake) return ctest_adapter(lane);
+  if (!program.framework_args.empty() && program.command && program.reports == Program::Reports::junit &&
+      !passes_arguments_on(*program.command))
+    throw LateInputError(lane.instance.name +
+                         " cannot take the arguments after --, since its tests are not its last command");
   if (program.reports == Program::Reports::gtest) return gtest_adapter();
   if (program.reports == Program::Reports::benchmark) return benchmark_adapter();
   auto framework = program.command ? framework_of_command(lane)

@@ -17,6 +17,10 @@ class Framework {
   // Starts the framework once, and tells the session of each test. It may run only some of the chosen tests.
   virtual void run(Session& session) = 0;
 
+  // Returns nothing unless the framework knows of tests that belong together. Call it after list().
+  virtual std::vector<TestGroup> groups() const { return {}; }
+
+  virtual bool can_run_side_by_side() const { return false; }
   virtual bool can_choose() const { return true; }
   // Returns false if list() may mistake the program's other output for names.
   virtual bool list_is_exact() const { return true; }

@@ -105,9 +105,10 @@ Exit behind_the_shell(const Exit& exit, std::string_view errors) {
 
 }  // namespace
 
-Verdict judge_hardware(const DriverLog& log, const DeviceInfo& gpu) {
+Verdict judge_hardware(const DriverLog& log, const ProgramLane& lane) {
+  const DeviceInfo& gpu = lane.gpu;
   for (const std::string& digits : log.gpus) {
-    if (!replace_all(gpu.id, "-", "").ends_with(digits))
+    if (!contains(replace_all(join(lane.gpus, ","), "-", ""), digits))
       return Verdict::unknown(Cause::host,
                               fmt::format("it took GPU-{}, and not its own {}; leave CUDA_VISIBLE_DEVICES as it is",
                                           digits.substr(0, 8), short_device(gpu.id)));
@@ -124,7 +125,7 @@ Verdict judge_hardware(const DriverLog& log, const DeviceInfo& gpu) {
 
 Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& lane, std::string_view test,
                         bool may_fault) {
-  if (Verdict elsewhere = judge_hardware(log, lane.gpu); !elsewhere.passed()) return elsewhere;
+  if (Verdict elsewhere = judge_hardware(log, lane); !elsewhere.passed()) return elsewhere;
   if (may_fault || own.status == Status::xfail) return own;
   Verdict calls = judge_calls(log, lane, test);
   const bool is_telling = own.status == Status::error || own.cause == Cause::timeout ||
@@ -139,6 +140,23 @@ Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& la
     first.detail += fmt::format("{}{}{}", first.detail.empty() ? "" : "\n",
                                 is_own_first && !calls.passed() ? "after " : "", second.detail);
   return std::move(first);
+}
+
+Shortage shortage_in(const Verdict& verdict, const DriverLog& log, std::string_view output) {
+  // Old drivers log nothing, and a library may give up after only asking how much is free.
+  static const RE2 of_the_gpu(
+      R"((?i)out.?of.?memory|ErrorMemoryAllocation|STATUS_ALLOC_FAILED|RESOURCE_EXHAUSTED|(insufficient|not enough)( \w+){0,2} memory)",
+      RE2::Latin1);
+  static const RE2 of_the_host(R"(bad_alloc|\bMemoryError\b|Cannot allocate memory)", RE2::Latin1);
+  const auto says = [&](const RE2& words) {
+    return !verdict.passed() && (RE2::PartialMatch(verdict.detail, words) || RE2::PartialMatch(output, words));
+  };
+  if (std::ranges::count(log.calls, cuda_error::out_of_memory, &FailedCall::error) > 0 || says(of_the_gpu) ||
+      (verdict.status == Status::skip && mentions(verdict.detail + std::string(output), "memory")))
+    return Shortage::gpu_memory;
+  return verdict.cause == Cause::timeout || verdict.detail.starts_with(killed_program().detail) || says(of_the_host)
+             ? Shortage::host
+             : Shortage::none;
 }
 
 bool was_refused_a_context(const Verdict& verdict) {

@@ -2,6 +2,7 @@
 
 #include "suites/driver_log.hpp"
 #include "suites/stage.hpp"
+#include "worker/execution.hpp"
 
 // What warpcheck adds to a program's or a framework's own verdict. Each judge_* function returns a pass if it finds
 // nothing wrong.
@@ -19,11 +20,13 @@ Verdict judge_stdout(const Program& program, const Finished& process);
 Verdict judge_never_prints(const Program& program, std::initializer_list<std::string_view> texts, bool is_cut = false);
 
 // Checks that the process has used the GPU and the driver that its result will name.
-Verdict judge_hardware(const DriverLog& log, const DeviceInfo& gpu);
+Verdict judge_hardware(const DriverLog& log, const ProgramLane& lane);
 // Returns the verdict of `test` once the driver's log is known; an empty name stands for all that is outside the tests.
 // If `may_fault`, its framework expects it to fail, so no failed call counts.
 Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& lane, std::string_view test = "",
                         bool may_fault = false);
+// Looks for signs that the verdict might be another if the test had more room, even if it has passed or skipped.
+Shortage shortage_in(const Verdict& verdict, const DriverLog& log, std::string_view output);
 // Returns whether the GPU or its MPS server was busy, so that the verdict says nothing about the test.
 bool was_refused_a_context(const Verdict& verdict);
 

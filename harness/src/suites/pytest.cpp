@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
@@ -5,8 +6,10 @@
 #include "suites/framework.hpp"
 #include "suites/judge.hpp"
 #include "suites/progress.hpp"
+#include "suites/pytest_workers.hpp"
 #include "support/embedded.hpp"
 #include "support/errors.hpp"
+#include "support/log.hpp"
 
 namespace warpcheck {
 namespace {
@@ -62,6 +65,10 @@ class PytestProgress final : public Progress {
     session_.log_of(process.test).read_file(log, process.offset, event.at("offset"));
     if (kind == "began") {
       has_begun = true;
+      session_.workers += event.value("is_worker", false) ? 1 : 0;
+      if (event.value("lacks_xdist", false))
+        log_notice_once(fmt::format("The tests of {} run one at a time, since pytest-xdist is not installed.",
+                                    session_.lane.instance.name));
       writes_the_report |= event.at("report") == session_.stage.report_file().native();
     }
     if (kind == "listed") list(event.at("tests"));
@@ -114,7 +121,8 @@ class PytestProgress final : public Progress {
   std::map<std::string, Process> processes_;  // by their logs
 };
 
-void load_plugin(const Session& session, Environment& environment) {
+void load_plugin(const Session& session, PytestWorkers workers, Environment& environment) {
+  workers.withheld.insert(session.choice.except.begin(), session.choice.except.end());
   const fs::path folder = session.stage / "pytest";
   std::vector<int> faults;
   for (int code = 0; code < 1000; ++code) {
@@ -127,7 +135,9 @@ void load_plugin(const Session& session, Environment& environment) {
       {"kernel_faults", faults},
       {"globs", session.choice.globs},
       {"only", session.choice.only ? nlohmann::json(*session.choice.only) : nlohmann::json()},
-      {"except", session.choice.except},
+      {"except", workers.withheld},
+      {"workers", workers.count},
+      {"longest", workers.longest},
       {"wants_all_output", !session.lane.program().never_prints.empty()},
       {"avoids_pools", session.sanitizer != nullptr && session.sanitizer->needs_own_allocations()}};
   write_file(folder / "orders.json", orders.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
@@ -147,10 +157,13 @@ class Pytest final : public Framework {
  public:
   void run(Session& session) override {
     Command command = session.stage.command();
-    load_plugin(session, command.environment);
+    const PytestWorkers workers = workers_for(session, listed_);
+    session.has_withheld_tests = !workers.withheld.empty();
+    load_plugin(session, workers, command.environment);
     PytestProgress progress(session);
     session.run(command, {&progress});
     progress.finish();
+    listed_.insert(session.listed.begin(), session.listed.end());
     // This is the code of a pytest that has been told to stop.
     session.explains_exit_code = session.was_cut_short && session.process().exit.code == 2;
     has_plugin_ = progress.has_begun;
@@ -159,10 +172,12 @@ class Pytest final : public Framework {
     if (!has_plugin_ || (!progress.writes_the_report && session.stage.report())) read_junit_report(session);
   }
 
+  bool can_run_side_by_side() const override { return true; }
   bool can_choose() const override { return has_plugin_; }
 
  private:
   bool has_plugin_ = true;
+  std::set<std::string> listed_;
 };
 
 }  // namespace

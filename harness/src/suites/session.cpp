@@ -53,7 +53,30 @@ void Session::hear(std::string_view news, const Feed& feed) {
   feed.progress->read(news);
 }
 
+void Session::read_gauge() {
+  if (crowd.gauge == nullptr || running_.empty() || Clock::now() < gauge_read_ + Patience::interval / 2) return;
+  gauge_read_ = Clock::now();
+  const double share = crowd.gauge->taken() / static_cast<double>(std::max(running_.size(), workers));
+  for (auto& [test, running] : running_) running.gpu_share = std::max(running.gpu_share, share);
+}
+
+void Session::note_crowd(const std::vector<std::string>& prerequisites, const Running* running,
+                         Attempt& attempt) const {
+  if (running != nullptr) {
+    attempt.neighbours = running->neighbours;
+    attempt.gpu_share = running->gpu_share;
+  }
+  if (attempt.neighbours.empty() && workers > 1) attempt.neighbours = {"the framework's other workers"};
+  for (const std::string& name : prerequisites) {
+    const auto earlier = tests.find(name);
+    if (earlier == tests.end() || earlier->second.attempt.shortage == Shortage::none) continue;
+    attempt.shortage = std::max(attempt.shortage, earlier->second.attempt.shortage);
+    if (attempt.neighbours.empty()) attempt.neighbours = earlier->second.attempt.neighbours;
+  }
+}
+
 bool Session::is_overdue(const Feed& feed) {
+  read_gauge();
   if (running_.empty()) return idle_.has_run_out();
   for (auto& [test, running] : running_) {
     if (feed.limits_tests && running.patience.has_run_out()) overdue_ = test;
@@ -70,7 +93,14 @@ void Session::print(std::string_view text) {
 void Session::start(const std::string& test) {
   // A framework's next try gets the whole timeout again, and adds to the log.
   const Patience patience{Seconds(timeout())};
-  running_.try_emplace(test, Running{patience, Clock::now(), heard_bytes_}).first->second.patience = patience;
+  const auto [own, is_new] = running_.try_emplace(test, Running{patience, Clock::now(), heard_bytes_});
+  own->second.patience = patience;
+  constexpr std::size_t most_neighbours = 20;
+  for (auto& [name, other] : running_) {
+    if (!is_new || name == test) continue;
+    if (other.neighbours.size() < most_neighbours) other.neighbours.push_back(test);
+    if (own->second.neighbours.size() < most_neighbours) own->second.neighbours.push_back(name);
+  }
 }
 
 std::string_view Session::output_of(const std::string& test) const {
@@ -105,7 +135,8 @@ void Session::end(TestEnd end) {
   const Verdict printing = judge_never_prints(lane.program(), {end.output}, end.output.size() > largest_output);
   if (verdict.passed() && !printing.passed()) verdict = printing;
   const std::string_view printed = end.has_all_output ? "" : output_of(end.test);
-  if (auto running = running_.extract(end.test)) {
+  auto running = running_.extract(end.test);
+  if (running) {
     if (end.duration_ms == 0) end.duration_ms = 1000 * Seconds(Clock::now() - running.mapped().since).count();
     if (!end.has_own_process) end.log = std::move(running.mapped().log);
   }
@@ -127,7 +158,9 @@ void Session::end(TestEnd end) {
   }
   if (!end.has_own_process && end.log.has_kernel_fault()) note_fault(test, end.process);
 
-  Attempt attempt = Attempt::of(std::move(verdict));
+  Attempt attempt = Attempt::of(verdict);
+  attempt.shortage = shortage_in(verdict, end.log, end.output);
+  note_crowd(end.prerequisites, running ? &running.mapped() : nullptr, attempt);
   if (end.duration_ms > 0) attempt.duration_ms = end.duration_ms;
   attempt.time_ms = end.time_ms;
   attempt.retries = end.retries;
@@ -170,7 +203,7 @@ void Session::conclude() {
   fail_outside_tests(judge_never_prints(lane.program(), {process_.output, process_.errors}, process_.truncated));
 
   // The watcher names the GPU only as the process ends, and that holds for each test in it.
-  const Verdict elsewhere = judge_hardware(outside_, lane.gpu);
+  const Verdict elsewhere = judge_hardware(outside_, lane);
   for (auto& [test, outcome] : tests) {
     if (elsewhere.status == Status::error && !outcome.is_final) outcome.attempt.verdicts = {elsewhere};
   }
@@ -189,6 +222,8 @@ void Session::conclude() {
 Attempt Session::attempt_outside_tests(Verdict verdict) const {
   Attempt attempt = Attempt::of(std::move(verdict));
   if (attempt.passed()) return attempt;
+  attempt.shortage = shortage_in(attempt.verdicts[0], outside_, process_.output);
+  note_crowd({}, nullptr, attempt);
   attempt.verdicts[0].detail += printed_by(process_);
   attempt.output = kept_output(process_.output + process_.errors);
   return attempt;

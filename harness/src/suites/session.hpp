@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "suites/crowd.hpp"
 #include "suites/driver_log.hpp"
 #include "suites/stage.hpp"
 #include "suites/test_choice.hpp"
@@ -29,6 +30,7 @@ struct TestEnd {
   bool may_fault = false;     // the framework expects it to fail
   bool is_last_word = false;  // nothing later in this session can change the verdict
   std::optional<SanitizerReport> sanitized;
+  std::vector<std::string> prerequisites;  // the tests whose work it builds on
 };
 
 // How a test ended, with what warpcheck adds.
@@ -68,6 +70,7 @@ class Session {
   const Stage stage;
   std::optional<std::vector<std::string>> chosen;  // of the framework's list, unless it is wanted whole
   bool blocks_launches = false;
+  Crowd crowd;
 
   // An adapter uses the following.
   fs::path pipe() const { return stage / "events"; }
@@ -90,6 +93,8 @@ class Session {
   std::vector<std::string> listed;      // by a framework that learns its tests as it runs
   Verdict complaint = Verdict::pass();  // about how the process ended, which a test's crash would explain
   bool explains_exit_code = false;
+  std::size_t workers = 0;          // processes that each run many tests, and keep their memory between them
+  bool has_withheld_tests = false;  // they need more room than this start has given
 
   // Call this once the adapter is done. It settles the following.
   void conclude();
@@ -112,10 +117,14 @@ class Session {
     Clock::time_point since;
     std::size_t first_byte = 0;
     DriverLog log;
+    std::vector<std::string> neighbours;
+    double gpu_share = 0;
   };
 
   void hear(std::string_view news, const Feed& feed);
   bool is_overdue(const Feed& feed);
+  void read_gauge();
+  void note_crowd(const std::vector<std::string>& prerequisites, const Running* running, Attempt& attempt) const;
   void note_fault(const std::string& test, const std::string& process);
   Verdict end_running_test();
 
@@ -128,6 +137,7 @@ class Session {
   bool takes_log_ = false;
   bool uses_driver_ = false;
   std::map<std::string, Running> running_;
+  Clock::time_point gauge_read_;
   Patience idle_{Seconds(0)};
   std::string overdue_;
   std::string unconfirmed_pass_;

@@ -13,7 +13,7 @@
 namespace warpcheck {
 
 std::map<std::string, std::string> ProgramLane::places() const {
-  std::map<std::string, std::string> places{{"WARPCHECK_CASE_DIR", instance.folder()}};
+  std::map<std::string, std::string> places{{"WARPCHECK_CASE_DIR", case_folder()}};
   if (build) places["WARPCHECK_BUILD_DIR"] = build->folder;
   return places;
 }
@@ -37,8 +37,9 @@ Command Stage::command(const std::vector<std::string>& more_args) const {
   return command;
 }
 
-Command Stage::command_without_sanitizer(const std::vector<std::string>& more_args) const {
+Command Stage::command_without_sanitizer(std::vector<std::string> more_args) const {
   const Program& program = lane_.program();
+  more_args.insert(more_args.begin(), program.framework_args.begin(), program.framework_args.end());
   Command command = surroundings();
   if (program.command) {
     command.words = program.command->to_start(places_, more_args);
@@ -71,13 +72,14 @@ Command Stage::surroundings() const {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (std::string name; RE2::FullMatch(*entry, of_a_framework, &name)) changes[name] = std::nullopt;
   }
+  if (lane_.gpus.size() > 1) changes["CUDA_VISIBLE_DEVICES"] = join(lane_.gpus, ",");
   changes["TMPDIR"] = folder_ / "tmp";
   changes["CUDA_LOG_FILE"] = driver_log();
   changes["CUDA_INJECTION64_PATH"] = lane_.watcher;
   if (sanitizer_ != nullptr && sanitizer_->needs_own_allocations()) changes["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1";
   changes.insert(places_.begin(), places_.end());
   given.merge(changes);
-  return {{}, lane_.program().folder.empty() ? folder_ / "work" : lane_.program().folder, std::move(given)};
+  return {{}, lane_.program().folder.empty() ? folder_ / "work" : lane_.folder(), std::move(given)};
 }
 
 Finished Stage::run(const Command& command, Capture capture) const {

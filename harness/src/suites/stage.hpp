@@ -11,7 +11,7 @@
 
 namespace warpcheck {
 
-// A built program, and the GPU that it has to itself.
+// A built program, and the GPUs that it has to itself.
 struct ProgramLane {
   const Case& instance;
   const DeviceInfo& gpu;
@@ -21,8 +21,15 @@ struct ProgramLane {
   const std::optional<ExternalBuild>& build;
   fs::path watcher;                                // the library of harness/watcher/
   std::function<bool(bool is_refused)> waits_out;  // see Station::waits_out()
+  std::vector<std::string> gpus{gpu.id};           // `gpu` first
 
   const Program& program() const { return *instance.program; }
+  // These return the lane's own copies of the folders, if it has a build. The second is empty if the program needs
+  // none.
+  fs::path case_folder() const { return build ? build->copy_of(instance.folder()) : instance.folder(); }
+  fs::path folder() const {
+    return build && !program().folder.empty() ? build->copy_of(program().folder) : program().folder;
+  }
   // Returns the values of $WARPCHECK_CASE_DIR and $WARPCHECK_BUILD_DIR.
   std::map<std::string, std::string> places() const;
 };
@@ -43,7 +50,7 @@ class Stage {
 
   // Returns the case's command with `more_args` after its own, under the sanitizer if there is one.
   Command command(const std::vector<std::string>& more_args = {}) const;
-  Command command_without_sanitizer(const std::vector<std::string>& more_args) const;
+  Command command_without_sanitizer(std::vector<std::string> more_args) const;
   // Returns the surroundings of the case's command, with no words.
   Command surroundings() const;
   Finished run(const Command& command, Capture capture) const;

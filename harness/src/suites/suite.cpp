@@ -1,9 +1,13 @@
 #include "suites/suite.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "history/record/utf8.hpp"
 #include "suites/judge.hpp"
 #include "suites/sweep.hpp"
+#include "support/log.hpp"
 
 namespace warpcheck {
 namespace {
@@ -79,9 +83,46 @@ Attempt Suite::list() {
   }
 }
 
-void Suite::attempt(TestChoice choice, const Listener& listener) {
+const Attempt& Suite::listing() {
   if (!listing_) listing_ = list();
-  if (!listing_->passed()) return listener("", *listing_, true);
+  return *listing_;
+}
+
+std::vector<std::string> Suite::names() {
+  if (!listing().passed() || !can_choose()) return {};
+  if (listed_) return *listed_;
+  Session session(lane_, {.only = std::set<std::string>()});
+  session.crowd.width = 1;
+  framework_->run(session);
+  session.conclude();
+  if (can_choose()) listing_ = session.rest;
+  return listing().passed() ? session.listed : std::vector<std::string>();
+}
+
+std::vector<TestGroup> Suite::groups(const TestChoice& choice) {
+  const bool is_divisible = framework_->list_is_exact() && !lane_.program().checks_stdout();
+  const std::vector<std::string> all = is_divisible ? names() : std::vector<std::string>();
+  if (!listing().passed()) return {};
+  if (!is_divisible || !can_choose()) return {TestGroup()};
+  std::vector<TestGroup> groups = framework_->groups();
+  for (const std::string& test : groups.empty() ? std::set(all.begin(), all.end()) : std::set<std::string>())
+    groups.push_back({{valid_utf8(test)}});
+  std::erase_if(groups, [&](const TestGroup& group) {
+    return std::ranges::none_of(group.tests, [&](const std::string& test) { return choice.wants(test); });
+  });
+  return groups;
+}
+
+bool Suite::declares_locks() {
+  return listing().passed() &&
+         std::ranges::any_of(framework_->groups(), [](const TestGroup& group) { return !group.lock.empty(); });
+}
+
+void Suite::attempt(TestChoice choice, const Crowd& crowd, const Listener& listener) {
+  if (!listing().passed()) return listener("", listing(), true);
+  if (crowd.width > 1 && !crowd.may_be_narrower && !framework_->can_run_side_by_side())
+    log_notice_once(fmt::format("The tests of {} run one at a time, since their framework knows no other way.",
+                                lane_.instance.name));
   // The output can be judged only if all the tests add to it.
   if (lane_.program().checks_stdout() || (!lane_.program().never_prints.empty() && !lane_.program().cmake))
     choice.except.clear();
@@ -91,17 +132,18 @@ void Suite::attempt(TestChoice choice, const Listener& listener) {
     const bool is_last = pass == lane_.instance.repeat && sanitizer_ == nullptr;
     std::set<std::string> passed;
     std::set<std::string> heard;
-    sweep(lane_, *framework_, listed_, choice, nullptr, [&](const std::string& test, const TestOutcome& outcome) {
-      Attempt attempt = attempts.contains(test) ? attempts.at(test) : Attempt();
-      attempt.go_on_with(outcome.attempt);
-      // A pass is not shown before it has been through everything.
-      if (is_last || !attempt.passed()) listener(test, attempt, is_last && outcome.is_final);
-      if (!outcome.is_final) return;
-      heard.insert(test);
-      if (attempt.passed()) passed.insert(test);
-      if (is_last) attempts.erase(test);
-      if (!is_last) attempts[test] = std::move(attempt);
-    });
+    sweep(lane_, *framework_, listed_, choice, crowd, nullptr,
+          [&](const std::string& test, const TestOutcome& outcome) {
+            Attempt attempt = attempts.contains(test) ? attempts.at(test) : Attempt();
+            attempt.go_on_with(outcome.attempt);
+            // A pass is not shown before it has been through everything.
+            if (is_last || !attempt.passed()) listener(test, attempt, is_last && outcome.is_final);
+            if (!outcome.is_final) return;
+            heard.insert(test);
+            if (attempt.passed()) passed.insert(test);
+            if (is_last) attempts.erase(test);
+            if (!is_last) attempts[test] = std::move(attempt);
+          });
     for (const std::string& test : pass > 1 ? *choice.only : std::set<std::string>()) {
       if (!heard.contains(test))
         attempts.at(test).verdicts.push_back(Verdict::unknown(Cause::host, "it was missing from a repeat"));
@@ -123,7 +165,7 @@ void Suite::sanitize(std::map<std::string, Attempt>& attempts, const Listener& l
   bool has_attached = false;
   const bool had_failures =
       std::ranges::any_of(attempts, [](const auto& test) { return is_failure(test.second.verdict().status); });
-  sweep(lane_, *framework_, listed_, {.only = waiting}, sanitizer_,
+  sweep(lane_, *framework_, listed_, {.only = waiting}, {}, sanitizer_,
         [&](const std::string& test, const TestOutcome& outcome) {
           if (!outcome.is_final || (test.empty() ? had_failures && !outcome.sanitized : waiting.erase(test) == 0))
             return;

@@ -19,7 +19,15 @@ class Suite {
 
   // Makes one attempt at each chosen test, with all its repeats and its run under the sanitizer. The framework may run
   // other tests as well, such as fixtures. Throws a LateInputError for a glob that chooses none.
-  void attempt(TestChoice choice, const Listener& listener);
+  void attempt(TestChoice choice, const Crowd& crowd, const Listener& listener);
+  // Returns the names of all the tests, or none if listing() has failed.
+  std::vector<std::string> names();
+  // Returns the groups that hold chosen tests.
+  std::vector<TestGroup> groups(const TestChoice& choice);
+  bool declares_locks();
+  const Attempt& listing();
+
+  const ProgramLane& lane() const { return lane_; }
   std::string build_failure() const { return lane_.build ? lane_.build->failure : ""; }
   bool can_choose() const { return framework_->can_choose(); }
 

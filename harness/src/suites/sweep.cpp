@@ -18,8 +18,13 @@ constexpr int most_hangs_between_tests = 3;
 class Sweep {
  public:
   Sweep(const ProgramLane& lane, Framework& framework, const std::optional<std::vector<std::string>>& listed,
-        const Sanitizer* sanitizer, const Session::Listener& listener)
-      : lane_(lane), framework_(framework), lists_first_(listed), sanitizer_(sanitizer), listener_(listener) {
+        const Crowd& crowd, const Sanitizer* sanitizer, const Session::Listener& listener)
+      : lane_(lane),
+        framework_(framework),
+        lists_first_(listed),
+        crowd_(crowd),
+        sanitizer_(sanitizer),
+        listener_(listener) {
     if (listed) learn(*listed);
   }
 
@@ -54,11 +59,10 @@ class Sweep {
   }
 
   void require_matches(const TestChoice& choice) const {
-    for (const std::string& glob : choice.globs) {
-      if (std::ranges::any_of(listed_, [&](const std::string& name) { return glob_match(glob, name); })) continue;
+    const std::string glob = lane_.program().may_lack_chosen_tests ? "" : first_unmatched(choice.globs, listed_);
+    if (!glob.empty())
       throw LateInputError(
           fmt::format("{} has no test '{}'{}", lane_.instance.name, glob, did_you_mean(glob, listed_)));
-    }
   }
 
   std::vector<std::string> left_of(const TestChoice& group) const {
@@ -71,6 +75,7 @@ class Sweep {
   void run_session(Session& session) {
     if (std::vector<std::string> left = left_of(session.choice); lists_first_ && left.size() < listed_.size())
       session.chosen = std::move(left);
+    session.crowd = crowd_;
     framework_.run(session);
     session.conclude();
   }
@@ -78,6 +83,7 @@ class Sweep {
   void run_group(const TestChoice& group) {
     Session session(lane_, group, sanitizer_, listener_);
     run_session(session);
+    const bool was_blind = listed_.empty();
     learn(session.listed);
     blame_the_case({session.attempt_outside_tests(session.outside_failure)});
     most_listed_ = std::max(most_listed_, session.listed.size());
@@ -88,7 +94,8 @@ class Sweep {
     const std::size_t ended_before = ended_.size();
     if (sanitizer_ != nullptr && !share_out_findings(session)) return;
     keep(session);
-    const bool has_advanced = ended_.size() > ended_before;
+    const bool has_advanced =
+        ended_.size() > ended_before || (session.has_withheld_tests && was_blind && !listed_.empty());
     if (session.must_start_over || !unwaited.empty()) {
       groups_.push_front(group);
       if (!unwaited.empty()) groups_.push_front({.only = unwaited});
@@ -210,6 +217,7 @@ class Sweep {
   const ProgramLane& lane_;
   Framework& framework_;
   bool lists_first_;
+  const Crowd& crowd_;
   const Sanitizer* sanitizer_;
   const Session::Listener& listener_;
 
@@ -230,8 +238,9 @@ class Sweep {
 }  // namespace
 
 void sweep(const ProgramLane& lane, Framework& framework, const std::optional<std::vector<std::string>>& listed,
-           const TestChoice& choice, const Sanitizer* sanitizer, const Session::Listener& listener) {
-  Sweep(lane, framework, listed, sanitizer, listener).run(choice);
+           const TestChoice& choice, const Crowd& crowd, const Sanitizer* sanitizer,
+           const Session::Listener& listener) {
+  Sweep(lane, framework, listed, crowd, sanitizer, listener).run(choice);
 }
 
 }  // namespace warpcheck

@@ -162,9 +162,19 @@ TempFolder::~TempFolder() {
   fs::remove_all(path_, ignored);
 }
 
-FolderLock::FolderLock(const fs::path& folder, Kind kind) : folder_(open_file(folder, O_RDONLY | O_DIRECTORY)) {
-  while (flock(folder_.get(), (kind == Kind::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    sleep_interruptibly(Seconds(0.01));
+FolderLock::FolderLock(const fs::path& folder) : folder_(open_file(folder, O_RDONLY | O_DIRECTORY)) {}
+
+FolderLock::FolderLock(const fs::path& folder, Kind kind) : FolderLock(folder) {
+  while (!try_to_lock(kind)) sleep_interruptibly(Seconds(0.01));
+}
+
+std::optional<FolderLock> FolderLock::if_free(const fs::path& folder) {
+  FolderLock lock(folder);
+  return lock.try_to_lock(Kind::exclusive) ? std::optional(std::move(lock)) : std::nullopt;
+}
+
+bool FolderLock::try_to_lock(Kind kind) const {
+  return flock(folder_.get(), (kind == Kind::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
 }  // namespace warpcheck

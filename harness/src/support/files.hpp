@@ -97,8 +97,13 @@ class FolderLock {
  public:
   enum class Kind { shared, exclusive };
   FolderLock(const fs::path& folder, Kind kind);
+  // Returns an exclusive lock, or nullopt if that would mean waiting.
+  static std::optional<FolderLock> if_free(const fs::path& folder);
 
  private:
+  explicit FolderLock(const fs::path& folder);
+  bool try_to_lock(Kind kind) const;
+
   FileDescriptor folder_;
 };
 

@@ -5,6 +5,8 @@
 
 #include <atomic>
 #include <cstdio>
+#include <mutex>
+#include <set>
 
 #include "support/system.hpp"
 
@@ -28,6 +30,13 @@ void log_verbose(std::string_view topic, std::string_view text) {
 void log_notice(std::string_view text) {
   // A terminal may show a line of progress, which is drawn again later.
   std::fputs(fmt::format("{}{}\n", isatty(STDERR_FILENO) != 0 ? "\r\33[K" : "", text).c_str(), stderr);
+}
+
+void log_notice_once(const std::string& text) {
+  static std::mutex mutex;
+  static std::set<std::string> told;
+  const std::lock_guard lock(mutex);
+  if (told.insert(text).second) log_notice(text);
 }
 
 }  // namespace warpcheck

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace warpcheck {
@@ -10,5 +11,6 @@ bool is_verbose();
 void log_verbose(std::string_view topic, std::string_view text);
 // This goes there in any case.
 void log_notice(std::string_view text);
+void log_notice_once(const std::string& text);
 
 }  // namespace warpcheck

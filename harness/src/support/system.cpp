@@ -4,11 +4,16 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <ctime>
+#include <limits>
 #include <random>
+#include <sstream>
 
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -28,10 +33,30 @@ std::string host_name() {
   return name.data();
 }
 
+unsigned cores_of_quota(const std::filesystem::path& cgroups, std::string_view memberships) {
+  double cores = std::numeric_limits<unsigned>::max();
+  for (const std::string& line : split(memberships, '\n')) {
+    const std::vector<std::string> fields = split(line, ':');
+    if (fields.size() != 3 || !(fields[1].empty() || std::ranges::count(split(fields[1], ','), "cpu") > 0)) continue;
+    // A group is held to the quotas of those around it, and a container sees its own as the root.
+    for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
+      const auto text_in = [&](const char* file) {
+        return try_read_file(cgroups / fields[1] / group / file).value_or("");
+      };
+      std::istringstream numbers(text_in("cpu.max") + text_in("cpu.cfs_quota_us") + text_in("cpu.cfs_period_us"));
+      if (double quota = 0, period = 0; numbers >> quota >> period && quota > 0)
+        cores = std::min(cores, quota / period);
+      if (group.empty()) break;
+    }
+  }
+  return static_cast<unsigned>(std::ceil(cores));
+}
+
 unsigned core_count() {
   static const unsigned count = [] {
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    return std::min<unsigned>(sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1,
+                              cores_of_quota("/sys/fs/cgroup", try_read_file("/proc/self/cgroup").value_or("")));
   }();
   return count;
 }

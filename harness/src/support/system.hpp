@@ -23,6 +23,8 @@ std::filesystem::path home_folder();
 std::string host_name();
 // Returns the number of cores that this process may use.
 unsigned core_count();
+// Returns the cores that a container's quota amounts to, given the text of /proc/self/cgroup.
+unsigned cores_of_quota(const std::filesystem::path& cgroups, std::string_view memberships);
 std::string random_hex(int digits);
 // Returns the current time in the form "2026-03-01T02:00:00Z".
 std::string utc_now();

@@ -8,6 +8,8 @@ namespace warpcheck {
 void Attempt::go_on_with(Attempt later) {
   later.verdicts.insert(later.verdicts.begin(), verdicts.begin(), verdicts.end());
   if (later.output.empty()) later.output = std::move(output);
+  if (later.neighbours.empty()) later.neighbours = std::move(neighbours);
+  later.shortage = std::max(later.shortage, shortage);
   *this = std::move(later);
 }
 

@@ -59,6 +59,9 @@ struct Execution {
   std::uint64_t failure_dump_bytes = 0;
 };
 
+// What a test seems to have run out of.
+enum class Shortage { none, gpu_memory, host };
+
 struct Attempt {
   static Attempt of(Verdict verdict) { return {{std::move(verdict)}}; }
 
@@ -76,7 +79,10 @@ struct Attempt {
   std::optional<double> time_ms;
   std::optional<double> duration_ms;  // of a program or a test, as are the next two
   std::string output;
-  int retries = 0;                           // how often its framework tried it again
+  int retries = 0;                      // how often its framework tried it again
+  std::vector<std::string> neighbours;  // some of the tests that ran at the same time
+  Shortage shortage = Shortage::none;
+  double gpu_share = 0;                      // of the GPU's memory, as far as it is known
   std::vector<std::filesystem::path> dumps;  // one folder for each distinct output, in pass order
   bool spoiled = false;                      // the worker is unusable and must be replaced
   bool is_confirmed = false;                 // the failure has already shown in a second process

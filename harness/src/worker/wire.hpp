@@ -42,8 +42,8 @@ WARPCHECK_ARCHIVED(Execution, mode, fence, data, symbols, launches, kernels, lim
 WARPCHECK_ARCHIVED(Symptoms, cuda_error, signal, sanitizer_tool, compiler_crashed, compiler_hung, lacks_launch_bounds,
                    changed_inputs)
 WARPCHECK_ARCHIVED(Verdict, status, cause, detail, symptoms)
-WARPCHECK_ARCHIVED(Attempt, verdicts, max_ulp, output_hash, registers, time_ms, duration_ms, output, retries, dumps,
-                   spoiled, is_confirmed)
+WARPCHECK_ARCHIVED(Attempt, verdicts, max_ulp, output_hash, registers, time_ms, duration_ms, output, retries,
+                   neighbours, shortage, gpu_share, dumps, spoiled, is_confirmed)
 WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version, is_exclusive, kernel_driver,
                    driver_name, driver_folder)
 WARPCHECK_ARCHIVED(Health, complaint, ecc_errors, is_busy)

@@ -1,4 +1,5 @@
 // A stand-in for libnvidia-ml.so.1.
+#include <algorithm>
 #include <cstdio>
 
 #include "device/nvml.hpp"
@@ -36,6 +37,16 @@ int nvmlDeviceGetHandleByUUID(const char* uuid, void** device) {
     return gpu.fault() == Fault::dies ? nvml_gpu_is_lost : nvml_success;
   }
   return nvml_not_found;
+}
+
+int nvmlDeviceGetMemoryInfo(void* /*device*/, NvmlMemory* memory) {
+  *memory = {.total = 100, .free = 100};
+  std::error_code gone;
+  for (const auto& holder : std::filesystem::directory_iterator(state_file("memory"), gone)) {
+    if (const auto size = holder.file_size(gone); !gone)
+      memory->free -= std::min<unsigned long long>(size, memory->free);
+  }
+  return nvml_success;
 }
 
 int nvmlDeviceGetTotalEccErrors(void* device, int error_type, int, unsigned long long* count) {

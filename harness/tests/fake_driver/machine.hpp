@@ -18,6 +18,7 @@
 //   FAKE_EXCLUSIVE  If set, a GPU takes one process at a time.
 //   FAKE_NODE         A number that makes this host's UUIDs its own.
 //   FAKE_STATE      A folder for what must outlive a process, with a log of launches for each GPU.
+//                   Each byte of the files in its folder `memory` is a hundredth of the memory that NVML calls used.
 namespace warpcheck::fake {
 
 enum class Fault {

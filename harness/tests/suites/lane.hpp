@@ -20,7 +20,7 @@ class LaneTest : public testing::Test {
   Verdicts attempt(std::unique_ptr<Framework> framework, const TestChoice& choice = {}) {
     Verdicts verdicts;
     Suite(lane_, std::move(framework), nullptr)
-        .attempt(choice, [&](const std::string& test, const Attempt& attempt, bool is_final) {
+        .attempt(choice, {}, [&](const std::string& test, const Attempt& attempt, bool is_final) {
           if (!is_final) return;
           verdicts[test] = words_of(attempt);
           attempts_[test] = attempt;

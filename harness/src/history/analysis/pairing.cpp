@@ -83,6 +83,10 @@ std::vector<SamplePair> pair_samples(const LaneHistory& history, const std::vect
                                      const std::vector<LaneSample>& after, std::optional<Factor> varied) {
   const PairingSide old_side(history, before, varied);
   const PairingSide new_side(history, after, varied);
+  // A card that has gone is made up for only by a new card, or a lost GPU would hide behind its neighbours.
+  const bool takes_any_card =
+      !after.empty() && has_each_test_on_one_card(history.database(), history.runs()[after.front().run]);
+  const auto taken_cards = takes_any_card ? std::set<std::string_view>() : old_side.cards;
   std::vector<SamplePair> pairs;
   std::vector<bool> is_paired(before.size());
   for (const LaneSample& sample : after) {
@@ -92,8 +96,7 @@ std::vector<SamplePair> pair_samples(const LaneHistory& history, const std::vect
   }
   for (const LaneSample& sample : before) {
     if (is_paired[&sample - before.data()]) continue;
-    // A card that has gone is made up for only by a new card, or a lost GPU would hide behind its neighbours.
-    const LaneSample* other = new_side.counterpart_of(sample, old_side.cards);
+    const LaneSample* other = new_side.counterpart_of(sample, taken_cards);
     if (other == nullptr) {
       pairs.push_back({&sample, nullptr});
     } else if (SamplePair& own = pairs[other - after.data()]; own.before == nullptr) {

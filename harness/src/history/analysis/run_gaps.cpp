@@ -55,7 +55,7 @@ class GapSearch {
     for (const auto& [device, count] : part.results) written += count;
     if (written < part.lanes)
       add(fmt::format("{} got no result{}", counted(part.lanes - written, "planned lane"), where));
-    for (const DeviceInfo& gpu : part.devices) examine_gpu(gpu, part.host);
+    for (const DeviceInfo& gpu : part.devices) examine_gpu(gpu, part);
     for (const std::string& toolkit : part.named_toolkits) examine_toolkit(toolkit);
     for (const std::string& target : part.named_targets) {
       // A target that fits no GPU here has still been built, which is all that can be asked of it.
@@ -65,7 +65,20 @@ class GapSearch {
     }
   }
 
-  void examine_whole(const std::map<std::string, int>& pool) {
+  void examine_shards(const std::vector<RunPart>& parts) {
+    std::map<std::pair<unsigned, std::string>, std::set<unsigned>> sets;
+    for (const RunPart& part : parts) sets[{part.shard.count, part.shard.times}].insert(part.shard.number);
+    sets.erase({1, ""});
+    for (const auto& [division, present] : sets) {
+      unsigned missing = 1;
+      while (present.contains(missing)) ++missing;
+      if (missing <= division.first)
+        add(fmt::format("shard {}/{} is missing{}", missing, division.first,
+                        sets.size() > 1 ? ", or was given other --times than the rest" : ""));
+    }
+  }
+
+  void examine_whole(const std::map<std::string, int>& pool, bool may_be_empty) {
     for (const auto& [host, wanted] : pool) {
       const auto brought = std::ssize(working_gpus_[host]);
       if (brought >= wanted) continue;
@@ -75,7 +88,7 @@ class GapSearch {
     const auto counts = [&](const ResultGroup& group) {
       return is_checked(group.status) || (group.status == Status::built && only_built_);
     };
-    if (std::ranges::none_of(results_, counts)) add("nothing was checked");
+    if (!may_be_empty && std::ranges::none_of(results_, counts)) add("nothing was checked");
   }
 
   bool is_only_built() const { return only_built_; }
@@ -103,11 +116,12 @@ class GapSearch {
     return yield;
   }
 
-  void examine_gpu(const DeviceInfo& gpu, const std::string& host) {
+  void examine_gpu(const DeviceInfo& gpu, const RunPart& part) {
     if (gpu.is_cpu() || only_built_) return;
     const Yield own = yield_of([&](const Slot& slot) { return slot.is_on(gpu); });
-    if (own.checked || !gpus_had_work_ || (own.ruled_out && !own.refused && !own.erred)) {
-      working_gpus_[host].insert(gpu.id);
+    const bool is_excused = own.ruled_out || part.sharing_gpus.contains(Slot{"", "", gpu.id, gpu.driver_name}.text());
+    if (own.checked || !gpus_had_work_ || (is_excused && !own.refused && !own.erred)) {
+      working_gpus_[part.host].insert(gpu.id);
     } else {
       add(fmt::format("{} ({}, compute capability {}) could run nothing{}", gpu.id, gpu.name, gpu.cc_text(),
                       gpu.driver_name.empty() ? "" : " under driver " + gpu.driver_name));
@@ -131,7 +145,7 @@ class GapSearch {
 }  // namespace
 
 std::vector<std::string> gaps_of(const std::vector<RunPart>& parts, const std::vector<ResultGroup>& results,
-                                 std::map<std::string, int> pool) {
+                                 std::map<std::string, int> pool, Extent extent) {
   GapSearch search(parts, results);
   if (search.is_only_built()) pool.clear();
   for (const RunPart& part : parts) {
@@ -139,7 +153,8 @@ std::vector<std::string> gaps_of(const std::vector<RunPart>& parts, const std::v
 
     for (const auto& [host, count] : part.pool) pool[host] = std::max(pool[host], count);
   }
-  search.examine_whole(pool);
+  if (extent == Extent::whole_run) search.examine_shards(parts);
+  search.examine_whole(pool, extent == Extent::one_share && parts[0].shard.count > 1);
   return std::move(search.gaps);
 }
 

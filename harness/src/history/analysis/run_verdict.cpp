@@ -59,8 +59,10 @@ Diff compare_with_baseline(const HistoryDatabase& database, const GateRules& rul
   const bool is_one_share =
       rules.share && std::ranges::count(parts_of(database, *verdict.baseline), "run", &RunPart::command) > 1;
   const LaneHistory history(database, {});
-  return compare_runs(history, baseline_runs(history, rules, verdict), history.run_named(verdict.run.name),
-                      {.slots = is_one_share, .tests = verdict.run.state != RunState::complete});
+  return compare_runs(
+      history, baseline_runs(history, rules, verdict), history.run_named(verdict.run.name),
+      {.slots = is_one_share,
+       .tests = verdict.run.state != RunState::complete || (rules.share && rules.share->shard.count > 1)});
 }
 
 // Returns the stored run whose failures the parts repeat, if any.
@@ -102,7 +104,7 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
   const std::vector<RunPart> parts = rules.share ? std::vector{*rules.share} : parts_of(database, run);
   std::vector<ResultGroup> results = result_groups(database, run.id);
   std::erase_if(results, [&](const ResultGroup& group) { return !is_in_share(rules, group.slot); });
-  verdict.gaps = gaps_of(parts, results, rules.pool);
+  verdict.gaps = gaps_of(parts, results, rules.pool, rules.share ? Extent::one_share : Extent::whole_run);
 
   if (rules.names_setbacks || rules.fail_on.only_new || !rules.fail_on.setbacks.empty()) {
     const std::vector<StoredRun> runs = stored_runs(database);

@@ -57,6 +57,11 @@ RunPart run_part_from(const nlohmann::ordered_json& object) {
   read_key(object, "named_targets", part.named_targets);
   read_key(object, "reruns", part.reruns);
   read_key(object, "chosen", part.chosen);
+  read_key(object, "shard", part.shard.number);
+  read_key(object, "shards", part.shard.count);
+  read_key(object, "shard_times", part.shard.times);
+  read_key(object, "spread", part.is_spread);
+  read_key(object, "sharing_gpus", part.sharing_gpus);
   read_key(object, "sanitize", part.sanitizer_tool);
   read_key(object, "lanes", part.lanes);
   read_key(object, "results", part.results);
@@ -136,6 +141,11 @@ std::string record_line(const RunPart& part) {
                   {"named_targets", part.named_targets},
                   {"reruns", text(part.reruns)},
                   {"chosen", part.chosen},
+                  {"shard", part.shard.number},
+                  {"shards", part.shard.count},
+                  {"shard_times", text(part.shard.times)},
+                  {"spread", part.is_spread},
+                  {"sharing_gpus", part.sharing_gpus},
                   {"sanitize", text(part.sanitizer_tool)},
                   {"lanes", part.lanes},
                   {"results", part.results},

@@ -49,6 +49,8 @@ inline constexpr auto result_fields = std::to_array<ResultField>({
     {"driver_name", &Result::driver_name},
     {"test", &Result::test},
     {"duration_ms", &Result::duration_ms},
+    {"gpus", &Result::gpus},
+    {"gpu_share", &Result::gpu_share},
     {"output", &Result::output},
 });
 // The columns of the view `results`, which are all the fields but `output`.

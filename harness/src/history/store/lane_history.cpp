@@ -16,7 +16,9 @@ std::string select_samples(SampleColumns columns, std::string_view lanes) {
   return fmt::format(
       "SELECT lane, status, registers, spill_bytes, time_ms{}{} FROM result_rows WHERE run = ? AND lane {}",
       columns >= SampleColumns::plotted ? ", environment, max_ulp" : "",
-      columns == SampleColumns::all ? ", cause, case_hash, code_hash, output_hash, attempts, detail, duration_ms" : "",
+      columns == SampleColumns::all
+          ? ", cause, case_hash, code_hash, output_hash, attempts, detail, duration_ms, gpus, gpu_share"
+          : "",
       lanes);
 }
 
@@ -287,6 +289,8 @@ void LaneHistory::read_sample(const SqlStatement& row, SampleColumns columns, La
   sample.attempts = row.maybe_integer(11);
   sample.detail = row.integer(12);
   sample.duration_ms = row.maybe_real(13);
+  sample.gpus = row.integer(14);
+  sample.gpu_share = row.maybe_real(15);
 }
 
 void LaneHistory::for_each_count(const std::function<void(const SlotCount&)>& visit, RunIndex from) const {
@@ -339,6 +343,7 @@ Result LaneHistory::result_of(const LaneSample& sample) const {
           .driver = place.driver,
           .kernel_driver = place.kernel_driver,
           .driver_name = place.driver_name,
+          .gpus = std::string(text(sample.gpus)),
           .status = sample.status,
           .cause = cause_named(text(sample.cause)).value_or(Cause::none),
           .detail = std::string(text(sample.detail)),
@@ -349,7 +354,8 @@ Result LaneHistory::result_of(const LaneSample& sample) const {
           .registers = sample.registers,
           .spill_bytes = sample.spill_bytes,
           .time_ms = sample.time_ms,
-          .duration_ms = sample.duration_ms};
+          .duration_ms = sample.duration_ms,
+          .gpu_share = sample.gpu_share};
 }
 
 }  // namespace warpcheck

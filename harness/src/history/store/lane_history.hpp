@@ -72,8 +72,10 @@ struct LaneSample {
   std::int64_t case_hash = 0;
   std::int64_t code_hash = 0;
   std::int64_t detail = 0;
+  std::int64_t gpus = 0;
   std::optional<std::int64_t> attempts;
   std::optional<double> duration_ms;
+  std::optional<double> gpu_share;
   std::string output_hash;
 };
 

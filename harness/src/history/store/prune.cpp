@@ -38,11 +38,11 @@ void drop_unused_rows(const HistoryDatabase& database) {
   IdsInUse lanes(database, "lanes");
   IdsInUse environments(database, "environments");
   IdsInUse texts(database, "texts");
-  auto rows = database.prepare("SELECT lane, environment, cause, case_hash, code_hash, detail FROM result_rows");
+  auto rows = database.prepare("SELECT lane, environment, cause, case_hash, code_hash, detail, gpus FROM result_rows");
   while (rows.next()) {
     lanes.keep(rows.integer(0));
     environments.keep(rows.integer(1));
-    for (int column = 2; column < 6; ++column) texts.keep(rows.integer(column));
+    for (int column = 2; column < 7; ++column) texts.keep(rows.integer(column));
   }
   for (const IdsInUse* table : {&lanes, &environments, &texts}) table->drop_the_rest();
   database.execute(

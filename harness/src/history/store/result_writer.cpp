@@ -54,8 +54,8 @@ ResultWriter::ResultWriter(const HistoryDatabase& database)
       set_test_(database.prepare("UPDATE cases SET test = ?1 WHERE id = ?2 AND test != ?1")),
       add_row_(database.prepare(
           "INSERT OR IGNORE INTO result_rows (run, lane, status, registers, spill_bytes, time_ms, environment, cause, "
-          "case_hash, code_hash, max_ulp, attempts, detail, duration_ms, output_hash) "
-          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
+          "case_hash, code_hash, max_ulp, attempts, detail, duration_ms, gpus, gpu_share, output_hash) "
+          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
       add_output_(database.prepare("INSERT INTO result_outputs VALUES (?, ?, ?)")),
       remove_row_(
           database.prepare("DELETE FROM result_rows WHERE run = ? AND lane = ? RETURNING environment, status, cause")),
@@ -151,8 +151,9 @@ bool ResultWriter::insert(CachedLane& lane, const Result& result) {
   const std::optional<std::int64_t> cause = text_id(name_of(result.cause));
   add_row_.with(run_id_, lane.id, id_of(result.status), result.registers, result.spill_bytes, if_finite(result.time_ms),
                 environment, cause, text_id(result.case_hash), text_id(result.code_hash), result.max_ulp,
-                result.attempts, text_id(result.detail), if_finite(result.duration_ms), std::optional<double>());
-  constexpr int output_hash = 15;
+                result.attempts, text_id(result.detail), if_finite(result.duration_ms), text_id(result.gpus),
+                if_finite(result.gpu_share), std::optional<double>());
+  constexpr int output_hash = 17;
   const auto packed = pack_hexadecimal(result.output_hash);
   if (packed) {
     add_row_.bind(output_hash, SqlBlob{*packed});

@@ -102,10 +102,15 @@ LeftOut left_out_beside(const HistoryDatabase& database, const StoredRun& run, c
   };
   static const RE2 of_slots("^--(toolkit|arch|device|exclude-device|driver)=", RE2::Latin1);
   static const RE2 of_cases("^(--tag=|--exclude-tag=|-?[^-])", RE2::Latin1);
-  static const RE2 of_tests("::", RE2::Latin1);
+  static const RE2 of_tests("::|^-- ", RE2::Latin1);
   const bool is_rerun = std::ranges::any_of(own, [](const std::string& word) { return word.starts_with("--failed"); });
   return {narrows_otherwise(of_slots), narrows_otherwise(of_cases),
           narrows_otherwise(of_tests) || is_rerun || run.only_built != other.only_built};
+}
+
+bool has_each_test_on_one_card(const HistoryDatabase& database, const StoredRun& run) {
+  return std::ranges::any_of(parts_of(database, run),
+                             [](const RunPart& part) { return part.is_spread || part.shard.count > 1; });
 }
 
 bool is_cut_short(const HistoryDatabase& database, const StoredRun& run) {

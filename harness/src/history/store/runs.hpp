@@ -59,6 +59,9 @@ struct LeftOut {
 // Returns the ways in which `run` was narrowed and `other` was not.
 LeftOut left_out_beside(const HistoryDatabase& database, const StoredRun& run, const StoredRun& other);
 
+// Returns whether the run was spread or sharded, so that any card of a model stands for the others.
+bool has_each_test_on_one_card(const HistoryDatabase& database, const StoredRun& run);
+
 // Returns whether the run was stopped or is still going, or the history lacks some of its results.
 bool is_cut_short(const HistoryDatabase& database, const StoredRun& run);
 

@@ -7,7 +7,7 @@
 namespace warpcheck {
 
 bool is_same_share(const RunPart& a, const RunPart& b) {
-  if (a.run != b.run || a.host != b.host || a.command != b.command) return false;
+  if (a.run != b.run || a.host != b.host || a.command != b.command || a.shard.number != b.shard.number) return false;
   if (a.command == cut_off_command) return a.plan_hash == b.plan_hash;
   // A node that found no GPU, or never answered, is replaced by its next try.
   if (a.devices.empty() != b.devices.empty()) return true;

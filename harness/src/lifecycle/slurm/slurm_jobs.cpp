@@ -31,9 +31,14 @@ SlurmJobs::SlurmJobs(SlurmConfig config, const std::string& run)
   for (const char* program : {"sbatch", "squeue", "scancel"}) {
     if (!find_program(program)) throw HostError(fmt::format("--slurm needs Slurm's {}, which is not on PATH", program));
   }
+  // A run that is resumed cancels its old jobs before sbatch has said anything.
+  static const RE2 option(R"((?:^| )(?:--clusters?[= ]|-M ?)(\S+))", RE2::Latin1);
+  if (std::string named; RE2::PartialMatch(join(config_.options, " "), option, &named)) {
+    for (const std::string& cluster : split(named, ',')) clusters_.insert(cluster);
+  }
 }
 
-std::string SlurmJobs::submit(const std::string& node, int gpus, const std::string& script, const fs::path& log) const {
+std::string SlurmJobs::submit(const std::string& node, int gpus, const std::string& script, const fs::path& log) {
   // Later options win, so the config's options can override --gres but not the options appended after them.
   std::vector<std::string> sbatch{"sbatch"};
   // Slurm refuses --gres beside another way to ask for GPUs.
@@ -49,18 +54,27 @@ std::string SlurmJobs::submit(const std::string& node, int gpus, const std::stri
                  "--chdir=" + log.parent_path().string(), "--output=" + log.filename().string(), "--wrap=" + script});
   const Finished submitted = run_command({sbatch}, slurm_capture);
   // Some sites print a banner first. The answer is the last line that holds an id, or an id and a cluster.
-  static const RE2 answer(R"((?sm).*^(\d+)(?:;\S+)?$)", RE2::Latin1);
+  static const RE2 answer(R"((?sm).*^(\d+)(?:;(\S+))?$)", RE2::Latin1);
   std::string id;
-  if (!submitted.success() || !RE2::PartialMatch(submitted.output, answer, &id)) {
+  std::string cluster;
+  if (!submitted.success() || !RE2::PartialMatch(submitted.output, answer, &id, &cluster)) {
     throw HostError(submitted.timed_out ? "sbatch did not answer"
                                         : std::string(trim(submitted.errors + submitted.output)));
   }
+  if (!cluster.empty()) clusters_.insert(cluster);
   return id;
+}
+
+std::vector<std::string> SlurmJobs::about_own_jobs(const char* program, std::vector<std::string> words) const {
+  words.insert(words.begin(), {program, "--name=" + name_});
+  if (!clusters_.empty())
+    words.insert(words.begin() + 1, "--clusters=" + join({clusters_.begin(), clusters_.end()}, ","));
+  return words;
 }
 
 std::optional<SlurmJobs::Queue> SlurmJobs::queue() const {
   // Unset the user's SQUEUE_* filters, which could hide this run's jobs.
-  Command squeue{{"squeue", "--all", "--noheader", "--name=" + name_, "--format=%i|%t|%r"}};
+  Command squeue{about_own_jobs("squeue", {"--all", "--noheader", "--format=%i|%t|%r"})};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     if (text.starts_with("SQUEUE_")) squeue.environment[std::string(text.substr(0, text.find('=')))] = std::nullopt;
@@ -76,8 +90,8 @@ std::optional<SlurmJobs::Queue> SlurmJobs::queue() const {
   return jobs;
 }
 
-void SlurmJobs::cancel(const std::string& id) const { run_scancel({"scancel", "--name=" + name_, id}); }
+void SlurmJobs::cancel(const std::string& id) const { run_scancel(about_own_jobs("scancel", {id})); }
 
-void SlurmJobs::cancel_all() const { run_scancel({"scancel", "--name=" + name_, fmt::format("--user={}", getuid())}); }
+void SlurmJobs::cancel_all() const { run_scancel(about_own_jobs("scancel", {fmt::format("--user={}", getuid())})); }
 
 }  // namespace warpcheck

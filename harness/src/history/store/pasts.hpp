@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "history/store/database.hpp"
+#include "model/test_past.hpp"
+
+namespace warpcheck {
+
+// Reads the newest result in each lane of these instances.
+Pasts read_pasts(const HistoryDatabase& database, const std::vector<std::string>& instances);
+
+}  // namespace warpcheck

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "suites/session.hpp"
+
+namespace warpcheck {
+
+// How one start of pytest shares the GPU.
+struct PytestWorkers {
+  unsigned count = 0;  // 0 leaves it to the command
+  std::set<std::string> withheld;
+  std::vector<std::string> longest;  // which start first
+};
+
+// A worker keeps the memory of its earlier tests, so the tests that need more wait for a start with fewer workers.
+// `listed` is empty before the first start.
+PytestWorkers workers_for(const Session& session, const std::set<std::string>& listed);
+
+}  // namespace warpcheck
