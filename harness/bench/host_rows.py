@@ -14,11 +14,13 @@ KERNELS = Path(__file__).parents[1] / "tests/kit/kernels.cu"
 def use_fake_gpus(project: Project, gpus: int) -> None:
     project.write("warpcheck.yaml", json.dumps({"toolkits": [shutil.which("nvcc")], "devices": "gpu"}))
     project.write("cases/kernels.cu", KERNELS.read_text())
+    state = project.folder.with_suffix(".state")  # Inside a CMake project, each change would have it built again.
+    state.mkdir()
     project.environment |= {
         "LD_LIBRARY_PATH": str(project.build / "fake_driver"),
         "FAKE_GPUS": " ".join(["9.0"] * gpus),
         "FAKE_DRIVER": "999.0",
-        "FAKE_STATE": str(project.folder),
+        "FAKE_STATE": str(state),
     }
 
 

@@ -40,9 +40,11 @@ class Project:
     def output(self) -> str:
         return (self.folder / ".output").read_text()
 
-    def seconds(self, *words: str | Path) -> float:
+    def seconds(self, *words: str | Path, may_fail: bool = False) -> float:
         start = time.perf_counter()
-        self.require_success(self.start(words))
+        process = self.start(words)
+        if process.wait() != 0 and not may_fail:
+            self.require_success(process)
         return time.perf_counter() - start
 
     def warpcheck(self, *words: str) -> float:
