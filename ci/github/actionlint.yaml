@@ -1,2 +1,2 @@
 self-hosted-runner:
-  labels: [gpu-node-*, history]
+  labels: [gpu, gpu-node-*, history]
