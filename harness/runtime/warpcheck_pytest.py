@@ -153,8 +153,10 @@ class Witness:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         leave_memory_pools()
         self.failures += report.failed
+        if ORDERS["workers"] > 1 and report.failed and text_of(report).startswith("Different tests were collected"):
+            self.send("disagreed")
         # A module that fails or skips as a whole counts as one test.
-        if not report.passed and not self.worker:
+        elif not report.passed and not self.worker:
             name = self.name(report.nodeid)
             self.send("listed", tests=[name])
             if self.wants(name) or (report.failed and self.may_hold_chosen_tests(name)):
@@ -219,7 +221,19 @@ class Witness:
         sections = self.reports[-1].sections if failed or ORDERS["wants_all_output"] or os.path.getsize(LOG) else []
         output = "".join(f"--- {title}\n{content}\n" for title, content in sections)
         captures = self.config.getoption("capture", None) == "fd"
-        return {"outcome": outcome, "text": text, "output": output, "captures": captures, "retries": len(retried)}
+        messages = [
+            getattr(getattr(report.longrepr, "reprcrash", None), "message", None) or text_of(report)
+            for report in failed + skipped
+        ]
+        said = "\n".join([*messages, output]) if messages else ""
+        return {
+            "outcome": outcome,
+            "text": text,
+            "output": output,
+            "said": said,
+            "captures": captures,
+            "retries": len(retried),
+        }
 
     def pytest_unconfigure(self) -> None:
         self.pipe.close()

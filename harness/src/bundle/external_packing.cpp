@@ -218,7 +218,8 @@ class Packer {
   }
 
   bool is_ignored(const fs::path& path) const {
-    return ignored_.contains(path) || (path.has_relative_path() && is_ignored(path.parent_path()));
+    return ignored_.contains(path) ||
+           (path != build_.source && path.has_relative_path() && is_ignored(path.parent_path()));
   }
 
   bool stays_behind(const fs::directory_entry& entry, const fs::path& name) const {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "support/cache.hpp"
 #include "support/errors.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -35,7 +36,8 @@ std::set<fs::path> ignored_files(const fs::path& folder) {
   std::set<fs::path> ignored = has_git ? ignored_by_git(folder) : std::set<fs::path>();
   for (fs::recursive_directory_iterator entry(folder); entry != fs::end(entry); ++entry) {
     const fs::path& path = entry->path();
-    if (path.filename() == ".git" || (!has_git && path.filename().native().starts_with('.'))) ignored.insert(path);
+    if (path.filename() == ".git" || Cache::is_one(path) || (!has_git && path.filename().native().starts_with('.')))
+      ignored.insert(path);
     // Git does not look into a submodule, or behind a link.
     const bool is_apart = !ignored.contains(path) && entry->is_directory() &&
                           (entry->is_symlink() ? !is_below(path, path.parent_path()) : fs::exists(path / ".git"));

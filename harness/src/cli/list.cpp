@@ -36,7 +36,7 @@ Action define_list(CLI::App& command) {
     const QueryPrinter out = printer_for(common);
     Workload workload(common.config());
     selection->framework_args = common.framework_args;
-    workload.cases = load_cases(workload.config, *wanted, *selection, Names::of_cases_or_tests);
+    workload.cases = load_cases(workload.config, *wanted, *selection, NameKinds::of_cases_or_tests);
     // Only a build can tell a suite's tests, which nobody should wait for unasked.
     const bool shows_tests =
         (!wanted->empty() || !common.framework_args.empty()) && std::ranges::any_of(workload.cases, &Case::has_tests);
@@ -47,16 +47,22 @@ Action define_list(CLI::App& command) {
       std::erase_if(gpus, std::mem_fn(&DeviceInfo::is_cpu));
       gpus.resize(std::min<std::size_t>(gpus.size(), 1));
     }
+    std::multimap<std::string, std::string> asked;
+    std::vector<std::string> found;
     for (const Case& instance : workload.cases) {
+      if (instance.program) asked.merge(std::multimap(instance.program->globs_by_name));
       std::vector<std::string> tests;
       if (shows_tests && instance.has_tests())
         tests = list_tests(instance, workload, gpus.empty() ? nullptr : gpus.data());
       if (tests.empty() && !(instance.program && !instance.program->chosen_tests.empty())) tests = {""};
       for (const std::string& test : tests) {
+        found.push_back(test);
         const std::string name = TestId{instance.name, test}.text();
         common.json ? out.print_row(listing_row(instance, name)) : out.print(printable_line(name) + '\n');
       }
     }
+    if (const std::string name = first_unmatched(asked, found); !name.empty())
+      throw InputError("there is no case or test '" + name + "'");
     return ExitCode::ok;
   };
 }

@@ -90,16 +90,6 @@ Pasts pasts_for(const Workload& workload, const RunOptions& options) {
   return read_pasts(HistoryDatabase(workload.config.database, HistoryDatabase::Access::read), instances);
 }
 
-// Returns the globs of tests that were named without their case, each of which one of several suites must have.
-std::vector<std::string> tests_to_find(const std::vector<Case>& cases) {
-  std::vector<std::string> globs;
-  for (const Case& instance : cases) {
-    if (!instance.program || !instance.program->may_lack_chosen_tests) continue;
-    globs.insert(globs.end(), instance.program->chosen_tests.begin(), instance.program->chosen_tests.end());
-  }
-  return globs;
-}
-
 ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   // The driver starts while the cases are read.
   auto opening = std::async(std::launch::async, [&] {
@@ -200,8 +190,8 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
     observer.planned = [planned = observer.planned, counted = half_done.size()](std::size_t lanes) {
       planned(lanes - std::min(lanes, counted));
     };
-    const auto globs =
-        origin.resumed || request.shard.count > 1 ? std::vector<std::string>() : tests_to_find(workload.cases);
+    auto globs = workload.tests_to_find();
+    if (origin.resumed || request.shard.count > 1) globs.clear();
     std::mutex mutex;
     std::vector<std::string> found;
     if (!globs.empty()) {

@@ -46,6 +46,19 @@ std::filesystem::path place_of_program_data(const std::filesystem::path& case_fo
   return place.is_absolute() || *place.begin() == ".." ? canonical(case_folder / name).filename() : place;
 }
 
+std::string first_unmatched(const std::multimap<std::string, std::string>& globs_by_name,
+                            const std::vector<std::string>& tests) {
+  std::set<std::string> matched;
+  for (const auto& entry : globs_by_name) {
+    if (std::ranges::any_of(tests, [&](const std::string& test) { return glob_match(entry.second, test); }))
+      matched.insert(entry.first);
+  }
+  for (const auto& [name, glob] : globs_by_name) {
+    if (!matched.contains(name)) return name;
+  }
+  return {};
+}
+
 std::optional<unsigned> count_or(std::string_view word, std::string_view text) {
   unsigned count = 0;
   const bool is_a_count = std::from_chars(text.begin(), text.end(), count).ptr == text.end() && count > 0;

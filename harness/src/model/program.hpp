@@ -21,6 +21,10 @@ struct WrittenCommand {
                                     const std::vector<std::string>& more = {}) const;
 };
 
+// Returns a name none of whose globs matches a test, or else an empty string. See Program::globs_by_name.
+std::string first_unmatched(const std::multimap<std::string, std::string>& globs_by_name,
+                            const std::vector<std::string>& tests);
+
 // Reads the value of `parallel` or `gpus`, which is a number or `word`. Returns 0 for the word, and nullopt for a
 // mistake.
 std::optional<unsigned> count_or(std::string_view word, std::string_view text);
@@ -87,8 +91,9 @@ struct Program {
   unsigned gpus = 1;                 // 0 for `all`
 
   // The command line gives the following.
-  std::vector<std::string> chosen_tests;  // globs; empty: all
-  bool may_lack_chosen_tests = false;     // they were named without their case
+  std::vector<std::string> chosen_tests;                  // globs; empty: all
+  std::multimap<std::string, std::string> globs_by_name;  // those globs, under the names that they have come from
+  bool may_lack_chosen_tests = false;                     // they were named without their case
   std::vector<std::string> framework_args;
 
   bool checks_stdout() const { return stdout_text || stdout_matches; }

@@ -44,6 +44,15 @@ void Workload::take_cases(std::vector<Case> chosen, const Selection& selection) 
 
 bool Workload::needs_toolkit() const { return std::ranges::any_of(cases, &Case::needs_toolkit); }
 
+std::multimap<std::string, std::string> Workload::tests_to_find() const {
+  std::multimap<std::string, std::string> globs;
+  for (const Case& instance : cases) {
+    if (instance.program && instance.program->may_lack_chosen_tests)
+      globs.merge(std::multimap(instance.program->globs_by_name));
+  }
+  return globs;
+}
+
 void Workload::require_a_toolkit() {
   if (needs_toolkit() && matrix.toolkits.empty() && gaps.empty())
     gaps.emplace_back("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
@@ -67,7 +76,7 @@ void load_sources(Workload& workload, const std::vector<std::string>& wanted, co
   auto search = std::async(std::launch::async, [&] {
     return choose_toolkits(workload.config.toolkits, selection.toolkits, workload.compilers.builds);
   });
-  workload.take_cases(load_cases(workload.config, wanted, selection, Names::of_cases_or_tests), selection);
+  workload.take_cases(load_cases(workload.config, wanted, selection, NameKinds::of_cases_or_tests), selection);
   workload.defaults_file = workload.config.file;
   workload.revision = git_commit_of(workload.cases[0].folder());
   ToolkitChoice choice = search.get();

@@ -20,6 +20,8 @@ struct Workload {
   // Returns what git says has changed since `revision`.
   std::string uncommitted_edits() const;
   bool needs_toolkit() const;
+  // Returns the tests that were named without their case, each of which one of several suites must have.
+  std::multimap<std::string, std::string> tests_to_find() const;
   // Adds a gap if a case needs a toolkit and there is none.
   void require_a_toolkit();
 

@@ -11,13 +11,8 @@ Dealer::Dealer(const std::vector<std::string>& cards, const CasePast& past) : pa
 bool Dealer::expect(const std::string& card) {
   const std::lock_guard lock(mutex_);
   hands_.at(card).state = Hand::State::expected;
-  return !late_from_ || std::ranges::any_of(hands_, [](const auto& hand) { return !hand.second.groups.empty(); });
-}
-
-void Dealer::dismiss(const std::string& card) {
-  const std::lock_guard lock(mutex_);
-  hands_.at(card).state = Hand::State::begun;
   changed_.notify_all();
+  return !late_from_ || std::ranges::any_of(hands_, [](const auto& hand) { return !hand.second.groups.empty(); });
 }
 
 double Dealer::seconds_of(const TestGroup& group) const {
@@ -59,21 +54,14 @@ std::vector<TestGroup> Dealer::take(const std::string& card, const std::vector<T
   late_from_ = late_from_.value_or(deadline_after(grace));
   Hand* hand = &hands_.at(card);
   hand->state = Hand::State::begun;
-  changed_.notify_all();
-  while (hand->groups.empty()) {
-    const auto is_open = [&](const Hand& other) {
-      return other.state == Hand::State::begun ||
-             (other.state == Hand::State::elsewhere && Clock::now() >= *late_from_);
-    };
-    const auto rank = [&](const auto& other) {
-      return std::tuple(!other.second.groups.empty(), is_open(other.second), other.second.seconds);
-    };
-    Hand& fullest = std::ranges::max_element(hands_, {}, rank)->second;
-    if (fullest.groups.empty()) return {};
-    if (is_open(fullest)) {
-      hand = &fullest;
-    } else {
-      changed_.wait_for(lock, grace / 4);
+  if (hand->groups.empty()) {
+    changed_.wait_until(lock, *late_from_, [&] {
+      return std::ranges::none_of(hands_,
+                                  [](const auto& other) { return other.second.state == Hand::State::elsewhere; });
+    });
+    for (auto& [name, other] : hands_) {
+      if (other.state == Hand::State::expected || other.groups.empty()) continue;
+      if (hand->groups.empty() || other.seconds > hand->seconds) hand = &other;
     }
   }
 

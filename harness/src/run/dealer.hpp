@@ -16,8 +16,6 @@ class Dealer {
 
   // Tells that the card is free, and will soon ask for its tests. Returns false if none is left.
   bool expect(const std::string& card);
-  // Tells that the card will ask for no more.
-  void dismiss(const std::string& card);
   // Returns the card's next tests, or none if all are given out. The first caller's `groups` are the ones that count.
   // Where it can, a batch takes at least `least_seconds`.
   std::vector<TestGroup> take(const std::string& card, const std::vector<TestGroup>& groups, double least_seconds);

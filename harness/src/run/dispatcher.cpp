@@ -60,7 +60,6 @@ void Dispatcher::send(const std::shared_ptr<Job>& job, const MemoryBudget::Share
   const auto dealer = std::make_shared<Dealer>(cards, past_of(*job));
   for (const Lane& lane : lanes) {
     enqueue(lane, [this, own = job->moved_to(lane), dealer, memory]() mutable {
-      const std::shared_ptr<void> leave(nullptr, [&](void*) { dealer->dismiss(own.lane.device->id); });
       if (dealer->expect(own.lane.device->id)) execute(own, dealer.get());
     });
   }

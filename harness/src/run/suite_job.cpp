@@ -64,9 +64,11 @@ class SuiteJob {
     // Each batch costs a start of the framework, as the listing did.
     const double least_seconds =
         std::max(20 * Seconds(Clock::now() - started).count(), 2.0) * std::max(order_.width, 1U);
-    for (std::vector<TestGroup> batch;
-         !(batch = order_.dealer->take(job_.lane.device->id, groups, least_seconds)).empty();)
+    while (!lease_.station().loss()) {
+      const std::vector<TestGroup> batch = order_.dealer->take(job_.lane.device->id, groups, least_seconds);
+      if (batch.empty()) break;
       try_batch(batch);
+    }
   }
 
   void try_batch(const std::vector<TestGroup>& groups) {
@@ -81,18 +83,22 @@ class SuiteJob {
                            std::inserter(takes_turns ? locking : free, (takes_turns ? locking : free).end()),
                            [&](const std::string& test) { return order_.choice.wants(test); });
     }
-    if (!free.empty()) try_first(own(free));
+    if (!free.empty()) try_own(free);
     if (locking.empty()) return;
-    log_notice_once(fmt::format("The GPUs take turns at the tests of {} that have the RESOURCE_LOCK {}.",
-                                job_.instance->name, lock));
+    log_notice_once(fmt::format("The GPUs take turns at the tests of {} that have {}.", job_.instance->name, lock));
     const std::lock_guard turn(order_.company.turn);
-    try_first(own(locking));
+    try_own(locking);
   }
 
-  TestChoice own(const std::set<std::string>& tests) {
+  void try_own(const std::set<std::string>& tests) {
     if (!own_) own_.emplace();
     own_->insert(tests.begin(), tests.end());
-    return {order_.choice.globs, tests};
+    try_first({order_.choice.globs, tests});
+    for (const std::string& test : tests) {
+      if (settled_.contains(test) || open_.contains(test) || open_.contains("")) continue;
+      blame_the_case(Verdict::unknown(
+          Cause::host, test + " was listed but did not run; tests can be divided only if they keep their names"));
+    }
   }
 
   void try_first(const TestChoice& choice) {
@@ -108,13 +114,16 @@ class SuiteJob {
     }
     if (again.empty()) return;
     Company& company = order_.company;
+    const LaneKey build{job_.instance->name, Slot::of(job_.lane.result).without_device()};
     const auto are_confirmed_elsewhere = [&] {
       const std::lock_guard lock(company.mutex);
-      return std::ranges::includes(company.fail_alone, again);
+      return std::ranges::includes(company.fail_alone[build], again);
     };
+    std::unique_lock turn(company.turn, std::defer_lock);
     std::unique_lock alone(company.host, std::defer_lock);
     std::shared_lock beside_others(company.host, std::defer_lock);
     while (!are_confirmed_elsewhere() && !alone.try_lock()) sleep_interruptibly(Seconds(0.01));
+    if (!alone && suite_.declares_locks()) turn.lock();
     if (!alone) beside_others.lock();
 
     TestChoice choice{.only = again};
@@ -123,7 +132,7 @@ class SuiteJob {
     if (again.contains("") && !was_heard_of_) open_.at("").set(1, Attempt::of(Verdict::pass()));
     const std::lock_guard lock(company.mutex);
     for (const auto& [test, attempts] : open_) {
-      if (attempts.result().status == Status::fail) company.fail_alone.insert(test);
+      if (attempts.result().status == Status::fail) company.fail_alone[build].insert(test);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <shared_mutex>
 
+#include "model/lane_key.hpp"
 #include "plan/sharding.hpp"
 #include "run/dealer.hpp"
 #include "run/program_job.hpp"
@@ -17,7 +18,7 @@ struct Company {
   std::atomic<int> begun = 0;
 
   std::mutex mutex;
-  std::set<std::string> fail_alone;  // the other lanes need not wait to confirm these
+  std::map<LaneKey, std::set<std::string>> fail_alone;  // the other lanes need not wait to confirm these
 };
 
 struct SuiteOrder {

@@ -243,21 +243,25 @@ void add_suites_for(const std::map<std::string, std::string>& tests, const Confi
   }
   std::erase_if(suites, std::not_fn(&Case::has_tests));
   if (suites.empty()) throw InputError(tests.begin()->second);
+  const bool has_pytest = std::ranges::any_of(suites, runs_pytest);
   for (const Case& suite : suites) {
-    auto own = std::ranges::find(cases, suite.name, &Case::name);
-    if (own != cases.end() && own->program->chosen_tests.empty()) continue;
-    if (own == cases.end()) own = cases.insert(own, suite);
-    for (const auto& test : tests) choose_own_test(test.first, *own);
-    own->program->may_lack_chosen_tests = suites.size() > 1;
+    for (const auto& [test, complaint] : tests) {
+      auto own = std::ranges::find(cases, suite.name, &Case::name);
+      const bool is_whole = own != cases.end() && own->program->chosen_tests.empty();
+      if (is_whole || (has_pytest && is_node_id(test) && !runs_pytest(suite))) continue;
+      if (own == cases.end()) own = cases.insert(own, suite);
+      choose_own_test(test, *own);
+      own->program->may_lack_chosen_tests = suites.size() > 1;
+    }
   }
 }
 
 }  // namespace
 
 std::vector<Case> load_cases(const Config& config, const std::vector<std::string>& wanted, const Selection& selection,
-                             Names names) {
+                             NameKinds names) {
   Loader loader(config);
-  loader.takes_tests = names == Names::of_cases_or_tests;
+  loader.takes_tests = names == NameKinds::of_cases_or_tests;
   if (wanted.empty()) loader.want_all();
   for (const std::string& name : wanted) loader.want(name);
   std::vector<Case> cases = loader.load(selection);

@@ -11,7 +11,7 @@
 namespace warpcheck {
 
 // Whether a name may be that of a test without its case.
-enum class Names { of_cases, of_cases_or_tests };
+enum class NameKinds { of_cases, of_cases_or_tests };
 
 // Reads the config in `file`. If `file` is empty, reads the nearest warpcheck.yaml or warpcheck.yml in or above the
 // working folder, and returns the defaults if there is none.
@@ -21,7 +21,7 @@ Config load_config(const std::filesystem::path& file);
 // parameters. `wanted` holds files, folders, case or instance names and globs; if empty, it means all the config's
 // cases. Throws one InputError that lists the mistakes of every file, one on each line.
 std::vector<Case> load_cases(const Config& config, const std::vector<std::string>& wanted,
-                             const Selection& selection = {}, Names names = Names::of_cases);
+                             const Selection& selection = {}, NameKinds names = NameKinds::of_cases);
 
 // Returns every instance of one file, using `name` as the case's name. Bundles read their cases in this way.
 std::vector<Case> load_case_file(const Config& config, const std::filesystem::path& file, const std::string& name);

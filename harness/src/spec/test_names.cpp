@@ -21,13 +21,9 @@ std::optional<std::string> test_part_of(const std::string& name, const std::stri
   return std::nullopt;
 }
 
-bool is_of_pytest(const Case& instance) {
-  return instance.program->command && instance.program->command->mentions("pytest");
-}
-
 // pytest's own name for a test, a class or a module becomes globs on the names in its JUnit report.
 std::vector<std::string> globs_for(const std::string& name, const Case& instance) {
-  if (!is_of_pytest(instance) || !is_node_id(name)) return {name};
+  if (!runs_pytest(instance) || !is_node_id(name)) return {name};
   const std::size_t module_end = std::min(name.find(".py::"), name.size() - 3);
   const std::size_t parameters = std::min(name.find('[', module_end), name.size());
   const std::string dotted =
@@ -37,12 +33,24 @@ std::vector<std::string> globs_for(const std::string& name, const Case& instance
   return {dotted, dotted + ".*", dotted + "[*"};
 }
 
+void choose(const std::string& name, const std::vector<std::string>& globs, Program& program) {
+  for (const std::string& glob : globs) {
+    program.chosen_tests.push_back(glob);
+    program.globs_by_name.emplace(name, glob);
+  }
+}
+
 }  // namespace
+
+bool runs_pytest(const Case& instance) {
+  return instance.program->command && instance.program->command->mentions("pytest");
+}
 
 bool is_node_id(std::string_view name) { return name.ends_with(".py") || contains(name, ".py::"); }
 
 void choose_own_test(const std::string& name, Case& instance) {
-  std::ranges::move(globs_for(name, instance), std::back_inserter(instance.program->chosen_tests));
+  choose(name, globs_for(name, instance), *instance.program);
+  if (!contains(name, ".")) choose(name, {"*." + name, "*." + name + "[*"}, *instance.program);
 }
 
 std::optional<std::vector<std::string>> tests_chosen_by(const std::vector<std::string>& names,
@@ -64,7 +72,7 @@ void choose_tests(const std::vector<std::string>& names, Case& instance) {
   if (!instance.has_tests())
     throw InputError(
         fmt::format("{} has no test '{}': only a program with `reports` has tests", instance.name, tests->front()));
-  for (const std::string& test : *tests) choose_own_test(test, instance);
+  for (const std::string& test : *tests) choose(test, globs_for(test, instance), *instance.program);
 }
 
 }  // namespace warpcheck

@@ -13,8 +13,9 @@ namespace warpcheck {
 std::optional<std::vector<std::string>> tests_chosen_by(const std::vector<std::string>& names,
                                                         const std::string& instance);
 
+bool runs_pytest(const Case& instance);
 bool is_node_id(std::string_view name);
-// Adds to a suite's chosen tests by a test's own name, a glob or pytest's node id.
+// Adds to a suite's chosen tests by a test's name, the last part of that, a glob or pytest's node id.
 void choose_own_test(const std::string& name, Case& instance);
 
 // Narrows a program to the tests that the names choose.

@@ -24,7 +24,7 @@ struct Crowd {
 // Tests that must run in one place, because one reads what another has written.
 struct TestGroup {
   std::vector<std::string> tests;  // sorted; empty for a suite that can only run as a whole
-  std::string lock;                // names something of the host's that they need to themselves
+  std::string lock;                // the property by which they ask for something of the host's, in words
 };
 
 }  // namespace warpcheck

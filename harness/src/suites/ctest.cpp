@@ -56,8 +56,7 @@ class Ctest final : public Framework {
                       : !program.command->mentions("--timeout"))
       args.insert(args.end(), {"--timeout", fmt::to_string(session.timeout())});
     if (session.crowd.width > 0) args.insert(args.end(), {"-j", std::to_string(session.crowd.width)});
-    if (const std::string spec = resource_spec_for(tests_, lane_.gpus.size());
-        !spec.empty() && !(program.command && program.command->mentions("--resource-spec-file"))) {
+    if (const std::string spec = resource_spec_for(tests_, lane_.gpus.size(), has_own_resource_spec()); !spec.empty()) {
       write_file(root / "gpus.json", spec);
       args.insert(args.end(), {"--resource-spec-file", root / "gpus.json"});
     }
@@ -83,6 +82,14 @@ class Ctest final : public Framework {
     folder_ = folder;
     definitions_ = ctest_subdirs(folder);
     return read_list(session);
+  }
+
+  bool has_own_resource_spec() const {
+    const Program& program = lane_.program();
+    return contains(try_read_file(folder_ / "CTestTestfile.cmake").value_or(""), "RESOURCE_SPEC_FILE") ||
+           (program.command && program.command->mentions("--resource-spec-file")) ||
+           (program.cmake && program.cmake->preset &&
+            contains(program.cmake->preset->merged_files, "resourceSpecFile"));
   }
 
   // Tests may be discovered only now, by programs that look at the lane's GPU.

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <ranges>
 
+#include "suites/ctest_resources.hpp"
 #include "support/archive.hpp"
 #include "support/text.hpp"
 
@@ -64,9 +65,7 @@ int launch_test(std::span<char*> arguments) {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (visible == nullptr || (*visible != '\0' && std::strcmp(visible, "-1") != 0))
     setenv("CUDA_VISIBLE_DEVICES", join(orders.gpus, ",").c_str(), 1);
-  if (std::any_of(arguments.begin(), arguments.end() - 1,
-                  [](std::string_view word) { return word.ends_with("run_gpu_test.cmake"); }))
-    name_allotted_gpus(orders.gpus);
+  if (std::any_of(arguments.begin(), arguments.end() - 1, is_script_of_rapids)) name_allotted_gpus(orders.gpus);
   put_first("LD_LIBRARY_PATH", orders.libraries);
   put_first("PATH", orders.programs);
 

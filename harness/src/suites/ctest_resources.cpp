@@ -13,31 +13,50 @@ namespace {
 std::string lock_on_the_host(const CmakeTest& test) {
   static const RE2 of_the_gpu("(?i)gpu|cuda|device", RE2::Latin1);
   for (const std::string& lock : test.values("RESOURCE_LOCK")) {
-    if (!RE2::PartialMatch(lock, of_the_gpu)) return lock;
+    if (!RE2::PartialMatch(lock, of_the_gpu)) return "the RESOURCE_LOCK " + lock;
   }
-  return {};
+  return test.is("RUN_SERIAL") ? "RUN_SERIAL" : "";
+}
+
+// ctest lists these among DEPENDS too, but adds a fixture to whichever tests need it.
+bool follows_by_a_fixture(const CmakeTest& later, const CmakeTest& earlier) {
+  const auto share = [&](const char* of_later, const char* of_earlier) {
+    const std::vector<std::string>& names = later.values(of_later);
+    return std::ranges::find_first_of(names, earlier.values(of_earlier)) != names.end();
+  };
+  return share("FIXTURES_REQUIRED", "FIXTURES_SETUP") || share("FIXTURES_CLEANUP", "FIXTURES_REQUIRED");
 }
 
 }  // namespace
 
 std::vector<TestGroup> groups_of(const std::vector<CmakeTest>& tests) {
-  std::map<std::string, const CmakeTest*> by_name;
   std::map<std::string, std::string> leaders;
   const auto leader_of = [&](std::string name) {
     while (leaders.contains(name)) name = leaders.at(name);
     return name;
   };
-  for (const CmakeTest& test : tests) by_name[test.name] = &test;
+  const auto join_groups = [&](const std::string& a, const std::string& b) {
+    const auto [first, second] = std::minmax({leader_of(a), leader_of(b)});
+    if (first != second) leaders[second] = first;
+  };
+  std::map<std::string, const CmakeTest*> by_name;
+  std::map<std::string, std::string> first_users;  // of each fixture
+  for (const CmakeTest& test : tests) {
+    by_name[test.name] = &test;
+    for (const std::string& fixture : test.values("FIXTURES_REQUIRED")) first_users.try_emplace(fixture, test.name);
+  }
   std::map<std::string, std::string> locks;
   for (const CmakeTest& test : tests) {
     locks[test.name] = lock_on_the_host(test);
+    // Neither half of a fixture makes sense by itself.
+    for (const char* half : {"FIXTURES_SETUP", "FIXTURES_CLEANUP"}) {
+      for (const std::string& fixture : test.values(half))
+        join_groups(test.name, first_users.try_emplace(fixture, test.name).first->second);
+    }
     for (const std::string& earlier : test.values("DEPENDS")) {
       if (!by_name.contains(earlier)) continue;
       if (locks[test.name].empty()) locks[test.name] = lock_on_the_host(*by_name.at(earlier));
-      // ctest adds a fixture to whichever tests need it.
-      if (!by_name.at(earlier)->values("FIXTURES_SETUP").empty() || !test.values("FIXTURES_CLEANUP").empty()) continue;
-      const auto [first, second] = std::minmax({leader_of(test.name), leader_of(earlier)});
-      if (first != second) leaders[second] = first;
+      if (!follows_by_a_fixture(test, *by_name.at(earlier))) join_groups(test.name, earlier);
     }
   }
   std::map<std::string, TestGroup> by_leader;
@@ -51,9 +70,11 @@ std::vector<TestGroup> groups_of(const std::vector<CmakeTest>& tests) {
   return groups;
 }
 
-std::string resource_spec_for(const std::vector<CmakeTest>& tests, std::size_t gpus) {
+std::string resource_spec_for(const std::vector<CmakeTest>& tests, std::size_t gpus, bool has_own_spec) {
   std::int64_t most = 0;
+  bool is_of_rapids = false;
   for (const CmakeTest& test : tests) {
+    is_of_rapids |= std::ranges::any_of(test.command, is_script_of_rapids);
     // That test writes the file, and sees only the lane's GPUs.
     if (test.properties.contains("GENERATED_RESOURCE_SPEC_FILE")) return {};
     for (const std::string& text : test.values("RESOURCE_GROUPS")) {
@@ -64,11 +85,11 @@ std::string resource_spec_for(const std::vector<CmakeTest>& tests, std::size_t g
       }
     }
   }
-  if (most == 0) return {};
-  // rapids-cmake counts in hundredths of a GPU, and a project that only ever asks for 1 counts in whole ones.
+  // The file of rapids-cmake lists only the GPU that the build saw. Another project may count in other units.
+  if (most == 0 || (!is_of_rapids && (has_own_spec || most == 1))) return {};
   auto list = nlohmann::json::array();
   for (std::size_t n = 0; n < gpus; ++n)
-    list.push_back({{"id", std::to_string(n)}, {"slots", most == 1 ? 1 : std::max<std::int64_t>(most, 100)}});
+    list.push_back({{"id", std::to_string(n)}, {"slots", std::max<std::int64_t>(most, 100)}});
   return nlohmann::json{{"version", {{"major", 1}, {"minor", 0}}}, {"local", nlohmann::json::array({{{"gpus", list}}})}}
       .dump();
 }

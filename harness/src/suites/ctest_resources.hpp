@@ -8,7 +8,9 @@ namespace warpcheck {
 
 std::vector<TestGroup> groups_of(const std::vector<CmakeTest>& tests);
 
-// Returns a file for --resource-spec-file, or an empty string if the tests ask for no GPU or for more than GPUs.
-std::string resource_spec_for(const std::vector<CmakeTest>& tests, std::size_t gpus);
+inline bool is_script_of_rapids(std::string_view word) { return word.ends_with("run_gpu_test.cmake"); }
+
+// Returns a file for --resource-spec-file, or an empty string unless the tests ask only for hundredths of GPUs.
+std::string resource_spec_for(const std::vector<CmakeTest>& tests, std::size_t gpus, bool has_own_spec);
 
 }  // namespace warpcheck

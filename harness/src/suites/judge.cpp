@@ -145,14 +145,12 @@ Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& la
 Shortage shortage_in(const Verdict& verdict, const DriverLog& log, std::string_view output) {
   // Old drivers log nothing, and a library may give up after only asking how much is free.
   static const RE2 of_the_gpu(
-      R"((?i)out.?of.?memory|ErrorMemoryAllocation|STATUS_ALLOC_FAILED|RESOURCE_EXHAUSTED|(insufficient|not enough)( \w+){0,2} memory)",
+      R"((?i:(out of|insufficient|not enough)( \w+){0,2} memory)|OutOfMemoryError|_OUT_OF_MEMORY|ErrorMemoryAllocation|STATUS_ALLOC_FAILED|RESOURCE_EXHAUSTED)",
       RE2::Latin1);
   static const RE2 of_the_host(R"(bad_alloc|\bMemoryError\b|Cannot allocate memory)", RE2::Latin1);
-  const auto says = [&](const RE2& words) {
-    return !verdict.passed() && (RE2::PartialMatch(verdict.detail, words) || RE2::PartialMatch(output, words));
-  };
+  const auto says = [&](const RE2& words) { return !verdict.passed() && RE2::PartialMatch(output, words); };
   if (std::ranges::count(log.calls, cuda_error::out_of_memory, &FailedCall::error) > 0 || says(of_the_gpu) ||
-      (verdict.status == Status::skip && mentions(verdict.detail + std::string(output), "memory")))
+      (verdict.status == Status::skip && mentions(output, "memory")))
     return Shortage::gpu_memory;
   return verdict.cause == Cause::timeout || verdict.detail.starts_with(killed_program().detail) || says(of_the_host)
              ? Shortage::host

@@ -51,6 +51,7 @@ class PytestProgress final : public Progress {
 
   bool has_begun = false;
   bool writes_the_report = false;
+  bool workers_disagree = false;
 
  private:
   struct Process {
@@ -72,6 +73,7 @@ class PytestProgress final : public Progress {
       writes_the_report |= event.at("report") == session_.stage.report_file().native();
     }
     if (kind == "listed") list(event.at("tests"));
+    workers_disagree |= kind == "disagreed";
     if (kind == "left") session_.abandon(std::exchange(process.test, {}));
     if (kind == "started") session_.start(process.test = event.at("test"));
     if (kind == "ended") end(event, log);
@@ -110,7 +112,8 @@ class PytestProgress final : public Progress {
                   .has_all_output = event.value("captures", false),
                   .process = log,
                   // pytest-rerunfailures may give a test to another worker after a crash.
-                  .is_last_word = calls_pytest_once_ && event.at("outcome") != "crashed"});
+                  .is_last_word = calls_pytest_once_ && event.at("outcome") != "crashed",
+                  .own_words = event.value("said", "")});
     if (event.at("outcome") != "crashed") processes_[log].test.clear();
   }
 
@@ -157,12 +160,18 @@ class Pytest final : public Framework {
  public:
   void run(Session& session) override {
     Command command = session.stage.command();
-    const PytestWorkers workers = workers_for(session, listed_);
+    const PytestWorkers workers = must_be_serial_ ? PytestWorkers{1} : workers_for(session, listed_);
     session.has_withheld_tests = !workers.withheld.empty();
     load_plugin(session, workers, command.environment);
     PytestProgress progress(session);
     session.run(command, {&progress});
     progress.finish();
+    if (progress.workers_disagree) {
+      log_notice_once(fmt::format("The tests of {} run one at a time, since pytest's workers collect different ones.",
+                                  session.lane.instance.name));
+      must_be_serial_ = session.must_start_over = true;
+      session.listed.clear();
+    }
     listed_.insert(session.listed.begin(), session.listed.end());
     // This is the code of a pytest that has been told to stop.
     session.explains_exit_code = session.was_cut_short && session.process().exit.code == 2;
@@ -177,6 +186,7 @@ class Pytest final : public Framework {
 
  private:
   bool has_plugin_ = true;
+  bool must_be_serial_ = false;
   std::set<std::string> listed_;
 };
 

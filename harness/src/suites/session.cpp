@@ -159,7 +159,8 @@ void Session::end(TestEnd end) {
   if (!end.has_own_process && end.log.has_kernel_fault()) note_fault(test, end.process);
 
   Attempt attempt = Attempt::of(verdict);
-  attempt.shortage = shortage_in(verdict, end.log, end.output);
+  attempt.shortage =
+      shortage_in(verdict, end.log, verdict.passed() ? "" : end.own_words.value_or(verdict.detail + end.output));
   note_crowd(end.prerequisites, running ? &running.mapped() : nullptr, attempt);
   if (end.duration_ms > 0) attempt.duration_ms = end.duration_ms;
   attempt.time_ms = end.time_ms;

@@ -30,6 +30,7 @@ struct TestEnd {
   bool may_fault = false;     // the framework expects it to fail
   bool is_last_word = false;  // nothing later in this session can change the verdict
   std::optional<SanitizerReport> sanitized;
+  std::optional<std::string> own_words;    // what the test has said, if `output` also quotes its source
   std::vector<std::string> prerequisites;  // the tests whose work it builds on
 };
 

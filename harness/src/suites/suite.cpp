@@ -95,7 +95,7 @@ std::vector<std::string> Suite::names() {
   session.crowd.width = 1;
   framework_->run(session);
   session.conclude();
-  if (can_choose()) listing_ = session.rest;
+  listing_ = session.rest;
   return listing().passed() ? session.listed : std::vector<std::string>();
 }
 

@@ -59,7 +59,9 @@ class Sweep {
   }
 
   void require_matches(const TestChoice& choice) const {
-    const std::string glob = lane_.program().may_lack_chosen_tests ? "" : first_unmatched(choice.globs, listed_);
+    const std::string glob = lane_.program().may_lack_chosen_tests || choice.globs.empty()
+                                 ? ""
+                                 : first_unmatched(lane_.program().globs_by_name, listed_);
     if (!glob.empty())
       throw LateInputError(
           fmt::format("{} has no test '{}'{}", lane_.instance.name, glob, did_you_mean(glob, listed_)));

@@ -71,6 +71,11 @@ void Cache::write(const Digest& key, std::string_view value) const {
   publish_file(path_of(key), std::string(value) + checksum_of(key, value));
 }
 
+bool Cache::is_one(const fs::path& folder) {
+  std::error_code unreadable;
+  return fs::exists(folder / builds_folder, unreadable) && fs::exists(folder / entries_folder, unreadable);
+}
+
 fs::path Cache::folder_of(const Digest& key) const {
   const fs::path folder = root_ / builds_folder / key.short_hex();
   make_folders(folder);

@@ -37,6 +37,8 @@ class Cache {
   Cache();
   explicit Cache(const fs::path& root);
 
+  static bool is_one(const fs::path& folder);
+
   std::optional<std::string> read(const Digest& key) const;
   void write(const Digest& key, std::string_view value) const;
   Lock lock(const Digest& key) const { return Lock(path_of(key).concat(".lock")); }

@@ -147,7 +147,7 @@ std::uint64_t bytes_below(const fs::path& folder) {
   std::error_code vanished;
   for (fs::recursive_directory_iterator at(folder, vanished), end; at != end; at.increment(vanished)) {
     if (struct stat status{}; lstat(at->path().c_str(), &status) == 0 && S_ISREG(status.st_mode))
-      bytes += status.st_size;
+      bytes += status.st_size / std::max<nlink_t>(status.st_nlink, 1);
   }
   return bytes;
 }

@@ -143,14 +143,18 @@ TEST_F(Slurm, AJobThatIsRefusedDoesNotStopTheOthers) {
   EXPECT_THAT(outcome.output, HasSubstr("sbatch"));
 }
 
-TEST_F(Slurm, ASitesBannerAUsersFiltersAndOtherGpuOptionsChangeNothing) {
+TEST_F(Slurm, ASitesBannerAUsersFiltersAnotherClusterAndOtherGpuOptionsChangeNothing) {
   box.write("bin/sbatch", fmt::format(R"(#!/bin/sh
 case "$*" in *--gres*--gpus-per-node*) exit 1 ;; esac
 printf 'Welcome; hours left:\n250\n'
 echo "$({} "$@");cluster"
 )",
                                       find_program("sbatch").value_or("").string()));
-  fs::permissions(box / "bin/sbatch", fs::perms::owner_all);
+  box.write(
+      "bin/squeue",
+      fmt::format("#!/bin/sh\n[ $1 = --clusters=cluster ] || exit 0\nshift\necho CLUSTER: cluster\nexec {} \"$@\"\n",
+                  find_program("squeue").value_or("").string()));
+  for (const char* program : {"bin/sbatch", "bin/squeue"}) fs::permissions(box / program, fs::perms::owner_all);
   box.environment["PATH"] = (box / "bin").string() + ":" + std::getenv("PATH");
   box.environment["SQUEUE_USERS"] = "nobody";
   configure("options: [--gpus-per-node=2]");

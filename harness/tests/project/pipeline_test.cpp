@@ -62,10 +62,12 @@ class Pipeline : public Nightly, public testing::WithParamInterface<std::string>
 
   Outcome job(const std::string& name, const std::string& host = "") const {
     shell(".", "rm -rf job; mkdir job");
-    const YAML::Node pipeline = YAML::LoadFile(source_folder() / "ci" / GetParam() / "nightly.yml");
+    const YAML::Node pipeline = YAML::LoadFile(source_folder() / "ci" / GetParam() / file);
     std::string script = GetParam() == "github" ? github_script(pipeline, pipeline["jobs"][name])
-                                                : gitlab_script(pipeline, pipeline["warpcheck-" + name]);
-    script = replace_all(script, "${{ matrix.host }}", host);
+                                                : gitlab_script(pipeline, pipeline[prefix + name]);
+    for (const char* variable : {"${{ matrix.host }}", "${{ matrix.shard }}"})
+      script = replace_all(script, variable, host);
+    script = replace_all(script, "${{ github.run_id }}", "$GITHUB_RUN_ID");
     script = replace_all(script, "${{ inputs.first_night }}", is_first_night ? "true" : "");
     RE2::GlobalReplace(&script, R"(\$\{\{.*?\}\})", "");
     return shell("job", replace_all(script, "PATIENCE=\"3600\"", "PATIENCE=0"));
@@ -78,6 +80,8 @@ class Pipeline : public Nightly, public testing::WithParamInterface<std::string>
   }
 
   bool is_first_night = false;
+  std::string file = "nightly.yml";
+  std::string prefix = "warpcheck-";  // of GitLab's jobs
 
  private:
   static std::string exports(const YAML::Node& variables) {
@@ -106,7 +110,9 @@ class Pipeline : public Nightly, public testing::WithParamInterface<std::string>
   std::string gitlab_script(const YAML::Node& pipeline, const YAML::Node& job) const {
     std::string script = exports(pipeline[job["extends"].Scalar()]["variables"]) + exports(job["variables"]);
     if (is_first_night) script += "export WARPCHECK_FIRST_NIGHT=true\n";
-    if (job["parallel"])
+    if (job["parallel"] && job["parallel"].IsScalar())
+      script += "export CI_NODE_INDEX=${{ matrix.shard }} CI_NODE_TOTAL=" + job["parallel"].Scalar() + "\n";
+    if (job["parallel"] && job["parallel"].IsMap())
       script += "export " + job["parallel"]["matrix"][0].begin()->first.Scalar() + "=${{ matrix.host }}\n";
     script += fmt::format("cp -a ../checkout/. ../artifacts/. .\ntrap 'cp -a --parents {} ../artifacts || true' EXIT\n",
                           join(job["artifacts"]["paths"].as<Words>(), " "));
@@ -116,6 +122,20 @@ class Pipeline : public Nightly, public testing::WithParamInterface<std::string>
 
   int nights = 0;
 };
+
+TEST_P(Pipeline, APullRequestIsRedForAMissingShardAndForAFailure) {
+  file = "pull-request.yml";
+  prefix = "warpcheck-request-";
+  box.write("checkout/configs/local.yaml",
+            fmt::format("cases: [../cases]\ntoolkits: [{}]\n", toolkit_folder().string()));
+  run_hosts({});
+  box.use_fake_gpus("9.0 9.0");
+  for (const char* shard : {"1", "2", "3"}) job("run", shard);
+  EXPECT_EQ(job("judge").exit_code, 3);
+  job("run", "4");
+  const Outcome judged = job("judge");
+  EXPECT_EQ(judged.exit_code, 1) << judged;
+}
 
 TEST_P(Pipeline, HostsMakeOneRunThatIsJudgedAgainstTheNightBefore) {
   is_first_night = true;

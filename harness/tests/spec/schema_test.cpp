@@ -42,7 +42,7 @@ TEST(Schema, OfACaseHasTheKeysAndTypesOfTheReader) {
                   {"cmake", keys::cmake},
                   {"allowed_errors", keys::allowed_errors},
                   {"limits", keys::limits},
-                  {"condition", keys::condition},
+                  {"condition", keys::requirement},
                   {"known", keys::known}});
   EXPECT_THAT(schema_of("case").at("definitions").at("type").at("enum").get<Names>(),
               UnorderedElementsAreArray(element_type_names()));

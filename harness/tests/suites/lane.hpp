@@ -19,6 +19,8 @@ class LaneTest : public testing::Test {
   // Returns the final verdict on each test, and keeps the attempts.
   Verdicts attempt(std::unique_ptr<Framework> framework, const TestChoice& choice = {}) {
     Verdicts verdicts;
+    program().globs_by_name.clear();
+    for (const std::string& glob : choice.globs) program().globs_by_name.emplace(glob, glob);
     Suite(lane_, std::move(framework), nullptr)
         .attempt(choice, {}, [&](const std::string& test, const Attempt& attempt, bool is_final) {
           if (!is_final) return;

@@ -192,15 +192,61 @@ add_test(NAME main COMMAND ${main}))");
                   toolkit_folder().native()));
   EXPECT_EQ(run().verdicts({"toolkit"}), (Verdicts{{"bad", "fail/mismatch"}, {"good", "pass"}}));
 
+  // The user's own build has left this one.
+  fs::copy_file("/bin/true", path() / "main");
   write("main.cu", "#error");
   EXPECT_EQ(run({"--toolkit", "good"}).verdicts(), (Verdicts{{"ctest", "fail/build"}, {"ctest::main", "fail/build"}}));
 }
 
-TEST_F(KeptBuilds, AreMadeAgainIfATestHasDamagedALargeFile) {
-  write_project(R"(add_custom_target(large ALL truncate -s 2M large)
-add_test(NAME takes COMMAND sh -c "rm large && mkdir -p a/b && chmod 0 a"))");
-  use_fake_gpus("9.0 9.0");
-  EXPECT_EQ(run().verdicts({"device"}), (Verdicts{{fake_uuid(0), "pass"}, {fake_uuid(1), "pass"}}));
+TEST_F(KeptBuilds, ArePutBackWhateverATestHasDoneToThem) {
+  write("data.txt", "as committed");
+  write_project(R"(add_custom_target(large ALL truncate -s 2M large COMMAND cp /bin/true tool)
+add_test(NAME takes COMMAND sh -c "rm large && mkdir -p a/b && chmod 0 a && cmp tool /bin/true && echo >> tool")
+add_test(NAME edits COMMAND sh -c "grep committed data.txt && echo > data.txt && rm kernel.cu" WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}))");
+  for (int night = 0; night < 2; ++night)
+    EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::edits", "pass"}, {"ctest::takes", "pass"}}));
+  EXPECT_EQ(read_file(path() / "data.txt"), "as committed");
+}
+
+TEST_F(KeptBuilds, ShowTestsWhatIsNoInputAsItIsNow) {
+  const fs::path beside = elsewhere_.path().filename().concat("-beside");
+  write("expected.log", "old");
+  write_project(fmt::format(R"(add_test(NAME log COMMAND grep old ${{CMAKE_SOURCE_DIR}}/expected.log)
+add_test(NAME beside COMMAND test ! -e ${{CMAKE_SOURCE_DIR}}/../{}))",
+                            beside.native()));
+  EXPECT_EQ(run().exit_code, 0);
+  write("expected.log", "new");
+  fs::create_directory_symlink(elsewhere_.path(), path().parent_path() / beside);
+  EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::beside", "fail/mismatch"}, {"ctest::log", "fail/mismatch"}}));
+  fs::remove(path().parent_path() / beside);
+}
+
+TEST_F(KeptBuilds, LeaveTheRepositoryOfAWorktreeAlone) {
+  write_project(R"(execute_process(COMMAND git config core.planted yes WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+add_test(NAME history COMMAND git cat-file -e HEAD:kernel.cu WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}))");
+  ASSERT_EQ(execute({"sh", "-c",
+                     "git init -q && git add *.* cases && git -c user.name=t -c user.email=t@localhost commit -qm t && "
+                     "git worktree add -q $0/tree",
+                     elsewhere_.path()})
+                .exit_code,
+            0);
+  EXPECT_EQ(run({"--config", elsewhere_ / "tree/warpcheck.yaml"}).verdicts(), (Verdicts{{"ctest::history", "pass"}}));
+  EXPECT_THAT(read_file(path() / ".git/config"), testing::Not(testing::HasSubstr("planted")));
+}
+
+TEST_F(KeptBuilds, NameTheUsersOwnFilesAndGiveAProgramThatDoesNotCompileAResult) {
+  write("good.c", "#include <stdio.h>\nint main() { puts(__FILE__); return 1; }");
+  write("bad.c", "#error");
+  write_project(R"(enable_language(C)
+add_executable(good good.c)
+add_executable(bad bad.c)
+add_executable(unasked EXCLUDE_FROM_ALL bad.c))",
+                "executables: true");
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.verdicts(),
+            (Verdicts{{"ctest", "fail/build"}, {"ctest::bad", "fail/build"}, {"ctest::good", "fail/mismatch"}}));
+  EXPECT_THAT(detail(outcome, "ctest::good"), testing::HasSubstr(" " + (path() / "good.c").native()));
+  EXPECT_THAT(detail(outcome, "ctest"), testing::StartsWith((path() / "bad.c").native()));
 }
 
 }  // namespace
