@@ -15,7 +15,6 @@ import re
 import sys
 import time
 from collections.abc import Generator
-from importlib import import_module
 from itertools import islice
 from typing import Any
 
@@ -36,10 +35,8 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None]:
     option, workers = config.option, ORDERS["workers"]
     if workers and hasattr(option, "numprocesses") and "PYTEST_XDIST_WORKER" not in os.environ:
         option.numprocesses = workers if workers > 1 else 0
-        # This keeps neighbouring tests in one worker, unless the project has chosen another way.
-        if workers > 1 and option.dist == "no" and hasattr(import_module("xdist.scheduler"), "WorkStealingScheduling"):
-            option.dist = "worksteal"
-            os.environ["WARPCHECK_PYTEST_MAY_REORDER"] = "1"
+        # A project that has chosen how its tests are dealt keeps their order.
+        os.environ["WARPCHECK_PYTEST_MAY_REORDER"] = "1" if option.dist in ("no", "load") else ""
     yield
 
 
@@ -134,21 +131,24 @@ class Witness:
         if self.worker in (None, "gw0"):
             self.send("listed", tests=[self.name(item.nodeid) for item in items])
         items[:] = [item for item in items if self.wants(self.name(item.nodeid))]
-        if self.worker and ORDERS["longest"] and os.environ.get("WARPCHECK_PYTEST_MAY_REORDER"):
+        if self.worker and len(items) >= 2 * ORDERS["workers"] > 0 and os.environ.get("WARPCHECK_PYTEST_MAY_REORDER"):
             items[:] = self.longest_first(items)
 
     def longest_first(self, items: list[pytest.Item]) -> list[pytest.Item]:
-        """Puts the long tests at the starts of the equal stretches that the workers begin with."""
-        by_name = {self.name(item.nodeid): item for item in items}
-        longest = [by_name[name] for name in ORDERS["longest"] if name in by_name]
-        moved = set(longest)
-        others = iter([item for item in items if item not in moved])
-        ordered: list[pytest.Item] = []
-        for worker in range(workers := ORDERS["workers"]):
-            length = (len(items) - len(ordered)) // (workers - worker)
-            own = longest[worker::workers]
-            ordered += [*own, *islice(others, max(length - len(own), 0))]
-        return [*ordered, *others]
+        """Shares out the long tests among the batches that xdist first gives its workers, as far as they fit."""
+        size = max(len(items) // ORDERS["workers"] // 4, 2)
+        places = {self.name(item.nodeid): place for place, item in enumerate(items)}
+        batches: list[list[int]] = [[] for _ in range(ORDERS["workers"])]
+        loads = [0.0] * len(batches)
+        for seconds, names in ORDERS["longest"]:
+            own = sorted(places[name] for name in names if name in places)
+            lightest = loads.index(min(loads))
+            if len(batches[lightest]) + len(own) <= size:
+                batches[lightest] += own
+                loads[lightest] += seconds
+        others = iter(sorted(set(range(len(items))).difference(*batches)))
+        first = [place for batch in batches for place in [*batch, *islice(others, size - len(batch))]]
+        return [items[place] for place in [*first, *others]]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         leave_memory_pools()

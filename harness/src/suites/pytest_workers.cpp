@@ -1,50 +1,80 @@
 #include "suites/pytest_workers.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <numeric>
 #include <ranges>
 
 namespace warpcheck {
+namespace {
+
+using Tests = std::vector<std::string>;
+
+double seconds_of(const Tests& tests, const CasePast& past) {
+  constexpr double unknown = 0.1;
+  return std::accumulate(tests.begin(), tests.end(), 0.0, [&](double sum, const std::string& test) {
+    return sum + (past.of(test).seconds > 0 ? past.of(test).seconds : unknown);
+  });
+}
+
+// Returns the pieces that a worker should take whole, longest first. The tests of a class share their set-up and tend
+// to want the same part of the GPU: five of CuPy's took ten times as long side by side as one after another.
+std::vector<PytestPiece> pieces_of(const Tests& tests, unsigned workers, const CasePast& past) {
+  constexpr double longest_piece = 30;
+  const std::size_t first_batch = std::max<std::size_t>(tests.size() / workers / 4, 2);  // as xdist deals them
+  std::map<std::string, Tests> classes;
+  for (const std::string& test : tests) classes[test.substr(0, test.rfind('.', test.find('[')))].push_back(test);
+  std::vector<PytestPiece> pieces;
+  for (const auto& [name, own] : classes) {
+    const double seconds = seconds_of(own, past);
+    if (own.size() <= first_batch && seconds <= longest_piece) {
+      pieces.emplace_back(seconds, own);
+    } else {
+      for (const std::string& test : own) pieces.emplace_back(seconds_of({test}, past), Tests{test});
+    }
+  }
+  std::ranges::sort(pieces, std::greater());
+  return pieces;
+}
+
+// The driver starts contexts one by one, so each worker delays all, and xdist costs a start of Python besides.
+unsigned quickest_count(const Tests& tests, unsigned most, const CasePast& past) {
+  constexpr double seconds_a_worker = 0.5;
+  constexpr double seconds_of_xdist = 1;
+  const double total = seconds_of(tests, past);
+  std::pair best{total, 1U};
+  for (unsigned count = 2; count <= most && seconds_a_worker * count < best.first; ++count) {
+    const double work = std::max(total / count, pieces_of(tests, count, past)[0].first);
+    best = std::min(best, {seconds_of_xdist + seconds_a_worker * count + work, count});
+  }
+  return best.second;
+}
+
+}  // namespace
 
 PytestWorkers workers_for(const Session& session, const std::set<std::string>& listed) {
   const Crowd& crowd = session.crowd;
   if (crowd.width <= 1) return {crowd.width};
-  std::map<unsigned, std::multimap<double, std::string, std::greater<>>> by_count;
+  const auto room_of = [&](const std::string& test) { return crowd.width / crowd.places_of(test); };
+  std::map<unsigned, Tests, std::greater<>> by_room;
   const auto add = [&](const std::string& test) {
-    if (test.empty() || !session.choice.wants(test)) return;
-    by_count[std::bit_floor(crowd.width / crowd.places_of(test))].emplace(crowd.past->of(test).seconds, test);
+    if (!test.empty() && session.choice.wants(test)) by_room[std::bit_floor(room_of(test))].push_back(test);
   };
   std::ranges::for_each(session.choice.only.value_or(listed), add);
   if (!session.choice.only && listed.empty()) std::ranges::for_each(std::views::keys(crowd.past->tests), add);
+  if (by_room.empty()) {
+    const unsigned first_guess = session.choice.globs.empty() ? 4 : 1;
+    return {crowd.may_be_narrower ? std::min(crowd.width, first_guess) : crowd.width};
+  }
 
-  constexpr unsigned first_guess = 4;
-  if (by_count.empty())
-    return {!crowd.may_be_narrower         ? crowd.width
-            : session.choice.globs.empty() ? std::min(crowd.width, first_guess)
-                                           : 1};
-  const auto tests = std::move(by_count.extract(std::prev(by_count.end())).mapped());
-  PytestWorkers workers{crowd.width};
-  for (const auto& heavier : std::views::values(by_count)) {
-    for (const std::string& test : std::views::values(heavier)) workers.withheld.insert(test);
-  }
-  double total = 0;
-  for (const auto& [seconds, test] : tests) {
-    workers.count = std::min(workers.count, crowd.width / crowd.places_of(test));
-    total += seconds > 0 ? seconds : 0.1;
-  }
-  if (crowd.may_be_narrower) {
-    // The driver starts contexts one by one, so each worker delays all, and xdist costs a start of Python besides.
-    constexpr double seconds_a_worker = 0.3;
-    constexpr double seconds_of_xdist = 1;
-    const auto time_with = [&](unsigned count) {
-      return count == 1 ? total
-                        : seconds_of_xdist + seconds_a_worker * count + std::max(total / count, tests.begin()->first);
-    };
-    workers.count = std::ranges::min(std::views::iota(1U, workers.count + 1), {}, time_with);
-  }
+  const Tests tests = std::move(by_room.extract(by_room.begin()).mapped());
+  PytestWorkers workers{room_of(std::ranges::min(tests, {}, room_of))};
+  for (const auto& heavier : by_room) workers.withheld.insert(heavier.second.begin(), heavier.second.end());
+  if (crowd.may_be_narrower) workers.count = quickest_count(tests, workers.count, *crowd.past);
   // The other tests keep their order, which lets them share fixtures.
-  for (const auto& [seconds, test] : tests) {
-    if (workers.count > 1 && seconds > total / workers.count / 10) workers.longest.push_back(test);
-  }
+  workers.longest = pieces_of(tests, workers.count, *crowd.past);
+  const double least = seconds_of(tests, *crowd.past) / workers.count / 10;
+  std::erase_if(workers.longest, [&](const PytestPiece& piece) { return piece.first <= least; });
   return workers;
 }
 

@@ -4,11 +4,13 @@
 
 namespace warpcheck {
 
+using PytestPiece = std::pair<double, std::vector<std::string>>;  // seconds, and the tests that take them
+
 // How one start of pytest shares the GPU.
 struct PytestWorkers {
   unsigned count = 0;  // 0 leaves it to the command
   std::set<std::string> withheld;
-  std::vector<std::string> longest;  // which start first
+  std::vector<PytestPiece> longest;  // which start first
 };
 
 // A worker keeps the memory of its earlier tests, so the tests that need more wait for a start with fewer workers.

@@ -117,6 +117,23 @@ def test_hog():
   EXPECT_THAT(starts(), UnorderedElementsAre("test_a 0", "test_b 0", "test_hog 0"));
 }
 
+TEST_F(SideBySide, PytestStartsItsLongTestsFirstAndKeepsAClassTogether) {
+  write_pytest(R"(@pytest.mark.parametrize('n', range(22))
+def test_short(n): pass
+class TestLong:
+    def test_a(self): time.sleep(0.3)
+    def test_b(self): time.sleep(0.3)
+def test_last(): time.sleep(0.5)
+@pytest.fixture(autouse=True)
+def note_worker(request):
+    with open(NOTES / os.environ.get("PYTEST_XDIST_WORKER", "serial"), "a") as own: own.write(request.node.name + " ")
+)");
+  ASSERT_EQ(run().exit_code, 0);
+  EXPECT_EQ(count_of_verdict(run({"--parallel", "2"}), "pass"), 25U);
+  EXPECT_THAT((Words{read_file(elsewhere_ / "gw0"), read_file(elsewhere_ / "gw1")}),
+              UnorderedElementsAre(StartsWith("test_a test_b "), StartsWith("test_last ")));
+}
+
 TEST_F(SideBySide, ASourceLineThatSpeaksOfMemoryExcusesNothing) {
   write_pytest(R"(def test_out_of_memory():
     assert "PYTEST_XDIST_WORKER" not in os.environ  # out of memory
