@@ -79,9 +79,9 @@ class SuiteJob {
       if (group.tests.empty()) return try_first(order_.choice);
       const bool takes_turns = order_.has_company && !group.lock.empty();
       if (takes_turns) lock = group.lock;
-      std::ranges::copy_if(group.tests,
-                           std::inserter(takes_turns ? locking : free, (takes_turns ? locking : free).end()),
-                           [&](const std::string& test) { return order_.choice.wants(test); });
+      for (const std::string& test : group.tests) {
+        if (order_.choice.wants(test)) (takes_turns ? locking : free).insert(test);
+      }
     }
     if (!free.empty()) try_own(free);
     if (locking.empty()) return;

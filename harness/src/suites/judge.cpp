@@ -148,9 +148,10 @@ Shortage shortage_in(const Verdict& verdict, const DriverLog& log, std::string_v
       R"((?i:(out of|insufficient|not enough)( \w+){0,2} memory)|OutOfMemoryError|_OUT_OF_MEMORY|ErrorMemoryAllocation|STATUS_ALLOC_FAILED|RESOURCE_EXHAUSTED)",
       RE2::Latin1);
   static const RE2 of_the_host(R"(bad_alloc|\bMemoryError\b|Cannot allocate memory)", RE2::Latin1);
+  static const RE2 of_an_amount(R"((?i)\b(free|available|enough|little|low|more)\b|\d ?[GM]i?B)", RE2::Latin1);
   const auto says = [&](const RE2& words) { return !verdict.passed() && RE2::PartialMatch(output, words); };
   if (std::ranges::count(log.calls, cuda_error::out_of_memory, &FailedCall::error) > 0 || says(of_the_gpu) ||
-      (verdict.status == Status::skip && mentions(output, "memory")))
+      (verdict.status == Status::skip && mentions(output, "memory") && says(of_an_amount)))
     return Shortage::gpu_memory;
   return verdict.cause == Cause::timeout || verdict.detail.starts_with(killed_program().detail) || says(of_the_host)
              ? Shortage::host
