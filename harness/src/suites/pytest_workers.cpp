@@ -1,5 +1,7 @@
 #include "suites/pytest_workers.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -22,15 +24,21 @@ double seconds_of(const Tests& tests, const CasePast& past) {
 std::vector<PytestPiece> pieces_of(const Tests& tests, unsigned workers, const CasePast& past) {
   constexpr double longest_piece = 30;
   const std::size_t first_batch = std::max<std::size_t>(tests.size() / workers / 4, 2);  // as xdist deals them
-  std::map<std::string, Tests> classes;
-  for (const std::string& test : tests) classes[test.substr(0, test.rfind('.', test.find('[')))].push_back(test);
+  static const RE2 in_a_class(R"(([^\[]*\.[A-Z]\w*)\.\w+(?:\[.*)?)", RE2::Latin1);
+  std::map<std::string, std::multimap<double, std::string, std::greater<>>> classes;
+  for (const std::string& test : tests) {
+    std::string name = test;
+    RE2::FullMatch(test, in_a_class, &name);
+    classes[name].emplace(seconds_of({test}, past), test);
+  }
   std::vector<PytestPiece> pieces;
-  for (const auto& [name, own] : classes) {
-    const double seconds = seconds_of(own, past);
-    if (own.size() <= first_batch && seconds <= longest_piece) {
-      pieces.emplace_back(seconds, own);
-    } else {
-      for (const std::string& test : own) pieces.emplace_back(seconds_of({test}, past), Tests{test});
+  for (const auto& own : std::views::values(classes)) {
+    pieces.emplace_back();
+    for (const auto& [seconds, test] : own) {
+      const auto& [so_far, taken] = pieces.back();
+      if (!taken.empty() && (taken.size() == first_batch || so_far + seconds > longest_piece)) pieces.emplace_back();
+      pieces.back().first += seconds;
+      pieces.back().second.push_back(test);
     }
   }
   std::ranges::sort(pieces, std::greater());
@@ -44,7 +52,9 @@ unsigned quickest_count(const Tests& tests, unsigned most, const CasePast& past)
   const double total = seconds_of(tests, past);
   std::pair best{total, 1U};
   for (unsigned count = 2; count <= most && seconds_a_worker * count < best.first; ++count) {
-    const double work = std::max(total / count, pieces_of(tests, count, past)[0].first);
+    // Tests share the GPU's time, so the longest piece does not hide behind the others.
+    const double longest = pieces_of(tests, count, past)[0].first;
+    const double work = longest + (total - longest) / count;
     best = std::min(best, {seconds_of_xdist + seconds_a_worker * count + work, count});
   }
   return best.second;
