@@ -123,7 +123,7 @@ void BundleWriter::copy_own_files() {
     if (case_texts.contains(file)) {
       write_file(copy, case_texts.at(file));
     } else {
-      fs::copy_file(file, copy);
+      copy_files(file, copy);
     }
     index_.files[file.lexically_relative(root)] = digest_of_file(copy);
   }

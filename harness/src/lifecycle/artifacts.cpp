@@ -83,7 +83,7 @@ class Artifacts::Keeper {
     for (const auto& [name, blob] : product.files) {
       if (contains(name, "/") || name == device_runtime_file || !make_room(name, fs::file_size(blob.path))) continue;
       const bool is_cubin = makes_a_cubin(job_.built->archs);
-      fs::copy_file(blob.path, folder_ / (name != image_file ? name : is_cubin ? "image.cubin" : "image.fatbin"));
+      copy_files(blob.path, folder_ / (name != image_file ? name : is_cubin ? "image.cubin" : "image.fatbin"));
     }
   }
 

@@ -220,7 +220,7 @@ void deliver(const std::vector<std::string>& files, const fs::path& from, const 
   }
   for (const std::string& file : files) {
     make_folders((to / file).parent_path());
-    fs::copy_file(from / file, to / file, fs::copy_options::skip_existing);
+    copy_files(from / file, to / file, fs::copy_options::skip_existing);
   }
 }
 
@@ -238,7 +238,7 @@ Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, cons
     for (const char* part : {"written", "tried"}) fs::remove_all(draft / part);
     make_folders(draft / "written");
     const ReproSteps steps = ReproWriter(suspect, laboratory, draft / "written", form).write();
-    fs::copy(draft / "written", draft / "tried", fs::copy_options::recursive);
+    copy_files(draft / "written", draft / "tried", fs::copy_options::recursive);
     return Reproducer{
         {}, steps, try_out(steps, suspect.lane, draft / "tried", laboratory.workload().compilers.timeout)};
   };

@@ -137,7 +137,7 @@ void SourceTree::copy_files(const fs::path& folder) const {
     if (fs::exists(copy))
       throw InputError(fmt::format("{} has a name that the reproducer needs for itself; rename it", file.string()));
     make_folders(copy.parent_path());
-    fs::copy_file(file, copy);
+    warpcheck::copy_files(file, copy);
   }
   if (case_.program) copy_program_data(case_, folder);
 }

@@ -106,7 +106,7 @@ void copy_program_data(const Case& instance, const fs::path& folder) {
   for (const std::string& name : instance.program->data) {
     const fs::path place = place_of_program_data(instance.folder(), name);
     make_folders((folder / place).parent_path());
-    fs::copy(instance.folder() / name, folder / place, fs::copy_options::recursive | fs::copy_options::skip_existing);
+    copy_files(instance.folder() / name, folder / place, fs::copy_options::recursive | fs::copy_options::skip_existing);
   }
 }
 

@@ -17,6 +17,8 @@
 namespace warpcheck {
 namespace {
 
+std::shared_mutex copying;
+
 fs::path temp_parent() { return environment_variable("TMPDIR").value_or("/tmp"); }
 
 // The name tells the host, since a lock on a shared file system may not reach other hosts.
@@ -59,6 +61,13 @@ std::string read_file(const fs::path& path) {
   if (!text) throw_errno("cannot read " + path.string());
   return std::move(*text);
 }
+
+void copy_files(const fs::path& from, const fs::path& to, fs::copy_options options) {
+  const std::shared_lock lock(copying);
+  fs::copy(from, to, options);
+}
+
+std::unique_lock<std::shared_mutex> pause_copying() { return std::unique_lock(copying); }
 
 void make_folders(const fs::path& path) {
   std::error_code error;

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,6 +42,10 @@ std::optional<std::string> try_read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view text);
 // Works like write_file, but atomically: a reader sees either the old contents or the new.
 void publish_file(const fs::path& path, std::string_view text);
+// Use this in place of fs::copy(). A process that starts meanwhile would keep the copy open, which then cannot be run.
+void copy_files(const fs::path& from, const fs::path& to, fs::copy_options options = {});
+// Whoever starts a process holds this.
+std::unique_lock<std::shared_mutex> pause_copying();
 void make_folders(const fs::path& path);
 // Returns the total size of the files in a folder and its subfolders.
 std::uint64_t bytes_below(const fs::path& folder);

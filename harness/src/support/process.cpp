@@ -46,6 +46,7 @@ std::vector<char*> c_strings(const std::vector<std::string>& texts) {
 // program cannot be started.
 pid_t spawn(const char* program, char* const* words, char* const* environment, const fs::path& folder,
             const std::map<int, int>& descriptors) {
+  const auto paused = pause_copying();
   sigset_t every_signal;
   sigset_t blocked;
   sigfillset(&every_signal);

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -24,6 +25,15 @@ bool ends_soon(std::string_view pid) {
 }
 
 }  // namespace
+
+TEST(Processes, CanRunWhatWasCopiedWhileOthersStarted) {
+  const TempFolder folder;
+  parallel_for(200, [&](std::size_t n, unsigned) {
+    const fs::path copy = folder / std::to_string(n);
+    copy_files("/bin/sleep", copy);
+    EXPECT_TRUE(run_command({{copy, "0.005"}}).success());
+  });
+}
 
 TEST(Process, TellsHowItEnded) {
   EXPECT_EQ(run_shell("exit 7").exit.text(), "exited with 7");

@@ -115,7 +115,7 @@ void SlurmRun::build(unsigned jobs) {
   run_cases(workload_.cases, workload_.matrix, bundle_, workload_.cache, no_devices, {.jobs = jobs}, {.judged = keep});
   bundle_.finish(jobs);
   fs::remove(folder_ / "warpcheck");
-  fs::copy_file(own_executable(), folder_ / "warpcheck");
+  copy_files(own_executable(), folder_ / "warpcheck");
 }
 
 // Returns the node's shell script, and writes the briefing file if the script needs it. The job keeps its database on
