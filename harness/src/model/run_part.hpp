@@ -16,8 +16,6 @@ struct Shard {
   unsigned number = 1;
   unsigned count = 1;
   std::string times;  // a digest of how --times has placed the tests
-
-  bool operator==(const Shard&) const = default;
 };
 
 // One host's share of a run. Hosts that use the same run id each add a part.

@@ -131,7 +131,6 @@ void Job::use(std::shared_ptr<const BuiltCode> code) {
 
 Job Job::moved_to(const Lane& other) const {
   Job job = *this;
-  job.stand_ins.clear();
   job.lane.device = other.device;
   job.lane.partners = other.partners;
   job.lane.result.gpus = other.result.gpus;

@@ -88,9 +88,13 @@ class Loader {
     for (const Reading* reading : order) review(*reading);
     for (const std::string& wanted : names_) {
       if (!matched_.insert(wanted).second) continue;
-      const std::string complaint = no_such_case(wanted);
+      std::error_code error;
+      const bool is_folder = fs::is_directory(wanted, error);
+      const std::string hint = did_you_mean(wanted, all_names());
+      const std::string complaint = is_folder ? "there are no cases in " + wanted
+                                              : fmt::format("there is no case, file or folder '{}'{}", wanted, hint);
       // A slip in the name of a case is not worth a build to find out.
-      if (takes_tests && complaint.ends_with("'") && !contains(wanted, ".yaml")) {
+      if (takes_tests && !is_folder && hint.empty() && !contains(wanted, ".yaml")) {
         tests.emplace(wanted, complaint);
       } else {
         mistakes_.push_back(complaint);
@@ -208,9 +212,8 @@ class Loader {
       mistakes.raise();
     }
   }
-  std::string no_such_case(const std::string& wanted) {
-    std::error_code error;
-    if (fs::is_directory(wanted, error)) return fmt::format("there are no cases in {}", wanted);
+
+  std::vector<std::string> all_names() {
     std::vector<std::string> names;
     for (const auto& [name, reading] : readings_) {
       for (const Case& instance : reading.instances) names.push_back(instance.name);
@@ -219,7 +222,7 @@ class Loader {
       names.push_back(file.name);
       names.push_back(shown_path(file.path));
     }
-    return fmt::format("there is no case, file or folder '{}'{}", wanted, did_you_mean(wanted, names));
+    return names;
   }
 
   const Config& config_;
