@@ -81,6 +81,10 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
     part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
   part.devices = devices;
   part.chosen = options.chosen;
+  for (const Case& instance : workload.cases) {
+    for (const std::string& test : instance.program ? instance.program->chosen_tests : std::vector<std::string>())
+      part.chosen.push_back(TestId{instance.name, test}.text());
+  }
   part.shard = options.shard;
   // A run may not be resumed with flags that no longer ask for what was missing.
   if (!part.gaps.empty()) part.plan_hash = Hasher().add(part.plan_hash).add(part.gaps).digest().short_hex();

@@ -135,10 +135,6 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
       return std::ranges::none_of(failed, [&](const auto& lane) { return lane.first.slot.is_on(device); });
     });
   }
-  for (const Case& instance : workload.cases) {
-    for (const std::string& test : instance.program ? instance.program->chosen_tests : std::vector<std::string>())
-      request.log.chosen.push_back(TestId{instance.name, test}.text());
-  }
   request.run.sharding =
       Sharding(request.shard, request.times.empty() ? std::map<std::string, double>() : seconds_in(request.times));
   request.log.shard = request.run.sharding.shard();
