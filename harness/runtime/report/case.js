@@ -74,12 +74,13 @@ function timelineRow(lane) {
   const {toolkit, device, name, driver} = latestPlace(lane);
   const describe = (run) => {
     const place = placeAt(lane, run);
-    const facts = [["Toolkit", place.toolkit], ["Driver", place.driver], ["Host", place.host],
+    const facts = [["Toolkit", place.toolkit], ["Driver", place.driver], ["Card", place.device],
+      ["Host", place.host],
       ...MEASURES.map((measure) => [measure.title, measure.at(lane, run)])];
     return facts.filter(([, value]) => value !== null && value !== "").map((fact) => fact.join(": "));
   };
   return html("tr", {}, html("td", {}, toolkit), html("td", {}, lane.arch),
-    html("td", {}, name, " ", html("span", {class: "dim"}, `${device} ${driver}`)),
+    html("td", {}, name || device, " ", html("span", {class: "dim"}, driver)),
     html("td", {}, strip(lane.marks, 720, describe)));
 }
 

@@ -4,6 +4,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
+#include "history/analysis/run_verdict.hpp"
+#include "history/record/utf8.hpp"
+#include "lifecycle/accepting.hpp"
+#include "report/change_sections.hpp"
 #include "spec/fields.hpp"
 #include "spec/known_file.hpp"
 #include "spec/project.hpp"
@@ -19,13 +23,20 @@ struct AcceptOptions {
   bool prunes = false;
 };
 
-// A short name of a case could also be the start of a run's id, so a prefix counts only from six characters.
-bool names_a_run(const Config& config, const std::string& word) {
+// Takes the run out of the arguments, if they begin with one.
+void choose_run(QueryOptions& options, const Config& config) {
+  const std::vector<StoredRun> runs = stored_runs({config.database, HistoryDatabase::Access::read});
+  const std::string word = options.cases.empty() ? "" : options.cases[0];
+  // A short name of a case could also be the start of a run's id, so a prefix counts only from six characters.
   const auto is_meant = [&](const StoredRun& run) {
     return run.name == word || (word.size() >= 6 && run.name.starts_with(word));
   };
-  return word == "latest" ||
-         std::ranges::any_of(stored_runs({config.database, HistoryDatabase::Access::read}), is_meant);
+  if (word == "latest" || std::ranges::any_of(runs, is_meant)) {
+    options.run = word;
+    options.cases.erase(options.cases.begin());
+  } else if (options.label.empty() && !runs.empty()) {
+    options.run = latest_proper_run(runs)->name;
+  }
 }
 
 std::set<std::string> all_instances(Config config) {
@@ -36,39 +47,49 @@ std::set<std::string> all_instances(Config config) {
 }
 
 ExitCode accept_failures(AcceptOptions options, const CommonOptions& common) {
-  const std::string why(trim(options.why));
+  const std::string why = valid_utf8(trim(options.why));
   if (why.empty() && !options.prunes) throw InputError("say why the failures are accepted with --why, or give --prune");
   const Config config = common.config();
-  AcceptedFailures accepted(config);
-  const std::size_t gone = options.prunes ? accepted.drop_all_but(all_instances(config)) : 0;
-
-  std::vector<std::string>& cases = options.query.cases;
-  if (!cases.empty() && names_a_run(config, cases[0])) {
-    options.query.run = cases[0];
-    cases.erase(cases.begin());
-  }
+  AcceptedFile file(config);
+  choose_run(options.query, config);
   const OpenQuery query(common, options.query);
   if (!query.check_for_results()) return ExitCode::bad_input;
-  const LaneHistory& history = query.history;
-  std::vector<Result> results;
-  for (const LaneSample& sample :
-       history.samples_in(history.run_named("latest"), history.chosen_lanes(), SampleColumns::all))
-    results.push_back(history.result_of(sample));
+  const StoredRun& run = query.history.runs().back();
+  Accepting accepting(query.history, file.entries, *query.config.accepted);
+  const std::size_t dropped = options.prunes ? accepting.prune(all_instances(query.config)) : 0;
 
-  const std::size_t dropped = gone + (options.prunes ? accepted.drop_passing(results) : 0);
-  const std::size_t added = why.empty() ? 0 : accepted.accept(results, why);
-  if (added + dropped > 0) accepted.save();
-  for (const Result* pass : added > 0 ? accepted.covered_passes(results) : std::vector<const Result*>())
+  std::vector<LaneChange> accepted;
+  std::size_t failures = 0;
+  if (!why.empty()) {
+    accepted = accepting.accept_failures(why);
+    failures = accepted.size();
+    // What a broken machine has left out is not what anybody means to give up.
+    const bool is_complete = !judge_run(query.database, run, {.pool = query.config.pool}).is_incomplete();
+    if (!is_complete) query.out.remark("the run is incomplete, so no loss of coverage is accepted");
+    std::set kinds{Setback::slower};
+    if (is_complete) kinds.insert(Setback::coverage);
+    std::ranges::move(accepting.accept_shortfalls(why, kinds), std::back_inserter(accepted));
+  }
+  if (accepted.size() + dropped > 0) file.save();
+
+  for (const Result* pass : failures > 0 ? accepting.covered_passes() : std::vector<const Result*>())
     query.out.remark(fmt::format("{} passes in {}, which no key of `known` tells from a failure; it will be xpass",
                                  pass->case_name, Slot::of(*pass).text()));
+  const auto count = [&](Setback setback) { return std::ranges::count(accepted, setback, &LaneChange::setback); };
   if (query.out.wants_json()) {
-    query.out.print_row({{"run", history.runs().back().name},
-                         {"file", accepted.file().string()},
-                         {"added", added},
+    query.out.print_row({{"run", run.name},
+                         {"file", file.path.string()},
+                         {"added", failures},
+                         {"coverage", count(Setback::coverage)},
+                         {"slower", count(Setback::slower)},
                          {"dropped", dropped}});
   } else {
-    query.out.remark(fmt::format("{}: {} of run {} accepted, {} dropped", shown_path(accepted.file()),
-                                 counted(added, "failure"), history.runs().back().name, with_commas(dropped)));
+    if (!accepted.empty())
+      query.out.print(sections_text(change_sections(accepted), query.out.style()).substr(1) + '\n');
+    query.out.remark(fmt::format("{}: {} of run {} accepted, with {} lost and {} slower; {} dropped",
+                                 shown_path(file.path), counted(failures, "failure"), run.name,
+                                 counted(count(Setback::coverage), "lane"), with_commas(count(Setback::slower)),
+                                 with_commas(dropped)));
   }
   return ExitCode::ok;
 }
@@ -79,10 +100,11 @@ Action define_accept(CLI::App& command) {
   auto options = std::make_shared<AcceptOptions>();
   command
       .add_option("run_and_cases", options->query.cases,
-                  "A run (default: latest), and then names, globs, folders or files of cases")
+                  "A run (default: the latest with a label), and then names, globs, folders or files of cases")
       ->type_name("[RUN] [CASE]");
-  command.add_option("--why", options->why, "Accept the failures, for this reason")->type_name("TEXT");
-  command.add_flag("--prune", options->prunes, "Drop the entries that now pass, or whose case has gone");
+  command.add_option("--why", options->why, "Accept the failures, lost coverage and slowdowns, for this reason")
+      ->type_name("TEXT");
+  command.add_flag("--prune", options->prunes, "Drop the entries that are no longer needed");
   add_query_flags(command, options->query, nullptr);
   return [=](const CommonOptions& common) { return accept_failures(*options, common); };
 }

@@ -11,8 +11,8 @@ void remark_on_last_failure(const OpenQuery& query) {
   const auto once_failed = [&](LaneIndex lane) {
     return history.lanes()[lane].slot->chosen && history.lanes()[lane].bounds.has_seen(is_wrong);
   };
-  history.walk_back(history.lanes_where(once_failed), SampleColumns::brief, [&](const LaneSample& sample) {
-    if (!last && is_wrong(sample.status)) last = sample.run;
+  history.walk(history.lanes_where(once_failed), history.newest_first(), SampleColumns::brief, [&](Cards cards) {
+    if (!last && std::ranges::any_of(cards, is_wrong, &LaneSample::status)) last = cards[0].run;
     return last ? Walk::stop : Walk::on;
   });
   query.out.remark(last ? "nothing fails now; for the last failure add --run " + history.runs()[*last].name
@@ -26,7 +26,8 @@ Action define_blame(CLI::App& command) {
   add_case_arguments(command, *options);
   return query_action(command, options, "The failures of this run, as things stood then", [](const OpenQuery& query) {
     const auto only_in = query.options.run.empty() ? std::nullopt : std::optional(query.first_chosen_run());
-    const auto groups = find_blame(query.history, lane_streaks(query.history), only_in);
+    const Streaks streaks = lane_streaks(query.history);
+    const auto groups = find_blame(query.history, streaks, only_in);
     if (groups.empty()) remark_on_last_failure(query);
     print_blame(query.out, query.history, groups);
   });

@@ -11,10 +11,11 @@ Action define_build(CLI::App& command) {
   add_run_log_flags(command, request->log);
   add_selection_flags(command, request->selection);
   command.remove_option(command.get_option("--driver"));  // a build serves every driver
-  return [request, &command](const CommonOptions& common) {
+  return [request](const CommonOptions& common) {
     apply_common_flags(common, request->log);
-    request->log.chosen = narrowing_arguments(command);
-    return carry_out(*request, common.config());
+    const Config config = common.config();
+    request->log.scope = scope_of(request->wanted, request->selection, config);
+    return carry_out(*request, config);
   };
 }
 

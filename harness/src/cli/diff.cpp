@@ -27,7 +27,10 @@ Diff diff_for(const DiffOptions& options, const LaneHistory& history) {
   };
   if (is_side(options.before) || is_side(options.after))
     return RunSides(history, history.run_named("latest")).compare(options.before, options.after);
-  return compare_runs(history, {history.run_named(options.before)}, history.run_named(options.after));
+  const RunIndex before = history.run_named(options.before);
+  const RunIndex after = history.run_named(options.after);
+  if (before == after) throw InputError("both sides are run " + history.runs()[after].name);
+  return compare_runs(history, before, after);
 }
 
 }  // namespace
@@ -42,7 +45,8 @@ Action define_diff(CLI::App& command) {
       ->type_name("RUN or SIDE");
   add_case_arguments(command, options->query);
   add_query_flags(command, options->query, "The run whose sides are compared (default: latest)");
-  add_verdict_flags(command, options->gate, "nothing");
+  add_markdown_flag(command, options->gate);
+  add_fail_on_flag(command, options->gate, "nothing");
   return [=](const CommonOptions& common) {
     const FailOn fail_on = FailOn::of(options->gate.fail_on);
     const OpenQuery query(common, options->query);
@@ -54,9 +58,8 @@ Action define_diff(CLI::App& command) {
     if (options->gate.fail_on.empty()) return ExitCode::ok;
 
     if (diff.is_inconclusive()) return ExitCode::incomplete;
-    const auto counts = [&](const LaneChange& change) {
-      return change.setback == Setback::new_failure || fail_on.setbacks.contains(change.setback);
-    };
+    if (colour_of(diff) == Status::fail) return ExitCode::failed;
+    const auto counts = [&](const LaneChange& change) { return fail_on.setbacks.contains(change.setback); };
     const bool old_ones_count = std::ranges::count(options->gate.fail_on, "any") > 0 && !diff.old_failures.empty();
     return old_ones_count || std::ranges::any_of(diff.changes, counts) ? ExitCode::failed : ExitCode::ok;
   };

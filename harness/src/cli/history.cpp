@@ -14,15 +14,16 @@ Action define_history(CLI::App& command) {
   return query_action(command, options, only_this_run, [=](const OpenQuery& query) {
     std::vector<LaneSample> samples;
     std::size_t runs = 0;
-    query.history.walk_back(query.history.chosen_lanes(), SampleColumns::all, [&](const LaneSample& sample) {
-      const bool in_new_run = samples.empty() || samples.back().run != sample.run;
-      if (sample.run < query.first_chosen_run() || (in_new_run && *last != 0 && runs == *last)) return Walk::stop;
+    const LaneHistory& history = query.history;
+    history.walk(history.chosen_lanes(), history.newest_first(), SampleColumns::all, [&](Cards cards) {
+      const bool in_new_run = samples.empty() || samples.back().run != cards[0].run;
+      if (cards[0].run < query.first_chosen_run() || (in_new_run && *last != 0 && runs == *last)) return Walk::stop;
       if (in_new_run) ++runs;
-      samples.push_back(sample);
+      samples.insert(samples.end(), cards.begin(), cards.end());
       return Walk::on;
     });
     if (samples.empty()) return query.out.remark("the history has no such results");
-    std::ranges::sort(samples, {}, [](const LaneSample& sample) { return std::pair(sample.run, sample.lane); });
+    std::ranges::stable_sort(samples, {}, [](const LaneSample& sample) { return std::pair(sample.run, sample.lane); });
     print_timelines(query.out, query.history, samples);
   });
 }

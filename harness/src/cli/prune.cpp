@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
+#include "history/analysis/standard.hpp"
 #include "support/cache.hpp"
 #include "support/text.hpp"
 
@@ -18,28 +19,31 @@ struct PruneOptions {
   bool dry_run = false;
 };
 
-Retention retention_of(const PruneOptions& options) {
-  constexpr unsigned default_days = 365;
-  Retention retention{.runs_a_label = options.runs};
-  if (options.days || !options.runs) retention.age = std::chrono::days(options.days.value_or(default_days));
-  return retention;
-}
-
-std::vector<StoredRun> prune_history(const fs::path& file, const PruneOptions& options) {
-  const HistoryDatabase database(file, HistoryDatabase::Access::change);
+std::vector<StoredRun> prune_history(const Config& config, const PruneOptions& options) {
+  const HistoryDatabase database(config.database, HistoryDatabase::Access::change);
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-  auto runs = runs_to_drop(database, retention_of(options), now);
+  Retention retention{.runs_a_label = options.runs};
+  if (const auto days = options.days || options.runs ? options.days : config.keep_days)
+    retention.age = std::chrono::days(*days);
+  if (runs_to_drop(database, retention, now).empty()) return {};
+
+  // Or else a label would forget what it is below, and turn green by itself.
+  const HistoryDatabase reader(config.database, HistoryDatabase::Access::read);
+  for (const LaneChange& change : open_shortfalls(LaneHistory(reader, {}), *config.accepted))
+    retention.keep_from.insert(change.before ? change.before->run : change.last_good);
+  reader.execute("ROLLBACK");
+  auto runs = runs_to_drop(database, retention, now);
   if (!options.dry_run) drop_runs(database, runs);
   return runs;
 }
 
 void prune(const CommonOptions& common, const PruneOptions& options) {
-  const fs::path database = common.config().database;
+  const Config config = common.config();
   // A machine that only builds has a cache and no history.
-  const bool has_history = !common.database.empty() || fs::exists(database);
+  const bool has_history = !common.database.empty() || fs::exists(config.database);
   std::vector<std::string> runs;
   std::uint64_t results = 0;
-  for (const StoredRun& run : has_history ? prune_history(database, options) : std::vector<StoredRun>()) {
+  for (const StoredRun& run : has_history ? prune_history(config, options) : std::vector<StoredRun>()) {
     runs.push_back(run.name);
     results += run.counts.total();
   }
@@ -75,7 +79,7 @@ Action define_prune(CLI::App& command) {
   const auto add = [&](const char* flag, auto& value, const char* kind, double least, const char* help) {
     command.add_option(flag, value, help)->type_name(kind)->check(CLI::Range(least, 1e5).description(""));
   };
-  add("--keep-days", options->days, "DAYS", 0, "Drop runs older than this (default: 365, unless --keep-runs is given)");
+  add("--keep-days", options->days, "DAYS", 0, "Drop runs older than this (default: the config's keep_days, or none)");
   add("--keep-runs", options->runs, "N", 1, "Keep only the newest N runs of each label");
   add("--cache-days", options->cache_days, "DAYS", 0, "Drop cache entries unused for this long (default: 30)");
   add("--cache-size", options->cache_gigabytes, "GB", 0, "Then shrink the cache to this size (default: 20)");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "history/analysis/run_verdict.hpp"
 #include "model/test_id.hpp"
 #include "spec/project.hpp"
 #include "spec/wanted_names.hpp"
@@ -59,6 +60,15 @@ std::string nearest_case_hint(const HistoryDatabase& database, const std::string
   return did_you_mean(wanted, {names.begin(), names.end()});
 }
 
+std::optional<std::string> label_for(const HistoryDatabase& database, const QueryOptions& options,
+                                     OpenQuery::Labels labels) {
+  if (!options.label.empty()) return options.label;
+  const std::vector<StoredRun> runs =
+      labels == OpenQuery::Labels::one ? stored_runs(database) : std::vector<StoredRun>();
+  if (runs.empty()) return std::nullopt;
+  return options.run.empty() ? latest_proper_run(runs)->label : find_run(runs, options.run).label;
+}
+
 }  // namespace
 
 CLI::Option* add_case_arguments(CLI::App& command, QueryOptions& options) {
@@ -81,19 +91,15 @@ QueryPrinter printer_for(const CommonOptions& common) {
   return QueryPrinter(common.json ? QueryPrinter::Format::json : QueryPrinter::Format::text);
 }
 
-OpenQuery::OpenQuery(const CommonOptions& common, const QueryOptions& chosen)
+OpenQuery::OpenQuery(const CommonOptions& common, const QueryOptions& chosen, Labels labels)
     : options(chosen),
       out(printer_for(common)),
       config(common.config()),
       database(config.database, HistoryDatabase::Access::read),
       history(database, {.chooses_id = case_chooser(config, options),
                          .selection = options.selection,
-                         .label = options.label,
+                         .label = label_for(database, options, labels),
                          .last_run = options.run}) {}
-
-std::future<std::unique_ptr<OpenQuery>> open_twin(const CommonOptions& common, const QueryOptions& options) {
-  return std::async(std::launch::async, [&] { return std::make_unique<OpenQuery>(common, options); });
-}
 
 bool OpenQuery::check_for_results() const {
   if (history.runs().empty()) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <future>
 #include <memory>
 #include <string>
 #include <vector>
@@ -34,7 +33,9 @@ QueryPrinter printer_for(const CommonOptions& common);
 // The history, open and narrowed to what the options choose.
 class OpenQuery {
  public:
-  OpenQuery(const CommonOptions& common, const QueryOptions& options);
+  // With `one` and no --label, the label is that of --run, or else of the latest run that is no trial.
+  enum class Labels { all, one };
+  OpenQuery(const CommonOptions& common, const QueryOptions& options, Labels labels = Labels::all);
 
   // Returns whether the options choose any results. If they choose none, prints the reason.
   bool check_for_results() const;
@@ -47,9 +48,6 @@ class OpenQuery {
   const HistoryDatabase database;
   const LaneHistory history;
 };
-
-// Opens the query once more in the background, since a second thread needs a connection of its own.
-std::future<std::unique_ptr<OpenQuery>> open_twin(const CommonOptions& common, const QueryOptions& options);
 
 // Adds the query flags, and returns an action that opens the history and calls `answer` if any results are chosen.
 Action query_action(CLI::App& command, std::shared_ptr<QueryOptions> options, const char* run_help,

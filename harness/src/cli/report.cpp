@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
+#include "cli/run_flags.hpp"
 #include "report/html_report.hpp"
 #include "support/errors.hpp"
 
@@ -17,15 +18,20 @@ Action define_report(CLI::App& command) {
       ->allow_extra_args(false);
   add_last_flag(command, report->runs);
   command.get_option("--last")->description("Show the last N runs (default: 90)");
+  auto rules = std::make_shared<GateOptions>();
+  add_rule_flags(command, *rules);
+  add_gap_flag(command, *rules);
   return [=](const CommonOptions& common) {
     if (exists(report->folder) && !is_directory(report->folder)) {
       throw InputError(report->folder.string() + ": this is a file, not a folder");
     }
-    auto twin = open_twin(common, *options);
-    const OpenQuery query(common, *options);
+    const OpenQuery query(common, *options, OpenQuery::Labels::one);
     query.check_for_results();
-    report->pool = query.config.pool;
-    const std::string index = write_html_report(query.history, twin.get()->history, *report).string();
+    report->accepted = query.config.accepted;
+    if (!query.history.runs().empty())
+      report->verdict = gate_run(query.database, query.history.runs().back(), *rules,
+                                 {.pool = query.config.pool, .accepted = query.config.accepted});
+    const std::string index = write_html_report(query.history, *report).string();
     if (query.out.wants_json()) {
       query.out.print_row({{"report", index}});
     } else {

@@ -1,5 +1,6 @@
 #include "cli/run_flags.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace warpcheck {
@@ -27,10 +28,13 @@ void add_run_log_flags(CLI::App& command, RunLogOptions& options) {
   add_gate_flags(command, options.gate);
 }
 
-void add_verdict_flags(CLI::App& command, GateOptions& options, const std::string& by_default) {
+void add_markdown_flag(CLI::App& command, GateOptions& options) {
   command.add_option("--markdown", options.markdown, "Write a short summary for a CI job's page")
       ->type_name("FILE")
       ->group("Judging");
+}
+
+void add_fail_on_flag(CLI::App& command, GateOptions& options, const std::string& by_default) {
   command.add_option("--fail-on", options.fail_on, "What gives exit 1, joined by commas (default: " + by_default + ")")
       ->type_name("")
       ->group("Judging")
@@ -39,13 +43,24 @@ void add_verdict_flags(CLI::App& command, GateOptions& options, const std::strin
       ->check(CLI::IsMember({"any", "new", "coverage", "slower", "resources", "drift"}));
 }
 
+void add_rule_flags(CLI::App& command, GateOptions& options) {
+  add_fail_on_flag(command, options, "any");
+  command.add_option("--baseline", options.baseline, "A run or a label to compare with (default: this label)")
+      ->type_name("RUN")
+      ->group("Judging");
+}
+
+void add_gap_flag(CLI::App& command, GateOptions& options) {
+  command.add_option("--gap", options.gaps, "Count the run as incomplete, for this reason")
+      ->type_name("TEXT")
+      ->allow_extra_args(false)
+      ->group("Judging");
+}
+
 void add_gate_flags(CLI::App& command, GateOptions& options) {
-  const auto add = [&](const char* flag, auto& value, const char* kind, const char* help) {
-    return command.add_option(flag, value, help)->type_name(kind)->group("Judging");
-  };
-  add("--junit", options.junit, "FILE", "Write JUnit XML");
-  add_verdict_flags(command, options, "any");
-  add("--baseline", options.baseline, "RUN", "A run or a label to compare with (default: this label)");
+  command.add_option("--junit", options.junit, "Write JUnit XML")->type_name("FILE")->group("Judging");
+  add_markdown_flag(command, options);
+  add_rule_flags(command, options);
 }
 
 void apply_common_flags(const CommonOptions& common, RunLogOptions& options) {
@@ -53,17 +68,29 @@ void apply_common_flags(const CommonOptions& common, RunLogOptions& options) {
   if (!common.config_file.empty()) options.rerun_flags = {"--config", common.config_file};
 }
 
-std::vector<std::string> narrowing_arguments(const CLI::App& command) {
-  std::set<std::string> words;
-  for (const char* name : {"cases", "--toolkit", "--arch", "--device", "--exclude-device", "--driver", "--tag",
-                           "--exclude-tag", "--failed"}) {
-    const CLI::Option* option = command.get_option_no_throw(name);
-    if (option == nullptr) continue;
-    for (const std::string& value : option->results()) words.insert(name[0] == '-' ? name + ("=" + value) : value);
-  }
-  words.erase("--device=gpu");
-  words.erase("--device=auto");
-  return {words.begin(), words.end()};
+Scope scope_of(const std::vector<std::string>& wanted, const Selection& flags, const Config& config) {
+  using Words = std::set<std::string>;
+  Scope scope{.cases = {wanted.begin(), wanted.end()}, .is_narrowed = !wanted.empty()};
+  const auto choose = [&](const std::vector<std::string>& given, const std::vector<std::string>& configured,
+                          const std::set<Words>& defaults) {
+    const Words words = given.empty() ? Words(configured.begin(), configured.end()) : Words(given.begin(), given.end());
+    scope.is_narrowed |= !given.empty() && !defaults.contains(words);
+    return defaults.contains(words) ? Words() : words;
+  };
+  std::vector<std::string> toolkits;
+  for (const ToolkitRequest& toolkit : config.toolkits)
+    toolkits.push_back(!toolkit.name.empty() ? toolkit.name : toolkit.version + toolkit.path.native());
+  std::vector<std::string> archs(config.archs.size());
+  std::ranges::transform(config.archs, archs.begin(), &Target::text);
+  scope.toolkits = choose(flags.toolkits, toolkits, {{"auto"}});
+  scope.archs = choose(flags.archs, archs, {{"native"}});
+  scope.devices = choose(flags.devices, config.devices, {{"auto"}, {"gpu"}});
+  scope.drivers = choose(flags.drivers, config.drivers, {{"system"}});
+  scope.tests = choose(flags.framework_args, {}, {});
+  for (const std::string& device : choose(flags.excluded_devices, {}, {})) scope.devices.insert("not " + device);
+  for (const std::string& tag : choose(flags.tags, {}, {})) scope.cases.insert("--tag=" + tag);
+  for (const std::string& tag : choose(flags.excluded_tags, {}, {})) scope.cases.insert("--exclude-tag=" + tag);
+  return scope;
 }
 
 }  // namespace warpcheck

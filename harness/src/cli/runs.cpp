@@ -9,8 +9,8 @@ namespace {
 std::vector<StoredRun> narrowed_runs(const LaneHistory& history) {
   std::vector<StoredRun> runs = history.runs();
   for (StoredRun& run : runs) run.counts = {};
-  history.walk_back(history.chosen_lanes(), SampleColumns::brief, [&](const LaneSample& sample) {
-    ++runs[sample.run].counts[sample.status];
+  history.walk(history.chosen_lanes(), history.newest_first(), SampleColumns::brief, [&](Cards cards) {
+    for (const LaneSample& sample : cards) ++runs[sample.run].counts[sample.status];
     return Walk::on;
   });
   std::erase_if(runs, [](const StoredRun& run) { return run.counts.total() == 0; });

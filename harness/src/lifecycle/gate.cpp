@@ -16,7 +16,9 @@ namespace {
 std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunVerdict& verdict) {
   // The other instances of a case may show that a parameter is to blame, and a program's tests that it once built.
   std::set<std::pair<std::string_view, std::string_view>> cases;
-  for (const Result& failure : verdict.failures) cases.emplace(failure.id().without_parameters(), failure.test);
+  const auto add = [&](const Result& failure) { cases.emplace(failure.id().without_parameters(), failure.test); };
+  std::ranges::for_each(verdict.new_failures, add);
+  if (!verdict.fail_on.only_new) std::ranges::for_each(verdict.old_failures, add);
   if (cases.empty()) return {};
   const auto is_related = [&](const TestId& id) {
     return cases.contains({id.without_parameters(), id.test}) || cases.contains({id.without_parameters(), ""});
@@ -24,7 +26,8 @@ std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunV
   const LaneHistory history(database,
                             {.chooses_id = is_related, .label = verdict.run.label, .last_run = verdict.run.name});
   std::vector<std::string> lines;
-  for (const BlameGroup& group : find_blame(history, lane_streaks(history), history.run_named(verdict.run.name))) {
+  const Streaks streaks = lane_streaks(history);
+  for (const BlameGroup& group : find_blame(history, streaks, history.run_named(verdict.run.name))) {
     if (group.known) continue;
     lines.push_back(fmt::format("{}: {}", blame_extent(group), blame_sentence(history, group, group.separation)));
     if (!group.rivals.empty()) lines.push_back(blame_doubt(history, group));
@@ -55,6 +58,7 @@ RunVerdict gate_run(const HistoryDatabase& history, const StoredRun& run, const 
   rules.fail_on = FailOn::of(options.fail_on);
   rules.names_setbacks |= !options.markdown.empty() || !options.baseline.empty() || !options.fail_on.empty();
   rules.baseline = options.baseline;
+  rules.gaps = options.gaps;
   RunVerdict verdict = judge_run(history, run, rules);
   if (!options.junit.empty()) write_file(options.junit, junit_xml(history, verdict));
   if (!options.markdown.empty()) write_file(options.markdown, gate_markdown(verdict, blame_lines(history, verdict)));

@@ -80,10 +80,10 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
   for (const Toolkit& toolkit : workload.matrix.toolkits)
     part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
   part.devices = devices;
-  part.chosen = options.chosen;
+  part.scope = options.scope;
   for (const Case& instance : workload.cases) {
     for (const std::string& test : instance.program ? instance.program->chosen_tests : std::vector<std::string>())
-      part.chosen.push_back(TestId{instance.name, test}.text());
+      part.scope.tests.insert(TestId{instance.name, test}.text());
   }
   part.shard = options.shard;
   // A run may not be resumed with flags that no longer ask for what was missing.
@@ -111,6 +111,7 @@ void check_run_log_options(const RunPart& part, const Workload& workload, const 
 RunLog::RunLog(RunPart part, const Workload& workload, RunLogOptions options)
     : part_(std::move(part)),
       database_(workload.config.database),
+      accepted_(workload.config.accepted),
       has_other_hosts_(part_.command == "run" && !options.run_id.empty() &&
                        workload.config.pool.size() > part_.pool.size()),
       options_(std::move(options)) {
@@ -302,7 +303,7 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
 }
 
 ExitCode RunLog::exit_code() {
-  GateRules rules;
+  GateRules rules{.accepted = accepted_};
   if (part_.command != "slurm") rules.share = part_;
   // A build leaves the pool to the hosts that will run its bundle.
   if (part_.command == "build") rules.share->pool.clear();
@@ -311,7 +312,8 @@ ExitCode RunLog::exit_code() {
   const HistoryDatabase history(database_, HistoryDatabase::Access::read);
   const RunVerdict verdict = gate_run(history, find_run(history, valid_utf8(part_.run)), options_.gate, rules);
   for (const std::string& gap : verdict.gaps) fmt::print(stderr, "incomplete: {}\n", printable(gap));
-  if (!options_.gate.fail_on.empty()) {
+  if (!options_.gate.fail_on.empty() ||
+      std::ranges::count(verdict.setbacks, Setback::relapse, &LaneChange::setback) > 0) {
     std::FILE* stream = display_ ? stdout : stderr;
     fmt::print(stream, "{}{}\n", setbacks_text(verdict, Style(stream)), gate_headline(verdict));
   }

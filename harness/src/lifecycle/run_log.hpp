@@ -26,7 +26,7 @@ struct RunLogOptions {
   bool json = false;
   bool fails_fast = false;
   Shard shard;
-  std::vector<std::string> chosen;      // see RunPart
+  Scope scope;
   std::set<LaneKey> failures_to_judge;  // under --failed; each needs a result that is not a skip
 
   std::vector<std::string> rerun_flags;  // added to each suggested rerun command, such as --config
@@ -87,6 +87,7 @@ class RunLog {
 
   RunPart part_;
   fs::path database_;
+  std::shared_ptr<const Acceptances> accepted_;
   bool has_other_hosts_;
   RunLogOptions options_;
   std::optional<Recorder> recorder_;

@@ -62,7 +62,7 @@ struct Case {
 
   Limits limits;
   Condition requirement;
-  std::vector<KnownFailure> known;
+  std::vector<KnownFailure> known;  // sorted by `only_test`
   Incompatible incompatible = Incompatible::skip;
   double timeout = 60;
   int repeat = 1;

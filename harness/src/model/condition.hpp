@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,9 @@ struct KnownFailure {
   Cause cause = Cause::mismatch;
   std::string why;
   std::vector<std::string> tests;  // globs on the tests within a program; empty: the whole case
-  bool is_exact = false;           // `tests` holds names instead, and "" is the result of the program as a whole
+  // These two come from `accept`, which names one test or, with "", the instance as a whole.
+  std::optional<std::string> only_test;
+  std::string message;  // see failure_pattern()
 };
 
 // The facts that a condition is tested against. The fields for anything that the lane lacks, such as a device, are

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "model/acceptance.hpp"
 #include "model/target.hpp"
 
 namespace warpcheck {
@@ -43,7 +44,9 @@ struct Config {
   std::vector<std::string> devices{"auto"};        // auto, gpu, cpu, indices, UUIDs, name globs
   std::vector<std::string> drivers{"system"};      // system, releases, absolute folders
   std::vector<std::filesystem::path> known_files;  // absolute
+  std::shared_ptr<const Acceptances> accepted = std::make_shared<Acceptances>();  // from those files
   std::filesystem::path database;
+  std::optional<unsigned> keep_days;
   std::map<std::string, int> pool;
   double build_timeout = 600;
   std::optional<SlurmConfig> slurm;

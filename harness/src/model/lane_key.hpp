@@ -40,6 +40,11 @@ struct LaneKey {
   auto operator<=>(const LaneKey&) const = default;
 };
 
+// Returns what the history knows a device by, so that any card of a model continues the lanes of the others.
+inline const std::string& model_of(const std::string& device, const std::string& name) {
+  return name.empty() || device.empty() || device == cpu_device ? device : name;
+}
+
 // Fills in the fields of a result that describe its device.
 void place_on(const DeviceInfo& device, Result& result);
 // Keeps the fields that describe the lane, and drops those of the run and the verdict.

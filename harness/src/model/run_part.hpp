@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <set>
 #include <string>
@@ -16,6 +17,20 @@ struct Shard {
   unsigned number = 1;
   unsigned count = 1;
   std::string times;  // a digest of how --times has placed the tests
+};
+
+// What a run was asked to check, by its flags or else by the config. An empty set stands for the default. The words are
+// only ever compared with those of another run.
+struct Scope {
+  std::set<std::string> cases;  // names and tags
+  std::set<std::string> tests;  // names, and arguments for the framework
+  std::set<std::string> toolkits;
+  std::set<std::string> archs;
+  std::set<std::string> devices;
+  std::set<std::string> drivers;
+  bool is_narrowed = false;  // by a flag or a name
+
+  auto operator<=>(const Scope&) const = default;
 };
 
 // One host's share of a run. Hosts that use the same run id each add a part.
@@ -42,7 +57,7 @@ struct RunPart {
   // The toolkits and targets that the user named, each of which must check something.
   std::vector<std::string> named_toolkits;
   std::vector<std::string> named_targets;
-  std::vector<std::string> chosen;  // the arguments that narrowed the config; empty for a whole run
+  Scope scope;
   Shard shard;
   bool is_spread = false;
   // These GPUs, by Slot::place(), may have no result of their own, since they shared their work with others.
@@ -55,5 +70,13 @@ struct RunPart {
   RunState state = RunState::running;
   std::vector<std::string> gaps;  // descriptions of lost coverage: "toolkit 12.4 is not installed"
 };
+
+inline constexpr auto scope_axes =
+    std::to_array<std::pair<const char*, std::set<std::string> Scope::*>>({{"cases", &Scope::cases},
+                                                                           {"tests", &Scope::tests},
+                                                                           {"toolkits", &Scope::toolkits},
+                                                                           {"archs", &Scope::archs},
+                                                                           {"devices", &Scope::devices},
+                                                                           {"drivers", &Scope::drivers}});
 
 }  // namespace warpcheck

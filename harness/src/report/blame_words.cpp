@@ -109,8 +109,8 @@ std::string_view toolkit_named_by(const LaneHistory& history, std::string_view v
 // Suggests a run that would decide between the group's explanation and `rival`. The run repeats a failing lane, with a
 // good value for a factor that only one of the two explanations involves.
 std::string deciding_run(const LaneHistory& history, const BlameGroup& group, const Separation& rival) {
-  const StoredLane& lane = history.lanes()[group.lanes.front()];
-  StoredSlot slot = *lane.latest;
+  const StoredLane& lane = history.lanes()[group.lanes.front()->lane];
+  StoredSlot slot = *group.lanes.front()->slot;
   const auto good_value = [&](Factor factor) -> std::string {
     if (involves(group.separation, factor) == involves(rival, factor)) return "";
     const FactorValues good = group.good_values(involves(rival, factor) ? rival : group.separation, factor);

@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "history/analysis/regressions.hpp"
 #include "history/record/record.hpp"
+#include "history/store/lane_history.hpp"
 #include "history/store/stored_outputs.hpp"
 #include "report/lane_words.hpp"
 #include "report/printable.hpp"
@@ -19,7 +19,7 @@
 namespace warpcheck {
 namespace {
 
-using SamplesByLane = std::map<LaneIndex, std::vector<const LaneSample*>>;
+using SamplesByLane = std::map<LaneIndex, std::vector<Cards>>;
 
 // The timeline's character for each status, in the order of `all_statuses`.
 constexpr std::string_view status_marks = ".bF~x!sE";
@@ -60,7 +60,8 @@ std::string timelines_text(const LaneHistory& history, const SamplesByLane& lane
   std::vector<TimelineRow> rows;
   for (const auto& [lane, samples] : lanes) {
     std::string marks(runs.size(), ' ');
-    for (const LaneSample* sample : samples) {
+    for (const Cards cards : samples) {
+      const LaneSample* sample = &gravest(cards);
       if (sample->run < runs.front()) continue;
       marks[std::ranges::lower_bound(runs, sample->run) - runs.begin()] = status_marks[id_of(sample->status)];
     }
@@ -94,17 +95,20 @@ std::string event_words(const LaneHistory& history, const LaneSample& before, co
 }
 
 std::string events_text(const LaneHistory& history, const SamplesByLane& lanes, const Style& style) {
-  std::map<std::pair<RunIndex, std::string>, std::vector<LaneIndex>> events;
+  std::map<std::pair<RunIndex, std::string>, std::vector<const Slot*>> events;
   for (const auto& [lane, samples] : lanes) {
     for (std::size_t i = 1; i < samples.size(); ++i) {
-      const std::string words = event_words(history, *samples[i - 1], *samples[i]);
-      if (!words.empty()) events[{samples[i]->run, words}].push_back(lane);
+      for (const LaneSample& card : samples[i]) {
+        const auto distance = [&](const LaneSample& older) { return distance_from(card, older); };
+        const std::string words = event_words(history, *std::ranges::min_element(samples[i - 1], {}, distance), card);
+        if (!words.empty()) events[{card.run, words}].push_back(card.slot);
+      }
     }
   }
   TextTable table;
   for (const auto& [event, where] : events) {
     const StoredRun& run = history.runs()[event.first];
-    table.add({run.name, run.started.substr(0, run.started.find('T')), lanes_words(history, where), event.second});
+    table.add({run.name, run.started.substr(0, run.started.find('T')), slots_words(where), event.second});
   }
   return events.empty() ? "" : fmt::format("\n{}\n", indent(trim(table.text(style)), "  "));
 }
@@ -112,7 +116,7 @@ std::string events_text(const LaneHistory& history, const SamplesByLane& lanes, 
 std::string case_history_text(const LaneHistory& history, const SamplesByLane& lanes, const Style& style) {
   std::set<RunIndex> seen;
   for (const auto& [lane, samples] : lanes) {
-    for (const LaneSample* sample : samples) seen.insert(sample->run);
+    for (const Cards cards : samples) seen.insert(cards[0].run);
   }
   const std::vector<RunIndex> all(seen.begin(), seen.end());
   const auto runs = std::span(all).last(std::min(all.size(), widest_timeline));
@@ -160,10 +164,11 @@ void print_timelines(const QueryPrinter& out, const LaneHistory& history, const 
   }
   SamplesByLane lanes;
   std::set<Status> seen;
-  for (const LaneSample& sample : samples) {
-    lanes[sample.lane].push_back(&sample);
-    seen.insert(sample.status);
-  }
+  const auto lane_in_run = [](const LaneSample& sample) { return std::pair(sample.run, sample.lane); };
+  for_each_stretch(samples, lane_in_run, [&](Cards cards) {
+    lanes[cards[0].lane].push_back(cards);
+    seen.insert(gravest(cards).status);
+  });
   while (!lanes.empty()) {
     const auto case_of_first = [&] { return history.lanes()[lanes.begin()->first].case_name; };
     SamplesByLane of_case;

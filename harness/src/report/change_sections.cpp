@@ -17,11 +17,12 @@
 namespace warpcheck {
 namespace {
 
-enum class Sort { broke, lost, slower, grown, output, mended, faster, gained, resources, status };
+enum class Sort { broke, relapse, lost, slower, grown, output, mended, faster, gained, resources, status };
 
 ChangeSection blank_section(Sort sort) {
   static const auto sections = std::to_array<ChangeSection>({
       {"broke", Status::fail, Setback::new_failure},
+      {"failing again after a fix", Status::fail, Setback::relapse},
       {"no longer checked", Status::error, Setback::coverage},
       {"slower", Status::flaky, Setback::slower},
       {"with more registers or spills", Status::flaky, Setback::resources},
@@ -36,8 +37,9 @@ ChangeSection blank_section(Sort sort) {
 }
 
 Sort sort_of(const LaneChange& change) {
-  if (change.kind == LaneChangeKind::broke || change.setback == Setback::new_failure) return Sort::broke;
+  if (change.setback == Setback::relapse) return Sort::relapse;
   if (change.setback == Setback::coverage) return Sort::lost;
+  if (change.kind == LaneChangeKind::broke || change.setback == Setback::new_failure) return Sort::broke;
   if (change.kind == LaneChangeKind::resources)
     return change.setback == Setback::resources ? Sort::grown : Sort::resources;
   if (change.kind == LaneChangeKind::slower) return Sort::slower;
@@ -67,12 +69,14 @@ std::span<const std::array<std::string, 3>> first_rows_of(const ChangeSection& s
 
 std::string rest_words(const ChangeSection& section, std::string_view lead) {
   const std::size_t rest = section.rows.size() - first_rows_of(section).size();
-  return rest == 0 ? "" : fmt::format("{}and {} more (`diff --json` lists all)\n", lead, with_commas(rest));
+  return rest == 0 ? "" : fmt::format("{}and {} more\n", lead, with_commas(rest));
 }
 
 }  // namespace
 
 std::string change_words(const LaneChange& change) {
+  if (!change.before && !change.after) return change.detail;
+  if (!change.before && change.kind == LaneChangeKind::broke) return verdict_words(*change.after);
   const auto verdict = [](const std::optional<Result>& result) { return result ? verdict_words(*result) : "absent"; };
   if (change.kind < LaneChangeKind::output)
     return fmt::format("{} → {}", verdict(change.before), verdict(change.after));
@@ -108,7 +112,8 @@ std::vector<ChangeSection> change_sections(const std::vector<LaneChange>& change
     std::map<std::pair<std::string_view, std::string>, std::vector<const Slot*>> alike;
     std::set<std::string_view> cases;
     for (const LaneChange* change : members) {
-      const auto [row, is_new] = alike.try_emplace({change->lane.case_name, change_words(*change)});
+      const std::string since = change->is_standing ? ", since run " + change->first_bad : "";
+      const auto [row, is_new] = alike.try_emplace({change->lane.case_name, change_words(*change) + since});
       if (is_new) section.rows.push_back({change->lane.case_name, row->first.second});
       row->second.push_back(&slots.emplace_back(without_factor(change->lane.slot, varied)));
       cases.insert(change->lane.case_name);
@@ -138,7 +143,7 @@ std::string sections_markdown(const std::vector<ChangeSection>& sections) {
     text += fmt::format("\n**{} {}**\n\n| Case | Change | Where |\n|---|---|---|\n", counted(section.lanes, "lane"),
                         section.heading);
     for (const auto& [name, words, where] : first_rows_of(section))
-      text += fmt::format("| {} | {} | {} |\n", table_cell(name), words, table_cell(where));
+      text += fmt::format("| {} | {} | {} |\n", table_cell(name), table_cell(words), table_cell(where));
     text += rest_words(section, "\n");
   }
   return text;

@@ -21,16 +21,19 @@ constexpr std::size_t most_summary_rows = 20;
 struct AlikeResults {
   const Result* example = nullptr;
   std::size_t count = 0;
+  bool is_standing = false;
 };
 
-// Groups the failures and errors by status, case and cause. Failures come first, because one lost GPU gives an error in
-// every case and would crowd them out.
+// Groups the failures and errors by case and cause. New failures come first and errors last, because one lost GPU gives
+// an error in every case and would crowd the others out.
 std::vector<AlikeResults> results_at_fault(const RunVerdict& verdict) {
-  std::map<std::tuple<Status, std::string_view, Cause>, AlikeResults> groups;
-  for (const auto* results : {&verdict.failures, &verdict.errors}) {
+  std::map<std::tuple<int, Status, std::string_view, Cause>, AlikeResults> groups;
+  for (int rank = 0; const auto* results : {&verdict.new_failures, &verdict.old_failures, &verdict.errors}) {
     for (const Result& result : *results) {
-      ++groups.try_emplace({result.status, result.case_name, result.cause}, AlikeResults{&result}).first->second.count;
+      const AlikeResults first{&result, 0, results == &verdict.old_failures};
+      ++groups.try_emplace({rank, result.status, result.case_name, result.cause}, first).first->second.count;
     }
+    ++rank;
   }
   std::vector<AlikeResults> rows;
   rows.reserve(groups.size());
@@ -47,6 +50,10 @@ std::string first_rows(const std::vector<Item>& items, std::string_view rest, co
   return text;
 }
 
+std::string verdict_and_age(const AlikeResults& group) {
+  return verdict_words(*group.example) + (group.is_standing ? " (standing)" : "");
+}
+
 std::string where_words(const AlikeResults& group) {
   return group.count == 1 ? Slot::of(*group.example).text() : counted(group.count, "lane");
 }
@@ -55,10 +62,10 @@ std::string headline_words(const RunVerdict& verdict, std::string_view baseline)
   const bool only_new = verdict.fail_on.only_new;
   const char* noun = only_new ? "new failure" : "failure";
   std::string text = verdict.is_incomplete() ? "incomplete: " : verdict.has_failed() ? "failed: " : "passed: ";
-  text += verdict.failures.empty() ? fmt::format("no {}s", noun) : counted(verdict.failures.size(), noun);
+  text += verdict.failures() == 0 ? fmt::format("no {}s", noun) : counted(verdict.failures(), noun);
   if (!verdict.errors.empty()) text += ", " + counted(verdict.errors.size(), "error");
   for (const ChangeSection& section : change_sections(verdict.setbacks)) {
-    if (verdict.fail_on.setbacks.contains(section.setback))
+    if (section.setback == Setback::relapse || verdict.fail_on.setbacks.contains(section.setback))
       text += fmt::format(", {} {}", counted(section.lanes, "lane"), section.heading);
   }
   if (!verdict.baseline && (only_new || !verdict.fail_on.setbacks.empty()))
@@ -75,15 +82,14 @@ std::string gate_headline(const RunVerdict& verdict) {
 
 std::string setbacks_text(const RunVerdict& verdict, const Style& style) {
   if (verdict.setbacks.empty()) return {};
-  return fmt::format("\nagainst run {}:{}\n", printable_line(verdict.baseline->name),
-                     sections_text(change_sections(verdict.setbacks), style));
+  return sections_text(change_sections(verdict.setbacks), style) + '\n';
 }
 
 std::string gate_text(const RunVerdict& verdict, const Style& style) {
   std::string text = fmt::format("run {}: {}\n", printable_line(verdict.run.name), verdict.run.counts.text());
   text += first_rows(results_at_fault(verdict), "  ", [&](const AlikeResults& group) {
     const Result& result = *group.example;
-    return fmt::format("  {}  {}  {}\n", style.in_colour_of(result.status, verdict_words(result)),
+    return fmt::format("  {}  {}  {}\n", style.in_colour_of(result.status, verdict_and_age(group)),
                        printable_line(result.case_name), style.dim(printable_line(where_words(group))));
   });
   for (const std::string& gap : verdict.gaps) text += fmt::format("  {}\n", printable_line(gap));
@@ -101,11 +107,14 @@ std::string gate_markdown(const RunVerdict& verdict, const std::vector<std::stri
     text += "\n| Case | Verdict | Where | Evidence |\n|---|---|---|---|\n";
     text += first_rows(groups, "\n", [](const AlikeResults& group) {
       const Result& result = *group.example;
-      return fmt::format("| {} | {} | {} | {} |\n", table_cell(result.case_name), verdict_words(result),
+      return fmt::format("| {} | {} | {} | {} |\n", table_cell(result.case_name), verdict_and_age(group),
                          table_cell(where_words(group)), table_cell(first_line(result.detail)));
     });
   }
-  return text + sections_markdown(change_sections(verdict.setbacks));
+  text += sections_markdown(change_sections(verdict.setbacks));
+  if (verdict.status() != Status::fail || verdict.fail_on.only_new) return text;
+  return fmt::format("{}\nFix this, or accept it with {}.\n", text,
+                     code_span(shell_command({"warpcheck", "accept", verdict.run.name, "--why", "REASON"})));
 }
 
 }  // namespace warpcheck

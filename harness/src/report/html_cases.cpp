@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "report/lane_words.hpp"
@@ -20,12 +21,12 @@ namespace {
 
 using nlohmann::json;
 
-// A timeline has one character for each run: the status's id, or a space if there is no result. This string orders
-// those characters from the least to the most severe.
-constexpr std::string_view marks_by_gravity = " 61045372";
-
+// A timeline has one character for each run: the status's id, or a space if there is no result.
 char mark_of(Status status) { return static_cast<char>('0' + id_of(status)); }
-char graver_mark(char a, char b) { return marks_by_gravity.find(a) < marks_by_gravity.find(b) ? b : a; }
+char graver_mark(char a, char b) {
+  return std::ranges::max(a, b, {},
+                          [](char mark) { return mark == ' ' ? -1 : gravity_of(all_statuses.at(mark - '0')); });
+}
 
 // Appends the value with four digits, as in 1234e-3. A report holds millions of times, and printing them as doubles
 // would take longer than all the rest.
@@ -56,11 +57,8 @@ struct LaneTimeline {
   StepSeries registers;
   std::string times;  // the items of a list, one for each run up to the last that has a time
   std::size_t timed_runs = 0;
-  struct {
-    RunIndex run = 0;
-    Status status = Status::error;
-    const StoredEnvironment* environment = nullptr;
-  } latest;
+  const StoredEnvironment* environment = nullptr;
+  std::vector<LaneSample> latest;  // of each card that has not left
 };
 
 struct GridCell {
@@ -70,7 +68,7 @@ struct GridCell {
 
 class CaseScripts {
  public:
-  CaseScripts(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run, fs::path folder)
+  CaseScripts(const LaneHistory& history, const Streaks& streaks, RunIndex first_run, fs::path folder)
       : history_(history), streaks_(streaks), first_run_(first_run), folder_(std::move(folder)) {
     for (const auto& [id, place] : history.environments()) place_ids_[&place] = id;
   }
@@ -78,11 +76,13 @@ class CaseScripts {
   void write_script(std::vector<LaneIndex> lanes) {
     const LaneIndex first = lanes.front();
     std::vector<LaneTimeline> timelines(lanes.back() - first + 1);
-    const auto take = [&](const LaneSample& sample) {
-      add_sample(sample, timelines[sample.lane - first]);
+    const auto take = [&](Cards cards) {
+      add_run(cards, timelines[cards[0].lane - first]);
       return Walk::on;
     };
-    history_.walk_forward(lanes, SampleColumns::plotted, take, first_run_);
+    std::vector<RunIndex> runs(run_count());
+    std::iota(runs.begin(), runs.end(), first_run_);
+    history_.walk(lanes, runs, SampleColumns::plotted, take);
     std::erase_if(lanes, [&](LaneIndex lane) { return timelines[lane - first].marks.empty(); });
     if (lanes.empty()) return;
     std::string script = "receiveCases({";
@@ -120,14 +120,20 @@ class CaseScripts {
   std::size_t run_count() const { return history_.runs().size() - first_run_; }
   fs::path script_path() const { return folder_ / fmt::format("{}.js", scripts_); }
 
-  void add_sample(const LaneSample& sample, LaneTimeline& timeline) const {
+  // A timeline shows the card that did worst.
+  void add_run(Cards cards, LaneTimeline& timeline) const {
+    for (const Streak& streak : streaks_[cards[0].lane]) {
+      if (streak.latest_run == cards[0].run)
+        timeline.latest.push_back(*std::ranges::find(cards, streak.slot, &LaneSample::slot));
+    }
+    const LaneSample& sample = gravest(cards);
     const std::size_t run = sample.run - first_run_;
     timeline.marks.resize(run_count(), ' ');
     timeline.marks[run] = mark_of(sample.status);
-    if (sample.environment != timeline.latest.environment) timeline.place.add(run, place_ids_.at(sample.environment));
+    if (sample.environment != std::exchange(timeline.environment, sample.environment))
+      timeline.place.add(run, place_ids_.at(sample.environment));
     timeline.max_ulp.add(run, sample.max_ulp);
     timeline.registers.add(run, sample.registers);
-    timeline.latest = {sample.run, sample.status, sample.environment};
     if (!sample.time_ms) return;
     for (; timeline.timed_runs < run; ++timeline.timed_runs) timeline.times += "null,";
     append_time(timeline.times, *sample.time_ms);
@@ -142,12 +148,12 @@ class CaseScripts {
     for (const LaneIndex lane : lanes) {
       const LaneTimeline& timeline = timelines[lane - lanes.front()];
       std::ranges::transform(marks, timeline.marks, marks.begin(), graver_mark);
-      if (!streaks_[lane].latest_run) continue;
-      const auto& latest = timeline.latest;
-      const std::int64_t place = place_ids_.at(latest.environment);
-      ++grid_[place].counts[latest.status];
-      grid_[place].last_run = std::max<std::size_t>(grid_[place].last_run, latest.run - first_run_);
-      places_by_status[std::string(name_of(latest.status))].insert(place);
+      for (const LaneSample& latest : timeline.latest) {
+        const std::int64_t place = place_ids_.at(latest.environment);
+        ++grid_[place].counts[latest.status];
+        grid_[place].last_run = std::max<std::size_t>(grid_[place].last_run, latest.run - first_run_);
+        places_by_status[std::string(name_of(latest.status))].insert(place);
+      }
     }
     return {{"name", history_.lanes()[lanes.front()].case_name},
             {"script", scripts_},
@@ -161,9 +167,9 @@ class CaseScripts {
     entry["place"] = std::move(timeline.place.steps);
     entry["ulp"] = std::move(timeline.max_ulp.steps);
     entry["registers"] = std::move(timeline.registers.steps);
-    if (streaks_[lane].latest_run && timeline.latest.status != Status::pass &&
-        timeline.latest.status != Status::built) {
-      const Result latest = history_.result_of(history_.sample_at(lane, timeline.latest.run));
+    const LaneSample* worst = timeline.latest.empty() ? nullptr : &gravest(timeline.latest);
+    if (worst != nullptr && worst->status != Status::pass && worst->status != Status::built) {
+      const Result latest = history_.result_of(history_.sample_at(*worst, worst->run));
       entry["latest"] = {{"status", name_of(latest.status)},
                          {"verdict", verdict_words(latest)},
                          {"detail", printable(shorten(latest.detail, 4000))},
@@ -173,7 +179,7 @@ class CaseScripts {
   }
 
   const LaneHistory& history_;
-  const std::vector<LaneStreak>& streaks_;
+  const Streaks& streaks_;
   RunIndex first_run_;
   fs::path folder_;
   std::unordered_map<const StoredEnvironment*, std::int64_t> place_ids_;
@@ -189,8 +195,7 @@ std::string script_json(const json& value) {
   return replace_all(value.dump(-1, ' ', true, json::error_handler_t::replace), "<", "\\u003c");
 }
 
-json write_html_cases(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run,
-                      const fs::path& folder) {
+json write_html_cases(const LaneHistory& history, const Streaks& streaks, RunIndex first_run, const fs::path& folder) {
   CaseScripts scripts(history, streaks, first_run, folder);
   history.for_each_batch(history.chosen_lanes(),
                          [&](const std::vector<LaneIndex>& lanes) { scripts.write_script(lanes); });

@@ -11,7 +11,7 @@ namespace warpcheck {
 
 // Writes each case's timelines from `first_run` on into numbered scripts in `folder`, a few cases to each, so that the
 // page loads only what it shows. Returns the index that the page holds: the runs, the grid and the list of cases.
-nlohmann::json write_html_cases(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run,
+nlohmann::json write_html_cases(const LaneHistory& history, const Streaks& streaks, RunIndex first_run,
                                 const std::filesystem::path& folder);
 
 // Returns JSON text that is safe inside an HTML script element.

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "history/analysis/flakiness.hpp"
-#include "history/analysis/run_verdict.hpp"
+#include "history/analysis/regressions.hpp"
 #include "report/blame_words.hpp"
 #include "report/drift_output.hpp"
 #include "report/lane_words.hpp"
@@ -52,12 +52,12 @@ class OverviewSections {
 using Shown = OverviewSections::Shown;
 
 // Returns true if a lane first failed in the latest run, not counting known failures.
-bool add_blame_sections(const LaneHistory& history, const std::vector<LaneStreak>& streaks, OverviewSections& page) {
+bool add_blame_sections(const LaneHistory& history, const Streaks& streaks, OverviewSections& page) {
   std::vector<json> fresh;
   std::vector<json> standing;
   std::vector<json> known;
   for (const BlameGroup& group : find_blame(history, streaks)) {
-    const auto is_new = [&](LaneIndex lane) { return streaks[lane].first_bad == history.runs().size() - 1; };
+    const auto is_new = [&](const Streak* streak) { return streak->first_bad == history.runs().size() - 1; };
     const std::size_t newly = std::ranges::count_if(group.lanes, is_new);
     std::string note = counted(group.lanes.size(), "lane");
     if (newly > 0 && newly < group.lanes.size()) note += fmt::format(", {} of them new", with_commas(newly));
@@ -71,20 +71,20 @@ bool add_blame_sections(const LaneHistory& history, const std::vector<LaneStreak
   return !fresh.empty();
 }
 
-void add_regression_sections(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
-                             OverviewSections& page) {
-  const std::vector<Regression> regressions = find_regressions(history, streaks);
-  std::map<RegressionKind, std::vector<json>> cards;
-  for (const RegressionGroup& group : group_regressions(history, regressions)) {
-    const Regression& example = *group.example;
-    std::string note =
-        fmt::format("{} · since {}", lanes_words(history, group.lanes), history.runs()[example.first_bad].name);
+void add_regression_sections(std::vector<LaneChange> regressions, OverviewSections& page) {
+  // The sections of `blame` have these.
+  std::erase_if(regressions, [](const LaneChange& change) { return change.setback == Setback::new_failure; });
+  std::map<Setback, std::vector<json>> cards;
+  for (const RegressionGroup& group : group_regressions(regressions)) {
+    const LaneChange& example = *group.example;
+    std::string note = fmt::format("{} · since {}", slots_words(group.slots), example.first_bad);
     if (!example.changed.empty()) note += fmt::format(" · changed: {}", fmt::join(example.changed, ", "));
-    cards[example.kind].push_back(finding_card(example.detail, note, group.cases));
+    cards[example.setback].push_back(finding_card(group.detail, note, group.cases));
   }
-  page.add("Lost coverage", "error", "regressions", cards[RegressionKind::coverage], Shown::open);
-  page.add("Slower", "flaky", "regressions", cards[RegressionKind::time], Shown::folded);
-  page.add("More registers or spills", "flaky", "regressions", cards[RegressionKind::resources], Shown::folded);
+  page.add("Failing again after a fix", "fail", "regressions", cards[Setback::relapse], Shown::open);
+  page.add("Lost coverage", "error", "regressions", cards[Setback::coverage], Shown::open);
+  page.add("Slower", "flaky", "regressions", cards[Setback::slower], Shown::open);
+  page.add("More registers or spills", "flaky", "regressions", cards[Setback::resources], Shown::folded);
 }
 
 void add_drift_section(const LaneHistory& history, OverviewSections& page) {
@@ -111,9 +111,8 @@ void add_flaky_section(const LaneHistory& history, RunIndex first_run, OverviewS
   page.add("Flaky", "flaky", "flaky", cards, Shown::folded);
 }
 
-json run_banner(const LaneHistory& history, const std::map<std::string, int>& pool) {
-  const StoredRun& run = history.runs().back();
-  const RunVerdict verdict = judge_run(history.database(), run, {.pool = pool});
+json run_banner(const RunVerdict& verdict) {
+  const StoredRun& run = verdict.run;
   const Status colour = verdict.status();
   auto counts = json::array();
   for (const Status status : all_statuses) {
@@ -134,15 +133,15 @@ json run_banner(const LaneHistory& history, const std::map<std::string, int>& po
 
 }  // namespace
 
-json html_overview(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run,
-                   const std::map<std::string, int>& pool) {
+json html_overview(const LaneHistory& history, const Streaks& streaks, RunIndex first_run,
+                   const HtmlReportOptions& options) {
   if (history.runs().empty()) return json::object();
   OverviewSections page;
   const bool has_news = add_blame_sections(history, streaks, page);
-  add_regression_sections(history, streaks, page);
+  add_regression_sections(find_regressions(history, streaks, *options.accepted), page);
   add_drift_section(history, page);
   add_flaky_section(history, first_run, page);
-  return {{"run", run_banner(history, pool)}, {"quiet", !has_news}, {"sections", page.sections}};
+  return {{"run", run_banner(options.verdict)}, {"quiet", !has_news}, {"sections", page.sections}};
 }
 
 std::string link_to_case(std::string_view text) {

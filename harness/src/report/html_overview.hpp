@@ -2,17 +2,17 @@
 
 #include <nlohmann/json.hpp>
 
-#include <map>
 #include <string>
 #include <vector>
 
 #include "history/analysis/streaks.hpp"
+#include "report/html_report.hpp"
 
 namespace warpcheck {
 
 // Returns the data that the template shows above the grid: the latest run, blame, regressions, drift and flakiness.
-nlohmann::json html_overview(const LaneHistory& history, const std::vector<LaneStreak>& streaks, RunIndex first_run,
-                             const std::map<std::string, int>& pool);
+nlohmann::json html_overview(const LaneHistory& history, const Streaks& streaks, RunIndex first_run,
+                             const HtmlReportOptions& options);
 
 // Returns the fragment of index.html that shows the case.
 std::string link_to_case(std::string_view text);

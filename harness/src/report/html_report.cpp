@@ -4,7 +4,6 @@
 #include <kainjow/mustache.hpp>
 
 #include <algorithm>
-#include <future>
 
 #include "history/analysis/run_sides.hpp"
 #include "report/html_cases.hpp"
@@ -74,18 +73,14 @@ nlohmann::json write_upgrade_pages(const std::vector<Diff>& upgrades, const fs::
 
 }  // namespace
 
-fs::path write_html_report(const LaneHistory& history, const LaneHistory& twin, const HtmlReportOptions& options) {
-  const auto first_run_in = [&](const LaneHistory& read) {
-    return static_cast<RunIndex>(read.runs().size() - std::min(read.runs().size(), options.runs));
-  };
-  auto cases = std::async(std::launch::async, [&] {
-    return write_html_cases(twin, lane_streaks(twin), first_run_in(twin), options.folder / "warpcheck-cases");
-  });
-  nlohmann::json overview = html_overview(history, lane_streaks(history), first_run_in(history), options.pool);
+fs::path write_html_report(const LaneHistory& history, const HtmlReportOptions& options) {
+  const auto first_run = static_cast<RunIndex>(history.runs().size() - std::min(history.runs().size(), options.runs));
+  const Streaks streaks = lane_streaks(history);
+  nlohmann::json overview = html_overview(history, streaks, first_run, options);
   overview["upgrades"] = write_upgrade_pages(upgrades_in(history, options), options.folder);
   overview["has_upgrades"] = !overview["upgrades"].empty();
   mustache::data page = template_data(overview);
-  page.set("index", script_json(cases.get()));
+  page.set("index", script_json(write_html_cases(history, streaks, first_run, options.folder / "warpcheck-cases")));
   page.set("section", mustache::partial([] { return report_asset("section.html"); }));
   page.set("style", report_asset("style.css"));
   page.set("script", report_asset("common.js") + report_asset("overview.js") + report_asset("case.js"));

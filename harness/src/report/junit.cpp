@@ -71,21 +71,25 @@ class JunitDocument {
     const StatusCounts& counts = verdict.run.counts;
     const std::uint64_t faults = counts[Status::fail] + counts[Status::flaky] + counts[Status::error];
     fault_budget_ = evidence_budget / std::clamp<std::uint64_t>(faults, 1, most_listed_faults);
+    for (const Result& failure : verdict.old_failures) {
+      if (verdict.fail_on.only_new) forgiven_.insert(LaneKey::of(failure));
+    }
   }
 
   void add(const Result& result) {
     const std::string slot = Slot::of(result).text();
-    const char* element = element_for(result.status);
-    const bool is_fault = is_failure(result.status) || result.status == Status::error;
+    const bool is_forgiven = is_failure(result.status) && forgiven_.contains(LaneKey::of(result));
+    const char* element = is_forgiven ? "skipped" : element_for(result.status);
+    const bool is_fault = !is_forgiven && (is_failure(result.status) || result.status == Status::error);
     if (is_fault ? total_.failures + total_.errors >= most_listed_faults : verdict_.run.counts.total() > large_run) {
-      ++counted_[{slot, class_name_of(result), result.status}];
+      ++counted_[{slot, class_name_of(result), is_forgiven ? Status::xfail : result.status}];
       return;
     }
     // GitLab keeps only the first of several tests with the same name, so the name includes the slot.
     auto test = add_test(slot.empty() ? "no device" : slot, class_name_of(result),
                          slot.empty() ? result.case_name : fmt::format("{} [{}]", result.case_name, slot), element,
                          result.duration_ms.value_or(result.time_ms.value_or(0)) / 1000);
-    std::string message = verdict_words(result);
+    std::string message = verdict_words(result) + (is_forgiven ? ", as in the baseline" : "");
     if (result.status == Status::built) message += ": compiled, but not executed";
     if (!result.detail.empty()) message += ": " + shorten(first_line(result.detail), longest_message);
     if (*element != '\0') {
@@ -101,6 +105,7 @@ class JunitDocument {
   }
 
   void add_setback(const LaneChange& change) {
+    if (total_.failures >= most_listed_faults / 2) return;
     const std::string kind(name_of(change.setback));
     const std::string name = fmt::format("{} [{}]", change.lane.case_name, change.lane.slot.text());
     add_outcome(add_test(kind, kind, name, "failure", 0), "failure", kind, change_words(change), change_words(change));
@@ -181,6 +186,7 @@ class JunitDocument {
   }
 
   const RunVerdict& verdict_;
+  std::set<LaneKey> forgiven_;
   StoredOutputs outputs_;
   pugi::xml_document document_;
   pugi::xml_node root_;

@@ -30,7 +30,7 @@ std::string device_words(const LaneHistory& history, std::string_view device) {
   return about.empty() ? std::string(device) : fmt::format("{} ({})", device, join(about, " on "));
 }
 
-std::string slots_words(const std::vector<const Slot*>& slots) {
+std::string slots_words(const std::vector<const Slot*>& slots, std::string_view device_noun) {
   std::vector<std::string> parts;
   const auto add = [&](std::string Slot::* field, std::size_t most, std::string_view noun) {
     FactorValues values;
@@ -45,7 +45,7 @@ std::string slots_words(const std::vector<const Slot*>& slots) {
   };
   add(&Slot::toolkit, 3, "toolkit");
   add(&Slot::arch, 2, "arch");
-  add(&Slot::device, 1, "GPU");
+  add(&Slot::device, 1, device_noun);
   FactorValues drivers;
   for (const Slot* slot : slots) drivers.insert(slot->driver_name.empty() ? system_driver : slot->driver_name);
   if (drivers != FactorValues{system_driver}) parts.push_back(fmt::format("driver {}", fmt::join(drivers, ", ")));
@@ -54,8 +54,8 @@ std::string slots_words(const std::vector<const Slot*>& slots) {
 
 std::string lanes_words(const LaneHistory& history, std::span<const LaneIndex> lanes) {
   std::vector<const Slot*> slots;
-  for (const LaneIndex lane : lanes) slots.push_back(history.lanes()[lane].latest);
-  return slots_words(slots);
+  for (const LaneIndex lane : lanes) slots.push_back(history.lanes()[lane].slot);
+  return slots_words(slots, "model");
 }
 
 JsonRow lane_fields(std::string_view case_name, const Slot& slot) {

@@ -18,7 +18,7 @@ std::string device_words(const LaneHistory& history, std::string_view device);
 const StoredEnvironment& place_of(const LaneHistory& history, std::string_view device);
 
 // "12.6, 12.8 · sm_90 · 8 GPUs"
-std::string slots_words(const std::vector<const Slot*>& slots);
+std::string slots_words(const std::vector<const Slot*>& slots, std::string_view device_noun = "GPU");
 std::string lanes_words(const LaneHistory& history, std::span<const LaneIndex> lanes);
 
 JsonRow lane_fields(std::string_view case_name, const Slot& slot);

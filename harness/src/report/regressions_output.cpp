@@ -6,77 +6,101 @@
 #include <map>
 #include <tuple>
 
+#include "report/change_sections.hpp"
 #include "report/lane_words.hpp"
 #include "report/printable.hpp"
+#include "report/result_words.hpp"
 #include "support/text.hpp"
+#include "support/version.hpp"
 
 namespace warpcheck {
 namespace {
 
-JsonRow regression_row(const LaneHistory& history, const Regression& regression) {
-  JsonRow row{{"kind", name_of(regression.kind)}};
-  const StoredLane& lane = history.lanes()[regression.lane];
-  row.update(lane_fields(lane.case_name, *lane.latest));
-  row["last_good_run"] = history.runs()[regression.last_good].name;
-  row["first_bad_run"] = history.runs()[regression.first_bad].name;
-  row["changed"] = regression.changed;
-  row["detail"] = regression.detail;
-  return row;
+struct RegressionKind {
+  LaneChangeKind change;
+  std::string_view name;
+  std::string_view meaning;
+  Status colour;
+};
+
+constexpr auto regression_kinds = std::to_array<RegressionKind>({
+    {LaneChangeKind::broke, "status", "passed, and now fails", Status::fail},
+    {LaneChangeKind::toolkit, "toolkit", "fails where the next older toolkit passes", Status::fail},
+    {LaneChangeKind::driver, "driver", "fails where the next older driver passes", Status::fail},
+    {LaneChangeKind::removed, "coverage", "was checked, and no longer is", Status::flaky},
+    {LaneChangeKind::slower, "time", "slower than its standard", Status::flaky},
+    {LaneChangeKind::resources, "resources", "more registers or spills", Status::flaky},
+});
+
+const RegressionKind* kind_of(const LaneChange* change) {
+  const LaneChangeKind kind = change->kind == LaneChangeKind::status ? LaneChangeKind::removed : change->kind;
+  return std::ranges::find(regression_kinds, kind, &RegressionKind::change);
 }
 
-std::string_view heading_of(RegressionKind kind) {
-  constexpr std::array headings{"status: passed, and now fails",
-                                "toolkit: fails where the next older toolkit passes",
-                                "driver: fails where the next older driver passes",
-                                "coverage: was checked, and no longer is",
-                                "time: slower than its noise explains",
-                                "resources: more registers or spills"};
-  return headings.at(static_cast<std::size_t>(kind));
+std::string detail_of(const LaneChange& change) {
+  if (change.kind == LaneChangeKind::slower || change.kind == LaneChangeKind::resources) return change_words(change);
+  if (!change.after) return change.detail.empty() ? "it has had no result since" : change.detail;
+  std::string words = change.setback == Setback::relapse ? "it was fixed after it had been accepted" : change.detail;
+  words += (words.empty() ? "" : ": ") + verdict_words(*change.after);
+  return change.after->detail.empty() ? words : words + ": " + shorten(first_line(change.after->detail), 200);
 }
 
-std::string regression_text(const LaneHistory& history, const RegressionGroup& group, const Style& style) {
-  const Regression& example = *group.example;
-  std::string when = "first bad " + history.runs()[example.first_bad].name;
-  if (example.kind != RegressionKind::toolkit && example.kind != RegressionKind::driver) {
-    when = fmt::format("last good {}, {}", history.runs()[example.last_good].name, when);
-  }
+std::vector<const LaneChange*> sorted_by_kind(const std::vector<LaneChange>& regressions) {
+  std::vector<const LaneChange*> sorted(regressions.size());
+  std::ranges::transform(regressions, sorted.begin(), [](const LaneChange& change) { return &change; });
+  std::ranges::stable_sort(sorted, [](const LaneChange* a, const LaneChange* b) {
+    return kind_of(a) != kind_of(b) ? kind_of(a) < kind_of(b) : VersionLess()(a->lane.case_name, b->lane.case_name);
+  });
+  return sorted;
+}
+
+std::string regression_text(const RegressionGroup& group, const Style& style) {
+  const LaneChange& example = *group.example;
+  std::string when = "first bad " + example.first_bad;
+  if (example.kind != LaneChangeKind::toolkit && example.kind != LaneChangeKind::driver)
+    when = fmt::format("last good {}, {}", example.last_good, when);
   if (!example.changed.empty()) when += fmt::format("; changed: {}", fmt::join(example.changed, ", "));
-  return fmt::format("  {}  {}\n    {}\n    {}\n",
-                     style.bold(printable_line(listed({group.cases.begin(), group.cases.end()}, 3))),
-                     printable_line(lanes_words(history, group.lanes)), printable_line(example.detail),
-                     style.dim(printable_line(when)));
+  return fmt::format(
+      "  {}  {}\n    {}\n    {}\n", style.bold(printable_line(listed({group.cases.begin(), group.cases.end()}, 3))),
+      printable_line(slots_words(group.slots)), printable_line(group.detail), style.dim(printable_line(when)));
 }
 
 }  // namespace
 
-std::vector<RegressionGroup> group_regressions(const LaneHistory& history, const std::vector<Regression>& regressions) {
+std::vector<RegressionGroup> group_regressions(const std::vector<LaneChange>& regressions) {
   std::vector<RegressionGroup> groups;
-  std::map<std::tuple<RegressionKind, std::string_view, RunIndex, std::vector<std::string_view>>, std::size_t> places;
-  for (const Regression& regression : regressions) {
-    const std::string_view name = history.lanes()[regression.lane].case_name;
-    const std::string_view shared = regression.kind == RegressionKind::coverage ? regression.detail : name;
-    const auto [place, is_new] =
-        places.try_emplace({regression.kind, shared, regression.first_bad, regression.changed}, groups.size());
-    if (is_new) groups.push_back({&regression});
+  std::map<std::tuple<std::string_view, std::string, std::string_view, std::vector<std::string_view>>, std::size_t>
+      places;
+  for (const LaneChange* change : sorted_by_kind(regressions)) {
+    const std::string_view kind = kind_of(change)->name;
+    const std::string& name = change->lane.case_name;
+    const auto [place, is_new] = places.try_emplace(
+        {kind, kind == "coverage" ? detail_of(*change) : name, change->first_bad, change->changed}, groups.size());
+    if (is_new) groups.push_back({kind, detail_of(*change), change});
     RegressionGroup& group = groups[place->second];
-    group.lanes.push_back(regression.lane);
+    group.slots.push_back(&change->lane.slot);
     if (group.cases.empty() || group.cases.back() != name) group.cases.push_back(name);
   }
   return groups;
 }
 
-void print_regressions(const QueryPrinter& out, const LaneHistory& history,
-                       const std::vector<Regression>& regressions) {
+void print_regressions(const QueryPrinter& out, const std::vector<LaneChange>& regressions) {
   if (out.wants_json()) {
-    for (const Regression& regression : regressions) out.print_row(regression_row(history, regression));
+    for (const LaneChange* change : sorted_by_kind(regressions)) {
+      JsonRow row{{"kind", kind_of(change)->name}};
+      row.update(lane_fields(change->lane.case_name, change->lane.slot));
+      row.update({{"last_good_run", change->last_good},
+                  {"first_bad_run", change->first_bad},
+                  {"changed", change->changed},
+                  {"detail", detail_of(*change)}});
+      out.print_row(row);
+    }
     return;
   }
-  const auto kind_of = [](const RegressionGroup& group) { return group.example->kind; };
-  for_each_stretch(group_regressions(history, regressions), kind_of, [&](std::span<const RegressionGroup> groups) {
-    const RegressionKind kind = kind_of(groups.front());
-    const Status colour = kind <= RegressionKind::driver ? Status::fail : Status::flaky;
-    out.print(out.style().in_colour_of(colour, heading_of(kind)) + '\n');
-    for (const RegressionGroup& group : groups) out.print(regression_text(history, group, out.style()));
+  for_each_stretch(group_regressions(regressions), std::mem_fn(&RegressionGroup::kind), [&](const auto groups) {
+    const RegressionKind& kind = *kind_of(groups[0].example);
+    out.print(out.style().in_colour_of(kind.colour, fmt::format("{}: {}", kind.name, kind.meaning)) + '\n');
+    for (const RegressionGroup& group : groups) out.print(regression_text(group, out.style()));
     out.print("\n");
   });
   out.remark(regressions.empty() ? "no regressions" : counted(regressions.size(), "regression"));

@@ -3,21 +3,24 @@
 #include <string>
 #include <vector>
 
-#include "history/analysis/regressions.hpp"
+#include "history/analysis/changes.hpp"
 #include "report/query_printer.hpp"
 
 namespace warpcheck {
 
-// Regressions of one kind that began in the same run. Coverage regressions are grouped by their reason, such as a lost
-// GPU, and the other kinds by case.
+// Regressions of one kind that began in the same run. Those of coverage are grouped by their reason, and the other
+// kinds by case.
 struct RegressionGroup {
-  const Regression* example = nullptr;
-  std::vector<LaneIndex> lanes;
+  std::string_view kind;
+  std::string detail;
+  const LaneChange* example = nullptr;
+  std::vector<const Slot*> slots;
   std::vector<std::string_view> cases;
 };
 
-std::vector<RegressionGroup> group_regressions(const LaneHistory& history, const std::vector<Regression>& regressions);
+// Returns the groups sorted by kind.
+std::vector<RegressionGroup> group_regressions(const std::vector<LaneChange>& regressions);
 
-void print_regressions(const QueryPrinter& out, const LaneHistory& history, const std::vector<Regression>& regressions);
+void print_regressions(const QueryPrinter& out, const std::vector<LaneChange>& regressions);
 
 }  // namespace warpcheck

@@ -10,13 +10,14 @@ namespace warpcheck {
 
 Attempts::Attempts(const Job& job, std::string test) : job_(job), test_(std::move(test)) {
   static const std::vector<std::string> no_libraries;
-  std::ranges::copy_if(job.instance->known, std::back_inserter(known_), [&](const KnownFailure& known) {
-    const bool names_the_test = known.is_exact
-                                    ? std::ranges::count(known.tests, test_) > 0
-                                    : known.tests.empty() || (!test_.empty() && any_glob_matches(known.tests, test_));
-    return names_the_test &&
+  const auto covers_it = [&](const KnownFailure& known) {
+    return (known.tests.empty() || (!test_.empty() && any_glob_matches(known.tests, test_))) &&
            holds(known.when, {job.lane.result, job.toolkit != nullptr ? job.toolkit->libraries : no_libraries});
-  });
+  };
+  for (const std::optional<std::string>& name : {std::optional<std::string>(), std::optional(test_)}) {
+    std::ranges::copy_if(std::ranges::equal_range(job.instance->known, name, {}, &KnownFailure::only_test),
+                         std::back_inserter(known_), covers_it);
+  }
 }
 
 void Attempts::set(std::size_t number, Attempt attempt) {

@@ -131,6 +131,15 @@ WrittenCondition read_condition(const Yaml& node, const std::vector<std::string>
   return written;
 }
 
+std::vector<Cause> read_causes(const Yaml& entry) {
+  const Yaml* written = entry.find("cause");
+  if (written == nullptr) return {Cause::mismatch};
+  const std::vector<std::string> names = failure_cause_names();
+  std::vector<Cause> causes;
+  for (const Yaml& cause : as_filled_list(*written)) causes.push_back(*cause_named(names[as_choice(cause, names)]));
+  return causes;
+}
+
 WrittenKnownFailure read_known_failure(const Yaml& node, const std::vector<std::string>& allowed_keys) {
   WrittenKnownFailure known{.when = read_condition(node, allowed_keys)};
   known.why = trim(as_filled_text(required(node, "why")));
@@ -139,12 +148,7 @@ WrittenKnownFailure read_known_failure(const Yaml& node, const std::vector<std::
     known.place_of_cases = cases->place;
   }
   if (const Yaml* tests = node.find("test")) known.tests = read_alternatives(*tests);
-  if (const Yaml* causes = node.find("cause")) {
-    const std::vector<std::string> names = failure_cause_names();
-    known.causes.clear();
-    for (const Yaml& cause : as_filled_list(*causes))
-      known.causes.push_back(*cause_named(names[as_choice(cause, names)]));
-  }
+  known.causes = read_causes(node);
   return known;
 }
 

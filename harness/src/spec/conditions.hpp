@@ -21,16 +21,16 @@ struct WrittenCondition {
 
 struct WrittenKnownFailure {
   WrittenCondition when;
-  std::vector<Cause> causes{Cause::mismatch};
+  std::vector<Cause> causes;
   std::string why;
   std::vector<std::string> cases;  // case names or globs, in the config only; empty for all cases
   std::filesystem::path file;      // where the entry stands, if it is among the config's
   Place place_of_cases;
   std::vector<std::string> tests;  // globs on a program's tests; empty for all tests
-  bool is_exact = false;           // `cases` holds the very names of results, as `accept` writes them
 };
 
 WrittenCondition read_condition(const Yaml& node, const std::vector<std::string>& allowed_keys);
+std::vector<Cause> read_causes(const Yaml& entry);
 WrittenKnownFailure read_known_failure(const Yaml& node, const std::vector<std::string>& allowed_keys);
 
 // Refuses a parameter or value that the case does not have, since such a condition could never hold.

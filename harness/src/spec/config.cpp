@@ -115,6 +115,7 @@ void read_config(const Yaml& document, Config& config, Mistakes& mistakes) {
   read("devices", config.devices, each_item(as_single));
   read("drivers", config.drivers, [&](const Yaml& node) { return read_drivers(node, folder); });
   read("database", config.database, path);
+  read("keep_days", config.keep_days, [](const Yaml& node) { return as_integer(node, 1, 100'000); });
   read("pool", config.pool, read_pool);
   read("build_timeout", config.build_timeout, as_seconds);
   read("slurm", config.slurm, [&](const Yaml& node) { return read_slurm(node, folder); });
@@ -133,7 +134,8 @@ void read_config(const Yaml& document, Config& config, Mistakes& mistakes) {
     }
   });
   for (const fs::path& file : config.known_files)
-    std::ranges::move(read_known_file(file), std::back_inserter(defaults.known));
+    std::ranges::move(read_known_file(file, *defaults.accepted), std::back_inserter(defaults.known));
+  config.accepted = defaults.accepted;
   config.case_defaults = std::make_shared<const CaseDefaults>(std::move(defaults));
 }
 

@@ -16,6 +16,7 @@ struct CaseDefaults {
   std::filesystem::path folder;  // the config's folder, which the paths in `flags` are relative to
   std::vector<std::string> flags;
   std::vector<WrittenKnownFailure> known;
+  std::shared_ptr<Acceptances> accepted = std::make_shared<Acceptances>();
   Incompatible incompatible = Case().incompatible;
   std::optional<double> timeout;
 };

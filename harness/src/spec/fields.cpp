@@ -1,6 +1,7 @@
 #include "spec/fields.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -213,6 +214,10 @@ double as_seconds(const Yaml& node) {
 
 fs::path as_path(const Yaml& node, const fs::path& base) {
   const std::string& text = as_filled_text(node);
+  static const RE2 variable(R"((?:^|/)(\$(?:[A-Z_][A-Z0-9_]*\b|\{\w+\})))");
+  if (std::string name; RE2::PartialMatch(text, variable, &name) && !fs::exists(base / text))
+    refuse(node,
+           fmt::format("{} is not expanded here; write the path out, or begin it with ~/ for the home folder", name));
   const char* home = std::getenv("HOME");
   const fs::path path = text.starts_with("~/") && home != nullptr ? fs::path(home) / text.substr(2) : base / text;
   const fs::path normal = path.lexically_normal();

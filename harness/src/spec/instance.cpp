@@ -82,23 +82,24 @@ Limits read_limits(const Yaml& node) {
   return limits;
 }
 
-std::optional<std::vector<std::string>> tests_named_exactly(const std::vector<std::string>& names,
-                                                            const std::string& instance) {
-  std::vector<std::string> tests;
-  for (const std::string& name : names) {
-    if (const auto own = TestId::within(instance, name)) tests.emplace_back(own->test);
-  }
-  return tests.empty() ? std::nullopt : std::optional(std::move(tests));
-}
-
 void add_known(const WrittenKnownFailure& known, const Binding& binding, Case& instance) {
-  auto tests = known.cases.empty() ? std::vector<std::string>()
-               : known.is_exact    ? tests_named_exactly(known.cases, instance.name)
-                                   : tests_chosen_by(known.cases, instance.name);
+  auto tests = known.cases.empty() ? std::vector<std::string>() : tests_chosen_by(known.cases, instance.name);
   if (!tests) return;
   tests->insert(tests->end(), known.tests.begin(), known.tests.end());
   for (const Cause cause : known.causes)
-    instance.known.push_back({known.when.settled(binding), cause, known.why, *tests, known.is_exact});
+    instance.known.push_back({known.when.settled(binding), cause, known.why, *tests});
+}
+
+void add_known_of_config(const CaseDefaults& defaults, const Binding& binding, Case& instance) {
+  for (const WrittenKnownFailure& known : defaults.known) add_known(known, binding, instance);
+  const Acceptances& accepted = *defaults.accepted;
+  for (auto entry = accepted.lower_bound({instance.name});
+       entry != accepted.end() && entry->case_name.starts_with(instance.name); ++entry) {
+    const auto own = TestId::within(instance.name, entry->case_name);
+    if (own && entry->kind == Acceptance::Kind::failure)
+      instance.known.push_back(
+          {entry->condition(), entry->cause, entry->why, {}, std::string(own->test), entry->message});
+  }
 }
 
 void read_settings(const Yaml& document, const Binding& binding, Case& instance, Mistakes& mistakes) {
@@ -198,9 +199,7 @@ Case read_instance(const Yaml& document, const fs::path& file, std::string name,
                    const CaseDefaults& defaults, Mistakes& mistakes) {
   Case instance{.name = std::move(name), .file = file, .incompatible = defaults.incompatible};
   read_settings(document, binding, instance, mistakes);
-  mistakes.attempt([&] {
-    for (const WrittenKnownFailure& known : defaults.known) add_known(known, binding, instance);
-  });
+  mistakes.attempt([&] { add_known_of_config(defaults, binding, instance); });
   instance.sources = read_sources(document, file, mistakes);
   mistakes.attempt(document, "files", require_translation_units);
 
@@ -238,7 +237,7 @@ Case read_instance(const Yaml& document, const fs::path& file, std::string name,
 
 Case case_of_known_failures(const std::string& name, const CaseDefaults& defaults) {
   Case instance{.name = name};
-  for (const WrittenKnownFailure& known : defaults.known) add_known(known, {}, instance);
+  add_known_of_config(defaults, {}, instance);
   return instance;
 }
 

@@ -40,8 +40,8 @@ inline const List condition{"toolkit", "driver", "cc", "arch", "device", "librar
 inline const List requirement = joined(condition, {"gpus"});
 inline const List known = joined(condition, {"why", "cause", "test"});
 
-inline const List config{"cases", "toolkits",      "archs", "devices",      "drivers", "database", "pool",
-                         "slurm", "build_timeout", "known", "incompatible", "timeout", "flags"};
+inline const List config{"cases",     "toolkits", "archs",         "devices", "drivers",      "database", "pool",
+                         "keep_days", "slurm",    "build_timeout", "known",   "incompatible", "timeout",  "flags"};
 inline const List config_known = joined(known, {"case"});
 inline const List toolkit{"name", "path", "version", "host_compiler", "flags"};
 inline const List slurm{"partition", "nodes", "folder", "options", "pending_timeout"};

@@ -108,7 +108,7 @@ void pair_up(Yaml& map) {
 // Builds the tree from parser events, since yaml-cpp's own tree keeps duplicate keys and can hold cycles.
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(std::string_view text) : text_(text) {}
+  TreeBuilder(std::string_view text, std::size_t most_weight) : text_(text), most_weight_(most_weight) {}
 
   Yaml take_document() { return std::exchange(document_, {}); }
   [[nodiscard]] const YAML::Mark& document_start() const { return document_start_; }
@@ -167,9 +167,9 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void charge(std::size_t amount, Place place) {
     spent_ += amount;
-    if (spent_ > max_document_weight) {
+    if (spent_ > most_weight_) {
       throw Mistake{place, fmt::format("too many values: with its aliases written out, the file exceeds {} MiB",
-                                       max_document_weight >> 20)};
+                                       most_weight_ >> 20)};
     }
   }
 
@@ -210,6 +210,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   std::string_view text_;
+  std::size_t most_weight_;
   std::vector<std::pair<Yaml, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, Yaml> anchored_;
   Yaml document_;
@@ -229,7 +230,7 @@ Mistake explain_syntax(const YAML::Exception& error, std::string_view text) {
   } else if (contains(text, ":\u00a0") || contains(text, "\n\u00a0") || contains(text, "-\u00a0")) {
     advice = "; the file has no-break spaces where YAML needs plain ones";
   } else if (error.msg == message::END_OF_MAP_FLOW || error.msg == message::END_OF_SEQ_FLOW ||
-             error.msg == message::FLOW_END) {
+             error.msg == message::FLOW_END || (contains(line, "?") && line.find_first_of("{[") < line.find('?'))) {
     advice = "; close each bracket, and inside { } or [ ] quote text that holds any of , ? [ ] { }";
   } else if (error.msg == message::END_OF_MAP || error.msg == message::END_OF_SEQ || error.msg == message::MAP_VALUE) {
     advice = "; check the indentation and the quotes, and quote text that holds ': '";
@@ -273,7 +274,7 @@ const Yaml* Yaml::find(std::string_view key) const {
   return entry == entries.end() ? nullptr : &entry->value;
 }
 
-Yaml parse_yaml(std::string_view saved) {
+Yaml parse_yaml(std::string_view saved, YamlSize size) {
   const std::string plain = with_line_feeds(saved);
   std::string_view text = plain;
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -281,13 +282,12 @@ Yaml parse_yaml(std::string_view saved) {
   if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
     throw Mistake{place_at(text, nul), "a NUL byte: this is UTF-16 or no text; save it as UTF-8"};
   }
-
-  refuse_runaway_brackets(text);
+  if (size == YamlSize::limited) refuse_runaway_brackets(text);
 
   std::istringstream stream(fmt::format("{}{}{}\n", text, text.ends_with('\n') ? "" : "\n", end_marker));
   try {
     YAML::Parser parser(stream);
-    TreeBuilder builder(text);
+    TreeBuilder builder(text, max_document_weight + (size == YamlSize::any ? node_weight * text.size() : 0));
     parser.HandleNextDocument(builder);
     Yaml document = builder.take_document();
     refuse_further_documents(parser, builder);

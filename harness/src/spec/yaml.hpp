@@ -47,8 +47,11 @@ struct YamlEntry {
   Yaml value;
 };
 
+// A file that warpcheck wrote may be of any size.
+enum class YamlSize { limited, any };
+
 // Reads exactly one document. Throws Mistake.
-Yaml parse_yaml(std::string_view saved);
+Yaml parse_yaml(std::string_view saved, YamlSize size = YamlSize::limited);
 
 // Returns the text as YAML, in quotes if it needs them.
 std::string yaml_scalar(const std::string& text);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cpu/execution/cpu_device.hpp"
-#include "history/store/lane_history.hpp"
+#include "history/analysis/streaks.hpp"
 #include "model/test_id.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -55,10 +55,14 @@ std::vector<Result> stored_failures(Laboratory& laboratory, Selection selection)
   const auto is_chosen = [&](const TestId& id) { return case_behind(id, workload.cases) != nullptr; };
   const LaneHistory history(database, {.chooses_id = is_chosen, .selection = selection});
   std::vector<Result> failures;
-  history.walk_back(history.chosen_lanes(), SampleColumns::all, [&](const LaneSample& sample) {
-    if (shows_a_failure(sample.status)) failures.push_back(history.result_of(sample));
-    return sample.status == Status::error || sample.status == Status::skip ? Walk::on : Walk::stop;
-  });
+  for (const std::vector<Streak>& cards : lane_streaks(history)) {
+    for (const Streak& streak : cards) {
+      const std::optional<RunIndex> run = std::max(streak.last_checked, streak.verdict_run);
+      if (!run || !streak.slot->chosen) continue;
+      const LaneSample sample = history.sample_at(streak, *run);
+      if (shows_a_failure(sample.status)) failures.push_back(history.result_of(sample));
+    }
+  }
   std::ranges::stable_sort(failures, [](const Result& a, const Result& b) {
     return a.started != b.started ? a.started > b.started : compare_versions(a.toolkit_version, b.toolkit_version) > 0;
   });

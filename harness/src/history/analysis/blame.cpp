@@ -92,8 +92,7 @@ std::vector<Separation> rivals_in(const FaultsAlike& alike) {
   return rivals;
 }
 
-BlameGroup describe_group(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
-                          const FaultsAlike& alike) {
+BlameGroup describe_group(const LaneHistory& history, const FaultsAlike& alike) {
   const CaseFault& first = *alike.faults.front();
   BlameGroup group{.separation = Separation{alike.form.factors, {}},
                    .rivals = rivals_in(alike),
@@ -110,12 +109,12 @@ BlameGroup describe_group(const LaneHistory& history, const std::vector<LaneStre
     if (!group.separation.factors.empty()) group.separation.bad.insert(failure.only(group.separation.factors));
     for (Separation& rival : group.rivals) rival.bad.insert(failure.only(rival.factors));
   }
-  std::ranges::sort(group.lanes);
-  for (const LaneIndex lane : group.lanes) {
-    const std::string_view name = history.lanes()[lane].case_name;
+  std::ranges::sort(group.lanes, {}, [](const Streak* streak) { return std::pair(streak->lane, streak->slot->card); });
+  for (const Streak* streak : group.lanes) {
+    const std::string_view name = history.lanes()[streak->lane].case_name;
     if (group.cases.empty() || group.cases.back() != name) group.cases.push_back(name);
-    const LaneStreak& streak = streaks[lane];
-    if (streak.last_good && (!group.broke_in || streak.first_bad < group.broke_in)) group.broke_in = streak.first_bad;
+    if (streak->last_good && (!group.broke_in || streak->first_bad < group.broke_in))
+      group.broke_in = streak->first_bad;
   }
   return group;
 }
@@ -128,7 +127,7 @@ FactorValues BlameGroup::good_values(const Separation& explanation, Factor facto
   return good;
 }
 
-std::vector<BlameGroup> find_blame(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
+std::vector<BlameGroup> find_blame(const LaneHistory& history, const Streaks& streaks,
                                    std::optional<RunIndex> only_in) {
   std::vector<CaseFault> faults = find_case_faults(history, streaks, only_in);
   explain_by_parameters(history, streaks, faults);
@@ -140,10 +139,10 @@ std::vector<BlameGroup> find_blame(const LaneHistory& history, const std::vector
     }
     auto alike = group_by_explanation(chosen);
     while (merge_largest_scatter(alike)) continue;
-    for (const FaultsAlike& members : alike) groups.push_back(describe_group(history, streaks, members));
+    for (const FaultsAlike& members : alike) groups.push_back(describe_group(history, members));
   }
   std::ranges::sort(groups, {}, [](const BlameGroup& group) {
-    return std::tuple(group.known, -std::ssize(group.lanes), group.lanes.front());
+    return std::tuple(group.known, -std::ssize(group.lanes), group.lanes.front()->lane);
   });
   return groups;
 }

@@ -16,7 +16,7 @@ struct BlameGroup {
   bool exact = true;  // false if some lanes pass with the bad value, as on a GPU that fails now and then
   bool known = false;
 
-  std::vector<LaneIndex> lanes;
+  std::vector<const Streak*> lanes;  // one for each card
   std::vector<std::string_view> cases;
   std::set<FactorSetting> failures;
   std::set<FactorSetting> passes;
@@ -27,8 +27,10 @@ struct BlameGroup {
   FactorValues good_values(const Separation& explanation, Factor factor) const;
 };
 
-// Returns the groups with the largest first and the known failures last. See find_case_faults for `only_in`.
-std::vector<BlameGroup> find_blame(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
+// Returns the groups with the largest first and the known failures last. They point into `streaks`. See
+// find_case_faults for `only_in`.
+std::vector<BlameGroup> find_blame(const LaneHistory& history, const Streaks& streaks,
                                    std::optional<RunIndex> only_in = std::nullopt);
+void find_blame(const LaneHistory& history, Streaks&& streaks, std::optional<RunIndex> only_in = {}) = delete;
 
 }  // namespace warpcheck

@@ -17,23 +17,30 @@ struct BlameFacts {
   std::set<std::int64_t> passing_code;
 };
 
+struct Evidence : LaneSample {
+  const Streak* streak = nullptr;
+};
+
 class CaseFaultSearch {
  public:
-  CaseFaultSearch(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
-                  std::span<const LaneIndex> lanes_of_case)
-      : history_(history), streaks_(streaks) {
-    for (const LaneIndex lane : lanes_of_case) latest_.push_back(history.sample_at(lane, *streaks[lane].verdict_run));
+  CaseFaultSearch(const LaneHistory& history, const Streaks& streaks, std::span<const LaneIndex> lanes_of_case)
+      : history_(history) {
+    for (const LaneIndex lane : lanes_of_case) {
+      for (const Streak& streak : streaks[lane]) {
+        if (streak.verdict_run) latest_.push_back(evidence(streak, *streak.verdict_run));
+      }
+    }
     // A test that passed shows that its program built and started.
     for (const LaneIndex test : history.lanes_of_tests(lanes_of_case.front())) {
-      if (history.lanes()[test].slot->chosen && streaks[test].is_passing()) {
-        latest_.push_back(history.sample_at(test, *streaks[test].verdict_run));
+      for (const Streak& streak : streaks[test]) {
+        if (streak.slot->chosen && streak.is_passing()) latest_.push_back(evidence(streak, *streak.verdict_run));
       }
     }
   }
 
   void add_faults(std::optional<RunIndex> only_in, std::vector<CaseFault>& faults) const {
-    std::map<std::pair<Status, FaultSite>, std::vector<const LaneSample*>> kinds;
-    for (const LaneSample& sample : latest_) {
+    std::map<std::pair<Status, FaultSite>, std::vector<const Evidence*>> kinds;
+    for (const Evidence& sample : latest_) {
       if (is_wrong(sample.status) && only_in.value_or(sample.run) == sample.run) {
         kinds[{sample.status, site_of(sample)}].push_back(&sample);
       }
@@ -43,8 +50,8 @@ class CaseFaultSearch {
       const BlameFacts facts = gather(site, failing);
       for (FailureAccount& account : explain_failures(facts.failures, facts.passes)) {
         CaseFault fault{.known = status == Status::xfail, .passes = facts.passes};
-        for (const LaneSample* sample : failing) {
-          if (account.failures.contains(setting_at(site, *sample))) fault.lanes.push_back(sample->lane);
+        for (const Evidence* sample : failing) {
+          if (account.failures.contains(setting_at(site, *sample))) fault.lanes.push_back(sample->streak);
         }
         fault.code = code_change(facts, account);
         fault.account = std::move(account);
@@ -54,6 +61,13 @@ class CaseFaultSearch {
   }
 
  private:
+  // The cards that came before one count as that card, or each night's card would be a suspect.
+  Evidence evidence(const Streak& streak, RunIndex run) const {
+    Evidence found{history_.sample_at(streak, run), &streak};
+    found.slot = streak.slot;
+    return found;
+  }
+
   FaultSite site_of(const LaneSample& sample) const {
     const std::string& device = sample.environment->device;
     if (device == cpu_device) return FaultSite::cpu;
@@ -72,7 +86,7 @@ class CaseFaultSearch {
     return setting.only(std::array{Factor::toolkit, Factor::arch, Factor::case_hash});
   }
 
-  BlameFacts gather(FaultSite site, const std::vector<const LaneSample*>& failing) const {
+  BlameFacts gather(FaultSite site, const std::vector<const Evidence*>& failing) const {
     BlameFacts facts;
     const auto add_failure = [&](const LaneSample& sample) {
       const FactorSetting& setting = *facts.failures.insert(setting_at(site, sample)).first;
@@ -86,18 +100,16 @@ class CaseFaultSearch {
       facts.passes.insert(setting);
       return true;
     };
-    for (const LaneSample* sample : failing) {
+    for (const Evidence* sample : failing) {
       add_failure(*sample);
-      const LaneStreak& streak = streaks_[sample->lane];
-      if (streak.last_good) add_failure(history_.sample_at(sample->lane, *streak.first_bad));
+      if (sample->streak->last_good) add_failure(evidence(*sample->streak, *sample->streak->first_bad));
     }
     // If a lane passed and then failed with the same setting, something unrecorded changed after the pass. Passes from
     // that run or earlier then prove nothing.
     std::optional<RunIndex> stale_until;
-    for (const LaneSample* sample : failing) {
-      const auto run = streaks_[sample->lane].last_good;
-      if (run && !add_pass(history_.sample_at(sample->lane, *run)))
-        stale_until = std::min(*run, stale_until.value_or(*run));
+    for (const Evidence* sample : failing) {
+      const auto run = sample->streak->last_good;
+      if (run && !add_pass(evidence(*sample->streak, *run))) stale_until = std::min(*run, stale_until.value_or(*run));
     }
     for (const LaneSample& sample : latest_) {
       if (!is_wrong(sample.status) && speaks_for(site, sample) && sample.run > stale_until) add_pass(sample);
@@ -115,19 +127,17 @@ class CaseFaultSearch {
   }
 
   const LaneHistory& history_;
-  const std::vector<LaneStreak>& streaks_;
-  std::vector<LaneSample> latest_;
+  std::vector<Evidence> latest_;
 };
 
 }  // namespace
 
-std::vector<CaseFault> find_case_faults(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
+std::vector<CaseFault> find_case_faults(const LaneHistory& history, const Streaks& streaks,
                                         std::optional<RunIndex> only_in) {
-  const auto judged = history.lanes_where(
-      [&](LaneIndex lane) { return history.lanes()[lane].slot->chosen && streaks[lane].verdict_run; });
   std::vector<CaseFault> faults;
-  history.for_each_case(judged, [&](std::span<const LaneIndex> lanes) {
-    if (std::ranges::any_of(lanes, [&](LaneIndex lane) { return streaks[lane].is_failing(); })) {
+  history.for_each_case(history.chosen_lanes(), [&](std::span<const LaneIndex> lanes) {
+    if (std::ranges::any_of(lanes,
+                            [&](LaneIndex lane) { return std::ranges::any_of(streaks[lane], &Streak::is_failing); })) {
       CaseFaultSearch(history, streaks, lanes).add_faults(only_in, faults);
     }
   });

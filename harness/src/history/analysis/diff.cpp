@@ -5,23 +5,27 @@
 #include <algorithm>
 #include <map>
 
-#include "history/analysis/instances_run.hpp"
-#include "history/analysis/merged_baseline.hpp"
-#include "history/analysis/pairing.hpp"
-#include "history/analysis/regressions.hpp"
 #include "history/analysis/slowdown.hpp"
-#include "history/analysis/trends.hpp"
-#include "support/errors.hpp"
+#include "history/analysis/standard.hpp"
 
 namespace warpcheck {
 namespace {
 
+// A result on each side of a comparison. One is null if nothing on its side answers to the other.
+struct SamplePair {
+  const LaneSample* before = nullptr;
+  const LaneSample* after = nullptr;
+};
+
 // What a lane's last passes say about how much it varies by itself.
 struct LaneNoise {
   LaneSample newest;
-  LaneSample oldest = newest;
+  LaneTimes times;
   std::size_t passes = 0;
-  std::vector<double> times;  // newest first
+  struct Output : LaneCard {
+    std::optional<LaneSample> newer;
+  };
+  std::vector<Output> outputs;
   bool output_varies = false;
 };
 
@@ -30,16 +34,17 @@ bool outputs_differ(const LaneSample& a, const LaneSample& b) {
 }
 
 bool times_may_differ(const LaneSample& a, const LaneSample& b) {
-  return a.time_ms && b.time_ms && std::max(*a.time_ms, *b.time_ms) > least_slowdown * std::min(*a.time_ms, *b.time_ms);
+  return a.time_ms && b.time_ms &&
+         std::max(*a.time_ms, *b.time_ms) > least_sudden_factor * std::min(*a.time_ms, *b.time_ms);
 }
 
 class ChangeSearch {
  public:
-  ChangeSearch(const LaneHistory& history, Diff named, const std::vector<LaneSample>& after,
-               const LeftOutByLane& left_out)
-      : history_(history), found_(std::move(named)), after_(after), left_out_(left_out) {}
+  ChangeSearch(const LaneHistory& history, Diff named, const std::vector<LaneSample>& after, LeftOut left_out)
+      : history_(history), found_(std::move(named)), new_side_(history, after, found_.varied), left_out_(left_out) {}
 
-  Diff run(const std::vector<SamplePair>& pairs) {
+  Diff run(const std::vector<LaneSample>& before, const std::vector<LaneSample>& after) {
+    const std::vector<SamplePair> pairs = pairs_of(before, after);
     measure_noise(pairs);
     for (const SamplePair& pair : pairs) {
       const std::size_t known = found_.changes.size();
@@ -48,8 +53,6 @@ class ChangeSearch {
       ++found_.unchanged;
       if (pair.before->code_hash != pair.after->code_hash) ++found_.recompiled;
     }
-    // A program that has failed before is broken anew if its tests no longer run.
-    for (const LaneKey& lane : stopped_programs_) found_.old_failures.erase(lane);
     std::ranges::stable_sort(found_.changes, {}, &LaneChange::kind);
     return std::move(found_);
   }
@@ -57,24 +60,33 @@ class ChangeSearch {
  private:
   std::string_view name_of_case(const LaneSample& sample) const { return history_.lanes()[sample.lane].case_name; }
 
-  // Returns whether a test's result is followed by one of its program as a whole.
-  bool has_only_its_program(const SamplePair& pair) const {
-    return !history_.lanes()[pair.before->lane].id.test.empty() && history_.lanes()[pair.after->lane].id.test.empty();
+  std::vector<SamplePair> pairs_of(const std::vector<LaneSample>& before, const std::vector<LaneSample>& after) const {
+    const Side old_side(history_, before, found_.varied);
+    std::vector<SamplePair> pairs;
+    std::vector<bool> is_paired(history_.lanes().size());
+    for (const LaneSample& sample : after) {
+      pairs.push_back({old_side.counterpart_of(sample), &sample});
+      if (pairs.back().before != nullptr) is_paired[pairs.back().before->lane] = true;
+    }
+    for (const LaneSample& sample : before) {
+      if (is_paired[sample.lane]) continue;
+      const LaneSample* other = new_side_.counterpart_of(sample);
+      if (other != nullptr && pairs[other - after.data()].before == nullptr) {
+        pairs[other - after.data()].before = &sample;
+      } else {
+        pairs.push_back({&sample, other});
+      }
+    }
+    return pairs;
   }
 
-  LeftOut left_out_of(const LaneSample& before) const { return left_out_.empty() ? LeftOut() : left_out_[before.lane]; }
-
-  bool is_lost(const LaneSample& gone) {
-    if (!is_checked(gone.status)) return false;
-    if (!instances_run_) {
-      instances_run_.emplace(history_);
-      for (const LaneSample& sample : after_) instances_run_->add(sample);
-    }
-    return !instances_run_->have_replaced(gone) && !instances_run_->excuse(gone, left_out_of(gone));
+  bool is_lost(const LaneSample& before) const {
+    return is_checked(before.status) && !new_side_.checks(before) && !new_side_.leaves_out(before.lane, left_out_);
   }
 
   // Reads the past of only those lanes whose time or output seems to have changed.
   void measure_noise(const std::vector<SamplePair>& pairs) {
+    constexpr std::size_t most_passes = 20;
     std::vector<LaneIndex> lanes;
     RunIndex newest = 0;
     for (const auto& [a, b] : pairs) {
@@ -83,37 +95,27 @@ class ChangeSearch {
       newest = std::max(newest, a->run);
       if (noise_.try_emplace(a->lane, LaneNoise{*a}).second) lanes.push_back(a->lane);
     }
-    const auto take = [&](const LaneSample& sample) {
-      LaneNoise& noise = noise_.at(sample.lane);
-      if (sample.run > noise.newest.run || !is_right(sample.status)) return Walk::on;
-      if (sample.case_hash != noise.newest.case_hash) return Walk::stop;
-      if (sample.time_ms) noise.times.push_back(*sample.time_ms);
-      if (outputs_differ(sample, noise.oldest)) {
-        auto changed = changed_between(history_, sample, noise.oldest);
-        std::erase(changed, "revision");
-        noise.output_varies |= changed.empty();
-      }
-      noise.oldest = sample;
-      return ++noise.passes < most_baseline_times ? Walk::on : Walk::stop;
-    };
-    history_.walk_back(lanes, SampleColumns::all, take, newest);
-  }
-
-  // A change is listed under the side that says more exactly where it is.
-  LaneKey lane_of(const SamplePair& pair) const {
-    const auto& [a, b] = pair;
-    const bool is_vaguer =
-        b == nullptr ||
-        (a != nullptr && ((b->slot->device.empty() && !a->slot->device.empty()) || has_only_its_program(pair)));
-    const LaneSample& shown = is_vaguer ? *a : *b;
-    return {std::string(name_of_case(shown)), *shown.slot};
+    const std::vector<RunIndex> runs = history_.newest_first();
+    history_.walk(lanes, std::span(runs).last(newest + 1), SampleColumns::all, [&](Cards cards) {
+      LaneNoise& noise = noise_.at(cards[0].lane);
+      if (cards[0].run > noise.newest.run) return Walk::on;
+      if (cards[0].case_hash != noise.newest.case_hash) return Walk::stop;
+      noise.times.add(cards);
+      follow_cards(noise.outputs, cards, [&](LaneNoise::Output& output, const LaneSample& older) {
+        if (!is_right(older.status)) return;
+        if (output.newer && outputs_differ(older, *output.newer)) {
+          auto changed = changed_between(history_, older, *output.newer);
+          std::erase(changed, "revision");
+          noise.output_varies |= changed.empty();
+        }
+        output.newer = older;
+      });
+      return ++noise.passes < most_passes ? Walk::on : Walk::stop;
+    });
   }
 
   void add(const SamplePair& pair, LaneChangeKind kind, Setback setback = Setback::none) {
-    LaneChange& change = found_.changes.emplace_back(LaneChange{kind, setback, lane_of(pair)});
-    if (pair.before != nullptr) change.before = history_.result_of(*pair.before);
-    if (pair.after != nullptr) change.after = history_.result_of(*pair.after);
-    if (change.before && change.after) change.changed = changed_between(history_, *pair.before, *pair.after);
+    found_.changes.push_back(change_between(history_, pair.before, pair.after, kind, setback));
   }
 
   void examine(const SamplePair& pair) {
@@ -131,13 +133,8 @@ class ChangeSearch {
                         a.cause == b.cause && name_of_case(a) == name_of_case(b);
     if (is_old) found_.old_failures.insert({std::string(name_of_case(b)), *b.slot});
     const bool is_new = is_failure(b.status) && !is_old;
-    const LeftOut left_out = left_out_of(a);
-    const bool has_stopped =
-        has_only_its_program(pair) && is_checked(a.status) && !is_right(b.status) && !left_out.tests;
-    if (has_stopped) stopped_programs_.insert({std::string(name_of_case(b)), *b.slot});
-    if (is_new || has_stopped || a.status != b.status || a.cause != b.cause) {
-      const bool is_unchecked = is_checked(a.status) && (has_stopped || !is_checked(b.status)) &&
-                                !((left_out.slots || left_out.tests) && b.status == Status::built);
+    const bool is_unchecked = (a.lane != b.lane || !is_checked(b.status)) && is_lost(a);
+    if (is_new || is_unchecked || a.status != b.status || a.cause != b.cause) {
       add(pair, kind_of_step(a.status, b.status),
           is_new         ? Setback::new_failure
           : is_unchecked ? Setback::coverage
@@ -168,12 +165,10 @@ class ChangeSearch {
       add(pair, LaneChangeKind::output,
           a.case_hash == b.case_hash && !noise_.at(a.lane).output_varies ? Setback::drift : Setback::none);
     if (!(a.time_ms > 0 && b.time_ms > 0)) return;
-    TimeRatio& time = found_.times.emplace_back(TimeRatio{lane_of(pair), *b.time_ms / *a.time_ms});
-    if (!times_may_differ(a, b)) return;
-    const TimeBand band = band_around(noise_.at(a.lane).times);
-    time.is_noise = b.time_ms >= band.low_ms && b.time_ms <= band.high_ms;
-    if (b.time_ms > band.high_ms) add(pair, LaneChangeKind::slower, Setback::slower);
-    if (b.time_ms < band.low_ms) add(pair, LaneChangeKind::faster);
+    const bool is_noise = !times_may_differ(a, b) || noise_.at(a.lane).times.is_noise(*a.time_ms, *b.time_ms);
+    found_.times.push_back({{std::string(name_of_case(b)), *b.slot}, *b.time_ms / *a.time_ms, is_noise});
+    if (!is_noise && b.time_ms > a.time_ms) add(pair, LaneChangeKind::slower, Setback::slower);
+    if (!is_noise && b.time_ms < a.time_ms) add(pair, LaneChangeKind::faster);
   }
 
   void note_upgrades(const StoredEnvironment& a, const StoredEnvironment& b) {
@@ -187,53 +182,38 @@ class ChangeSearch {
 
   const LaneHistory& history_;
   Diff found_;
-  const std::vector<LaneSample>& after_;
-  const LeftOutByLane& left_out_;
-  std::optional<InstancesRun> instances_run_;  // made when a lane is first missed
-  std::set<LaneKey> stopped_programs_;
+  Side new_side_;
+  LeftOut left_out_;
   std::map<LaneIndex, LaneNoise> noise_;
 };
 
 }  // namespace
 
-std::string_view name_of(LaneChangeKind kind) {
-  constexpr std::array names{"broke",  "mended", "status", "removed",  "added",
-                             "output", "slower", "faster", "resources"};
-  return names.at(static_cast<std::size_t>(kind));
-}
-
-std::string_view name_of(Setback setback) {
-  constexpr std::array names{"", "new", "coverage", "slower", "resources", "drift"};
-  return names.at(static_cast<std::size_t>(setback));
-}
-
-FailOn FailOn::of(const std::vector<std::string>& words) {
-  const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
-  if (has("any") && has("new")) throw InputError("--fail-on takes `any` or `new`, not both");
-  FailOn fail_on{has("new")};
-  for (const Setback setback : setbacks_besides_failures) {
-    if (has(name_of(setback))) fail_on.setbacks.insert(setback);
-  }
-  return fail_on;
-}
-
 Diff compare_samples(const LaneHistory& history, const std::vector<LaneSample>& before,
-                     const std::vector<LaneSample>& after, Diff named, const LeftOutByLane& left_out) {
-  const std::vector<SamplePair> pairs = pair_samples(history, before, after, named.varied);
+                     const std::vector<LaneSample>& after, Diff named, LeftOut left_out) {
   named.is_incomplete = std::ranges::count(after, Status::error, &LaneSample::status) > 0 ||
                         (!after.empty() && is_cut_short(history.database(), history.runs()[after.front().run]));
-  return ChangeSearch(history, std::move(named), after, left_out).run(pairs);
+  return ChangeSearch(history, std::move(named), after, left_out).run(before, after);
 }
 
-Diff compare_runs(const LaneHistory& history, const std::vector<RunIndex>& before, RunIndex after, LeftOut left_out) {
-  const StoredRun& a = history.runs()[before.front()];
+Diff compare_runs(const LaneHistory& history, RunIndex before, RunIndex after) {
+  const StoredRun& a = history.runs()[before];
   const StoredRun& b = history.runs()[after];
   Diff named{a.name, b.name};
   if (a.revision != b.revision) named.upgrades.insert(fmt::format("revision {} → {}", a.revision, b.revision));
-  const MergedBaseline baseline(history, before, after, left_out);
-  return compare_samples(history, baseline.samples,
-                         history.samples_in(after, history.chosen_lanes(), SampleColumns::all), std::move(named),
-                         baseline.left_out);
+  const RunReach had(history, before);
+  const RunReach has(history, after);
+  LeftOut left_out = LeftOut::by(has, had);
+  left_out.tests |= a.only_built != b.only_built;
+  for (const auto& [model, cards] : has.gpus) {
+    const std::size_t earlier = had.gpus.contains(model) ? had.gpus.at(model).size() : 0;
+    if (earlier > cards.size() && !left_out.devices && !left_out.tests && history.has_every_case())
+      named.changes.push_back(lost_gpus(model, earlier, cards.size()));
+  }
+  const auto samples_in = [&](RunIndex run) {
+    return history.samples_in(run, history.chosen_lanes(), SampleColumns::all);
+  };
+  return compare_samples(history, samples_in(before), samples_in(after), std::move(named), left_out);
 }
 
 }  // namespace warpcheck

@@ -3,19 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "support/hash.hpp"
 #include "support/version.hpp"
 
 namespace warpcheck {
 namespace {
 
-// A lane's passes, newest first. Consecutive passes with the same output, build and driver are merged into one sample.
+// A card's passes, newest first. Consecutive passes with the same output, build and driver are merged into one sample.
 using OutputPeriods = std::vector<LaneSample>;
+struct CardOutputs : LaneCard {
+  OutputPeriods periods;
+};
 
 bool is_same_build_and_place(const LaneSample& a, const LaneSample& b) {
   return a.case_hash == b.case_hash && a.code_hash == b.code_hash &&
@@ -28,19 +29,27 @@ bool is_unsteady(const OutputPeriods& periods) {
 }
 
 // The lanes must be sorted. A lane's periods are at its index less that of the first lane.
-std::vector<OutputPeriods> output_periods(const LaneHistory& history, std::vector<LaneIndex> lanes) {
+std::vector<std::vector<CardOutputs>> output_periods(const LaneHistory& history, std::vector<LaneIndex> lanes) {
   const LaneIndex first = lanes.front();
-  std::vector<OutputPeriods> periods(lanes.back() - first + 1);
+  std::vector<std::vector<CardOutputs>> periods(lanes.back() - first + 1);
   std::erase_if(lanes, [&](LaneIndex lane) { return !history.lanes()[lane].bounds.sole_output; });
-  history.walk_back(lanes, SampleColumns::all, [&](const LaneSample& sample) {
-    if (!is_right(sample.status) || sample.output_hash.empty()) return Walk::on;
-    OutputPeriods& own = periods[sample.lane - first];
-    if (own.empty() || own.back().output_hash != sample.output_hash || !is_same_build_and_place(own.back(), sample)) {
-      own.push_back(sample);
-    } else {
+  history.walk(lanes, history.newest_first(), SampleColumns::all, [&](Cards cards) {
+    const LaneIndex lane = cards[0].lane;
+    std::vector<CardOutputs>& outputs = periods[lane - first];
+    follow_cards(outputs, cards, [](CardOutputs& card, const LaneSample& sample) {
+      OutputPeriods& own = card.periods;
+      if (!is_right(sample.status) || sample.output_hash.empty() || is_unsteady(own)) return;
+      if (own.empty() || own.back().output_hash != sample.output_hash || !is_same_build_and_place(own.back(), sample)) {
+        own.push_back(sample);
+        own.back().slot = card.slot;
+      }
       own.back().run = sample.run;
-    }
-    return history.lanes()[sample.lane].bounds.outputs_vary() && !is_unsteady(own) ? Walk::on : Walk::stop;
+    });
+    const bool is_known =
+        history.lanes()[lane].bounds.outputs_vary()
+            ? std::ranges::all_of(outputs, is_unsteady, &CardOutputs::periods)
+            : std::ranges::none_of(outputs, [](const CardOutputs& card) { return card.periods.empty(); });
+    return is_known ? Walk::stop : Walk::on;
   });
   return periods;
 }
@@ -49,7 +58,7 @@ class CaseDriftSearch {
  public:
   CaseDriftSearch(const LaneHistory& history, std::string_view case_name) : history_(history), case_name_(case_name) {}
 
-  void take_lane(const OutputPeriods& periods) {
+  void take_card(const OutputPeriods& periods) {
     if (is_unsteady(periods)) {
       const LaneSample& before = periods.back();
       const LaneSample& after = periods[periods.size() - 2];
@@ -143,37 +152,20 @@ bool drift_less(const Drift& a, const Drift& b) {
   return a.from != b.from ? VersionLess()(a.from, b.from) : VersionLess()(a.case_name, b.case_name);
 }
 
-std::vector<Drift> drift_in(const LaneHistory& history, const std::vector<LaneIndex>& lanes) {
+}  // namespace
+
+std::vector<Drift> find_drift(const LaneHistory& history) {
   std::vector<Drift> found;
-  history.for_each_batch(lanes, [&](const std::vector<LaneIndex>& batch) {
-    const std::vector<OutputPeriods> periods = output_periods(history, batch);
+  history.for_each_batch(history.chosen_lanes(), [&](const std::vector<LaneIndex>& batch) {
+    const auto periods = output_periods(history, batch);
     history.for_each_case(batch, [&](std::span<const LaneIndex> of_case) {
       CaseDriftSearch search(history, history.lanes()[of_case.front()].case_name);
-      for (const LaneIndex lane : of_case) search.take_lane(periods[lane - batch.front()]);
+      for (const LaneIndex lane : of_case) {
+        for (const CardOutputs& card : periods[lane - batch.front()]) search.take_card(card.periods);
+      }
       search.finish(found);
     });
   });
-  return found;
-}
-
-// The halves go by name, since two connections may see different cases while a run is being recorded.
-std::vector<Drift> drift_in_half(const LaneHistory& history, unsigned half) {
-  return drift_in(history, history.lanes_where([&](LaneIndex lane) {
-    return history.lanes()[lane].slot->chosen && digest_of(history.lanes()[lane].case_name).low % 2 == half;
-  }));
-}
-
-}  // namespace
-
-std::vector<Drift> find_drift(const LaneHistory& history, const LaneHistory* twin) {
-  std::vector<Drift> found;
-  if (twin == nullptr) {
-    found = drift_in(history, history.chosen_lanes());
-  } else {
-    auto other_half = std::async(std::launch::async, [&] { return drift_in_half(*twin, 1); });
-    found = drift_in_half(history, 0);
-    std::ranges::move(other_half.get(), std::back_inserter(found));
-  }
   std::ranges::sort(found, drift_less);
   return found;
 }

@@ -20,8 +20,7 @@ struct Drift {
   std::optional<std::int64_t> max_ulp_after;
 };
 
-// Returns the drifts sorted by factor, value and case. `twin` is the same history through another connection, with
-// which a second thread does half of the work.
-std::vector<Drift> find_drift(const LaneHistory& history, const LaneHistory* twin = nullptr);
+// Returns the drifts sorted by factor, value and case.
+std::vector<Drift> find_drift(const LaneHistory& history);
 
 }  // namespace warpcheck

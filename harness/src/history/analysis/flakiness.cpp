@@ -4,37 +4,46 @@
 #include <map>
 #include <set>
 
-#include "history/analysis/regressions.hpp"
+#include "history/analysis/changes.hpp"
 
 namespace warpcheck {
 namespace {
 
 struct FlakeTrack {
-  // A lane has several cards if they succeeded one another. A flip counts for the card that failed.
-  std::vector<FlakeRate> cards;
-  // The two checked results that follow the current sample in time, nearest first.
-  std::array<std::pair<Status, RunIndex>, 2> later{{{Status::skip, 0}, {Status::skip, 0}}};
+  std::map<std::string_view, FlakeRate> cards;
+  std::uint64_t flips = 0;
+  struct Later : LaneCard {
+    // The two checked results that follow the current one in time, nearest first.
+    std::array<Status, 2> statuses{Status::skip, Status::skip};
+    std::array<RunIndex, 2> runs{};
+  };
+  std::vector<Later> later;
 };
 
-bool nothing_changed(const LaneHistory& history, LaneIndex lane, RunIndex a, RunIndex b) {
-  auto changed = changed_between(history, history.sample_at(lane, a), history.sample_at(lane, b));
-  // The revision changes with every commit, so only the hashes show whether this case changed.
-  std::erase(changed, "revision");
-  return changed.empty();
-}
-
-void count_sample(const LaneHistory& history, const LaneSample& sample, FlakeTrack& track) {
-  const auto [middle, newest] = track.later;
-  if (is_right(sample.status) && middle.first == Status::fail && is_right(newest.first) &&
-      nothing_changed(history, sample.lane, sample.run, middle.second) &&
-      nothing_changed(history, sample.lane, middle.second, newest.second)) {
-    ++track.cards.back().flips;
+void count_run(const LaneHistory& history, Cards cards, FlakeTrack& track) {
+  for (const LaneSample& sample : cards) {
+    if (!is_checked(sample.status)) continue;
+    FlakeRate& own = track.cards[sample.slot->device];
+    ++own.checked;
+    if (sample.status == Status::flaky || passed_on_retry(sample.status, sample.attempts)) ++own.flaky;
   }
-  if (track.cards.empty() || track.cards.back().name.data() != sample.slot->device.data())
-    track.cards.push_back({sample.slot->device});
-  ++track.cards.back().checked;
-  if (sample.status == Status::flaky || passed_on_retry(sample.status, sample.attempts)) ++track.cards.back().flaky;
-  track.later = {{{sample.status, sample.run}, middle}};
+  follow_cards(track.later, cards, [&](FlakeTrack::Later& later, const LaneSample& sample) {
+    if (!is_checked(sample.status)) return;
+    const auto nothing_changed = [&](RunIndex a, RunIndex b) {
+      auto changed = changed_between(history, history.sample_at(later, a), history.sample_at(later, b));
+      // The revision changes with every commit, so only the hashes show whether this case changed.
+      std::erase(changed, "revision");
+      return changed.empty();
+    };
+    const auto [middle, newest] = later.runs;
+    if (is_right(sample.status) && later.statuses[0] == Status::fail && is_right(later.statuses[1]) &&
+        nothing_changed(sample.run, middle) && nothing_changed(middle, newest)) {
+      ++track.cards[history.sample_at(later, middle).slot->device].flips;
+      ++track.flips;
+    }
+    later.statuses = {sample.status, later.statuses[0]};
+    later.runs = {sample.run, middle};
+  });
 }
 
 std::vector<FlakeRate> worst_first(const std::map<std::string_view, FlakeRate>& totals) {
@@ -69,9 +78,10 @@ Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
   });
 
   std::vector<FlakeTrack> tracks(history.lanes().size());
-  const auto visit = [&](const LaneSample& sample) {
-    if (history.runs().size() - sample.run > runs) return Walk::stop;
-    if (is_checked(sample.status)) count_sample(history, sample, tracks[sample.lane]);
+  std::vector<RunIndex> last = history.newest_first();
+  last.resize(std::min(runs, last.size()));
+  const auto visit = [&](Cards cards) {
+    count_run(history, cards, tracks[cards[0].lane]);
     return Walk::on;
   };
   // Reading `attempts` is slower, so it is done only where it can matter.
@@ -79,19 +89,17 @@ Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
   std::vector<LaneIndex> others;
   for (const LaneIndex lane : lanes)
     (history.lanes()[lane].bounds.has_passed_on_retry() ? retried : others).push_back(lane);
-  history.walk_back(retried, SampleColumns::all, visit);
-  history.walk_back(others, SampleColumns::brief, visit);
+  history.walk(retried, last, SampleColumns::all, visit);
+  history.walk(others, last, SampleColumns::brief, visit);
 
   std::map<std::string_view, FlakeRate> cases;
   std::map<std::string_view, FlakeRate> devices;
   for (const LaneIndex lane : lanes) {
-    std::uint64_t flips = 0;
-    for (const FlakeRate& own : tracks[lane].cards) flips += own.flips;
-    for (const FlakeRate& own : tracks[lane].cards) {
-      for (FlakeRate* total : {&cases[history.lanes()[lane].case_name], &devices[own.name]}) {
+    for (const auto& [card, own] : tracks[lane].cards) {
+      for (FlakeRate* total : {&cases[history.lanes()[lane].case_name], &devices[card]}) {
         total->checked += own.checked;
         total->flaky += own.flaky;
-        total->flips += flips > 1 ? own.flips : 0;
+        total->flips += tracks[lane].flips > 1 ? own.flips : 0;
       }
     }
   }
@@ -100,7 +108,7 @@ Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
     const auto add = [&](const SlotCount& count) {
       if (count.slot->chosen && is_checked(count.status)) devices[count.slot->device].checked += count.results;
     };
-    history.for_each_count(add, static_cast<RunIndex>(history.runs().size() - std::min(runs, history.runs().size())));
+    for (const RunIndex run : last) history.for_each_count(run, add);
   }
   return {worst_first(cases), worst_first(devices)};
 }

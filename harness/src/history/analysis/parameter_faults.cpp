@@ -50,7 +50,8 @@ std::set<std::string> telling_parameters(const std::vector<Bindings>& failing, c
 void explain_family(const LaneHistory& history, const CaseFamily& family) {
   std::vector<Bindings> failing;
   failing.reserve(family.faults.size());
-  for (const CaseFault* fault : family.faults) failing.push_back(history.lanes()[fault->lanes.front()].id.parameters());
+  for (const CaseFault* fault : family.faults)
+    failing.push_back(history.lanes()[fault->lanes.front()->lane].id.parameters());
   const std::set<std::string> names = telling_parameters(failing, family.passing);
   const auto with_values = [&](const std::set<FactorSetting>& settings, const std::vector<Bindings>& instances) {
     std::set<FactorSetting> widened;
@@ -73,26 +74,25 @@ void explain_family(const LaneHistory& history, const CaseFamily& family) {
 
 }  // namespace
 
-void explain_by_parameters(const LaneHistory& history, const std::vector<LaneStreak>& streaks,
-                           std::vector<CaseFault>& faults) {
+void explain_by_parameters(const LaneHistory& history, const Streaks& streaks, std::vector<CaseFault>& faults) {
   std::map<FamilyName, CaseFamily> families;
   for (CaseFault& fault : faults) {
-    const TestId& id = history.lanes()[fault.lanes.front()].id;
+    const TestId& id = history.lanes()[fault.lanes.front()->lane].id;
     if (fault.passes.empty() && id.instance != id.without_parameters())
       families[family_of(id)].faults.push_back(&fault);
   }
   if (families.empty()) return;
   history.for_each_case(history.chosen_lanes(), [&](std::span<const LaneIndex> lanes) {
     const auto family = families.find(family_of(history.lanes()[lanes.front()].id));
-    const auto fails = [&](LaneIndex lane) { return streaks[lane].is_failing(); };
+    const auto fails = [&](LaneIndex lane) { return std::ranges::any_of(streaks[lane], &Streak::is_failing); };
     if (family == families.end() || std::ranges::any_of(lanes, fails)) return;
     const auto passes_beside_a_failure = [&](LaneIndex lane) {
-      const auto is_beside = [&](LaneIndex failing) {
-        return history.lanes()[failing].slot == history.lanes()[lane].slot;
+      const auto is_beside = [&](const Streak* failing) {
+        return history.lanes()[failing->lane].slot == history.lanes()[lane].slot;
       };
-      return streaks[lane].is_passing() && std::ranges::any_of(family->second.faults, [&](const CaseFault* fault) {
-               return std::ranges::any_of(fault->lanes, is_beside);
-             });
+      return std::ranges::any_of(streaks[lane], &Streak::is_passing) &&
+             std::ranges::any_of(family->second.faults,
+                                 [&](const CaseFault* fault) { return std::ranges::any_of(fault->lanes, is_beside); });
     };
     if (std::ranges::any_of(lanes, passes_beside_a_failure))
       family->second.passing.push_back(history.lanes()[lanes.front()].id.parameters());

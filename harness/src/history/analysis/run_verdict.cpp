@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "history/analysis/diff.hpp"
 #include "history/analysis/run_gaps.hpp"
+#include "history/analysis/standard.hpp"
+#include "history/analysis/streaks.hpp"
 #include "history/store/result_row.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -16,7 +19,7 @@ bool is_in_share(const GateRules& rules, const Slot& slot) {
   return !rules.share || slot.device.empty() || slot.is_on_any(rules.share->devices);
 }
 
-void sort_out_results(const HistoryDatabase& database, const GateRules& rules, const std::set<LaneKey>& forgiven,
+void sort_out_results(const HistoryDatabase& database, const GateRules& rules, const std::set<LaneKey>& old,
                       RunVerdict& verdict) {
   const StatusCounts& counts = verdict.run.counts;
   if (counts[Status::fail] + counts[Status::flaky] + counts[Status::error] == 0) return;
@@ -25,44 +28,65 @@ void sort_out_results(const HistoryDatabase& database, const GateRules& rules, c
     Result result;
     read_result_row(rows, result);
     if (!is_in_share(rules, Slot::of(result))) continue;
-    (result.status == Status::error           ? verdict.errors
-     : forgiven.contains(LaneKey::of(result)) ? verdict.old_failures
-                                              : verdict.failures)
+    (result.status == Status::error      ? verdict.errors
+     : old.contains(LaneKey::of(result)) ? verdict.old_failures
+                                         : verdict.new_failures)
         .push_back(std::move(result));
   }
 }
 
-bool run_is_complete(const HistoryDatabase& database, const StoredRun& run) {
-  return run.counts[Status::error] == 0 &&
-         gaps_of(parts_of(database, run), result_groups(database, run.id), {}).empty();
-}
-
-// Returns the baseline, and behind it the runs with its label back to one that was complete and not narrowed. Otherwise
-// one night without a GPU would hide every test that is lost on the next, and make every old failure new.
-std::vector<RunIndex> baseline_runs(const LaneHistory& history, const GateRules& rules, const RunVerdict& verdict) {
-  const StoredRun& baseline = *verdict.baseline;
-  const RunIndex newest = history.run_named(baseline.name);
-  if (!rules.baseline.empty() && rules.baseline != baseline.label) return {newest};
-  std::vector<RunIndex> runs;
-  constexpr std::size_t most_runs = 30;
-  for (RunIndex index = newest + 1; index-- > 0 && runs.size() < most_runs;) {
-    const StoredRun& run = history.runs()[index];
-    if (run.label != baseline.label || run.only_built != baseline.only_built) continue;
-    runs.push_back(index);
-    if (!left_out_beside(history.database(), run, verdict.run).any() && run_is_complete(history.database(), run)) break;
+// Returns each lane's last check, so that a night without a GPU makes no old failure new.
+std::vector<LaneSample> last_checks(const LaneHistory& history, std::span<const RunIndex> runs) {
+  std::map<RunIndex, std::set<LaneIndex>, std::greater<>> lanes_by_run;
+  for (const std::vector<Streak>& cards : lane_streaks(history, runs)) {
+    for (const Streak& streak : cards)
+      lanes_by_run[streak.last_checked.value_or(*streak.latest_run)].insert(streak.lane);
   }
-  return runs;
+  std::vector<LaneSample> samples;
+  for (const auto& [run, lanes] : lanes_by_run) {
+    const auto older = std::ssize(samples);
+    std::ranges::move(history.samples_in(run, {lanes.begin(), lanes.end()}, SampleColumns::all),
+                      std::back_inserter(samples));
+    std::ranges::inplace_merge(samples, samples.begin() + older, {}, &LaneSample::lane);
+  }
+  return samples;
 }
 
-Diff compare_with_baseline(const HistoryDatabase& database, const GateRules& rules, const RunVerdict& verdict) {
-  // The lanes of other hosts may be still to come.
-  const bool is_one_share =
-      rules.share && std::ranges::count(parts_of(database, *verdict.baseline), "run", &RunPart::command) > 1;
+// Adds the setbacks to the verdict, and returns the failures that the baseline had too.
+std::set<LaneKey> compare_with_baseline(const HistoryDatabase& database, const GateRules& rules, RunVerdict& verdict) {
   const LaneHistory history(database, {});
-  return compare_runs(
-      history, baseline_runs(history, rules, verdict), history.run_named(verdict.run.name),
-      {.slots = is_one_share,
-       .tests = verdict.run.state != RunState::complete || (rules.share && rules.share->shard.count > 1)});
+  const RunIndex run = history.run_named(verdict.run.name);
+  const std::vector<RunIndex> earlier = runs_like(history, history.run_named(verdict.baseline->name));
+  // The lanes of other hosts or shards may be still to come.
+  const LeftOut share{
+      .tests = (rules.share && rules.share->shard.count > 1) || verdict.run.only_built != verdict.baseline->only_built,
+      .devices =
+          rules.share && std::ranges::count(parts_of(database, *verdict.baseline), "run", &RunPart::command) > 1};
+  std::vector<LaneChange> changes = shortfalls_of(history, run, earlier, *rules.accepted, share);
+
+  const bool is_one_run = !rules.baseline.empty() && rules.baseline != verdict.baseline->label;
+  std::vector<LaneSample> before = last_checks(history, std::span(earlier).first(is_one_run ? 1 : earlier.size()));
+  std::vector<LaneSample> after = history.samples_in(run, history.all_lanes(), SampleColumns::all);
+  // Coverage and time are the standard's to judge.
+  std::erase_if(before, [&](const LaneSample& sample) {
+    return !std::ranges::binary_search(after, sample.lane, {}, &LaneSample::lane);
+  });
+  for (LaneSample& sample : after) sample.time_ms.reset();
+  Diff diff = compare_samples(history, before, after, {});
+  std::ranges::copy_if(diff.changes, std::back_inserter(changes), [](const LaneChange& change) {
+    return change.setback == Setback::resources || change.setback == Setback::drift;
+  });
+
+  for (LaneChange& change : changes) {
+    // Errors have their own list.
+    if (change.after && (change.after->status == Status::error || !is_in_share(rules, Slot::of(*change.after))))
+      continue;
+    // A program that has failed before is broken anew if its tests no longer run.
+    if (change.kind == LaneChangeKind::broke && !change.is_standing)
+      diff.old_failures.erase(LaneKey::of(*change.after));
+    verdict.setbacks.push_back(std::move(change));
+  }
+  return std::move(diff.old_failures);
 }
 
 // Returns the stored run whose failures the parts repeat, if any.
@@ -73,6 +97,16 @@ const StoredRun* origin_of(const std::vector<RunPart>& parts, const std::vector<
 }
 
 }  // namespace
+
+FailOn FailOn::of(const std::vector<std::string>& words) {
+  const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
+  if (has("any") && has("new")) throw InputError("--fail-on takes `any` or `new`, not both");
+  FailOn fail_on{has("new")};
+  for (const Setback setback : setbacks_besides_failures) {
+    if (has(name_of(setback))) fail_on.setbacks.insert(setback);
+  }
+  return fail_on;
+}
 
 std::optional<StoredRun> find_baseline(std::span<const StoredRun> runs, const StoredRun& run,
                                        const std::string& wanted) {
@@ -105,8 +139,10 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
   std::vector<ResultGroup> results = result_groups(database, run.id);
   std::erase_if(results, [&](const ResultGroup& group) { return !is_in_share(rules, group.slot); });
   verdict.gaps = gaps_of(parts, results, rules.pool, rules.share ? Extent::one_share : Extent::whole_run);
+  verdict.gaps.insert(verdict.gaps.end(), rules.gaps.begin(), rules.gaps.end());
 
-  if (rules.names_setbacks || rules.fail_on.only_new || !rules.fail_on.setbacks.empty()) {
+  const bool may_relapse = run.counts[Status::xfail] > 0 && !rules.accepted->empty();
+  if (may_relapse || rules.names_setbacks || rules.fail_on.only_new || !rules.fail_on.setbacks.empty()) {
     const std::vector<StoredRun> runs = stored_runs(database);
     const StoredRun* origin = origin_of(parts, runs);
     verdict.baseline = find_baseline(runs, run, rules.baseline);
@@ -116,16 +152,14 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
       origin = origin_of(parts_of(database, *origin), runs);
     }
   }
-  Diff diff = verdict.baseline ? compare_with_baseline(database, rules, verdict) : Diff();
-  sort_out_results(database, rules, rules.fail_on.only_new ? diff.old_failures : std::set<LaneKey>(), verdict);
-  for (LaneChange& change : diff.changes) {
-    // Failures and errors have their own lists.
-    const bool is_listed =
-        change.setback == Setback::new_failure || (change.after && change.after->status == Status::error);
-    if (change.setback != Setback::none && !is_listed && (!change.after || is_in_share(rules, Slot::of(*change.after))))
-      verdict.setbacks.push_back(std::move(change));
-  }
+  sort_out_results(database, rules,
+                   verdict.baseline ? compare_with_baseline(database, rules, verdict) : std::set<LaneKey>(), verdict);
   return verdict;
+}
+
+const StoredRun* latest_proper_run(std::span<const StoredRun> runs) {
+  const auto rank = [](const StoredRun& run) { return std::tuple(!run.label.empty(), &run); };
+  return runs.empty() ? nullptr : &*std::ranges::max_element(runs, {}, rank);
 }
 
 StoredRun run_to_judge(const HistoryDatabase& database, std::string_view wanted, const std::string& label) {

@@ -2,14 +2,25 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "history/analysis/diff.hpp"
+#include "history/analysis/changes.hpp"
 #include "history/store/runs.hpp"
+#include "model/acceptance.hpp"
 
 namespace warpcheck {
+
+// What --fail-on asks for.
+struct FailOn {
+  bool only_new = false;
+  std::set<Setback> setbacks;
+
+  // Takes the words of the flag, which the parser has checked one by one. Throws an InputError if they contradict.
+  static FailOn of(const std::vector<std::string>& words);
+};
 
 struct GateRules {
   FailOn fail_on;
@@ -18,6 +29,8 @@ struct GateRules {
   // If set, only this host's share of the run is judged, since the other hosts may not have ended.
   std::optional<RunPart> share;
   bool names_setbacks = false;  // compares with the baseline even if `fail_on` has no need to
+  std::shared_ptr<const Acceptances> accepted = std::make_shared<Acceptances>();
+  std::vector<std::string> gaps;  // known only to the caller
 };
 
 struct RunVerdict {
@@ -25,16 +38,20 @@ struct RunVerdict {
   FailOn fail_on;
   std::optional<StoredRun> baseline;
 
-  std::vector<Result> failures;  // the failures that count against the run
+  std::vector<Result> new_failures;  // all, if the run was not compared with a baseline
   std::vector<Result> old_failures;
   std::vector<Result> errors;
-  std::vector<LaneChange> setbacks;  // what else is worse than in the baseline
+  std::vector<LaneChange> setbacks;  // what else is below the standard, or worse than in the baseline
   std::vector<std::string> gaps;     // lost coverage other than errors, in words
 
   bool is_incomplete() const { return !gaps.empty() || !errors.empty(); }
-  bool counts(const LaneChange& change) const { return fail_on.setbacks.contains(change.setback); }
+  bool counts(const LaneChange& change) const {
+    return change.setback == Setback::relapse ? !(fail_on.only_new && change.is_standing)
+                                              : fail_on.setbacks.contains(change.setback);
+  }
+  std::size_t failures() const { return new_failures.size() + (fail_on.only_new ? 0 : old_failures.size()); }
   bool has_failed() const {
-    return !failures.empty() || std::ranges::any_of(setbacks, [&](const LaneChange& change) { return counts(change); });
+    return failures() > 0 || std::ranges::any_of(setbacks, [&](const LaneChange& change) { return counts(change); });
   }
   bool passed() const { return !is_incomplete() && !has_failed(); }
   Status status() const { return is_incomplete() ? Status::error : has_failed() ? Status::fail : Status::pass; }
@@ -46,6 +63,9 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
 // there is no such earlier run. Throws an InputError if `wanted` is neither a run nor a label, or names `run` itself.
 std::optional<StoredRun> find_baseline(std::span<const StoredRun> runs, const StoredRun& run,
                                        const std::string& wanted);
+
+// Returns the latest run that is no trial. A trial has no label, in a history in which others have one.
+const StoredRun* latest_proper_run(std::span<const StoredRun> runs);
 
 // Like find_run(), except that `latest` does not let a build that passed hide the run before it, if that did not pass.
 StoredRun run_to_judge(const HistoryDatabase& database, std::string_view wanted, const std::string& label = "");

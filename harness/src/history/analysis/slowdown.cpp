@@ -7,59 +7,128 @@
 namespace warpcheck {
 namespace {
 
-constexpr std::size_t fewest_baseline_times = 5;
-constexpr double timer_resolution_ms = 0.002;
+constexpr std::size_t steady_runs = 5;
+constexpr std::size_t lasting_runs = 3;
+constexpr double least_lasting_factor = 1.02;
+constexpr double factor_of_unknown_noise = 1.25;
+constexpr double factor_between_cards = 1.05;
+// A launch costs one card up to this much more than another, and varies as much by itself.
+constexpr double launch_noise_ms = 0.002;
 
-Slowdown limit_after(std::span<const double> before) {
-  std::array<double, most_baseline_times> sorted{};
-  const std::size_t count = std::min(before.size(), sorted.size());
-  std::ranges::sort(sorted.begin(), std::copy_n(before.begin(), count, sorted.begin()));
-  const double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-  const double range = sorted[count - 1 - count / 10] - sorted[0];
-  const double margin = std::max({median * (least_slowdown - 1), timer_resolution_ms, 2 * range});
-  return {.usual_ms = median, .limit_ms = median + margin};
-}
+double limit_of(double ms, double factor) { return std::max(ms * factor, ms + launch_noise_ms); }
+double lasting_factor(double noise) { return std::max(least_lasting_factor, 1 + 3 * noise); }
+double sudden_factor(double noise) { return std::max(least_sudden_factor, 1 + 5 * noise); }
+
+bool has_time(const LaneSample& sample) { return is_right(sample.status) && sample.time_ms > 0; }
 
 }  // namespace
 
-std::optional<Slowdown> find_slowdown(std::span<const double> newest_first) {
-  std::optional<Slowdown> earliest;
-  double fastest_since = std::numeric_limits<double>::infinity();
-  for (std::size_t step = 1; step + fewest_baseline_times <= newest_first.size(); ++step) {
-    fastest_since = std::min(fastest_since, newest_first[step - 1]);
-    if (newest_first[step] >= fastest_since) {
-      continue;
-    }
-    if (auto found = limit_after(newest_first.subspan(step)); fastest_since > found.limit_ms) {
-      found.slow_results = step;
-      earliest = found;
-    }
+void LaneTimes::add(Cards cards) {
+  const auto timing_of = [](const LaneSample& sample) {
+    return Timing{*sample.time_ms, sample.run, sample.slot->card};
+  };
+  for (const LaneSample& sample : cards_.empty() ? cards : Cards()) {
+    if (has_time(sample)) cards_.push_back({sample});
   }
-  return earliest;
+  const bool measures_noise = !knows_its_noise();
+  std::vector<Timing> others;
+  for (Series& series : cards_) {
+    const auto own =
+        std::ranges::find(cards, series.slot->card, [](const LaneSample& card) { return card.slot->card; });
+    const bool has_own = own != cards.end() && has_time(*own);
+    if (!has_own && others.empty()) {
+      for (const LaneSample& sample : cards) {
+        if (has_time(sample)) others.push_back(timing_of(sample));
+      }
+      if (others.empty()) return;
+      std::ranges::sort(others, {}, &Timing::ms);
+    }
+    const Timing older = has_own ? timing_of(*own) : others[others.size() / 2];
+    if (measures_noise && !series.times.empty()) {
+      const Timing& newer = series.times.back();
+      steps_.push_back(std::max(older.ms, newer.ms) / std::min(older.ms, newer.ms) - 1);
+      swaps_ += older.card != newer.card ? 1 : 0;
+    }
+    series.times.push_back(older);
+  }
 }
 
-bool may_hold_slowdown(std::span<const double> newest_first, std::size_t slow) {
-  double fastest_since = std::numeric_limits<double>::infinity();
-  for (std::size_t step = 1; step <= slow; ++step) {
-    fastest_since = std::min(fastest_since, newest_first[step - 1]);
-    // A slowdown needs a baseline median that is 10% below the slow times, and also twice the baseline's range below
-    // them. So every baseline time but the slowest tenth must lie below the middle of that 10% gap.
-    const double middle = (fastest_since + fastest_since / least_slowdown) / 2;
-    const auto before = newest_first.subspan(step, std::min(newest_first.size() - step, most_baseline_times));
-    const std::size_t above = std::ranges::count_if(before, [&](double time) { return time > middle; });
-    if (above <= most_baseline_times / 10) return true;
-  }
-  return false;
+bool LaneTimes::knows_its_noise() const {
+  const std::size_t runs = cards_.empty() ? 0 : cards_[0].times.size();
+  return runs > 30 || (runs > steady_runs && steps_.size() >= 40);
 }
 
-TimeBand band_around(std::span<const double> newest_first) {
-  constexpr double widest_noise = 1.25;
-  const double newest = newest_first.front();
-  if (newest_first.size() < fewest_baseline_times)
-    return {(newest - timer_resolution_ms) / widest_noise, newest * widest_noise + timer_resolution_ms};
-  const Slowdown usual = limit_after(newest_first);
-  const double margin = usual.limit_ms - usual.usual_ms;
-  return {std::min(newest, usual.usual_ms) - margin, std::max(newest, usual.usual_ms) + margin};
+// The upper quartile of the steps is moved neither by one large step nor by a creep, which are to be found.
+double LaneTimes::noise() {
+  if (cards_.empty() || cards_[0].times.size() <= steady_runs) return 0;
+  const auto quartile = steps_.begin() + (std::ssize(steps_) - 1) * 3 / 4;
+  std::ranges::nth_element(steps_, quartile);
+  return *quartile;
+}
+
+bool LaneTimes::is_noise(double before_ms, double after_ms) {
+  const bool has_few = cards_.empty() || cards_[0].times.size() <= steady_runs;
+  const auto [less, more] = std::minmax(before_ms, after_ms);
+  return more <= limit_of(less, has_few ? factor_of_unknown_noise : sudden_factor(noise()));
+}
+
+bool LaneTimes::is_slower(const Series& series, double standard_ms, double noise) {
+  const auto newest = std::span(series.times).first(std::min(series.times.size(), lasting_runs));
+  return newest[0].ms > limit_of(standard_ms, sudden_factor(noise)) ||
+         std::ranges::min(newest, {}, &Timing::ms).ms > limit_of(standard_ms, lasting_factor(noise));
+}
+
+// No standard is below the least time that was ever stored.
+bool LaneTimes::needs_more(const LaneHistory& history) {
+  if (needs_all_) return true;
+  const double known_noise = knows_its_noise() ? noise() : 0;
+  const double allowance = knows_its_noise() && !is_rented() ? factor_between_cards : 1;
+  const bool may_be_slow = std::ranges::any_of(cards_, [&](const Series& series) {
+    double least = history.lanes()[series.lane].bounds.least_time.value_or(0) * allowance;
+    for (const LaneHistory::Piece& piece : history.pieces_of(series.lane)) {
+      if (piece.slot->card == series.slot->card) least = std::min(least, piece.least_time.value_or(least));
+    }
+    return is_slower(series, least, known_noise);
+  });
+  needs_all_ = may_be_slow && knows_its_noise();
+  return may_be_slow;
+}
+
+std::optional<Slowdown> LaneTimes::slowdown_of(const Series& series, double noise) const {
+  const std::vector<Timing>& times = series.times;
+  Slowdown found{series};
+  double bar = std::numeric_limits<double>::infinity();
+  const auto consider = [&](double ms, double allowance, RunIndex oldest) {
+    if (ms * allowance >= bar) return;
+    bar = ms * allowance;
+    found.standard_ms = ms;
+    found.standard_run = oldest;
+  };
+  for (std::size_t first = 1; first + steady_runs <= times.size(); ++first) {
+    std::array<Timing, steady_runs> steady;
+    std::ranges::partial_sort_copy(std::span(times).subspan(first, steady_runs), steady, std::greater(), &Timing::ms,
+                                   &Timing::ms);
+    const bool is_own = std::ranges::count(steady, series.slot->card, &Timing::card) == steady_runs;
+    consider(steady[1].ms, is_own || is_rented() ? 1 : factor_between_cards, times[first + steady_runs - 1].run);
+  }
+  // Or else a slowdown in a lane's first runs would become its standard.
+  consider(times.back().ms, factor_of_unknown_noise / least_sudden_factor, times.back().run);
+  if (!is_slower(series, bar, noise)) return std::nullopt;
+
+  const auto good = std::ranges::find_if(times.begin() + 1, times.end() - 1, [&](const Timing& time) {
+    return time.ms <= limit_of(bar, lasting_factor(noise));
+  });
+  found.last_good = good->run;
+  found.first_bad = (good - 1)->run;
+  return found;
+}
+
+std::vector<Slowdown> LaneTimes::slowdowns() {
+  std::vector<Slowdown> found;
+  for (const double known_noise = noise(); const Series& series : cards_) {
+    if (const auto slowdown = slowdown_of(series, known_noise)) found.push_back(*slowdown);
+  }
+  return found;
 }
 
 }  // namespace warpcheck

@@ -1,36 +1,58 @@
 #pragma once
 
 #include <optional>
-#include <span>
+#include <vector>
+
+#include "history/store/lane_history.hpp"
 
 namespace warpcheck {
 
-// No time within this factor of a lane's usual time is a slowdown.
-inline constexpr double least_slowdown = 1.1;
-inline constexpr std::size_t most_baseline_times = 20;
-
+// A time that is slower than a lane's standard.
 struct Slowdown {
-  std::size_t slow_results = 0;
-  double usual_ms = 0;
-  double limit_ms = 0;
+  LaneCard card;
+  double standard_ms = 0;
+  RunIndex standard_run = 0;  // the oldest of the runs that set it
+  RunIndex last_good = 0;
+  RunIndex first_bad = 0;
 };
 
-// Finds a step up in time that lasts to the newest result: every time since the step must exceed a limit. The limit is
-// the median of the 5 to 20 times before the step, plus the largest of 10%, 2 microseconds and twice their range. The
-// range leaves out the slowest tenth of those times.
-std::optional<Slowdown> find_slowdown(std::span<const double> newest_first);
+// The times of a lane's passes on the cards of its newest run. Where a card has no time in a run, the median of the
+// others stands in. docs/history.md gives the rule.
+class LaneTimes {
+ public:
+  // Takes the runs newest first.
+  void add(Cards cards);
+  // Returns whether older times could change what slowdowns() finds.
+  bool needs_more(const LaneHistory& history);
+  std::vector<Slowdown> slowdowns();
 
-// Returns false if find_slowdown cannot find a step within the first `slow` times, whichever older times are appended.
-bool may_hold_slowdown(std::span<const double> newest_first, std::size_t slow);
+  bool knows_its_noise() const;
+  // Returns whether noise explains the step from one time to the other.
+  bool is_noise(double before_ms, double after_ms);
 
-// The times that noise explains.
-struct TimeBand {
-  double low_ms = 0;
-  double high_ms = 0;
+ private:
+  struct Timing {
+    double ms = 0;
+    RunIndex run = 0;
+    int card = 0;
+  };
+  struct Series : LaneCard {
+    std::vector<Timing> times;
+  };
+
+  double noise();
+  // The noise of such a lane includes the differences between its cards.
+  bool is_rented() const { return swaps_ >= 3 && 3 * swaps_ >= steps_.size(); }
+  static bool is_slower(const Series& series, double standard_ms, double noise);
+  std::optional<Slowdown> slowdown_of(const Series& series, double noise) const;
+
+  std::vector<Series> cards_;
+  std::vector<double> steps_;  // from each time to the next, as a share of the smaller
+  std::size_t swaps_ = 0;      // how many of them were from one card to another
+  bool needs_all_ = false;
 };
 
-// Returns the band around a lane's newest time and its median, with find_slowdown's margin. With fewer than 5 times the
-// noise is not known, and the band is a factor of 1.25 and 2 microseconds.
-TimeBand band_around(std::span<const double> newest_first);
+// No lane is so steady that one time within this factor of another is a change.
+inline constexpr double least_sudden_factor = 1.1;
 
 }  // namespace warpcheck

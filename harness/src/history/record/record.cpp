@@ -42,6 +42,20 @@ void read_key(const nlohmann::ordered_json& object, const char* key, Value& valu
   if (object.contains(key) && !object.at(key).is_null()) object.at(key).get_to(value);
 }
 
+// Format versions 1 and 2 kept a run's arguments in place of its scope.
+void add_old_argument(const std::string& word, Scope& scope) {
+  static const std::map<std::string, std::set<std::string> Scope::*> flags{
+      {"--toolkit", &Scope::toolkits},       {"--arch", &Scope::archs},     {"--device", &Scope::devices},
+      {"--exclude-device", &Scope::devices}, {"--driver", &Scope::drivers}, {"--failed", &Scope::tests}};
+  const auto flag = flags.find(word.substr(0, word.find('=')));
+  scope.is_narrowed = true;
+  if (flag != flags.end()) {
+    (scope.*flag->second).insert(word.substr(word.find('=') + 1));
+  } else {
+    (TestId::of(word).test.empty() ? scope.cases : scope.tests).insert(word);
+  }
+}
+
 RunPart run_part_from(const nlohmann::ordered_json& object) {
   RunPart part;
   object.at("run").get_to(part.run);
@@ -56,7 +70,10 @@ RunPart run_part_from(const nlohmann::ordered_json& object) {
   read_key(object, "named_toolkits", part.named_toolkits);
   read_key(object, "named_targets", part.named_targets);
   read_key(object, "reruns", part.reruns);
-  read_key(object, "chosen", part.chosen);
+  for (const std::string& word : object.value("chosen", std::vector<std::string>())) add_old_argument(word, part.scope);
+  const auto scope = object.value("scope", nlohmann::ordered_json::object());
+  for (const auto& [name, axis] : scope_axes) read_key(scope, name, part.scope.*axis);
+  read_key(scope, "narrowed", part.scope.is_narrowed);
   read_key(object, "shard", part.shard.number);
   read_key(object, "shards", part.shard.count);
   read_key(object, "shard_times", part.shard.times);
@@ -125,6 +142,8 @@ std::string record_line(const RunPart& part) {
                        {"kernel_driver", text(device.kernel_driver)},
                        {"driver_name", text(device.driver_name)}});
   }
+  Json scope{{"narrowed", part.scope.is_narrowed}};
+  for (const auto& [name, axis] : scope_axes) scope[name] = part.scope.*axis;
   const Json line{{"run", part.run},
                   {"started", part.started},
                   {"label", text(part.label)},
@@ -140,7 +159,7 @@ std::string record_line(const RunPart& part) {
                   {"named_toolkits", part.named_toolkits},
                   {"named_targets", part.named_targets},
                   {"reruns", text(part.reruns)},
-                  {"chosen", part.chosen},
+                  {"scope", scope},
                   {"shard", part.shard.count > 1 ? Json(part.shard.number) : Json()},
                   {"shards", part.shard.count > 1 ? Json(part.shard.count) : Json()},
                   {"shard_times", text(part.shard.times)},

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "history/store/slot_choice.hpp"
+#include "history/store/toolkit_names.hpp"
 #include "support/version.hpp"
 
 namespace warpcheck {
@@ -40,87 +42,97 @@ bool slot_less(const StoredSlot& a, const StoredSlot& b) {
 // Walk::stop for it.
 class LaneHistory::Walker {
  public:
-  Walker(const LaneHistory& history, const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit)
+  Walker(const LaneHistory& history, const std::vector<LaneIndex>& lanes, SampleColumns columns)
       : history_(history),
         columns_(columns),
-        visit_(visit),
-        scan_(history.database_.prepare(select_samples(columns, "BETWEEN ? AND ?"))) {
-    for (const LaneIndex lane : lanes) {
-      for (const Piece& piece : history.pieces_of(lane)) open_.push_back(&piece);
+        scan_(history.database_.prepare(select_samples(columns, "BETWEEN ? AND ?"))),
+        lanes_(lanes.size()),
+        open_lanes_(lanes.size()) {
+    for (std::size_t n = 0; n < lanes.size(); ++n) {
+      for (const Piece& piece : history.pieces_of(lanes[n])) pieces_.push_back({&piece, &lanes_[n]});
     }
-    std::ranges::sort(open_, {}, &Piece::id);
-    open_count_ = open_.size();
-    if (!open_.empty()) open_by_id_.resize(open_.back()->id + 1);
-    for (const Piece* piece : open_) open_by_id_[piece->id] = piece;
+    std::ranges::sort(pieces_, {}, [](const WalkedPiece& walked) { return walked.piece->id; });
   }
 
-  bool is_done() const { return open_count_ == 0; }
+  bool is_done() const { return open_lanes_ == 0; }
 
-  void read(RunIndex index) {
-    if (is_done()) return;
-    const StoredRun& run = history_.runs_[index];
-    const auto size = static_cast<std::int64_t>(run.counts.total());
-    sample_.run = index;
-    if (open_.size() > open_count_ + open_count_ / 8)
-      std::erase_if(open_, [&](const Piece* piece) { return !is_open(piece); });
-    // If the run has fewer results than there are open pieces, scanning the run is cheaper than filtering the pieces.
-    if (size < std::ssize(open_)) return scan(run.id, open_.front()->id, open_.back()->id);
-
-    wanted_.clear();
-    for (const Piece* piece : open_) {
-      if (is_open(piece) && piece->may_be_in(run.id)) wanted_.push_back(piece->id);
+  void read(RunIndex run, const Visitor& visit) {
+    if (std::exchange(has_closed_, false))
+      std::erase_if(pieces_, [](const WalkedPiece& walked) { return !walked.lane->is_open; });
+    const StoredRun& stored = history_.runs_[run];
+    // If the run has fewer results than there are pieces, scanning the run is cheaper than filtering the pieces.
+    if (stored.counts.total() < pieces_.size()) {
+      scan(run, pieces_);
+    } else {
+      wanted_.clear();
+      std::ranges::copy_if(pieces_, std::back_inserter(wanted_),
+                           [&](const WalkedPiece& walked) { return walked.piece->may_be_in(stored.id); });
+      constexpr std::int64_t rows_a_seek_costs = 4;
+      for (auto first = wanted_.begin(), end = first; first != wanted_.end(); first = end) {
+        while (++end != wanted_.end() && end->piece->id - (end - 1)->piece->id <= rows_a_seek_costs) continue;
+        scan(run, {first, end});
+      }
     }
-    constexpr std::int64_t rows_a_seek_costs = 4;
-    for (std::size_t first = 0, end = 1; first < wanted_.size(); first = end++) {
-      while (end < wanted_.size() && wanted_[end] - wanted_[end - 1] <= rows_a_seek_costs) ++end;
-      scan(run.id, wanted_[first], wanted_[end - 1]);
+    for (WalkedLane* lane : std::exchange(met_, {})) {
+      if (visit(lane->cards) == Walk::stop) {
+        *lane = {.is_open = false};
+        has_closed_ = true;
+        --open_lanes_;
+      }
+      lane->cards.clear();
     }
   }
 
  private:
-  bool is_open(const Piece* piece) const { return open_by_id_[piece->id] != nullptr; }
+  struct WalkedLane {
+    std::vector<LaneSample> cards;
+    bool is_open = true;
+  };
+  struct WalkedPiece {
+    const Piece* piece = nullptr;
+    WalkedLane* lane = nullptr;
+  };
 
-  void scan(std::int64_t run, std::int64_t first, std::int64_t last) {
-    for (scan_.with(run, first, last); scan_.next();) show(scan_);
-  }
-
-  void show(const SqlStatement& row) {
-    const Piece* piece = open_by_id_.at(row.integer(0));
-    if (piece == nullptr) return;
-    sample_.lane = piece->lane;
-    sample_.slot = piece->slot;
-    history_.read_sample(row, columns_, sample_);
-    if (visit_(sample_) == Walk::on) return;
-    for (const Piece& closed : history_.pieces_of(piece->lane)) open_by_id_[closed.id] = nullptr;
-    open_count_ -= history_.pieces_of(piece->lane).size();
+  void scan(RunIndex run, std::span<const WalkedPiece> pieces) {
+    auto at = pieces.begin();
+    for (scan_.with(history_.runs_[run].id, at->piece->id, pieces.back().piece->id); scan_.next();) {
+      const std::int64_t id = scan_.integer(0);
+      if (at->piece->id < id && (++at)->piece->id < id)
+        at = std::ranges::lower_bound(at, pieces.end(), id, {}, [](const auto& walked) { return walked.piece->id; });
+      if (at->piece->id != id) continue;
+      std::vector<LaneSample>& cards = at->lane->cards;
+      if (cards.empty()) met_.push_back(at->lane);
+      cards.push_back({*at->piece});
+      history_.read_sample(scan_, columns_, run, cards.back());
+    }
   }
 
   const LaneHistory& history_;
   SampleColumns columns_;
-  const Visitor& visit_;
   SqlStatement scan_;
-  std::vector<const Piece*> open_;  // sorted by id; may still hold pieces that have closed
-  std::size_t open_count_ = 0;
-  std::vector<const Piece*> open_by_id_;
-  std::vector<std::int64_t> wanted_;
-  LaneSample sample_;
+  std::vector<WalkedLane> lanes_;
+  std::size_t open_lanes_;
+  bool has_closed_ = false;
+  std::vector<WalkedPiece> pieces_;  // sorted by id
+  std::vector<WalkedPiece> wanted_;
+  std::vector<WalkedLane*> met_;
 };
 
 LaneHistory::LaneHistory(const HistoryDatabase& database, const HistoryFilter& filter)
     : database_(database),
       find_sample_(database.prepare(select_samples(SampleColumns::all, "= ?"))),
-      find_text_(database.prepare("SELECT text FROM texts WHERE id = ?")) {
+      find_text_(database.prepare("SELECT text FROM texts WHERE id = ?")),
+      find_counts_(
+          database.prepare("SELECT slot, environment, status, count FROM result_groups WHERE run = ? AND count > 0")) {
   load_runs(filter);
   load_environments();
-  load_slots(filter.selection);
-  succession_ = Succession(*this);
   load_cases(filter);
-  load_lanes();
+  load_lanes(load_slots(filter.selection));
 }
 
 void LaneHistory::load_runs(const HistoryFilter& filter) {
   runs_ = stored_runs(database_);
-  if (!filter.label.empty()) std::erase_if(runs_, [&](const StoredRun& run) { return run.label != filter.label; });
+  if (filter.label) std::erase_if(runs_, [&](const StoredRun& run) { return run.label != filter.label; });
   if (!filter.last_run.empty()) runs_.resize(run_named(filter.last_run) + 1);
 }
 
@@ -135,15 +147,39 @@ void LaneHistory::load_environments() {
   }
 }
 
-void LaneHistory::load_slots(const Selection& selection) {
+// Returns the slot of the lanes that each row of `slots` belongs to.
+std::map<std::int64_t, const StoredSlot*> LaneHistory::load_slots(const Selection& selection) {
   std::multimap<std::pair<std::string_view, std::string_view>, const StoredEnvironment*> places;
-  for (const auto& [id, place] : environments_) places.insert({{place.toolkit, place.device}, &place});
+  std::map<std::string_view, std::int64_t> latest_places;  // of each card, since a driver may rename its model
+  std::map<std::string_view, std::string_view> toolkits;
+  bool may_be_renamed = false;
+  for (const auto& [id, place] : environments_) {
+    places.insert({{place.toolkit, place.device}, &place});
+    latest_places[place.device] = std::max(latest_places[place.device], id);
+    may_be_renamed |= toolkits.emplace(place.toolkit_version, place.toolkit).first->second != place.toolkit;
+  }
+  const auto renamed = may_be_renamed ? latest_toolkit_names(database_) : std::map<std::string, std::string>();
+
+  std::map<StoredSlot, std::vector<std::int64_t>, decltype(&slot_less)> ids_by_line(slot_less);
   for (auto rows = database_.prepare("SELECT id, toolkit, arch, device, driver_name FROM slots"); rows.next();) {
-    StoredSlot slot{Slot{rows.text(1), rows.text(2), rows.text(3), rows.text(4)}};
+    StoredSlot& slot = slots_[rows.integer(0)] = {Slot{rows.text(1), rows.text(2), rows.text(3), rows.text(4)}};
     const auto [first, last] = places.equal_range({slot.toolkit, slot.device});
     slot.chosen = std::any_of(first, last, [&](const auto& p) { return chooses_slot(selection, slot, *p.second); });
-    slots_.emplace(rows.integer(0), std::move(slot));
+    StoredSlot line = slot;
+    if (renamed.contains(slot.toolkit)) line.toolkit = renamed.at(slot.toolkit);
+    if (first != last) {
+      slot.card = static_cast<int>(latest_places.at(slot.device));
+      line.device = model_of(slot.device, environments_.at(slot.card).device_name);
+    }
+    ids_by_line[line].push_back(rows.integer(0));
   }
+  std::map<std::int64_t, const StoredSlot*> lines;
+  lines_.reserve(ids_by_line.size());
+  for (const auto& [line, ids] : ids_by_line) {
+    lines_.push_back(line);
+    for (const std::int64_t id : ids) lines[id] = &lines_.back();
+  }
+  return lines;
 }
 
 void LaneHistory::load_cases(const HistoryFilter& filter) {
@@ -158,46 +194,42 @@ void LaneHistory::load_cases(const HistoryFilter& filter) {
   std::ranges::sort(cases_, VersionLess(), &StoredCase::name);
 }
 
-void LaneHistory::load_lanes() {
-  std::map<StoredSlot, std::vector<std::int64_t>, decltype(&slot_less)> ids_by_line(slot_less);
-  for (const auto& [id, slot] : slots_) ids_by_line[{succession_.line_of(slot), slot.chosen}].push_back(id);
-  std::unordered_map<std::int64_t, const StoredSlot*> line_of;
-  lines_.reserve(ids_by_line.size());
-  for (const auto& [line, ids] : ids_by_line) {
-    lines_.push_back(line);
-    for (const std::int64_t id : ids) line_of[id] = &lines_.back();
-  }
-  std::unordered_map<std::int64_t, std::size_t> age_ranks;  // 0 for a run that the filter leaves out
-  for (const StoredRun& run : runs_) age_ranks[run.id] = &run - runs_.data() + 1;
-  const auto recency = [&](const Piece& piece) {
-    return std::max(age_ranks[piece.lowest_run], age_ranks[piece.highest_run]);
+void LaneHistory::load_lanes(const std::map<std::int64_t, const StoredSlot*>& lines) {
+  struct Row {
+    const StoredSlot* line;
+    Piece piece;
+    LaneBounds bounds;
   };
-
   auto rows = database_.prepare(fmt::format("SELECT id, slot, {} FROM lanes WHERE case_id = ?", LaneBounds::columns));
-  std::vector<std::pair<StoredLane, Piece>> found;
-  for (const auto& [id, name, test] : cases_) {
+  std::vector<Row> found;
+  for (const StoredCase& stored : cases_) {
     found.clear();
-    for (rows.with(id); rows.next();) {
-      const StoredLane lane{name, TestId::ending_in(name, test), line_of.at(rows.integer(1)),
-                            &slots_.at(rows.integer(1)), LaneBounds::read(rows, 2)};
-      found.emplace_back(lane, Piece{rows.integer(0), 0, lane.latest, lane.bounds.lowest_run, lane.bounds.highest_run});
+    for (rows.with(stored.id); rows.next();) {
+      const LaneBounds bounds = LaneBounds::read(rows, 2);
+      const LaneCard card{0, &slots_.at(rows.integer(1)), bounds.lowest_run};
+      found.push_back(
+          {lines.at(rows.integer(1)), {card, rows.integer(0), bounds.highest_run, bounds.least_time}, bounds});
     }
     // `lines_` is sorted, so ordering the lanes by the pointer orders them by slot.
-    const auto line = [](const auto& entry) { return entry.first.slot; };
-    std::ranges::sort(found, {}, line);
-    for_each_stretch(found, line, [&](const auto alike) {
+    std::ranges::sort(found, {}, &Row::line);
+    for_each_stretch(found, std::mem_fn(&Row::line), [&](std::span<const Row> alike) {
+      const auto index = static_cast<LaneIndex>(lanes_.size());
       first_pieces_.push_back(pieces_.size());
-      StoredLane& lane = lanes_.emplace_back(
-          std::ranges::max(alike, {}, [&](const auto& entry) { return recency(entry.second); }).first);
-      const auto index = static_cast<LaneIndex>(lanes_.size() - 1);
-      if (!lane.id.test.empty()) tests_[lane.id.instance].push_back(index);
-      for (const auto& [part, piece] : alike) {
-        lane.bounds.widen(part.bounds);
-        pieces_.emplace_back(piece).lane = index;
+      lanes_.push_back({stored.name, TestId::ending_in(stored.name, stored.test), alike[0].line, alike[0].bounds});
+      if (!stored.test.empty()) tests_[lanes_.back().id.instance].push_back(index);
+      for (const Row& row : alike) {
+        lanes_.back().bounds.widen(row.bounds);
+        pieces_.emplace_back(row.piece).lane = index;
       }
     });
   }
   first_pieces_.push_back(pieces_.size());
+}
+
+std::vector<RunIndex> LaneHistory::newest_first() const {
+  std::vector<RunIndex> runs(runs_.size());
+  std::iota(runs.rbegin(), runs.rend(), 0);
+  return runs;
 }
 
 RunIndex LaneHistory::run_named(std::string_view wanted) const {
@@ -212,6 +244,10 @@ std::vector<LaneIndex> LaneHistory::lanes_where(const std::function<bool(LaneInd
   return found;
 }
 
+std::vector<LaneIndex> LaneHistory::all_lanes() const {
+  return lanes_where([](LaneIndex) { return true; });
+}
+
 std::vector<LaneIndex> LaneHistory::chosen_lanes() const {
   return lanes_where([&](LaneIndex lane) { return lanes_[lane].slot->chosen; });
 }
@@ -219,6 +255,18 @@ std::vector<LaneIndex> LaneHistory::chosen_lanes() const {
 std::span<const LaneIndex> LaneHistory::lanes_of_tests(LaneIndex program) const {
   const auto found = tests_.find(lanes_[program].case_name);
   return found == tests_.end() ? std::span<const LaneIndex>() : found->second;
+}
+
+std::vector<LaneIndex> LaneHistory::finer_lanes(LaneIndex lane) const {
+  const Slot& own = *lanes_[lane].slot;
+  std::vector<LaneIndex> finer(lanes_of_tests(lane).begin(), lanes_of_tests(lane).end());
+  for (LaneIndex next = lane + 1;
+       own.device.empty() && next < lanes_.size() && lanes_[next].case_name == lanes_[lane].case_name; ++next)
+    finer.push_back(next);
+  std::erase_if(finer, [&](LaneIndex other) {
+    return own != *lanes_[other].slot && own != lanes_[other].slot->without_device();
+  });
+  return finer;
 }
 
 void LaneHistory::for_each_case(const std::vector<LaneIndex>& lanes,
@@ -237,43 +285,41 @@ void LaneHistory::for_each_batch(const std::vector<LaneIndex>& lanes,
   if (!batch.empty()) visit(batch);
 }
 
-void LaneHistory::walk_back(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,
-                            std::optional<RunIndex> from) const {
-  Walker walker(*this, lanes, columns, visit);
-  for (auto run = from ? *from + 1 : static_cast<RunIndex>(runs_.size()); run > 0 && !walker.is_done(); --run)
-    walker.read(run - 1);
-}
-
-void LaneHistory::walk_forward(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,
-                               RunIndex from) const {
-  Walker walker(*this, lanes, columns, visit);
-  for (RunIndex run = from; run < runs_.size() && !walker.is_done(); ++run) walker.read(run);
+void LaneHistory::walk(const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs, SampleColumns columns,
+                       const Visitor& visit) const {
+  Walker walker(*this, lanes, columns);
+  for (auto run = runs.begin(); run != runs.end() && !walker.is_done(); ++run) walker.read(*run, visit);
 }
 
 std::vector<LaneSample> LaneHistory::samples_in(RunIndex run, const std::vector<LaneIndex>& lanes,
                                                 SampleColumns columns) const {
   std::vector<LaneSample> samples;
   samples.reserve(std::min<std::size_t>(lanes.size(), runs_.at(run).counts.total()));
-  const Visitor keep = [&](const LaneSample& sample) {
-    samples.push_back(sample);
-    return Walk::on;
-  };
-  Walker(*this, lanes, columns, keep).read(run);
-  std::ranges::sort(samples, {}, &LaneSample::lane);
+  walk(lanes, {&run, 1}, columns, [&](Cards cards) {
+    samples.insert(samples.end(), cards.begin(), cards.end());
+    return Walk::stop;
+  });
+  std::ranges::stable_sort(samples, {}, &LaneSample::lane);
   return samples;
 }
 
-LaneSample LaneHistory::sample_at(LaneIndex lane, RunIndex run) const {
-  LaneSample sample{.lane = lane, .run = run};
-  const auto has_it = [&, id = runs_.at(run).id](const Piece& piece) {
-    return piece.may_be_in(id) && find_sample_.with(id, piece.id).next();
-  };
-  sample.slot = std::ranges::find_if(pieces_of(lane), has_it)->slot;
-  read_sample(find_sample_, SampleColumns::all, sample);
-  return sample;
+LaneSample LaneHistory::sample_at(const LaneCard& card, RunIndex run) const {
+  std::vector<LaneSample> found;
+  for (const bool is_own : {true, false}) {
+    for (const Piece& piece : pieces_of(card.lane)) {
+      if ((piece.slot->card == card.slot->card) != is_own || !piece.may_be_in(runs_.at(run).id) ||
+          !find_sample_.with(runs_[run].id, piece.id).next())
+        continue;
+      read_sample(find_sample_, SampleColumns::all, run, found.emplace_back(LaneSample{piece}));
+    }
+    if (!found.empty()) break;
+  }
+  return std::ranges::min(found, {}, [&](const LaneSample& sample) { return distance_from(card, sample); });
 }
 
-void LaneHistory::read_sample(const SqlStatement& row, SampleColumns columns, LaneSample& sample) const {
+void LaneHistory::read_sample(const SqlStatement& row, SampleColumns columns, RunIndex run, LaneSample& sample) const {
+  sample.run = run;
+  sample.run_id = runs_[run].id;
   sample.status = all_statuses.at(row.integer(1));
   sample.registers = row.maybe_integer(2);
   sample.spill_bytes = row.maybe_integer(3);
@@ -293,14 +339,10 @@ void LaneHistory::read_sample(const SqlStatement& row, SampleColumns columns, La
   sample.gpu_share = row.maybe_real(15);
 }
 
-void LaneHistory::for_each_count(const std::function<void(const SlotCount&)>& visit, RunIndex from) const {
-  auto rows =
-      database_.prepare("SELECT slot, environment, status, count FROM result_groups WHERE run = ? AND count > 0");
-  for (RunIndex run = from; run < runs_.size(); ++run) {
-    for (rows.with(runs_[run].id); rows.next();)
-      visit({run, &slots_.at(rows.integer(0)), &environments_.at(rows.integer(1)), all_statuses.at(rows.integer(2)),
-             static_cast<std::uint64_t>(rows.integer(3))});
-  }
+void LaneHistory::for_each_count(RunIndex run, const std::function<void(const SlotCount&)>& visit) const {
+  for (SqlStatement& rows = find_counts_.with(runs_[run].id); rows.next();)
+    visit({&slots_.at(rows.integer(0)), &environments_.at(rows.integer(1)), all_statuses.at(rows.integer(2)),
+           static_cast<std::uint64_t>(rows.integer(3))});
 }
 
 std::string_view LaneHistory::text(std::int64_t id) const {
@@ -316,8 +358,7 @@ FactorSetting LaneHistory::setting_of(const LaneSample& sample) const {
   setting[Factor::driver] = sample.environment->driver;
   setting[Factor::arch] = lanes_[sample.lane].slot->arch;
   setting[Factor::device_name] = sample.environment->device_name;
-  // The cards that came before in a seat count as the same card, or each night's card would be a suspect.
-  setting[Factor::device] = lanes_[sample.lane].latest->device;
+  setting[Factor::device] = sample.slot->device;
   setting[Factor::case_hash] = text(sample.case_hash);
   return setting;
 }

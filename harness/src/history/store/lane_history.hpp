@@ -10,77 +10,28 @@
 
 #include "history/store/factor.hpp"
 #include "history/store/lane_bounds.hpp"
+#include "history/store/lane_sample.hpp"
 #include "history/store/runs.hpp"
-#include "history/store/succession.hpp"
 #include "model/config.hpp"
-#include "model/lane_key.hpp"
 
 namespace warpcheck {
 
 struct HistoryFilter {
   std::function<bool(const TestId&)> chooses_id;  // if empty, every case is chosen
   Selection selection;                            // the tags are ignored here; `chooses_id` must apply them
-  std::string label;
+  std::optional<std::string> label;
   std::string last_run;  // later runs are left out
 };
 
-struct StoredSlot : Slot {
-  bool chosen = false;
-};
-
-struct StoredEnvironment {
-  std::string toolkit;
-  std::string toolkit_version;
-  std::string host;
-  std::string device;
-  std::string device_name;
-  std::string cc;
-  std::string driver;
-  std::string kernel_driver;
-  std::string driver_name;
-  std::string toolkit_value;  // the version, plus the name unless it is a prefix: "12.6.85 (clang)"
-};
-
-// A lane, continued across the cards and toolkit names that succeed one another.
+// An instance or a test with one toolkit, target, model of GPU and driver.
 struct StoredLane {
   std::string_view case_name;
   TestId id;
-  const StoredSlot* slot = nullptr;    // see Succession::line_of()
-  const StoredSlot* latest = nullptr;  // where its latest result was
+  const StoredSlot* slot = nullptr;  // with the toolkit's latest name, and the model as the device
   LaneBounds bounds;
 };
 
-// Positions in LaneHistory::lanes() and LaneHistory::runs().
-using LaneIndex = std::uint32_t;
-using RunIndex = std::uint32_t;
-
-// A result as it is stored. The cause, the detail and the case and code hashes are ids for LaneHistory::text, or 0.
-struct LaneSample {
-  LaneIndex lane = 0;
-  RunIndex run = 0;
-  const StoredSlot* slot = nullptr;  // where this result was
-  Status status = Status::error;
-  std::optional<std::int64_t> registers;
-  std::optional<std::int64_t> spill_bytes;
-  std::optional<double> time_ms;
-
-  // SampleColumns::brief ends here.
-  const StoredEnvironment* environment = nullptr;
-  std::optional<std::int64_t> max_ulp;
-  // SampleColumns::plotted ends here.
-  std::int64_t cause = 0;
-  std::int64_t case_hash = 0;
-  std::int64_t code_hash = 0;
-  std::int64_t detail = 0;
-  std::int64_t gpus = 0;
-  std::optional<std::int64_t> attempts;
-  std::optional<double> duration_ms;
-  std::optional<double> gpu_share;
-  std::string output_hash;
-};
-
 struct SlotCount {
-  RunIndex run = 0;
   const StoredSlot* slot = nullptr;
   const StoredEnvironment* environment = nullptr;
   Status status = Status::error;
@@ -94,7 +45,16 @@ enum class Walk { on, stop };
 // lives.
 class LaneHistory {
  public:
-  using Visitor = std::function<Walk(const LaneSample&)>;
+  using Visitor = std::function<Walk(Cards)>;
+
+  // One row of the table `lanes`, which keeps each card and each name of a toolkit apart.
+  struct Piece : LaneCard {
+    std::int64_t id = 0;
+    std::int64_t highest_run = 0;
+    std::optional<double> least_time;
+
+    bool may_be_in(std::int64_t run) const { return arrival <= run && run <= highest_run; }
+  };
 
   LaneHistory(const HistoryDatabase& database, const HistoryFilter& filter);
   LaneHistory(const LaneHistory&) = delete;
@@ -104,33 +64,37 @@ class LaneHistory {
   // Returns the runs, oldest first.
   const std::vector<StoredRun>& runs() const { return runs_; }
   RunIndex run_named(std::string_view wanted) const;
+  std::vector<RunIndex> newest_first() const;
   // Returns every lane of the chosen cases, sorted by case and then by slot. Lanes outside the selection are
   // included, with `slot->chosen` false.
   const std::vector<StoredLane>& lanes() const { return lanes_; }
   std::vector<LaneIndex> lanes_where(const std::function<bool(LaneIndex)>& test) const;
+  std::vector<LaneIndex> all_lanes() const;
   std::vector<LaneIndex> chosen_lanes() const;
   // Returns the sorted lanes of a program's tests, in every slot. A lane that is itself a test has none.
   std::span<const LaneIndex> lanes_of_tests(LaneIndex program) const;
+  // Returns the lanes that this one stands in for when they cannot run: those of its tests, or its own on each device.
+  std::vector<LaneIndex> finer_lanes(LaneIndex lane) const;
+  std::span<const Piece> pieces_of(LaneIndex lane) const {
+    return std::span(pieces_).first(first_pieces_[lane + 1]).subspan(first_pieces_[lane]);
+  }
   // Both take sorted lanes. A batch holds whole cases, and few enough lanes for their state to stay in the CPU's cache.
   void for_each_case(const std::vector<LaneIndex>& lanes,
                      const std::function<void(std::span<const LaneIndex>)>& visit) const;
   void for_each_batch(const std::vector<LaneIndex>& lanes,
                       const std::function<void(const std::vector<LaneIndex>&)>& visit) const;
-  const Succession& succession() const { return succession_; }
   const std::unordered_map<std::int64_t, StoredEnvironment>& environments() const { return environments_; }
 
-  // Both walks call `visit` with the results of `lanes`, run by run, and drop a lane once `visit` returns Walk::stop.
-  void walk_back(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,
-                 std::optional<RunIndex> from = {}) const;
-  void walk_forward(const std::vector<LaneIndex>& lanes, SampleColumns columns, const Visitor& visit,
-                    RunIndex from = 0) const;
+  // Calls `visit` with the results of `lanes`, run by run, and drops a lane once `visit` returns Walk::stop.
+  void walk(const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs, SampleColumns columns,
+            const Visitor& visit) const;
   // Returns the results of `lanes` in `run`, sorted by lane index.
   std::vector<LaneSample> samples_in(RunIndex run, const std::vector<LaneIndex>& lanes, SampleColumns columns) const;
-  // The lane must have a result in that run.
-  LaneSample sample_at(LaneIndex lane, RunIndex run) const;
+  // Returns the card's result, or else the one that stands in for it. The lane must have a result in that run.
+  LaneSample sample_at(const LaneCard& card, RunIndex run) const;
 
-  // Calls `visit` with the counts of each run's results, oldest run first. The counts cover all cases, chosen or not.
-  void for_each_count(const std::function<void(const SlotCount&)>& visit, RunIndex from = 0) const;
+  // Calls `visit` with the counts of the run's results. They cover all cases, chosen or not.
+  void for_each_count(RunIndex run, const std::function<void(const SlotCount&)>& visit) const;
   bool has_every_case() const { return has_every_case_; }
 
   std::string_view text(std::int64_t id) const;
@@ -149,33 +113,18 @@ class LaneHistory {
     std::string test;
   };
 
-  // One row of the table `lanes`. At most one piece of a lane has a result in any run.
-  struct Piece {
-    std::int64_t id = 0;
-    LaneIndex lane = 0;
-    const StoredSlot* slot = nullptr;
-    std::int64_t lowest_run = 0;
-    std::int64_t highest_run = 0;
-
-    bool may_be_in(std::int64_t run) const { return lowest_run <= run && run <= highest_run; }
-  };
-  std::span<const Piece> pieces_of(LaneIndex lane) const {
-    return std::span(pieces_).first(first_pieces_[lane + 1]).subspan(first_pieces_[lane]);
-  }
-
   void load_runs(const HistoryFilter& filter);
   void load_environments();
-  void load_slots(const Selection& selection);
+  std::map<std::int64_t, const StoredSlot*> load_slots(const Selection& selection);
   void load_cases(const HistoryFilter& filter);
-  void load_lanes();
-  void read_sample(const SqlStatement& row, SampleColumns columns, LaneSample& sample) const;
+  void load_lanes(const std::map<std::int64_t, const StoredSlot*>& lines);
+  void read_sample(const SqlStatement& row, SampleColumns columns, RunIndex run, LaneSample& sample) const;
 
   const HistoryDatabase& database_;
   std::vector<StoredRun> runs_;
   std::unordered_map<std::int64_t, StoredEnvironment> environments_;
   std::unordered_map<std::int64_t, StoredSlot> slots_;
-  Succession succession_;
-  std::vector<StoredSlot> lines_;
+  std::vector<StoredSlot> lines_;  // the slots of the lanes, sorted
   std::vector<StoredCase> cases_;
 
   std::vector<StoredLane> lanes_;
@@ -186,6 +135,7 @@ class LaneHistory {
   mutable std::set<std::string> kept_;
   mutable SqlStatement find_sample_;
   mutable SqlStatement find_text_;
+  mutable SqlStatement find_counts_;
   mutable std::unordered_map<std::int64_t, std::string> texts_;
 };
 

@@ -59,12 +59,15 @@ std::vector<StoredRun> runs_to_drop(const HistoryDatabase& database, const Reten
   std::map<std::pair<std::string, bool>, std::size_t> left;
   for (const StoredRun& run : runs) ++left[{run.label, run.only_built}];
   std::vector<StoredRun> dropped;
+  std::set<std::string> held;
   for (StoredRun& run : runs) {
     const std::size_t newer = --left[{run.label, run.only_built}];
     // A host's wrong clock must not make the night that has just ended look old.
     const auto placed = parse_timestamp(run.sorted_as).value_or(now);
     const auto age = now - (placed <= now ? placed : parse_timestamp(run.started).value_or(now));
-    if (newer == 0 || (run.state == RunState::running && age < std::chrono::weeks(1))) continue;
+    if (retention.keep_from.contains(run.name)) held.insert(run.label);
+    if (newer == 0 || held.contains(run.label) || (run.state == RunState::running && age < std::chrono::weeks(1)))
+      continue;
     if ((retention.age && age > *retention.age) || (retention.runs_a_label && newer >= *retention.runs_a_label)) {
       dropped.push_back(std::move(run));
     }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "history/store/runs.hpp"
@@ -11,6 +12,7 @@ namespace warpcheck {
 struct Retention {
   std::optional<std::chrono::days> age;
   std::optional<std::size_t> runs_a_label;
+  std::set<std::string> keep_from;  // these runs stay, and so do the later ones with their label
 };
 
 // Returns the runs that exceed either limit. Each label's newest run is kept, because the next run is judged against

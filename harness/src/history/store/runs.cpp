@@ -1,11 +1,9 @@
 #include "history/store/runs.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "history/record/record.hpp"
 #include "history/store/result_row.hpp"
@@ -30,12 +28,6 @@ std::vector<StoredRun> read_runs(const HistoryDatabase& database, SqlStatement& 
     for (tallies.with(run.id); tallies.next();) run.counts.counts.at(tallies.integer(0)) = tallies.integer(1);
   }
   return runs;
-}
-
-std::set<std::string> narrowing_arguments_of(const HistoryDatabase& database, const StoredRun& run) {
-  std::set<std::string> words;
-  for (const RunPart& part : parts_of(database, run)) words.insert(part.chosen.begin(), part.chosen.end());
-  return words;
 }
 
 constexpr std::string_view select_runs =
@@ -88,29 +80,6 @@ std::vector<RunPart> parts_of(const HistoryDatabase& database, const StoredRun& 
   for (auto& [id, part] : stored_parts(database, run.id)) parts.push_back(std::move(part));
   std::ranges::sort(parts, {}, &RunPart::host);
   return parts;
-}
-
-LeftOut left_out_beside(const HistoryDatabase& database, const StoredRun& run, const StoredRun& other) {
-  const std::set<std::string> own = narrowing_arguments_of(database, run);
-  const std::set<std::string> others = narrowing_arguments_of(database, other);
-  const auto narrows_otherwise = [&](const RE2& pattern) {
-    const auto among = [&](std::set<std::string> words) {
-      std::erase_if(words, [&](const std::string& word) { return !RE2::PartialMatch(word, pattern); });
-      return words;
-    };
-    return !among(own).empty() && among(own) != among(others);
-  };
-  static const RE2 of_slots("^--(toolkit|arch|device|exclude-device|driver)=", RE2::Latin1);
-  static const RE2 of_cases("^(--tag=|--exclude-tag=|-?[^-])", RE2::Latin1);
-  static const RE2 of_tests("::|^-- ", RE2::Latin1);
-  const bool is_rerun = std::ranges::any_of(own, [](const std::string& word) { return word.starts_with("--failed"); });
-  return {narrows_otherwise(of_slots), narrows_otherwise(of_cases),
-          narrows_otherwise(of_tests) || is_rerun || run.only_built != other.only_built};
-}
-
-bool has_each_test_on_one_card(const HistoryDatabase& database, const StoredRun& run) {
-  return std::ranges::any_of(parts_of(database, run),
-                             [](const RunPart& part) { return part.is_spread || part.shard.count > 1; });
 }
 
 bool is_cut_short(const HistoryDatabase& database, const StoredRun& run) {

@@ -46,22 +46,6 @@ StoredRun find_run(const HistoryDatabase& database, std::string_view wanted);
 // Returns the run's parts, sorted by host. A run that was imported from result lines alone has no parts.
 std::vector<RunPart> parts_of(const HistoryDatabase& database, const StoredRun& run);
 
-// The kinds of lane that a run need not have, although another run has them.
-struct LeftOut {
-  bool slots = false;  // those of toolkits, targets, devices and drivers on which it ran nothing
-  bool cases = false;  // those of instances that it did not run
-  bool tests = false;  // any at all
-
-  bool any() const { return slots || cases || tests; }
-  LeftOut operator|(LeftOut other) const { return {slots || other.slots, cases || other.cases, tests || other.tests}; }
-};
-
-// Returns the ways in which `run` was narrowed and `other` was not.
-LeftOut left_out_beside(const HistoryDatabase& database, const StoredRun& run, const StoredRun& other);
-
-// Returns whether the run was spread or sharded, so that any card of a model stands for the others.
-bool has_each_test_on_one_card(const HistoryDatabase& database, const StoredRun& run);
-
 // Returns whether the run was stopped or is still going, or the history lacks some of its results.
 bool is_cut_short(const HistoryDatabase& database, const StoredRun& run);
 

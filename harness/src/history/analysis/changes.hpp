@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "history/store/lane_history.hpp"
+
+namespace warpcheck {
+
+enum class LaneChangeKind { broke, mended, status, removed, added, output, slower, faster, resources, toolkit, driver };
+std::string_view name_of(LaneChangeKind kind);
+
+// The ways in which a change can be for the worse. A relapse is an accepted failure that was fixed and has come back.
+enum class Setback { none, new_failure, relapse, coverage, slower, resources, drift };
+std::string_view name_of(Setback setback);
+// Their names are words of --fail-on.
+inline constexpr std::array setbacks_besides_failures{Setback::coverage, Setback::slower, Setback::resources,
+                                                      Setback::drift};
+
+// The name of the case in a change that concerns the number of a model's GPUs.
+inline constexpr std::string_view every_case = "*";
+
+// What `gate`, `diff`, `regressions`, `accept` and the reports all list. A lane may have several.
+struct LaneChange {
+  LaneChangeKind kind = LaneChangeKind::status;
+  Setback setback = Setback::none;
+  LaneKey lane;
+  std::optional<Result> before;
+  std::optional<Result> after;
+  std::vector<std::string_view> changed;  // see changed_between()
+  std::string detail;                     // what the two results do not show
+
+  // A change that may have lasted names the runs on either side of its beginning.
+  std::string last_good;
+  std::string first_bad;
+  bool is_standing = false;  // it began before the run that is judged
+};
+
+// One of the two results may be null. The change is listed under the one that says more exactly where it is.
+LaneChange change_between(const LaneHistory& history, const LaneSample* before, const LaneSample* after,
+                          LaneChangeKind kind, Setback setback);
+// Says when the change began, and what else changed at that moment.
+void date_change(LaneChange& change, const LaneHistory& history, const LaneCard& card, RunIndex last_good,
+                 RunIndex first_bad);
+
+// Returns which of revision, case_hash, toolkit_version, driver and code_hash are set in both samples and differ.
+std::vector<std::string_view> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b);
+
+// Resources grow if spills do, or if the kernel needs another block of 8 registers, the unit that a GPU allocates.
+struct ResourceUse {
+  std::optional<std::int64_t> registers;
+  std::optional<std::int64_t> spill_bytes;
+
+  bool exceeds(const ResourceUse& other) const {
+    return (registers && other.registers && (*registers - 1) / 8 > (*other.registers - 1) / 8) ||
+           (other.spill_bytes && spill_bytes > other.spill_bytes);
+  }
+};
+
+}  // namespace warpcheck

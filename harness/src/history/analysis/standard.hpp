@@ -1,0 +1,25 @@
+#pragma once
+
+#include "history/analysis/changes.hpp"
+#include "history/analysis/side.hpp"
+#include "model/acceptance.hpp"
+
+namespace warpcheck {
+
+// A label's standard is all that its runs have checked, with the most GPUs and at the best steady speed that they have
+// had, since each of those was last accepted. It is never stored, but follows from the results.
+
+// Returns where a run is below the standard of the `earlier` runs, which have the newest first. A run that is only one
+// `share` of those to come need not have all.
+std::vector<LaneChange> shortfalls_of(const LaneHistory& history, RunIndex run, std::span<const RunIndex> earlier,
+                                      const Acceptances& accepted, LeftOut share = {});
+
+// Returns where each label is below its standard now. A narrowed run answers only for what it was asked to check.
+std::vector<LaneChange> open_shortfalls(const LaneHistory& history, const Acceptances& accepted);
+
+// Returns that run and the ones before it with its label, newest first. Builds and runs are kept apart.
+std::vector<RunIndex> runs_like(const LaneHistory& history, RunIndex run);
+
+LaneChange lost_gpus(const std::string& model, std::size_t before, std::size_t after);
+
+}  // namespace warpcheck
