@@ -49,15 +49,4 @@ void date_change(LaneChange& change, const LaneHistory& history, const LaneCard&
 // Returns which of revision, case_hash, toolkit_version, driver and code_hash are set in both samples and differ.
 std::vector<std::string_view> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b);
 
-// Resources grow if spills do, or if the kernel needs another block of 8 registers, the unit that a GPU allocates.
-struct ResourceUse {
-  std::optional<std::int64_t> registers;
-  std::optional<std::int64_t> spill_bytes;
-
-  bool exceeds(const ResourceUse& other) const {
-    return (registers && other.registers && (*registers - 1) / 8 > (*other.registers - 1) / 8) ||
-           (other.spill_bytes && spill_bytes > other.spill_bytes);
-  }
-};
-
 }  // namespace warpcheck

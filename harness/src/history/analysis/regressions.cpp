@@ -107,7 +107,7 @@ class RegressionSearch {
     std::vector<Growth> growths(history_.lanes().size());
     const auto may_have_grown = [&](LaneIndex lane) {
       const StoredLane& stored = history_.lanes()[lane];
-      return stored.slot->chosen && !streaks_[lane].empty() &&
+      return stored.slot->chosen && !std::ranges::all_of(streaks_[lane], &Streak::is_lean) &&
              (stored.bounds.least_registers || stored.bounds.least_spill);
     };
     history_.walk(history_.lanes_where(may_have_grown), runs_, SampleColumns::brief, [&](Cards cards) {
@@ -119,7 +119,7 @@ class RegressionSearch {
       if (growth.runs++ == 0) growth = {use, sample.run, sample.run, 1};
       if (!growth.now.exceeds(use)) {
         growth.first_bad = sample.run;
-        const bool was_less = growth.now.exceeds({bounds.least_registers, bounds.least_spill});
+        const bool was_less = growth.now.exceeds(bounds.least_use());
         return was_less && growth.runs <= longest_look_back ? Walk::on : Walk::stop;
       }
       for (const Streak& streak : streaks_[sample.lane]) {

@@ -35,17 +35,38 @@ void sort_out_results(const HistoryDatabase& database, const GateRules& rules, c
   }
 }
 
+// Returns the lanes of the run that may be worse than before in a way that only the baseline shows.
+std::vector<LaneIndex> lanes_to_compare(const LaneHistory& history, RunIndex run) {
+  std::vector<LaneIndex> lanes;
+  const auto examine = [&](Cards cards) {
+    const LaneBounds& bounds = history.lanes()[cards[0].lane].bounds;
+    const auto may_be_worse = [&](const LaneSample& card) {
+      return is_failure(card.status) || ResourceUse{card.registers, card.spill_bytes}.exceeds(bounds.least_use());
+    };
+    if (bounds.outputs_vary() || std::ranges::any_of(cards, may_be_worse)) lanes.push_back(cards[0].lane);
+    return Walk::stop;
+  };
+  history.for_each_batch(history.all_lanes(),
+                         [&](const auto& batch) { history.walk(batch, {&run, 1}, SampleColumns::brief, examine); });
+  return lanes;
+}
+
 // Returns each lane's last check, so that a night without a GPU makes no old failure new.
-std::vector<LaneSample> last_checks(const LaneHistory& history, std::span<const RunIndex> runs) {
+std::vector<LaneSample> last_checks(const LaneHistory& history, const std::vector<LaneIndex>& lanes,
+                                    std::span<const RunIndex> runs) {
+  std::set<LaneIndex> with_heirs(lanes.begin(), lanes.end());
+  for (const LaneIndex lane : lanes)
+    std::ranges::copy(history.finer_lanes(lane), std::inserter(with_heirs, with_heirs.end()));
+  const Streaks streaks = lane_streaks(history, {with_heirs.begin(), with_heirs.end()}, runs);
   std::map<RunIndex, std::set<LaneIndex>, std::greater<>> lanes_by_run;
-  for (const std::vector<Streak>& cards : lane_streaks(history, runs)) {
-    for (const Streak& streak : cards)
+  for (const LaneIndex lane : lanes) {
+    for (const Streak& streak : streaks[lane])
       lanes_by_run[streak.last_checked.value_or(*streak.latest_run)].insert(streak.lane);
   }
   std::vector<LaneSample> samples;
-  for (const auto& [run, lanes] : lanes_by_run) {
+  for (const auto& [run, own] : lanes_by_run) {
     const auto older = std::ssize(samples);
-    std::ranges::move(history.samples_in(run, {lanes.begin(), lanes.end()}, SampleColumns::all),
+    std::ranges::move(history.samples_in(run, {own.begin(), own.end()}, SampleColumns::all),
                       std::back_inserter(samples));
     std::ranges::inplace_merge(samples, samples.begin() + older, {}, &LaneSample::lane);
   }
@@ -65,12 +86,11 @@ std::set<LaneKey> compare_with_baseline(const HistoryDatabase& database, const G
   std::vector<LaneChange> changes = shortfalls_of(history, run, earlier, *rules.accepted, share);
 
   const bool is_one_run = !rules.baseline.empty() && rules.baseline != verdict.baseline->label;
-  std::vector<LaneSample> before = last_checks(history, std::span(earlier).first(is_one_run ? 1 : earlier.size()));
-  std::vector<LaneSample> after = history.samples_in(run, history.all_lanes(), SampleColumns::all);
-  // Coverage and time are the standard's to judge.
-  std::erase_if(before, [&](const LaneSample& sample) {
-    return !std::ranges::binary_search(after, sample.lane, {}, &LaneSample::lane);
-  });
+  const std::vector<LaneIndex> lanes = lanes_to_compare(history, run);
+  const std::vector<LaneSample> before =
+      last_checks(history, lanes, std::span(earlier).first(is_one_run ? 1 : earlier.size()));
+  std::vector<LaneSample> after = history.samples_in(run, lanes, SampleColumns::all);
+  // Time is the standard's to judge.
   for (LaneSample& sample : after) sample.time_ms.reset();
   Diff diff = compare_samples(history, before, after, {});
   std::ranges::copy_if(diff.changes, std::back_inserter(changes), [](const LaneChange& change) {

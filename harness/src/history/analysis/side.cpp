@@ -18,8 +18,10 @@ RunReach::RunReach(const LaneHistory& history, RunIndex run)
     for (const DeviceInfo& device : part.shard.count > 1 ? std::vector<DeviceInfo>() : part.devices)
       gpus[model_of(device.id, device.name)].insert(device.id);
   }
+  std::set<int> cards;
   const auto add = [&](const SlotCount& count) {
-    gpus[model_of(count.slot->device, count.environment->device_name)].insert(count.slot->device);
+    if (cards.insert(count.slot->card).second)
+      gpus[model_of(count.slot->device, count.environment->device_name)].insert(count.slot->device);
   };
   if (parts.empty()) history.for_each_count(run, add);
 }

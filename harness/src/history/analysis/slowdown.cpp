@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t steady_runs = 5;
 constexpr std::size_t lasting_runs = 3;
+constexpr std::size_t most_noise_runs = 30;
+constexpr std::size_t fewest_sure_steps = 20;
 constexpr double least_lasting_factor = 1.02;
 constexpr double factor_of_unknown_noise = 1.25;
 constexpr double factor_between_cards = 1.05;
@@ -28,9 +30,9 @@ void LaneTimes::add(Cards cards) {
     return Timing{*sample.time_ms, sample.run, sample.slot->card};
   };
   for (const LaneSample& sample : cards_.empty() ? cards : Cards()) {
-    if (has_time(sample)) cards_.push_back({sample});
+    if (has_time(sample)) cards_.emplace_back(Series{sample}).times.reserve(2 * steady_runs);
   }
-  const bool measures_noise = !knows_its_noise();
+  const bool measures_noise = runs() < most_noise_runs;
   std::vector<Timing> others;
   for (Series& series : cards_) {
     const auto own =
@@ -51,25 +53,17 @@ void LaneTimes::add(Cards cards) {
     }
     series.times.push_back(older);
   }
-}
-
-bool LaneTimes::knows_its_noise() const {
-  const std::size_t runs = cards_.empty() ? 0 : cards_[0].times.size();
-  return runs > 30 || (runs > steady_runs && steps_.size() >= 40);
-}
-
-// The upper quartile of the steps is moved neither by one large step nor by a creep, which are to be found.
-double LaneTimes::noise() {
-  if (cards_.empty() || cards_[0].times.size() <= steady_runs) return 0;
+  if (!measures_noise || runs() <= steady_runs) return;
+  // The upper quartile of the steps is moved neither by one large step nor by a creep, which are to be found.
   const auto quartile = steps_.begin() + (std::ssize(steps_) - 1) * 3 / 4;
   std::ranges::nth_element(steps_, quartile);
-  return *quartile;
+  if (steps_.size() >= fewest_sure_steps) sure_noise_ = std::max(sure_noise_, *quartile);
+  noise_ = std::max(sure_noise_, *quartile);
 }
 
-bool LaneTimes::is_noise(double before_ms, double after_ms) {
-  const bool has_few = cards_.empty() || cards_[0].times.size() <= steady_runs;
+bool LaneTimes::is_noise(double before_ms, double after_ms) const {
   const auto [less, more] = std::minmax(before_ms, after_ms);
-  return more <= limit_of(less, has_few ? factor_of_unknown_noise : sudden_factor(noise()));
+  return more <= limit_of(less, runs() <= steady_runs ? factor_of_unknown_noise : sudden_factor(noise_));
 }
 
 bool LaneTimes::is_slower(const Series& series, double standard_ms, double noise) {
@@ -79,22 +73,20 @@ bool LaneTimes::is_slower(const Series& series, double standard_ms, double noise
 }
 
 // No standard is below the least time that was ever stored.
-bool LaneTimes::needs_more(const LaneHistory& history) {
-  if (needs_all_) return true;
-  const double known_noise = knows_its_noise() ? noise() : 0;
-  const double allowance = knows_its_noise() && !is_rented() ? factor_between_cards : 1;
-  const bool may_be_slow = std::ranges::any_of(cards_, [&](const Series& series) {
-    double least = history.lanes()[series.lane].bounds.least_time.value_or(0) * allowance;
-    for (const LaneHistory::Piece& piece : history.pieces_of(series.lane)) {
-      if (piece.slot->card == series.slot->card) least = std::min(least, piece.least_time.value_or(least));
-    }
-    return is_slower(series, least, known_noise);
-  });
-  needs_all_ = may_be_slow && knows_its_noise();
-  return may_be_slow;
+bool LaneTimes::needs_more(const LaneHistory& history) const {
+  const double allowance = runs() > steady_runs && swaps_ == 0 ? factor_between_cards : 1;
+  return runs() > most_noise_runs || std::ranges::any_of(cards_, [&](const Series& series) {
+           const double least = history.lanes()[series.lane].bounds.least_time.value_or(0);
+           if (!is_slower(series, least, sure_noise_)) return false;
+           if (is_slower(series, least * allowance, sure_noise_)) return true;
+           return std::ranges::any_of(history.pieces_of(series.lane), [&](const LaneHistory::Piece& piece) {
+             return piece.slot->card == series.slot->card && piece.least_time &&
+                    is_slower(series, *piece.least_time, sure_noise_);
+           });
+         });
 }
 
-std::optional<Slowdown> LaneTimes::slowdown_of(const Series& series, double noise) const {
+std::optional<Slowdown> LaneTimes::slowdown_of(const Series& series) const {
   const std::vector<Timing>& times = series.times;
   Slowdown found{series};
   double bar = std::numeric_limits<double>::infinity();
@@ -105,28 +97,29 @@ std::optional<Slowdown> LaneTimes::slowdown_of(const Series& series, double nois
     found.standard_run = oldest;
   };
   for (std::size_t first = 1; first + steady_runs <= times.size(); ++first) {
+    const auto window = std::span(times).subspan(first, steady_runs);
+    if (std::ranges::count_if(window, [&](const Timing& time) { return time.ms >= bar; }) > 1) continue;
     std::array<Timing, steady_runs> steady;
-    std::ranges::partial_sort_copy(std::span(times).subspan(first, steady_runs), steady, std::greater(), &Timing::ms,
-                                   &Timing::ms);
+    std::ranges::partial_sort_copy(window, steady, std::greater(), &Timing::ms, &Timing::ms);
     const bool is_own = std::ranges::count(steady, series.slot->card, &Timing::card) == steady_runs;
     consider(steady[1].ms, is_own || is_rented() ? 1 : factor_between_cards, times[first + steady_runs - 1].run);
   }
   // Or else a slowdown in a lane's first runs would become its standard.
   consider(times.back().ms, factor_of_unknown_noise / least_sudden_factor, times.back().run);
-  if (!is_slower(series, bar, noise)) return std::nullopt;
+  if (!is_slower(series, bar, noise_)) return std::nullopt;
 
   const auto good = std::ranges::find_if(times.begin() + 1, times.end() - 1, [&](const Timing& time) {
-    return time.ms <= limit_of(bar, lasting_factor(noise));
+    return time.ms <= limit_of(bar, lasting_factor(noise_));
   });
   found.last_good = good->run;
   found.first_bad = (good - 1)->run;
   return found;
 }
 
-std::vector<Slowdown> LaneTimes::slowdowns() {
+std::vector<Slowdown> LaneTimes::slowdowns() const {
   std::vector<Slowdown> found;
-  for (const double known_noise = noise(); const Series& series : cards_) {
-    if (const auto slowdown = slowdown_of(series, known_noise)) found.push_back(*slowdown);
+  for (const Series& series : cards_) {
+    if (const auto slowdown = slowdown_of(series)) found.push_back(*slowdown);
   }
   return found;
 }

@@ -23,12 +23,10 @@ class LaneTimes {
   // Takes the runs newest first.
   void add(Cards cards);
   // Returns whether older times could change what slowdowns() finds.
-  bool needs_more(const LaneHistory& history);
-  std::vector<Slowdown> slowdowns();
-
-  bool knows_its_noise() const;
+  bool needs_more(const LaneHistory& history) const;
+  std::vector<Slowdown> slowdowns() const;
   // Returns whether noise explains the step from one time to the other.
-  bool is_noise(double before_ms, double after_ms);
+  bool is_noise(double before_ms, double after_ms) const;
 
  private:
   struct Timing {
@@ -40,16 +38,17 @@ class LaneTimes {
     std::vector<Timing> times;
   };
 
-  double noise();
+  std::size_t runs() const { return cards_.empty() ? 0 : cards_[0].times.size(); }
   // The noise of such a lane includes the differences between its cards.
   bool is_rented() const { return swaps_ >= 3 && 3 * swaps_ >= steps_.size(); }
   static bool is_slower(const Series& series, double standard_ms, double noise);
-  std::optional<Slowdown> slowdown_of(const Series& series, double noise) const;
+  std::optional<Slowdown> slowdown_of(const Series& series) const;
 
   std::vector<Series> cards_;
   std::vector<double> steps_;  // from each time to the next, as a share of the smaller
   std::size_t swaps_ = 0;      // how many of them were from one card to another
-  bool needs_all_ = false;
+  double noise_ = 0;
+  double sure_noise_ = 0;  // older times can only raise it
 };
 
 // No lane is so steady that one time within this factor of another is a change.

@@ -26,23 +26,29 @@ class ShortfallSearch {
   }
 
   std::vector<LaneChange> run(const std::vector<LaneIndex>& lanes) {
-    std::vector<bool> is_settled(history_.lanes().size());
+    std::vector<RunIndex> runs{run_};
+    runs.insert(runs.end(), earlier_.begin(), earlier_.end());
+    std::vector<bool> is_checked_now(history_.lanes().size());
     std::vector<LaneIndex> known;
-    std::vector<LaneIndex> timed;
-    std::vector<LaneTimes> times(history_.lanes().size());
-    history_.walk(lanes, {&run_, 1}, SampleColumns::brief, [&](Cards cards) {
-      const LaneIndex lane = cards[0].lane;
-      is_settled[lane] = std::ranges::any_of(cards, is_checked, &LaneSample::status);
-      if (std::ranges::count(cards, Status::xfail, &LaneSample::status) > 0) known.push_back(lane);
-      if (add_times(cards, times[lane]) == Walk::on) timed.push_back(lane);
-      return Walk::stop;
+    history_.for_each_batch(lanes, [&](const std::vector<LaneIndex>& batch) {
+      std::vector<LaneTimes> times(batch.back() - batch.front() + 1);
+      history_.walk(batch, runs, SampleColumns::timed, [&](Cards cards) {
+        const LaneIndex lane = cards[0].lane;
+        if (cards[0].run == run_) {
+          is_checked_now[lane] = std::ranges::any_of(cards, is_checked, &LaneSample::status);
+          if (std::ranges::count(cards, Status::xfail, &LaneSample::status) > 0) known.push_back(lane);
+        }
+        return is_checked_now[lane] ? add_times(cards, times[lane - batch.front()]) : Walk::stop;
+      });
+      for (const LaneTimes& own : times) add_slowdowns(own);
     });
     find_relapses(known);
     find_lost_gpus();
-    std::vector<LaneIndex> unchecked;
-    std::ranges::copy_if(lanes, std::back_inserter(unchecked), [&](LaneIndex lane) { return !is_settled[lane]; });
-    if (!unchecked.empty()) find_lost_lanes(std::move(unchecked));
-    find_slowdowns(timed, times);
+    std::vector<LaneIndex> unchecked = lanes;
+    std::erase_if(unchecked, [&](LaneIndex lane) {
+      return is_checked_now[lane] || !history_.lanes()[lane].bounds.has_seen(is_checked);
+    });
+    if (!unchecked.empty()) find_lost_lanes(unchecked);
     for (LaneChange& change : found_) change.is_standing = change.first_bad != name_of_run(run_);
     return std::move(found_);
   }
@@ -88,9 +94,8 @@ class ShortfallSearch {
     found_.push_back(std::move(change));
   }
 
-  void find_lost_lanes(std::vector<LaneIndex> lanes) {
-    std::erase_if(lanes, [&](LaneIndex lane) { return !history_.lanes()[lane].bounds.has_seen(is_checked); });
-    const std::vector<LaneSample> now = history_.samples_in(run_, history_.all_lanes(), SampleColumns::brief);
+  void find_lost_lanes(const std::vector<LaneIndex>& lanes) {
+    const std::vector<LaneSample> now = history_.samples_in(run_, history_.all_lanes(), SampleColumns::timed);
     const Side side(history_, now);
     std::map<LaneIndex, std::vector<LaneSample>> last_checks;
     for (const auto& [left_out, runs] : beside_) {
@@ -143,18 +148,13 @@ class ShortfallSearch {
     return Walk::stop;
   }
 
-  void find_slowdowns(std::vector<LaneIndex> lanes, std::vector<LaneTimes>& times) {
-    history_.walk(lanes, earlier_, SampleColumns::brief,
-                  [&](Cards cards) { return add_times(cards, times[cards[0].lane]); });
-    std::ranges::sort(lanes);
-    for (const LaneIndex lane : lanes) {
-      for (const Slowdown& slowdown : times[lane].slowdowns()) {
-        LaneSample before = history_.sample_at(slowdown.card, slowdown.standard_run);
-        before.time_ms = slowdown.standard_ms;
-        const LaneSample after = history_.sample_at(slowdown.card, run_);
-        found_.push_back(change_between(history_, &before, &after, LaneChangeKind::slower, Setback::slower));
-        date_change(found_.back(), history_, slowdown.card, slowdown.last_good, slowdown.first_bad);
-      }
+  void add_slowdowns(const LaneTimes& times) {
+    for (const Slowdown& slowdown : times.slowdowns()) {
+      LaneSample before = history_.sample_at(slowdown.card, slowdown.standard_run);
+      before.time_ms = slowdown.standard_ms;
+      const LaneSample after = history_.sample_at(slowdown.card, run_);
+      found_.push_back(change_between(history_, &before, &after, LaneChangeKind::slower, Setback::slower));
+      date_change(found_.back(), history_, slowdown.card, slowdown.last_good, slowdown.first_bad);
     }
   }
 

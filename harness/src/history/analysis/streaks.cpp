@@ -16,7 +16,11 @@ bool was_ever_good(const StoredLane& lane) {
 
 void extend_streak(Streak& streak, const StoredLane& lane, const LaneSample& older) {
   if (streak.is_whole) return;
-  if (!streak.latest_run) streak.latest_run = older.run;
+  if (!streak.latest_run) {
+    streak.latest_run = older.run;
+    streak.is_lean =
+        older.registers && !ResourceUse{older.registers, older.spill_bytes}.exceeds(lane.bounds.least_use());
+  }
   if (!streak.last_checked && is_checked(older.status)) streak.last_checked = older.run;
 
   const bool good = is_good_in(lane, older.status);
@@ -45,11 +49,11 @@ void date_lanes_that_never_passed(const LaneHistory& history, std::span<const Ru
 
 }  // namespace
 
-Streaks lane_streaks(const LaneHistory& history, std::span<const RunIndex> runs) {
+Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs) {
   // A card that sat out this many runs has left, although no other came in its place.
   constexpr RunIndex longest_absence = 20;
   Streaks streaks(history.lanes().size());
-  history.walk(history.all_lanes(), runs, SampleColumns::brief, [&](Cards cards) {
+  const auto extend = [&](Cards cards) {
     const LaneIndex lane = cards[0].lane;
     std::vector<Streak>& own = streaks[lane];
     own.reserve(cards.size());
@@ -63,11 +67,12 @@ Streaks lane_streaks(const LaneHistory& history, std::span<const RunIndex> runs)
         history.pieces_of(lane), [&](const LaneHistory::Piece& piece) { return piece.highest_run >= last_arrival; });
     const bool lacks_a_card = is_recent && std::ssize(own) < present_cards;
     return lacks_a_card || !std::ranges::all_of(own, &Streak::is_whole) ? Walk::on : Walk::stop;
-  });
+  };
+  history.for_each_batch(lanes, [&](const auto& batch) { history.walk(batch, runs, SampleColumns::brief, extend); });
   date_lanes_that_never_passed(history, runs, streaks);
 
   // A failed build or program has a lane of its own, which would otherwise look broken for ever.
-  for (LaneIndex lane = 0; lane < streaks.size(); ++lane) {
+  for (const LaneIndex lane : lanes) {
     for (const LaneIndex finer : history.finer_lanes(lane)) {
       for (const Streak& heir : streaks[finer])
         std::erase_if(streaks[lane], [&](const Streak& streak) { return heir.verdict_run > streak.latest_run; });

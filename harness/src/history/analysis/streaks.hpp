@@ -10,6 +10,7 @@ namespace warpcheck {
 // A lane's current status on one card, and the runs in which that status began.
 struct Streak : LaneCard {
   std::optional<RunIndex> latest_run;
+  bool is_lean = false;  // it then had as few registers and spills as it has ever had
   std::optional<RunIndex> last_checked;
 
   // The latest result that was plainly right or wrong. A skip, an error or a flaky result leaves the verdict unchanged.
@@ -28,7 +29,9 @@ struct Streak : LaneCard {
 using Streaks = std::vector<std::vector<Streak>>;
 
 // `runs` has the newest first.
-Streaks lane_streaks(const LaneHistory& history, std::span<const RunIndex> runs);
-inline Streaks lane_streaks(const LaneHistory& history) { return lane_streaks(history, history.newest_first()); }
+Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs);
+inline Streaks lane_streaks(const LaneHistory& history) {
+  return lane_streaks(history, history.all_lanes(), history.newest_first());
+}
 
 }  // namespace warpcheck

@@ -8,6 +8,17 @@
 
 namespace warpcheck {
 
+// Resources grow if spills do, or if the kernel needs another block of 8 registers, the unit that a GPU allocates.
+struct ResourceUse {
+  std::optional<std::int64_t> registers;
+  std::optional<std::int64_t> spill_bytes;
+
+  bool exceeds(const ResourceUse& other) const {
+    return (registers && other.registers && (*registers - 1) / 8 > (*other.registers - 1) / 8) ||
+           (other.spill_bytes && spill_bytes > other.spill_bytes);
+  }
+};
+
 // A summary of all of a lane's results, which does not depend on the order in which they were stored. It lets a query
 // stop at a lane's newest result when no older result could matter.
 struct LaneBounds {
@@ -27,6 +38,7 @@ struct LaneBounds {
   void widen(std::int64_t run, const Result& result);
 
   void widen(const LaneBounds& other);
+  ResourceUse least_use() const { return {least_registers, least_spill}; }
   bool outputs_vary() const { return sole_output == 0; }
   bool has_seen(Status status) const { return (statuses_seen >> id_of(status) & 1) != 0; }
   bool has_seen(bool (*kind)(Status)) const;

@@ -15,13 +15,13 @@ namespace warpcheck {
 namespace {
 
 std::string select_samples(SampleColumns columns, std::string_view lanes) {
-  return fmt::format(
-      "SELECT lane, status, registers, spill_bytes, time_ms{}{} FROM result_rows WHERE run = ? AND lane {}",
-      columns >= SampleColumns::plotted ? ", environment, max_ulp" : "",
-      columns == SampleColumns::all
-          ? ", cause, case_hash, code_hash, output_hash, attempts, detail, duration_ms, gpus, gpu_share"
-          : "",
-      lanes);
+  return fmt::format("SELECT lane, status, time_ms{}{}{} FROM result_rows WHERE run = ? AND lane {}",
+                     columns >= SampleColumns::brief ? ", registers, spill_bytes" : "",
+                     columns >= SampleColumns::plotted ? ", environment, max_ulp" : "",
+                     columns == SampleColumns::all
+                         ? ", cause, case_hash, code_hash, output_hash, attempts, detail, duration_ms, gpus, gpu_share"
+                         : "",
+                     lanes);
 }
 
 std::string toolkit_value_of(const std::string& name, const std::string& version) {
@@ -49,9 +49,10 @@ class LaneHistory::Walker {
         lanes_(lanes.size()),
         open_lanes_(lanes.size()) {
     for (std::size_t n = 0; n < lanes.size(); ++n) {
-      for (const Piece& piece : history.pieces_of(lanes[n])) pieces_.push_back({&piece, &lanes_[n]});
+      for (const Piece& piece : history.pieces_of(lanes[n]))
+        pieces_.push_back({piece, piece.id, piece.highest_run, &lanes_[n]});
     }
-    std::ranges::sort(pieces_, {}, [](const WalkedPiece& walked) { return walked.piece->id; });
+    std::ranges::sort(pieces_, {}, &WalkedPiece::id);
   }
 
   bool is_done() const { return open_lanes_ == 0; }
@@ -65,14 +66,16 @@ class LaneHistory::Walker {
       scan(run, pieces_);
     } else {
       wanted_.clear();
-      std::ranges::copy_if(pieces_, std::back_inserter(wanted_),
-                           [&](const WalkedPiece& walked) { return walked.piece->may_be_in(stored.id); });
+      std::ranges::copy_if(pieces_, std::back_inserter(wanted_), [&](const WalkedPiece& walked) {
+        return walked.card.arrival <= stored.id && stored.id <= walked.highest_run;
+      });
       constexpr std::int64_t rows_a_seek_costs = 4;
       for (auto first = wanted_.begin(), end = first; first != wanted_.end(); first = end) {
-        while (++end != wanted_.end() && end->piece->id - (end - 1)->piece->id <= rows_a_seek_costs) continue;
+        while (++end != wanted_.end() && end->id - (end - 1)->id <= rows_a_seek_costs) continue;
         scan(run, {first, end});
       }
     }
+    std::ranges::sort(met_);
     for (WalkedLane* lane : std::exchange(met_, {})) {
       if (visit(lane->cards) == Walk::stop) {
         *lane = {.is_open = false};
@@ -89,20 +92,21 @@ class LaneHistory::Walker {
     bool is_open = true;
   };
   struct WalkedPiece {
-    const Piece* piece = nullptr;
+    LaneCard card;
+    std::int64_t id = 0;
+    std::int64_t highest_run = 0;
     WalkedLane* lane = nullptr;
   };
 
   void scan(RunIndex run, std::span<const WalkedPiece> pieces) {
     auto at = pieces.begin();
-    for (scan_.with(history_.runs_[run].id, at->piece->id, pieces.back().piece->id); scan_.next();) {
+    for (scan_.with(history_.runs_[run].id, at->id, pieces.back().id); scan_.next();) {
       const std::int64_t id = scan_.integer(0);
-      if (at->piece->id < id && (++at)->piece->id < id)
-        at = std::ranges::lower_bound(at, pieces.end(), id, {}, [](const auto& walked) { return walked.piece->id; });
-      if (at->piece->id != id) continue;
+      if (at->id < id && (++at)->id < id) at = std::ranges::lower_bound(at, pieces.end(), id, {}, &WalkedPiece::id);
+      if (at->id != id) continue;
       std::vector<LaneSample>& cards = at->lane->cards;
       if (cards.empty()) met_.push_back(at->lane);
-      cards.push_back({*at->piece});
+      static_cast<LaneCard&>(cards.emplace_back()) = at->card;
       history_.read_sample(scan_, columns_, run, cards.back());
     }
   }
@@ -276,7 +280,7 @@ void LaneHistory::for_each_case(const std::vector<LaneIndex>& lanes,
 
 void LaneHistory::for_each_batch(const std::vector<LaneIndex>& lanes,
                                  const std::function<void(const std::vector<LaneIndex>&)>& visit) const {
-  constexpr std::size_t lanes_a_batch = 600;
+  constexpr std::size_t lanes_a_batch = 200;
   std::vector<LaneIndex> batch;
   for_each_case(lanes, [&](std::span<const LaneIndex> of_case) {
     batch.insert(batch.end(), of_case.begin(), of_case.end());
@@ -299,7 +303,6 @@ std::vector<LaneSample> LaneHistory::samples_in(RunIndex run, const std::vector<
     samples.insert(samples.end(), cards.begin(), cards.end());
     return Walk::stop;
   });
-  std::ranges::stable_sort(samples, {}, &LaneSample::lane);
   return samples;
 }
 
@@ -321,9 +324,10 @@ void LaneHistory::read_sample(const SqlStatement& row, SampleColumns columns, Ru
   sample.run = run;
   sample.run_id = runs_[run].id;
   sample.status = all_statuses.at(row.integer(1));
-  sample.registers = row.maybe_integer(2);
-  sample.spill_bytes = row.maybe_integer(3);
-  sample.time_ms = row.maybe_real(4);
+  sample.time_ms = row.maybe_real(2);
+  if (columns == SampleColumns::timed) return;
+  sample.registers = row.maybe_integer(3);
+  sample.spill_bytes = row.maybe_integer(4);
   if (columns == SampleColumns::brief) return;
   sample.environment = &environments_.at(row.integer(5));
   sample.max_ulp = row.maybe_integer(6);

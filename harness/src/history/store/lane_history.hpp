@@ -38,7 +38,7 @@ struct SlotCount {
   std::uint64_t results = 0;
 };
 
-enum class SampleColumns { brief, plotted, all };
+enum class SampleColumns { timed, brief, plotted, all };
 enum class Walk { on, stop };
 
 // The filtered history, viewed as lanes over runs. The views and pointers that it returns are valid only while it
@@ -85,10 +85,11 @@ class LaneHistory {
                       const std::function<void(const std::vector<LaneIndex>&)>& visit) const;
   const std::unordered_map<std::int64_t, StoredEnvironment>& environments() const { return environments_; }
 
-  // Calls `visit` with the results of `lanes`, run by run, and drops a lane once `visit` returns Walk::stop.
+  // Calls `visit` with the results of `lanes`, in their order and run by run, and drops a lane once `visit` returns
+  // Walk::stop.
   void walk(const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs, SampleColumns columns,
             const Visitor& visit) const;
-  // Returns the results of `lanes` in `run`, sorted by lane index.
+  // Returns the results of `lanes` in `run`, in their order.
   std::vector<LaneSample> samples_in(RunIndex run, const std::vector<LaneIndex>& lanes, SampleColumns columns) const;
   // Returns the card's result, or else the one that stands in for it. The lane must have a result in that run.
   LaneSample sample_at(const LaneCard& card, RunIndex run) const;

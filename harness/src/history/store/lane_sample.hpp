@@ -46,10 +46,11 @@ struct LaneSample : LaneCard {
   RunIndex run = 0;
   std::int64_t run_id = 0;
   Status status = Status::error;
-  std::optional<std::int64_t> registers;
-  std::optional<std::int64_t> spill_bytes;
   std::optional<double> time_ms;
 
+  // SampleColumns::timed ends here.
+  std::optional<std::int64_t> registers;
+  std::optional<std::int64_t> spill_bytes;
   // SampleColumns::brief ends here.
   const StoredEnvironment* environment = nullptr;
   std::optional<std::int64_t> max_ulp;
