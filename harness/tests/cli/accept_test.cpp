@@ -1,6 +1,8 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "kit/sandbox.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
@@ -60,9 +62,9 @@ TEST_F(Accept, DropsWhatPassesOrHasGone) {
   EXPECT_THAT(warpcheck({"accept", "--prune"}).output, HasSubstr("1 dropped"));
   EXPECT_THAT(accepted(), testing::AllOf(Not(HasSubstr("one-card")), HasSubstr("Fake GPU 80")));
   fs::remove(path() / "cases/everywhere.yaml");
-  EXPECT_THAT(run().errors, HasSubstr("known.yaml:"));
-  warpcheck({"accept", "--prune"});
   EXPECT_EQ(run().exit_code, 0);
+  warpcheck({"accept", "--prune"});
+  EXPECT_THAT(accepted(), Not(HasSubstr("everywhere")));
 }
 
 TEST_F(Accept, LeavesAHandWrittenFileAlone) {
@@ -75,6 +77,52 @@ TEST_F(Accept, LeavesAHandWrittenFileAlone) {
   EXPECT_EQ(warpcheck({"accept", "--why", "w"}).exit_code, 0);
   EXPECT_EQ(accepted(), mine);
   EXPECT_EQ(run().exit_code, 0);
+}
+
+TEST_F(Accept, TakesATrialOnlyIfItIsNamedAndSaysWhatItTook) {
+  run({"one-card", "--label", "nightly"});
+  run({"everywhere", "--run-id", "trial"});
+  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output, testing::AllOf(HasSubstr("one-card"), Not(HasSubstr("everywhere"))));
+  EXPECT_THAT(warpcheck({"accept", "trial", "--why", "w"}).output, HasSubstr("everywhere"));
+}
+
+TEST_F(Accept, WorseCorruptionIsAFailure) {
+  use_fake_gpus("9.0");
+  run();
+  warpcheck({"accept", "--why", "w"});
+  EXPECT_EQ(run({"everywhere"}).exit_code, 0);
+  use_fake_gpus("9.0:wrong");
+  EXPECT_THAT(run({"everywhere"}).output, HasSubstr("it was accepted as another failure"));
+}
+
+TEST_F(Accept, ASteadyFailureThatComesBackIsNewButAFlakeIsNot) {
+  use_fake_gpus("9.0");
+  const auto night = [&](const char* kernel) {
+    add_case("a", fmt::format("program: {{command: '{}'}}", kernel));
+    return run({"a"}).exit_code;
+  };
+  EXPECT_EQ(night("false"), 1);
+  for (const int code : {1, 1, 0}) {
+    warpcheck({"accept", "--why", "w"});
+    EXPECT_EQ(night("false"), 0);
+    EXPECT_EQ(night("true"), 0);
+    // By its third spell it has shown itself to be a flake.
+    EXPECT_EQ(night("false"), code);
+    EXPECT_EQ(night("false"), code);
+  }
+}
+
+TEST_F(Accept, ItsFileIsReadAtAnySizeWithAnyNamesAndAfterAFormatter) {
+  std::string lines;
+  for (int n = 0; n < 100'000; ++n) {
+    lines += fmt::format(R"({{"run":"r","started":"2026-01-01T00:00:00Z","case_name":"gone::test_attention[[{0}: #x",)"
+                         R"("device":"H100","driver":"r580","status":"fail","cause":"mismatch","detail":"got {0}"}})" "\n", n);
+  }
+  write("many.jsonl", lines);
+  warpcheck({"import", "many.jsonl"});
+  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output, HasSubstr("100,000 failures"));
+  write("known.yaml", "\xEF\xBB\xBF# A licence.\r\n---\r\n" + replace_all(accepted(), "\n", "\r\n"));
+  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output, HasSubstr(": 0 failures"));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ class SuiteNights : public testing::Test, protected Sandbox {
  protected:
   SuiteNights() {
     use_fake_gpus("9.0 9.0");
+    configure("known: known.yaml");
     add_suite("");
   }
 
@@ -36,6 +37,8 @@ class SuiteNights : public testing::Test, protected Sandbox {
     EXPECT_EQ(outcome.exit_code, exit_code) << outcome;
     EXPECT_EQ(warpcheck({"gate", "--fail-on", "new,coverage"}).exit_code, exit_code) << outcome;
   }
+
+  void accept() const { EXPECT_EQ(warpcheck({"accept", "--why", "It is meant."}).exit_code, 0); }
 
   void pass_a_night_without_gpus() {
     use_fake_gpus("");
@@ -81,6 +84,8 @@ TEST_F(SuiteNights, NarrowingARunExcusesOnlyWhatItLeftOut) {
   set_tests({"a", "b"});
   expect_night(1, {"--exclude-device", "1"});
   expect_night(1);
+  expect_night(1);
+  accept();
   expect_night(0);
   fs::remove(path() / "cases/other.yaml");
   expect_night(1, {"--exclude-device", "1"});
@@ -95,7 +100,60 @@ TEST_F(SuiteNights, AnIncompleteNightHidesNoLossAndMakesNoOldFailureNew) {
   pass_a_night_without_gpus();
   set_tests({"a", "bad"});
   expect_night(1);
+  expect_night(1);
+}
+
+TEST_F(SuiteNights, AcceptGivesUpNothingForAnIncompleteNight) {
+  set_tests({"a"});
   expect_night(0);
+  pass_a_night_without_gpus();
+  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output, HasSubstr("no loss of coverage is accepted"));
+  set_tests({"b"});
+  expect_night(1);
+}
+
+TEST_F(SuiteNights, WhatComesBackAfterItsLossWasAcceptedIsOwedAgain) {
+  set_tests({"a", "b"});
+  expect_night(0);
+  for (int round = 0; round < 2; ++round) {
+    use_fake_gpus("9.0");
+    set_tests({"a"});
+    expect_night(1);
+    accept();
+    EXPECT_THAT(warpcheck({"accept", "--prune"}).output, HasSubstr(round == 0 ? "0 dropped" : " dropped"));
+    expect_night(0);
+    use_fake_gpus("9.0 9.0");
+    set_tests({"a", "b"});
+    expect_night(0);
+  }
+  EXPECT_THAT(warpcheck({"accept", "--prune"}).output, HasSubstr("4 dropped"));
+}
+
+TEST_F(SuiteNights, TheConfigCanLowerTheStandard) {
+  add_copy_case("k");
+  set_tests({"a"});
+  configure("archs: [sm_90, compute_80]\npool: {host: 2}");
+  environment["WARPCHECK_HOST"] = "host";
+  expect_night(0);
+  use_fake_gpus("9.0");
+  configure("archs: [sm_90]\npool: {host: 1}");
+  expect_night(0);
+  expect_night(0);
+}
+
+TEST_F(SuiteNights, PruneDropsNothingUnaskedNorWhatARedNightRestsOn) {
+  set_tests({"a", "b"});
+  import_run("old", [](std::string text) { return replace_all(std::move(text), R"("started":"20)", R"("started":"19)"); });
+  import_run("whole", std::identity());
+  set_tests({"a"});
+  import_run("lost", std::identity());
+  EXPECT_THAT(warpcheck({"prune"}).output, HasSubstr("dropped 0 runs"));
+  configure("keep_days: 365\nknown: known.yaml");
+  EXPECT_THAT(warpcheck({"prune"}).output, HasSubstr("dropped 1 run"));
+  EXPECT_THAT(warpcheck({"prune", "--keep-runs", "1"}).output, HasSubstr("dropped 0 runs"));
+  EXPECT_EQ(warpcheck({"gate", "--fail-on", "coverage"}).exit_code, 1);
+  accept();
+  EXPECT_THAT(warpcheck({"prune", "--keep-runs", "1"}).output, HasSubstr("dropped 1 run"));
 }
 
 TEST_F(SuiteNights, AFailureIsNewIfANarrowerRunHasSinceSeenItMended) {
@@ -126,12 +184,13 @@ TEST_F(SuiteNights, MendingAProgramLosesNothingAndItsFailureIsThenNewAgain) {
 TEST_F(SuiteNights, ANightlyFilterHidesNeitherALostCaseNorALostGpu) {
   add_case("o", "program: {command: 'true'}");
   add_case("slow", "tags: slow\nprogram: {command: 'true'}");
-  set_tests({"bad"});
-  expect_night(1);
+  set_tests({"a"});
+  expect_night(0);
   use_fake_gpus("9.0");
   expect_night(1, {"--exclude-tag", "slow"});
+  expect_night(1, {"--exclude-tag", "slow"});
+  accept();
   expect_night(0, {"--exclude-tag", "slow"});
-  expect_night(0, {"--failed", "latest"});
   fs::remove(path() / "cases/o.yaml");
   expect_night(1, {"--exclude-tag", "slow"});
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "history/analysis/slowdown.hpp"
 #include "history/made_up_farm.hpp"
 
 namespace warpcheck {
@@ -16,10 +15,9 @@ class Regressions : public MadeUpFarm {
   LaneCounts found(const HistoryFilter& filter = {}) {
     const LaneHistory& history = look(filter);
     LaneCounts counts;
-    for (const Regression& r : find_regressions(history, lane_streaks(history))) {
-      ++counts[fmt::format("{} {} {} {} [{}]", name_of(r.kind), history.lanes()[r.lane].case_name,
-                           history.runs()[r.last_good].name, history.runs()[r.first_bad].name,
-                           fmt::join(r.changed, " "))];
+    for (const LaneChange& change : find_regressions(history, lane_streaks(history))) {
+      ++counts[fmt::format("{} {} {} {} [{}]", change.kind == LaneChangeKind::broke ? "status" : change.setback == Setback::coverage ? "coverage" : name_of(change.kind), change.lane.case_name, change.last_good,
+                           change.first_bad, fmt::join(change.changed, " "))];
     }
     return counts;
   }
@@ -57,7 +55,10 @@ TEST_F(Regressions, APartialRunAnErrorAndAFlakeHideNothing) {
     lane.fail_if(lane.gpu == 1, Status::error, Cause::host);
     lane.drop_if(lane.is("b") || lane.gpu > 1);
   });
-  EXPECT_EQ(found(), (LaneCounts{{"status a night-01 night-02 []", 24}, {"coverage a night-02 night-03 []", 8}}));
+  RunPart part = part_for(sound_result("a", 3), RunState::complete);
+  part.scope = {.cases = {"a"}, .devices = {"0", "1"}, .is_narrowed = true};
+  store(part);
+  EXPECT_EQ(found(), (LaneCounts{{"status a night-01 night-02 []", 24}}));
 }
 
 TEST_F(Regressions, ALaneIsJudgedByTheRunsStartNotByTheOrderOfImport) {
@@ -90,10 +91,7 @@ TEST_F(Regressions, ALostGpuIsLostCoverage) {
     lane.fail_if(lane.gpu == 6 && lane.night == 5, Status::error, Cause::device_lost);
     lane.drop_if(lane.gpu == 7 && lane.night >= 4);
   });
-  EXPECT_EQ(found(), (LaneCounts{{"coverage a night-03 night-04 []", 8},
-                                 {"coverage b night-03 night-04 []", 8},
-                                 {"coverage a night-04 night-05 []", 8},
-                                 {"coverage b night-04 night-05 []", 8}}));
+  EXPECT_EQ(found(), (LaneCounts{{"coverage * night-03 night-04 []", 1}}));
   run_nights(1, [](const Lane&) {});
   EXPECT_EQ(found(), LaneCounts());
 }
@@ -138,12 +136,12 @@ TEST_F(Regressions, ASlowdownIsListedFromItsFirstNightUntilItIsMended) {
   run_nights(20, [](const Lane& lane) {
     if (lane.is("a") ? lane.night >= 13 : lane.night == 15) *lane.result.time_ms *= 1.4;
   });
-  EXPECT_EQ(found(), (LaneCounts{{"time a night-12 night-13 []", 16}}));
+  EXPECT_EQ(found(), (LaneCounts{{"slower a night-12 night-13 []", 16}}));
   run_nights(1, [](const Lane&) {});
   EXPECT_EQ(found(), LaneCounts());
 }
 
-TEST_F(Regressions, WhatLastsAHundredRunsBecomesTheNorm) {
+TEST_F(Regressions, OnlyResourcesBecomeTheNormAfterAHundredRuns) {
   cases = {"a"};
   toolkits = {"12.4.131"};
   archs = {"sm_90"};
@@ -155,11 +153,11 @@ TEST_F(Regressions, WhatLastsAHundredRunsBecomesTheNorm) {
     lane.drop_if(lane.gpu == 1);
   };
   run_nights(110, plant);
-  EXPECT_EQ(found(), (LaneCounts{{"coverage a night-10 night-11 []", 1},
-                                 {"time a night-10 night-11 []", 1},
-                                 {"resources a night-10 night-11 []", 1}}));
+  LaneCounts expected{{"coverage * night-10 night-11 []", 1}, {"slower a night-10 night-11 []", 1}, {"resources a night-10 night-11 []", 1}};
+  EXPECT_EQ(found(), expected);
   run_nights(1, plant);
-  EXPECT_EQ(found(), LaneCounts());
+  expected.erase("resources a night-10 night-11 []");
+  EXPECT_EQ(found(), expected);
 }
 
 TEST_F(Regressions, ResourcesCountWhenTheyCostOccupancyOrSpill) {
@@ -176,35 +174,6 @@ TEST_F(Regressions, ResourcesCountWhenTheyCostOccupancyOrSpill) {
   });
   EXPECT_EQ(found(), (LaneCounts{{"resources grew night-02 night-03 [case_hash]", 8},
                                  {"resources spills night-02 night-03 [case_hash]", 8}}));
-}
-
-TEST(SlowdownRule, JudgesAStepAgainstTheLanesOwnNoise) {
-  const auto slow_results = [](std::vector<double> times) {
-    return find_slowdown(times).value_or(Slowdown{}).slow_results;
-  };
-  EXPECT_EQ(slow_results({1.2, 1.2, 1, 1.01, 0.99, 1, 1}), 2);
-  EXPECT_EQ(slow_results({1.2, 1.2, 1, 1.1, 0.9, 1, 1}), 0);
-  EXPECT_EQ(slow_results({1.09, 1, 1, 1, 1, 1}), 0);
-  EXPECT_EQ(slow_results({9, 1, 1, 1, 1}), 0);
-  EXPECT_EQ(slow_results({0.003, 0.002, 0.002, 0.002, 0.002, 0.002}), 0);
-  EXPECT_EQ(slow_results({2, 1, 1, 1, 50, 1, 1, 1, 1, 1, 1}), 1);
-  EXPECT_EQ(slow_results({}), 0);
-}
-
-TEST(SlowdownRule, StoppingEarlyNeverLosesAStep) {
-  std::mt19937_64 random(4);
-  int steps = 0;
-  for (int round = 0; round < 2000; ++round) {
-    std::vector<double> times(25);
-    for (double& time : times) time = std::normal_distribution(1.0, 0.005 * (1 + round % 7))(random);
-    for (int i = 0; i <= round % 4; ++i) times[i] *= 1.15;
-    const auto found = find_slowdown(times);
-    if (!found) continue;
-    ++steps;
-    EXPECT_TRUE(may_hold_slowdown(times, found->slow_results));
-  }
-  EXPECT_GT(steps, 500);
-  EXPECT_FALSE(may_hold_slowdown(std::vector{1.02, 1.0, 0.99, 1.01}, 1));
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ TEST_F(Gate, OnlyFailAndFlakyAreFailuresAndOnlyVerdictsAreChecks) {
   for (const Status status : all_statuses) {
     store({with_status(sound_result("a", static_cast<int>(id_of(status)) + 1), status)});
     const RunVerdict verdict = judge();
-    EXPECT_EQ(verdict.failures.size(), status == Status::fail || status == Status::flaky ? 1 : 0) << name_of(status);
+    EXPECT_EQ(verdict.failures(), status == Status::fail || status == Status::flaky ? 1 : 0) << name_of(status);
     EXPECT_EQ(verdict.is_incomplete(), status == Status::built || status == Status::skip || status == Status::error);
   }
 }
@@ -88,8 +88,8 @@ TEST_F(Gate, ANewFailureIsOneThatItsLaneDidNotHaveInTheBaseline) {
   const RunVerdict verdict = judge({{.only_new = true}});
   EXPECT_EQ(verdict.baseline->name, "night-01");
   EXPECT_THAT(verdict.old_failures, ElementsAre(failing("old", 3)));
-  EXPECT_EQ(verdict.failures.size(), 3);
-  EXPECT_EQ(judge().failures.size(), 4);
+  EXPECT_EQ(verdict.failures(), 3);
+  EXPECT_EQ(judge().failures(), 4);
   for (const char* baseline : {"mine", "night-02", "latest"}) {
     EXPECT_THAT(judge({{.only_new = true}, baseline}).old_failures, ElementsAre(Field(&Result::case_name, "broke")));
   }
@@ -97,8 +97,8 @@ TEST_F(Gate, ANewFailureIsOneThatItsLaneDidNotHaveInTheBaseline) {
 
 TEST_F(Gate, ARunIsNeverForgivenByItselfOrByALaterNight) {
   store({failing("a", 1), failing("a", 2)});
-  EXPECT_EQ(judge({{.only_new = true}}, "night-01").failures.size(), 1);
-  EXPECT_EQ(judge({{.only_new = true}, "nightly"}, "night-01").failures.size(), 1);
+  EXPECT_EQ(judge({{.only_new = true}}, "night-01").failures(), 1);
+  EXPECT_EQ(judge({{.only_new = true}, "nightly"}, "night-01").failures(), 1);
   EXPECT_THAT(input_error_of([&] { judge({{.only_new = true}, "night-02"}); }), HasSubstr("its own baseline"));
   EXPECT_THAT(input_error_of([&] { judge({{.only_new = true}, "nihgtly"}); }), HasSubstr("no run or label"));
 }

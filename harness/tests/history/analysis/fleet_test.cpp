@@ -29,8 +29,8 @@ class Fleet : public MadeUpFarm {
   std::set<std::string> regressions() {
     const LaneHistory& history = look();
     std::set<std::string> found;
-    for (const Regression& r : find_regressions(history, lane_streaks(history)))
-      found.insert(fmt::format("{} {}", name_of(r.kind), history.lanes()[r.lane].case_name));
+    for (const LaneChange& change : find_regressions(history, lane_streaks(history)))
+      found.insert(fmt::format("{} {}", name_of(change.kind), change.lane.case_name));
     return found;
   }
 
@@ -38,7 +38,8 @@ class Fleet : public MadeUpFarm {
   std::set<std::string> blamed() {
     const LaneHistory& history = look();
     std::set<std::string> found;
-    for (const BlameGroup& group : find_blame(history, lane_streaks(history))) {
+    const Streaks streaks = lane_streaks(history);
+    for (const BlameGroup& group : find_blame(history, streaks)) {
       for (const std::string_view name : group.cases)
         found.insert(fmt::format("{}{}", name, fmt::join(values_of(group.separation.bad, Factor::device), "")));
     }
@@ -49,7 +50,7 @@ class Fleet : public MadeUpFarm {
     const auto database = open();
     const RunVerdict verdict = judge_run(database, find_run(database, run), {{.only_new = true}});
     std::set<std::string> found;
-    for (const Result& failure : verdict.failures) found.insert(failure.case_name);
+    for (const Result& failure : verdict.new_failures) found.insert(failure.case_name);
     for (const LaneChange& change : verdict.setbacks)
       found.insert(fmt::format("{} {}", name_of(change.setback), change.lane.case_name));
     return found;
@@ -72,7 +73,7 @@ TEST_F(Fleet, RentedAndScheduledCardsGiveTheAnswersOfOneCard) {
       lane.result.device = fmt::format("GPU-{}", fleet.second(lane));
       plant_faults(lane);
     });
-    EXPECT_THAT(regressions(), ElementsAre("status broke"));
+    EXPECT_THAT(regressions(), ElementsAre("broke broke"));
     EXPECT_THAT(blamed(), ElementsAre("broke", "old"));
     EXPECT_THAT(new_failures("night-11"), IsEmpty());
     EXPECT_THAT(new_failures("night-12"), ElementsAre("broke"));
@@ -86,7 +87,7 @@ TEST_F(Fleet, TimesAndFlakesAreFollowedFromCardToCard) {
     if (lane.is("broke") && lane.night == 12) lane.result.time_ms = 2;
     lane.fail_if(lane.is("old") && lane.night == 3, Status::flaky);
   });
-  EXPECT_THAT(regressions(), ElementsAre("time broke"));
+  EXPECT_THAT(regressions(), ElementsAre("slower broke"));
   EXPECT_EQ(look().lanes().size(), cases.size());
   EXPECT_THAT(measure_flakiness(look(), 12).by_device, ElementsAre(testing::Field(&FlakeRate::name, "GPU-3")));
 }
@@ -107,7 +108,7 @@ TEST_F(Fleet, HostsThatRunApartKeepTheirBadCardAndTheirLostOne) {
     lane.drop_if(lane.gpu == 5 && lane.night > 10);
   });
   EXPECT_THAT(blamed(), ElementsAre("brokeGPU-2"));
-  EXPECT_THAT(regressions(), testing::IsSupersetOf({"status broke", "coverage sound"}));
+  EXPECT_THAT(regressions(), testing::IsSupersetOf({"broke broke", "removed *"}));
 }
 
 TEST_F(Fleet, ANewCardIsNotForgivenWhatOnlyItsPredecessorFailed) {
@@ -132,7 +133,7 @@ TEST_F(Fleet, ARenamedToolkitKeepsItsPast) {
     if (lane.night >= 7) lane.result.toolkit = lane.night < 12 ? "12.4.131" : "stable";
     plant_faults(lane);
   });
-  EXPECT_THAT(regressions(), ElementsAre("status broke"));
+  EXPECT_THAT(regressions(), ElementsAre("broke broke"));
   EXPECT_THAT(blamed(), ElementsAre("broke", "old"));
   EXPECT_THAT(new_failures("night-07"), IsEmpty());
   EXPECT_THAT(new_failures("night-12"), ElementsAre("broke"));
@@ -144,7 +145,7 @@ TEST_F(Fleet, ATestIsNotTheProgramOfOneWhoseNameBeginsWithItsOwn) {
     lane.fail_if(lane.night == 2 && lane.is("unit::ns"));
     lane.drop_if(lane.night == 2 && lane.is("unit::ns::sorts"));
   });
-  EXPECT_THAT(regressions(), ElementsAre("status unit::ns"));
+  EXPECT_THAT(regressions(), ElementsAre("broke unit::ns", "removed unit::ns::sorts"));
 }
 
 TEST_F(Fleet, ASuiteThatStopsCompilingIsARegressionOfItsTests) {
@@ -153,15 +154,16 @@ TEST_F(Fleet, ASuiteThatStopsCompilingIsARegressionOfItsTests) {
     if (lane.night != 2) lane.give_to_its_program();
     lane.fail_if(lane.night != 2, Status::fail, Cause::build);
   });
-  EXPECT_THAT(regressions(), ElementsAre("status unit::A.B"));
-  EXPECT_THAT(new_failures("night-03"), ElementsAre("unit"));
+  EXPECT_THAT(regressions(), ElementsAre("broke unit::A.B"));
+  EXPECT_THAT(new_failures("night-03"), ElementsAre("coverage unit::A.B", "unit"));
 }
 
 TEST_F(Fleet, AParameterIsBlamedWhereItsSiblingsPass) {
   cases = {"halve[n=1,ftz=true]", "halve[n=1,ftz=false]", "halve[n=9,ftz=true]", "halve[n=9,ftz=false]"};
   run_nights(1, [](const Lane& lane) { lane.fail_if(lane.result.case_name.ends_with("true]")); });
   const LaneHistory& history = look();
-  const std::vector<BlameGroup> groups = find_blame(history, lane_streaks(history));
+  const Streaks streaks = lane_streaks(history);
+  const std::vector<BlameGroup> groups = find_blame(history, streaks);
   ASSERT_EQ(groups.size(), 1);
   EXPECT_THAT(values_of(groups[0].separation.bad, Factor::params), ElementsAre("ftz=true"));
   EXPECT_THAT(groups[0].good_values(groups[0].separation, Factor::params), ElementsAre("ftz=false"));
