@@ -35,7 +35,7 @@ std::string_view precious_kind(const fs::path& file, const Config& config, const
   static const std::set<fs::path> source_extensions{".cu",  ".cuh", ".c",   ".cc",  ".cpp",
                                                     ".cxx", ".h",   ".hpp", ".ptx", ".npy"};
   if (fs::is_directory(file)) return "a folder, not a file";
-  for (const char* suffix : {"", "-wal", "-shm"}) {
+  for (const char* suffix : {"", "-wal", "-shm", "-journal"}) {
     if (is_same_file(file, real_path(config.database).concat(suffix))) return "the history";
   }
   if (is_same_file(file, config.file)) return "the config";

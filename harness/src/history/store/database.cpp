@@ -5,11 +5,13 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <utility>
 #include <vector>
 
 #include "support/embedded.hpp"
 #include "support/errors.hpp"
+#include "support/file_system.hpp"
 #include "support/files.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
@@ -35,6 +37,9 @@ bool has_unmerged_log(const fs::path& file) {
   return fs::file_size(file.string() + "-wal", absent) > 0 && !absent;
 }
 
+// The file's header tells, at offset 18.
+bool uses_write_ahead_log(const fs::path& file) { return std::ifstream(file).seekg(18).get() == 2; }
+
 bool is_writable(const fs::path& file) {
   return access(file.c_str(), W_OK) == 0 && access(fs::absolute(file).parent_path().c_str(), W_OK) == 0;
 }
@@ -59,12 +64,24 @@ HistoryDatabase::HistoryDatabase(const fs::path& file, Access access) {
   if (version == 0 && access != Access::create) refuse_missing_history(file);
 
   execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864");
-  if (version == 0) use_write_ahead_log();
+  // With a write-ahead log, a long query does not block a run, and a commit needs no fsync. But its index is shared
+  // memory, which two hosts cannot share.
+  const bool is_remote = is_on_network_file_system(file);
+  if (version == 0) set_up(is_remote ? "DELETE" : "WAL");
+  if (is_remote && is_writable(file) &&
+      sqlite3_exec(connection(), "PRAGMA journal_mode = DELETE; PRAGMA synchronous = FULL", nullptr, nullptr,
+                   nullptr) != SQLITE_OK) {
+    throw HostError(
+        fmt::format("{}: its write-ahead log is unsafe on a network file system, and cannot be ended ({}); try again "
+                    "when nothing else uses the file, or move it to a local disk",
+                    file.string(), sqlite3_errmsg(connection())));
+  }
   if (version < std::ssize(schema_migrations())) {
     if (access == Access::read && !is_writable(file)) switch_to_a_copy();
     migrate(file);
   }
-  if (access == Access::read) execute("PRAGMA query_only = ON; PRAGMA mmap_size = 2147418112; BEGIN");
+  if (access == Access::read)
+    execute(fmt::format("PRAGMA query_only = ON; PRAGMA mmap_size = {}; BEGIN", is_remote ? 0 : 2147418112));
 }
 
 void HistoryDatabase::open(const fs::path& file, Access access) {
@@ -76,7 +93,8 @@ void HistoryDatabase::open(const fs::path& file, Access access) {
   }
   // A reader needs the write-ahead log's index beside the file. A read-only folder cannot hold a new index, and the
   // index of a user who cannot write the file would stay and lock its owner out. So such a reader makes none.
-  const bool archived = access == Access::read && !is_writable(file) && !fs::exists(file.string() + "-wal");
+  const bool archived =
+      access == Access::read && !is_writable(file) && !fs::exists(file.string() + "-wal") && uses_write_ahead_log(file);
   // Readers also open the file for writing, so that the last connection to close can remove the write-ahead log.
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI |
                     (access == Access::create ? SQLITE_OPEN_CREATE : 0);
@@ -105,12 +123,11 @@ std::int64_t HistoryDatabase::checked_version(const fs::path& file) const {
   return version;
 }
 
-// With a write-ahead log, a long query does not block a run, and a commit needs no fsync.
-void HistoryDatabase::use_write_ahead_log() const {
+void HistoryDatabase::set_up(std::string_view journal_mode) const {
   // Changing the journal mode ignores the busy timeout when several runs create the file at once, so this loop retries.
   const auto deadline = deadline_after(lock_patience);
-  const char* const sql = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
-  while (sqlite3_exec(connection(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) {
+  const std::string sql = fmt::format("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = {}", journal_mode);
+  while (sqlite3_exec(connection(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
     if (sqlite3_errcode(connection()) != SQLITE_BUSY || Clock::now() > deadline) throw_sqlite_error(connection());
     sqlite3_sleep(2);
   }

@@ -30,7 +30,7 @@ class HistoryDatabase {
  private:
   void open(const std::filesystem::path& file, Access access);
   std::int64_t checked_version(const std::filesystem::path& file) const;
-  void use_write_ahead_log() const;
+  void set_up(std::string_view journal_mode) const;
   void switch_to_a_copy();
   void migrate(const std::filesystem::path& file) const;
 
