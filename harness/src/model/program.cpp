@@ -1,6 +1,7 @@
 #include "model/program.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 
 #include "support/text.hpp"
@@ -32,7 +33,10 @@ std::string with_variables(const std::string& word, const std::map<std::string, 
   std::string result;
   for (std::string_view rest = word; !rest.empty();) {
     const auto named = std::ranges::find_if(variables, [&](const auto& variable) {
-      return rest.starts_with("$" + variable.first) || rest.starts_with("${" + variable.first + "}");
+      const std::size_t end = 1 + variable.first.size();
+      const bool goes_on =
+          end < rest.size() && (std::isalnum(static_cast<unsigned char>(rest[end])) != 0 || rest[end] == '_');
+      return (rest.starts_with("$" + variable.first) && !goes_on) || rest.starts_with("${" + variable.first + "}");
     });
     result += named == variables.end() ? rest.substr(0, 1) : named->second;
     rest.remove_prefix(named == variables.end() ? 1 : named->first.size() + (rest[1] == '{' ? 3 : 1));
