@@ -5,11 +5,11 @@
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
 #include "cli/run_flags.hpp"
+#include "history/record/timestamp.hpp"
 #include "lifecycle/junit_import.hpp"
 #include "model/target.hpp"
 #include "report/printable.hpp"
 #include "support/errors.hpp"
-#include "support/system.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
@@ -49,17 +49,20 @@ CLI::Option* add_junit_flags(CLI::App& command, Result& lane) {
   add("--arch", lane.arch, "TARGET", "The target that the tests were built for");
   add("--case", lane.case_name, "NAME", "Name the results NAME::test (default: the file's stem)");
   add("--run-id", lane.run, "ID", "The run to add to (default: a new one)")->check(run_id_rule());
+  add("--started", lane.started, "TIME", "When the tests started (default: as the reports say, or now)");
   add("--label", lane.label, "LABEL", "The run's label");
   add("--revision", lane.revision, "REVISION", "The revision that was tested");
   return junit;
 }
 
 Result with_defaults(Result lane) {
-  if (lane.run.empty()) lane.run = random_hex(16);
   if (lane.device_name.empty()) lane.device_name = lane.device;
   if (!lane.arch.empty()) lane.arch = parse_real_target(lane.arch).text();
   lane.toolkit = version_prefix(lane.toolkit_version, 2);
-  lane.started = utc_now();
+  if (lane.started.empty()) return lane;
+  const auto started = parse_timestamp(lane.started);
+  if (!started) throw InputError("--started: expected a time such as 2026-03-01T02:00:00Z");
+  lane.started = timestamp_text(*started);
   return lane;
 }
 
@@ -69,21 +72,20 @@ Action define_import(CLI::App& command) {
   auto files = std::make_shared<std::vector<std::string>>();
   command.add_option("file", *files, "A record or an export; - for standard input")->type_name("FILE")->required();
   auto given = std::make_shared<Result>();
-  CLI::Option* junit = add_junit_flags(command, *given);
-  const CLI::Option* as_latest = command.add_flag("--as-latest")
-                                     ->description("A new run is the latest, whatever its hosts' clocks say")
-                                     ->excludes(junit);
+  const CLI::Option* junit = add_junit_flags(command, *given);
+  const CLI::Option* as_latest =
+      command.add_flag("--as-latest")->description("A new run is the latest, whatever its hosts' clocks say");
   return [=](const CommonOptions& common) {
     const Config config = common.config();
     ExitCode code = ExitCode::ok;
-    const Result lane = with_defaults(*given);
     const RunOrder order = as_latest->count() > 0 ? RunOrder::as_latest : RunOrder::by_start;
+    std::optional<JunitImport> reports;
+    if (junit->count() > 0) reports.emplace(*files, with_defaults(*given), config, order);
     // A bad file does not stop the import, so that one node's damaged record does not lose the other nodes' results.
     for (const std::string& file : *files) {
       try {
-        print_import(
-            printer_for(common), file,
-            junit->count() > 0 ? import_junit(file, lane, config) : import_record(config.database, file, order));
+        print_import(printer_for(common), file,
+                     reports ? reports->add(file) : import_record(config.database, file, order));
       } catch (const InputError& error) {
         fmt::print(stderr, "{}\nnothing was imported from {}\n", printable_line(error.what()), printable_line(file));
         code = ExitCode::bad_input;

@@ -4,8 +4,12 @@
 #include <pugixml.hpp>
 #include <re2/re2.h>
 
+#include <algorithm>
+#include <deque>
+
 #include "suites/framework.hpp"
 #include "suites/judge.hpp"
+#include "suites/namesakes.hpp"
 #include "suites/progress.hpp"
 
 namespace warpcheck {
@@ -47,9 +51,18 @@ Verdict verdict_of_test_case(pugi::xml_node test) {
   return Verdict::pass();
 }
 
+// Our names for the tests that share their framework's name, by definition_of(), in the order in which they run.
+using Namesakes = std::map<std::string, std::deque<std::string>>;
+
+std::string definition_of(pugi::xml_node test) {
+  return fmt::format("{}:{}:{}", test.attribute("filename").value(), test.attribute("line").value(),
+                     test.attribute("name").value());
+}
+
 class XmlProgress final : public Progress {
  public:
-  explicit XmlProgress(Session& session) : session_(session) {}
+  explicit XmlProgress(Session& session, Namesakes namesakes = {})
+      : session_(session), namesakes_(std::move(namesakes)) {}
 
   void read(std::string_view text) override {
     static const RE2 opening(R"((<TestCase(?: [\w-]+="[^"]*")*>))", RE2::Latin1);
@@ -60,7 +73,7 @@ class XmlProgress final : public Progress {
         re2::StringPiece tag;
         if (!RE2::PartialMatch(unread_, opening, &tag)) return;
         document_.load_string(std::string(tag).append(closing).c_str());
-        session_.start(test_ = document_.first_child().attribute("name").value());
+        session_.start(test_ = take_name_for(document_.first_child()));
         unread_.erase(0, tag.data() - unread_.data());
         searched = 0;
       }
@@ -80,15 +93,24 @@ class XmlProgress final : public Progress {
   bool is_whole() const { return contains(unread_, "</Catch") || contains(unread_, "</doctest>"); }
 
  private:
+  std::string take_name_for(pugi::xml_node test) {
+    const auto names = namesakes_.find(definition_of(test));
+    if (names == namesakes_.end() || names->second.empty()) return test.attribute("name").value();
+    std::string name = std::move(names->second.front());
+    names->second.pop_front();
+    return name;
+  }
+
   Session& session_;
+  Namesakes namesakes_;
   std::string unread_;
   std::string test_;
   pugi::xml_document document_;
   bool has_crashed_ = false;
 };
 
-const Finished& run_with_xml_reporter(Session& session, const Command& command) {
-  XmlProgress progress(session);
+const Finished& run_with_xml_reporter(Session& session, const Command& command, Namesakes namesakes = {}) {
+  XmlProgress progress(session, std::move(namesakes));
   const Finished& process = session.run(command, {.progress = &progress, .takes_log = true});
   if (!progress.is_whole()) session.complaint = unfinished_report(process.exit);
   return process;
@@ -143,30 +165,63 @@ class Doctest final : public Framework {
         flags(session, {"list-test-cases", "reporters=xml", "r=xml", "out=" + session.stage.report_file().string()})));
     pugi::xml_document document;
     document.load_string(session.stage.report().value_or("").c_str());
-    std::vector<std::string> names;
-    for (const pugi::xml_node test : document.child("doctest").children("TestCase"))
-      names.emplace_back(test.attribute("name").value());
+    std::vector<PlacedTest> tests;
+    std::map<std::vector<std::string>, int> seen;
+    std::map<std::string, int> bearers;
+    const auto listed = document.child("doctest").children("TestCase");
+    for (const pugi::xml_node test : listed) {
+      const std::string name = test.attribute("name").value();
+      const std::string suite = test.attribute("testsuite").value();
+      const std::string file = fs::path(test.attribute("filename").value()).filename();
+      tests.push_back({name, {suite, file, place_in_order(++seen[{name, suite, file}])}});
+      ++bearers[name];
+    }
+    std::vector<std::string> names = distinct_names(tests);
+    namesakes_.clear();
+    for (std::size_t n = 0; const pugi::xml_node test : listed) {
+      if (bearers[tests[n].name] > 1) namesakes_.push_back({names[n], definition_of(test), n + 1});
+      ++n;
+    }
     return names;
   }
 
   void run(Session& session) override {
     // A list has a long and a short spelling, and each replaces only its own earlier value.
     std::vector<std::string> words{"reporters=xml", "r=xml", "out=" + session.pipe().string()};
-    if (session.chosen) {
-      const std::string names = join(escaped_for_one_argument(*session.chosen, R"(,\)"), ",");
+    Namesakes expected;
+    for (const Namesake& test : namesakes_) expected[test.definition].push_back(test.name);
+    // No filter tells namesakes apart, so a chosen one runs alone, by its position in the list.
+    const auto alone = session.chosen && !session.chosen->empty()
+                           ? std::ranges::find(namesakes_, session.chosen->front(), &Namesake::name)
+                           : namesakes_.end();
+    if (alone != namesakes_.end()) {
+      words.insert(words.end(), {fmt::format("first={}", alone->position), fmt::format("last={}", alone->position)});
+      expected[alone->definition] = {alone->name};
+    } else if (std::optional<std::vector<std::string>> chosen = session.chosen) {
+      for (const Namesake& test : namesakes_) std::erase(*chosen, test.name);
+      const std::string names = join(escaped_for_one_argument(*chosen, R"(,\)"), ",");
       words.insert(words.end(), {"test-case=" + names, "tc=" + names});
     }
-    const int code = run_with_xml_reporter(session, session.stage.command(flags(session, words))).exit.code;
+    const int code =
+        run_with_xml_reporter(session, session.stage.command(flags(session, words)), std::move(expected)).exit.code;
     session.explains_exit_code = code == 1 && session.has_failures();
   }
 
  private:
+  struct Namesake {
+    std::string name;
+    std::string definition;
+    std::size_t position = 0;
+  };
+
   // A program that has flags of its own may accept only those with doctest's prefix.
   static std::vector<std::string> flags(const Session& session, std::vector<std::string> words) {
     const bool has_prefix = contains(join(session.stage.command().words, " "), "-dt-");
     for (std::string& word : words) word.insert(0, has_prefix ? "--dt-" : "--");
     return words;
   }
+
+  std::vector<Namesake> namesakes_;
 };
 
 }  // namespace

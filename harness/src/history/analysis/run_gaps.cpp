@@ -119,7 +119,9 @@ class GapSearch {
   void examine_gpu(const DeviceInfo& gpu, const RunPart& part) {
     if (gpu.is_cpu() || only_built_) return;
     const Yield own = yield_of([&](const Slot& slot) { return slot.is_on(gpu); });
-    const bool is_excused = own.ruled_out || part.sharing_gpus.contains(Slot{"", "", gpu.id, gpu.driver_name}.text());
+    // A report of another CI names no host, and its skips are the tests' own.
+    const bool is_excused = (own.ruled_out && !part.host.empty()) ||
+                            part.sharing_gpus.contains(Slot{"", "", gpu.id, gpu.driver_name}.text());
     if (own.checked || !gpus_had_work_ || (is_excused && !own.refused && !own.erred)) {
       working_gpus_[part.host].insert(gpu.id);
     } else {

@@ -202,6 +202,7 @@ bool RecordReader::read_more() {
 
 RecordReader::Line RecordReader::parse_line() {
   if (line_.starts_with("\xff\xfe") || line_.starts_with("\xfe\xff")) throw InputError("this is UTF-16; use UTF-8");
+  if (line_.starts_with('<')) throw InputError("this is XML; import a JUnit report with --junit");
   if (line_.starts_with("\x1f\x8b") || line_.starts_with("\x28\xb5\x2f\xfd")) {
     throw InputError("this is compressed; unpack it, or pipe it to 'warpcheck import -'");
   }

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "history/record/record.hpp"
-#include "history/record/record_reader.hpp"
 #include "history/record/timestamp.hpp"
 #include "history/store/result_writer.hpp"
 #include "history/store/runs.hpp"
@@ -23,10 +22,12 @@ bool is_from_another_host(const Result& stored, const Result& result) {
   return (result.device.empty() || result.device == cpu_device) && result.host != stored.host;
 }
 
+enum class OnConflict { refuse, keep_worse };
+
 class RecordImport {
  public:
-  RecordImport(const HistoryDatabase& database, RecordReader& reader, RunOrder order)
-      : database_(database), writer_(database), reader_(reader), order_(order) {}
+  RecordImport(const HistoryDatabase& database, RecordReader& reader, RunOrder order, OnConflict on_conflict)
+      : database_(database), writer_(database), reader_(reader), order_(order), on_conflict_(on_conflict) {}
 
   ImportSummary run(RecordReader::Line line) {
     writer_.in_transaction([&] {
@@ -76,7 +77,8 @@ class RecordImport {
       return;
     }
     const bool resumed = stored->status == Status::error || result.status == Status::error;
-    if (!resumed && !is_from_another_host(*stored, result)) require_same(*stored, result);
+    if (on_conflict_ == OnConflict::refuse && !resumed && !is_from_another_host(*stored, result))
+      require_same(*stored, result);
     if (precedence(result.status) > precedence(stored->status)) {
       writer_.replace(*stored, result);
       ++summary_.replaced;
@@ -164,6 +166,7 @@ class RecordImport {
   ResultWriter writer_;
   RecordReader& reader_;
   RunOrder order_;
+  OnConflict on_conflict_;
   RunHeading heading_;
   std::string first_line_hash_;
   std::map<std::string, ImportedRun> runs_;
@@ -178,7 +181,12 @@ ImportSummary import_record(const fs::path& database, const fs::path& record, Ru
   const RecordReader::Line first = reader.next();
   if (first == RecordReader::Line::end) throw InputError(reader.position().file + ": this record is empty");
   const HistoryDatabase history(database, HistoryDatabase::Access::create);
-  return RecordImport(history, reader, order).run(first);
+  return RecordImport(history, reader, order, OnConflict::refuse).run(first);
+}
+
+ImportSummary merge_record(const fs::path& database, RecordReader record, RunOrder order) {
+  const HistoryDatabase history(database, HistoryDatabase::Access::create);
+  return RecordImport(history, record, order, OnConflict::keep_worse).run(record.next());
 }
 
 }  // namespace warpcheck

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "history/record/record_reader.hpp"
+
 namespace warpcheck {
 
 struct ImportSummary {
@@ -23,5 +25,8 @@ enum class RunOrder { by_start, as_latest };
 // imports nothing. A part whose final state is missing from the file is stored as interrupted.
 ImportSummary import_record(const std::filesystem::path& database, const std::filesystem::path& record,
                             RunOrder order = RunOrder::by_start);
+
+// Does the same for results that other jobs of the run may have had too. Of two that conflict, the worse one stays.
+ImportSummary merge_record(const std::filesystem::path& database, RecordReader record, RunOrder order);
 
 }  // namespace warpcheck

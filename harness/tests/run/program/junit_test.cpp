@@ -49,6 +49,46 @@ TEST_F(JunitCommands, Catch2) {
 
 TEST_F(JunitCommands, Doctest) { expect_sections_to_fold("doctest_tests.cpp", "-r=junit --out="); }
 
+TEST_F(JunitCommands, DoctestsNamesakesStayApart) {
+  write("tests.cpp", R"(#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#include <doctest/doctest.h>
+#include <cstdlib>
+TEST_SUITE("gemm") { TEST_CASE("empty") { abort(); } TEST_CASE("alone") {} }
+TEST_SUITE("scan") { TEST_CASE("empty") {} }
+TEST_SUITE("scan") { TEST_CASE("empty") { CHECK(false); } }
+TEST_CASE("last") {})");
+  ASSERT_EQ(execute({"g++", "tests.cpp", "-o", "tests"}).exit_code, 0);
+  add_command("t", R"(./tests -r=junit -o="$WARPCHECK_REPORT")");
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.verdicts(), (Verdicts{{"t::empty (gemm)", "fail/crash"},
+                                          {"t::alone", "pass"},
+                                          {"t::empty (scan)", "pass"},
+                                          {"t::empty (scan) (2)", "fail/mismatch"},
+                                          {"t::last", "pass"}}))
+      << outcome;
+  EXPECT_EQ(run({"t::empty (scan)"}).verdicts(), (Verdicts{{"t::empty (scan)", "pass"}}));
+}
+
+TEST_F(JunitCommands, KnownFailuresExplainTheCodesOfBazelAndNextest) {
+  const auto add_runner = [&](const std::string& name, int code) {
+    write(name + ".xml",
+          fmt::format("<testsuite name='{}'><testcase name='b'><failure/></testcase></testsuite>", name));
+    add_command(name, fmt::format(R"(cp {}.xml "$WARPCHECK_REPORT"; exit {})", name, code),
+                "known: {test: '*b', why: w}");
+  };
+  add_runner("bazel", 3);
+  add_runner("nextest", 100);
+  EXPECT_EQ(run().exit_code, 0);
+  add_runner("pytest", 3);
+  EXPECT_EQ(verdict_of(run().result("pytest")), "fail/exit_code");
+}
+
+TEST_F(JunitCommands, OnlyWholeVariablesAreReplaced) {
+  add_case("t", "program: {command: [sh, -c, 'echo \"$0\" >seen', $WARPCHECK_REPORT_DIR]}");
+  run();
+  EXPECT_EQ(read_file(path() / "seen"), "$WARPCHECK_REPORT_DIR\n");
+}
+
 TEST_F(JunitCommands, GoogleTest) {
   write("tests.cpp", R"(#include <gtest/gtest.h>
 TEST(A, Passes) {}
@@ -149,6 +189,7 @@ TEST_F(JunitCommands, OnlyAWholeAndFreshReportThatAgreesWithTheExitCodePasses) {
   add_script("empty", ": >@");
   add_script("no-tests", "echo '<testsuite/>' >@");
   add_script("cut", "head -c 31 good.xml >@");
+  add_script("stopped", R"(echo '<testsuite><testcase name="a"/><testcase/></testsuite>' >@)");
   add_script("bad-exit", "cp good.xml @; false");
   add_script("hidden-failure", "cp bad.xml @");
   add_script("counted", "cp counted.xml @");
@@ -159,6 +200,8 @@ TEST_F(JunitCommands, OnlyAWholeAndFreshReportThatAgreesWithTheExitCodePasses) {
                                           {"empty", "fail/crash"},
                                           {"no-tests", "fail/stdout"},
                                           {"cut", "fail/crash"},
+                                          {"stopped", "fail/crash"},
+                                          {"stopped::a", "pass"},
                                           {"bad-exit", "fail/exit_code"},
                                           {"bad-exit::a", "pass"},
                                           {"hidden-failure::a", "fail/mismatch"},
@@ -196,12 +239,10 @@ TEST_F(JunitCommands, ReportsOfAnotherCiJoinTheHistory) {
   write(
       "bad.xml",
       R"(<testsuite><testcase name="a"><failure message="no luck"/></testcase><testcase name="b"><failure/></testcase></testsuite>)");
-  write("cut.xml", R"(<testsuite><testcase name="a"/>)");
   const auto import = [&](const char* file, const char* toolkit) {
     return warpcheck(
         {"import", "--junit", file, "--run-id", "r", "--case", "unit", "--device", "H100", "--toolkit", toolkit});
   };
-  EXPECT_EQ(import("cut.xml", "12.4").exit_code, 2);
   EXPECT_EQ(import("good.xml", "12.4.131").exit_code, 0);
   EXPECT_EQ(warpcheck({"gate"}).exit_code, 0);
   EXPECT_THAT(import("bad.xml", "12.6.85").output, HasSubstr("2 results added to run r"));
