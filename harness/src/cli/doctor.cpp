@@ -148,7 +148,7 @@ ExitCode examine(const Selection& selection, const CommonOptions& common) {
 
   for (const std::string& gap : pool.choice().gaps) doctor.complain(gap);
   if (pool.choice().fell_back_to_cpu)
-    doctor.note("No GPU: no driver is installed, or it sees none. Kernels will run on the CPU.");
+    doctor.note("No GPU: no driver is installed. Kernels will run on the CPU, unless the history has GPU results.");
   for (const DeviceInfo& device : pool.choice().devices) {
     if (device.is_cpu()) continue;
     doctor.describe(device);

@@ -51,9 +51,7 @@ const CudaDriver* start_cuda_driver() {
   dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&loaded));
   driver.release = release_of_library(loaded->l_name);
 
-  const int error = driver.cuInit(0);
-  if (error == cuda_error::no_device) return nullptr;
-  if (error != 0) {
+  if (const int error = driver.cuInit(0); error != 0) {
     throw DriverRefusal(error, fmt::format("the driver does not start: {}: {}{}", cuda_error_name(error),
                                            cuda_error_meaning(error), remedy_for(error)));
   }

@@ -208,8 +208,8 @@ struct CudaDriver {
 // Returns the release in the name of the file that a link to libcuda leads to, or an empty string.
 std::string release_of_library(const std::filesystem::path& library);
 
-// Loads and initialises libcuda.so.1. Returns null if no driver is installed or it sees no GPU. Throws a HostError if
-// the driver is broken.
+// Loads and initialises libcuda.so.1. Returns null if no driver is installed. Throws a HostError if the driver is
+// broken or sees no GPU.
 const CudaDriver* start_cuda_driver();
 
 // What start_cuda_driver() throws when cuInit fails.

@@ -12,6 +12,7 @@
 #include "lifecycle/golden_update.hpp"
 #include "lifecycle/outputs.hpp"
 #include "lifecycle/request.hpp"
+#include "lifecycle/skip_tally.hpp"
 #include "lifecycle/slurm/slurm_run.hpp"
 #include "model/lane_key.hpp"
 #include "report/printable.hpp"
@@ -30,6 +31,19 @@ std::vector<std::string> devices_asked_for(const RunRequest& request, const Conf
   // A bundle is built for GPUs, so a node that has lost its GPUs must not fall back to the CPU and pass.
   if (!request.bundle.empty()) std::ranges::replace(words, std::string("auto"), std::string("gpu"));
   return words;
+}
+
+// A machine that has lost its driver looks like one that never had any, but for its history.
+DeviceChoice unless_gpus_are_lost(DeviceChoice choice, const fs::path& database) {
+  // Open with `create`, since another run may be creating the database at this moment.
+  if (!choice.fell_back_to_cpu || !fs::exists(database) ||
+      !has_gpu_results({database, HistoryDatabase::Access::create}))
+    return choice;
+  choice.gaps.emplace_back(
+      "no driver is installed, but the history has GPU results; pass --device cpu to go on without a GPU");
+  std::erase_if(choice.devices, [](const DeviceInfo& device) { return device.is_cpu(); });
+  choice.fell_back_to_cpu = false;
+  return choice;
 }
 
 void prepare_to_sanitize(RunRequest& request, Workload& workload) {
@@ -106,7 +120,7 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   }
   const std::unique_ptr<GpuPool> pool = opening.get();
 
-  const DeviceChoice& choice = pool->choice();
+  const DeviceChoice choice = unless_gpus_are_lost(pool->choice(), config.database);
   workload.matrix.devices = choice.devices;
   workload.gaps.insert(workload.gaps.end(), choice.gaps.begin(), choice.gaps.end());
   if (!std::ranges::all_of(choice.devices, &DeviceInfo::is_cpu)) workload.require_a_toolkit();
@@ -164,6 +178,10 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   std::optional<GoldenUpdate> golden;
   if (request.update_golden) golden.emplace(workload);
 
+  SkipTally skips(workload.cases, {.is_spread = request.run.spread,
+                                   .has_whole_suites = request.shard.count == 1 && !origin.failed,
+                                   .wants_gpus = asks_for_gpus(devices_asked_for(request, config)),
+                                   .fell_back_to_cpu = choice.fell_back_to_cpu});
   RunLog log(part, workload, request.log);
   return log.complete([&] {
     if (golden) return log.add_gaps(golden->run(*pool, request.run, log.observer()));
@@ -173,6 +191,7 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
       for (const Result& result : kept) {
         const LaneKey lane = lane_of(result);
         done[lane].insert(result.test);
+        skips.add(result);
         // Once a suite has been attempted, only its end tells that no test is missing.
         const Case* instance = finder.case_of(result);
         if (instance != nullptr && instance->has_tests() && result.attempts &&
@@ -190,17 +209,19 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
     if (origin.resumed || request.shard.count > 1) globs.clear();
     std::mutex mutex;
     std::vector<std::string> found;
-    if (!globs.empty()) {
-      observer.judged = [&, judged = observer.judged](std::vector<Result> results) {
-        const std::lock_guard lock(mutex);
-        for (const Result& result : results) found.push_back(result.test);
-        judged(std::move(results));
-      };
-    }
+    observer.judged = [&, judged = observer.judged](std::vector<Result> results) {
+      const std::lock_guard lock(mutex);
+      for (const Result& result : results) {
+        skips.add(result);
+        if (!globs.empty()) found.push_back(result.test);
+      }
+      judged(std::move(results));
+    };
     request.run.pasts = pasts_for(workload, request.run);
     run_cases(workload.cases, workload.matrix, *workload.products, workload.cache, *pool, request.run, observer);
     if (const std::string glob = first_unmatched(globs, found); !glob.empty())
       throw InputError(fmt::format("there is no case or test '{}'", glob));
+    log.add_gaps(skips.gaps());
   });
 }
 

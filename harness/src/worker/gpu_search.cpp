@@ -31,7 +31,7 @@ FoundGpus find_gpus(const DeviceInfo& driver, std::unique_ptr<Worker>& scout) {
     alone.index = static_cast<int>(scouts.size());
     scouts.emplace_back(alone, std::make_unique<Worker>(alone));
   }
-  FoundGpus found{scout ? together.devices : std::vector<DeviceInfo>(), {}};
+  FoundGpus found{scout ? together.devices : std::vector<DeviceInfo>(), {}, !together.lacks_driver};
   for (const auto& [alone, worker] : scouts) {
     const Inventory& own = worker->await_inventory();
     found.gpus.push_back(own.devices.empty() ? alone : own.devices[0]);

@@ -47,7 +47,7 @@ WARPCHECK_ARCHIVED(Attempt, verdicts, max_ulp, output_hash, registers, time_ms, 
 WARPCHECK_ARCHIVED(DeviceInfo, id, name, index, cc, sm_count, memory, driver, cuda_version, is_exclusive, kernel_driver,
                    driver_name, driver_folder)
 WARPCHECK_ARCHIVED(Health, complaint, ecc_errors, is_busy)
-WARPCHECK_ARCHIVED(Inventory, devices, fault, is_busy, installed_gpus)
+WARPCHECK_ARCHIVED(Inventory, devices, fault, is_busy, installed_gpus, lacks_driver)
 WARPCHECK_ARCHIVED(Request, module, execution)
 
 }  // namespace warpcheck

@@ -25,6 +25,7 @@ struct Inventory {
   std::string fault;                // why the driver does not start
   bool is_busy = false;             // whether the fault is a refusal that may soon end
   unsigned installed_gpus = 0;      // counted only after a fault
+  bool lacks_driver = false;
 };
 
 // The parent's handle on a worker process. The destructor kills the process. Call the methods in the order of

@@ -27,7 +27,7 @@ Inventory take_inventory(const CudaDriver*& driver) {
   try {
     auto release = std::async(std::launch::async, kernel_driver_release);
     driver = start_cuda_driver();
-    if (driver == nullptr) return {};
+    if (driver == nullptr) return {.lacks_driver = true};
     Inventory inventory{visible_gpus(*driver), {}};
     const std::string module_release = release.get();
     for (DeviceInfo& gpu : inventory.devices) {
@@ -36,6 +36,7 @@ Inventory take_inventory(const CudaDriver*& driver) {
     }
     return inventory;
   } catch (const DriverRefusal& refusal) {
+    if (refusal.code == cuda_error::no_device) return {};
     return {{}, refusal.what(), is_passing_refusal(refusal.code), installed_gpu_count()};
   } catch (const HostError& error) {
     return {{}, error.what()};

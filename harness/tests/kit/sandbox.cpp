@@ -88,7 +88,7 @@ Sandbox::Sandbox()
   make_folders(folder_ / "gpus");
   environment["FAKE_STATE"] = (folder_ / "gpus").string();
   environment["WARPCHECK_DRIVERS"] = (folder_ / "drivers").string();
-  use_fake_gpus("");
+  use_no_driver();
   configure("");
 }
 
@@ -120,6 +120,8 @@ void Sandbox::use_fake_gpus(const std::string& gpus, const std::string& driver) 
   environment["FAKE_GPUS"] = gpus;
   environment["FAKE_DRIVER"] = driver;
 }
+
+void Sandbox::use_no_driver() { environment["LD_LIBRARY_PATH"] = (build_folder() / "fake_driver/absent").string(); }
 
 fs::path Sandbox::install_fake_driver(const std::string& release) const {
   fs::path folder = folder_ / "drivers" / release;

@@ -56,7 +56,7 @@ struct Outcome {
 };
 std::ostream& operator<<(std::ostream& stream, const Outcome& outcome);
 
-// A temporary project with a warpcheck.yaml that names one toolkit. Its machine has no GPU until it is given some.
+// A temporary project with a warpcheck.yaml that names one toolkit. Its machine has no driver until it is given one.
 // All sandboxes share one build cache.
 class Sandbox {
  public:
@@ -76,6 +76,8 @@ class Sandbox {
 
   // Such as "9.0 8.6:wrong 8.0:dies@20": see fake_driver/machine.hpp.
   void use_fake_gpus(const std::string& gpus, const std::string& driver = "999.0");
+  // Hides any driver that the machine has.
+  void use_no_driver();
   // Installs a copy of the fake driver as this release, and returns its folder.
   fs::path install_fake_driver(const std::string& release) const;
   void use_real_gpus();

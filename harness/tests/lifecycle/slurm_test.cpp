@@ -23,6 +23,7 @@ class Slurm : public testing::Test {
     equip(1, "9.0 9.0");
     equip(2, "9.0 9.0");
     configure("");
+    box.use_fake_gpus("");
     box.add_copy_case("a");
     box.add_copy_case("b");
   }

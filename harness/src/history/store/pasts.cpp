@@ -21,4 +21,8 @@ Pasts read_pasts(const HistoryDatabase& database, const std::vector<std::string>
   return pasts;
 }
 
+bool has_gpu_results(const HistoryDatabase& database) {
+  return database.prepare("SELECT 1 FROM environments WHERE device NOT IN ('', 'cpu')").next();
+}
+
 }  // namespace warpcheck

@@ -151,7 +151,7 @@ class TestClass:
   EXPECT_THAT(chosen({"test_it_too", "Large"}), ElementsAre("Solver.Large", "tests.test_m.test_it_too"));
   EXPECT_EQ(run({"Solver.Small", "Solver.Absent"}).exit_code, 2);
 
-  use_fake_gpus("");
+  use_no_driver();
   EXPECT_EQ(warpcheck({"list", "ctest::absent"}).exit_code, 2);
   EXPECT_EQ(warpcheck({"list"}).output, "ctest\npy\n");
   EXPECT_EQ(warpcheck({"list", "ctest", "--", "-LE", "slow"}).output, "ctest::Solver.Small\n");
