@@ -147,7 +147,7 @@ ExitCode examine(const Selection& selection, const CommonOptions& common) {
   doctor.note("cache: " + cache.root().string());
 
   for (const std::string& gap : pool.choice().gaps) doctor.complain(gap);
-  if (pool.choice().fell_back_to_cpu)
+  if (pool.choice().fell_back_to_cpu && !pool.choice().has_lost_gpus)
     doctor.note("No GPU: no driver is installed. Kernels will run on the CPU, unless the history has GPU results.");
   for (const DeviceInfo& device : pool.choice().devices) {
     if (device.is_cpu()) continue;

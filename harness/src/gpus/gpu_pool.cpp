@@ -97,8 +97,10 @@ void GpuPool::add_devices(const DeviceInfo& driver, std::unique_ptr<Worker> scou
   FoundGpus found = scout ? find_gpus(driver, scout) : FoundGpus();
   assign_driver(driver, found);
   const DeviceChoice own = choose_devices(found.gpus, selection.devices, selection.excluded_devices);
-  if (own.fell_back_to_cpu && found.has_driver)
-    throw HostError("the driver sees no GPU; pass --device cpu to go on without one");
+  if (own.fell_back_to_cpu && found.has_driver) {
+    choice_.has_lost_gpus = true;
+    choice_.gaps.emplace_back("the driver sees no GPU; pass --device cpu to go on without one");
+  }
   choice_.fell_back_to_cpu |= own.fell_back_to_cpu;
   for (const std::string& gap : own.gaps) {
     if (std::ranges::count(choice_.gaps, gap) == 0) choice_.gaps.push_back(gap);

@@ -35,12 +35,13 @@ std::vector<std::string> devices_asked_for(const RunRequest& request, const Conf
 
 // A machine that has lost its driver looks like one that never had any, but for its history.
 DeviceChoice unless_gpus_are_lost(DeviceChoice choice, const fs::path& database) {
-  // Open with `create`, since another run may be creating the database at this moment.
-  if (!choice.fell_back_to_cpu || !fs::exists(database) ||
-      !has_gpu_results({database, HistoryDatabase::Access::create}))
-    return choice;
-  choice.gaps.emplace_back(
-      "no driver is installed, but the history has GPU results; pass --device cpu to go on without a GPU");
+  if (!choice.fell_back_to_cpu) return choice;
+  if (!choice.has_lost_gpus) {
+    // Open with `create`, since another run may be creating the database at this moment.
+    if (!fs::exists(database) || !has_gpu_results({database, HistoryDatabase::Access::create})) return choice;
+    choice.gaps.emplace_back(
+        "no driver is installed, but the history has GPU results; pass --device cpu to go on without a GPU");
+  }
   std::erase_if(choice.devices, [](const DeviceInfo& device) { return device.is_cpu(); });
   choice.fell_back_to_cpu = false;
   return choice;
@@ -118,9 +119,10 @@ ExitCode run_here(RunRequest request, RunOrigin origin, const Config& config) {
   } else {
     load_bundle(workload, request.wanted, request.selection, request.bundle);
   }
-  const std::unique_ptr<GpuPool> pool = opening.get();
+  std::unique_ptr<GpuPool> pool = opening.get();
 
   const DeviceChoice choice = unless_gpus_are_lost(pool->choice(), config.database);
+  if (choice.devices.size() < pool->choice().devices.size()) pool = std::make_unique<GpuPool>(choice.devices);
   workload.matrix.devices = choice.devices;
   workload.gaps.insert(workload.gaps.end(), choice.gaps.begin(), choice.gaps.end());
   if (!std::ranges::all_of(choice.devices, &DeviceInfo::is_cpu)) workload.require_a_toolkit();

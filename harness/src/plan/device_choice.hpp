@@ -11,6 +11,7 @@ struct DeviceChoice {
   std::vector<DeviceInfo> devices;
   std::vector<std::string> gaps;  // a message for each requested device that is missing
   bool fell_back_to_cpu = false;
+  bool has_lost_gpus = false;  // it fell back although a driver is installed, which `gaps` tells
 };
 
 bool asks_for_gpus(const std::vector<std::string>& wanted);

@@ -40,6 +40,7 @@ TEST_F(IdleHardware, OnlyAMachineThatNeverHadAGpuFallsBackToTheCpu) {
   expect_verdict(0);
   use_no_driver();
   EXPECT_THAT(expect_verdict(3), HasSubstr("the history has GPU results; pass --device cpu"));
+  EXPECT_EQ(sql("SELECT * FROM results WHERE device = 'cpu'").size(), 3);
   expect_verdict(0, {"--device", "cpu"});
 }
 
