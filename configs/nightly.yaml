@@ -9,7 +9,7 @@ devices: gpu
 pool:
   gpu-node-1: 8
   gpu-node-2: 4
-# Failures that `warpcheck accept` has marked as known.
+# The failures, losses and slowdowns that `warpcheck accept` has accepted.
 known: known.yaml
 # The history must outlive the checkout, on a local disk.
 database: ~/warpcheck-history/nightly.db

@@ -14,7 +14,7 @@ slurm:
   options: [--time=2:00:00, --cpus-per-task=16, --mem=64G]
   # Seconds that a job may wait for its node before the node counts as lost.
   pending_timeout: 7200
-# Failures that `warpcheck accept` has marked as known.
+# The failures, losses and slowdowns that `warpcheck accept` has accepted.
 known: known.yaml
 # The history must outlive the checkout, on a local disk.
 database: ~/warpcheck-history/nightly.db

@@ -1,6 +1,6 @@
 #include "fuzz/fuzz.hpp"
-#include "history/record/utf8.hpp"
 #include "suites/junit_report.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {

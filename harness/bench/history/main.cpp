@@ -9,11 +9,11 @@
 #include <random>
 
 #include "history/record/record.hpp"
-#include "history/record/timestamp.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "support/timestamp.hpp"
 
 namespace warpcheck {
 namespace {

@@ -5,7 +5,6 @@
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
 #include "history/analysis/run_verdict.hpp"
-#include "history/record/utf8.hpp"
 #include "lifecycle/accepting.hpp"
 #include "report/change_sections.hpp"
 #include "spec/fields.hpp"
@@ -13,6 +12,7 @@
 #include "spec/project.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {

@@ -5,12 +5,12 @@
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
 #include "cli/run_flags.hpp"
-#include "history/record/timestamp.hpp"
 #include "lifecycle/junit_import.hpp"
 #include "model/target.hpp"
 #include "report/printable.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "support/timestamp.hpp"
 #include "support/version.hpp"
 
 namespace warpcheck {

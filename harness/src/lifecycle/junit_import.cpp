@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "history/record/record.hpp"
-#include "history/record/timestamp.hpp"
 #include "model/lane_key.hpp"
 #include "model/test_id.hpp"
 #include "run/verdict.hpp"
@@ -13,6 +12,7 @@
 #include "support/build_info.hpp"
 #include "support/errors.hpp"
 #include "support/system.hpp"
+#include "support/timestamp.hpp"
 
 namespace warpcheck {
 namespace {

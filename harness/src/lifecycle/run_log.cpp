@@ -8,13 +8,13 @@
 #include <csignal>
 
 #include "history/record/record.hpp"
-#include "history/record/utf8.hpp"
 #include "lifecycle/outputs.hpp"
 #include "report/gate_summary.hpp"
 #include "report/printable.hpp"
 #include "support/build_info.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "history/record/utf8.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 

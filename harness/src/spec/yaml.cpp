@@ -15,6 +15,7 @@
 
 #include "spec/limits.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {
@@ -53,12 +54,6 @@ std::string with_line_feeds(std::string_view text) {
     text.remove_prefix(at + (text.substr(at).starts_with("\r\n") ? 2 : 1));
   }
   return plain += text;
-}
-
-bool is_utf8(const std::string& text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return true;
-  static const RE2 any_characters("(?s).*");
-  return RE2::FullMatch(text, any_characters);
 }
 
 Mistake nested_too_deep(Place place) {
@@ -130,7 +125,7 @@ class TreeBuilder final : public YAML::EventHandler {
     if (value.find(end_marker) != std::string::npos) {
       throw Mistake{node.place, "the quote that opens here is never closed"};
     }
-    if (!is_utf8(value)) throw Mistake{node.place, "this text is not UTF-8; save the file as UTF-8"};
+    if (!is_valid_utf8(value)) throw Mistake{node.place, "this text is not UTF-8; save the file as UTF-8"};
     charge(value.size(), node.place);
     node.text = value;
     node.text_start = start_of_text(node.place, text_from(mark));

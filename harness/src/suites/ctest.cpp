@@ -48,14 +48,15 @@ class Ctest final : public Framework {
     if (folder_.empty()) return junit_adapter()->run(session);
     const LaunchOrders orders = orders_for(session);
     const fs::path root = session.stage / "ctest";
-    write_ctest_root(root, folder_, test_file(session, orders), CustomCommands::run);
+    const Crowd crowd = crowd_for(session);
+    write_ctest_root(root, folder_, test_file(session, crowd, orders), CustomCommands::run);
     std::vector<std::string> args{"--verbose"};
     if (session.chosen) args.insert(args.end(), {"-L", fmt::format("^{}$", chosen_label)});
     const Program& program = lane_.program();
     if (program.cmake ? !program.cmake->preset || !program.cmake->preset->sets_timeout
                       : !program.command->mentions("--timeout"))
       args.insert(args.end(), {"--timeout", fmt::to_string(session.timeout())});
-    if (session.crowd.width > 0) args.insert(args.end(), {"-j", std::to_string(session.crowd.width)});
+    if (crowd.width > 0) args.insert(args.end(), {"-j", std::to_string(crowd.width)});
     if (const std::string spec = resource_spec_for(tests_, lane_.gpus.size(), has_own_resource_spec()); !spec.empty()) {
       write_file(root / "gpus.json", spec);
       args.insert(args.end(), {"--resource-spec-file", root / "gpus.json"});
@@ -140,7 +141,15 @@ class Ctest final : public Framework {
     return orders;
   }
 
-  std::string test_file(const Session& session, const LaunchOrders& orders) const {
+  Crowd crowd_for(const Session& session) const {
+    Crowd crowd = session.crowd;
+    const auto counts_cores = [](const CmakeTest& test) { return test.number("PROCESSORS") > 1; };
+    if (crowd.may_be_narrower && crowd.width > 1 && std::ranges::none_of(tests_, counts_cores))
+      crowd.width = std::min(crowd.width, processes_that_keep_the_driver_busy(*crowd.past));
+    return crowd;
+  }
+
+  std::string test_file(const Session& session, const Crowd& crowd, const LaunchOrders& orders) const {
     std::string text =
         fmt::format("set(warpcheck_program {})\nset(warpcheck_orders {})\n{}", cmake_quoted(own_executable().native()),
                     cmake_quoted(orders.write().native()), embedded_file("runtime/ctest/launch.cmake"));
@@ -156,12 +165,12 @@ class Ctest final : public Framework {
       if (chosen.contains(first_line(test.name))) set("LABELS", chosen_label);
       if (const auto code = lane_.program().skip_exit_code; code && lane_.program().cmake)
         set("SKIP_RETURN_CODE", fmt::to_string(*code));
-      if (session.crowd.width > 1) {
+      if (crowd.width > 1) {
         const std::string name(first_line(test.name));
-        if (const double places = session.crowd.places_of(name); places > test.number("PROCESSORS").value_or(1))
+        if (const double places = crowd.places_of(name); places > test.number("PROCESSORS").value_or(1))
           set("PROCESSORS", fmt::to_string(places));
         // ctest starts the costliest first. A new test may be long, so it counts as one.
-        const double seconds = session.crowd.past->of(name).seconds;
+        const double seconds = crowd.past->of(name).seconds;
         if (!test.number("COST")) set("COST", fmt::format("{:.3f}", seconds > 0 ? seconds : lane_.instance.timeout));
       }
       for (const std::string& folder : test.values("WORKING_DIRECTORY")) {

@@ -3,9 +3,9 @@
 
 #include <charconv>
 
-#include "history/record/utf8.hpp"
 #include "suites/judge.hpp"
 #include "suites/progress.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {

@@ -3,8 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
-#include "history/record/utf8.hpp"
+#include <limits>
+
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {
@@ -68,6 +70,24 @@ std::vector<TestGroup> groups_of(const std::vector<CmakeTest>& tests) {
   std::vector<TestGroup> groups;
   for (auto& [leader, group] : by_leader) groups.push_back(std::move(group));
   return groups;
+}
+
+unsigned processes_that_keep_the_driver_busy(const CasePast& past) {
+  constexpr unsigned first_guess = 8;
+  constexpr double fewest = 6;
+  constexpr double seconds_a_context = 0.21;
+  double all_seconds = 0;
+  double gpu_seconds = 0;
+  double gpu_tests = 0;
+  for (const auto& [name, test] : past.tests) {
+    all_seconds += test.seconds;
+    if (test.gpu_share == 0 || test.seconds < seconds_a_context / 2) continue;
+    gpu_seconds += test.seconds;
+    ++gpu_tests;
+  }
+  if (all_seconds == 0) return first_guess;
+  if (gpu_seconds < all_seconds / 2) return std::numeric_limits<unsigned>::max();
+  return static_cast<unsigned>(std::clamp(std::round(all_seconds / gpu_tests / seconds_a_context), fewest, 1e6));
 }
 
 std::string resource_spec_for(const std::vector<CmakeTest>& tests, std::size_t gpus, bool has_own_spec) {

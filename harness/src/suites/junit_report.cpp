@@ -8,10 +8,10 @@
 #include <cmath>
 #include <tuple>
 
-#include "history/record/timestamp.hpp"
 #include "suites/judge.hpp"
 #include "suites/namesakes.hpp"
 #include "support/text.hpp"
+#include "support/timestamp.hpp"
 
 namespace warpcheck {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "history/record/utf8.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 

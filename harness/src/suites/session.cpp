@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "history/record/utf8.hpp"
 #include "suites/judge.hpp"
 #include "support/interrupt.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 

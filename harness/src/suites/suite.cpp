@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "history/record/utf8.hpp"
 #include "suites/judge.hpp"
 #include "suites/sweep.hpp"
 #include "support/log.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <deque>
 
-#include "history/record/utf8.hpp"
 #include "suites/judge.hpp"
 #include "support/errors.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {

@@ -1,6 +1,5 @@
 #include "support/system.hpp"
 
-#include <fmt/chrono.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "support/timestamp.hpp"
 
 namespace warpcheck {
 
@@ -68,7 +68,9 @@ std::string random_hex(int digits) {
   return text.substr(0, digits);
 }
 
-std::string utc_now() { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))); }
+std::string utc_now() {
+  return timestamp_text(std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
+}
 
 std::string search_path(std::vector<std::string> folders) {
   std::erase(folders, "");

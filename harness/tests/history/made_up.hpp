@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "history/record/record.hpp"
-#include "history/record/timestamp.hpp"
 #include "history/store/import.hpp"
 #include "history/store/recorder.hpp"
 #include "history/store/runs.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/timestamp.hpp"
 
 namespace warpcheck {
 

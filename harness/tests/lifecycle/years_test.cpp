@@ -31,14 +31,16 @@ class PlainRule {
     }
     for (const auto& [model, cards] : night.cards) {
       gpus_[model] = std::max(gpus_[model], cards.size());
-      if (cards.size() < gpus_[model] && night.kind != Night::Kind::killed) trouble.insert(words("coverage", {"*", model}));
+      if (cards.size() < gpus_[model] && night.kind != Night::Kind::killed)
+        trouble.insert(words("coverage", {"*", model}));
     }
     return trouble;
   }
 
   void accept(const Night& night, const Trouble& trouble) {
     for (const auto& [lane, outcome] : night.outcomes) {
-      if (trouble.contains(words("new", lane)) || trouble.contains(words("standing", lane))) known_[lane].insert(outcome);
+      if (trouble.contains(words("new", lane)) || trouble.contains(words("standing", lane)))
+        known_[lane].insert(outcome);
       if (outcome != "pass" && outcome != "skip" && !trouble.contains(words("known", lane))) has_passed_.erase(lane);
       if (trouble.contains(words("slower", lane))) times_[lane] = {night.times.at(lane)};
     }
@@ -68,10 +70,9 @@ class PlainRule {
   }
 
   bool is_lost(const Night& night, const Lane& lane) const {
-    return night.outcomes.contains(lane) ? night.outcomes.at(lane) == "skip"
-           : night.kind == Night::Kind::narrowed
-               ? night.outcomes.begin()->first.first == lane.first
-               : night.kind == Night::Kind::whole;
+    return night.outcomes.contains(lane)         ? night.outcomes.at(lane) == "skip"
+           : night.kind == Night::Kind::narrowed ? night.outcomes.begin()->first.first == lane.first
+                                                 : night.kind == Night::Kind::whole;
   }
 
   static bool is_slower(const std::vector<double>& times, double now) {
@@ -98,7 +99,9 @@ class RandomFarm {
   Night next(int number) {
     // Otherwise this is a retry.
     if (!one_in(6)) change(number);
-    Night night{one_in(8) ? Night::Kind::narrowed : one_in(10) ? Night::Kind::killed : Night::Kind::whole,
+    Night night{one_in(8)    ? Night::Kind::narrowed
+                : one_in(10) ? Night::Kind::killed
+                             : Night::Kind::whole,
                 fmt::format("night-{:02}", number)};
     for (unsigned n = 0; n < fixed_cards_; ++n) night.cards["A100"].push_back(fmt::format("GPU-fixed-{}", n));
     for (unsigned n = 0; n < rented_cards_; ++n) night.cards["H100"].push_back(fmt::format("GPU-{}-{}", number, n));
@@ -126,13 +129,15 @@ class RandomFarm {
     for (auto& [name, test] : tests_) {
       // What breaks three times in a month is taken for a flake.
       if (name != "steady" && one_in(12) && number > test.since + 8) {
-        test.outcome = test.outcome != "pass" && !one_in(4) ? "pass" : std::array{"wrong", "worse", "skip", "gone"}[random_() % 4];
+        test.outcome =
+            test.outcome != "pass" && !one_in(4) ? "pass" : std::array{"wrong", "worse", "skip", "gone"}[random_() % 4];
         test.since = number;
       }
-      if (test.steady_nights > 10 && one_in(20)) test = {test.outcome, test.time * (one_in(2) ? 2 : 0.5), 0, test.since};
+      if (test.steady_nights > 10 && one_in(20))
+        test = {test.outcome, test.time * (one_in(2) ? 2 : 0.5), 0, test.since};
     }
     if (one_in(25)) fixed_cards_ = random_() % 3;
-    if (one_in(25)) rented_cards_ = 1 + random_() % 2;
+    if (one_in(25)) rented_cards_ = one_in(2) ? 1 : 2;
   }
 
   std::mt19937 random_;
@@ -144,12 +149,14 @@ class RandomFarm {
 class Years : public MadeUpHistory {
  protected:
   void record(const Night& night, int number, Recorder& recorder) const {
-    RunPart part = part_for(sound_result("a", number), night.kind == Night::Kind::killed ? RunState::interrupted : RunState::complete);
+    RunPart part = part_for(sound_result("a", number),
+                            night.kind == Night::Kind::killed ? RunState::interrupted : RunState::complete);
     part.devices.clear();
     for (const auto& [model, cards] : night.cards) {
       for (const std::string& card : cards) part.devices.push_back({.id = card, .name = model});
     }
-    if (night.kind == Night::Kind::narrowed) part.scope = {.cases = {night.outcomes.begin()->first.first}, .is_narrowed = true};
+    if (night.kind == Night::Kind::narrowed)
+      part.scope = {.cases = {night.outcomes.begin()->first.first}, .is_narrowed = true};
     std::vector<Result> results;
     for (const auto& [lane, outcome] : night.outcomes) {
       for (const std::string& card : night.cards.at(lane.second)) {
@@ -179,7 +186,8 @@ class Years : public MadeUpHistory {
   }
 
   Trouble judge(const HistoryDatabase& database, const Night& night) const {
-    const RunVerdict verdict = judge_run(database, find_run(database, night.name), {.fail_on = FailOn::of({"coverage", "slower"}), .accepted = accepted});
+    const RunVerdict verdict = judge_run(database, find_run(database, night.name),
+                                         {.fail_on = FailOn::of({"coverage", "slower"}), .accepted = accepted});
     Trouble trouble;
     const auto add = [&](std::string_view kind, const Result& result) {
       trouble.insert(PlainRule::words(kind, {result.case_name, result.device_name}));
@@ -187,7 +195,8 @@ class Years : public MadeUpHistory {
     for (const Result& failure : verdict.new_failures) add("new", failure);
     for (const Result& failure : verdict.old_failures) add("standing", failure);
     for (const LaneChange& change : verdict.setbacks)
-      add(name_of(change.setback), change.before.value_or(Result{.case_name = "*", .device_name = change.lane.slot.device}));
+      add(name_of(change.setback),
+          change.before.value_or(Result{.case_name = "*", .device_name = change.lane.slot.device}));
     EXPECT_EQ(verdict.has_failed(), !trouble.empty());
     return trouble;
   }

@@ -26,8 +26,9 @@ timed: yes
   EXPECT_THAT(read.limits, FieldsAre(32, 0));
   EXPECT_EQ(read.requirement.cc.size(), 2U);
   EXPECT_THAT(read.requirement.library, ElementsAre("cublas"));
-  EXPECT_THAT(read.known, ElementsAre(FieldsAre(testing::_, Cause::crash, "A bug.", testing::IsEmpty(), false),
-                                      FieldsAre(testing::_, Cause::timeout, "A bug.", testing::IsEmpty(), false)));
+  EXPECT_THAT(read.known,
+              ElementsAre(FieldsAre(testing::_, Cause::crash, "A bug.", testing::IsEmpty(), std::nullopt, ""),
+                          FieldsAre(testing::_, Cause::timeout, "A bug.", testing::IsEmpty(), std::nullopt, "")));
   EXPECT_EQ(read.incompatible, Incompatible::fail);
   EXPECT_EQ(read.timeout, 0.5);
   EXPECT_EQ(read.repeat, 3);

@@ -9,8 +9,8 @@
 #include <cmath>
 
 #include "history/record/result_fields.hpp"
-#include "history/record/utf8.hpp"
 #include "support/errors.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {

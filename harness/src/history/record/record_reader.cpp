@@ -15,9 +15,9 @@
 
 #include "history/record/record.hpp"
 #include "history/record/result_fields.hpp"
-#include "history/record/timestamp.hpp"
-#include "history/record/utf8.hpp"
 #include "support/text.hpp"
+#include "support/timestamp.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {

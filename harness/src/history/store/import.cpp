@@ -6,13 +6,13 @@
 #include <map>
 
 #include "history/record/record.hpp"
-#include "history/record/timestamp.hpp"
 #include "history/store/result_writer.hpp"
 #include "history/store/runs.hpp"
 #include "history/store/stored_parts.hpp"
 #include "model/lane_key.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "support/timestamp.hpp"
 
 namespace warpcheck {
 namespace {

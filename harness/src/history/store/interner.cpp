@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "history/record/utf8.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "history/record/timestamp.hpp"
+#include "support/timestamp.hpp"
 
 namespace warpcheck {
 namespace {

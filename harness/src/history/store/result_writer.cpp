@@ -6,10 +6,10 @@
 #include <cmath>
 #include <utility>
 
-#include "history/record/utf8.hpp"
 #include "history/store/result_row.hpp"
 #include "support/compression.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {

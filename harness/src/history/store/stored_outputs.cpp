@@ -3,8 +3,8 @@
 #include <array>
 
 #include "history/record/record_reader.hpp"
-#include "history/record/utf8.hpp"
 #include "support/compression.hpp"
+#include "support/utf8.hpp"
 
 namespace warpcheck {
 

@@ -23,7 +23,8 @@ class Blame : public MadeUpFarm {
   // "driver=580.65 or device_name=A100 in a b"
   std::vector<std::string> blamed(const HistoryFilter& filter = {}) {
     const LaneHistory& history = look(filter);
-    groups = find_blame(history, lane_streaks(history));
+    streaks = lane_streaks(history);
+    groups = find_blame(history, streaks);
     std::vector<std::string> lines;
     for (const BlameGroup& group : groups) {
       std::string line = separation_text(group.separation);
@@ -33,6 +34,7 @@ class Blame : public MadeUpFarm {
     return lines;
   }
 
+  Streaks streaks;
   std::vector<BlameGroup> groups;
 };
 

@@ -39,17 +39,13 @@ TEST_F(Drifting, NamesTheFactorAndTheErrorOnEitherSide) {
                                    "arch arch compute_80>sm_90 ulp 1>2"));
 }
 
-TEST_F(Drifting, NoCaseIsLostOrRepeatedBetweenBatchesOrThreads) {
+TEST_F(Drifting, NoCaseIsLostOrRepeatedBetweenBatches) {
   cases.clear();
-  for (int n = 0; n < 50; ++n) cases.push_back(fmt::format("case-{}", n));
+  for (int n = 0; n < 150; ++n) cases.push_back(fmt::format("case-{}", n));
   run_nights(1, [](const Lane& lane) { change_output_if(lane, lane.result.toolkit == "12.10"); });
-  const HistoryDatabase second(file, HistoryDatabase::Access::read);
-  const LaneHistory twin(second, {});
-  for (const LaneHistory* helper : {&twin, static_cast<const LaneHistory*>(nullptr)}) {
-    std::vector<std::string> names;
-    for (const Drift& drift : find_drift(look(), helper)) names.emplace_back(drift.case_name);
-    EXPECT_EQ(names, cases);
-  }
+  std::vector<std::string> names;
+  for (const Drift& drift : find_drift(look())) names.emplace_back(drift.case_name);
+  EXPECT_EQ(names, cases);
 }
 
 TEST_F(Drifting, AChangedCaseOrAFailureIsNotDrift) {

@@ -1,4 +1,4 @@
-#include "history/record/utf8.hpp"
+#include "support/utf8.hpp"
 
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>

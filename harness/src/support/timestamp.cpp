@@ -1,6 +1,6 @@
-#include "history/record/timestamp.hpp"
+#include "support/timestamp.hpp"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 #include <re2/re2.h>
 
 namespace warpcheck {
@@ -29,12 +29,7 @@ std::optional<std::chrono::sys_seconds> parse_timestamp(std::string_view text) {
 }
 
 std::string timestamp_text(std::chrono::sys_seconds time) {
-  const auto midnight = std::chrono::floor<std::chrono::days>(time);
-  const std::chrono::year_month_day date(midnight);
-  const std::chrono::hh_mm_ss clock(time - midnight);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
-                     clock.minutes().count(), clock.seconds().count());
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(time.time_since_epoch().count()));
 }
 
 }  // namespace warpcheck
