@@ -11,8 +11,9 @@ Action define_build(CLI::App& command) {
   add_run_log_flags(command, request->log);
   add_selection_flags(command, request->selection);
   command.remove_option(command.get_option("--driver"));  // a build serves every driver
-  return [request](const CommonOptions& common) {
+  return [request, &command](const CommonOptions& common) {
     apply_common_flags(common, request->log);
+    request->log.chosen = narrowing_arguments(command);
     const Config config = common.config();
     request->log.scope = scope_of(request->wanted, request->selection, config);
     return carry_out(*request, config);

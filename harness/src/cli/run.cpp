@@ -60,9 +60,11 @@ Action define_run(CLI::App& command) {
       ->excludes("--bundle", "--slurm", "--failed", "--resume");
   add_sharing_flags(command, *request);
   add_selection_flags(command, request->selection);
-  return [request](const CommonOptions& common) {
+  return [request, &command](const CommonOptions& common) {
     apply_common_flags(common, request->log);
+    request->log.chosen = narrowing_arguments(command);
     request->selection.framework_args = common.framework_args;
+    if (!common.framework_args.empty()) request->log.chosen.push_back("-- " + shell_command(common.framework_args));
     const Config config = common.config();
     request->log.scope = scope_of(request->wanted, request->selection, config);
     return carry_out(*request, config);

@@ -68,13 +68,25 @@ void apply_common_flags(const CommonOptions& common, RunLogOptions& options) {
   if (!common.config_file.empty()) options.rerun_flags = {"--config", common.config_file};
 }
 
+std::vector<std::string> narrowing_arguments(const CLI::App& command) {
+  std::set<std::string> words;
+  for (const char* name : {"cases", "--toolkit", "--arch", "--device", "--exclude-device", "--driver", "--tag",
+                           "--exclude-tag", "--failed"}) {
+    const CLI::Option* option = command.get_option_no_throw(name);
+    if (option == nullptr) continue;
+    for (const std::string& value : option->results()) words.insert(name[0] == '-' ? name + ("=" + value) : value);
+  }
+  words.erase("--device=gpu");
+  words.erase("--device=auto");
+  return {words.begin(), words.end()};
+}
+
 Scope scope_of(const std::vector<std::string>& wanted, const Selection& flags, const Config& config) {
   using Words = std::set<std::string>;
-  Scope scope{.cases = {wanted.begin(), wanted.end()}, .is_narrowed = !wanted.empty()};
+  Scope scope{.cases = {wanted.begin(), wanted.end()}};
   const auto choose = [&](const std::vector<std::string>& given, const std::vector<std::string>& configured,
                           const std::set<Words>& defaults) {
     const Words words = given.empty() ? Words(configured.begin(), configured.end()) : Words(given.begin(), given.end());
-    scope.is_narrowed |= !given.empty() && !defaults.contains(words);
     return defaults.contains(words) ? Words() : words;
   };
   std::vector<std::string> toolkits;

@@ -18,6 +18,8 @@ void add_gate_flags(CLI::App& command, GateOptions& options);
 
 // Copies --json into the options, and adds --config to the rerun commands that a run suggests.
 void apply_common_flags(const CommonOptions& common, RunLogOptions& options);
+// Returns the arguments by which a run may do less than the config asks for.
+std::vector<std::string> narrowing_arguments(const CLI::App& command);
 Scope scope_of(const std::vector<std::string>& wanted, const Selection& flags, const Config& config);
 
 }  // namespace warpcheck

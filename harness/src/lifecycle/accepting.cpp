@@ -158,7 +158,7 @@ std::size_t Accepting::prune(const std::set<std::string>& instances) {
   std::set<std::string_view> own_runs;
   const RunReach reach(history_, run_);
   if (history_.has_every_case() && history_.chosen_lanes().size() == history_.lanes().size() && !reach.is_partial &&
-      !reach.scope.is_narrowed) {
+      !reach.is_narrowed) {
     for (const RunIndex run : runs_like(history_, run_)) own_runs.insert(history_.runs()[run].name);
   }
   std::set<std::string> below;

@@ -87,6 +87,7 @@ void continue_part(RunPart& part, const EarlierRun& earlier) {
   if (stored->plan_hash != part.plan_hash) throw refusal(plan_change(*stored, part));
   part.pool = stored->pool;
   part.reruns = stored->reruns;
+  part.chosen = stored->chosen;
   part.scope = stored->scope;
   if (!earlier.may_lack_tests) part.ended_suites = stored->ended_suites;
   part.named_toolkits = stored->named_toolkits;

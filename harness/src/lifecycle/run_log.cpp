@@ -80,6 +80,7 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
   for (const Toolkit& toolkit : workload.matrix.toolkits)
     part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
   part.devices = devices;
+  part.chosen = options.chosen;
   part.scope = options.scope;
   for (const Case& instance : workload.cases) {
     for (const std::string& test : instance.program ? instance.program->chosen_tests : std::vector<std::string>())

@@ -26,6 +26,7 @@ struct RunLogOptions {
   bool json = false;
   bool fails_fast = false;
   Shard shard;
+  std::vector<std::string> chosen;  // see RunPart
   Scope scope;
   std::set<LaneKey> failures_to_judge;  // under --failed; each needs a result that is not a skip
 

@@ -28,7 +28,6 @@ struct Scope {
   std::set<std::string> archs;
   std::set<std::string> devices;
   std::set<std::string> drivers;
-  bool is_narrowed = false;  // by a flag or a name
 
   auto operator<=>(const Scope&) const = default;
 };
@@ -57,6 +56,7 @@ struct RunPart {
   // The toolkits and targets that the user named, each of which must check something.
   std::vector<std::string> named_toolkits;
   std::vector<std::string> named_targets;
+  std::vector<std::string> chosen;  // the arguments that narrowed the config, for people; empty for a whole run
   Scope scope;
   Shard shard;
   bool is_spread = false;

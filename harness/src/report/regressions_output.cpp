@@ -49,7 +49,9 @@ std::vector<const LaneChange*> sorted_by_kind(const std::vector<LaneChange>& reg
   std::vector<const LaneChange*> sorted(regressions.size());
   std::ranges::transform(regressions, sorted.begin(), [](const LaneChange& change) { return &change; });
   std::ranges::stable_sort(sorted, [](const LaneChange* a, const LaneChange* b) {
-    return kind_of(a) != kind_of(b) ? kind_of(a) < kind_of(b) : VersionLess()(a->lane.case_name, b->lane.case_name);
+    if (kind_of(a) != kind_of(b)) return kind_of(a) < kind_of(b);
+    if (a->lane.case_name != b->lane.case_name) return VersionLess()(a->lane.case_name, b->lane.case_name);
+    return VersionLess()(a->lane.slot.text(), b->lane.slot.text());
   });
   return sorted;
 }

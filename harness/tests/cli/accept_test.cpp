@@ -25,7 +25,7 @@ class Accept : public testing::Test, protected Sandbox {
 
 TEST_F(Accept, CoversTheFailuresAndNothingElse) {
   ASSERT_EQ(run({"--run-id", "first"}).exit_code, 1);
-  EXPECT_THAT(warpcheck({"accept", "first", "everywhere", "--why", "bug: \"12\""}).output, HasSubstr("4 failures"));
+  EXPECT_THAT(warpcheck({"accept", "first", "everywhere", "--why", "bug: \"12\""}).output, HasSubstr("6 failures"));
   EXPECT_THAT(accepted(), Not(HasSubstr("GPU-")));
   EXPECT_EQ(run().exit_code, 1);
   ASSERT_EQ(warpcheck({"accept", "--why", "a sick card"}).exit_code, 0);
@@ -82,7 +82,8 @@ TEST_F(Accept, LeavesAHandWrittenFileAlone) {
 TEST_F(Accept, TakesATrialOnlyIfItIsNamedAndSaysWhatItTook) {
   run({"one-card", "--label", "nightly"});
   run({"everywhere", "--run-id", "trial"});
-  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output, testing::AllOf(HasSubstr("one-card"), Not(HasSubstr("everywhere"))));
+  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output,
+              testing::AllOf(HasSubstr("one-card"), Not(HasSubstr("everywhere"))));
   EXPECT_THAT(warpcheck({"accept", "trial", "--why", "w"}).output, HasSubstr("everywhere"));
 }
 
@@ -116,7 +117,9 @@ TEST_F(Accept, ItsFileIsReadAtAnySizeWithAnyNamesAndAfterAFormatter) {
   std::string lines;
   for (int n = 0; n < 100'000; ++n) {
     lines += fmt::format(R"({{"run":"r","started":"2026-01-01T00:00:00Z","case_name":"gone::test_attention[[{0}: #x",)"
-                         R"("device":"H100","driver":"r580","status":"fail","cause":"mismatch","detail":"got {0}"}})" "\n", n);
+                         R"("device":"H100","driver":"r580","status":"fail","cause":"mismatch","detail":"got {0}"}})"
+                         "\n",
+                         n);
   }
   write("many.jsonl", lines);
   warpcheck({"import", "many.jsonl"});

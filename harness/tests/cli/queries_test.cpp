@@ -53,7 +53,7 @@ TEST_F(Queries, RegressionsDriftAndFlakyNameWhatWasPlanted) {
 
 TEST_F(Queries, HistoryShowAndDiffFollowACase) {
   EXPECT_THAT(text({"history", "by-driver"}),
-              AllOf(HasSubstr("......FF  12.9, 12.10 · sm_80 · 2 GPUs"), HasSubstr("driver 570.26 → 580.65")));
+              AllOf(HasSubstr("......FF  12.9, 12.10 · sm_80 · 2 models"), HasSubstr("driver 570.26 → 580.65")));
   EXPECT_THAT(distinct(rows({"history", "by-driver", "--last", "2"}), "run"), ElementsAre("night-7", "night-8"));
   EXPECT_THAT(distinct(rows({"show", "by-driver"}), "run"), ElementsAre("night-8"));
   EXPECT_THAT(text({"show", "by-driver"}), AllOf(HasSubstr("| second line"), Not(HasSubstr("\x1b")),
@@ -124,8 +124,8 @@ TEST_F(Queries, AnExportImportsAsTheSameHistory) {
   EXPECT_EQ(outcome.exit_code, 2);
   EXPECT_THAT(outcome.errors, HasSubstr("bad.jsonl:1:"));
   EXPECT_EQ(text({"export", "--db", "copy.db"}), read_file(box / "out/all.jsonl"));
-  EXPECT_EQ(rows({"export"}),
-            box.sql("SELECT * FROM results ORDER BY run, case_name, toolkit COLLATE version, device"));
+  EXPECT_EQ(rows({"export"}), box.sql("SELECT * FROM results ORDER BY run, case_name, toolkit COLLATE version, "
+                                      "device_name COLLATE version, device"));
 }
 
 TEST_F(Queries, PruneDropsOnlyWhatItIsTold) {

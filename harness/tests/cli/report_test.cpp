@@ -73,8 +73,8 @@ TEST_F(HtmlReport, WorksInChromiumFromAFile) {
                         {"searched", {"by-toolkit"}},
                         {"inCell", {awkward_name}},
                         {"name", {awkward_name}},
-                        {"lanes", 8},
-                        {"lines", 24},
+                        {"lanes", 4},
+                        {"lines", 12},
                         {"evidence", "error: ]]> <b>bold</b> | `a` \uFFFD\uFFFD\nsecond line"},
                         {"injected", 0},
                         {"title", "warpcheck: night-8 failed"}}));

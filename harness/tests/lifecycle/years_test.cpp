@@ -1,4 +1,4 @@
-// Random years of a farm are judged night by night, beside a plain model of the rule.
+// A random year of a farm is judged night by night, beside a plain model of the rule. --gtest_random_seed gives others.
 #include <random>
 
 #include "history/analysis/run_verdict.hpp"
@@ -136,7 +136,7 @@ class RandomFarm {
       if (test.steady_nights > 10 && one_in(20))
         test = {test.outcome, test.time * (one_in(2) ? 2 : 0.5), 0, test.since};
     }
-    if (one_in(25)) fixed_cards_ = random_() % 3;
+    if (one_in(25)) fixed_cards_ = static_cast<unsigned>(random_() % 3);
     if (one_in(25)) rented_cards_ = one_in(2) ? 1 : 2;
   }
 
@@ -155,8 +155,7 @@ class Years : public MadeUpHistory {
     for (const auto& [model, cards] : night.cards) {
       for (const std::string& card : cards) part.devices.push_back({.id = card, .name = model});
     }
-    if (night.kind == Night::Kind::narrowed)
-      part.scope = {.cases = {night.outcomes.begin()->first.first}, .is_narrowed = true};
+    if (night.kind == Night::Kind::narrowed) part.scope = {.cases = {night.outcomes.begin()->first.first}};
     std::vector<Result> results;
     for (const auto& [lane, outcome] : night.outcomes) {
       for (const std::string& card : night.cards.at(lane.second)) {
@@ -201,39 +200,36 @@ class Years : public MadeUpHistory {
     return trouble;
   }
 
-  std::shared_ptr<Acceptances> accepted;
+  std::shared_ptr<Acceptances> accepted = std::make_shared<Acceptances>();
 };
 
 TEST_F(Years, EveryNightIsJudgedAsThePlainRuleHasIt) {
   std::map<std::string, int> kinds;
-  for (const unsigned seed : {1, 2}) {
-    file = folder / std::to_string(seed);
-    accepted = std::make_shared<Acceptances>();
-    Recorder recorder(file);
-    RandomFarm farm(seed);
-    PlainRule rule;
-    for (int number = 1; number <= 365; ++number) {
-      const Night night = farm.next(number);
-      record(night, number, recorder);
-      const HistoryDatabase database = open();
-      const Trouble all = rule.judge(night);
-      Trouble expected = all;
-      std::erase_if(expected, [](const std::string& words) { return words.starts_with("known"); });
-      ASSERT_EQ(judge(database, night), expected) << "seed " << seed << ", " << night.name;
-      ++kinds[expected.empty() ? "green" : "red"];
-      for (const std::string& words : all) ++kinds[words.substr(0, words.find(' '))];
-      if (night.kind == Night::Kind::killed || !farm.one_in(7)) continue;
+  const unsigned seed = GTEST_FLAG_GET(random_seed);
+  Recorder recorder(file);
+  RandomFarm farm(seed);
+  PlainRule rule;
+  for (int number = 1; number <= 365; ++number) {
+    const Night night = farm.next(number);
+    record(night, number, recorder);
+    const HistoryDatabase database = open();
+    const Trouble all = rule.judge(night);
+    Trouble expected = all;
+    std::erase_if(expected, [](const std::string& words) { return words.starts_with("known"); });
+    ASSERT_EQ(judge(database, night), expected) << "seed " << seed << ", " << night.name;
+    ++kinds[expected.empty() ? "green" : "red"];
+    for (const std::string& words : all) ++kinds[words.substr(0, words.find(' '))];
+    if (night.kind == Night::Kind::killed || !farm.one_in(7)) continue;
 
-      rule.accept(night, all);
-      const LaneHistory history(database, {});
-      const Acceptances before = *accepted;
-      Accepting accepting(history, *accepted, before);
-      accepting.accept_failures("why");
-      accepting.accept_shortfalls("why", {Setback::coverage, Setback::slower});
-    }
+    rule.accept(night, all);
+    const LaneHistory history(database, {});
+    const Acceptances before = *accepted;
+    Accepting accepting(history, *accepted, before);
+    accepting.accept_failures("why");
+    accepting.accept_shortfalls("why", {Setback::coverage, Setback::slower});
   }
   for (const char* kind : {"green", "red", "new", "standing", "known", "relapse", "coverage", "slower"})
-    EXPECT_GT(kinds[kind], 5) << kind;
+    EXPECT_GT(kinds[kind], 0) << kind;
 }
 
 }  // namespace

@@ -137,10 +137,13 @@ TEST_P(Pipeline, APullRequestIsRedForAMissingShardAndForAFailure) {
   EXPECT_EQ(judged.exit_code, 1) << judged;
 }
 
-TEST_P(Pipeline, HostsMakeOneRunThatIsJudgedAgainstTheNightBefore) {
+TEST_P(Pipeline, HostsMakeOneRunThatIsJudgedByTheStandard) {
   is_first_night = true;
   expect_night({"8.0", "9.0"}, 1);
   is_first_night = false;
+  expect_night({"8.0", "9.0"}, 1);
+  EXPECT_THAT(read_file(box / "job/report/summary.md"), HasSubstr("`bad` | fail/mismatch (standing)"));
+  shell("checkout", "build/warpcheck accept --config configs/nightly.yaml --why known");
   expect_night({"8.0", "9.0"}, 0);
   box.environment["GITHUB_RUN_ATTEMPT"] = "2";
   EXPECT_EQ(job("judge").exit_code, 0) << "the judge is rerun alone";
@@ -149,6 +152,8 @@ TEST_P(Pipeline, HostsMakeOneRunThatIsJudgedAgainstTheNightBefore) {
   fs::remove(box / "checkout/cases/good.yaml");
   expect_night({"8.0", "9.0"}, 1);
   EXPECT_THAT(read_file(box / "job/report/junit.xml"), HasSubstr("coverage"));
+  EXPECT_THAT(read_file(box / "job/report/index.html"), HasSubstr(" failed</title>"));
+  expect_night({"8.0", "9.0"}, 1);
 }
 
 TEST_P(Pipeline, AMissingHistoryIsAnError) {
@@ -174,7 +179,7 @@ TEST_P(Pipeline, AToolkitMissingFromTheBundleStopsTheNight) {
 INSTANTIATE_TEST_SUITE_P(Each, Pipeline, testing::Values("github", "gitlab"),
                          [](const auto& info) { return info.param; });
 
-TEST_F(Nightly, TheScriptForgivesOnlyOldFailures) {
+TEST_F(Nightly, TheScriptForgivesOldFailuresOnlyIfAsked) {
   shell("checkout", "ci/build; sed -i /gpu-node-2/d configs/nightly.yaml");
   box.environment["WARPCHECK_HOST"] = "gpu-node-1";
   const auto night = [&](const std::string& gpus, int exit_code, const std::string& variables = "",
@@ -185,11 +190,12 @@ TEST_F(Nightly, TheScriptForgivesOnlyOldFailures) {
   };
   night("8.0 9.0", 2);
   night("8.0 9.0", 1, "WARPCHECK_FIRST_NIGHT=true");
-  night("8.0 9.0", 0);
+  night("8.0 9.0", 1);
+  night("8.0 9.0", 0, "", "--fail-on new");
+  EXPECT_THAT(read_file(box / "checkout/report/junit.xml"), testing::Not(HasSubstr("<failure")));
   EXPECT_THAT(read_file(box / "checkout/report/junit.xml"), HasSubstr("good"));
   EXPECT_THAT(read_file(box / "checkout/report/index.html"), HasSubstr("bad"));
-  night("8.0 9.0", 1, "", "--fail-on any");
-  night("8.0 9.0:wrong", 1);
+  night("8.0 9.0:wrong", 1, "WARPCHECK_FAIL_ON=new");
   night("8.0 9.0:sick", 3);
   night("", 3);
 }

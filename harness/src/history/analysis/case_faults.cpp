@@ -104,15 +104,16 @@ class CaseFaultSearch {
       add_failure(*sample);
       if (sample->streak->last_good) add_failure(evidence(*sample->streak, *sample->streak->first_bad));
     }
-    // If a lane passed and then failed with the same setting, something unrecorded changed after the pass. Passes from
-    // that run or earlier then prove nothing.
-    std::optional<RunIndex> stale_until;
+    // If a lane passed and then failed with the same setting, something unrecorded changed in between. Passes from
+    // before the failure then prove nothing.
+    std::optional<RunIndex> fresh_from;
     for (const Evidence* sample : failing) {
-      const auto run = sample->streak->last_good;
-      if (run && !add_pass(evidence(*sample->streak, *run))) stale_until = std::min(*run, stale_until.value_or(*run));
+      const Streak& streak = *sample->streak;
+      if (streak.last_good && !add_pass(evidence(streak, *streak.last_good)))
+        fresh_from = std::min(*streak.first_bad, fresh_from.value_or(*streak.first_bad));
     }
     for (const LaneSample& sample : latest_) {
-      if (!is_wrong(sample.status) && speaks_for(site, sample) && sample.run > stale_until) add_pass(sample);
+      if (!is_wrong(sample.status) && speaks_for(site, sample) && sample.run >= fresh_from) add_pass(sample);
     }
     return facts;
   }

@@ -11,7 +11,7 @@ RunReach::RunReach(const LaneHistory& history, RunIndex run)
   const std::vector<RunPart> parts = parts_of(history.database(), history.runs()[run]);
   for (const RunPart& part : parts) {
     for (const auto& [name, axis] : scope_axes) (scope.*axis).merge(std::set(part.scope.*axis));
-    scope.is_narrowed |= part.scope.is_narrowed;
+    is_narrowed |= !part.chosen.empty();
     pool.merge(std::map(part.pool));
     is_partial |= !part.reruns.empty();
     // It is chance how many cards the shards of a run come to.

@@ -15,6 +15,7 @@ struct RunReach {
 
   Scope scope;
   std::map<std::string, int> pool;
+  bool is_narrowed = false;                           // by a flag or a name
   bool is_partial = false;                            // it may lack any test, as when it was stopped
   std::map<std::string, std::set<std::string>> gpus;  // by model
 };

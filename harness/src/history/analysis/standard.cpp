@@ -273,7 +273,7 @@ std::vector<LaneChange> open_shortfalls(const LaneHistory& history, const Accept
       for (LaneChange& change : ShortfallSearch(history, *run, {run + 1, runs.end()}, accepted, {}).run(lanes)) {
         if (listed.insert({change.setback, change.lane}).second) open.push_back(std::move(change));
       }
-      if (!reach.is_partial && !reach.scope.is_narrowed) break;
+      if (!reach.is_partial && !reach.is_narrowed) break;
       if (!reach.is_partial) scopes.insert(reach.scope);
       const std::vector<LaneSample> answered = history.samples_in(*run, lanes, SampleColumns::brief);
       std::erase_if(lanes,

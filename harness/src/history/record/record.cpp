@@ -42,13 +42,12 @@ void read_key(const nlohmann::ordered_json& object, const char* key, Value& valu
   if (object.contains(key) && !object.at(key).is_null()) object.at(key).get_to(value);
 }
 
-// Format versions 1 and 2 kept a run's arguments in place of its scope.
+// Format versions 1 and 2 have only a run's arguments, and not its scope.
 void add_old_argument(const std::string& word, Scope& scope) {
   static const std::map<std::string, std::set<std::string> Scope::*> flags{
       {"--toolkit", &Scope::toolkits},       {"--arch", &Scope::archs},     {"--device", &Scope::devices},
       {"--exclude-device", &Scope::devices}, {"--driver", &Scope::drivers}, {"--failed", &Scope::tests}};
   const auto flag = flags.find(word.substr(0, word.find('=')));
-  scope.is_narrowed = true;
   if (flag != flags.end()) {
     (scope.*flag->second).insert(word.substr(word.find('=') + 1));
   } else {
@@ -70,10 +69,12 @@ RunPart run_part_from(const nlohmann::ordered_json& object) {
   read_key(object, "named_toolkits", part.named_toolkits);
   read_key(object, "named_targets", part.named_targets);
   read_key(object, "reruns", part.reruns);
-  for (const std::string& word : object.value("chosen", std::vector<std::string>())) add_old_argument(word, part.scope);
-  const auto scope = object.value("scope", nlohmann::ordered_json::object());
-  for (const auto& [name, axis] : scope_axes) read_key(scope, name, part.scope.*axis);
-  read_key(scope, "narrowed", part.scope.is_narrowed);
+  read_key(object, "chosen", part.chosen);
+  if (object.contains("scope")) {
+    for (const auto& [name, axis] : scope_axes) read_key(object.at("scope"), name, part.scope.*axis);
+  } else {
+    for (const std::string& word : part.chosen) add_old_argument(word, part.scope);
+  }
   read_key(object, "shard", part.shard.number);
   read_key(object, "shards", part.shard.count);
   read_key(object, "shard_times", part.shard.times);
@@ -142,8 +143,10 @@ std::string record_line(const RunPart& part) {
                        {"kernel_driver", text(device.kernel_driver)},
                        {"driver_name", text(device.driver_name)}});
   }
-  Json scope{{"narrowed", part.scope.is_narrowed}};
-  for (const auto& [name, axis] : scope_axes) scope[name] = part.scope.*axis;
+  auto scope = Json::object();
+  for (const auto& [name, axis] : scope_axes) {
+    if (!(part.scope.*axis).empty()) scope[name] = part.scope.*axis;
+  }
   const Json line{{"run", part.run},
                   {"started", part.started},
                   {"label", text(part.label)},
@@ -159,6 +162,7 @@ std::string record_line(const RunPart& part) {
                   {"named_toolkits", part.named_toolkits},
                   {"named_targets", part.named_targets},
                   {"reruns", text(part.reruns)},
+                  {"chosen", part.chosen},
                   {"scope", scope},
                   {"shard", part.shard.count > 1 ? Json(part.shard.number) : Json()},
                   {"shards", part.shard.count > 1 ? Json(part.shard.count) : Json()},

@@ -16,8 +16,11 @@ class Regressions : public MadeUpFarm {
     const LaneHistory& history = look(filter);
     LaneCounts counts;
     for (const LaneChange& change : find_regressions(history, lane_streaks(history))) {
-      ++counts[fmt::format("{} {} {} {} [{}]", change.kind == LaneChangeKind::broke ? "status" : change.setback == Setback::coverage ? "coverage" : name_of(change.kind), change.lane.case_name, change.last_good,
-                           change.first_bad, fmt::join(change.changed, " "))];
+      ++counts[fmt::format("{} {} {} {} [{}]",
+                           change.kind == LaneChangeKind::broke  ? "status"
+                           : change.setback == Setback::coverage ? "coverage"
+                                                                 : name_of(change.kind),
+                           change.lane.case_name, change.last_good, change.first_bad, fmt::join(change.changed, " "))];
     }
     return counts;
   }
@@ -56,7 +59,8 @@ TEST_F(Regressions, APartialRunAnErrorAndAFlakeHideNothing) {
     lane.drop_if(lane.is("b") || lane.gpu > 1);
   });
   RunPart part = part_for(sound_result("a", 3), RunState::complete);
-  part.scope = {.cases = {"a"}, .devices = {"0", "1"}, .is_narrowed = true};
+  part.scope = {.cases = {"a"}, .devices = {"0", "1"}};
+  part.chosen = {"a", "--device=0", "--device=1"};
   store(part);
   EXPECT_EQ(found(), (LaneCounts{{"status a night-01 night-02 []", 24}}));
 }
@@ -153,7 +157,9 @@ TEST_F(Regressions, OnlyResourcesBecomeTheNormAfterAHundredRuns) {
     lane.drop_if(lane.gpu == 1);
   };
   run_nights(110, plant);
-  LaneCounts expected{{"coverage * night-10 night-11 []", 1}, {"slower a night-10 night-11 []", 1}, {"resources a night-10 night-11 []", 1}};
+  LaneCounts expected{{"coverage * night-10 night-11 []", 1},
+                      {"slower a night-10 night-11 []", 1},
+                      {"resources a night-10 night-11 []", 1}};
   EXPECT_EQ(found(), expected);
   run_nights(1, plant);
   expected.erase("resources a night-10 night-11 []");
