@@ -29,8 +29,8 @@ std::string digest_word(const Hasher& words) {
 
 std::string failure_pattern(std::string_view detail) {
   static const std::array<std::pair<RE2, const char*>, 12> rewrites{{
-      // fold_verdicts() adds these lines, about other attempts and other causes.
-      {R"((?s)\n(it passed in another process|it was accepted as|also \w+: |without the sanitizer,).*)", ""},
+      // fold_verdicts() adds these lines.
+      {R"((?s)\n(it passed in another process|it was accepted as).*)", ""},
       {R"(\x1b\[[\d;]*m)", ""},
       {R"((/tmp|/var/tmp|/dev/shm)/[^\s:'"]*/)", ""},
       {R"((/tmp|/var/tmp|/dev/shm)/[^\s:'".]*)", "*"},

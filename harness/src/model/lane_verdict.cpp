@@ -46,14 +46,9 @@ Verdict as_known(Status status, const KnownFailure& entry, const Verdict& verdic
 }  // namespace
 
 Verdict fold_verdicts(std::span<const VerdictList> attempts, std::span<const KnownFailure> known) {
-  const std::vector<const Verdict*> all = most_telling_first(attempts);
-  // Of each cause, a result shows only the most telling failure, so that is the one which `accept` has seen.
   const auto entry_for = [&](const Verdict& failure) {
-    const Verdict& shown = **std::ranges::find_if(
-        all, [&](const Verdict* other) { return other->cause == failure.cause && is_failure(other->status); });
-    return std::ranges::find_if(known, [&](const KnownFailure& entry) {
-      return entry.cause == failure.cause && fits_pattern(shown.detail, entry.message);
-    });
+    return std::ranges::find_if(
+        known, [&](const KnownFailure& entry) { return entry.cause == failure.cause && entry.message.empty(); });
   };
   const auto rank = [&](const Verdict* verdict) {
     if (verdict->cause == Cause::device_lost) return Rank::device_lost;
@@ -62,13 +57,23 @@ Verdict fold_verdicts(std::span<const VerdictList> attempts, std::span<const Kno
     if (verdict->status == Status::error) return Rank::error;
     return verdict->status == Status::skip ? Rank::skip : verdict->status == Status::built ? Rank::built : Rank::pass;
   };
+  const std::vector<const Verdict*> all = most_telling_first(attempts);
   if (all.empty()) return Verdict::unknown(Cause::host, "nothing was checked");
   const Verdict* chief = std::ranges::min(all, {}, rank);
   Verdict verdict = with_the_rest(*chief, all);
 
-  if (const auto other = std::ranges::find(known, chief->cause, &KnownFailure::cause);
-      rank(chief) == Rank::failure && other != known.end())
-    verdict.detail += "\nit was accepted as another failure: " + other->message;
+  // An entry with a message covers all that a result has shown, since that is what `accept` has seen.
+  std::string accepted_as;
+  for (const KnownFailure& entry : known) {
+    if (rank(chief) != Rank::failure || entry.cause != verdict.cause) continue;
+    if (!fits_pattern(verdict.detail, entry.message)) {
+      accepted_as = "\nit was accepted as another failure: " + entry.message;
+    } else if (std::ranges::count(all, Status::error, &Verdict::status) == 0) {
+      return as_known(Status::xfail, entry, verdict);
+    }
+  }
+  verdict.detail += accepted_as;
+
   const VerdictList& last = attempts.back();
   if (rank(chief) == Rank::failure && !last.empty() && std::ranges::all_of(last, &Verdict::passed)) {
     verdict.status = Status::flaky;

@@ -143,7 +143,7 @@ TEST_P(Pipeline, HostsMakeOneRunThatIsJudgedByTheStandard) {
   is_first_night = false;
   expect_night({"8.0", "9.0"}, 1);
   EXPECT_THAT(read_file(box / "job/report/summary.md"), HasSubstr("`bad` | fail/mismatch (standing)"));
-  shell("checkout", "build/warpcheck accept --config configs/nightly.yaml --why known");
+  box.warpcheck({"accept", "--config", "checkout/configs/nightly.yaml", "--why", "known"});
   expect_night({"8.0", "9.0"}, 0);
   box.environment["GITHUB_RUN_ATTEMPT"] = "2";
   EXPECT_EQ(job("judge").exit_code, 0) << "the judge is rerun alone";
