@@ -34,8 +34,6 @@ void choose_run(QueryOptions& options, const Config& config) {
   if (word == "latest" || std::ranges::any_of(runs, is_meant)) {
     options.run = word;
     options.cases.erase(options.cases.begin());
-  } else if (options.label.empty() && !runs.empty()) {
-    options.run = latest_proper_run(runs)->name;
   }
 }
 
@@ -52,7 +50,7 @@ ExitCode accept_failures(AcceptOptions options, const CommonOptions& common) {
   const Config config = common.config();
   AcceptedFile file(config);
   choose_run(options.query, config);
-  const OpenQuery query(common, options.query);
+  const OpenQuery query(common, options.query, OpenQuery::Labels::one);
   if (!query.check_for_results()) return ExitCode::bad_input;
   const StoredRun& run = query.history.runs().back();
   Accepting accepting(query.history, file.entries, *query.config.accepted);

@@ -60,13 +60,18 @@ std::string nearest_case_hint(const HistoryDatabase& database, const std::string
   return did_you_mean(wanted, {names.begin(), names.end()});
 }
 
-std::optional<std::string> label_for(const HistoryDatabase& database, const QueryOptions& options,
-                                     OpenQuery::Labels labels) {
-  if (!options.label.empty()) return options.label;
-  const std::vector<StoredRun> runs =
-      labels == OpenQuery::Labels::one ? stored_runs(database) : std::vector<StoredRun>();
-  if (runs.empty()) return std::nullopt;
-  return options.run.empty() ? latest_proper_run(runs)->label : find_run(runs, options.run).label;
+HistoryFilter filter_for(const OpenQuery& query, OpenQuery::Labels labels) {
+  const QueryOptions& options = query.options;
+  HistoryFilter filter{case_chooser(query.config, options), options.selection, std::nullopt, options.run};
+  if (!options.label.empty()) filter.label = options.label;
+  if (labels == OpenQuery::Labels::all) return filter;
+  std::vector<StoredRun> runs = stored_runs(query.database);
+  std::erase_if(runs, [&](const StoredRun& run) { return run.label != filter.label.value_or(run.label); });
+  if (runs.empty()) return filter;
+  const StoredRun& last = options.run.empty() ? *latest_proper_run(runs) : find_run(runs, options.run);
+  filter.label = last.label;
+  filter.last_run = last.name;
+  return filter;
 }
 
 }  // namespace
@@ -96,10 +101,7 @@ OpenQuery::OpenQuery(const CommonOptions& common, const QueryOptions& chosen, La
       out(printer_for(common)),
       config(common.config()),
       database(config.database, HistoryDatabase::Access::read),
-      history(database, {.chooses_id = case_chooser(config, options),
-                         .selection = options.selection,
-                         .label = label_for(database, options, labels),
-                         .last_run = options.run}) {}
+      history(database, filter_for(*this, labels)) {}
 
 bool OpenQuery::check_for_results() const {
   if (history.runs().empty()) {

@@ -33,7 +33,7 @@ QueryPrinter printer_for(const CommonOptions& common);
 // The history, open and narrowed to what the options choose.
 class OpenQuery {
  public:
-  // With `one` and no --label, the label is that of --run, or else of the latest run that is no trial.
+  // With `one`, the history ends with --run, or else with latest_proper_run(), and has only the runs of its label.
   enum class Labels { all, one };
   OpenQuery(const CommonOptions& common, const QueryOptions& options, Labels labels = Labels::all);
 

@@ -97,9 +97,10 @@ Scope scope_of(const std::vector<std::string>& wanted, const Selection& flags, c
   scope.toolkits = choose(flags.toolkits, toolkits, {{"auto"}});
   scope.archs = choose(flags.archs, archs, {{"native"}});
   scope.devices = choose(flags.devices, config.devices, {{"auto"}, {"gpu"}});
+  if (scope.devices.erase("auto") > 0) scope.devices.insert("gpu");
   scope.drivers = choose(flags.drivers, config.drivers, {{"system"}});
   scope.tests = choose(flags.framework_args, {}, {});
-  for (const std::string& device : choose(flags.excluded_devices, {}, {})) scope.devices.insert("not " + device);
+  scope.excluded_devices = choose(flags.excluded_devices, {}, {});
   for (const std::string& tag : choose(flags.tags, {}, {})) scope.cases.insert("--tag=" + tag);
   for (const std::string& tag : choose(flags.excluded_tags, {}, {})) scope.cases.insert("--exclude-tag=" + tag);
   return scope;

@@ -44,7 +44,8 @@ Acceptance Accepting::entry_for(const Result& failure) const {
       .cause = failure.cause,
       .where = {if_version(failure.toolkit_version), failure.arch, version_prefix(if_version(failure.driver), 1),
                 model_of(failure.device, failure.device_name)},
-      .message = failure_pattern(failure.detail)};
+      // How far a test came before its time was up is chance.
+      .message = failure.cause == Cause::timeout ? "" : failure_pattern(failure.detail)};
   for (const Result& other : results_.at(failure.case_name)) {
     if (!is_right(other.status) || !entry.covers(other)) continue;
     if (other.driver != failure.driver) {
@@ -109,8 +110,9 @@ std::vector<LaneChange> Accepting::accept_failures(const std::string& why) {
     const auto covers_it = [&](const Acceptance& old) {
       return old.cause == change.after->cause && old.covers(*change.after);
     };
+    // The old entries stay, since another label may count from their runs.
     for (const Acceptance& old : take_entries(entries_, change.lane.case_name, covers_it))
-      entries_.insert(as_accepted(old));
+      entries_.insert({old, as_accepted(old)});
     accepted.push_back(std::move(change));
   }
   return accepted;

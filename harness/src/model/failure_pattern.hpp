@@ -6,7 +6,7 @@
 
 namespace warpcheck {
 
-// Returns what tells one failure of a test from another: the first words of its detail and a digest of the rest. A `*`
+// Returns what tells one failure of a test from another: the first words of its detail, its numbers and a digest. A `*`
 // stands for what changes by itself, such as an address or a time, and a count of wrong elements becomes a bound.
 std::string failure_pattern(std::string_view detail);
 

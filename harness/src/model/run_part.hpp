@@ -27,6 +27,7 @@ struct Scope {
   std::set<std::string> toolkits;
   std::set<std::string> archs;
   std::set<std::string> devices;
+  std::set<std::string> excluded_devices;
   std::set<std::string> drivers;
 
   auto operator<=>(const Scope&) const = default;
@@ -71,12 +72,13 @@ struct RunPart {
   std::vector<std::string> gaps;  // descriptions of lost coverage: "toolkit 12.4 is not installed"
 };
 
-inline constexpr auto scope_axes =
-    std::to_array<std::pair<const char*, std::set<std::string> Scope::*>>({{"cases", &Scope::cases},
-                                                                           {"tests", &Scope::tests},
-                                                                           {"toolkits", &Scope::toolkits},
-                                                                           {"archs", &Scope::archs},
-                                                                           {"devices", &Scope::devices},
-                                                                           {"drivers", &Scope::drivers}});
+inline constexpr auto scope_axes = std::to_array<std::pair<const char*, std::set<std::string> Scope::*>>(
+    {{"cases", &Scope::cases},
+     {"tests", &Scope::tests},
+     {"toolkits", &Scope::toolkits},
+     {"archs", &Scope::archs},
+     {"devices", &Scope::devices},
+     {"excluded_devices", &Scope::excluded_devices},
+     {"drivers", &Scope::drivers}});
 
 }  // namespace warpcheck

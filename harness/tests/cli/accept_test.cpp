@@ -113,6 +113,20 @@ TEST_F(Accept, ASteadyFailureThatComesBackIsNewButAFlakeIsNot) {
   }
 }
 
+TEST_F(Accept, ARelapseCanBeAcceptedForEachLabel) {
+  use_fake_gpus("9.0");
+  const auto nights = [&](const char* command) {
+    add_case("a", fmt::format("program: {{command: '{}'}}", command));
+    return run({"a", "--label", "nightly"}).exit_code + run({"a", "--label", "weekly"}).exit_code;
+  };
+  nights("false");
+  warpcheck({"accept", "--why", "w"});
+  nights("true");
+  EXPECT_EQ(nights("false"), 2);
+  for (const char* label : {"nightly", "weekly"}) warpcheck({"accept", "--label", label, "--why", "w"});
+  EXPECT_EQ(nights("false"), 0);
+}
+
 TEST_F(Accept, ItsFileIsReadAtAnySizeWithAnyNamesAndAfterAFormatter) {
   std::string lines;
   for (int n = 0; n < 100'000; ++n) {

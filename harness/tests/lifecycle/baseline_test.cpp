@@ -141,9 +141,36 @@ TEST_F(SuiteNights, TheConfigCanLowerTheStandard) {
   expect_night(0);
 }
 
+TEST_F(SuiteNights, AWiderConfigForgivesNothing) {
+  set_tests({"a"});
+  expect_night(0);
+  use_fake_gpus("9.0");
+  configure("devices: [gpu, cpu]");
+  expect_night(1);
+}
+
+TEST_F(SuiteNights, AJobThatDoesNotReportIsMissed) {
+  set_tests({"a"});
+  use_fake_gpus("9.0 8.0");
+  for (const char* device : {"0", "1"}) run({"--run-id", "both", "--device", device});
+  run({"--run-id", "one", "--device", "0"});
+  EXPECT_EQ(warpcheck({"gate", "--fail-on", "coverage"}).exit_code, 1);
+}
+
+TEST_F(SuiteNights, ABuildDoesNotTakeTheNightsPlaceInTheReportOrForAccept) {
+  add_copy_case("other");
+  set_tests({"bad"});
+  run({"--label", "n"});
+  warpcheck({"build", "other", "--label", "n"});
+  warpcheck({"report", "-o", "report"});
+  EXPECT_THAT(read_file(path() / "report/index.html"), HasSubstr(" failed</title>"));
+  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output, HasSubstr("s::bad"));
+}
+
 TEST_F(SuiteNights, PruneDropsNothingUnaskedNorWhatARedNightRestsOn) {
   set_tests({"a", "b"});
-  import_run("old", [](std::string text) { return replace_all(std::move(text), R"("started":"20)", R"("started":"19)"); });
+  import_run("old",
+             [](std::string text) { return replace_all(std::move(text), R"("started":"20)", R"("started":"19)"); });
   import_run("whole", std::identity());
   set_tests({"a"});
   import_run("lost", std::identity());

@@ -15,6 +15,9 @@ TEST(FailurePattern, IgnoresWhatChangesByItself) {
              {"/ci/1/src/a.cu:12: Failure", "/home/me/work/src/a.cu:40: Failure"},
              {"timed out after 12.5 s at 2026-03-01T02:00:00Z", "timed out after 980ms at 2026-03-02T02:10:07Z"},
              {"==41== cannot open /tmp/pytest-7/x.npy", "==977== cannot open /tmp/pytest-12/x.npy"},
+             {"started Thu Dec 31 13:34:19 UTC 2026.", "started Fri Jan  1 02:00:00 UTC 2027."},
+             {"got \xEF\xBF\xBD", "got \xFF"},
+             {"def test():\n  old words\nE   assert 1 == 2", "def test():\n  newer words\nE   assert 1 == 2"},
              {"no such file: /tmp/tmpab_cd", "no such file: /tmp/tmpxyzzy"},
              {"on GPU-aa580f7a-1767-681e-ff80-0f69357c0d30", "on GPU-09e5db27-89ea-3e78-b01c-b9fd6d8ecddb"},
              {"out: 1,200 of 4,096 elements differ", "out: 999 of 4,096 elements differ"},
@@ -31,6 +34,8 @@ TEST(FailurePattern, TellsAnotherFailure) {
              {"a.cu:12: x is false", "C++ exception: bad_alloc"},
              {"out: 999 of 4,096 elements differ", "out: 1,200 of 4,096 elements differ"},
              {"Mismatched elements: 3 / 1000", "Mismatched elements: 900 / 1000"},
+             {"got 0x3ff0000000000001", "got 0x7ff8000000000000"},
+             {long_text + "1 of 1000 are wrong", long_text + "1000 of 1000 are wrong"},
              {"", "now with a message"},
              {long_text + "one assertion", long_text + "another assertion"}})
     EXPECT_FALSE(fits_pattern(later, failure_pattern(accepted))) << later;

@@ -206,9 +206,9 @@ Diff compare_runs(const LaneHistory& history, RunIndex before, RunIndex after) {
   LeftOut left_out = LeftOut::by(has, had);
   left_out.tests |= a.only_built != b.only_built;
   for (const auto& [model, cards] : has.gpus) {
-    const std::size_t earlier = had.gpus.contains(model) ? had.gpus.at(model).size() : 0;
-    if (earlier > cards.size() && !left_out.devices && !left_out.tests && history.has_every_case())
-      named.changes.push_back(lost_gpus(model, earlier, cards.size()));
+    const std::size_t earlier = had.gpus.contains(model) ? had.gpus.at(model) : 0;
+    if (earlier > cards && !left_out.gpu_count && history.has_every_case())
+      named.changes.push_back(lost_gpus(model, earlier, cards));
   }
   const auto samples_in = [&](RunIndex run) {
     return history.samples_in(run, history.chosen_lanes(), SampleColumns::all);

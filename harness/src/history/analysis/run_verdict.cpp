@@ -178,7 +178,9 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
 }
 
 const StoredRun* latest_proper_run(std::span<const StoredRun> runs) {
-  const auto rank = [](const StoredRun& run) { return std::tuple(!run.label.empty(), &run); };
+  const auto rank = [](const StoredRun& run) {
+    return std::tuple(!run.label.empty(), !run.only_built || run.counts[Status::fail] > 0, &run);
+  };
   return runs.empty() ? nullptr : &*std::ranges::max_element(runs, {}, rank);
 }
 

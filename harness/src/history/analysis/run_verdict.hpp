@@ -64,7 +64,8 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
 std::optional<StoredRun> find_baseline(std::span<const StoredRun> runs, const StoredRun& run,
                                        const std::string& wanted);
 
-// Returns the latest run that is no trial. A trial has no label, in a history in which others have one.
+// Returns the latest run that is neither a trial nor a build that passed, if there is one. A trial has no label, in a
+// history in which others have one.
 const StoredRun* latest_proper_run(std::span<const StoredRun> runs);
 
 // Like find_run(), except that `latest` does not let a build that passed hide the run before it, if that did not pass.

@@ -8,32 +8,51 @@ namespace warpcheck {
 
 RunReach::RunReach(const LaneHistory& history, RunIndex run)
     : is_partial(history.runs()[run].state != RunState::complete) {
-  const std::vector<RunPart> parts = parts_of(history.database(), history.runs()[run]);
-  for (const RunPart& part : parts) {
-    for (const auto& [name, axis] : scope_axes) (scope.*axis).merge(std::set(part.scope.*axis));
-    is_narrowed |= !part.chosen.empty();
-    pool.merge(std::map(part.pool));
-    is_partial |= !part.reruns.empty();
-    // It is chance how many cards the shards of a run come to.
-    for (const DeviceInfo& device : part.shard.count > 1 ? std::vector<DeviceInfo>() : part.devices)
-      gpus[model_of(device.id, device.name)].insert(device.id);
-  }
-  std::set<int> cards;
-  const auto add = [&](const SlotCount& count) {
-    if (cards.insert(count.slot->card).second)
-      gpus[model_of(count.slot->device, count.environment->device_name)].insert(count.slot->device);
+  // Jobs with different work may land on one card or on several, so each counts its own.
+  std::set<std::pair<Scope, std::string>> cards;
+  const auto add_card = [&](const Scope& job, const std::string& id, const std::string& name) {
+    if (cards.emplace(job, id).second) ++gpus[model_of(id, name)];
   };
-  if (parts.empty()) history.for_each_count(run, add);
+  for (const RunPart& part : parts_of(history.database(), history.runs()[run])) {
+    jobs.insert(part.scope);
+    for (const auto& [name, axis] : scope_axes) (scope.*axis).merge(std::set(part.scope.*axis));
+    pool.merge(std::map(part.pool));
+    is_narrowed |= !part.chosen.empty();
+    is_partial |= !part.reruns.empty();
+    for (const DeviceInfo& device : part.shard.count > 1 ? std::vector<DeviceInfo>() : part.devices)
+      add_card(part.scope, device.id, device.name);
+  }
+  if (!jobs.empty()) return;
+  std::set<int> seen;
+  history.for_each_count(run, [&](const SlotCount& count) {
+    if (seen.insert(count.slot->card).second) add_card({}, count.slot->device, count.environment->device_name);
+  });
 }
 
 LeftOut LeftOut::by(const RunReach& run, const RunReach& other) {
-  const auto differs = [&](auto axis) { return run.scope.*axis != other.scope.*axis; };
-  return {.tests = run.is_partial || (!run.scope.tests.empty() && differs(&Scope::tests)),
-          .cases = !run.scope.cases.empty() && differs(&Scope::cases),
-          .toolkits = differs(&Scope::toolkits),
-          .archs = differs(&Scope::archs),
-          .devices = differs(&Scope::devices) || run.pool != other.pool,
-          .drivers = differs(&Scope::drivers)};
+  // A job that has not reported was not left out on purpose.
+  if (!run.jobs.empty() && run.jobs.size() < other.jobs.size() && std::ranges::includes(other.jobs, run.jobs))
+    return {.tests = run.is_partial, .gpu_count = run.is_partial};
+  const auto chooses_otherwise = [&](auto axis) {
+    return !(run.scope.*axis).empty() && run.scope.*axis != other.scope.*axis;
+  };
+  const auto drops_a_word = [&](auto axis, const std::string& by_default) {
+    const auto words = [&](const Scope& scope) { return (scope.*axis).empty() ? std::set{by_default} : scope.*axis; };
+    return !std::ranges::includes(words(run.scope), words(other.scope));
+  };
+  const bool has_smaller_pool = std::ranges::any_of(other.pool, [&](const auto& host) {
+    return !run.pool.empty() && (!run.pool.contains(host.first) || run.pool.at(host.first) < host.second);
+  });
+  LeftOut left_out{.tests = run.is_partial || chooses_otherwise(&Scope::tests),
+                   .cases = chooses_otherwise(&Scope::cases),
+                   .toolkits = drops_a_word(&Scope::toolkits, "auto"),
+                   .archs = drops_a_word(&Scope::archs, "native"),
+                   .devices = drops_a_word(&Scope::devices, "gpu") || chooses_otherwise(&Scope::excluded_devices) ||
+                              has_smaller_pool,
+                   .drivers = drops_a_word(&Scope::drivers, "system")};
+  left_out.gpu_count = left_out.tests || left_out.devices || run.jobs.size() < other.jobs.size() ||
+                       (!run.pool.empty() && run.pool != other.pool);
+  return left_out;
 }
 
 Side::Side(const LaneHistory& history, const std::vector<LaneSample>& samples, std::optional<Factor> varied)

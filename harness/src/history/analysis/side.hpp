@@ -13,11 +13,12 @@ namespace warpcheck {
 struct RunReach {
   RunReach(const LaneHistory& history, RunIndex run);
 
-  Scope scope;
+  Scope scope;  // of all its jobs together
+  std::set<Scope> jobs;
   std::map<std::string, int> pool;
-  bool is_narrowed = false;                           // by a flag or a name
-  bool is_partial = false;                            // it may lack any test, as when it was stopped
-  std::map<std::string, std::set<std::string>> gpus;  // by model
+  bool is_narrowed = false;                 // by a flag or a name
+  bool is_partial = false;                  // it may lack any test, as when it was stopped
+  std::map<std::string, std::size_t> gpus;  // by model
 };
 
 // The axes on which a run need not have all that another run has, because it was asked for something else.
@@ -28,6 +29,7 @@ struct LeftOut {
   bool archs = false;
   bool devices = false;
   bool drivers = false;
+  bool gpu_count = false;
 
   static LeftOut by(const RunReach& run, const RunReach& other);
   auto operator<=>(const LeftOut&) const = default;

@@ -20,7 +20,7 @@ class ShortfallSearch {
       positions_[history.runs()[other].name] = other;
       const RunReach& reach = reaches_.try_emplace(other, history, other).first->second;
       LeftOut left_out = LeftOut::by(reach_, reach);
-      if (share.devices) left_out.toolkits = left_out.archs = left_out.devices = left_out.drivers = true;
+      if (share.devices) left_out = {left_out.tests, true, true, true, true, true, true};
       beside_[left_out].push_back(other);
     }
   }
@@ -128,20 +128,21 @@ class ShortfallSearch {
     if (!history_.has_every_case()) return;
     for (const auto& [model, cards] : reach_.gpus) {
       const RunIndex start = start_of(Acceptance::Kind::coverage, every_case, {.device = model}, "");
-      std::pair<std::size_t, RunIndex> most{cards.size(), run_};
+      std::pair<std::size_t, RunIndex> most{cards, run_};
       for (const auto& [left_out, runs] : beside_) {
-        for (const RunIndex run : left_out.devices || left_out.tests ? std::vector<RunIndex>() : runs) {
+        for (const RunIndex run : left_out.gpu_count ? std::vector<RunIndex>() : runs) {
           const auto had = reaches_.at(run).gpus.find(model);
-          if (run >= start && had != reaches_.at(run).gpus.end() && had->second.size() > cards.size())
-            most = std::max(most, {had->second.size(), run});
+          if (run >= start && had != reaches_.at(run).gpus.end() && had->second > cards)
+            most = std::max(most, {had->second, run});
         }
       }
-      if (most.first > cards.size()) add_since(most.second, lost_gpus(model, most.first, cards.size()));
+      if (most.first > cards) add_since(most.second, lost_gpus(model, most.first, cards));
     }
   }
 
   Walk add_times(Cards cards, LaneTimes& times) const {
-    if (is_void(Acceptance::Kind::slower, cards[0])) return Walk::stop;
+    if (is_void(Acceptance::Kind::slower, cards[0])) times.end_standard();
+    if (times.has_all()) return Walk::stop;
     times.add(cards);
     if (times.needs_more(history_)) return Walk::on;
     times = {};

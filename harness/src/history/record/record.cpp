@@ -45,8 +45,9 @@ void read_key(const nlohmann::ordered_json& object, const char* key, Value& valu
 // Format versions 1 and 2 have only a run's arguments, and not its scope.
 void add_old_argument(const std::string& word, Scope& scope) {
   static const std::map<std::string, std::set<std::string> Scope::*> flags{
-      {"--toolkit", &Scope::toolkits},       {"--arch", &Scope::archs},     {"--device", &Scope::devices},
-      {"--exclude-device", &Scope::devices}, {"--driver", &Scope::drivers}, {"--failed", &Scope::tests}};
+      {"--toolkit", &Scope::toolkits}, {"--arch", &Scope::archs},
+      {"--device", &Scope::devices},   {"--exclude-device", &Scope::excluded_devices},
+      {"--driver", &Scope::drivers},   {"--failed", &Scope::tests}};
   const auto flag = flags.find(word.substr(0, word.find('=')));
   if (flag != flags.end()) {
     (scope.*flag->second).insert(word.substr(word.find('=') + 1));

@@ -78,11 +78,22 @@ TEST_F(Speed, TheStandardRisesBySteadyNightsAndFallsByAccept) {
   EXPECT_THAT(red_nights(accepted)["faster"], ElementsAre(21, 22, 36, 37, 38, 39, 40));
 }
 
+TEST_F(Speed, NeitherItsOwnNoiseNorAnAcceptedOneHidesASlowdown) {
+  cases = {"noisy", "twice"};
+  run_nights(60, [](const Lane& lane) {
+    if (lane.night > 10) *lane.result.time_ms *= lane.is("noisy") ? 2 + lane.night % 2 : lane.night > 13 ? 1.38 : 1.2;
+  });
+  Acceptances accepted;
+  accepted.insert({"twice", Acceptance::Kind::slower, {}, {"12.4", "sm_90", "", "H100"}, "", "night-12"});
+  EXPECT_EQ(red_nights()["noisy"], nights(11, 60));
+  EXPECT_EQ(red_nights(accepted)["twice"].size(), 1 + nights(14, 60).size());
+}
+
 TEST_F(Speed, CardsMayDifferALittleButNoneMayGetSlower) {
   gpus = 3;
   run_nights(30, [](const Lane& lane) {
     if (lane.gpu == 0 && lane.night > 10) lane.result.device = "GPU-new";
-    if (lane.gpu == 1 || lane.result.device == "GPU-new") *lane.result.time_ms *= 1.05;
+    if (lane.gpu == 1 || lane.result.device == "GPU-new") *lane.result.time_ms *= 1.08;
     if (lane.gpu == 2 && lane.night > 25) *lane.result.time_ms *= 1.03;
   });
   EXPECT_EQ(red_nights()["a"], nights(28, 30));
