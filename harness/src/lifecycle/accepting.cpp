@@ -42,8 +42,8 @@ Acceptance Accepting::entry_for(const Result& failure) const {
   Acceptance entry{
       .case_name = failure.case_name,
       .cause = failure.cause,
-      .where = {if_version(failure.toolkit_version), failure.arch, version_prefix(if_version(failure.driver), 1),
-                model_of(failure.device, failure.device_name)},
+      .where = std::array{if_version(failure.toolkit_version), failure.arch,
+                          version_prefix(if_version(failure.driver), 1), model_of(failure.device, failure.device_name)},
       // How far a test came before its time was up is chance.
       .message = failure.cause == Cause::timeout ? "" : failure_pattern(failure.detail)};
   for (const Result& other : results_.at(failure.case_name)) {

@@ -141,6 +141,18 @@ TEST_F(SuiteNights, TheConfigCanLowerTheStandard) {
   expect_night(0);
 }
 
+TEST_F(SuiteNights, AnAcceptedFailureOfTheProgramIsNewWhenItComesBack) {
+  set_tests({"a"}, "kill -ABRT $$");
+  expect_night(1);
+  accept();
+  expect_night(0);
+  expect_night(0);
+  set_tests({"a"});
+  expect_night(0);
+  set_tests({"a"}, "kill -ABRT $$");
+  expect_night(1);
+}
+
 TEST_F(SuiteNights, AWiderConfigForgivesNothing) {
   set_tests({"a"});
   expect_night(0);

@@ -166,7 +166,7 @@ class ChangeSearch {
           a.case_hash == b.case_hash && !noise_.at(a.lane).output_varies ? Setback::drift : Setback::none);
     if (!(a.time_ms > 0 && b.time_ms > 0)) return;
     const bool is_noise = !times_may_differ(a, b) || noise_.at(a.lane).times.is_noise(*a.time_ms, *b.time_ms);
-    found_.times.push_back({{std::string(name_of_case(b)), *b.slot}, *b.time_ms / *a.time_ms, is_noise});
+    found_.times.push_back({LaneKey{std::string(name_of_case(b)), *b.slot}, *b.time_ms / *a.time_ms, is_noise});
     if (!is_noise && b.time_ms > a.time_ms) add(pair, LaneChangeKind::slower, Setback::slower);
     if (!is_noise && b.time_ms < a.time_ms) add(pair, LaneChangeKind::faster);
   }

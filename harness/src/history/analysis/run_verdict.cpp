@@ -78,11 +78,11 @@ std::set<LaneKey> compare_with_baseline(const HistoryDatabase& database, const G
   const LaneHistory history(database, {});
   const RunIndex run = history.run_named(verdict.run.name);
   const std::vector<RunIndex> earlier = runs_like(history, history.run_named(verdict.baseline->name));
-  // The lanes of other hosts or shards may be still to come.
-  const LeftOut share{
-      .tests = (rules.share && rules.share->shard.count > 1) || verdict.run.only_built != verdict.baseline->only_built,
-      .devices =
-          rules.share && std::ranges::count(parts_of(database, *verdict.baseline), "run", &RunPart::command) > 1};
+  Share share = Share::whole;
+  if (rules.share && std::ranges::count(parts_of(database, *verdict.baseline), "run", &RunPart::command) > 1)
+    share = Share::one_job;
+  if ((rules.share && rules.share->shard.count > 1) || verdict.run.only_built != verdict.baseline->only_built)
+    share = Share::some_tests;
   std::vector<LaneChange> changes = shortfalls_of(history, run, earlier, *rules.accepted, share);
 
   const bool is_one_run = !rules.baseline.empty() && rules.baseline != verdict.baseline->label;

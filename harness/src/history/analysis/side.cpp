@@ -30,6 +30,7 @@ RunReach::RunReach(const LaneHistory& history, RunIndex run)
 }
 
 LeftOut LeftOut::by(const RunReach& run, const RunReach& other) {
+  if (run.is_one_job) return {run.is_partial, true, true, true, true, true, true};
   // A job that has not reported was not left out on purpose.
   if (!run.jobs.empty() && run.jobs.size() < other.jobs.size() && std::ranges::includes(other.jobs, run.jobs))
     return {.tests = run.is_partial, .gpu_count = run.is_partial};

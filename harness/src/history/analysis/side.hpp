@@ -17,6 +17,7 @@ struct RunReach {
   std::set<Scope> jobs;
   std::map<std::string, int> pool;
   bool is_narrowed = false;                 // by a flag or a name
+  bool is_one_job = false;                  // the run's other jobs may have anything else
   bool is_partial = false;                  // it may lack any test, as when it was stopped
   std::map<std::string, std::size_t> gpus;  // by model
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "history/analysis/slowdown.hpp"
 
@@ -12,16 +13,15 @@ namespace {
 class ShortfallSearch {
  public:
   ShortfallSearch(const LaneHistory& history, RunIndex run, std::span<const RunIndex> earlier,
-                  const Acceptances& accepted, LeftOut share)
+                  const Acceptances& accepted, Share share)
       : history_(history), run_(run), earlier_(earlier), accepted_(accepted), reach_(history, run) {
-    reach_.is_partial |= share.tests;
+    reach_.is_partial |= share == Share::some_tests;
+    reach_.is_one_job = share == Share::one_job;
     positions_[history.runs()[run].name] = run;
     for (const RunIndex other : earlier) {
       positions_[history.runs()[other].name] = other;
       const RunReach& reach = reaches_.try_emplace(other, history, other).first->second;
-      LeftOut left_out = LeftOut::by(reach_, reach);
-      if (share.devices) left_out = {left_out.tests, true, true, true, true, true, true};
-      beside_[left_out].push_back(other);
+      beside_[LeftOut::by(reach_, reach)].push_back(other);
     }
   }
 
@@ -163,8 +163,8 @@ class ShortfallSearch {
   struct Steady {
     LaneSample failure;
     std::optional<RunIndex> accepted_in;  // not known if that run has another label, or has been pruned
-    std::set<RunIndex> failed_in;
-    std::optional<RunIndex> passed_in;
+    std::optional<RunIndex> failed_in;    // the last run that the walk has come to
+    bool has_relapsed = false;
   };
 
   std::optional<Steady> as_steady(const LaneSample& sample) const {
@@ -184,42 +184,29 @@ class ShortfallSearch {
     for (const LaneSample& sample : history_.samples_in(run_, lanes, SampleColumns::all)) {
       if (auto steady = as_steady(sample)) failures.emplace(sample.lane, std::move(*steady));
     }
-    std::erase_if(lanes, [&](LaneIndex lane) {
-      return !failures.contains(lane) ||
-             (!history_.lanes()[lane].bounds.has_seen(Status::xpass) && history_.finer_lanes(lane).empty());
-    });
-    history_.walk(lanes, earlier_, SampleColumns::brief, [&](Cards cards) {
-      Steady& steady = failures.at(cards[0].lane);
-      if (cards[0].run <= steady.accepted_in) return Walk::stop;
-      if (!std::ranges::all_of(cards, is_right, &LaneSample::status)) {
-        steady.failed_in.insert(cards[0].run);
-      } else if (gravest(cards).status == Status::xpass) {
-        steady.passed_in = cards[0].run;
-      }
-      return steady.passed_in ? Walk::stop : Walk::on;
-    });
-    for (const LaneIndex lane : lanes) add_if_relapsed(failures.at(lane));
-  }
-
-  void add_if_relapsed(const Steady& steady) {
-    std::optional<LaneSample> pass;
-    if (steady.passed_in) pass = history_.sample_at(steady.failure, *steady.passed_in);
-    // A build or a program has no result of its own while it is sound.
-    std::vector<RunIndex> silent;
-    std::ranges::copy_if(earlier_, std::back_inserter(silent), [&](RunIndex run) {
-      return steady.accepted_in && run > steady.accepted_in && !steady.failed_in.contains(run) &&
-             !reaches_.at(run).is_partial;
-    });
-    if (!pass && !silent.empty()) {
-      history_.walk(history_.finer_lanes(steady.failure.lane), silent, SampleColumns::all, [&](Cards cards) {
-        if (!pass && is_right(cards[0].status)) pass = cards[0];
-        return pass ? Walk::stop : Walk::on;
-      });
+    // A build or a program has no result of its own while it is sound, so its finer lanes must tell.
+    std::map<LaneIndex, Steady*> witnesses;
+    for (auto& [lane, steady] : failures) {
+      if (history_.lanes()[lane].bounds.has_seen(Status::xpass)) witnesses[lane] = &steady;
+      for (const LaneIndex finer : history_.finer_lanes(lane)) witnesses[finer] = witnesses[lane] = &steady;
     }
-    if (!pass) return;
-    LaneChange change = change_between(history_, &*pass, &steady.failure, LaneChangeKind::broke, Setback::relapse);
-    change.lane = LaneKey::of(*change.after);
-    add_since(pass->run, std::move(change));
+    const auto watched = std::views::keys(witnesses);
+    history_.walk({watched.begin(), watched.end()}, earlier_, SampleColumns::timed, [&](Cards cards) {
+      Steady& steady = *witnesses.at(cards[0].lane);
+      const RunIndex run = cards[0].run;
+      if (steady.has_relapsed || run <= steady.accepted_in) return Walk::stop;
+      const bool is_own = cards[0].lane == steady.failure.lane;
+      const bool passes = std::ranges::all_of(cards, is_right, &LaneSample::status);
+      if (is_own && !passes) steady.failed_in = run;
+      const bool was_accepted = steady.accepted_in || gravest(cards).status == Status::xpass;
+      if (!passes || !was_accepted || run == steady.failed_in || (!is_own && reaches_.at(run).is_partial))
+        return Walk::on;
+      const LaneSample pass = history_.sample_at(cards[0], run);
+      add_since(run, change_between(history_, &pass, &steady.failure, LaneChangeKind::broke, Setback::relapse));
+      found_.back().lane = LaneKey::of(*found_.back().after);
+      steady.has_relapsed = true;
+      return Walk::stop;
+    });
   }
 
   const LaneHistory& history_;
@@ -243,7 +230,7 @@ LaneChange lost_gpus(const std::string& model, std::size_t before, std::size_t a
 }
 
 std::vector<LaneChange> shortfalls_of(const LaneHistory& history, RunIndex run, std::span<const RunIndex> earlier,
-                                      const Acceptances& accepted, LeftOut share) {
+                                      const Acceptances& accepted, Share share) {
   return ShortfallSearch(history, run, earlier, accepted, share).run(history.chosen_lanes());
 }
 
@@ -271,7 +258,8 @@ std::vector<LaneChange> open_shortfalls(const LaneHistory& history, const Accept
     for (auto run = runs.begin(); run != runs.end(); ++run) {
       const RunReach reach(history, *run);
       if (scopes.contains(reach.scope)) continue;
-      for (LaneChange& change : ShortfallSearch(history, *run, {run + 1, runs.end()}, accepted, {}).run(lanes)) {
+      for (LaneChange& change :
+           ShortfallSearch(history, *run, {run + 1, runs.end()}, accepted, Share::whole).run(lanes)) {
         if (listed.insert({change.setback, change.lane}).second) open.push_back(std::move(change));
       }
       if (!reach.is_partial && !reach.is_narrowed) break;

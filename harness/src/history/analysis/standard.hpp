@@ -9,10 +9,12 @@ namespace warpcheck {
 // A label's standard is all that its runs have checked, with the most GPUs and at the best steady speed that they have
 // had, since each of those was last accepted. It is never stored, but follows from the results.
 
-// Returns where a run is below the standard of the `earlier` runs, which have the newest first. A run that is only one
-// `share` of those to come need not have all.
+// How much of a run is judged, while other shards or jobs may be still to come.
+enum class Share { whole, one_job, some_tests };
+
+// Returns where a run is below the standard of the `earlier` runs, which have the newest first.
 std::vector<LaneChange> shortfalls_of(const LaneHistory& history, RunIndex run, std::span<const RunIndex> earlier,
-                                      const Acceptances& accepted, LeftOut share = {});
+                                      const Acceptances& accepted, Share share = Share::whole);
 
 // Returns where each label is below its standard now. A narrowed run answers only for what it was asked to check.
 std::vector<LaneChange> open_shortfalls(const LaneHistory& history, const Acceptances& accepted);

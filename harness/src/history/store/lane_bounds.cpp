@@ -14,10 +14,6 @@ void keep_least(std::optional<Number>& least, const std::optional<Number>& value
 
 }  // namespace
 
-std::int64_t output_digest(std::string_view output_hash) {
-  return static_cast<std::int64_t>(digest_of(output_hash).low | 1);
-}
-
 LaneBounds LaneBounds::read(const SqlStatement& row, int first_column) {
   return {row.integer(first_column),           row.integer(first_column + 1),       row.integer(first_column + 2),
           row.maybe_integer(first_column + 3), row.maybe_integer(first_column + 4), row.maybe_real(first_column + 5),
@@ -25,17 +21,13 @@ LaneBounds LaneBounds::read(const SqlStatement& row, int first_column) {
 }
 
 void LaneBounds::widen(std::int64_t run, const Result& result) {
-  lowest_run = statuses_seen == 0 ? run : std::min(lowest_run, run);
-  highest_run = std::max(highest_run, run);
-  statuses_seen |= std::int64_t{1} << id_of(result.status);
-  if (passed_on_retry(result.status, result.attempts)) statuses_seen |= retry_bit;
-  keep_least(least_registers, result.registers);
-  keep_least(least_spill, result.spill_bytes);
-  keep_least(least_time, result.time_ms);
-  if (is_right(result.status) && !result.output_hash.empty()) {
-    const std::int64_t digest = output_digest(result.output_hash);
-    sole_output = sole_output.value_or(digest) == digest ? digest : 0;
-  }
+  if (statuses_seen == 0) lowest_run = run;
+  const bool has_output = is_right(result.status) && !result.output_hash.empty();
+  widen({run, run,
+         std::int64_t{1} << id_of(result.status) | (passed_on_retry(result.status, result.attempts) ? retry_bit : 0),
+         result.registers, result.spill_bytes, result.time_ms,
+         // The digest is odd, since 0 stands for outputs that vary.
+         has_output ? std::optional<std::int64_t>(digest_of(result.output_hash).low | 1) : std::nullopt});
 }
 
 void LaneBounds::widen(const LaneBounds& other) {

@@ -36,7 +36,6 @@ struct LaneBounds {
 
   static LaneBounds read(const SqlStatement& row, int first_column);
   void widen(std::int64_t run, const Result& result);
-
   void widen(const LaneBounds& other);
   ResourceUse least_use() const { return {least_registers, least_spill}; }
   bool outputs_vary() const { return sole_output == 0; }
@@ -44,8 +43,5 @@ struct LaneBounds {
   bool has_seen(bool (*kind)(Status)) const;
   bool has_passed_on_retry() const { return (statuses_seen & retry_bit) != 0; }
 };
-
-// Never returns 0, which `sole_output` reserves for a lane whose outputs vary.
-std::int64_t output_digest(std::string_view output_hash);
 
 }  // namespace warpcheck

@@ -49,8 +49,7 @@ class LaneHistory::Walker {
         lanes_(lanes.size()),
         open_lanes_(lanes.size()) {
     for (std::size_t n = 0; n < lanes.size(); ++n) {
-      for (const Piece& piece : history.pieces_of(lanes[n]))
-        pieces_.push_back({piece, piece.id, piece.highest_run, &lanes_[n]});
+      for (const Piece& piece : history.pieces_of(lanes[n])) pieces_.push_back({piece, &lanes_[n]});
     }
     std::ranges::sort(pieces_, {}, &WalkedPiece::id);
   }
@@ -59,15 +58,15 @@ class LaneHistory::Walker {
 
   void read(RunIndex run, const Visitor& visit) {
     if (std::exchange(has_closed_, false))
-      std::erase_if(pieces_, [](const WalkedPiece& walked) { return !walked.lane->is_open; });
+      std::erase_if(pieces_, [](const WalkedPiece& piece) { return !piece.walked->is_open; });
     const StoredRun& stored = history_.runs_[run];
     // If the run has fewer results than there are pieces, scanning the run is cheaper than filtering the pieces.
     if (stored.counts.total() < pieces_.size()) {
       scan(run, pieces_);
     } else {
       wanted_.clear();
-      std::ranges::copy_if(pieces_, std::back_inserter(wanted_), [&](const WalkedPiece& walked) {
-        return walked.card.arrival <= stored.id && stored.id <= walked.highest_run;
+      std::ranges::copy_if(pieces_, std::back_inserter(wanted_), [&](const Piece& piece) {
+        return piece.arrival <= stored.id && stored.id <= piece.highest_run;
       });
       constexpr std::int64_t rows_a_seek_costs = 4;
       for (auto first = wanted_.begin(), end = first; first != wanted_.end(); first = end) {
@@ -91,11 +90,8 @@ class LaneHistory::Walker {
     std::vector<LaneSample> cards;
     bool is_open = true;
   };
-  struct WalkedPiece {
-    LaneCard card;
-    std::int64_t id = 0;
-    std::int64_t highest_run = 0;
-    WalkedLane* lane = nullptr;
+  struct WalkedPiece : Piece {
+    WalkedLane* walked = nullptr;
   };
 
   void scan(RunIndex run, std::span<const WalkedPiece> pieces) {
@@ -104,9 +100,9 @@ class LaneHistory::Walker {
       const std::int64_t id = scan_.integer(0);
       if (at->id < id && (++at)->id < id) at = std::ranges::lower_bound(at, pieces.end(), id, {}, &WalkedPiece::id);
       if (at->id != id) continue;
-      std::vector<LaneSample>& cards = at->lane->cards;
-      if (cards.empty()) met_.push_back(at->lane);
-      static_cast<LaneCard&>(cards.emplace_back()) = at->card;
+      std::vector<LaneSample>& cards = at->walked->cards;
+      if (cards.empty()) met_.push_back(at->walked);
+      static_cast<LaneCard&>(cards.emplace_back()) = *at;
       history_.read_sample(scan_, columns_, run, cards.back());
     }
   }
@@ -212,7 +208,7 @@ void LaneHistory::load_lanes(const std::map<std::int64_t, const StoredSlot*>& li
       const LaneBounds bounds = LaneBounds::read(rows, 2);
       const LaneCard card{0, &slots_.at(rows.integer(1)), bounds.lowest_run};
       found.push_back(
-          {lines.at(rows.integer(1)), {card, rows.integer(0), bounds.highest_run, bounds.least_time}, bounds});
+          {lines.at(rows.integer(1)), Piece{card, rows.integer(0), bounds.highest_run, bounds.least_time}, bounds});
     }
     // `lines_` is sorted, so ordering the lanes by the pointer orders them by slot.
     std::ranges::sort(found, {}, &Row::line);
@@ -307,11 +303,12 @@ std::vector<LaneSample> LaneHistory::samples_in(RunIndex run, const std::vector<
 }
 
 LaneSample LaneHistory::sample_at(const LaneCard& card, RunIndex run) const {
+  const std::int64_t id = runs_.at(run).id;
   std::vector<LaneSample> found;
   for (const bool is_own : {true, false}) {
     for (const Piece& piece : pieces_of(card.lane)) {
-      if ((piece.slot->card == card.slot->card) != is_own || !piece.may_be_in(runs_.at(run).id) ||
-          !find_sample_.with(runs_[run].id, piece.id).next())
+      if ((piece.slot->card == card.slot->card) != is_own || id < piece.arrival || id > piece.highest_run ||
+          !find_sample_.with(id, piece.id).next())
         continue;
       read_sample(find_sample_, SampleColumns::all, run, found.emplace_back(LaneSample{piece}));
     }

@@ -52,8 +52,6 @@ class LaneHistory {
     std::int64_t id = 0;
     std::int64_t highest_run = 0;
     std::optional<double> least_time;
-
-    bool may_be_in(std::int64_t run) const { return arrival <= run && run <= highest_run; }
   };
 
   LaneHistory(const HistoryDatabase& database, const HistoryFilter& filter);

@@ -9,6 +9,4 @@ namespace warpcheck {
 
 // Reads a row of the view `results` or `keyed_results`. StoredOutputs gives the `output`.
 void read_result_row(const SqlStatement& row, Result& result);
-inline constexpr std::string_view select_one_result = "SELECT * FROM keyed_results WHERE run_id = ? AND lane_id = ?";
-
 }  // namespace warpcheck

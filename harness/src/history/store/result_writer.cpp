@@ -105,7 +105,7 @@ void ResultWriter::place_last(const std::string& run) {
 std::optional<Result> ResultWriter::add(const Result& result) {
   CachedLane& lane = find_or_add_lane(result);
   if (insert(lane, result)) return std::nullopt;
-  if (!find_result_) find_result_ = database_.prepare(select_one_result);
+  if (!find_result_) find_result_ = database_.prepare("SELECT * FROM keyed_results WHERE run_id = ? AND lane_id = ?");
   Result stored;
   find_result_->run(run_id_, lane.id);
   read_result_row(*find_result_, stored);
