@@ -143,8 +143,11 @@ class Ctest final : public Framework {
 
   Crowd crowd_for(const Session& session) const {
     Crowd crowd = session.crowd;
-    const auto counts_cores = [](const CmakeTest& test) { return test.number("PROCESSORS") > 1; };
-    if (crowd.may_be_narrower && crowd.width > 1 && std::ranges::none_of(tests_, counts_cores))
+    // Fewer places would be too coarse for tests that need several.
+    const auto is_large = [&](const CmakeTest& test) {
+      return test.number("PROCESSORS") > 1 || crowd.places_of(std::string(first_line(test.name))) > 1;
+    };
+    if (crowd.may_be_narrower && crowd.width > 1 && std::ranges::none_of(tests_, is_large))
       crowd.width = std::min(crowd.width, processes_that_keep_the_driver_busy(*crowd.past));
     return crowd;
   }
