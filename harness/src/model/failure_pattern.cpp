@@ -43,7 +43,7 @@ std::string steady_text_of(std::string_view detail) {
   static const std::array<std::pair<RE2, const char*>, 15> rewrites{{
       {R"(\x1b\[[\d;]*m)", ""},
       // Where a long text is cut depends on the length of what is masked here.
-      {R"((?m)^.* \[\.\.\.\] .*)", ""},
+      {R"(.{0,120} \[\.\.\.\] .{0,120})", ""},
       // GoogleTest's banner counts the tests that ran beside this one.
       {R"((?m)^(Running main\(\)|Note: Google Test|\[[-=]{10}\]|\[ +(OK|PASSED) +\]).*)", ""},
       {R"((/tmp|/var/tmp|/dev/shm)/[^\s:'"]*/)", ""},
@@ -51,8 +51,7 @@ std::string steady_text_of(std::string_view detail) {
       {R"((^|[\s'"(=\[])\.*(/[^\s/:'"]+)+/)", R"(\1)"},
       {R"((\.[a-z]{1,4})(:\d+(:\d+)?|\(\d+\)))", R"(\1)"},
       // An address has at most 48 bits, and pytest may cut it short.
-      {R"(\b0x0*[1-9a-f][0-9a-f]{8,11}\b|\b\d{14,15}\b|\S*\.\.\.[0-9a-fx]{4,14}>|<[0-9A-F]{2}(-[0-9A-F]{2} ?[0-9A-F]{0,2})+>)",
-       "*"},
+      {R"(\b0x0*[1-9a-f][0-9a-f]{8,11}\b|\b(id='|[Tt]hread )\d{14,15}\b|\S*\.\.\.[0-9a-fx]{4,14}>)", "*"},
       {R"(\b[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}\b|==\d+==)", "*"},
       {R"(\b\d{4}-\d\d-\d\d(T[\d:.]+Z?)?|\b\d\d:\d\d:\d\d(\.\d+)?)", "*"},
       {R"(\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(\w+ +){2,3}\*( [AP]M)?( [A-Z]{3,4})?( \d{4})?)", "*"},

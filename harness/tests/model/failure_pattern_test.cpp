@@ -36,6 +36,10 @@ TEST(FailurePattern, TellsAnotherFailure) {
              {"Mismatched elements: 3 / 1000", "Mismatched elements: 900 / 1000"},
              {"got 0x3ff0000000000001", "got 0x7ff8000000000000"},
              {long_text + "1 of 1000 are wrong", long_text + "1000 of 1000 are wrong"},
+             {"got 0.123456789012345", "got 0.999999999999999"},
+             {"got 123456789012345", "got 999999999999999"},
+             {"8-byte object <30-FC 00-00 00-00 00-00>", "8-byte object <FF-FF FF-FF FF-FF FF-7F>"},
+             {"wrong " + long_text + "[...] end", "threw " + long_text + "[...] end"},
              {"", "now with a message"},
              {long_text + "one assertion", long_text + "another assertion"}})
     EXPECT_FALSE(fits_pattern(later, failure_pattern(accepted))) << later;
