@@ -120,7 +120,7 @@ std::vector<LaneChange> Accepting::accept_failures(const std::string& why) {
 
 std::vector<LaneChange> Accepting::shortfalls(const Acceptances& accepted) const {
   const std::vector<RunIndex> runs = runs_like(history_, run_);
-  return shortfalls_of(history_, run_, std::span(runs).subspan(1), accepted);
+  return shortfalls_of(history_, history_.chosen_lanes(), run_, std::span(runs).subspan(1), accepted);
 }
 
 std::vector<LaneChange> Accepting::accept_shortfalls(const std::string& why, const std::set<Setback>& kinds) {
@@ -159,8 +159,7 @@ std::size_t Accepting::prune(const std::set<std::string>& instances) {
   // Only a whole run shows that its label can do without an entry.
   std::set<std::string_view> own_runs;
   const RunReach reach(history_, run_);
-  if (history_.has_every_case() && history_.chosen_lanes().size() == history_.lanes().size() && !reach.is_partial &&
-      !reach.is_narrowed) {
+  if (history_.is_whole() && !reach.is_partial && !reach.is_narrowed) {
     for (const RunIndex run : runs_like(history_, run_)) own_runs.insert(history_.runs()[run].name);
   }
   std::set<std::string> below;

@@ -50,8 +50,9 @@ std::string steady_text_of(std::string_view detail) {
       {R"((/tmp|/var/tmp|/dev/shm)/[^\s:'".]*|\btmp\.?\w{6,10}\b)", "*"},
       {R"((^|[\s'"(=\[])\.*(/[^\s/:'"]+)+/)", R"(\1)"},
       {R"((\.[a-z]{1,4})(:\d+(:\d+)?|\(\d+\)))", R"(\1)"},
-      // An address has at most 48 bits, and pytest may cut it short.
-      {R"(\b0x0*[1-9a-f][0-9a-f]{8,11}\b|\b(id='|[Tt]hread )\d{14,15}\b|\S*\.\.\.[0-9a-fx]{4,14}>)", "*"},
+      // An address has 46 to 48 bits unless a word introduces it, and pytest may cut it short.
+      {R"(\b0x0*[2-9a-f][0-9a-f]{11}\b|\b(at|ptr|pointer)[ :=]+0x[0-9a-f]{6,}\b|\b(id='|[Tt]hread )\d{14,15}\b|\S*\.\.\.[0-9a-fx]{4,14}>)",
+       "*"},
       {R"(\b[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}\b|==\d+==)", "*"},
       {R"(\b\d{4}-\d\d-\d\d(T[\d:.]+Z?)?|\b\d\d:\d\d:\d\d(\.\d+)?)", "*"},
       {R"(\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(\w+ +){2,3}\*( [AP]M)?( [A-Z]{3,4})?( \d{4})?)", "*"},

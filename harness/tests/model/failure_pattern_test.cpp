@@ -11,7 +11,8 @@ using Pairs = std::initializer_list<std::pair<std::string, std::string>>;
 
 TEST(FailurePattern, IgnoresWhatChangesByItself) {
   for (const auto& [accepted, later] :
-       Pairs{{"bad pointer 0x7f3a12c45000", "bad pointer 0x55d0c0ffee10"},
+       Pairs{{"<Pool object at 0x1c2a3b0>", "<Pool object at 0x2d44f10>"},
+             {"bad pointer 0x7f3a12c45000", "bad pointer 0x55d0c0ffee10"},
              {"/ci/1/src/a.cu:12: Failure", "/home/me/work/src/a.cu:40: Failure"},
              {"timed out after 12.5 s at 2026-03-01T02:00:00Z", "timed out after 980ms at 2026-03-02T02:10:07Z"},
              {"==41== cannot open /tmp/pytest-7/x.npy", "==977== cannot open /tmp/pytest-12/x.npy"},
@@ -34,6 +35,7 @@ TEST(FailurePattern, TellsAnotherFailure) {
              {"a.cu:12: x is false", "C++ exception: bad_alloc"},
              {"out: 999 of 4,096 elements differ", "out: 1,200 of 4,096 elements differ"},
              {"Mismatched elements: 3 / 1000", "Mismatched elements: 900 / 1000"},
+             {"got 0x100000001", "got 0x100000002"},
              {"got 0x3ff0000000000001", "got 0x7ff8000000000000"},
              {long_text + "1 of 1000 are wrong", long_text + "1000 of 1000 are wrong"},
              {"got 0.123456789012345", "got 0.999999999999999"},

@@ -201,15 +201,9 @@ Diff compare_runs(const LaneHistory& history, RunIndex before, RunIndex after) {
   const StoredRun& b = history.runs()[after];
   Diff named{a.name, b.name};
   if (a.revision != b.revision) named.upgrades.insert(fmt::format("revision {} → {}", a.revision, b.revision));
-  const RunReach had(history, before);
-  const RunReach has(history, after);
-  LeftOut left_out = LeftOut::by(has, had);
+  LeftOut left_out = LeftOut::by({history, after}, {history, before});
   left_out.tests |= a.only_built != b.only_built;
-  for (const auto& [model, cards] : has.gpus) {
-    const std::size_t earlier = had.gpus.contains(model) ? had.gpus.at(model) : 0;
-    if (earlier > cards && !left_out.gpu_count && history.has_every_case())
-      named.changes.push_back(lost_gpus(model, earlier, cards));
-  }
+  named.changes = shortfalls_of(history, {}, after, {&before, 1}, {});
   const auto samples_in = [&](RunIndex run) {
     return history.samples_in(run, history.chosen_lanes(), SampleColumns::all);
   };

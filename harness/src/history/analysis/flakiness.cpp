@@ -60,7 +60,7 @@ std::vector<FlakeRate> worst_first(const std::map<std::string_view, FlakeRate>& 
 
 Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
   // Only a case or a device with a flaky result or a pass on a retry, or with both a pass and a failure in one lane,
-  // can have a rate above zero. Lanes that belong to neither are not read, and if all cases are chosen, a device's
+  // can have a rate above zero. Lanes that belong to neither are not read, and if nothing is left out, a device's
   // total is known without reading.
   std::set<std::string_view> suspect_cases;
   std::set<std::string_view> suspect_devices;
@@ -74,7 +74,7 @@ Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
   const auto lanes = history.lanes_where([&](LaneIndex index) {
     const StoredLane& lane = history.lanes()[index];
     return lane.slot->chosen && (suspect_cases.contains(lane.case_name) ||
-                                 (!history.has_every_case() && suspect_devices.contains(lane.slot->device)));
+                                 (!history.is_whole() && suspect_devices.contains(lane.slot->device)));
   });
 
   std::vector<FlakeTrack> tracks(history.lanes().size());
@@ -103,12 +103,14 @@ Flakiness measure_flakiness(const LaneHistory& history, std::size_t runs) {
       }
     }
   }
-  if (history.has_every_case()) {
+  if (history.is_whole()) {
     for (auto& [device, total] : devices) total.checked = 0;
-    const auto add = [&](const SlotCount& count) {
-      if (count.slot->chosen && is_checked(count.status)) devices[count.slot->device].checked += count.results;
-    };
-    for (const RunIndex run : last) history.for_each_count(run, add);
+    for (const RunIndex run : last) {
+      for (const ResultGroup& group : result_groups(history.database(), history.runs()[run].id)) {
+        if (const auto total = devices.find(group.slot.device); total != devices.end() && is_checked(group.status))
+          total->second.checked += group.count;
+      }
+    }
   }
   return {worst_first(cases), worst_first(devices)};
 }

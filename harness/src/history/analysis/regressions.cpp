@@ -35,9 +35,10 @@ class RegressionSearch {
   }
 
  private:
-  LaneChange& add(LaneChangeKind kind, Setback setback, const Streak& streak, RunIndex good, RunIndex first_bad) {
+  LaneChange& add(LaneChangeKind kind, const Streak& streak, RunIndex good, RunIndex first_bad, RunIndex last_bad) {
+    const Setback setback = kind == LaneChangeKind::resources ? Setback::resources : Setback::new_failure;
     const LaneSample before = history_.sample_at(streak, good);
-    const LaneSample after = history_.sample_at(streak, *streak.verdict_run);
+    const LaneSample after = history_.sample_at(streak, last_bad);
     found_.push_back(change_between(history_, &before, &after, kind, setback));
     date_change(found_.back(), history_, streak, good, first_bad);
     return found_.back();
@@ -46,7 +47,7 @@ class RegressionSearch {
   void add_if_broken(const Streak& streak) {
     if (!is_red(streak) || !streak.slot->chosen) return;
     if (streak.last_good) {
-      add(LaneChangeKind::broke, Setback::new_failure, streak, *streak.last_good, *streak.first_bad);
+      add(LaneChangeKind::broke, streak, *streak.last_good, *streak.first_bad, *streak.verdict_run);
       return;
     }
     // A lane that has never passed can still get worse, as when a wrong answer becomes a crash.
@@ -61,7 +62,7 @@ class RegressionSearch {
         first.run = older.run;
         return ++seen > longest_look_back ? Walk::stop : Walk::on;
       }
-      add(LaneChangeKind::broke, Setback::new_failure, streak, older.run, first.run).detail =
+      add(LaneChangeKind::broke, streak, older.run, first.run, *streak.verdict_run).detail =
           fmt::format("the cause was {}", history_.text(older.cause));
       return Walk::stop;
     });
@@ -123,11 +124,8 @@ class RegressionSearch {
         return was_less && growth.runs <= longest_look_back ? Walk::on : Walk::stop;
       }
       for (const Streak& streak : streaks_[sample.lane]) {
-        const LaneSample before = history_.sample_at(streak, sample.run);
-        const LaneSample after = history_.sample_at(streak, growth.newest);
-        if (after.slot->card != streak.slot->card) continue;
-        found_.push_back(change_between(history_, &before, &after, LaneChangeKind::resources, Setback::resources));
-        date_change(found_.back(), history_, streak, sample.run, growth.first_bad);
+        if (history_.sample_at(streak, growth.newest).slot->card == streak.slot->card)
+          add(LaneChangeKind::resources, streak, sample.run, growth.first_bad, growth.newest);
       }
       return Walk::stop;
     });

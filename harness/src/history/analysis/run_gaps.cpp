@@ -78,7 +78,11 @@ class GapSearch {
     }
   }
 
-  void examine_whole(const std::map<std::string, int>& pool, bool may_be_empty) {
+  void examine_whole(const std::vector<RunPart>& parts, std::map<std::string, int> pool, bool may_be_empty) {
+    if (only_built_) pool.clear();
+    for (const RunPart& part : parts) {
+      for (const auto& [host, count] : part.pool) pool[host] = std::max(pool[host], count);
+    }
     for (const auto& [host, wanted] : pool) {
       const auto brought = std::ssize(working_gpus_[host]);
       if (brought >= wanted) continue;
@@ -90,8 +94,6 @@ class GapSearch {
     };
     if (!may_be_empty && std::ranges::none_of(results_, counts)) add("nothing was checked");
   }
-
-  bool is_only_built() const { return only_built_; }
 
   std::vector<std::string> gaps;
 
@@ -147,16 +149,11 @@ class GapSearch {
 }  // namespace
 
 std::vector<std::string> gaps_of(const std::vector<RunPart>& parts, const std::vector<ResultGroup>& results,
-                                 std::map<std::string, int> pool, Extent extent) {
+                                 std::map<std::string, int> pool, bool is_one_share) {
   GapSearch search(parts, results);
-  if (search.is_only_built()) pool.clear();
-  for (const RunPart& part : parts) {
-    search.examine(part);
-
-    for (const auto& [host, count] : part.pool) pool[host] = std::max(pool[host], count);
-  }
-  if (extent == Extent::whole_run) search.examine_shards(parts);
-  search.examine_whole(pool, extent == Extent::one_share && parts[0].shard.count > 1);
+  for (const RunPart& part : parts) search.examine(part);
+  if (!is_one_share) search.examine_shards(parts);
+  search.examine_whole(parts, std::move(pool), is_one_share && parts[0].shard.count > 1);
   return std::move(search.gaps);
 }
 

@@ -8,7 +8,6 @@
 #include "history/analysis/run_gaps.hpp"
 #include "history/analysis/standard.hpp"
 #include "history/analysis/streaks.hpp"
-#include "history/store/result_row.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -25,8 +24,7 @@ void sort_out_results(const HistoryDatabase& database, const GateRules& rules, c
   if (counts[Status::fail] + counts[Status::flaky] + counts[Status::error] == 0) return;
   auto rows = database.prepare("SELECT * FROM keyed_results WHERE run_id = ? AND status_id IN (?, ?, ?)");
   for (rows.with(verdict.run.id, id_of(Status::fail), id_of(Status::flaky), id_of(Status::error)); rows.next();) {
-    Result result;
-    read_result_row(rows, result);
+    Result result = result_in(rows);
     if (!is_in_share(rules, Slot::of(result))) continue;
     (result.status == Status::error      ? verdict.errors
      : old.contains(LaneKey::of(result)) ? verdict.old_failures
@@ -83,7 +81,8 @@ std::set<LaneKey> compare_with_baseline(const HistoryDatabase& database, const G
     share = Share::one_job;
   if ((rules.share && rules.share->shard.count > 1) || verdict.run.only_built != verdict.baseline->only_built)
     share = Share::some_tests;
-  std::vector<LaneChange> changes = shortfalls_of(history, run, earlier, *rules.accepted, share);
+  std::vector<LaneChange> changes =
+      shortfalls_of(history, history.chosen_lanes(), run, earlier, *rules.accepted, share);
 
   const bool is_one_run = !rules.baseline.empty() && rules.baseline != verdict.baseline->label;
   const std::vector<LaneIndex> lanes = lanes_to_compare(history, run);
@@ -158,7 +157,7 @@ RunVerdict judge_run(const HistoryDatabase& database, const StoredRun& run, cons
   const std::vector<RunPart> parts = rules.share ? std::vector{*rules.share} : parts_of(database, run);
   std::vector<ResultGroup> results = result_groups(database, run.id);
   std::erase_if(results, [&](const ResultGroup& group) { return !is_in_share(rules, group.slot); });
-  verdict.gaps = gaps_of(parts, results, rules.pool, rules.share ? Extent::one_share : Extent::whole_run);
+  verdict.gaps = gaps_of(parts, results, rules.pool, rules.share.has_value());
   verdict.gaps.insert(verdict.gaps.end(), rules.gaps.begin(), rules.gaps.end());
 
   const bool may_relapse = run.counts[Status::xfail] > 0 && !rules.accepted->empty();

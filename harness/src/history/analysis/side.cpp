@@ -23,10 +23,8 @@ RunReach::RunReach(const LaneHistory& history, RunIndex run)
       add_card(part.scope, device.id, device.name);
   }
   if (!jobs.empty()) return;
-  std::set<int> seen;
-  history.for_each_count(run, [&](const SlotCount& count) {
-    if (seen.insert(count.slot->card).second) add_card({}, count.slot->device, count.environment->device_name);
-  });
+  for (const ResultGroup& group : result_groups(history.database(), history.runs()[run].id))
+    add_card({}, group.slot.device, group.device_name);
 }
 
 LeftOut LeftOut::by(const RunReach& run, const RunReach& other) {

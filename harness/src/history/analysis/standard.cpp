@@ -136,7 +136,10 @@ class ShortfallSearch {
             most = std::max(most, {had->second, run});
         }
       }
-      if (most.first > cards) add_since(most.second, lost_gpus(model, most.first, cards));
+      if (most.first == cards) continue;
+      add_since(most.second,
+                {LaneChangeKind::removed, Setback::coverage, {std::string(every_case), {.device = model}}});
+      found_.back().detail = fmt::format("only {} of {} GPUs took part", cards, most.first);
     }
   }
 
@@ -222,16 +225,9 @@ class ShortfallSearch {
 
 }  // namespace
 
-LaneChange lost_gpus(const std::string& model, std::size_t before, std::size_t after) {
-  return {.kind = LaneChangeKind::removed,
-          .setback = Setback::coverage,
-          .lane = {std::string(every_case), {.device = model}},
-          .detail = fmt::format("only {} of {} GPUs took part", after, before)};
-}
-
-std::vector<LaneChange> shortfalls_of(const LaneHistory& history, RunIndex run, std::span<const RunIndex> earlier,
-                                      const Acceptances& accepted, Share share) {
-  return ShortfallSearch(history, run, earlier, accepted, share).run(history.chosen_lanes());
+std::vector<LaneChange> shortfalls_of(const LaneHistory& history, const std::vector<LaneIndex>& lanes, RunIndex run,
+                                      std::span<const RunIndex> earlier, const Acceptances& accepted, Share share) {
+  return ShortfallSearch(history, run, earlier, accepted, share).run(lanes);
 }
 
 std::vector<RunIndex> runs_like(const LaneHistory& history, RunIndex run) {
@@ -258,8 +254,7 @@ std::vector<LaneChange> open_shortfalls(const LaneHistory& history, const Accept
     for (auto run = runs.begin(); run != runs.end(); ++run) {
       const RunReach reach(history, *run);
       if (scopes.contains(reach.scope)) continue;
-      for (LaneChange& change :
-           ShortfallSearch(history, *run, {run + 1, runs.end()}, accepted, Share::whole).run(lanes)) {
+      for (LaneChange& change : shortfalls_of(history, lanes, *run, {run + 1, runs.end()}, accepted)) {
         if (listed.insert({change.setback, change.lane}).second) open.push_back(std::move(change));
       }
       if (!reach.is_partial && !reach.is_narrowed) break;

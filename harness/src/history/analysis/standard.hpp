@@ -12,16 +12,15 @@ namespace warpcheck {
 // How much of a run is judged, while other shards or jobs may be still to come.
 enum class Share { whole, one_job, some_tests };
 
-// Returns where a run is below the standard of the `earlier` runs, which have the newest first.
-std::vector<LaneChange> shortfalls_of(const LaneHistory& history, RunIndex run, std::span<const RunIndex> earlier,
-                                      const Acceptances& accepted, Share share = Share::whole);
+// Returns where these lanes and the GPUs of a run are below the standard of the `earlier` runs, newest first.
+std::vector<LaneChange> shortfalls_of(const LaneHistory& history, const std::vector<LaneIndex>& lanes, RunIndex run,
+                                      std::span<const RunIndex> earlier, const Acceptances& accepted,
+                                      Share share = Share::whole);
 
 // Returns where each label is below its standard now. A narrowed run answers only for what it was asked to check.
 std::vector<LaneChange> open_shortfalls(const LaneHistory& history, const Acceptances& accepted);
 
 // Returns that run and the ones before it with its label, newest first. Builds and runs are kept apart.
 std::vector<RunIndex> runs_like(const LaneHistory& history, RunIndex run);
-
-LaneChange lost_gpus(const std::string& model, std::size_t before, std::size_t after);
 
 }  // namespace warpcheck

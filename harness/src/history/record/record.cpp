@@ -37,9 +37,48 @@ struct FieldWriter {
   }
 };
 
-template <class Value>
-void read_key(const nlohmann::ordered_json& object, const char* key, Value& value) {
-  if (object.contains(key) && !object.at(key).is_null()) object.at(key).get_to(value);
+using Json = nlohmann::ordered_json;
+
+// Calls `visit` with each key of a part's line that is one field as it stands.
+void for_each_key(auto& part, const auto& visit) {
+  visit("run", part.run);
+  visit("started", part.started);
+  visit("label", part.label);
+  visit("revision", part.revision);
+  visit("host", part.host);
+  visit("command", part.command);
+  visit("warpcheck_version", part.warpcheck_version);
+  visit("plan_hash", part.plan_hash);
+  visit("pool", part.pool);
+  visit("named_toolkits", part.named_toolkits);
+  visit("named_targets", part.named_targets);
+  visit("reruns", part.reruns);
+  visit("chosen", part.chosen);
+  visit("shard_times", part.shard.times);
+  visit("sharing_gpus", part.sharing_gpus);
+  visit("sanitize", part.sanitizer_tool);
+  visit("lanes", part.lanes);
+  visit("results", part.results);
+  visit("ended_suites", part.ended_suites);
+  visit("gaps", part.gaps);
+}
+
+void for_each_device_key(auto& device, const auto& visit) {
+  visit("id", device.id);
+  visit("name", device.name);
+  visit("driver", device.driver);
+  visit("kernel_driver", device.kernel_driver);
+  visit("driver_name", device.driver_name);
+}
+
+auto reader_of(const Json& object) {
+  return [&](const char* key, auto& value) {
+    if (object.contains(key) && !object.at(key).is_null()) object.at(key).get_to(value);
+  };
+}
+
+auto writer_to(Json& object) {
+  return [&](const char* key, const Json& value) { object[key] = value == "" ? Json() : value; };
 }
 
 // Format versions 1 and 2 have only a run's arguments, and not its scope.
@@ -56,53 +95,27 @@ void add_old_argument(const std::string& word, Scope& scope) {
   }
 }
 
-RunPart run_part_from(const nlohmann::ordered_json& object) {
+RunPart run_part_from(const Json& object) {
   RunPart part;
-  object.at("run").get_to(part.run);
-  object.at("started").get_to(part.started);
-  read_key(object, "label", part.label);
-  read_key(object, "revision", part.revision);
-  read_key(object, "host", part.host);
-  read_key(object, "command", part.command);
-  read_key(object, "warpcheck_version", part.warpcheck_version);
-  read_key(object, "plan_hash", part.plan_hash);
-  read_key(object, "pool", part.pool);
-  read_key(object, "named_toolkits", part.named_toolkits);
-  read_key(object, "named_targets", part.named_targets);
-  read_key(object, "reruns", part.reruns);
-  read_key(object, "chosen", part.chosen);
+  const auto read = reader_of(object);
+  for_each_key(part, read);
+  read("shard", part.shard.number);
+  read("shards", part.shard.count);
+  read("spread", part.is_spread);
   if (object.contains("scope")) {
-    for (const auto& [name, axis] : scope_axes) read_key(object.at("scope"), name, part.scope.*axis);
+    for (const auto& [name, axis] : scope_axes) reader_of(object.at("scope"))(name, part.scope.*axis);
   } else {
     for (const std::string& word : part.chosen) add_old_argument(word, part.scope);
   }
-  read_key(object, "shard", part.shard.number);
-  read_key(object, "shards", part.shard.count);
-  read_key(object, "shard_times", part.shard.times);
-  read_key(object, "spread", part.is_spread);
-  read_key(object, "sharing_gpus", part.sharing_gpus);
-  read_key(object, "sanitize", part.sanitizer_tool);
-  read_key(object, "lanes", part.lanes);
-  read_key(object, "results", part.results);
-  read_key(object, "ended_suites", part.ended_suites);
-  read_key(object, "gaps", part.gaps);
-  for (const auto& entry : object.value("toolkits", nlohmann::ordered_json::array())) {
-    auto& toolkit = part.toolkits.emplace_back();
-    read_key(entry, "name", toolkit.name);
-    read_key(entry, "version", toolkit.version);
-    read_key(entry, "host_compiler", toolkit.host_compiler);
-    read_key(entry, "flags", toolkit.flags);
+  for (const Json& entry : object.value("toolkits", Json::array())) {
+    part.toolkits.push_back({entry.value("name", ""), entry.value("version", ""), entry.value("host_compiler", "")});
+    reader_of(entry)("flags", part.toolkits.back().flags);
   }
-  for (const auto& entry : object.value("devices", nlohmann::ordered_json::array())) {
-    auto& device = part.devices.emplace_back();
-    read_key(entry, "id", device.id);
-    read_key(entry, "name", device.name);
+  for (const Json& entry : object.value("devices", Json::array())) {
+    for_each_device_key(part.devices.emplace_back(), reader_of(entry));
     std::string cc;
-    read_key(entry, "cc", cc);
-    device.cc = cc_from_text(cc);
-    read_key(entry, "driver", device.driver);
-    read_key(entry, "kernel_driver", device.kernel_driver);
-    read_key(entry, "driver_name", device.driver_name);
+    reader_of(entry)("cc", cc);
+    part.devices.back().cc = cc_from_text(cc);
   }
   const auto state = std::ranges::find(run_state_names, object.at("state").get<std::string>());
   if (state == run_state_names.end()) throw InputError("'state' must be running, complete or interrupted");
@@ -129,52 +142,25 @@ std::string record_line(const Result& result) {
 }
 
 std::string record_line(const RunPart& part) {
-  using Json = nlohmann::ordered_json;
-  const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
-  auto toolkits = Json::array();
-  for (const auto& [name, version, host_compiler, flags] : part.toolkits) {
-    toolkits.push_back({{"name", name}, {"version", version}, {"host_compiler", host_compiler}, {"flags", flags}});
-  }
-  auto devices = Json::array();
-  for (const DeviceInfo& device : part.devices) {
-    devices.push_back({{"id", device.id},
-                       {"name", text(device.name)},
-                       {"cc", text(device.cc_text())},
-                       {"driver", text(device.driver)},
-                       {"kernel_driver", text(device.kernel_driver)},
-                       {"driver_name", text(device.driver_name)}});
-  }
-  auto scope = Json::object();
+  Json line;
+  for_each_key(part, writer_to(line));
+  line.update({{"state", name_of(part.state)},
+               {"shard", part.shard.count > 1 ? Json(part.shard.number) : Json()},
+               {"shards", part.shard.count > 1 ? Json(part.shard.count) : Json()},
+               {"spread", part.is_spread ? Json(true) : Json()},
+               {"scope", Json::object()},
+               {"toolkits", Json::array()},
+               {"devices", Json::array()}});
   for (const auto& [name, axis] : scope_axes) {
-    if (!(part.scope.*axis).empty()) scope[name] = part.scope.*axis;
+    if (!(part.scope.*axis).empty()) line["scope"][name] = part.scope.*axis;
   }
-  const Json line{{"run", part.run},
-                  {"started", part.started},
-                  {"label", text(part.label)},
-                  {"revision", text(part.revision)},
-                  {"host", text(part.host)},
-                  {"state", name_of(part.state)},
-                  {"command", text(part.command)},
-                  {"warpcheck_version", text(part.warpcheck_version)},
-                  {"plan_hash", text(part.plan_hash)},
-                  {"toolkits", toolkits},
-                  {"devices", devices},
-                  {"pool", part.pool},
-                  {"named_toolkits", part.named_toolkits},
-                  {"named_targets", part.named_targets},
-                  {"reruns", text(part.reruns)},
-                  {"chosen", part.chosen},
-                  {"scope", scope},
-                  {"shard", part.shard.count > 1 ? Json(part.shard.number) : Json()},
-                  {"shards", part.shard.count > 1 ? Json(part.shard.count) : Json()},
-                  {"shard_times", text(part.shard.times)},
-                  {"spread", part.is_spread ? Json(true) : Json()},
-                  {"sharing_gpus", part.sharing_gpus},
-                  {"sanitize", text(part.sanitizer_tool)},
-                  {"lanes", part.lanes},
-                  {"results", part.results},
-                  {"ended_suites", part.ended_suites},
-                  {"gaps", part.gaps}};
+  for (const auto& [name, version, compiler, flags] : part.toolkits)
+    line["toolkits"].push_back({{"name", name}, {"version", version}, {"host_compiler", compiler}, {"flags", flags}});
+  for (const DeviceInfo& device : part.devices) {
+    const auto write = writer_to(line["devices"].emplace_back());
+    for_each_device_key(device, write);
+    write("cc", device.cc_text());
+  }
   return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -185,7 +171,7 @@ RunPart parse_run_part(std::string_view line) {
     return true;
   };
   try {
-    return run_part_from(nlohmann::ordered_json::parse(line, refuse_depth));
+    return run_part_from(Json::parse(line, refuse_depth));
   } catch (const nlohmann::json::exception& error) {
     const std::string_view what = error.what();
     throw InputError(fmt::format("this line about a run is malformed:{}", what.substr(what.find(']') + 1)));

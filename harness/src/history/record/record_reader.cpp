@@ -1,5 +1,6 @@
 #include "history/record/record_reader.hpp"
 
+#include <ext/stdio_filebuf.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <rapidjson/error/en.h>
@@ -152,11 +153,12 @@ class ResultEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Resu
 
 }  // namespace
 
-RecordReader::RecordReader(const fs::path& file)
-    : file_(file == "-" ? ::dup(STDIN_FILENO) : ::open(file.c_str(), O_RDONLY | O_CLOEXEC)),
-      position_{file == "-" ? "standard input" : file.string(), 0} {
-  if (!file_) throw InputError(fmt::format("{}: {}", position_.file, std::strerror(errno)));
+RecordReader::RecordReader(const fs::path& file) : position_{file == "-" ? "standard input" : file.string(), 0} {
   if (fs::is_directory(file)) throw InputError(fmt::format("{}: this is a folder, not a record", position_.file));
+  const int descriptor = file == "-" ? ::dup(STDIN_FILENO) : ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) throw InputError(fmt::format("{}: {}", position_.file, std::strerror(errno)));
+  source_ = std::make_unique<__gnu_cxx::stdio_filebuf<char>>(descriptor, std::ios::in, 1 << 16);
+  input_->rdbuf(source_.get());
 }
 
 RecordReader::Line RecordReader::next() {
@@ -174,30 +176,12 @@ RecordReader::Line RecordReader::next() {
 
 bool RecordReader::read_line() {
   ++position_.line;
-  std::size_t end = buffer_.find('\n', consumed_);
-  while (end == std::string::npos) {
-    const std::size_t searched = buffer_.size() - consumed_;
-    if (searched > longest_line)
-      throw InputError(position_, fmt::format("this line is longer than {} MiB", longest_line >> 20));
-    if (!read_more()) break;
-    end = buffer_.find('\n', searched);
-  }
-  line_ended_ = end != std::string::npos;
-  line_ = std::string_view(buffer_).substr(consumed_, end - consumed_);
-  consumed_ = line_ended_ ? end + 1 : buffer_.size();
-  return line_ended_ || !line_.empty();
-}
-
-bool RecordReader::read_more() {
-  constexpr std::size_t block = 1 << 16;
-  if (!file_) return false;
-  buffer_.erase(0, std::exchange(consumed_, 0));
-  const std::size_t kept = buffer_.size();
-  buffer_.resize(kept + block);
-  const ssize_t count = TEMP_FAILURE_RETRY(::read(file_.get(), buffer_.data() + kept, block));
-  if (count < 0) throw_errno("cannot read " + position_.file);
-  buffer_.resize(kept + count);
-  return count > 0;
+  input_->getline(buffer_->data(), longest_line + 1);
+  if (input_->bad()) throw_errno("cannot read " + position_.file);
+  if (input_->fail() && !input_->eof())
+    throw InputError(position_, fmt::format("this line is longer than {} MiB", longest_line >> 20));
+  line_ = {buffer_->data(), static_cast<std::size_t>(input_->gcount() - (input_->eof() ? 0 : 1))};
+  return input_->gcount() > 0;
 }
 
 RecordReader::Line RecordReader::parse_line() {
@@ -218,7 +202,7 @@ RecordReader::Line RecordReader::parse_line() {
   if (!parsed) {
     // A power cut can leave zeros in place of the last data.
     const bool begun = trim(line_).starts_with('{') || line_.starts_with('\0');
-    if (!line_ended_ && begun && parsed.Code() != rapidjson::kParseErrorDocumentRootNotSingular) return Line::cut_off;
+    if (input_->eof() && begun && parsed.Code() != rapidjson::kParseErrorDocumentRootNotSingular) return Line::cut_off;
     position_.column = static_cast<int>(parsed.Offset()) + 1;
     throw InputError(fmt::format("each line must be one JSON object: {}", rapidjson::GetParseError_En(parsed.Code())));
   }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <set>
+#include <sstream>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/result.hpp"
 #include "model/run_part.hpp"
@@ -29,7 +29,8 @@ class RecordReader {
   // "-" is standard input.
   explicit RecordReader(const fs::path& file);
   // Parses `lines`, which the caller has already read from `file`. The path is used only in messages.
-  RecordReader(const fs::path& file, std::string lines) : position_{file.string(), 0}, buffer_(std::move(lines)) {}
+  RecordReader(const fs::path& file, std::string lines)
+      : source_(std::make_unique<std::stringbuf>(std::move(lines))), position_{file.string(), 0} {}
 
   Line next();
   const Result& result() const { return result_; }
@@ -40,16 +41,15 @@ class RecordReader {
 
  private:
   bool read_line();
-  bool read_more();
   Line parse_line();
   void normalise_start(std::string& started);
 
-  FileDescriptor file_;
+  std::unique_ptr<std::streambuf> source_;
+  std::unique_ptr<std::istream> input_ = std::make_unique<std::istream>(source_.get());
   Position position_;
-  std::string buffer_;
-  std::size_t consumed_ = 0;
+  using Buffer = std::array<char, longest_line + 1>;
+  std::unique_ptr<Buffer> buffer_ = std::make_unique_for_overwrite<Buffer>();  // only the pages in use cost memory
   std::string_view line_;
-  bool line_ended_ = true;
   std::string scratch_;
 
   Result result_;

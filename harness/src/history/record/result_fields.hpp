@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 #include <variant>
-#include <vector>
 
 #include "model/result.hpp"
 
@@ -58,7 +57,6 @@ inline constexpr auto result_columns = std::span(result_fields).first<result_fie
 
 // Returns an empty string if the field does not apply to the result.
 std::string field_text(const Result& result, const ResultField& field);
-std::vector<std::string> differing_columns(const Result& a, const Result& b);
 
 // The statuses, in the order of their ids in the table `statuses`.
 inline constexpr std::array all_statuses{Status::pass,  Status::built, Status::fail, Status::flaky,

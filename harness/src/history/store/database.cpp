@@ -113,9 +113,8 @@ std::int64_t HistoryDatabase::checked_version(const fs::path& file) const {
   header.next();
   const std::int64_t version = header.integer(1);
   if (header.integer(0) == 0 && version == 0 && header.integer(2) == 0) return 0;
-  if (header.integer(0) != application_id || version < 1) {
+  if (header.integer(0) != application_id || version < 1)
     throw InputError(fmt::format("{}: this is another program's database, not a warpcheck history", file.string()));
-  }
   if (const auto known = std::ssize(schema_migrations()); version > known) {
     throw InputError(fmt::format("{}: a later version of warpcheck wrote this (schema {}; this version reads up to {})",
                                  file.string(), version, known));

@@ -80,7 +80,7 @@ class RecordImport {
     if (on_conflict_ == OnConflict::refuse && !resumed && !is_from_another_host(*stored, result))
       require_same(*stored, result);
     if (precedence(result.status) > precedence(stored->status)) {
-      writer_.replace(*stored, result);
+      writer_.replace(result);
       ++summary_.replaced;
     } else {
       ++summary_.already_there;
@@ -94,13 +94,14 @@ class RecordImport {
     given.revision = stored.revision;
     // Either side may have guessed its test from the name.
     given.test = stored.test;
-    const auto names = differing_columns(stored, given);
-    if (names.empty()) return;
-    const auto& field = *std::ranges::find(result_fields, names.front(), &ResultField::name);
+    const auto field = std::ranges::find_if(result_columns, [&](const ResultField& column) {
+      return std::visit([&](auto member) { return stored.*member != given.*member; }, column.member);
+    });
+    if (field == result_columns.end()) return;
     throw InputError(reader_.position(),
                      fmt::format("this conflicts with the result that run {} has for {} {}: its {} is '{}', not '{}'",
-                                 result.run, result.case_name, Slot::of(result).text(), field.name,
-                                 shorten(field_text(stored, field), 80), shorten(field_text(given, field), 80)));
+                                 result.run, result.case_name, Slot::of(result).text(), field->name,
+                                 shorten(field_text(stored, *field), 80), shorten(field_text(given, *field), 80)));
   }
 
   void take(const RunPart& part) {
@@ -131,11 +132,9 @@ class RecordImport {
                            .gaps = {run.cut_off}};
     drop_part(database_, run.id, stand_in);
     bool unfinished = false;
-    const std::vector<ResultGroup> groups =
-        run.parts.empty() ? std::vector<ResultGroup>() : result_groups(database_, run.id);
+    const std::vector<ResultGroup> groups = result_groups(database_, run.id);
     for (const auto& [id, stored] : stored_parts(database_, run.id)) {
-      if (stored.command == excerpt_command && missing_results(stored, result_groups(database_, run.id)) == 0)
-        drop_part(database_, run.id, stored);
+      if (stored.command == excerpt_command && missing_results(stored, groups) == 0) drop_part(database_, run.id, stored);
     }
     for (RunPart& part : run.parts) {
       const bool is_short = missing_results(part, groups) > 0;

@@ -121,9 +121,7 @@ class LaneHistory::Walker {
 LaneHistory::LaneHistory(const HistoryDatabase& database, const HistoryFilter& filter)
     : database_(database),
       find_sample_(database.prepare(select_samples(SampleColumns::all, "= ?"))),
-      find_text_(database.prepare("SELECT text FROM texts WHERE id = ?")),
-      find_counts_(
-          database.prepare("SELECT slot, environment, status, count FROM result_groups WHERE run = ? AND count > 0")) {
+      find_text_(database.prepare("SELECT text FROM texts WHERE id = ?")) {
   load_runs(filter);
   load_environments();
   load_cases(filter);
@@ -338,12 +336,6 @@ void LaneHistory::read_sample(const SqlStatement& row, SampleColumns columns, Ru
   sample.duration_ms = row.maybe_real(13);
   sample.gpus = row.integer(14);
   sample.gpu_share = row.maybe_real(15);
-}
-
-void LaneHistory::for_each_count(RunIndex run, const std::function<void(const SlotCount&)>& visit) const {
-  for (SqlStatement& rows = find_counts_.with(runs_[run].id); rows.next();)
-    visit({&slots_.at(rows.integer(0)), &environments_.at(rows.integer(1)), all_statuses.at(rows.integer(2)),
-           static_cast<std::uint64_t>(rows.integer(3))});
 }
 
 std::string_view LaneHistory::text(std::int64_t id) const {

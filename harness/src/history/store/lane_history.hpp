@@ -31,13 +31,6 @@ struct StoredLane {
   LaneBounds bounds;
 };
 
-struct SlotCount {
-  const StoredSlot* slot = nullptr;
-  const StoredEnvironment* environment = nullptr;
-  Status status = Status::error;
-  std::uint64_t results = 0;
-};
-
 enum class SampleColumns { timed, brief, plotted, all };
 enum class Walk { on, stop };
 
@@ -92,9 +85,9 @@ class LaneHistory {
   // Returns the card's result, or else the one that stands in for it. The lane must have a result in that run.
   LaneSample sample_at(const LaneCard& card, RunIndex run) const;
 
-  // Calls `visit` with the counts of the run's results. They cover all cases, chosen or not.
-  void for_each_count(RunIndex run, const std::function<void(const SlotCount&)>& visit) const;
   bool has_every_case() const { return has_every_case_; }
+  // Returns whether no case and no slot is left out.
+  bool is_whole() const { return has_every_case_ && std::ranges::all_of(lines_, &StoredSlot::chosen); }
 
   std::string_view text(std::int64_t id) const;
   // Keeps a text that was derived from the history for as long as the history's own.
@@ -134,7 +127,6 @@ class LaneHistory {
   mutable std::set<std::string> kept_;
   mutable SqlStatement find_sample_;
   mutable SqlStatement find_text_;
-  mutable SqlStatement find_counts_;
   mutable std::unordered_map<std::int64_t, std::string> texts_;
 };
 

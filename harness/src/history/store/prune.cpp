@@ -10,45 +10,17 @@
 namespace warpcheck {
 namespace {
 
-// Collects the ids of a table's rows that results still refer to, so that the other rows can be deleted.
-class IdsInUse {
- public:
-  IdsInUse(const HistoryDatabase& database, std::string_view table)
-      : database_(database),
-        table_(table),
-        used_(database.prepare(fmt::format("SELECT max(id) FROM {}", table)).find().value_or(0) + 1) {}
-
-  void keep(std::int64_t id) { used_.at(id) = true; }
-
-  void drop_the_rest() const {
-    auto drop = database_.prepare(fmt::format("DELETE FROM {} WHERE id = ?", table_));
-    for (std::size_t id = 1; id < used_.size(); ++id) {
-      if (!used_[id]) drop.run(id);
-    }
-  }
-
- private:
-  const HistoryDatabase& database_;
-  std::string_view table_;
-  std::vector<bool> used_;
-};
-
-// Makes one pass over the results, where NOT IN subqueries would need six passes.
-void drop_unused_rows(const HistoryDatabase& database) {
-  IdsInUse lanes(database, "lanes");
-  IdsInUse environments(database, "environments");
-  IdsInUse texts(database, "texts");
-  auto rows = database.prepare("SELECT lane, environment, cause, case_hash, code_hash, detail, gpus FROM result_rows");
-  while (rows.next()) {
-    lanes.keep(rows.integer(0));
-    environments.keep(rows.integer(1));
-    for (int column = 2; column < 7; ++column) texts.keep(rows.integer(column));
-  }
-  for (const IdsInUse* table : {&lanes, &environments, &texts}) table->drop_the_rest();
-  database.execute(
-      "DELETE FROM cases WHERE id NOT IN (SELECT case_id FROM lanes);"
-      "DELETE FROM slots WHERE id NOT IN (SELECT slot FROM lanes)");
-}
+constexpr const char* drop_unused_rows =
+    "DELETE FROM lanes WHERE NOT EXISTS (SELECT 1 FROM run_rows CROSS JOIN result_rows "
+    "WHERE run_rows.id BETWEEN lowest_run AND highest_run AND run = run_rows.id AND lane = lanes.id);"
+    "DELETE FROM environments WHERE id NOT IN (SELECT environment FROM result_groups);"
+    "DELETE FROM cases WHERE id NOT IN (SELECT case_id FROM lanes);"
+    "DELETE FROM slots WHERE id NOT IN (SELECT slot FROM lanes);"
+    "WITH used AS MATERIALIZED (SELECT DISTINCT cause, case_hash, code_hash, detail, gpus FROM result_rows) "
+    "DELETE FROM texts WHERE id IN (SELECT id FROM texts EXCEPT SELECT cause FROM used EXCEPT SELECT case_hash FROM "
+    "used "
+    "EXCEPT SELECT code_hash FROM used EXCEPT SELECT detail FROM used EXCEPT SELECT gpus FROM used);"
+    "PRAGMA incremental_vacuum";
 
 }  // namespace
 
@@ -88,10 +60,7 @@ void drop_runs(const HistoryDatabase& database, const std::vector<StoredRun>& ru
       database.prepare("DELETE FROM run_rows WHERE name = ?").run(run.name);
     });
   }
-  database.in_transaction([&] {
-    drop_unused_rows(database);
-    database.execute("PRAGMA incremental_vacuum");
-  });
+  database.in_transaction([&] { database.execute(drop_unused_rows); });
 }
 
 }  // namespace warpcheck

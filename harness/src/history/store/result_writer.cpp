@@ -1,12 +1,13 @@
 #include "history/store/result_writer.hpp"
 
+#include <boost/algorithm/hex.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "history/store/result_row.hpp"
+#include "history/store/runs.hpp"
 #include "support/compression.hpp"
 #include "support/text.hpp"
 #include "support/utf8.hpp"
@@ -18,17 +19,10 @@ constexpr std::size_t most_cached_lanes = 500'000;
 
 // Packs lower-case hexadecimal text into half as many bytes. Returns nothing for other text, which the view `results`
 // could not restore.
-std::optional<std::string> pack_hexadecimal(std::string_view text) {
-  const auto value = [](char c) { return c >= '0' && c <= '9' ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1; };
-  if (text.empty() || text.size() % 2 != 0) return std::nullopt;
-  std::string bytes(text.size() / 2, '\0');
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    const int high = value(text[2 * i]);
-    const int low = value(text[2 * i + 1]);
-    if (high < 0 || low < 0) return std::nullopt;
-    bytes[i] = static_cast<char>(high << 4 | low);
-  }
-  return bytes;
+std::optional<std::string> pack_hexadecimal(const std::string& text) {
+  const auto is_digit = [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'); };
+  if (text.empty() || text.size() % 2 != 0 || !std::ranges::all_of(text, is_digit)) return std::nullopt;
+  return boost::algorithm::unhex(text);
 }
 
 std::optional<double> if_finite(std::optional<double> number) {
@@ -63,7 +57,8 @@ ResultWriter::ResultWriter(const HistoryDatabase& database)
       add_tally_(database.prepare("INSERT INTO tallies VALUES (?, ?, ?) "
                                   "ON CONFLICT DO UPDATE SET count = count + excluded.count")),
       add_to_group_(database.prepare("INSERT INTO result_groups VALUES (?, ?, ?, ?, ?, ?) "
-                                     "ON CONFLICT DO UPDATE SET count = count + excluded.count")) {}
+                                     "ON CONFLICT DO UPDATE SET count = count + excluded.count")),
+      find_result_(database.prepare("SELECT * FROM keyed_results WHERE run_id = ? AND lane_id = ?")) {}
 
 void ResultWriter::in_transaction(const std::function<void()>& work) {
   try {
@@ -105,17 +100,15 @@ void ResultWriter::place_last(const std::string& run) {
 std::optional<Result> ResultWriter::add(const Result& result) {
   CachedLane& lane = find_or_add_lane(result);
   if (insert(lane, result)) return std::nullopt;
-  if (!find_result_) find_result_ = database_.prepare("SELECT * FROM keyed_results WHERE run_id = ? AND lane_id = ?");
-  Result stored;
-  find_result_->run(run_id_, lane.id);
-  read_result_row(*find_result_, stored);
-  find_result_->with();
+  find_result_.run(run_id_, lane.id);
+  Result stored = result_in(find_result_);
+  find_result_.with();
   return stored;
 }
 
-void ResultWriter::replace(const Result& stored, const Result& result) {
-  remove(stored);
-  insert(find_or_add_lane(result), result);
+void ResultWriter::replace(const Result& result) {
+  remove(result);
+  add(result);
 }
 
 void ResultWriter::remove(const Result& stored) {

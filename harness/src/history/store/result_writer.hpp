@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -31,18 +32,10 @@ struct RunHeading {
 };
 
 // Ranks two results for one lane in one run: the result with the higher precedence is kept.
-constexpr int precedence(Status status) {
-  switch (status) {
-    case Status::error: return 0;
-    case Status::skip: return 1;
-    case Status::built: return 2;
-    case Status::pass:
-    case Status::xpass: return 3;
-    case Status::xfail: return 4;
-    case Status::flaky: return 5;
-    case Status::fail: break;
-  }
-  return 6;
+inline int precedence(Status status) {
+  using enum Status;
+  constexpr std::array order{error, skip, built, pass, xfail, flaky, fail};
+  return static_cast<int>(std::ranges::find(order, status == xpass ? pass : status) - order.begin());
 }
 
 // Writes results into the tables. The caller decides what to do when a lane already has a result.
@@ -63,7 +56,7 @@ class ResultWriter {
   // Stores the result. If the lane already has a result in this run, returns that one, without its output, and changes
   // nothing.
   std::optional<Result> add(const Result& result);
-  void replace(const Result& stored, const Result& result);
+  void replace(const Result& result);
   void remove(const Result& stored);
   // Brings the stored counts and bounds up to date, as the end of a transaction does.
   void flush();
@@ -80,7 +73,6 @@ class ResultWriter {
   CachedLane& find_or_add_lane(const Result& result);
   bool insert(CachedLane& lane, const Result& result);
   std::optional<std::int64_t> text_id(std::string_view text);
-
   void forget();
 
   const HistoryDatabase& database_;
@@ -99,7 +91,7 @@ class ResultWriter {
   SqlStatement remove_output_;
   SqlStatement add_tally_;
   SqlStatement add_to_group_;
-  std::optional<SqlStatement> find_result_;
+  SqlStatement find_result_;
 
   std::optional<std::int64_t> seen_data_version_;
   RunHeading entered_;

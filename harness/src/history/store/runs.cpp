@@ -6,13 +6,23 @@
 #include <numeric>
 
 #include "history/record/record.hpp"
-#include "history/store/result_row.hpp"
 #include "history/store/stored_parts.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
+
+struct ColumnReader {
+  const SqlStatement& row;
+  int column;
+
+  void operator()(std::string& text) const { text = row.view(column); }
+  void operator()(Status& status) const { status = status_named(row.view(column)).value_or(Status::error); }
+  void operator()(Cause& cause) const { cause = cause_named(row.view(column)).value_or(Cause::none); }
+  void operator()(std::optional<std::int64_t>& number) const { number = row.maybe_integer(column); }
+  void operator()(std::optional<double>& number) const { number = row.maybe_real(column); }
+};
 
 std::vector<StoredRun> read_runs(const HistoryDatabase& database, SqlStatement& rows) {
   std::vector<StoredRun> runs;
@@ -89,24 +99,27 @@ bool is_cut_short(const HistoryDatabase& database, const StoredRun& run) {
          });
 }
 
+Result result_in(const SqlStatement& row) {
+  Result result;
+  for (int column = 0; const ResultField& field : result_columns)
+    std::visit([&](auto member) { ColumnReader{row, column++}(result.*member); }, field.member);
+  return result;
+}
+
 void for_each_result(const HistoryDatabase& database, const StoredRun& run,
                      const std::function<void(const Result&)>& visit) {
   auto rows = database.prepare("SELECT * FROM keyed_results WHERE run_id = ?");
-  Result result;
-  for (rows.with(run.id); rows.next();) {
-    read_result_row(rows, result);
-    visit(result);
-  }
+  for (rows.with(run.id); rows.next();) visit(result_in(rows));
 }
 
 std::vector<ResultGroup> result_groups(const HistoryDatabase& database, std::int64_t run) {
   auto rows = database.prepare(
       "SELECT slots.toolkit, slots.arch, slots.device, host, status, (SELECT text FROM texts WHERE id = cause), count, "
-      "slots.driver_name FROM result_groups JOIN slots ON slots.id = slot JOIN environments AS e ON e.id = environment "
-      "WHERE run = ? AND count > 0");
+      "slots.driver_name, device_name FROM result_groups JOIN slots ON slots.id = slot "
+      "JOIN environments AS e ON e.id = environment WHERE run = ? AND count > 0");
   std::vector<ResultGroup> groups;
   for (rows.with(run); rows.next();) {
-    groups.push_back({Slot{rows.text(0), rows.text(1), rows.text(2), rows.text(7)}, rows.text(3),
+    groups.push_back({Slot{rows.text(0), rows.text(1), rows.text(2), rows.text(7)}, rows.text(3), rows.text(8),
                       all_statuses.at(rows.integer(4)), cause_named(rows.view(5)).value_or(Cause::none),
                       static_cast<std::uint64_t>(rows.integer(6))});
   }

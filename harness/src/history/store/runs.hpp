@@ -49,6 +49,8 @@ std::vector<RunPart> parts_of(const HistoryDatabase& database, const StoredRun& 
 // Returns whether the run was stopped or is still going, or the history lacks some of its results.
 bool is_cut_short(const HistoryDatabase& database, const StoredRun& run);
 
+// Reads a row of the view `keyed_results`. StoredOutputs gives the `output`.
+Result result_in(const SqlStatement& row);
 void for_each_result(const HistoryDatabase& database, const StoredRun& run,
                      const std::function<void(const Result&)>& visit);
 
@@ -56,6 +58,7 @@ void for_each_result(const HistoryDatabase& database, const StoredRun& run,
 struct ResultGroup {
   Slot slot;
   std::string host;
+  std::string device_name;
   Status status = Status::error;
   Cause cause = Cause::none;
   std::uint64_t count = 0;

@@ -1,5 +1,6 @@
 #include "history/store/sql_statement.hpp"
 
+#include <boost/algorithm/hex.hpp>
 #include <fmt/format.h>
 
 #include "support/errors.hpp"
@@ -42,18 +43,9 @@ std::string_view SqlStatement::view(int column) const {
 }
 
 void SqlStatement::read_text_or_hexadecimal(int column, std::string& text) const {
-  if (type(column) != SQLITE_BLOB) {
-    text = view(column);
-    return;
-  }
-  constexpr std::string_view digits = "0123456789abcdef";
-  const std::string_view bytes = view(column);
-  text.resize(2 * bytes.size());
-  char* next = text.data();
-  for (const char byte : bytes) {
-    *next++ = digits[byte >> 4 & 15];
-    *next++ = digits[byte & 15];
-  }
+  const bool is_blob = type(column) == SQLITE_BLOB;
+  text = view(column);
+  if (is_blob) text = boost::algorithm::hex_lower(text);
 }
 
 }  // namespace warpcheck

@@ -59,11 +59,7 @@ class SqlStatement {
   void bind(int index, SqlBlob value);
   template <typename Value>
   void bind(int index, const std::optional<Value>& value) {
-    if (value) {
-      bind(index, *value);
-    } else {
-      sqlite3_bind_null(get(), index);
-    }
+    value ? bind(index, *value) : static_cast<void>(sqlite3_bind_null(get(), index));
   }
 
   int type(int column) const { return sqlite3_column_type(get(), column); }

@@ -26,7 +26,8 @@ class Speed : public MadeUpFarm {
     std::map<std::string, std::set<RunIndex>> nights;
     for (const RunIndex run : history.newest_first()) {
       const std::vector<RunIndex> runs = runs_like(history, run);
-      for (const LaneChange& change : shortfalls_of(history, run, std::span(runs).subspan(1), accepted))
+      for (const LaneChange& change :
+           shortfalls_of(history, history.chosen_lanes(), run, std::span(runs).subspan(1), accepted))
         nights[change.lane.case_name].insert(run + 1);
     }
     return nights;
