@@ -50,7 +50,7 @@ add_folder(reference USES support model data toolchain cpu worker THIRD_PARTY fm
 add_folder(history/record USES support model THIRD_PARTY fmt nlohmann rapidjson)
 add_folder(history/store USES support model history/record THIRD_PARTY boost fmt sqlite3)
 add_folder(history/analysis USES support model history/store THIRD_PARTY fmt)
-add_folder(plan USES support model spec toolchain cpu worker reference THIRD_PARTY fmt)
+add_folder(plan USES support model spec toolchain cpu worker reference THIRD_PARTY fmt re2)
 add_folder(bundle USES support model spec toolchain plan THIRD_PARTY fmt nlohmann re2)
 add_folder(gpus USES support model worker plan THIRD_PARTY fmt)
 add_folder(suites USES support model toolchain device worker THIRD_PARTY cereal fmt nlohmann pugixml re2)

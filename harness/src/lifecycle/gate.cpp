@@ -30,7 +30,7 @@ std::vector<std::string> blame_lines(const HistoryDatabase& database, const RunV
   for (const BlameGroup& group : find_blame(history, streaks, history.run_named(verdict.run.name))) {
     if (group.known) continue;
     lines.push_back(fmt::format("{}: {}", blame_extent(group), blame_sentence(history, group, group.separation)));
-    if (!group.rivals.empty()) lines.push_back(blame_doubt(history, group));
+    std::ranges::move(blame_notes(history, group), std::back_inserter(lines));
   }
   return lines;
 }

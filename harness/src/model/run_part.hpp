@@ -33,6 +33,15 @@ struct Scope {
   auto operator<=>(const Scope&) const = default;
 };
 
+using Packages = std::map<std::string, std::string>;  // versions by name
+
+// Where the commit of a run stands in its repository.
+struct CommitPlace {
+  // Seconds since 1970, and a thousandth for each ancestor of the same second. It is 0 if git was not at hand.
+  double time = 0;
+  std::set<std::string> branches;  // whose newest commit it is
+};
+
 // One host's share of a run. Hosts that use the same run id each add a part.
 struct RunPart {
   struct UsedToolkit {
@@ -45,6 +54,7 @@ struct RunPart {
   std::string started;
   std::string label;
   std::string revision;
+  CommitPlace commit;
   std::string host;
   std::string command;  // "run" or "build"
   std::string warpcheck_version;
@@ -68,6 +78,7 @@ struct RunPart {
   std::uint64_t lanes = 0;                       // how many were planned
   std::map<std::string, std::uint64_t> results;  // how many were written, by Slot::place()
   std::vector<std::string> ended_suites;         // see LaneKey::text(); --resume has nothing to add to these
+  std::map<std::string, std::map<std::string, Packages>> packages;
   RunState state = RunState::running;
   std::vector<std::string> gaps;  // descriptions of lost coverage: "toolkit 12.4 is not installed"
 };

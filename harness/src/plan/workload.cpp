@@ -1,6 +1,7 @@
 #include "plan/workload.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <future>
@@ -13,22 +14,32 @@
 namespace warpcheck {
 namespace {
 
-// Returns the commit, followed by "-dirty" if a tracked file has been edited since.
-std::string git_commit_of(const fs::path& folder) {
+std::string ask_git(const fs::path& folder, std::vector<std::string> words) {
   if (!find_program("git")) return {};
-  const Finished git =
-      run_command({{"git", "describe", "--always", "--abbrev=40", "--exclude=*", "--dirty"}, folder, {}},
-                  {.timeout = Seconds(10), .errors = Capture::Errors::separate});
+  words.insert(words.begin(), "git");
+  const Finished git = run_command({words, folder, {}}, {Seconds(60), Capture::Errors::separate, 256 << 20});
   return git.success() ? std::string(trim(git.output)) : "";
+}
+
+CommitPlace place_of_head(const fs::path& folder) {
+  const std::string log = ask_git(folder, {"log", "-100", "--no-show-signature", "--decorate=full", "--format=%ct %D"});
+  const std::string second = log.substr(0, log.find(' '));
+  CommitPlace place{std::atof(second.c_str())};
+  for (const std::string& line : split(log, '\n')) place.time += line.starts_with(second) && place.time > 0 ? 1e-3 : 0;
+  // A commit from the future must not make all later ones look old.
+  place.time = std::min(place.time, static_cast<double>(std::time(nullptr) + 1));
+  // A CI job may have no branch of its own, but only the remote's.
+  static const RE2 branch(R"(refs/(?:heads|remotes/[^/]+)/([^,]+))");
+  re2::StringPiece names(first_line(log).data(), first_line(log).size());
+  for (std::string name; RE2::FindAndConsume(&names, branch, &name);) place.branches.insert(name);
+  place.branches.erase("HEAD");
+  return place;
 }
 
 }  // namespace
 
 std::string Workload::uncommitted_edits() const {
-  if (!revision.ends_with("-dirty") || cases.empty() || !find_program("git")) return {};
-  return run_command({{"git", "diff", "--binary", "HEAD"}, cases[0].folder(), {}},
-                     {Seconds(60), Capture::Errors::separate, 256 << 20})
-      .output;
+  return revision.ends_with("-dirty") && !cases.empty() ? ask_git(cases[0].folder(), {"diff", "--binary", "HEAD"}) : "";
 }
 
 void Workload::take_cases(std::vector<Case> chosen, const Selection& selection) {
@@ -78,7 +89,9 @@ void load_sources(Workload& workload, const std::vector<std::string>& wanted, co
   });
   workload.take_cases(load_cases(workload.config, wanted, selection, NameKinds::of_cases_or_tests), selection);
   workload.defaults_file = workload.config.file;
-  workload.revision = git_commit_of(workload.cases[0].folder());
+  const fs::path folder = workload.cases[0].folder();
+  workload.revision = ask_git(folder, {"describe", "--always", "--abbrev=40", "--exclude=*", "--dirty"});
+  if (!workload.revision.empty()) workload.commit = place_of_head(folder);
   ToolkitChoice choice = search.get();
   workload.matrix.toolkits = std::move(choice.toolkits);
   if (workload.needs_toolkit()) workload.gaps = std::move(choice.gaps);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/config.hpp"
+#include "model/run_part.hpp"
 #include "plan/product_source.hpp"
 
 namespace warpcheck {
@@ -33,7 +34,8 @@ struct Workload {
   std::vector<Case> cases;
   fs::path defaults_file;  // the config that gave the cases their defaults; a bundle has its own
   Matrix matrix;
-  std::string revision;                     // the git commit of the cases, if they have one
+  std::string revision;  // the git commit of the cases, if they have one
+  CommitPlace commit;
   std::vector<std::string> gaps;            // toolkits and targets that were asked for and are missing
   std::vector<std::string> named_toolkits;  // see RunPart
   std::vector<std::string> named_targets;

@@ -28,6 +28,7 @@ JsonRow blame_row(const LaneHistory& history, const BlameGroup& group, const Sep
           {"known", group.known},
           {"exact", group.exact && !explanation.factors.empty()},
           {"first_bad_run", group.broke_in ? JsonRow(history.runs()[*group.broke_in].name) : JsonRow()},
+          {"last_good_run", group.last_good ? JsonRow(history.runs()[*group.last_good].name) : JsonRow()},
           {"summary", blame_sentence(history, group, explanation)},
           {"doubt", text_or_null(blame_doubt(history, group))}};
 }
@@ -46,7 +47,7 @@ void print_blame(const QueryPrinter& out, const LaneHistory& history, const std:
     const std::string sentence = printable_line(blame_sentence(history, group, group.separation));
     out.print(fmt::format("{}{}\n  {}\n", number > 1 ? "\n" : "", printable_line(blame_extent(group)),
                           out.style().in_colour_of(group.known ? Status::xfail : Status::fail, sentence)));
-    if (!group.rivals.empty()) out.print(fmt::format("  {}\n", printable_line(blame_doubt(history, group))));
+    for (const std::string& note : blame_notes(history, group)) out.print(fmt::format("  {}\n", printable_line(note)));
   }
 }
 

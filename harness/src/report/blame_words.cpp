@@ -4,15 +4,12 @@
 
 #include <algorithm>
 
+#include "report/commit_words.hpp"
 #include "report/lane_words.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
-
-bool involves(const Separation& separation, Factor factor) {
-  return std::ranges::count(separation.factors, factor) > 0;
-}
 
 // The good versions on either side of an unbroken range of bad ones.
 struct VersionSpan {
@@ -43,7 +40,9 @@ std::string factor_words(const LaneHistory& history, Factor factor, const Factor
     case Factor::arch: return "for arch " + listed(names);
     case Factor::device_name: return "on the GPU model " + listed(names);
     case Factor::case_hash: return "since the case was changed";
-    case Factor::params: return "with " + listed(names);
+    case Factor::params:
+    case Factor::packages: return "with " + listed(names);
+    case Factor::revision: return "since commit " + short_commit(names[0]);
     case Factor::device: break;
   }
   for (std::string& name : names) name = device_words(history, name);
@@ -79,7 +78,7 @@ std::string spread_words(const BlameGroup& group) {
 void add_good_clauses(const BlameGroup& group, const Separation& explanation, std::vector<std::string>& clauses) {
   for (const Factor factor : explanation.factors) {
     const FactorValues good = group.good_values(explanation, factor);
-    if (good.empty() || factor == Factor::case_hash) continue;
+    if (good.empty() || factor == Factor::case_hash || factor == Factor::revision) continue;
     const VersionSpan span = span_among(values_of(explanation.bad, factor), good);
     if (factor == Factor::device) {
       clauses.push_back("passes on " + counted(good.size(), "other"));
@@ -96,7 +95,7 @@ std::string factor_names(const Separation& separation) {
   std::vector<std::string> names;
   names.reserve(separation.factors.size());
   for (const Factor factor : separation.factors) names.emplace_back(name_of(factor));
-  return join(names, "+");
+  return names.empty() ? "something unrecorded" : join(names, "+");
 }
 
 std::string_view toolkit_named_by(const LaneHistory& history, std::string_view value) {
@@ -106,18 +105,42 @@ std::string_view toolkit_named_by(const LaneHistory& history, std::string_view v
   return value;
 }
 
+std::string command_for(const char* command, const BlameGroup& group) {
+  return shell_command({"warpcheck", command, std::string(group.cases.front())});
+}
+
+// Returns the last good and the first bad commit, if a commit may be to blame.
+std::optional<std::pair<std::string, std::string>> commits_of(const LaneHistory& history, const BlameGroup& group) {
+  const auto is_of_commits = [](const Separation& it) {
+    return it.involves(Factor::revision) || it.involves(Factor::case_hash);
+  };
+  if (!group.last_good || !(is_of_commits(group.separation) || std::ranges::any_of(group.rivals, is_of_commits)))
+    return {};
+  const std::string& good = history.runs()[*group.last_good].revision;
+  const std::string& bad = history.runs()[*group.broke_in].revision;
+  return good.empty() || bad.empty() || good == bad ? std::nullopt : std::optional(std::pair(good, bad));
+}
+
 // Suggests a run that would decide between the group's explanation and `rival`. The run repeats a failing lane, with a
 // good value for a factor that only one of the two explanations involves.
 std::string deciding_run(const LaneHistory& history, const BlameGroup& group, const Separation& rival) {
-  const StoredLane& lane = history.lanes()[group.lanes.front()->lane];
-  StoredSlot slot = *group.lanes.front()->slot;
+  const StoredLane& lane = history.lanes()[group.lanes.front().lane];
+  StoredSlot slot = *group.lanes.front().slot;
+  const auto is_in_doubt = [&](Factor factor) { return group.separation.involves(factor) != rival.involves(factor); };
+  if (is_in_doubt(Factor::revision)) return "run: " + command_for("bisect", group);
+  if (group.tally.passed > 0 && rival.factors.empty() != group.separation.factors.empty())
+    return "run: " + command_for("triage", group);
   const auto good_value = [&](Factor factor) -> std::string {
-    if (involves(group.separation, factor) == involves(rival, factor)) return "";
-    const FactorValues good = group.good_values(involves(rival, factor) ? rival : group.separation, factor);
+    if (!is_in_doubt(factor)) return "";
+    const FactorValues good = group.good_values(rival.involves(factor) ? rival : group.separation, factor);
     return good.empty() ? "" : std::string(*good.rbegin());
   };
   std::string first;
-  if (const auto toolkit = good_value(Factor::toolkit); !toolkit.empty()) {
+  if (group.separation.involves(Factor::packages) || rival.involves(Factor::packages)) {
+    const FactorValues good =
+        group.good_values(rival.involves(Factor::packages) ? rival : group.separation, Factor::packages);
+    first = fmt::format("install {} and ", listed({good.begin(), good.end()}));
+  } else if (const auto toolkit = good_value(Factor::toolkit); !toolkit.empty()) {
     slot.toolkit = toolkit_named_by(history, toolkit);
   } else if (const auto hash = good_value(Factor::case_hash); !hash.empty()) {
     first = fmt::format("go back to the case as it passed (case_hash {}) and ", hash);
@@ -152,19 +175,26 @@ std::string deciding_run(const LaneHistory& history, const BlameGroup& group, co
 
 std::string blame_sentence(const LaneHistory& history, const BlameGroup& group, const Separation& explanation) {
   std::vector<std::string> clauses;
+  const auto [failed, passed] = group.tally;
+  const std::string how_often = passed > 0 ? fmt::format("in {} of {} results", failed, failed + passed) : "";
   if (!explanation.factors.empty()) {
-    clauses.push_back(fmt::format("fails {}{}{}", group.exact ? "" : "in scattered lanes, all ",
+    clauses.push_back(fmt::format("fails {}{}{}",
+                                  passed > 0    ? how_often + ' '
+                                  : group.exact ? ""
+                                                : "in scattered lanes, all ",
                                   condition_words(history, group, explanation),
-                                  involves(explanation, Factor::device) ? "" : spread_words(group)));
+                                  explanation.involves(Factor::device) ? "" : spread_words(group)));
     add_good_clauses(group, explanation, clauses);
+  } else if (passed > 0) {
+    clauses.push_back(fmt::format("fails {}{}, and no factor stands out", how_often, spread_words(group)));
   } else if (group.passes.empty()) {
     clauses.push_back(fmt::format("fails in every lane{}, so no factor stands out", spread_words(group)));
   } else {
     clauses.emplace_back("fails, but nothing recorded tells the failures from the passes");
   }
   if (group.broke_in) clauses.push_back("first failed in run " + history.runs()[*group.broke_in].name);
-  const bool about_a_card = involves(explanation, Factor::device) || involves(explanation, Factor::arch) ||
-                            involves(explanation, Factor::device_name);
+  const bool about_a_card = explanation.involves(Factor::device) || explanation.involves(Factor::arch) ||
+                            explanation.involves(Factor::device_name);
   if (group.code != CodeChange::unknown && !about_a_card) {
     clauses.emplace_back(group.code == CodeChange::changed ? "the machine code changed"
                                                            : "the machine code is the same");
@@ -177,10 +207,33 @@ std::string blame_doubt(const LaneHistory& history, const BlameGroup& group) {
   std::vector<std::string> rivals;
   rivals.reserve(group.rivals.size());
   for (const Separation& rival : group.rivals) {
-    rivals.push_back(fmt::format("{} ({})", factor_names(rival), condition_words(history, group, rival)));
+    rivals.push_back(factor_names(rival));
+    if (!rival.factors.empty()) rivals.back() += fmt::format(" ({})", condition_words(history, group, rival));
   }
+  // One bisection tells a commit from all the rest.
+  const auto commit =
+      std::ranges::find_if(group.rivals, [](const Separation& it) { return it.involves(Factor::revision); });
   return fmt::format("the data cannot tell {} from {}; to tell them apart, {}", factor_names(group.separation),
-                     join(rivals, " or "), deciding_run(history, group, group.rivals.front()));
+                     join(rivals, " or "),
+                     deciding_run(history, group, commit != group.rivals.end() ? *commit : group.rivals.front()));
+}
+
+std::vector<std::string> blame_notes(const LaneHistory& history, const BlameGroup& group) {
+  std::vector<std::string> notes;
+  const auto commits = commits_of(history, group);
+  if (commits) {
+    const auto& [good, bad] = *commits;
+    notes.push_back(fmt::format("last good commit {}, first bad {}", short_commit(good), short_commit(bad)));
+    for (const std::string& line : commit_lines(good, bad)) notes.push_back("  " + line);
+  }
+  if (!group.rivals.empty()) {
+    notes.push_back(blame_doubt(history, group));
+  } else if (commits) {
+    notes.push_back("to find the commit, run: " + command_for("bisect", group));
+  } else if (group.separation.factors.empty() && group.tally.failed > 0) {
+    notes.push_back("to look for the cause, run: " + command_for("triage", group));
+  }
+  return notes;
 }
 
 std::string blame_extent(const BlameGroup& group) {

@@ -13,6 +13,9 @@ std::string blame_sentence(const LaneHistory& history, const BlameGroup& group, 
 // string if the group has no rivals.
 std::string blame_doubt(const LaneHistory& history, const BlameGroup& group);
 
+// Returns the lines that follow the sentence: the commits that may be to blame, any doubt, and what to run next.
+std::vector<std::string> blame_notes(const LaneHistory& history, const BlameGroup& group);
+
 // "160 failures in a, b and 3 more"
 std::string blame_extent(const BlameGroup& group);
 

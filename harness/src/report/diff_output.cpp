@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "report/change_sections.hpp"
+#include "report/commit_words.hpp"
 #include "report/lane_words.hpp"
 #include "report/markdown.hpp"
 #include "report/printable.hpp"
@@ -29,7 +30,7 @@ JsonRow change_row(const LaneChange& change) {
   row.update(lane_fields(change.lane.case_name, change.lane.slot));
   row.update({{"from", status(change.before)},
               {"to", status(change.after)},
-              {"changed", change.changed},
+              {"changed", difference_fields(change.changed)["changed"]},
               {"detail", text_or_null(change_words(change))},
               {"setback", text_or_null(name_of(change.setback))},
               {"before", figures(change.before)},

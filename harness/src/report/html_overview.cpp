@@ -8,6 +8,7 @@
 #include "history/analysis/flakiness.hpp"
 #include "history/analysis/regressions.hpp"
 #include "report/blame_words.hpp"
+#include "report/commit_words.hpp"
 #include "report/drift_output.hpp"
 #include "report/lane_words.hpp"
 #include "report/regressions_output.hpp"
@@ -27,7 +28,7 @@ json finding_card(const std::string& title, const std::string& note, std::span<c
     links.push_back({{"name", name}, {"link", link_to_case(name)}});
   }
   const std::string more = cases.size() > most_links ? fmt::format("and {} more", cases.size() - most_links) : "";
-  return {{"title", title}, {"note", note}, {"doubt", ""}, {"cases", links}, {"more", more}};
+  return {{"title", title}, {"note", note}, {"notes", json::array()}, {"cases", links}, {"more", more}};
 }
 
 class OverviewSections {
@@ -57,12 +58,12 @@ bool add_blame_sections(const LaneHistory& history, const Streaks& streaks, Over
   std::vector<json> standing;
   std::vector<json> known;
   for (const BlameGroup& group : find_blame(history, streaks)) {
-    const auto is_new = [&](const Streak* streak) { return streak->first_bad == history.runs().size() - 1; };
+    const auto is_new = [&](const Streak& streak) { return streak.first_bad == history.runs().size() - 1; };
     const std::size_t newly = std::ranges::count_if(group.lanes, is_new);
     std::string note = counted(group.lanes.size(), "lane");
     if (newly > 0 && newly < group.lanes.size()) note += fmt::format(", {} of them new", with_commas(newly));
     json card = finding_card(blame_sentence(history, group, group.separation), note, group.cases);
-    card["doubt"] = blame_doubt(history, group);
+    card["notes"] = blame_notes(history, group);
     (group.known ? known : newly > 0 ? fresh : standing).push_back(std::move(card));
   }
   page.add("Newly broken", "fail", "blame", fresh, Shown::open);
@@ -78,7 +79,7 @@ void add_regression_sections(std::vector<LaneChange> regressions, OverviewSectio
   for (const RegressionGroup& group : group_regressions(regressions)) {
     const LaneChange& example = *group.example;
     std::string note = fmt::format("{} · since {}", slots_words(group.slots), example.first_bad);
-    if (!example.changed.empty()) note += fmt::format(" · changed: {}", fmt::join(example.changed, ", "));
+    if (!example.changed.empty()) note += fmt::format(" · changed: {}", difference_words(example.changed));
     cards[example.setback].push_back(finding_card(group.detail, note, group.cases));
   }
   page.add("Failing again after a fix", "fail", "regressions", cards[Setback::relapse], Shown::open);

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "report/change_sections.hpp"
+#include "report/commit_words.hpp"
 #include "report/lane_words.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
@@ -61,18 +62,22 @@ std::string regression_text(const RegressionGroup& group, const Style& style) {
   std::string when = "first bad " + example.first_bad;
   if (example.kind != LaneChangeKind::toolkit && example.kind != LaneChangeKind::driver)
     when = fmt::format("last good {}, {}", example.last_good, when);
-  if (!example.changed.empty()) when += fmt::format("; changed: {}", fmt::join(example.changed, ", "));
+  if (!example.changed.empty()) when += fmt::format("; changed: {}", difference_words(example.changed));
+  std::string commits;
+  if (!example.changed.empty() && example.changed[0].field == "revision" && example.kind == LaneChangeKind::broke) {
+    for (const std::string& line : commit_lines(example.changed[0].before, example.changed[0].after))
+      commits += fmt::format("      {}\n", style.dim(printable_line(line)));
+  }
   return fmt::format(
-      "  {}  {}\n    {}\n    {}\n", style.bold(printable_line(listed({group.cases.begin(), group.cases.end()}, 3))),
-      printable_line(slots_words(group.slots)), printable_line(group.detail), style.dim(printable_line(when)));
+      "  {}  {}\n    {}\n    {}\n{}", style.bold(printable_line(listed({group.cases.begin(), group.cases.end()}, 3))),
+      printable_line(slots_words(group.slots)), printable_line(group.detail), style.dim(printable_line(when)), commits);
 }
 
 }  // namespace
 
 std::vector<RegressionGroup> group_regressions(const std::vector<LaneChange>& regressions) {
   std::vector<RegressionGroup> groups;
-  std::map<std::tuple<std::string_view, std::string, std::string_view, std::vector<std::string_view>>, std::size_t>
-      places;
+  std::map<std::tuple<std::string_view, std::string, std::string_view, std::vector<Difference>>, std::size_t> places;
   for (const LaneChange* change : sorted_by_kind(regressions)) {
     const std::string_view kind = kind_of(change)->name;
     const std::string& name = change->lane.case_name;
@@ -91,10 +96,9 @@ void print_regressions(const QueryPrinter& out, const std::vector<LaneChange>& r
     for (const LaneChange* change : sorted_by_kind(regressions)) {
       JsonRow row{{"kind", kind_of(change)->name}};
       row.update(lane_fields(change->lane.case_name, change->lane.slot));
-      row.update({{"last_good_run", change->last_good},
-                  {"first_bad_run", change->first_bad},
-                  {"changed", change->changed},
-                  {"detail", detail_of(*change)}});
+      row.update(
+          {{"last_good_run", change->last_good}, {"first_bad_run", change->first_bad}, {"detail", detail_of(*change)}});
+      row.update(difference_fields(change->changed));
       out.print_row(row);
     }
     return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "history/analysis/intermittent_faults.hpp"
 #include "history/analysis/parameter_faults.hpp"
 
 namespace warpcheck {
@@ -18,14 +19,6 @@ Separation shared_form(const Separation& separation) {
   return form;
 }
 
-std::vector<Separation> cheapest_of(const CaseFault& fault) {
-  auto candidates = fault.account.candidates;
-  if (candidates.empty()) return {Separation{}};
-  const std::size_t least = candidates.front().cost();
-  std::erase_if(candidates, [&](const Separation& candidate) { return candidate.cost() > least; });
-  return candidates;
-}
-
 struct FaultsAlike {
   Separation form;
   bool exact = true;
@@ -36,12 +29,12 @@ struct FaultsAlike {
 std::vector<FaultsAlike> group_by_explanation(const std::vector<const CaseFault*>& faults) {
   std::map<Separation, std::size_t> votes;
   for (const CaseFault* fault : faults) {
-    for (const Separation& candidate : cheapest_of(*fault)) ++votes[shared_form(candidate)];
+    for (const Separation& candidate : fault->explanations) ++votes[shared_form(candidate)];
   }
   std::map<Separation, std::vector<const CaseFault*>> by_form;
   for (const CaseFault* fault : faults) {
     const auto votes_for = [&](const Separation& candidate) { return votes[shared_form(candidate)]; };
-    by_form[shared_form(std::ranges::max(cheapest_of(*fault), {}, votes_for))].push_back(fault);
+    by_form[shared_form(std::ranges::max(fault->explanations, {}, votes_for))].push_back(fault);
   }
   std::vector<FaultsAlike> groups;
   groups.reserve(by_form.size());
@@ -80,41 +73,43 @@ bool merge_largest_scatter(std::vector<FaultsAlike>& groups) {
   return true;
 }
 
-std::vector<Separation> rivals_in(const FaultsAlike& alike) {
-  std::vector<Separation> rivals = cheapest_of(*alike.faults.front());
+// Returns the explanation with the bad values of all the faults, or nothing if one of them lacks it.
+std::optional<Separation> shared_explanation(const FaultsAlike& alike, const Separation& form) {
+  Separation shared{form.factors, {}};
   for (const CaseFault* fault : alike.faults) {
-    std::set<Separation> allowed;
-    for (const Separation& candidate : cheapest_of(*fault)) allowed.insert(shared_form(candidate));
-    std::erase_if(rivals, [&](const Separation& rival) {
-      return !alike.exact || rival.factors == alike.form.factors || !allowed.contains(shared_form(rival));
-    });
+    const auto own = std::ranges::find(fault->explanations, form, shared_form);
+    if (own == fault->explanations.end()) return std::nullopt;
+    shared.bad.insert(own->bad.begin(), own->bad.end());
   }
-  return rivals;
+  return shared;
 }
 
 BlameGroup describe_group(const LaneHistory& history, const FaultsAlike& alike) {
   const CaseFault& first = *alike.faults.front();
-  BlameGroup group{.separation = Separation{alike.form.factors, {}},
-                   .rivals = rivals_in(alike),
+  BlameGroup group{.separation = shared_explanation(alike, alike.form).value_or(alike.form),
                    .exact = alike.exact,
                    .known = first.known,
                    .code = first.code};
+  for (const Separation& other : first.explanations) {
+    const auto rival = shared_explanation(alike, shared_form(other));
+    if (alike.exact && rival && rival != group.separation) group.rivals.push_back(*rival);
+  }
   for (const CaseFault* fault : alike.faults) {
     group.lanes.insert(group.lanes.end(), fault->lanes.begin(), fault->lanes.end());
-    group.failures.insert(fault->account.failures.begin(), fault->account.failures.end());
+    group.failures.insert(fault->failures.begin(), fault->failures.end());
     group.passes.insert(fault->passes.begin(), fault->passes.end());
     if (fault->code != group.code) group.code = CodeChange::unknown;
+    if (fault->first_bad && (!group.broke_in || fault->first_bad < group.broke_in)) group.broke_in = fault->first_bad;
+    if (fault->last_good && (!group.last_good || fault->last_good < group.last_good))
+      group.last_good = fault->last_good;
+    group.tally.failed += fault->tally.failed;
+    group.tally.passed += fault->tally.passed;
   }
-  for (const FactorSetting& failure : group.failures) {
-    if (!group.separation.factors.empty()) group.separation.bad.insert(failure.only(group.separation.factors));
-    for (Separation& rival : group.rivals) rival.bad.insert(failure.only(rival.factors));
-  }
-  std::ranges::sort(group.lanes, {}, [](const Streak* streak) { return std::pair(streak->lane, streak->slot->card); });
-  for (const Streak* streak : group.lanes) {
-    const std::string_view name = history.lanes()[streak->lane].case_name;
+  group.exact &= group.tally.passed == 0;
+  std::ranges::sort(group.lanes, {}, [](const Streak& streak) { return std::pair(streak.lane, streak.slot->card); });
+  for (const Streak& streak : group.lanes) {
+    const std::string_view name = history.lanes()[streak.lane].case_name;
     if (group.cases.empty() || group.cases.back() != name) group.cases.push_back(name);
-    if (streak->last_good && (!group.broke_in || streak->first_bad < group.broke_in))
-      group.broke_in = streak->first_bad;
   }
   return group;
 }
@@ -129,7 +124,14 @@ FactorValues BlameGroup::good_values(const Separation& explanation, Factor facto
 
 std::vector<BlameGroup> find_blame(const LaneHistory& history, const Streaks& streaks,
                                    std::optional<RunIndex> only_in) {
-  std::vector<CaseFault> faults = find_case_faults(history, streaks, only_in);
+  std::vector<CaseFault> faults = find_intermittent_faults(history, streaks, only_in);
+  std::set<std::string_view> explained;
+  for (const CaseFault& fault : faults) explained.insert(history.lanes()[fault.lanes[0].lane].case_name);
+  history.for_each_case(history.chosen_lanes(), [&](std::span<const LaneIndex> lanes) {
+    for (CaseFault& fault : find_steady_faults(history, streaks, lanes, only_in)) {
+      if (fault.known || !explained.contains(history.lanes()[lanes[0]].case_name)) faults.push_back(std::move(fault));
+    }
+  });
   explain_by_parameters(history, streaks, faults);
   std::vector<BlameGroup> groups;
   for (const bool known : {false, true}) {
@@ -142,7 +144,7 @@ std::vector<BlameGroup> find_blame(const LaneHistory& history, const Streaks& st
     for (const FaultsAlike& members : alike) groups.push_back(describe_group(history, members));
   }
   std::ranges::sort(groups, {}, [](const BlameGroup& group) {
-    return std::tuple(group.known, -std::ssize(group.lanes), group.lanes.front()->lane);
+    return std::tuple(group.known, -std::ssize(group.lanes), group.lanes.front().lane);
   });
   return groups;
 }

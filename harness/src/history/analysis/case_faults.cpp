@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "history/analysis/changes.hpp"
+
 namespace warpcheck {
 namespace {
 
@@ -38,7 +40,8 @@ class CaseFaultSearch {
     }
   }
 
-  void add_faults(std::optional<RunIndex> only_in, std::vector<CaseFault>& faults) const {
+  std::vector<CaseFault> faults(std::optional<RunIndex> only_in) const {
+    std::vector<CaseFault> faults;
     std::map<std::pair<Status, FaultSite>, std::vector<const Evidence*>> kinds;
     for (const Evidence& sample : latest_) {
       if (is_wrong(sample.status) && only_in.value_or(sample.run) == sample.run) {
@@ -49,15 +52,21 @@ class CaseFaultSearch {
       const auto [status, site] = kind;
       const BlameFacts facts = gather(site, failing);
       for (FailureAccount& account : explain_failures(facts.failures, facts.passes)) {
-        CaseFault fault{.known = status == Status::xfail, .passes = facts.passes};
+        CaseFault fault{.known = status == Status::xfail, .failures = account.failures, .passes = facts.passes};
         for (const Evidence* sample : failing) {
-          if (account.failures.contains(setting_at(site, *sample))) fault.lanes.push_back(sample->streak);
+          if (account.failures.contains(setting_at(site, *sample))) fault.lanes.push_back(*sample->streak);
         }
+        if (fault.lanes.empty()) continue;
         fault.code = code_change(facts, account);
-        fault.account = std::move(account);
-        if (!fault.lanes.empty()) faults.push_back(std::move(fault));
+        std::ranges::copy_if(account.candidates, std::back_inserter(fault.explanations),
+                             [&](const Separation& other) { return other.cost() == account.candidates[0].cost(); });
+        weigh_the_break(site, fault);
+        if (fault.explanations.empty()) fault.explanations.emplace_back();
+        if (site == FaultSite::gpu) weigh_the_cards(fault);
+        faults.push_back(std::move(fault));
       }
     }
+    return faults;
   }
 
  private:
@@ -118,6 +127,93 @@ class CaseFaultSearch {
     return facts;
   }
 
+  // Adds the commit and the packages that changed when the first lane broke. Each explains the fault by itself if
+  // nothing has passed with it, and else only together with what tells the failures from those passes.
+  void weigh_the_break(FaultSite site, CaseFault& fault) const {
+    const Streak& first = *std::ranges::min_element(fault.lanes, {}, [](const Streak& streak) {
+      return std::tuple(!streak.last_good, streak.first_bad, ~streak.last_good.value_or(0));
+    });
+    if (!first.last_good) return;
+    fault.last_good = first.last_good;
+    fault.first_bad = first.first_bad;
+    const Evidence good = evidence(first, *first.last_good);
+    const Evidence bad = evidence(first, *first.first_bad);
+
+    std::vector<Separation> alone;
+    std::vector<Separation> lacking;  // these held for the last pass too
+    const auto held_before = [&](const Separation& old) {
+      return !old.involves(Factor::device) && old.bad.contains(setting_at(site, good).only(old.factors));
+    };
+    std::ranges::partition_copy(fault.explanations, std::back_inserter(lacking), std::back_inserter(alone),
+                                held_before);
+    const bool is_explained = !alone.empty();
+    const std::vector<Evidence> passes = latest_passes(site, fault);
+    std::vector<Separation> joint;
+    for (const Factor factor : {Factor::packages, Factor::revision}) {
+      const std::set<FactorSetting> values = new_values(factor, good, bad, fault.passes);
+      if (factor == Factor::revision &&
+          (!may_differ_by_commit(history_, good, bad) || good.case_hash != bad.case_hash) &&
+          !fault.explanations.empty())
+        continue;
+      const auto has_them = [&](const Evidence& pass) {
+        if (factor == Factor::revision) return pass.run >= bad.run && !history_.runs()[pass.run].is_aside;
+        return !history_.packages_of(pass).empty() &&
+               std::ranges::none_of(changed_between(history_, pass, bad), [&](const Difference& it) {
+                 return values.contains(FactorSetting::of(factor, it.after));
+               });
+      };
+      if (values.empty()) continue;
+      if (std::ranges::none_of(passes, has_them)) {
+        alone.push_back({{factor}, values});
+      } else if (!is_explained) {
+        for (const Separation& other : lacking) joint.push_back(other.with(factor, values));
+      }
+    }
+    fault.explanations = std::move(alone);
+    std::ranges::copy(joint.empty() ? lacking : joint, std::back_inserter(fault.explanations));
+  }
+
+  // Returns the factor's values that came with the break, and adds those that went to `passes`.
+  std::set<FactorSetting> new_values(Factor factor, const LaneSample& good, const LaneSample& bad,
+                                     std::set<FactorSetting>& passes) const {
+    std::set<FactorSetting> values;
+    for (const Difference& difference : changed_between(history_, good, bad)) {
+      if (difference.field != name_of(factor)) continue;
+      values.insert(FactorSetting::of(factor, history_.keep(difference.after)));
+      passes.insert(FactorSetting::of(factor, history_.keep(difference.before)));
+    }
+    return values;
+  }
+
+  std::vector<Evidence> latest_passes(FaultSite site, const CaseFault& fault) const {
+    std::vector<Evidence> passes;
+    std::ranges::copy_if(latest_, std::back_inserter(passes),
+                         [&](const Evidence& sample) { return !is_wrong(sample.status) && speaks_for(site, sample); });
+    for (const Streak& streak : fault.lanes) {
+      if (streak.last_good) passes.push_back(evidence(streak, *streak.last_good));
+    }
+    return passes;
+  }
+
+  // Where one card follows another, a card is cleared by the next one's failure, and suspect if it came with the fault.
+  void weigh_the_cards(CaseFault& fault) const {
+    std::set<std::string_view> now;
+    std::set<std::string_view> first;
+    std::set<std::string_view> good;
+    for (const Streak& streak : fault.lanes) {
+      now.insert(streak.slot->device);
+      first.insert(history_.sample_at(streak, *streak.first_bad).slot->device);
+      good.insert(streak.last_good ? history_.sample_at(streak, *streak.last_good).slot->device : streak.slot->device);
+    }
+    const auto is_the_card = [](const Separation& it) { return it.involves(Factor::device); };
+    if (first != now && !std::ranges::all_of(fault.explanations, is_the_card)) {
+      std::erase_if(fault.explanations, is_the_card);
+    } else if (first == now && now.size() == 1 && good != now &&
+               std::ranges::none_of(fault.explanations, is_the_card)) {
+      fault.explanations.push_back({{Factor::device}, {FactorSetting::of(Factor::device, *now.begin())}});
+    }
+  }
+
   static CodeChange code_change(const BlameFacts& facts, const FailureAccount& account) {
     std::set<bool> also_passes;
     for (const auto& [setting, code] : facts.failing_code) {
@@ -133,16 +229,11 @@ class CaseFaultSearch {
 
 }  // namespace
 
-std::vector<CaseFault> find_case_faults(const LaneHistory& history, const Streaks& streaks,
-                                        std::optional<RunIndex> only_in) {
-  std::vector<CaseFault> faults;
-  history.for_each_case(history.chosen_lanes(), [&](std::span<const LaneIndex> lanes) {
-    if (std::ranges::any_of(lanes,
-                            [&](LaneIndex lane) { return std::ranges::any_of(streaks[lane], &Streak::is_failing); })) {
-      CaseFaultSearch(history, streaks, lanes).add_faults(only_in, faults);
-    }
-  });
-  return faults;
+std::vector<CaseFault> find_steady_faults(const LaneHistory& history, const Streaks& streaks,
+                                          std::span<const LaneIndex> lanes_of_case, std::optional<RunIndex> only_in) {
+  const auto fails = [&](LaneIndex lane) { return std::ranges::any_of(streaks[lane], &Streak::is_failing); };
+  if (std::ranges::none_of(lanes_of_case, fails)) return {};
+  return CaseFaultSearch(history, streaks, lanes_of_case).faults(only_in);
 }
 
 }  // namespace warpcheck

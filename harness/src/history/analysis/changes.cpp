@@ -1,5 +1,7 @@
 #include "history/analysis/changes.hpp"
 
+#include <algorithm>
+
 namespace warpcheck {
 
 std::string_view name_of(LaneChangeKind kind) {
@@ -33,17 +35,40 @@ void date_change(LaneChange& change, const LaneHistory& history, const LaneCard&
   change.first_bad = history.runs()[first_bad].name;
 }
 
-std::vector<std::string_view> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b) {
-  std::vector<std::string_view> changed;
+std::vector<Difference> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b) {
+  std::vector<Difference> changed;
   const auto compare = [&](std::string_view field, std::string_view before, std::string_view after) {
-    if (!before.empty() && !after.empty() && before != after) changed.push_back(field);
+    if (!before.empty() && !after.empty() && before != after)
+      changed.push_back({field, std::string(before), std::string(after)});
   };
   compare("revision", history.runs()[a.run].revision, history.runs()[b.run].revision);
   compare("case_hash", history.text(a.case_hash), history.text(b.case_hash));
   compare("toolkit_version", a.environment->toolkit_version, b.environment->toolkit_version);
   compare("driver", a.environment->driver, b.environment->driver);
   compare("code_hash", history.text(a.code_hash), history.text(b.code_hash));
+  const Packages& later = history.packages_of(b);
+  for (const auto& [name, version] : history.packages_of(a)) {
+    if (const auto same = later.find(name); same != later.end() && same->second != version)
+      compare(name_of(Factor::packages), name + ' ' + version, name + ' ' + same->second);
+  }
   return changed;
+}
+
+bool may_differ_by_commit(const LaneHistory& history, const LaneSample& a, const LaneSample& b) {
+  const std::string& before = history.runs()[a.run].revision;
+  const std::string& after = history.runs()[b.run].revision;
+  // A kernel's case_hash covers all that a commit can give it, but for the flags of its toolkit.
+  const bool is_kernel = a.code_hash != 0 && history.lanes()[a.lane].id.test.empty();
+  const bool has_new_flags =
+      a.code_hash != b.code_hash && a.environment->toolkit_version == b.environment->toolkit_version;
+  return !before.empty() && !after.empty() && before != after &&
+         (!is_kernel || a.case_hash != b.case_hash || has_new_flags);
+}
+
+bool is_same_trial(const LaneHistory& history, const LaneSample& a, const LaneSample& b) {
+  return !may_differ_by_commit(history, a, b) &&
+         std::ranges::all_of(changed_between(history, a, b),
+                             [](const Difference& difference) { return difference.field == "revision"; });
 }
 
 }  // namespace warpcheck

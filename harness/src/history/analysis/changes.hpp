@@ -23,6 +23,15 @@ inline constexpr std::array setbacks_besides_failures{Setback::coverage, Setback
 // The name of the case in a change that concerns the number of a model's GPUs.
 inline constexpr std::string_view every_case = "*";
 
+// Something that two results both record, and in which they differ. The values of a package begin with its name.
+struct Difference {
+  std::string_view field;
+  std::string before;
+  std::string after;
+
+  auto operator<=>(const Difference&) const = default;
+};
+
 // What `gate`, `diff`, `regressions`, `accept` and the reports all list. A lane may have several.
 struct LaneChange {
   LaneChangeKind kind = LaneChangeKind::status;
@@ -30,8 +39,8 @@ struct LaneChange {
   LaneKey lane;
   std::optional<Result> before;
   std::optional<Result> after;
-  std::vector<std::string_view> changed;  // see changed_between()
-  std::string detail;                     // what the two results do not show
+  std::vector<Difference> changed;
+  std::string detail;  // what the two results do not show
 
   // A change that may have lasted names the runs on either side of its beginning.
   std::string last_good;
@@ -46,7 +55,12 @@ LaneChange change_between(const LaneHistory& history, const LaneSample* before, 
 void date_change(LaneChange& change, const LaneHistory& history, const LaneCard& card, RunIndex last_good,
                  RunIndex first_bad);
 
-// Returns which of revision, case_hash, toolkit_version, driver and code_hash are set in both samples and differ.
-std::vector<std::string_view> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b);
+// Compares revision, case_hash, toolkit_version, driver, code_hash and packages.
+std::vector<Difference> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b);
+
+// Returns whether the two results are of different commits, and their hashes do not show that this is of no account.
+bool may_differ_by_commit(const LaneHistory& history, const LaneSample& a, const LaneSample& b);
+// Returns whether nothing that is known to matter has changed between them.
+bool is_same_trial(const LaneHistory& history, const LaneSample& a, const LaneSample& b);
 
 }  // namespace warpcheck

@@ -103,11 +103,8 @@ class ChangeSearch {
       noise.times.add(cards);
       follow_cards(noise.outputs, cards, [&](LaneNoise::Output& output, const LaneSample& older) {
         if (!is_right(older.status)) return;
-        if (output.newer && outputs_differ(older, *output.newer)) {
-          auto changed = changed_between(history_, older, *output.newer);
-          std::erase(changed, "revision");
-          noise.output_varies |= changed.empty();
-        }
+        noise.output_varies |=
+            output.newer && outputs_differ(older, *output.newer) && is_same_trial(history_, older, *output.newer);
         output.newer = older;
       });
       return ++noise.passes < most_passes ? Walk::on : Walk::stop;

@@ -27,13 +27,11 @@ void count_run(const LaneHistory& history, Cards cards, FlakeTrack& track) {
     ++own.checked;
     if (sample.status == Status::flaky || passed_on_retry(sample.status, sample.attempts)) ++own.flaky;
   }
+  if (history.runs()[cards[0].run].is_aside) return;
   follow_cards(track.later, cards, [&](FlakeTrack::Later& later, const LaneSample& sample) {
     if (!is_checked(sample.status)) return;
     const auto nothing_changed = [&](RunIndex a, RunIndex b) {
-      auto changed = changed_between(history, history.sample_at(later, a), history.sample_at(later, b));
-      // The revision changes with every commit, so only the hashes show whether this case changed.
-      std::erase(changed, "revision");
-      return changed.empty();
+      return is_same_trial(history, history.sample_at(later, a), history.sample_at(later, b));
     };
     const auto [middle, newest] = later.runs;
     if (is_right(sample.status) && later.statuses[0] == Status::fail && is_right(later.statuses[1]) &&

@@ -51,24 +51,19 @@ void explain_family(const LaneHistory& history, const CaseFamily& family) {
   std::vector<Bindings> failing;
   failing.reserve(family.faults.size());
   for (const CaseFault* fault : family.faults)
-    failing.push_back(history.lanes()[fault->lanes.front()->lane].id.parameters());
+    failing.push_back(history.lanes()[fault->lanes.front().lane].id.parameters());
   const std::set<std::string> names = telling_parameters(failing, family.passing);
-  const auto with_values = [&](const std::set<FactorSetting>& settings, const std::vector<Bindings>& instances) {
-    std::set<FactorSetting> widened;
-    for (const std::string& value : values_among(instances, names)) {
-      for (FactorSetting setting : settings) {
-        setting[Factor::params] = history.keep(value);
-        widened.insert(setting);
-      }
-    }
-    return widened;
+  const auto settings_of = [&](const std::vector<Bindings>& instances) {
+    std::set<FactorSetting> settings;
+    for (const std::string& value : values_among(instances, names))
+      settings.insert(FactorSetting::of(Factor::params, history.keep(value)));
+    return settings;
   };
-  const Separation separation{{Factor::params}, with_values({FactorSetting()}, failing)};
-  const std::set<FactorSetting> passes = with_values({FactorSetting()}, family.passing);
-  for (std::size_t n = 0; n < failing.size(); ++n) {
-    CaseFault& fault = *family.faults[n];
-    fault.account = {with_values(fault.account.failures, {failing[n]}), {separation}};
-    fault.passes = passes;
+  const Separation separation{{Factor::params}, settings_of(failing)};
+  const std::set<FactorSetting> passes = settings_of(family.passing);
+  for (CaseFault* fault : family.faults) {
+    fault->explanations.front() = separation;
+    fault->passes = passes;
   }
 }
 
@@ -77,8 +72,8 @@ void explain_family(const LaneHistory& history, const CaseFamily& family) {
 void explain_by_parameters(const LaneHistory& history, const Streaks& streaks, std::vector<CaseFault>& faults) {
   std::map<FamilyName, CaseFamily> families;
   for (CaseFault& fault : faults) {
-    const TestId& id = history.lanes()[fault.lanes.front()->lane].id;
-    if (fault.passes.empty() && id.instance != id.without_parameters())
+    const TestId& id = history.lanes()[fault.lanes.front().lane].id;
+    if (fault.passes.empty() && fault.tally.failed == 0 && id.instance != id.without_parameters())
       families[family_of(id)].faults.push_back(&fault);
   }
   if (families.empty()) return;
@@ -87,8 +82,8 @@ void explain_by_parameters(const LaneHistory& history, const Streaks& streaks, s
     const auto fails = [&](LaneIndex lane) { return std::ranges::any_of(streaks[lane], &Streak::is_failing); };
     if (family == families.end() || std::ranges::any_of(lanes, fails)) return;
     const auto passes_beside_a_failure = [&](LaneIndex lane) {
-      const auto is_beside = [&](const Streak* failing) {
-        return history.lanes()[failing->lane].slot == history.lanes()[lane].slot;
+      const auto is_beside = [&](const Streak& failing) {
+        return history.lanes()[failing.lane].slot == history.lanes()[lane].slot;
       };
       return std::ranges::any_of(streaks[lane], &Streak::is_passing) &&
              std::ranges::any_of(family->second.faults,

@@ -14,6 +14,9 @@ namespace {
 // Another cause, or a growth in resources, is no longer listed once it has lasted more runs than this.
 constexpr std::size_t longest_look_back = 100;
 
+// So many flaky results in a row are no longer chance.
+constexpr std::size_t fewest_flaky_runs = 3;
+
 // A known failure (`xfail`) is not red, because someone has already acknowledged it.
 bool is_red(const Streak& streak) { return streak.is_failing() && streak.verdict == Status::fail; }
 
@@ -24,10 +27,10 @@ class RegressionSearch {
   std::vector<LaneChange> run() {
     history_.for_each_case(history_.all_lanes(), [&](std::span<const LaneIndex> lanes) {
       const auto has_red = [&](LaneIndex lane) { return std::ranges::any_of(streaks_[lane], is_red); };
-      if (std::ranges::none_of(lanes, has_red)) return;
       for (const LaneIndex lane : lanes) {
         for (const Streak& streak : streaks_[lane]) add_if_broken(streak);
       }
+      if (std::ranges::none_of(lanes, has_red)) return;
       for (const LaneChangeKind kind : {LaneChangeKind::toolkit, LaneChangeKind::driver}) compare_releases(kind, lanes);
     });
     add_growths();
@@ -45,7 +48,10 @@ class RegressionSearch {
   }
 
   void add_if_broken(const Streak& streak) {
-    if (!is_red(streak) || !streak.slot->chosen) return;
+    if (!streak.slot->chosen) return;
+    if (streak.flaky_runs >= fewest_flaky_runs && streak.is_passing())
+      add(LaneChangeKind::broke, streak, *streak.verdict_run, streak.first_flaky, streak.last_flaky);
+    if (!is_red(streak)) return;
     if (streak.last_good) {
       add(LaneChangeKind::broke, streak, *streak.last_good, *streak.first_bad, *streak.verdict_run);
       return;

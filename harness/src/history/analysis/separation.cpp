@@ -57,6 +57,18 @@ FactorValues values_of(const std::set<FactorSetting>& settings, Factor factor) {
   return values;
 }
 
+Separation Separation::with(Factor factor, const std::set<FactorSetting>& values) const {
+  Separation narrowed{factors, {}};
+  narrowed.factors.push_back(factor);
+  for (FactorSetting setting : bad) {
+    for (const FactorSetting& value : values) {
+      setting[factor] = value[factor];
+      narrowed.bad.insert(setting);
+    }
+  }
+  return narrowed;
+}
+
 bool Separation::is_product() const {
   std::size_t combinations = 1;
   for (const Factor factor : factors) combinations *= values_of(bad, factor).size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <set>
 #include <span>
 #include <vector>
@@ -18,6 +19,9 @@ struct Separation {
   std::vector<Factor> factors;
   std::set<FactorSetting> bad;
 
+  bool involves(Factor factor) const { return std::ranges::count(factors, factor) > 0; }
+  // Returns this explanation, narrowed to these values of one more factor.
+  Separation with(Factor factor, const std::set<FactorSetting>& values) const;
   // Returns whether `bad` holds every combination of the factors' bad values.
   bool is_product() const;
   // Returns the number of values needed to state this explanation.

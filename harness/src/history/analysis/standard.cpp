@@ -198,6 +198,7 @@ class ShortfallSearch {
       Steady& steady = *witnesses.at(cards[0].lane);
       const RunIndex run = cards[0].run;
       if (steady.has_relapsed || run <= steady.accepted_in) return Walk::stop;
+      if (history_.runs()[run].is_aside) return Walk::on;
       const bool is_own = cards[0].lane == steady.failure.lane;
       const bool passes = std::ranges::all_of(cards, is_right, &LaneSample::status);
       if (is_own && !passes) steady.failed_in = run;

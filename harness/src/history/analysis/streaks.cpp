@@ -14,8 +14,9 @@ bool was_ever_good(const StoredLane& lane) {
   return lane.bounds.has_seen(is_right) || (lane.slot->device.empty() && lane.bounds.has_seen(Status::built));
 }
 
-void extend_streak(Streak& streak, const StoredLane& lane, const LaneSample& older) {
+void extend_streak(Streak& streak, const LaneHistory& history, const LaneSample& older) {
   if (streak.is_whole) return;
+  const StoredLane& lane = history.lanes()[older.lane];
   if (!streak.latest_run) {
     streak.latest_run = older.run;
     streak.is_lean =
@@ -24,6 +25,15 @@ void extend_streak(Streak& streak, const StoredLane& lane, const LaneSample& old
   if (!streak.last_checked && is_checked(older.status)) streak.last_checked = older.run;
 
   const bool good = is_good_in(lane, older.status);
+  const bool is_aside = history.runs()[older.run].is_aside;
+  if (good || is_wrong(older.status)) {
+    if (!streak.counts_runs_aside) streak.counts_runs_aside = is_aside && !good;
+    if (is_aside && !*streak.counts_runs_aside && lane.bounds.has_seen(is_wrong)) return;
+  }
+  if (older.status == Status::flaky && !streak.verdict_run && !is_aside) {
+    if (streak.flaky_runs++ == 0) streak.last_flaky = older.run;
+    streak.first_flaky = older.run;
+  }
   if (!streak.verdict_run && (good || is_wrong(older.status))) {
     streak.verdict_run = older.run;
     streak.verdict = older.status;
@@ -58,8 +68,7 @@ Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& l
     std::vector<Streak>& own = streaks[lane];
     own.reserve(cards.size());
     const std::size_t present = own.size();
-    follow_cards(own, cards,
-                 [&](Streak& streak, const LaneSample& older) { extend_streak(streak, history.lanes()[lane], older); });
+    follow_cards(own, cards, [&](Streak& streak, const LaneSample& older) { extend_streak(streak, history, older); });
     const bool is_recent = *own[0].latest_run - cards[0].run < longest_absence;
     if (!is_recent) own.resize(present);
     const std::int64_t last_arrival = std::ranges::max(own, {}, &Streak::arrival).arrival;

@@ -18,7 +18,13 @@ struct Streak : LaneCard {
   Status verdict = Status::error;
   std::optional<RunIndex> first_bad;
   std::optional<RunIndex> last_good;  // the last good result before `first_bad`
-  bool is_whole = false;              // no older result could change it
+  // The flaky results since the verdict.
+  std::size_t flaky_runs = 0;
+  RunIndex first_flaky = 0;
+  RunIndex last_flaky = 0;
+  // A run that is aside from the main line counts only if the newest such run has failed.
+  std::optional<bool> counts_runs_aside;
+  bool is_whole = false;  // no older result could change it
 
   bool is_failing() const { return verdict_run && is_wrong(verdict); }
   bool is_passing() const { return verdict_run && !is_wrong(verdict); }

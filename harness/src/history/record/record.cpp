@@ -45,6 +45,8 @@ void for_each_key(auto& part, const auto& visit) {
   visit("started", part.started);
   visit("label", part.label);
   visit("revision", part.revision);
+  visit("commit_time", part.commit.time);
+  visit("branches", part.commit.branches);
   visit("host", part.host);
   visit("command", part.command);
   visit("warpcheck_version", part.warpcheck_version);
@@ -60,6 +62,7 @@ void for_each_key(auto& part, const auto& visit) {
   visit("lanes", part.lanes);
   visit("results", part.results);
   visit("ended_suites", part.ended_suites);
+  visit("packages", part.packages);
   visit("gaps", part.gaps);
 }
 

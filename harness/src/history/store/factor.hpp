@@ -7,19 +7,27 @@
 namespace warpcheck {
 
 // A property of a result that may explain a failure or a changed output. If explanations tie, the earlier factor wins.
-enum class Factor : std::uint8_t { toolkit, driver, arch, device_name, device, case_hash, params };
+enum class Factor : std::uint8_t { toolkit, driver, arch, device_name, device, case_hash, params, packages, revision };
 
-inline constexpr std::array all_factors{Factor::toolkit, Factor::driver,    Factor::arch,  Factor::device_name,
-                                        Factor::device,  Factor::case_hash, Factor::params};
+inline constexpr std::array all_factors{Factor::toolkit,     Factor::driver,   Factor::arch,
+                                        Factor::device_name, Factor::device,   Factor::case_hash,
+                                        Factor::params,      Factor::packages, Factor::revision};
 
 constexpr std::string_view name_of(Factor factor) {
-  constexpr std::array names{"toolkit", "driver", "arch", "device_name", "device", "case_hash", "params"};
+  constexpr std::array names{"toolkit",   "driver", "arch",     "device_name", "device",
+                             "case_hash", "params", "packages", "revision"};
   return names.at(static_cast<std::size_t>(factor));
 }
 
 // A value for each factor. The value is empty if the factor does not apply.
 struct FactorSetting {
   std::array<std::string_view, all_factors.size()> values;
+
+  static FactorSetting of(Factor factor, std::string_view value) {
+    FactorSetting setting;
+    setting[factor] = value;
+    return setting;
+  }
 
   std::string_view& operator[](Factor factor) { return values[static_cast<std::size_t>(factor)]; }
   std::string_view operator[](Factor factor) const { return values[static_cast<std::size_t>(factor)]; }

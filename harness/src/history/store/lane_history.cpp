@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "history/store/main_line.hpp"
 #include "history/store/slot_choice.hpp"
 #include "history/store/toolkit_names.hpp"
 #include "support/version.hpp"
@@ -132,6 +133,7 @@ void LaneHistory::load_runs(const HistoryFilter& filter) {
   runs_ = stored_runs(database_);
   if (filter.label) std::erase_if(runs_, [&](const StoredRun& run) { return run.label != filter.label; });
   if (!filter.last_run.empty()) runs_.resize(run_named(filter.last_run) + 1);
+  mark_runs_aside(runs_);
 }
 
 void LaneHistory::load_environments() {
@@ -343,6 +345,20 @@ std::string_view LaneHistory::text(std::int64_t id) const {
   const auto [entry, is_new] = texts_.try_emplace(id);
   if (is_new && find_text_.with(id).next()) entry->second = find_text_.text(0);
   return entry->second;
+}
+
+const Packages& LaneHistory::packages_of(const LaneSample& sample) const {
+  static const Packages unknown;
+  const auto [loaded, is_new] = packages_.try_emplace(sample.run);
+  for (RunPart& part : is_new ? parts_of(database_, runs_[sample.run]) : std::vector<RunPart>()) {
+    for (auto& [instance, by_toolkit] : part.packages) {
+      for (auto& [toolkit, packages] : by_toolkit) loaded->second[{part.host, instance, toolkit}].merge(packages);
+    }
+  }
+  if (loaded->second.empty()) return unknown;
+  const auto found = loaded->second.find(
+      {sample.environment->host, std::string(lanes_[sample.lane].id.instance), sample.environment->toolkit});
+  return found == loaded->second.end() ? unknown : found->second;
 }
 
 FactorSetting LaneHistory::setting_of(const LaneSample& sample) const {

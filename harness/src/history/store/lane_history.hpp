@@ -92,6 +92,9 @@ class LaneHistory {
   std::string_view text(std::int64_t id) const;
   // Keeps a text that was derived from the history for as long as the history's own.
   std::string_view keep(std::string text) const { return *kept_.insert(std::move(text)).first; }
+  // Returns what the result's suite or program loaded on its host, as far as that is known.
+  const Packages& packages_of(const LaneSample& sample) const;
+  // Leaves out the factors that follow from a comparison: the parameters, the packages and the revision.
   FactorSetting setting_of(const LaneSample& sample) const;
   // The result lacks its output, which StoredOutputs gives.
   Result result_of(const LaneSample& sample) const;
@@ -125,6 +128,8 @@ class LaneHistory {
   std::vector<std::size_t> first_pieces_;  // of each lane, and then the end
   bool has_every_case_ = true;
   mutable std::set<std::string> kept_;
+  // By run, and then by host, instance and toolkit.
+  mutable std::map<RunIndex, std::map<std::array<std::string, 3>, Packages>> packages_;
   mutable SqlStatement find_sample_;
   mutable SqlStatement find_text_;
   mutable std::unordered_map<std::int64_t, std::string> texts_;

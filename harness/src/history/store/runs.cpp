@@ -27,23 +27,27 @@ struct ColumnReader {
 std::vector<StoredRun> read_runs(const HistoryDatabase& database, SqlStatement& rows) {
   std::vector<StoredRun> runs;
   auto tallies = database.prepare("SELECT status, count FROM tallies WHERE run = ?");
+  auto parts = database.prepare(
+      "SELECT min(json_extract(record, '$.command') IS 'build') OVER (), json_extract(record, '$.commit_time'), value "
+      "FROM run_parts LEFT JOIN json_each(record, '$.branches') WHERE run = ?");
   while (rows.next()) {
     StoredRun& run =
         runs.emplace_back(StoredRun{rows.integer(0), rows.text(1), rows.text(2), rows.text(3), rows.text(4)});
     for (const RunState state : {RunState::running, RunState::interrupted}) {
       if (rows.view(5) == name_of(state)) run.state = state;
     }
-    run.only_built = rows.integer(6) != 0;
-    run.sorted_as = rows.text(7);
+    run.sorted_as = rows.text(6);
+    for (parts.with(run.id); parts.next();) {
+      run.only_built = parts.integer(0) != 0;
+      run.commit.time = std::max(run.commit.time, parts.real(1));
+      if (parts.type(2) != SQLITE_NULL) run.commit.branches.insert(parts.text(2));
+    }
     for (tallies.with(run.id); tallies.next();) run.counts.counts.at(tallies.integer(0)) = tallies.integer(1);
   }
   return runs;
 }
 
-constexpr std::string_view select_runs =
-    "SELECT sequence, run, started, label, revision, state, "
-    "(SELECT min(json_extract(record, '$.command') IS 'build') FROM run_parts WHERE run_parts.run = sequence), "
-    "sorted_as FROM runs";
+constexpr std::string_view select_runs = "SELECT sequence, run, started, label, revision, state, sorted_as FROM runs";
 
 }  // namespace
 

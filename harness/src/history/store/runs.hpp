@@ -34,6 +34,8 @@ struct StoredRun {
   StatusCounts counts;
   std::string sorted_as;    // `started`, unless that was before the start of a run that had already been placed
   bool only_built = false;  // it came from `build`, where `built` is success
+  CommitPlace commit;
+  bool is_aside = false;  // see mark_runs_aside()
 };
 
 // Returns the runs, oldest first. Runs that started in the same second are in the order in which they were stored.

@@ -156,6 +156,126 @@ TEST_F(Blame, AMorningOfHundredsOfFailuresIsAHandfulOfGroups) {
   EXPECT_FALSE(groups.at(2).exact);
 }
 
+// One test of a suite on one card, with a new commit each night.
+class BlameOverTime : public Blame {
+ protected:
+  BlameOverTime() {
+    cases = {"s::t"};
+    toolkits.resize(1);
+    archs.resize(1);
+    gpus = 1;
+  }
+
+  void commit_nights(int nights, const std::function<void(const Lane&)>& plant) {
+    run_nights(nights, [&](const Lane& lane) {
+      lane.result.revision = fmt::format("c{}", lane.night);
+      plant(lane);
+    });
+  }
+
+  void load(int night, const Packages& packages) const {
+    RunPart part = part_for(sound_result("s", night), RunState::complete);
+    part.revision = fmt::format("c{}", night);
+    part.packages["s"]["12.4"] = packages;
+    store(part);
+  }
+};
+
+TEST_F(BlameOverTime, AllThatChangedTogetherIsNamed) {
+  load(2, {{"blas", "1"}, {"numpy", "1"}, {"torch", "1"}});
+  load(3, {{"blas", "2"}, {"numpy", "1"}, {"torch", "2"}, {"new", "1"}});
+  commit_nights(5, [](const Lane& lane) {
+    if (lane.night >= 3) lane.result.driver = "580.65";
+    lane.fail_if(lane.night >= 3);
+  });
+  EXPECT_THAT(blamed(), ElementsAre("driver=580.65 or packages=blas 2,torch 2 or revision=c3 in s::t"));
+  EXPECT_EQ(groups.at(0).last_good, 1);
+}
+
+TEST_F(BlameOverTime, APassAtTheNewCommitClearsIt) {
+  gpus = 8;
+  commit_nights(4, [](const Lane& lane) {
+    if (lane.night >= 3 && lane.gpu < 4) lane.result.driver = "580.65";
+    lane.fail_if(lane.night >= 3 && lane.gpu < 4);
+  });
+  EXPECT_THAT(blamed(), ElementsAre("driver=580.65 in s::t"));
+}
+
+TEST_F(BlameOverTime, ACommitMayBreakOneTargetAlone) {
+  archs = {"sm_90", "compute_80"};
+  commit_nights(4, [](const Lane& lane) { lane.fail_if(lane.night >= 3 && lane.result.arch == "sm_90"); });
+  EXPECT_THAT(blamed(), ElementsAre("arch=sm_90 revision=c3 in s::t"));
+}
+
+TEST_F(BlameOverTime, AKernelThatNoCommitHasTouchedClearsThem) {
+  cases = {"kernel"};
+  commit_nights(4, [](const Lane& lane) {
+    if (lane.night >= 3) lane.result.driver = "580.65";
+    lane.fail_if(lane.night >= 3);
+  });
+  EXPECT_THAT(blamed(), ElementsAre("driver=580.65 in kernel"));
+}
+
+TEST_F(BlameOverTime, ARentedCardIsSuspectUntilTheNextOneFailsToo) {
+  const auto plant = [](const Lane& lane) {
+    lane.result.device = fmt::format("GPU-{}", lane.night);
+    lane.fail_if(lane.night >= 4);
+  };
+  commit_nights(4, plant);
+  EXPECT_THAT(blamed(), ElementsAre("revision=c4 or device=GPU-4 in s::t"));
+  commit_nights(1, plant);
+  EXPECT_THAT(blamed(), ElementsAre("revision=c4 in s::t"));
+}
+
+TEST_F(BlameOverTime, RentedCardsThatFailAlikePointToTheirModel) {
+  gpus = 2;
+  commit_nights(3, [](const Lane& lane) {
+    lane.result.device = fmt::format("GPU-{}-{}", lane.gpu, lane.night);
+    if (lane.gpu == 1) lane.result.device_name = "B200";
+    lane.fail_if(lane.gpu == 1);
+  });
+  EXPECT_THAT(blamed(), ElementsAre("device_name=B200 in s::t"));
+}
+
+TEST_F(BlameOverTime, BadCardsInAQueueAreNamedOnEveryNight) {
+  cases = {"s::t", "s::u", "s::v"};
+  const auto plant = [](const Lane& lane) {
+    const char card = std::string_view("abxcydabxcydaxbe")[lane.night - 1];
+    lane.result.device = card;
+    lane.fail_if(card >= 'x');
+  };
+  commit_nights(13, plant);
+  for (int night = 14; night <= 16; ++night) {
+    commit_nights(1, plant);
+    EXPECT_THAT(blamed(), ElementsAre("device=x,y in s::t s::u s::v")) << night;
+  }
+}
+
+TEST_F(BlameOverTime, ACardThatFailsEachTestOnlyOnceIsFoundByThemAll) {
+  gpus = 8;
+  cases = {"s::0", "s::1", "s::2", "s::3", "s::4", "s::5", "s::6", "s::7"};
+  commit_nights(12, [](const Lane& lane) {
+    lane.fail_if(lane.gpu == 3 && lane.result.test == std::to_string(lane.night - 5), Status::flaky);
+  });
+  EXPECT_THAT(blamed(), ElementsAre(testing::StartsWith("device=GPU-3 in s::0 s::1")));
+  EXPECT_FALSE(groups.at(0).exact);
+}
+
+TEST_F(BlameOverTime, AFlakeThatHasStoppedOrBecomeSteadyIsNoLongerOne) {
+  gpus = 4;
+  const auto plant = [](const Lane& lane) {
+    lane.fail_if(lane.night <= 12 && lane.night % 4 == lane.gpu, Status::flaky);
+    lane.fail_if(lane.night > 24);
+  };
+  commit_nights(12, plant);
+  EXPECT_THAT(blamed(), ElementsAre(testing::AnyOf(testing::StartsWith("or "), "in s::t")));
+  EXPECT_EQ(groups.at(0).tally.failed, 12);
+  commit_nights(12, plant);
+  EXPECT_THAT(blamed(), ElementsAre());
+  commit_nights(1, plant);
+  EXPECT_THAT(blamed(), ElementsAre("revision=c25 in s::t"));
+}
+
 TEST(Separations, AccountForEachFailureOnceAndCoverNoPass) {
   std::mt19937 random(3);
   const std::array<std::string_view, 3> names{"x", "y", "z"};

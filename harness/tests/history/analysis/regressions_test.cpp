@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "history/made_up_farm.hpp"
 
 namespace warpcheck {
@@ -20,7 +22,8 @@ class Regressions : public MadeUpFarm {
                            change.kind == LaneChangeKind::broke  ? "status"
                            : change.setback == Setback::coverage ? "coverage"
                                                                  : name_of(change.kind),
-                           change.lane.case_name, change.last_good, change.first_bad, fmt::join(change.changed, " "))];
+                           change.lane.case_name, change.last_good, change.first_bad,
+                           fmt::join(change.changed | std::views::transform(&Difference::field), " "))];
     }
     return counts;
   }
@@ -49,6 +52,14 @@ TEST_F(Regressions, WhatIsMendedKnownOrNeverPassedIsNotListed) {
     lane.fail_if(lane.is("known") && lane.night > 2, Status::xfail);
   });
   EXPECT_EQ(found(), LaneCounts());
+}
+
+TEST_F(Regressions, ALaneThatHasBecomeFlakyEachNightIsOne) {
+  const auto plant = [](const Lane& lane) { lane.fail_if(lane.is("a") && lane.night > 1 && lane.gpu == 0, Status::flaky); };
+  run_nights(3, plant);
+  EXPECT_EQ(found(), LaneCounts());
+  run_nights(1, plant);
+  EXPECT_EQ(found(), (LaneCounts{{"status a night-01 night-02 []", 8}}));
 }
 
 TEST_F(Regressions, APartialRunAnErrorAndAFlakeHideNothing) {
