@@ -58,12 +58,13 @@ add_folder(run USES support model toolchain worker reference plan gpus suites TH
 add_folder(triage USES support model toolchain cpu worker history/analysis plan gpus suites run THIRD_PARTY fmt nlohmann re2)
 add_folder(repro USES support model data spec toolchain worker plan suites triage THIRD_PARTY fmt re2)
 add_folder(hunt USES support model data spec toolchain plan gpus run THIRD_PARTY fmt re2)
-add_folder(report USES support model history/record history/store history/analysis triage THIRD_PARTY fmt kainjow
+add_folder(bisect USES support model spec history/record history/store history/analysis gpus triage THIRD_PARTY fmt re2)
+add_folder(report USES support model history/record history/store history/analysis triage bisect THIRD_PARTY fmt kainjow
   nlohmann pugixml re2)
 add_folder(lifecycle USES support model data spec toolchain worker history/record history/store history/analysis plan bundle
   gpus suites run report THIRD_PARTY fmt re2)
 add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis gpus
-  suites run triage repro hunt report lifecycle THIRD_PARTY CLI fmt re2)
+  suites run triage repro hunt bisect report lifecycle THIRD_PARTY CLI fmt re2)
 
 target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threads ${CMAKE_DL_LIBS})
 # At -O2 GCC vectorises only loops of a known length, and none that select between floats.
@@ -72,7 +73,7 @@ target_compile_options(warpcheck_data PRIVATE
 # At -O2 GCC 13 reports these falsely inside fmt 9.
 target_compile_options(warpcheck_data PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds -Wno-stringop-overflow>)
 # These wait on other processes most of the time, and compile much faster so.
-foreach(folder toolchain draft reference plan bundle gpus suites run triage repro hunt report lifecycle cli)
+foreach(folder toolchain draft reference plan bundle gpus suites run triage repro hunt bisect report lifecycle cli)
   target_compile_options(warpcheck_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 set_source_files_properties(src/support/build_info.cpp PROPERTIES

@@ -57,6 +57,7 @@ std::span<const CommandGroup> all_commands() {
        }},
       {"Finding the cause",
        {
+           {"bisect", "Find the commit that broke a test", "warpcheck bisect ctest::Solver.Large", define_bisect},
            {"triage", "Run experiments that name what is to blame for a failure",
             "warpcheck triage toolkit-bugs/max3-negated", define_triage},
            {"repro", "Write a reproducer that needs only nvcc", "warpcheck repro toolkit-bugs/max3-negated -o max3",

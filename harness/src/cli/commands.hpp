@@ -53,6 +53,7 @@ Action define_import(CLI::App& command);
 Action define_prune(CLI::App& command);
 
 // Diagnosis.
+Action define_bisect(CLI::App& command);
 Action define_triage(CLI::App& command);
 Action define_repro(CLI::App& command);
 Action define_hunt(CLI::App& command);

@@ -24,6 +24,8 @@ Suspect case_of(const Result& result, const Workload& workload) {
   return suspect;
 }
 
+}  // namespace
+
 std::optional<DeviceInfo> device_like(const Result& result, const std::vector<DeviceInfo>& devices) {
   if (result.device == cpu_device) return host_as_device();
   const auto likeness = [&](const DeviceInfo& device) {
@@ -34,8 +36,6 @@ std::optional<DeviceInfo> device_like(const Result& result, const std::vector<De
   const auto best = std::ranges::max_element(devices, {}, likeness);
   return best == devices.end() || !std::get<0>(likeness(*best)) ? std::nullopt : std::optional(*best);
 }
-
-}  // namespace
 
 std::vector<Result> stored_failures(Laboratory& laboratory, Selection selection) {
   const Workload& workload = laboratory.workload();

@@ -7,6 +7,9 @@
 
 namespace warpcheck {
 
+// Returns the result's own device, or else the most similar one of its compute capability.
+std::optional<DeviceInfo> device_like(const Result& result, const std::vector<DeviceInfo>& devices);
+
 // Returns the failures, known or not, that are the latest verdict of a chosen lane. New failures precede known
 // failures, and each group is sorted newest first.
 std::vector<Result> stored_failures(Laboratory& laboratory, Selection selection);

@@ -1,0 +1,341 @@
+#include "bisect/bisection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bisect/stored_range.hpp"
+#include "gpus/gpu_pool.hpp"
+#include "model/failure_pattern.hpp"
+#include "spec/project.hpp"
+#include "support/archive.hpp"
+#include "support/text.hpp"
+#include "triage/suspect.hpp"
+
+namespace warpcheck {
+
+WARPCHECK_ARCHIVED(CommitVerdict, answer, is_machines_fault, cause, detail)
+
+namespace {
+
+using Words = std::vector<std::string>;
+using Kind = BisectFinding::Kind;
+
+const Case* case_of(const TestId& id, const std::vector<Case>& cases) {
+  const auto found = std::ranges::find(cases, id.instance, &Case::name);
+  return found == cases.end() ? nullptr : &*found;
+}
+
+std::vector<Case> cases_for(const BisectRequest& request, const Config& config) {
+  std::vector<Case> cases = load_cases(config, {request.wanted}, {}, NameKinds::of_cases_or_tests);
+  if (cases.empty()) throw InputError("no case is chosen; `warpcheck list` prints their names");
+  return cases;
+}
+
+std::optional<StoredRange> range_in_history(const BisectRequest& request, const Config& config,
+                                            const std::vector<Case>& cases) {
+  if (!fs::exists(config.database)) return std::nullopt;
+  const HistoryDatabase database(config.database, HistoryDatabase::Access::read);
+  HistoryFilter filter{.selection = request.selection};
+  filter.chooses_id = [&](const TestId& id) {
+    const Case* instance = case_of(id, cases);
+    return instance != nullptr && (id.test.empty() || !instance->program || instance->program->chosen_tests.empty() ||
+                                   any_glob_matches(instance->program->chosen_tests, id.test));
+  };
+  if (!request.label.empty()) filter.label = request.label;
+  // An index means nothing in the history.
+  const auto is_index = [](const std::string& word) { return word.find_first_not_of("0123456789") == word.npos; };
+  std::erase_if(filter.selection.devices, is_index);
+  std::erase_if(filter.selection.excluded_devices, is_index);
+  auto range = stored_range({database, filter});
+  // The flags may ask for a failure to be sought in a lane where it has not been seen.
+  filter.selection = {};
+  if (!range) range = stored_range({database, filter});
+  // A range that the user gives has nothing to do with a failure that has gone.
+  return range && (range->is_standing || request.good.empty()) ? range : std::nullopt;
+}
+
+Words flags_of(const Selection& selection) {
+  Words flags;
+  for (const auto& [flag, values] : {std::pair{"--toolkit", selection.toolkits},
+                                     {"--arch", selection.archs},
+                                     {"--device", selection.devices},
+                                     {"--exclude-device", selection.excluded_devices},
+                                     {"--driver", selection.drivers}}) {
+    for (const std::string& value : values) {
+      // The run has another working folder.
+      const bool is_path = contains(value, "/") && fs::exists(value);
+      if (!value.empty()) flags.insert(flags.end(), {flag, is_path ? fs::absolute(value).native() : value});
+    }
+  }
+  return flags;
+}
+
+class Bisection {
+ public:
+  Bisection(const BisectRequest& request, const Config& config, const BisectObserver& observer)
+      : request_(request), config_(config), observer_(observer) {}
+
+  BisectReport run() {
+    const std::string good = good_commit();
+    bad_ = !request_.bad.empty() ? repository_.commit_named(request_.bad, "--bad")
+           : stored_             ? commit_of(stored_->first_bad, "--bad")
+                                 : repository_.commit_named("HEAD", "the default of --bad");
+    repository_.commits_between(good, bad_);
+    if (stored_) {
+      seek(stored_->failure);
+    } else if (auto report = look_for_a_failure(good)) {
+      return std::move(*report);
+    }
+    BisectReport report = search_from(good);
+    if (request_.good.empty() && report.finding.may_be_older()) {
+      const std::string older = stored_->long_good->revision.substr(0, stored_->long_good->revision.find("-dirty"));
+      if (older != good && repository_.is_ancestor(older, good)) {
+        observer_.remark("The last good commit fails now and then, so it may have passed by luck. Going further back.");
+        stored_->last_good = stored_->long_good;
+        report = search_from(repository_.commit_named(older, "an older good run"));
+      }
+    }
+    if (report.finding.kind != Kind::undecided) {
+      for (const Digest& key : journal_keys_) fs::remove(cache_.path_of(key));
+    }
+    return report;
+  }
+
+ private:
+  using Journal = std::map<std::string, std::vector<CommitVerdict>>;  // by commit
+
+  NamedCommit named(const std::string& commit) const { return {commit, repository_.subject_of(commit)}; }
+
+  std::string commit_of(const Result& result, const char* flag) const {
+    const std::string& revision = result.revision;
+    if (revision.empty()) throw InputError(fmt::format("run {} has no revision, so give {}", result.run, flag));
+    if (revision.ends_with("-dirty"))
+      throw InputError(
+          fmt::format("run {} tested uncommitted edits, which no commit has; if they do not matter, add {} "
+                      "{:.12}",
+                      result.run, flag, revision.substr(0, revision.rfind('-'))));
+    return repository_.commit_named(revision, "the revision of run " + result.run);
+  }
+
+  std::string good_commit() const {
+    if (!request_.good.empty()) return repository_.commit_named(request_.good, "--good");
+    if (stored_ && stored_->last_good) return commit_of(*stored_->last_good, "--good");
+    throw InputError(fmt::format("the history has no {}, so name a commit at which it passed with --good",
+                                 stored_ ? fmt::format("pass of {} before its failure", stored_->failure.case_name)
+                                         : "failure of " + request_.wanted));
+  }
+
+  // Narrows the runs to the failure's lane, as far as the flags leave that open.
+  void seek(const Result& failure) {
+    failure_ = failure;
+    if (failure.test.empty()) build_failure_ = failure.detail;
+    Selection lane = request_.selection;
+    if (lane.toolkits.empty()) lane.toolkits = {failure.toolkit};
+    bool keeps_target = lane.archs.empty();
+    if (failure.device.empty()) {
+      lane.devices = lane.excluded_devices = lane.drivers = {};
+    } else {
+      if (lane.drivers.empty() && !failure.driver_name.empty()) lane.drivers = {failure.driver_name};
+      const DeviceInfo device = device_for(failure, lane);
+      lane.devices = {device.id};
+      lane.excluded_devices = {};
+      if (lane.drivers.empty() && config_.drivers != Config().drivers) lane.drivers = {"system"};
+      keeps_target = keeps_target && (device.id == failure.device || device.cc_text() == failure.cc);
+    }
+    if (keeps_target) lane.archs = {failure.arch};
+    flags_ = flags_of(lane);
+    if (stored_ && !stored_->sanitizer_tool.empty())
+      flags_.insert(flags_.end(), {"--sanitize", stored_->sanitizer_tool});
+
+    // A case outside the config's folders is known only by its path.
+    const Case* instance = case_of(failure.id(), cases_);
+    const auto holds_it = [&](const fs::path& folder) { return is_below(folder, instance->file); };
+    words_ = {failure.device.empty() ? "build" : "run",
+              instance == nullptr || std::ranges::any_of(config_.cases, holds_it)
+                  ? failure.case_name
+                  : instance->file.native() + failure.case_name.substr(instance->file_name.size())};
+    words_.insert(words_.end(), flags_.begin(), flags_.end());
+  }
+
+  // Every try is on one card, since a bad one among several would look like a test that fails now and then.
+  DeviceInfo device_for(const Result& failure, Selection lane) const {
+    const bool is_named = !lane.devices.empty();
+    if (!is_named) lane.devices = {failure.device == cpu_device ? std::string(cpu_device) : "gpu"};
+    if (lane.drivers.empty()) lane.drivers = {"system"};
+    const DeviceChoice choice = GpuPool(config_, lane).choice();
+    if (choice.devices.empty()) throw HostError(join(choice.gaps, "\n"));
+    auto device = is_named && failure.device == cpu_device ? std::nullopt : device_like(failure, choice.devices);
+    if (!device && !is_named)
+      throw HostError(fmt::format("{} failed on {} ({}), and no GPU here is like it; choose one with --device",
+                                  failure.case_name, failure.device_name, failure.cc));
+    if (!device) device = choice.devices[0];
+    if (!is_named && device->id != failure.device)
+      observer_.remark(fmt::format("That GPU is not here, so {} ({}) stands in for it.", device->id, device->name));
+    return *device;
+  }
+
+  // With no failure in the history, the two ends show which lane and test are meant. Returns a report if none is.
+  std::optional<BisectReport> look_for_a_failure(const std::string& good) {
+    flags_ = flags_of(request_.selection);
+    words_ = {"run", request_.wanted};
+    words_.insert(words_.end(), flags_.begin(), flags_.end());
+    observer_.remark(fmt::format("The history has no such failure, so {:.12} and {:.12} run first.", good, bad_));
+    const CommitRun before = runner_.run(good, words_);
+    const auto newness = [&](const Result& result) {
+      const Result* old = result_like(result, before.results);
+      return std::tuple(shows_a_failure(result.status), old != nullptr && !shows_a_failure(old->status),
+                        result.cause != Cause::build, result.status != Status::xfail);
+    };
+    BisectReport report{range_from(good, request_.wanted), {Kind::not_reproduced}};
+    for (unsigned& tries = report.finding.after.tries; tries < tries_to_reproduce(request_.most_tries); ++tries) {
+      const CommitRun after = runner_.run(bad_, words_);
+      if (const auto best = std::ranges::max_element(after.results, {}, newness);
+          best != after.results.end() && shows_a_failure(best->status)) {
+        seek(*best);
+        return std::nullopt;
+      }
+      if (std::ranges::none_of(after.results, is_right, &Result::status)) {
+        const bool has_reason = !after.results.empty() && !after.results[0].detail.empty();
+        return BisectReport{report.range,
+                            {Kind::untestable, {bad_}},
+                            {report.range.bad},
+                            has_reason ? after.results[0].detail : after.complaint};
+      }
+      if (tries == 0) observer_.remark("Nothing fails at the bad commit, so it runs again, in case that was luck.");
+    }
+    return report;
+  }
+
+  BisectRange range_from(const std::string& good, const std::string& case_name) const {
+    return {case_name, named(good), named(bad_), repository_.commits_between(good, bad_).size(), flags_};
+  }
+
+  CommitVerdict try_once(const std::string& commit) {
+    const NamedCommit name = named(commit);
+    observer_.started(name, progress_);
+    const Clock::time_point started = Clock::now();
+    const CommitRun run = runner_.run(commit, words_);
+    if (const Result* result = result_like(failure_, run.results)) latest_ = *result;
+    CommitVerdict verdict = judge_commit(run, failure_);
+    if (verdict.answer == CommitAnswer::fail && failure_.cause == Cause::build && commit != bad_ && build_failure_ &&
+        !is_same_build_failure(verdict.detail, *build_failure_))
+      verdict.answer = CommitAnswer::untestable;
+    observer_.ended(name, verdict, Clock::now() - started);
+    return verdict;
+  }
+
+  // An error counts against a commit only if it comes back, while the good commit has none.
+  CommitVerdict try_on_a_sound_machine(const std::string& commit) {
+    if (CommitVerdict verdict = try_once(commit); !verdict.is_machines_fault) return verdict;
+    CommitVerdict control = try_once(good_);
+    if (control.is_machines_fault)
+      throw HostError(
+          fmt::format("{} gets no verdict even at the good commit; once that is mended, the same command "
+                      "goes on from here\n{}",
+                      failure_.case_name, control.detail));
+    return commit == good_ ? control : try_once(commit);
+  }
+
+  // The search asks the same questions again after a stop, and the journal answers them.
+  CommitAnswer answer_for(const std::string& commit) {
+    std::vector<CommitVerdict>& verdicts = journal_[commit];
+    const std::size_t number = asked_[commit]++;
+    if (number == verdicts.size()) {
+      verdicts.push_back(try_on_a_sound_machine(commit));
+      cache_.write(journal_keys_.back(), archived(journal_));
+    }
+    if (commit == bad_ && verdicts[number].answer == CommitAnswer::fail) build_failure_ = verdicts[number].detail;
+    return verdicts[number].answer;
+  }
+
+  // Tries the good commit. Earlier tries count only if it does as it did then, in the same surroundings.
+  void open_journal() {
+    progress_ = {};
+    const CommitVerdict first = try_on_a_sound_machine(good_);
+    Hasher key;
+    key.add("bisect journal 1").add(repository_.top().native()).add(good_).add(bad_).add(words_);
+    key.add(runner_.lent_files()).add(name_of(failure_.cause)).add(static_cast<unsigned>(first.answer));
+    for (const auto& [what, value] : surroundings_of(latest_)) key.add(what).add(value);
+    journal_keys_.push_back(key.digest());
+    const auto kept = cache_.read(key.digest());
+    journal_ = kept ? unarchived<Journal>(*kept) : Journal{{good_, {first}}};
+    asked_.clear();
+    std::size_t tries = 0;
+    for (const auto& [commit, verdicts] : journal_) tries += verdicts.size();
+    if (kept) observer_.remark(fmt::format("Going on from the {} tries of an earlier bisection.", tries));
+  }
+
+  std::string detail_at(const std::string& commit, CommitAnswer answer) {
+    const auto found = std::ranges::find(journal_[commit], answer, &CommitVerdict::answer);
+    return found == journal_[commit].end() ? "" : found->detail;
+  }
+
+  // A program that misses a file of the user's fails at every commit, which does not clear them of the real failure.
+  bool fails_as_in_the_history() {
+    if (!stored_ || stored_->first_bad.detail.empty() || failure_.cause == Cause::build ||
+        !case_of(failure_.id(), cases_)->program)
+      return true;
+    const auto is_alike = [&](const std::string& commit) {
+      const std::string detail = detail_at(commit, CommitAnswer::fail);
+      return common_pattern(failure_pattern(detail), failure_pattern(stored_->first_bad.detail));
+    };
+    return is_alike(good_) || answer_for(bad_) != CommitAnswer::fail || is_alike(bad_);
+  }
+
+  BisectReport search_from(const std::string& good) {
+    good_ = good;
+    BisectReport report{range_from(good, failure_.case_name)};
+    observer_.range(report.range);
+    open_journal();
+    report.knows_last_good = stored_ && stored_->last_good;
+    if (report.knows_last_good) report.changes = what_else_changed(*stored_->last_good, latest_);
+
+    report.finding = find_first_bad(
+        good, repository_.commits_between(good, bad_), [&](const std::string& commit) { return answer_for(commit); },
+        {request_.most_tries, [&](const SearchProgress& progress) { progress_ = progress; }});
+    const Words& found = report.finding.commits;
+    if (report.finding.kind == Kind::no_commit && !fails_as_in_the_history()) {
+      return {report.range,
+              {Kind::untestable, {good}},
+              {report.range.good},
+              fmt::format("It fails in another way than in run {}, and may need files that git does not track.\n{}",
+                          stored_->first_bad.run, detail_at(good, CommitAnswer::fail))};
+    }
+    for (const std::string& commit : found) report.commits.push_back(named(commit));
+    const bool is_hidden = report.finding.kind == Kind::untestable || report.finding.kind == Kind::range;
+    report.evidence =
+        detail_at(found.empty() ? good : found[0], is_hidden ? CommitAnswer::untestable : CommitAnswer::fail);
+    return report;
+  }
+
+  const BisectRequest& request_;
+  const Config& config_;
+  const BisectObserver& observer_;
+  const Cache cache_;
+  const std::vector<Case> cases_ = cases_for(request_, config_);
+  const Repository repository_{cases_[0].folder()};
+  std::optional<StoredRange> stored_ = range_in_history(request_, config_, cases_);
+  const CommitRunner runner_{repository_, config_, cases_, cache_};
+
+  std::string good_;
+  std::string bad_;
+  Result failure_;
+  std::optional<std::string> build_failure_;  // the compiler's messages, once they are known
+  Words flags_;
+  Words words_;
+
+  Result latest_;
+  SearchProgress progress_;
+  std::vector<Digest> journal_keys_;
+  Journal journal_;
+  std::map<std::string, std::size_t> asked_;
+};
+
+}  // namespace
+
+BisectReport bisect(const BisectRequest& request, const Config& config, const BisectObserver& observer) {
+  return Bisection(request, config, observer).run();
+}
+
+}  // namespace warpcheck

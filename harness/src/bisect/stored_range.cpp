@@ -1,0 +1,83 @@
+#include "bisect/stored_range.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "history/analysis/streaks.hpp"
+#include "triage/laboratory.hpp"
+
+namespace warpcheck {
+namespace {
+
+// A test that fails one time in three passes this often in a row once in 3,000 times.
+constexpr std::size_t passes_beyond_luck = 20;
+
+bool has_failed(const LaneSample& sample) { return shows_a_failure(sample.status); }
+
+// Returns the card's passes and failures, newest first. A failed build has a lane of its own, whose passes are those of
+// the lanes that it stands in for.
+std::vector<LaneSample> past_of(const LaneHistory& history, const LaneCard& card) {
+  std::vector<LaneIndex> lanes = history.finer_lanes(card.lane);
+  lanes.insert(std::ranges::lower_bound(lanes, card.lane), card.lane);
+  std::vector<LaneSample> past;
+  history.walk(lanes, history.newest_first(), SampleColumns::all, [&](Cards cards) {
+    const LaneSample& sample =
+        *std::ranges::min_element(cards, {}, [&](const LaneSample& other) { return distance_from(card, other); });
+    const bool is_own = sample.lane == card.lane;
+    if (has_failed(sample) ? !is_own : !is_right(sample.status) && sample.status != Status::built) return Walk::on;
+    if (past.empty() || past.back().run != sample.run) past.push_back(sample);
+    if (is_own) past.back() = sample;
+    return Walk::on;
+  });
+  return past;
+}
+
+std::optional<StoredRange> range_of(const LaneHistory& history, const Streak& streak) {
+  std::vector<LaneSample> past = past_of(history, streak);
+  const auto latest = std::ranges::find_if(past, [&](const LaneSample& sample) {
+    return has_failed(sample) && (!streak.is_failing() || sample.run <= streak.verdict_run);
+  });
+  if (latest == past.end()) return std::nullopt;
+  auto good = std::ranges::find(past, streak.last_good, &LaneSample::run);
+  if (!streak.is_failing() || good == past.end()) good = std::find_if_not(latest, past.end(), has_failed);
+  const auto first_bad = std::find_if(std::reverse_iterator(good), past.rend(), [&](const LaneSample& sample) {
+    return streak.last_good && streak.is_failing() ? sample.run == streak.first_bad : has_failed(sample);
+  });
+
+  StoredRange range{.failure = history.result_of(*latest),
+                    .is_standing = streak.is_failing() || latest == past.begin(),
+                    .first_bad = history.result_of(first_bad == past.rend() ? *latest : *first_bad)};
+  if (good != past.end()) range.last_good = history.result_of(*good);
+  auto oldest = good;
+  for (std::size_t passes = 0; good != past.end() && passes < passes_beyond_luck; ++good) {
+    passes = has_failed(*good) ? 0 : passes + 1;
+    if (passes > 0) oldest = good;
+  }
+  if (range.last_good) range.long_good = history.result_of(*oldest);
+  for (const RunPart& part : parts_of(history.database(), history.runs()[latest->run])) {
+    if (range.failure.cause == Cause::sanitizer && !part.sanitizer_tool.empty())
+      range.sanitizer_tool = part.sanitizer_tool;
+  }
+  return range;
+}
+
+}  // namespace
+
+std::optional<StoredRange> stored_range(const LaneHistory& history) {
+  std::optional<StoredRange> best;
+  const auto rank = [](const StoredRange& range) {
+    const Result& failure = range.failure;
+    return std::tuple(range.is_standing, failure.status != Status::xfail, range.last_good.has_value(), failure.started,
+                      !failure.test.empty());
+  };
+  for (const std::vector<Streak>& cards : lane_streaks(history)) {
+    for (const Streak& streak : cards) {
+      if (!streak.slot->chosen || !history.lanes()[streak.lane].bounds.has_seen(shows_a_failure)) continue;
+      auto range = range_of(history, streak);
+      if (range && (!best || rank(*range) > rank(*best))) best = std::move(range);
+    }
+  }
+  return best;
+}
+
+}  // namespace warpcheck

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "history/store/lane_history.hpp"
+
+namespace warpcheck {
+
+// What the history knows of a failure and of how it began.
+struct StoredRange {
+  Result failure;  // the latest
+  bool is_standing = false;
+  Result first_bad;
+  std::optional<Result> last_good;
+  // An older pass, for a failure that turns out to come only sometimes. Too many passes follow it for all to be luck,
+  // unless it is the oldest.
+  std::optional<Result> long_good;
+  std::string sanitizer_tool;  // if it takes one to see the failure
+};
+
+// Chooses among the failures of the chosen lanes. One that stands comes before one that has gone, a new one before a
+// known one, one that had passed before one that never did, then the latest, and then a test before its suite.
+std::optional<StoredRange> stored_range(const LaneHistory& history);
+
+}  // namespace warpcheck
