@@ -38,8 +38,6 @@ struct Suspect {
   std::vector<std::string> test_arguments() const;
 };
 
-constexpr bool shows_a_failure(Status status) { return is_failure(status) || status == Status::xfail; }
-
 // Runs variants as `warpcheck run` would, but records nothing and ignores `known` entries.
 class Laboratory {
  public:

@@ -26,7 +26,7 @@ struct Evidence : LaneSample {
 class CaseFaultSearch {
  public:
   CaseFaultSearch(const LaneHistory& history, const Streaks& streaks, std::span<const LaneIndex> lanes_of_case)
-      : history_(history) {
+      : history_(history), streaks_(streaks) {
     for (const LaneIndex lane : lanes_of_case) {
       for (const Streak& streak : streaks[lane]) {
         if (streak.verdict_run) latest_.push_back(evidence(streak, *streak.verdict_run));
@@ -195,22 +195,27 @@ class CaseFaultSearch {
     return passes;
   }
 
-  // Where one card follows another, a card is cleared by the next one's failure, and suspect if it came with the fault.
+  // Where cards take turns, one is cleared by the next one's failure, and is suspect until another has had its turn.
   void weigh_the_cards(CaseFault& fault) const {
-    std::set<std::string_view> now;
-    std::set<std::string_view> first;
-    std::set<std::string_view> good;
+    std::set<FactorSetting> failed;
+    std::set<FactorSetting> untried;
+    const auto card_of = [](const LaneCard& card) { return FactorSetting::of(Factor::device, card.slot->device); };
+    bool has_spread = false;
     for (const Streak& streak : fault.lanes) {
-      now.insert(streak.slot->device);
-      first.insert(history_.sample_at(streak, *streak.first_bad).slot->device);
-      good.insert(streak.last_good ? history_.sample_at(streak, *streak.last_good).slot->device : streak.slot->device);
+      failed.insert(card_of(streak));
+      has_spread |= history_.sample_at(streak, *streak.first_bad).slot->card != streak.slot->card;
+      if (streak.last_good) untried.insert(card_of(history_.sample_at(streak, *streak.last_good)));
+      for (const Streak& other : streaks_[streak.lane]) {
+        if (other.is_passing() && other.verdict_run < streak.first_bad) untried.insert(card_of(other));
+      }
     }
+    untried.erase(*failed.begin());
     const auto is_the_card = [](const Separation& it) { return it.involves(Factor::device); };
-    if (first != now && !std::ranges::all_of(fault.explanations, is_the_card)) {
+    if (has_spread && !std::ranges::all_of(fault.explanations, is_the_card)) {
       std::erase_if(fault.explanations, is_the_card);
-    } else if (first == now && now.size() == 1 && good != now &&
-               std::ranges::none_of(fault.explanations, is_the_card)) {
-      fault.explanations.push_back({{Factor::device}, {FactorSetting::of(Factor::device, *now.begin())}});
+    } else if (!has_spread && failed.size() == 1 && !untried.empty() && std::ranges::none_of(fault.explanations, is_the_card)) {
+      fault.explanations.push_back({{Factor::device}, failed});
+      fault.passes.merge(untried);
     }
   }
 
@@ -224,6 +229,7 @@ class CaseFaultSearch {
   }
 
   const LaneHistory& history_;
+  const Streaks& streaks_;
   std::vector<Evidence> latest_;
 };
 

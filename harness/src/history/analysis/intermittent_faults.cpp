@@ -10,6 +10,7 @@ namespace warpcheck {
 namespace {
 
 constexpr std::size_t most_runs = 40;
+constexpr double chance_of_a_new_fault = 1e-4;
 // What is less likely than this is ruled out.
 const double least_log_chance = std::log(0.003);
 
@@ -102,7 +103,7 @@ bool has_broken_anew(const LaneHistory& history, const Streaks& streaks, const R
   const double log_choices = -log_chance_of(latest) - std::log(latest.failed + latest.passed + 1);
   return best.weight + log_chance_of_retries(results) + log_choices - weigh_suspicions(history, past)[0].weight -
              log_chance_of_retries(past) <
-         least_log_chance;
+         std::log(chance_of_a_new_fault);
 }
 
 bool has_stopped(const Results& results, const Suspicion& suspicion) {

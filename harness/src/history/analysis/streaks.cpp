@@ -38,8 +38,11 @@ void extend_streak(Streak& streak, const LaneHistory& history, const LaneSample&
     streak.verdict_run = older.run;
     streak.verdict = older.status;
   }
-  if (is_wrong(older.status)) streak.first_bad = older.run;
-  if (good && streak.first_bad) streak.last_good = older.run;
+  if (is_wrong(older.status)) {
+    streak.first_bad = older.run;
+    streak.last_good.reset();
+  }
+  if (good && streak.first_bad && !streak.last_good) streak.last_good = older.run;
   streak.is_whole = good || !(was_ever_good(lane) || (!streak.verdict_run && lane.bounds.has_seen(is_wrong)));
 }
 
@@ -69,6 +72,12 @@ Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& l
     own.reserve(cards.size());
     const std::size_t present = own.size();
     follow_cards(own, cards, [&](Streak& streak, const LaneSample& older) { extend_streak(streak, history, older); });
+    // Where cards take turns, another's pass may date the break more closely than a card's own.
+    for (Streak& streak : own) {
+      if (!streak.is_whole && streak.first_bad && !streak.last_good && !history.runs()[cards[0].run].is_aside &&
+          std::ranges::all_of(cards, is_right, &LaneSample::status))
+        streak.last_good = cards[0].run;
+    }
     const bool is_recent = *own[0].latest_run - cards[0].run < longest_absence;
     if (!is_recent) own.resize(present);
     const std::int64_t last_arrival = std::ranges::max(own, {}, &Streak::arrival).arrival;

@@ -17,7 +17,7 @@ struct Streak : LaneCard {
   std::optional<RunIndex> verdict_run;
   Status verdict = Status::error;
   std::optional<RunIndex> first_bad;
-  std::optional<RunIndex> last_good;  // the last good result before `first_bad`
+  std::optional<RunIndex> last_good;  // the last good result before `first_bad`, which may be another card's
   // The flaky results since the verdict.
   std::size_t flaky_runs = 0;
   RunIndex first_flaky = 0;
