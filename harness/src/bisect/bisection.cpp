@@ -6,6 +6,7 @@
 
 #include "bisect/stored_range.hpp"
 #include "gpus/gpu_pool.hpp"
+#include "history/analysis/run_verdict.hpp"
 #include "model/failure_pattern.hpp"
 #include "spec/project.hpp"
 #include "support/archive.hpp"
@@ -36,23 +37,33 @@ std::optional<StoredRange> range_in_history(const BisectRequest& request, const 
                                             const std::vector<Case>& cases) {
   if (!fs::exists(config.database)) return std::nullopt;
   const HistoryDatabase database(config.database, HistoryDatabase::Access::read);
-  HistoryFilter filter{.selection = request.selection};
-  filter.chooses_id = [&](const TestId& id) {
+  const auto is_chosen = [&](const TestId& id) {
     const Case* instance = case_of(id, cases);
     return instance != nullptr && (id.test.empty() || !instance->program || instance->program->chosen_tests.empty() ||
                                    any_glob_matches(instance->program->chosen_tests, id.test));
   };
-  if (!request.label.empty()) filter.label = request.label;
   // An index means nothing in the history.
   const auto is_index = [](const std::string& word) { return word.find_first_not_of("0123456789") == word.npos; };
-  std::erase_if(filter.selection.devices, is_index);
-  std::erase_if(filter.selection.excluded_devices, is_index);
-  auto range = stored_range({database, filter});
+  Selection flags = request.selection;
+  std::erase_if(flags.devices, is_index);
+  std::erase_if(flags.excluded_devices, is_index);
+
+  // The nights come first, since runs by hand are often of other branches or of uncommitted edits.
+  const std::vector<StoredRun> runs = stored_runs(database);
+  std::vector<std::optional<std::string>> labels{request.label};
+  if (request.label.empty() && !runs.empty()) labels = {latest_proper_run(runs)->label, std::nullopt};
+  std::optional<StoredRange> best;
+  const auto rank = [](const StoredRange& range) { return std::pair(range.is_standing, range.last_good.has_value()); };
   // The flags may ask for a failure to be sought in a lane where it has not been seen.
-  filter.selection = {};
-  if (!range) range = stored_range({database, filter});
+  for (const Selection& selection : {flags, Selection()}) {
+    for (const auto& label : labels) {
+      auto range = stored_range({database, {is_chosen, selection, label}});
+      if (range && (!best || rank(*range) > rank(*best))) best = std::move(range);
+    }
+    if (best) break;
+  }
   // A range that the user gives has nothing to do with a failure that has gone.
-  return range && (range->is_standing || request.good.empty()) ? range : std::nullopt;
+  return best && (best->is_standing || request.good.empty()) ? best : std::nullopt;
 }
 
 Words flags_of(const Selection& selection) {

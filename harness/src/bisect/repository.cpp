@@ -35,6 +35,9 @@ std::string check_out_from(const fs::path& source, const std::string& commit, co
     // The addresses of submodules may be relative to this one.
     if (const Finished upstream = try_git(source, {"remote", "get-url", "origin"}); upstream.success())
       git(folder, {"remote", "set-url", "origin", std::string(trim(upstream.output))});
+    // A partial clone gets the files of old commits from there.
+    if (try_git(source, {"config", "remote.origin.promisor"}).success())
+      git(folder, {"config", "remote.origin.promisor", "true"});
   }
   git(folder, {"checkout", "--force", "--detach", "--no-recurse-submodules", commit});
   git(folder, {"clean", "-ffdx"});

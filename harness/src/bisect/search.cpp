@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <span>
 
 #include "bisect/belief.hpp"
 
@@ -66,15 +67,17 @@ class Search {
     bool has_failed;
   };
 
+  SearchProgress progress() const {
+    const std::vector<double> all = belief_->probabilities();
+    const auto of_commits = std::span(all).subspan(1);
+    if (all[0] > 0.9) return {0, all[0]};
+    const double most = std::ranges::max(of_commits);
+    return {static_cast<std::size_t>(std::ranges::count_if(of_commits, [&](double own) { return 2 * own >= most; })),
+            most};
+  }
+
   void ask(std::size_t commit) {
-    if (options_.progress) {
-      const std::vector<double> all = belief_->probabilities();
-      const double most = std::ranges::max(all);
-      const auto is_suspect = [&](double own) {
-        return own * 2 >= *std::max_element(all.begin() + 1, all.end()) && all[0] < 0.9;
-      };
-      options_.progress({static_cast<std::size_t>(std::count_if(all.begin() + 1, all.end(), is_suspect)), most});
-    }
+    if (options_.progress) options_.progress(progress());
     const CommitAnswer answer = try_commit_(commits_[commit].id);
     ++tries_;
     if (answer == CommitAnswer::untestable) {
@@ -111,8 +114,9 @@ class Search {
     for (std::size_t n = 1; n < worth.size(); ++n) distance[n] = is_untestable_[n] ? 0 : distance[n - 1] + 1;
     for (std::size_t n = worth.size() - 1; n > 1; --n) distance[n - 1] = std::min(distance[n - 1], distance[n] + 1);
     for (const Seen& seen : seen_) distance[seen.commit] = 1e9;
+    const auto reach = static_cast<double>(2 * std::count(is_untestable_.begin(), is_untestable_.end(), true));
     for (std::size_t n = 0; n < worth.size(); ++n)
-      worth[n] = is_untestable_[n] ? -1 : worth[n] * distance[n] / (distance[n] + 2);
+      worth[n] = is_untestable_[n] ? -1 : worth[n] * distance[n] / (distance[n] + reach);
     return std::ranges::max_element(worth) - worth.begin();
   }
 
@@ -128,18 +132,21 @@ class Search {
   // A branch that left before the good commit may still have a failure that was mended by then. If the commit is the
   // first of such a branch, this tries where it left, and forgets the branch's answers unless that passes.
   bool distrust_side_branch(std::size_t first) {
+    std::vector<std::size_t> branch;
+    for (std::size_t n = first; n < commits_.size(); ++n) {
+      if (ancestry_[n][first] && !follows_good_[n] && !is_untestable_[n]) branch.push_back(n);
+    }
+    // A steady failure shows in one try, and any other nearly always in these.
+    const FailureCount after = finding(Kind::commit, {first}).after;
+    const unsigned enough = 7 * after.tries / std::max(after.failures, 1U) - 6;
     const auto fails = [&](const std::string& parent) {
-      const std::size_t tries_to_see_it = seen_.size() / std::ranges::count(seen_, true, &Seen::has_failed);
-      for (std::size_t n = 0; n < tries_to_see_it * tries_to_see_it && !places_.contains(parent); ++n, ++tries_) {
+      for (unsigned n = 0; n < enough && !places_.contains(parent); ++n, ++tries_) {
         if (try_commit_(parent) != CommitAnswer::pass) return true;
       }
       return false;
     };
-    if (follows_good_[first] || is_untestable_[first] || std::ranges::none_of(commits_[first].parents, fails))
-      return false;
-    for (std::size_t n = first; n < commits_.size(); ++n) {
-      if (ancestry_[n][first] && !follows_good_[n]) is_untestable_[n] = true;
-    }
+    if (branch.empty() || std::ranges::none_of(commits_[first].parents, fails)) return false;
+    for (const std::size_t n : branch) is_untestable_[n] = true;
     std::erase_if(seen_, [&](const Seen& seen) { return is_untestable_[seen.commit]; });
     belief_.emplace(ancestry_);
     for (const Seen& seen : seen_) belief_->observe(seen.commit, seen.has_failed);

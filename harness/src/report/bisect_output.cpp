@@ -145,12 +145,9 @@ void print_bisection(const QueryPrinter& out, const BisectReport& report) {
     text += fmt::format("Confidence {}: {} failed {}, and {} {}.\n", confidence_words(finding.confidence),
                         failure_count_words(finding.before), report.commits.empty() ? "there" : "before it",
                         failure_count_words(finding.after), report.commits.empty() ? "after it" : "from it on");
-  if (finding.kind == no_commit || finding.kind == not_reproduced) {
-    text += what_else_words(report);
-    text += fmt::format("Next: {}\n",
-                        printable_line(shell_command(
-                            {"warpcheck", finding.kind == no_commit ? "triage" : "blame", report.range.case_name})));
-  }
+  if (finding.kind == no_commit || finding.kind == not_reproduced)
+    text += fmt::format("{}To look further: warpcheck triage {}\n", what_else_words(report),
+                        printable_line(shell_quote(report.range.case_name)));
   out.print(text);
 }
 

@@ -69,9 +69,11 @@ TEST_F(Bisect, AKernelsCommitIsFoundFromTheHistoryAndTheUsersFilesAreLeftAlone) 
   commit("mended");
   add_copy_case("copy", "wrong");
   commit("cause");
+  write("notes", "an edit");
+  EXPECT_EQ(run().exit_code, 1);
   commit("later");
   night(1);
-  write("notes", "an edit");
+  write("notes", "another edit");
   const std::string state = "git status --short; find .git warpcheck.db -type f | sort | xargs cksum";
   const std::string before = shell(state);
   environment["GIT_DIR"] = path() / ".git";
@@ -100,6 +102,27 @@ TEST_F(Bisect, ABrokenBuildHidesTheAnswerUnlessItIsTheFailureThatIsSought) {
   EXPECT_EQ(last_.exit_code, 3);
 }
 
+TEST_F(Bisect, ACmakeProjectThatNoLongerBuildsIsTracedWithTheCacheInsideItsCheckout) {
+  environment["WARPCHECK_CACHE"] = path() / "cache";
+  write(".git/info/exclude", "cache\n");
+  add_case("ctest", "program: {cmake: ..}");
+  write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
+project(quick NONE)
+enable_testing()
+add_custom_target(kernel ALL $ENV{CUDACXX} -arch=sm_90 -c ${CMAKE_SOURCE_DIR}/kernel.cu -o kernel.o)
+add_test(NAME sum COMMAND true)
+)");
+  commit("good", "kernel.cu", "__global__ void kernel() {}\n");
+  night(0);
+  commit("cause", "kernel.cu", "#error the cause\n");
+  night(1);
+  // Two tries show both ends, and the rest would only repeat them.
+  EXPECT_EQ(bisect({"sum", "--tries", "2"}), "undecided cause") << last_;
+  EXPECT_EQ(last_.rows().at(1)["answer"], "pass");
+  EXPECT_THAT(last_.rows().back()["evidence"].get<std::string>(),
+              HasSubstr((fs::canonical(path()) / "kernel.cu:1").native()));
+}
+
 TEST_F(Bisect, IfTheGoodCommitFailsTooItSaysWhatElseChanged) {
   start_with_a_script("test $FAKE_DRIVER = 580.1");
   night(0);
@@ -110,7 +133,7 @@ TEST_F(Bisect, IfTheGoodCommitFailsTooItSaysWhatElseChanged) {
   EXPECT_EQ(outcome.exit_code, 0);
   EXPECT_THAT(outcome.output, HasSubstr("no commit is to blame"));
   EXPECT_THAT(outcome.output,
-              HasSubstr("have changed:\n    driver 580.1 → 595.2\n    kernel_driver 580.1 → 595.2\nNext"));
+              HasSubstr("have changed:\n    driver 580.1 → 595.2\n    kernel_driver 580.1 → 595.2\nTo look"));
 
   use_fake_gpus("9.0", "580.1");
   EXPECT_EQ(bisect({"check", "--tries", "40"}), "not_reproduced") << last_;
