@@ -4,14 +4,13 @@
 
 #include <algorithm>
 
+#include "bisect/lane_flags.hpp"
 #include "bisect/stored_range.hpp"
-#include "gpus/gpu_pool.hpp"
-#include "history/analysis/run_verdict.hpp"
 #include "model/failure_pattern.hpp"
 #include "spec/project.hpp"
 #include "support/archive.hpp"
 #include "support/text.hpp"
-#include "triage/suspect.hpp"
+#include "triage/laboratory.hpp"
 
 namespace warpcheck {
 
@@ -36,50 +35,16 @@ std::vector<Case> cases_for(const BisectRequest& request, const Config& config) 
 std::optional<StoredRange> range_in_history(const BisectRequest& request, const Config& config,
                                             const std::vector<Case>& cases) {
   if (!fs::exists(config.database)) return std::nullopt;
-  const HistoryDatabase database(config.database, HistoryDatabase::Access::read);
   const auto is_chosen = [&](const TestId& id) {
     const Case* instance = case_of(id, cases);
     return instance != nullptr && (id.test.empty() || !instance->program || instance->program->chosen_tests.empty() ||
                                    any_glob_matches(instance->program->chosen_tests, id.test));
   };
-  // An index means nothing in the history.
-  const auto is_index = [](const std::string& word) { return word.find_first_not_of("0123456789") == word.npos; };
-  Selection flags = request.selection;
-  std::erase_if(flags.devices, is_index);
-  std::erase_if(flags.excluded_devices, is_index);
-
-  // The nights come first, since runs by hand are often of other branches or of uncommitted edits.
-  const std::vector<StoredRun> runs = stored_runs(database);
-  std::vector<std::optional<std::string>> labels{request.label};
-  if (request.label.empty() && !runs.empty()) labels = {latest_proper_run(runs)->label, std::nullopt};
-  std::optional<StoredRange> best;
-  const auto rank = [](const StoredRange& range) { return std::pair(range.is_standing, range.last_good.has_value()); };
-  // The flags may ask for a failure to be sought in a lane where it has not been seen.
-  for (const Selection& selection : {flags, Selection()}) {
-    for (const auto& label : labels) {
-      auto range = stored_range({database, {is_chosen, selection, label}});
-      if (range && (!best || rank(*range) > rank(*best))) best = std::move(range);
-    }
-    if (best) break;
-  }
+  HistoryFilter filter{is_chosen, request.selection};
+  if (!request.label.empty()) filter.label = request.label;
+  auto range = stored_range({config.database, HistoryDatabase::Access::read}, filter);
   // A range that the user gives has nothing to do with a failure that has gone.
-  return best && (best->is_standing || request.good.empty()) ? best : std::nullopt;
-}
-
-Words flags_of(const Selection& selection) {
-  Words flags;
-  for (const auto& [flag, values] : {std::pair{"--toolkit", selection.toolkits},
-                                     {"--arch", selection.archs},
-                                     {"--device", selection.devices},
-                                     {"--exclude-device", selection.excluded_devices},
-                                     {"--driver", selection.drivers}}) {
-    for (const std::string& value : values) {
-      // The run has another working folder.
-      const bool is_path = contains(value, "/") && fs::exists(value);
-      if (!value.empty()) flags.insert(flags.end(), {flag, is_path ? fs::absolute(value).native() : value});
-    }
-  }
-  return flags;
+  return range && (range->is_standing || request.good.empty()) ? range : std::nullopt;
 }
 
 class Bisection {
@@ -137,24 +102,12 @@ class Bisection {
                                          : "failure of " + request_.wanted));
   }
 
-  // Narrows the runs to the failure's lane, as far as the flags leave that open.
   void seek(const Result& failure) {
     failure_ = failure;
     if (failure.test.empty()) build_failure_ = failure.detail;
-    Selection lane = request_.selection;
-    if (lane.toolkits.empty()) lane.toolkits = {failure.toolkit};
-    bool keeps_target = lane.archs.empty();
-    if (failure.device.empty()) {
-      lane.devices = lane.excluded_devices = lane.drivers = {};
-    } else {
-      if (lane.drivers.empty() && !failure.driver_name.empty()) lane.drivers = {failure.driver_name};
-      const DeviceInfo device = device_for(failure, lane);
-      lane.devices = {device.id};
-      lane.excluded_devices = {};
-      if (lane.drivers.empty() && config_.drivers != Config().drivers) lane.drivers = {"system"};
-      keeps_target = keeps_target && (device.id == failure.device || device.cc_text() == failure.cc);
-    }
-    if (keeps_target) lane.archs = {failure.arch};
+    const Selection lane = lane_of(failure, request_.selection, config_);
+    if (request_.selection.devices.empty() && !lane.devices.empty() && lane.devices[0] != failure.device)
+      observer_.remark(fmt::format("That GPU is not here, so {} stands in for it.", lane.devices[0]));
     flags_ = flags_of(lane);
     if (stored_ && !stored_->sanitizer_tool.empty())
       flags_.insert(flags_.end(), {"--sanitize", stored_->sanitizer_tool});
@@ -167,23 +120,6 @@ class Bisection {
                   ? failure.case_name
                   : instance->file.native() + failure.case_name.substr(instance->file_name.size())};
     words_.insert(words_.end(), flags_.begin(), flags_.end());
-  }
-
-  // Every try is on one card, since a bad one among several would look like a test that fails now and then.
-  DeviceInfo device_for(const Result& failure, Selection lane) const {
-    const bool is_named = !lane.devices.empty();
-    if (!is_named) lane.devices = {failure.device == cpu_device ? std::string(cpu_device) : "gpu"};
-    if (lane.drivers.empty()) lane.drivers = {"system"};
-    const DeviceChoice choice = GpuPool(config_, lane).choice();
-    if (choice.devices.empty()) throw HostError(join(choice.gaps, "\n"));
-    auto device = is_named && failure.device == cpu_device ? std::nullopt : device_like(failure, choice.devices);
-    if (!device && !is_named)
-      throw HostError(fmt::format("{} failed on {} ({}), and no GPU here is like it; choose one with --device",
-                                  failure.case_name, failure.device_name, failure.cc));
-    if (!device) device = choice.devices[0];
-    if (!is_named && device->id != failure.device)
-      observer_.remark(fmt::format("That GPU is not here, so {} ({}) stands in for it.", device->id, device->name));
-    return *device;
   }
 
   // With no failure in the history, the two ends show which lane and test are meant. Returns a report if none is.
@@ -207,11 +143,15 @@ class Bisection {
         return std::nullopt;
       }
       if (std::ranges::none_of(after.results, is_right, &Result::status)) {
-        const bool has_reason = !after.results.empty() && !after.results[0].detail.empty();
+        const auto skip = std::ranges::find(after.results, Status::skip, &Result::status);
+        const auto error = std::ranges::find(after.results, Status::error, &Result::status);
+        if (!after.is_refused && skip == after.results.end())
+          throw HostError(fmt::format("{} gets no verdict\n{}", request_.wanted,
+                                      error == after.results.end() ? after.complaint : error->detail));
         return BisectReport{report.range,
                             {Kind::untestable, {bad_}},
                             {report.range.bad},
-                            has_reason ? after.results[0].detail : after.complaint};
+                            after.is_refused ? after.complaint : skip->detail};
       }
       if (tries == 0) observer_.remark("Nothing fails at the bad commit, so it runs again, in case that was luck.");
     }
@@ -282,16 +222,22 @@ class Bisection {
     return found == journal_[commit].end() ? "" : found->detail;
   }
 
-  // A program that misses a file of the user's fails at every commit, which does not clear them of the real failure.
-  bool fails_as_in_the_history() {
-    if (!stored_ || stored_->first_bad.detail.empty() || failure_.cause == Cause::build ||
-        !case_of(failure_.id(), cases_)->program)
-      return true;
+  // Returns why a failure at the good commit does not clear the others, or else an empty string.
+  std::string doubt_about_good() {
+    const Case* instance = case_of(failure_.id(), cases_);
+    if (instance != nullptr && !instance->needs_toolkit() && !runner_.installed_copy().empty())
+      return fmt::format(
+          "Python has a copy of {}, which is the same at every commit; install it with `pip install -e`.",
+          runner_.installed_copy());
+    const std::string& sought = stored_ ? stored_->first_bad.detail : failure_.detail;
     const auto is_alike = [&](const std::string& commit) {
-      const std::string detail = detail_at(commit, CommitAnswer::fail);
-      return common_pattern(failure_pattern(detail), failure_pattern(stored_->first_bad.detail));
+      return common_pattern(failure_pattern(detail_at(commit, CommitAnswer::fail)), failure_pattern(sought));
     };
-    return is_alike(good_) || answer_for(bad_) != CommitAnswer::fail || is_alike(bad_);
+    if (sought.empty() || failure_.cause == Cause::build || is_alike(good_)) return "";
+    // A commit that did pass may well fail in its own way now, if the clone lacks nothing.
+    const bool has_passed = stored_ && stored_->last_good && stored_->last_good->revision == good_;
+    if (has_passed && (answer_for(bad_) != CommitAnswer::fail || is_alike(bad_))) return "";
+    return "It fails, but not in the way that is sought. It may need files that it lacks or that git does not track.";
   }
 
   BisectReport search_from(const std::string& good) {
@@ -306,13 +252,11 @@ class Bisection {
         good, repository_.commits_between(good, bad_), [&](const std::string& commit) { return answer_for(commit); },
         {request_.most_tries, [&](const SearchProgress& progress) { progress_ = progress; }});
     const Words& found = report.finding.commits;
-    if (report.finding.kind == Kind::no_commit && !fails_as_in_the_history()) {
+    if (const std::string doubt = report.finding.kind == Kind::no_commit ? doubt_about_good() : ""; !doubt.empty())
       return {report.range,
               {Kind::untestable, {good}},
               {report.range.good},
-              fmt::format("It fails in another way than in run {}, and may need files that git does not track.\n{}",
-                          stored_->first_bad.run, detail_at(good, CommitAnswer::fail))};
-    }
+              doubt + "\n" + detail_at(good, CommitAnswer::fail)};
     for (const std::string& commit : found) report.commits.push_back(named(commit));
     const bool is_hidden = report.finding.kind == Kind::untestable || report.finding.kind == Kind::range;
     report.evidence =

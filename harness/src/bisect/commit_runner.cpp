@@ -15,14 +15,16 @@
 namespace warpcheck {
 namespace {
 
-// Prints the folders from which Python imports, with those of the projects that `pip install -e` has installed.
+// Prints the folders from which Python imports, with those of the projects that `pip install -e` has installed. The
+// folder of a project that was installed as a copy has "copy " before it.
 constexpr const char* list_pythons_folders = R"(
 import importlib.metadata, json, sys, urllib.parse
 print(*sys.path[1:], sep="\n")
 for package in importlib.metadata.distributions():
     origin = json.loads(package.read_text("direct_url.json") or "{}")
-    if origin.get("dir_info", {}).get("editable"):
-        print(urllib.parse.unquote(urllib.parse.urlparse(origin["url"]).path))
+    if "dir_info" in origin:
+        folder = urllib.parse.unquote(urllib.parse.urlparse(origin["url"]).path)
+        print(folder if origin["dir_info"].get("editable") else "copy " + folder)
 )";
 
 }  // namespace
@@ -97,8 +99,9 @@ void CommitRunner::follow_pythons_path() {
   const Finished python =
       run_command({{"python3", "-c", list_pythons_folders}, folder_}, {.errors = Capture::Errors::separate});
   std::vector<std::string> folders;
-  for (const fs::path folder : split(python.output, '\n')) {
-    if (folder.is_absolute() && repository_.tracks(folder)) folders.push_back(own_copy_of(folder));
+  for (const std::string& line : split(python.output, '\n')) {
+    if (line.starts_with('/') && repository_.tracks(line)) folders.push_back(own_copy_of(line));
+    if (line.starts_with("copy ") && repository_.tracks(line.substr(5))) installed_copy_ = line.substr(5);
   }
   if (folders.empty()) return;
   folders.push_back(environment_variable("PYTHONPATH").value_or(""));

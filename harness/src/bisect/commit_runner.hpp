@@ -32,6 +32,8 @@ class CommitRunner {
   CommitRun run(const std::string& commit, std::vector<std::string> words) const;
   // Returns a digest of the files that commits get from the user's checkout.
   Digest lent_files() const;
+  // Returns a folder of the user's checkout that pip has installed as a copy, or else an empty string.
+  const std::string& installed_copy() const { return installed_copy_; }
 
  private:
   fs::path own_copy_of(const fs::path& path) const;
@@ -45,6 +47,7 @@ class CommitRunner {
   std::optional<FolderLock> lock_;
   fs::path checkout_;
   std::vector<fs::path> lent_;  // a commit that lacks one of these gets today's
+  std::string installed_copy_;
   Environment environment_ = without_git_variables();
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "history/analysis/run_verdict.hpp"
 #include "history/analysis/streaks.hpp"
 #include "triage/laboratory.hpp"
 
@@ -61,9 +62,7 @@ std::optional<StoredRange> range_of(const LaneHistory& history, const Streak& st
   return range;
 }
 
-}  // namespace
-
-std::optional<StoredRange> stored_range(const LaneHistory& history) {
+std::optional<StoredRange> best_range(const LaneHistory& history) {
   std::optional<StoredRange> best;
   const auto rank = [](const StoredRange& range) {
     const Result& failure = range.failure;
@@ -76,6 +75,33 @@ std::optional<StoredRange> stored_range(const LaneHistory& history) {
       auto range = range_of(history, streak);
       if (range && (!best || rank(*range) > rank(*best))) best = std::move(range);
     }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::optional<StoredRange> stored_range(const HistoryDatabase& database, HistoryFilter filter) {
+  // An index means nothing in the history.
+  const auto is_index = [](const std::string& word) {
+    return word.find_first_not_of("0123456789") == std::string::npos;
+  };
+  std::erase_if(filter.selection.devices, is_index);
+  std::erase_if(filter.selection.excluded_devices, is_index);
+
+  // The nights come first, since runs by hand are often of other branches or of uncommitted edits.
+  const std::vector<StoredRun> runs = stored_runs(database);
+  std::vector labels{filter.label};
+  if (!filter.label && !runs.empty()) labels.emplace(labels.begin(), latest_proper_run(runs)->label);
+  std::optional<StoredRange> best;
+  const auto rank = [](const StoredRange& range) { return std::pair(range.is_standing, range.last_good.has_value()); };
+  // The flags may ask for a failure to be sought in a lane where it has not been seen.
+  for (const Selection& selection : {filter.selection, Selection()}) {
+    for (const auto& label : labels) {
+      auto range = best_range({database, {filter.chooses_id, selection, label}});
+      if (range && (!best || rank(*range) > rank(*best))) best = std::move(range);
+    }
+    if (best) break;
   }
   return best;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <vector>
+#include <string>
 
 #include "history/store/lane_history.hpp"
 
@@ -21,6 +21,6 @@ struct StoredRange {
 
 // Chooses among the failures of the chosen lanes. One that stands comes before one that has gone, a new one before a
 // known one, one that had passed before one that never did, then the latest, and then a test before its suite.
-std::optional<StoredRange> stored_range(const LaneHistory& history);
+std::optional<StoredRange> stored_range(const HistoryDatabase& database, HistoryFilter filter);
 
 }  // namespace warpcheck

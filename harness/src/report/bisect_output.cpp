@@ -82,7 +82,7 @@ std::string bisection_summary(const BisectReport& report) {
       return fmt::format("the failure does not show here: the bad commit {:.12} passed {}", report.range.bad.id,
                          counted(std::max(finding.after.tries, finding.before.tries), "time"));
     case untestable:
-      return fmt::format("the {0} commit {1:.12} cannot be tested; name another with --{0}",
+      return fmt::format("the {0} commit {1:.12} cannot be tested; mend that, or name another with --{0}",
                          report.commits[0].id == report.range.good.id ? "good" : "bad", report.commits[0].id);
     case undecided: break;
   }
@@ -141,10 +141,13 @@ void print_bisection(const QueryPrinter& out, const BisectReport& report) {
     if (finding.kind == range) text += fmt::format("  {}\n", commit_line(one));
   }
   if (!report.evidence.empty()) text += indent(printable(shorten(trim(report.evidence), 2000)), "    ") + "\n";
-  if (finding.confidence > 0)
-    text += fmt::format("Confidence {}: {} failed {}, and {} {}.\n", confidence_words(finding.confidence),
-                        failure_count_words(finding.before), report.commits.empty() ? "there" : "before it",
-                        failure_count_words(finding.after), report.commits.empty() ? "after it" : "from it on");
+  if (finding.confidence > 0) {
+    const std::string others = fmt::format(", and {} {}", failure_count_words(finding.after),
+                                           report.commits.empty() ? "after it" : "from it on");
+    text += fmt::format(
+        "Confidence {}: {} failed {}{}.\n", confidence_words(finding.confidence), failure_count_words(finding.before),
+        report.commits.empty() ? "at the good commit" : "before it", finding.after.tries > 0 ? others : "");
+  }
   if (finding.kind == no_commit || finding.kind == not_reproduced)
     text += fmt::format("{}To look further: warpcheck triage {}\n", what_else_words(report),
                         printable_line(shell_quote(report.range.case_name)));

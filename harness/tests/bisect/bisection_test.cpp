@@ -149,6 +149,15 @@ TEST_F(Bisect, AMissingFileOfTheUsersClearsNoCommit) {
   EXPECT_EQ(bisect({"check"}), "untestable good") << last_;
 }
 
+TEST_F(Bisect, ACopyThatPipHasInstalledClearsNoCommit) {
+  environment["PYTHONPATH"] = outside_.path();
+  write_file(outside_ / "ours-1.dist-info/direct_url.json",
+             fmt::format(R"({{"url": "file://{}", "dir_info": {{}}}})", path().native()));
+  start_with_a_script("false");
+  EXPECT_EQ(bisect({"check", "--good", "good"}), "untestable good") << last_;
+  EXPECT_THAT(last_.output, HasSubstr("pip install -e"));
+}
+
 TEST_F(Bisect, AMachinesFaultIsNeverBadAndAStoppedBisectionGoesOn) {
   // The fifth start and all after it are killed, until the file `mended` appears.
   const std::string machine = R"(echo >>$OUTSIDE/starts
@@ -225,6 +234,8 @@ TEST_F(Bisect, WhatCannotBeBisectedGetsAClearError) {
               HasSubstr("uncommitted edits, which no commit has; if they do not matter, add --good "));
   EXPECT_THAT(bisect({"check", "--good", "absent"}), HasSubstr("'absent' (--good) is no commit"));
   EXPECT_THAT(bisect({"check", "--good", "cause", "--bad", "good"}), HasSubstr("is not an ancestor"));
+  EXPECT_THAT(bisect({"check", "--good", "good", "--label", "none", "--device", "5"}), HasSubstr("no GPU matches '5'"));
+  EXPECT_EQ(last_.exit_code, 3);
   add_case("fixed", fmt::format("program: {{command: sh {}/check.sh}}", fs::canonical(path()).native()));
   EXPECT_THAT(bisect({"fixed", "--good", "good"}), HasSubstr("by its absolute path"));
   shell("git clone -q --depth 1 file://$PWD shallow");
