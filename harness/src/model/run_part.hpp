@@ -33,6 +33,8 @@ struct Scope {
   auto operator<=>(const Scope&) const = default;
 };
 
+using Packages = std::map<std::string, std::string>;  // versions by name
+
 // One host's share of a run. Hosts that use the same run id each add a part.
 struct RunPart {
   struct UsedToolkit {
@@ -70,6 +72,9 @@ struct RunPart {
   std::vector<std::string> ended_suites;         // see LaneKey::text(); --resume has nothing to add to these
   RunState state = RunState::running;
   std::vector<std::string> gaps;  // descriptions of lost coverage: "toolkit 12.4 is not installed"
+  // What the programs and tests have loaded, by TestId::instance and then by Result::toolkit. Several versions of one
+  // package are joined by ", ".
+  std::map<std::string, std::map<std::string, Packages>> packages;
 };
 
 inline constexpr auto scope_axes = std::to_array<std::pair<const char*, std::set<std::string> Scope::*>>(

@@ -86,6 +86,7 @@ RunPart run_part_from(const nlohmann::ordered_json& object) {
   read_key(object, "results", part.results);
   read_key(object, "ended_suites", part.ended_suites);
   read_key(object, "gaps", part.gaps);
+  read_key(object, "packages", part.packages);
   for (const auto& entry : object.value("toolkits", nlohmann::ordered_json::array())) {
     auto& toolkit = part.toolkits.emplace_back();
     read_key(entry, "name", toolkit.name);
@@ -174,6 +175,7 @@ std::string record_line(const RunPart& part) {
                   {"lanes", part.lanes},
                   {"results", part.results},
                   {"ended_suites", part.ended_suites},
+                  {"packages", part.packages.empty() ? Json() : Json(part.packages)},
                   {"gaps", part.gaps}};
   return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
