@@ -20,6 +20,7 @@ from typing import Any
 
 import pytest
 from _pytest.junitxml import bin_xml_escape, mangle_test_address
+from warpcheck_packages import PackageWatcher
 
 with open(os.environ["WARPCHECK_PYTEST_ORDERS"], encoding="utf-8") as file:
     ORDERS = json.load(file)
@@ -28,6 +29,9 @@ with open(os.environ["WARPCHECK_PYTEST_ORDERS"], encoding="utf-8") as file:
 LOG = ORDERS["log"] + (f".{os.getpid()}" if "PYTEST_XDIST_WORKER" in os.environ else "")
 os.environ["CUDA_LOG_FILE"] = LOG
 open(LOG, "a").close()
+
+PACKAGES = PackageWatcher(ORDERS["packages"], ORDERS["own_folders"])
+PACKAGES.start()
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -166,6 +170,7 @@ class Witness:
     def pytest_runtestloop(self) -> Generator[None]:
         # A kernel that a module launched as it was imported is no test's.
         wait_for_kernels()
+        PACKAGES.note_libraries()
         # A pytest that one of the tests starts is no part of this run, whereas a new worker is.
         plugins = os.environ.get("PYTEST_PLUGINS", "")
         if not self.is_controller():
@@ -191,6 +196,7 @@ class Witness:
         started = time.monotonic()
         leave_memory_pools()
         protocol = yield
+        PACKAGES.note_libraries_of_new_modules()
         has_faulted = wait_for_kernels() in ORDERS["kernel_faults"]
         if has_faulted:
             item.session.shouldstop = "a kernel has faulted, so warpcheck runs the other tests in a new process"
@@ -236,6 +242,7 @@ class Witness:
         }
 
     def pytest_unconfigure(self) -> None:
+        PACKAGES.note_libraries()
         self.pipe.close()
 
     @pytest.hookimpl(trylast=True)

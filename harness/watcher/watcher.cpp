@@ -3,12 +3,15 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <link.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -47,6 +50,26 @@ void note_gpu(int device) {
   std::array<char, 2 * uuid.size() + 1> digits{};
   for (std::size_t n = 0; n < uuid.size(); ++n) std::snprintf(&digits[2 * n], 3, "%02x", uuid[n]);
   note("gpu", digits.data());
+}
+
+int note_library(dl_phdr_info* library, std::size_t /*size*/, void* /*unused*/) {
+  const char* path = library->dlpi_name;
+  const char* name = std::strrchr(path, '/');
+  if (name == nullptr || fnmatch("/lib[cn][ucpv]*", name, 0) != 0) return 0;
+  // The name of a link may be all that tells which library it is.
+  std::array<char, PATH_MAX> whole{};
+  if (path[0] == '/' || (path = realpath(path, whole.data())) != nullptr) note("library", path);
+  return 0;
+}
+
+// Notes the libraries that may be CUDA's, unless none has been loaded since the last call. To ask them for their
+// versions here could harm the test, since they may be half started or half ended.
+void note_libraries() {
+  static std::atomic<unsigned long long> noted_loads = 0;
+  const auto has_news = [](dl_phdr_info* first, std::size_t /*size*/, void* /*unused*/) {
+    return noted_loads.exchange(first->dlpi_adds) != first->dlpi_adds ? 1 : -1;
+  };
+  if (dl_iterate_phdr(has_news, nullptr) > 0) dl_iterate_phdr(note_library, nullptr);
 }
 
 // Drivers before 570 log nothing themselves, so the error is noted here too.
@@ -134,6 +157,7 @@ void note_probes(void* /*unused*/, int /*level*/, char* message, std::size_t len
 extern "C" int warpcheck_settle() {
   void* current = nullptr;
   last_error = 0;
+  if (getpid() == owner) note_libraries();
   if (getpid() == owner && call("cuCtxGetCurrent", &current) == 0) wait_patiently(wait_for_kernels, current);
   return last_error;
 }
@@ -145,6 +169,7 @@ extern "C" int InitializeInjection() {  // NOLINT(readability-identifier-naming)
   if (driver == nullptr || dladdr(dlsym(driver, "cuInit"), &caller) == 0) return 1;
   owner = getpid();
   note("driver", caller.dli_fname);
+  note_libraries();
   void* listener = nullptr;
   call("cuLogsRegisterCallback", note_probes, nullptr, &listener);
   watch_context_enders(std::make_index_sequence<context_enders.size()>());

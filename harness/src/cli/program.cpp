@@ -13,6 +13,7 @@
 #include "support/interrupt.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "toolchain/cuda_library.hpp"
 #include "toolchain/external/compiler_call.hpp"
 
 namespace warpcheck {
@@ -87,6 +88,7 @@ int run_command_line(int argc, char** argv) noexcept {
     if (argc > 4 && std::string_view(argv[1]) == "launch") return launch_test({argv + 2, argv + argc + 1});
     if (argc > 3 && std::string_view(argv[1]) == "compile") return compile_through_cache({argv + 2, argv + argc});
     if (argc == 3 && std::string_view(argv[1]) == "gauge") return serve_as_gauge(argv[2]);
+    if (argc == 3 && std::string_view(argv[1]) == "library-version") return print_library_version(argv[2]);
     code = dispatch(argc, argv);
   } catch (const InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());

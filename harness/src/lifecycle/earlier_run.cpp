@@ -90,6 +90,7 @@ void continue_part(RunPart& part, const EarlierRun& earlier) {
   part.chosen = stored->chosen;
   part.scope = stored->scope;
   if (!earlier.may_lack_tests) part.ended_suites = stored->ended_suites;
+  part.packages = stored->packages;
   part.named_toolkits = stored->named_toolkits;
   part.named_targets = stored->named_targets;
 }

@@ -20,6 +20,7 @@ namespace warpcheck {
 namespace {
 
 constexpr std::chrono::milliseconds batch_interval(50);
+constexpr Seconds package_interval(1);
 constexpr std::size_t largest_batch = 8192;
 constexpr std::size_t most_buffered_bytes = 4 * largest_kept_output;
 
@@ -57,6 +58,19 @@ Rerun rerun_of(const Workload& workload, std::vector<std::string> flags) {
         instance.file.lexically_proximate(here).string() + instance.name.substr(instance.file_name.size());
   }
   return rerun;
+}
+
+// A suite that makes up packages as it goes must not swell its run's part.
+bool add_version(Packages& packages, const std::string& name, const std::string& version) {
+  constexpr std::size_t most_packages = 1000;
+  constexpr std::size_t most_versions = 4;
+  if (packages.size() >= most_packages && !packages.contains(name)) return false;
+  std::vector<std::string> versions = split(replace_all(packages[name], ", ", "\n"), '\n');
+  if (versions.size() >= most_versions || std::ranges::count(versions, version) > 0) return false;
+  versions.push_back(version);
+  std::ranges::sort(versions);
+  packages[name] = join(versions, ", ");
+  return true;
 }
 
 }  // namespace
@@ -115,7 +129,8 @@ RunLog::RunLog(RunPart part, const Workload& workload, RunLogOptions options)
       accepted_(workload.config.accepted),
       has_other_hosts_(part_.command == "run" && !options.run_id.empty() &&
                        workload.config.pool.size() > part_.pool.size()),
-      options_(std::move(options)) {
+      options_(std::move(options)),
+      packages_(part_.packages) {
   check_run_log_options(part_, workload, options_);
   clear_reports(options_.gate);
   remove_abandoned_temp_folders();
@@ -145,7 +160,11 @@ RunObserver RunLog::observer() {
             const std::lock_guard lock(mutex_);
             ended_suites_.push_back(suite.text());
           },
-          [this](std::set<std::string> gpus) { sharing_gpus_.merge(gpus); }};
+          [this](std::set<std::string> gpus) { sharing_gpus_.merge(gpus); },
+          [this](const Result& lane, const std::string& name, const std::string& version) {
+            const std::lock_guard lock(mutex_);
+            has_new_packages_ |= add_version(packages_[std::string(lane.id().instance)][lane.toolkit], name, version);
+          }};
 }
 
 void RunLog::name_run_in(auto& line) const {
@@ -206,7 +225,19 @@ void RunLog::pass_batches() {
   }
 }
 
+// A run that is killed writes no closing line, and --resume may not start the same programs again.
+void RunLog::store_new_packages() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (Clock::now() < next_packages_ || !std::exchange(has_new_packages_, false)) return;
+    part_.packages = packages_;
+  }
+  recorder_->write(part_);
+  next_packages_ = deadline_after(package_interval);
+}
+
 void RunLog::pass_batch(Batch& batch) {
+  store_new_packages();
   const std::vector<Result> results = recorder_->write(std::move(batch.results));
   for (const Result& result : results) {
     if (result.is_provisional) continue;
@@ -284,6 +315,7 @@ ExitCode RunLog::complete(const std::function<void()>& work) {
   // After such a fault, some of a suite's results may not have been stored.
   if (fault_.empty()) std::ranges::move(ended_suites_, std::back_inserter(part_.ended_suites));
   part_.sharing_gpus.merge(sharing_gpus_);
+  part_.packages = packages_;
   part_.state = cut_short.empty() ? RunState::complete : RunState::interrupted;
   part_.lanes = part_.command == "slurm" ? 0 : planned_ + carried_over_;
   if (const auto& unjudged = options_.failures_to_judge; cut_short.empty() && !unjudged.empty()) {

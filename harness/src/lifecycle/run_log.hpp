@@ -80,6 +80,7 @@ class RunLog {
 
   void name_run_in(auto& line) const;
   void pass_batches();
+  void store_new_packages();
   void pass_batch(Batch& batch);
   void write_lines(std::span<const Result> results, std::size_t carried_over);
   void write_part(const RunPart& part);
@@ -97,12 +98,15 @@ class RunLog {
   std::atomic<std::size_t> planned_ = 0;
   std::size_t carried_over_ = 0;
   std::vector<std::string> gaps_;
+  Clock::time_point next_packages_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   Batch waiting_;
   std::vector<std::string> ended_suites_;
   std::set<std::string> sharing_gpus_;
+  decltype(RunPart::packages) packages_;
+  bool has_new_packages_ = false;
   std::atomic<bool> has_failed_fast_ = false;
   bool closing_ = false;
   std::string fault_;

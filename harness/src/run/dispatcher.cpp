@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "run/kernel_job.hpp"
+#include "run/packages.hpp"
 #include "run/sanitizer_job.hpp"
 #include "run/verdict.hpp"
 
@@ -129,7 +130,8 @@ SuiteOrder Dispatcher::order_for(const Job& job, Dealer* dealer) {
 void Dispatcher::execute_program(const Job& job, Dealer* dealer) {
   const auto project = job.built->external ? std::optional(products_.open(job.built->order)) : std::nullopt;
   const Lease lease = pool_.acquire(*job.lane.device, job.lane.partners);
-  const ProgramLane lane = program_lane_of(job, project, lease, watcher());
+  ProgramLane lane = program_lane_of(job, project, lease, watcher());
+  lane.note_loaded = package_reporter(job, cache_, observer_);
   if (!job.instance->has_tests()) {
     report(job, run_program_job(job, lane, lease, sanitizer()));
   } else if (Suite suite(lane, framework_for(lane), sanitizer());

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "run/dispatcher.hpp"
+#include "run/packages.hpp"
 #include "support/errors.hpp"
 #include "support/memory_budget.hpp"
 #include "support/work_queue.hpp"
@@ -155,6 +156,7 @@ class Scheduler {
     }
     for (Job& job : jobs) job.use(built);
     if (built && built->external) std::erase_if(jobs, [&](const Job& job) { return !claim(job.lane); });
+    for (const Job& job : jobs) report_host_compilers(job, observer_);
     advance_all(std::move(jobs));
   }
 

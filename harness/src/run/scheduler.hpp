@@ -42,6 +42,7 @@ struct RunObserver {
   std::function<void(std::vector<Result>)> judged;
   std::function<void(const LaneKey&)> suite_ended;    // each of its tests has a result, and none is an error
   std::function<void(std::set<std::string>)> shared;  // see RunPart::sharing_gpus
+  std::function<void(const Result& lane, const std::string& package, const std::string& version)> loaded;
 };
 
 // Builds and executes each lane of the cases on the pool's devices, and passes results to the observer as they come.

@@ -9,6 +9,7 @@
 #include "model/cuda_error.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "toolchain/cuda_library.hpp"
 
 namespace warpcheck {
 
@@ -30,11 +31,17 @@ void DriverLog::read_line(std::string_view line) {
   static const RE2 explaining(R"(\[E\] *(.+))", RE2::Latin1);
   static const RE2 of_the_watcher(R"(\[warpcheck\]\[CUDA\]\[I\] (\w+) (.+))", RE2::Latin1);
   static const RE2 harmless(harmless_call_pattern(), RE2::Latin1);
+  static const RE2 package(R"(([\w.-]{1,100}) ([\w.+!~-]{1,100}))", RE2::Latin1);
   FailedCall call;
   if (std::string fact, value; RE2::PartialMatch(line, of_the_watcher, &fact, &value)) {
     if (fact == "gpu") gpus.insert(value);
     if (fact == "probe") ++probes_;
     if (fact == "driver") drivers.insert(value);
+    if (fact == "library" && loaded.libraries.size() < Loaded::most && !cuda_library_name(value).empty())
+      loaded.libraries.insert(value);
+    if (std::string name, version;
+        fact == "package" && loaded.packages.size() < Loaded::most && RE2::FullMatch(value, package, &name, &version))
+      loaded.packages.emplace(name, version);
     const int error = fact == "error" ? std::atoi(value.c_str()) : 0;
     if (is_kernel_fault(error) && !has_kernel_fault())
       calls.push_back({error, cuda_error_name(error), "cuCtxSynchronize"});

@@ -27,6 +27,14 @@ inline bool logs_failed_calls(const DeviceInfo& gpu) { return gpu.cuda_version >
 // Matches a line of the log about an error that sound programs get. RE2 and `grep -E` both read it.
 std::string harmless_call_pattern();
 
+// What processes have loaded. A test can write to its log too, so the numbers are limited.
+struct Loaded {
+  static constexpr std::size_t most = 1000;
+
+  std::set<std::string> libraries;                         // the paths of CUDA's
+  std::set<std::pair<std::string, std::string>> packages;  // Python's, each with its version
+};
+
 // What the driver and harness/watcher/ logged during a test, or outside all tests.
 class DriverLog {
  public:
@@ -42,6 +50,7 @@ class DriverLog {
   std::vector<FailedCall> calls;  // each kind once, in the log's order
   std::set<std::string> gpus;     // the digits of their UUIDs
   std::set<std::string> drivers;  // the paths of libcuda
+  Loaded loaded;
 
  private:
   std::string reason_;

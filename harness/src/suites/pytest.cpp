@@ -10,6 +10,7 @@
 #include "support/embedded.hpp"
 #include "support/errors.hpp"
 #include "support/log.hpp"
+#include "toolchain/external/build_inputs.hpp"
 
 namespace warpcheck {
 namespace {
@@ -26,15 +27,19 @@ Verdict verdict_of_outcome(const std::string& outcome, const std::string& text) 
   return Verdict::failed(RE2::PartialMatch(text, of_the_timeout_plugin) ? Cause::timeout : Cause::mismatch, detail);
 }
 
+fs::path package_log(const Session& session) { return session.stage / "packages.log"; }
+
 // Reads the events of harness/runtime/warpcheck_pytest.py. Each names its process's driver log, and how long that was.
 class PytestProgress final : public Progress {
  public:
   explicit PytestProgress(Session& session) : session_(session) {
     const std::string& text = session.lane.program().command->text;
     calls_pytest_once_ = text.find("pytest") == text.rfind("pytest");
+    write_file(package_log(session), "");
   }
 
   void read(std::string_view text) override {
+    read_packages();
     for_each_line(line_, text, [&](std::string_view line) {
       // A worker that is killed may leave half a line, to which the next event is joined.
       try {
@@ -46,6 +51,7 @@ class PytestProgress final : public Progress {
   }
 
   void finish() {
+    read_packages();
     for (auto& [log, process] : processes_) session_.log_of(process.test).read_file(log, process.offset);
   }
 
@@ -58,6 +64,12 @@ class PytestProgress final : public Progress {
     std::uint64_t offset = 0;
     std::string test;
   };
+
+  void read_packages() {
+    DriverLog log;
+    log.read_file(package_log(session_), package_offset_);
+    session_.lane.note_loaded(log.loaded);
+  }
 
   void take(const nlohmann::json& event) {
     const std::string kind = event.at("event");
@@ -120,9 +132,18 @@ class PytestProgress final : public Progress {
   Session& session_;
   bool calls_pytest_once_;
   std::string line_;
+  std::uint64_t package_offset_ = 0;
   std::set<std::string> listed_;
   std::map<std::string, Process> processes_;  // by their logs
 };
+
+// A package that was installed from one of these is the project itself.
+std::set<std::string> own_folders(const ProgramLane& lane) {
+  std::set<std::string> folders{checkout_of(lane.instance.folder()), lane.folder()};
+  if (lane.build) folders.insert({lane.build->folder, lane.build->mirror});
+  folders.erase("");
+  return folders;
+}
 
 void load_plugin(const Session& session, PytestWorkers workers, Environment& environment) {
   workers.withheld.insert(session.choice.except.begin(), session.choice.except.end());
@@ -134,6 +155,8 @@ void load_plugin(const Session& session, PytestWorkers workers, Environment& env
   const nlohmann::json orders{
       {"pipe", session.pipe()},
       {"log", session.stage.driver_log()},
+      {"packages", package_log(session)},
+      {"own_folders", own_folders(session.lane)},
       {"watcher", session.lane.watcher},
       {"kernel_faults", faults},
       {"globs", session.choice.globs},
@@ -144,7 +167,8 @@ void load_plugin(const Session& session, PytestWorkers workers, Environment& env
       {"wants_all_output", !session.lane.program().never_prints.empty()},
       {"avoids_pools", session.sanitizer != nullptr && session.sanitizer->needs_own_allocations()}};
   write_file(folder / "orders.json", orders.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  write_file(folder / "warpcheck_pytest.py", embedded_file("runtime/warpcheck_pytest.py"));
+  for (const std::string file : {"warpcheck_pytest.py", "warpcheck_packages.py"})
+    write_file(folder / file, embedded_file("runtime/" + file));
   const auto extend = [&](const char* name, const std::string& more, const char* separator) {
     const auto own = environment.contains(name) ? environment.at(name) : environment_variable(name);
     environment[name] = own ? *own + separator + more : more;

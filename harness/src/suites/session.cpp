@@ -141,6 +141,8 @@ void Session::end(TestEnd end) {
     if (!end.has_own_process) end.log = std::move(running.mapped().log);
   }
   idle_ = Patience(idle_.limit());
+  lane.note_loaded(end.log.loaded);
+  lane.note_loaded(std::exchange(outside_.loaded, {}));
   uses_driver_ |= !end.log.drivers.empty() || !outside_.drivers.empty();
   verdict = with_driver_log(std::move(verdict), end.log, lane, test, end.may_fault);
 
@@ -195,6 +197,7 @@ Verdict Session::end_running_test() {
 }
 
 void Session::conclude() {
+  lane.note_loaded(outside_.loaded);
   Verdict verdict = end_running_test();
   if (verdict.passed() && !explains_exit_code && outside_failure.passed())
     verdict = judge_exit_code(lane.program(), process_.exit);

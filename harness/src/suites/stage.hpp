@@ -5,6 +5,7 @@
 
 #include "model/case.hpp"
 #include "model/device_info.hpp"
+#include "suites/driver_log.hpp"
 #include "support/process.hpp"
 #include "toolchain/external/external_build.hpp"
 #include "toolchain/sanitizer.hpp"
@@ -19,9 +20,10 @@ struct ProgramLane {
   const Product& product;
   const std::vector<Arch>& archs;
   const std::optional<ExternalBuild>& build;
-  fs::path watcher;                                // the library of harness/watcher/
-  std::function<bool(bool is_refused)> waits_out;  // see Station::waits_out()
-  std::vector<std::string> gpus{gpu.id};           // `gpu` first
+  fs::path watcher;                                                       // the library of harness/watcher/
+  std::function<bool(bool is_refused)> waits_out;                         // see Station::waits_out()
+  std::vector<std::string> gpus{gpu.id};                                  // `gpu` first
+  std::function<void(const Loaded&)> note_loaded = [](const Loaded&) {};  // may hear of the same things again
 
   const Program& program() const { return *instance.program; }
   // These return the lane's own copies of the folders, if it has a build. The second is empty if the program needs

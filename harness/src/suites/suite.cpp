@@ -22,6 +22,7 @@ Attempt run_whole_program(const ProgramLane& lane, const Sanitizer* sanitizer, S
     const Seconds duration = Clock::now() - started;
     DriverLog log;
     log.read_file(stage.driver_log());
+    lane.note_loaded(log.loaded);
     Verdict verdict = judge_end(program, process, timeout);
     if (verdict.passed()) verdict = judge_exit_code(program, process.exit);
     const bool has_ended_well = verdict.passed();

@@ -1,6 +1,7 @@
 #include "toolchain/host_compiler.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "support/archive.hpp"
 #include "support/process.hpp"
@@ -69,6 +70,14 @@ HostCompiler inspect_host_compiler(const std::string& name, BuildCache& builds) 
 
 HostCompiler default_host_compiler(BuildCache& builds) {
   return inspect_host_compiler(environment_variable("CXX").value_or("g++"), builds);
+}
+
+std::string host_compiler_release(std::string_view text) {
+  static const RE2 of_clang(R"(clang version (\d+(?:\.\d+)+))", RE2::Latin1);
+  static const RE2 of_gcc(R"(^\S*(?:GCC:|cc|\+\+)\S* \(.*?\) (\d+(?:\.\d+)+))", RE2::Latin1);
+  std::string version;
+  if (RE2::PartialMatch(text, of_clang, &version)) return "clang " + version;
+  return RE2::PartialMatch(text, of_gcc, &version) ? "gcc " + version : "";
 }
 
 }  // namespace warpcheck
