@@ -37,7 +37,7 @@ using Packages = std::map<std::string, std::string>;  // versions by name
 
 // Where the commit of a run stands in its repository.
 struct CommitPlace {
-  // Seconds since 1970, and a thousandth for each ancestor of the same second. It is 0 if git was not at hand.
+  // Seconds since 1970, and a thousandth for each commit of its line in that second. It is 0 if git was not at hand.
   double time = 0;
   std::set<std::string> branches;  // whose newest commit it is
 };
@@ -78,9 +78,11 @@ struct RunPart {
   std::uint64_t lanes = 0;                       // how many were planned
   std::map<std::string, std::uint64_t> results;  // how many were written, by Slot::place()
   std::vector<std::string> ended_suites;         // see LaneKey::text(); --resume has nothing to add to these
-  std::map<std::string, std::map<std::string, Packages>> packages;
   RunState state = RunState::running;
   std::vector<std::string> gaps;  // descriptions of lost coverage: "toolkit 12.4 is not installed"
+  // What the programs and tests have loaded, by TestId::instance and then by Result::toolkit. Several versions of one
+  // package are joined by ", ".
+  std::map<std::string, std::map<std::string, Packages>> packages;
 };
 
 inline constexpr auto scope_axes = std::to_array<std::pair<const char*, std::set<std::string> Scope::*>>(
