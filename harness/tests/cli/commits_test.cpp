@@ -19,7 +19,8 @@ class Commits : public testing::Test {
     git("init -q -b main");
     for (int n = 1; n <= 8; ++n) {
       commit(n < 6 ? "right" : "wrong", fmt::format("c{}", n));
-      if (n == 1 || n == 8) EXPECT_EQ(box.run({"--label", "nightly"}).exit_code, n == 1 ? 0 : 1);
+      if (n != 1 && n != 8) continue;
+      EXPECT_EQ(box.run({"--label", "nightly"}).exit_code, n == 1 ? 0 : 1);
     }
   }
 

@@ -35,6 +35,19 @@ void date_change(LaneChange& change, const LaneHistory& history, const LaneCard&
   change.first_bad = history.runs()[first_bad].name;
 }
 
+std::vector<Difference> changed_packages(const Packages& before, const Packages& after) {
+  std::vector<Difference> changed;
+  for (const auto& [name, version] : before) {
+    const auto later = after.find(name);
+    if (later == after.end() || later->second == version) continue;
+    // In a bundle, a library gives no build number.
+    const auto& [shorter, longer] = std::minmax(version, later->second);
+    if (!name.starts_with("lib") || !longer.starts_with(shorter + '.'))
+      changed.push_back({name_of(Factor::packages), name + ' ' + version, name + ' ' + later->second});
+  }
+  return changed;
+}
+
 std::vector<Difference> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b) {
   std::vector<Difference> changed;
   const auto compare = [&](std::string_view field, std::string_view before, std::string_view after) {
@@ -46,11 +59,7 @@ std::vector<Difference> changed_between(const LaneHistory& history, const LaneSa
   compare("toolkit_version", a.environment->toolkit_version, b.environment->toolkit_version);
   compare("driver", a.environment->driver, b.environment->driver);
   compare("code_hash", history.text(a.code_hash), history.text(b.code_hash));
-  const Packages& later = history.packages_of(b);
-  for (const auto& [name, version] : history.packages_of(a)) {
-    if (const auto same = later.find(name); same != later.end() && same->second != version)
-      compare(name_of(Factor::packages), name + ' ' + version, name + ' ' + same->second);
-  }
+  std::ranges::move(changed_packages(history.packages_of(a), history.packages_of(b)), std::back_inserter(changed));
   return changed;
 }
 

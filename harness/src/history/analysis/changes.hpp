@@ -55,6 +55,8 @@ LaneChange change_between(const LaneHistory& history, const LaneSample* before, 
 void date_change(LaneChange& change, const LaneHistory& history, const LaneCard& card, RunIndex last_good,
                  RunIndex first_bad);
 
+// A package that only one side has loaded is no change, since a narrowed run loads fewer.
+std::vector<Difference> changed_packages(const Packages& before, const Packages& after);
 // Compares revision, case_hash, toolkit_version, driver, code_hash and packages.
 std::vector<Difference> changed_between(const LaneHistory& history, const LaneSample& a, const LaneSample& b);
 

@@ -55,7 +55,7 @@ std::vector<LaneSample> last_checks(const LaneHistory& history, const std::vecto
   std::set<LaneIndex> with_heirs(lanes.begin(), lanes.end());
   for (const LaneIndex lane : lanes)
     std::ranges::copy(history.finer_lanes(lane), std::inserter(with_heirs, with_heirs.end()));
-  const Streaks streaks = lane_streaks(history, {with_heirs.begin(), with_heirs.end()}, runs);
+  const Streaks streaks = lane_streaks(history, {with_heirs.begin(), with_heirs.end()}, runs, Passes::all);
   std::map<RunIndex, std::set<LaneIndex>, std::greater<>> lanes_by_run;
   for (const LaneIndex lane : lanes) {
     for (const Streak& streak : streaks[lane])

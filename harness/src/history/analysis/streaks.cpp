@@ -14,9 +14,8 @@ bool was_ever_good(const StoredLane& lane) {
   return lane.bounds.has_seen(is_right) || (lane.slot->device.empty() && lane.bounds.has_seen(Status::built));
 }
 
-void extend_streak(Streak& streak, const LaneHistory& history, const LaneSample& older) {
+void extend_streak(Streak& streak, const StoredLane& lane, const LaneSample& older, bool is_aside) {
   if (streak.is_whole) return;
-  const StoredLane& lane = history.lanes()[older.lane];
   if (!streak.latest_run) {
     streak.latest_run = older.run;
     streak.is_lean =
@@ -25,10 +24,9 @@ void extend_streak(Streak& streak, const LaneHistory& history, const LaneSample&
   if (!streak.last_checked && is_checked(older.status)) streak.last_checked = older.run;
 
   const bool good = is_good_in(lane, older.status);
-  const bool is_aside = history.runs()[older.run].is_aside;
   if (good || is_wrong(older.status)) {
     if (!streak.counts_runs_aside) streak.counts_runs_aside = is_aside && !good;
-    if (is_aside && !*streak.counts_runs_aside && lane.bounds.has_seen(is_wrong)) return;
+    if (is_aside && !*streak.counts_runs_aside) return;
   }
   if (older.status == Status::flaky && !streak.verdict_run && !is_aside) {
     if (streak.flaky_runs++ == 0) streak.last_flaky = older.run;
@@ -62,19 +60,20 @@ void date_lanes_that_never_passed(const LaneHistory& history, std::span<const Ru
 
 }  // namespace
 
-Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs) {
+Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs, Passes passes) {
   // A card that sat out this many runs has left, although no other came in its place.
   constexpr RunIndex longest_absence = 20;
   Streaks streaks(history.lanes().size());
   const auto extend = [&](Cards cards) {
     const LaneIndex lane = cards[0].lane;
     std::vector<Streak>& own = streaks[lane];
+    const bool is_aside = passes == Passes::of_main_line && history.runs()[cards[0].run].is_aside;
     own.reserve(cards.size());
     const std::size_t present = own.size();
-    follow_cards(own, cards, [&](Streak& streak, const LaneSample& older) { extend_streak(streak, history, older); });
+    follow_cards(own, cards, [&](Streak& streak, const LaneSample& older) { extend_streak(streak, history.lanes()[lane], older, is_aside); });
     // Where cards take turns, another's pass may date the break more closely than a card's own.
     for (Streak& streak : own) {
-      if (!streak.is_whole && streak.first_bad && !streak.last_good && !history.runs()[cards[0].run].is_aside &&
+      if (!streak.is_whole && streak.first_bad && !streak.last_good && !is_aside &&
           std::ranges::all_of(cards, is_right, &LaneSample::status))
         streak.last_good = cards[0].run;
     }
@@ -93,7 +92,7 @@ Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& l
   for (const LaneIndex lane : lanes) {
     for (const LaneIndex finer : history.finer_lanes(lane)) {
       for (const Streak& heir : streaks[finer])
-        std::erase_if(streaks[lane], [&](const Streak& streak) { return heir.verdict_run > streak.latest_run; });
+        std::erase_if(streaks[lane], [&](const Streak& streak) { return (streak.counts_runs_aside == true ? heir.last_checked : heir.verdict_run) > streak.latest_run; });
     }
   }
   return streaks;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace warpcheck {
 namespace {
@@ -29,17 +30,23 @@ std::string main_branch(std::span<const StoredRun> runs) {
 
 void mark_runs_aside(std::span<StoredRun> runs) {
   const std::string main = main_branch(runs);
-  const StoredRun* tip = nullptr;
-  std::set<std::string_view> passed_by;  // all that shows the order of commits where git was not at hand
+  const StoredRun none;
+  const StoredRun* tip = &none;
+  std::map<std::string_view, const StoredRun*> last_of_label;
+  std::set<std::string_view> left;  // all that shows the order of commits where git was not at hand
   for (StoredRun& run : runs) {
+    if (run.revision.empty()) continue;
     const auto& [time, branches] = run.commit;
-    if (run.revision.empty() || (tip != nullptr && run.revision == tip->revision)) continue;
+    const StoredRun* last = std::exchange(last_of_label[run.label], &run);
+    // A label may stay at one release, or belong to another repository.
+    const bool goes_on = last != nullptr && !last->is_aside && !run.label.empty() &&
+                         (run.revision == last->revision || (branches.contains(main) && time > last->commit.time));
     // A CI job may be given a commit that is no longer the newest of its branch.
     const bool is_elsewhere = branches.empty() ? time > 0 && run.label.empty() : !branches.contains(main);
-    run.is_aside = (!main.empty() && is_elsewhere) ||
-                   (time > 0 ? tip != nullptr && time < tip->commit.time : passed_by.contains(run.revision));
-    if (run.is_aside) continue;
-    if (tip != nullptr) passed_by.insert(tip->revision);
+    const bool is_older = time > 0 ? time < tip->commit.time : left.contains(run.revision);
+    run.is_aside = !goes_on && run.revision != tip->revision && (is_older || (is_elsewhere && !main.empty()));
+    if (run.is_aside || is_older) continue;
+    if (run.revision != tip->revision) left.insert(tip->revision);
     tip = &run;
   }
 }

@@ -62,6 +62,26 @@ TEST_F(Regressions, ALaneThatHasBecomeFlakyEachNightIsOne) {
   EXPECT_EQ(found(), (LaneCounts{{"status a night-01 night-02 []", 8}}));
 }
 
+TEST_F(Regressions, AnOlderCommitMendsNoBuildButALabelThatStaysAtOneDoes) {
+  cases = {"p::t"};
+  gpus = 1;
+  const auto night_at = [&](const char* label, const char* revision, bool builds) {
+    run_nights(1, [&](const Lane& lane) {
+      lane.result.label = label;
+      lane.result.revision = revision;
+      lane.fail_if(!builds, Status::fail, Cause::build);
+      if (!builds) lane.give_to_its_program();
+    });
+    const LaneHistory& history = look();
+    return std::ranges::any_of(lane_streaks(history).at(0), &Streak::is_failing);
+  };
+  EXPECT_FALSE(night_at("release", "r1", true));
+  EXPECT_TRUE(night_at("nightly", "c2", false));
+  EXPECT_TRUE(night_at("", "r1", true));
+  EXPECT_TRUE(night_at("release", "r1", false));
+  EXPECT_FALSE(night_at("release", "r1", true));
+}
+
 TEST_F(Regressions, APartialRunAnErrorAndAFlakeHideNothing) {
   run_nights(2, [](const Lane& lane) { lane.fail_if(lane.is("a") && lane.night == 2 && lane.gpu < 3); });
   run_nights(1, [](const Lane& lane) {
