@@ -130,10 +130,19 @@ class SuiteJob {
     if (again.contains("") || !suite_.can_choose()) choice = own_ ? TestChoice{.only = own_} : order_.choice;
     attempt(1, choice, {.width = 1, .gauge = gauge_ ? &*gauge_ : nullptr});
     if (again.contains("") && !was_heard_of_) open_.at("").set(1, Attempt::of(Verdict::pass()));
+    rule_out_leaks(again);
     const std::lock_guard lock(company.mutex);
     for (const auto& [test, attempts] : open_) {
       if (attempts.result().status == Status::fail) company.fail_alone[build].insert(test);
     }
+  }
+
+  // One of the failed tests may be the one that leaks. Each round gives at least its first test a process of its own.
+  void rule_out_leaks(std::set<std::string> tests) {
+    const auto is_cleared = [&](const std::string& test) {
+      return !open_.contains(test) || !open_.at(test).may_have_met_a_leak();
+    };
+    while (std::erase_if(tests, is_cleared) > 0 && !tests.empty()) attempt(1, {.only = tests}, {.width = 1});
   }
 
   void attempt(std::size_t number, const TestChoice& choice, const Crowd& crowd) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/lane_verdict.hpp"
+#include "suites/judge.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -28,7 +29,10 @@ void Attempts::set(std::size_t number, Attempt attempt) {
         Attempt::of(Verdict::unknown(Cause::host, "it ran short of room beside other tests, and has not run alone"));
   }
   has_run_alone_ = number > 0;
-  attempts_.resize(crowded_out_ ? 0 : std::min(number, attempts_.size()));
+  // A test that is refused memory in a new process too has met no leak.
+  const bool is_gpu_full = number > 0 && attempt.has(Cause::host) && was_refused_memory(attempt.verdict()) &&
+                           !attempts_.empty() && was_refused_memory(attempts_[0].verdict());
+  attempts_.resize(crowded_out_ || is_gpu_full ? 0 : std::min(number, attempts_.size()));
   attempts_.push_back(std::move(attempt));
 }
 
@@ -43,6 +47,10 @@ bool Attempts::is_new_failure(const Attempt& attempt) const {
 
 bool Attempts::has_failed() const {
   return std::ranges::any_of(attempts_, [&](const Attempt& attempt) { return is_new_failure(attempt); });
+}
+
+bool Attempts::may_have_met_a_leak() const {
+  return !test_.empty() && is_new_failure(attempts_.back()) && was_refused_memory(attempts_.back().verdict());
 }
 
 // The result has the measurements and the output of this attempt.
@@ -84,6 +92,8 @@ Result Attempts::result() const {
   Verdict verdict = fold_verdicts(seen, known_);
   if (verdict.status == Status::flaky && !attempts_[0].neighbours.empty())
     verdict.detail += ", alone; it had failed beside " + join(attempts_[0].neighbours, ", ");
+  else if (verdict.status == Status::flaky && !test_.empty() && tells_of_a_full_gpu(verdict.detail))
+    verdict.detail += "; if an earlier test has leaked the GPU's memory, `warpcheck triage` names it";
 
   const Attempt& measured = shown();
   Result result = job_.lane.result;

@@ -20,6 +20,8 @@ class Attempts {
   // A new kind of failure gets a second attempt in another process, and is `flaky` if that passes.
   bool wants_another(const Station& station) const;
   bool has_failed() const;
+  // Returns whether the latest attempt was refused memory that an earlier test of its process may have been holding.
+  bool may_have_met_a_leak() const;
   // Returns what the first attempt ran out of beside other tests, if anything. Then only the second counts.
   std::optional<Shortage> crowded_out() const { return crowded_out_; }
   double gpu_share() const { return attempts_.back().gpu_share; }

@@ -142,21 +142,28 @@ Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& la
   return std::move(first);
 }
 
-Shortage shortage_in(const Verdict& verdict, const DriverLog& log, std::string_view output) {
-  // Old drivers log nothing, and a library may give up after only asking how much is free.
-  static const RE2 of_the_gpu(
+bool tells_of_a_full_gpu(std::string_view text) {
+  static const RE2 words(
       R"((?i:(out of|insufficient|not enough)( \w+){0,2} memory)|OutOfMemoryError|_OUT_OF_MEMORY|ErrorMemoryAllocation|STATUS_ALLOC_FAILED|RESOURCE_EXHAUSTED)",
       RE2::Latin1);
+  return RE2::PartialMatch(text, words);
+}
+
+Shortage shortage_in(const Verdict& verdict, const DriverLog& log, std::string_view output) {
   static const RE2 of_the_host(R"(bad_alloc|\bMemoryError\b|Cannot allocate memory)", RE2::Latin1);
   static const RE2 of_an_amount(R"((?i)\b(free|available|enough|little|low|more)\b|\d ?[GM]i?B)", RE2::Latin1);
   const auto says = [&](const RE2& words) { return !verdict.passed() && RE2::PartialMatch(output, words); };
-  if (std::ranges::count(log.calls, cuda_error::out_of_memory, &FailedCall::error) > 0 || says(of_the_gpu) ||
+  // Old drivers log nothing, and a library may give up after only asking how much is free.
+  if (std::ranges::count(log.calls, cuda_error::out_of_memory, &FailedCall::error) > 0 ||
+      (!verdict.passed() && tells_of_a_full_gpu(output)) ||
       (verdict.status == Status::skip && mentions(output, "memory") && says(of_an_amount)))
     return Shortage::gpu_memory;
   return verdict.cause == Cause::timeout || verdict.detail.starts_with(killed_program().detail) || says(of_the_host)
              ? Shortage::host
              : Shortage::none;
 }
+
+bool was_refused_memory(const Verdict& verdict) { return verdict.symptoms.cuda_error == cuda_error::out_of_memory; }
 
 bool was_refused_a_context(const Verdict& verdict) {
   return verdict.status == Status::error && is_passing_refusal(verdict.symptoms.cuda_error);

@@ -27,6 +27,10 @@ Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& la
                         bool may_fault = false);
 // Looks for signs that the verdict might be another if the test had more room, even if it has passed or skipped.
 Shortage shortage_in(const Verdict& verdict, const DriverLog& log, std::string_view output);
+// Returns whether a failure's text says that the GPU has run out of memory.
+bool tells_of_a_full_gpu(std::string_view text);
+// Returns whether the verdict is the driver's refusal of an allocation.
+bool was_refused_memory(const Verdict& verdict);
 // Returns whether the GPU or its MPS server was busy, so that the verdict says nothing about the test.
 bool was_refused_a_context(const Verdict& verdict);
 

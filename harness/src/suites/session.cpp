@@ -158,6 +158,12 @@ void Session::end(TestEnd end) {
   }
   if (!end.has_own_process && end.log.has_kernel_fault()) note_fault(test, end.process);
 
+  // An earlier test of the process may be holding the memory, which only a new process can tell.
+  if (verdict.status == Status::error && was_refused_memory(verdict)) {
+    is_gpu_full_ |= tests.empty() || end.has_own_process;
+    if (!is_gpu_full_) verdict = Verdict::failed(Cause::cuda_error, verdict.detail, verdict.symptoms);
+  }
+
   Attempt attempt = Attempt::of(verdict);
   attempt.shortage =
       shortage_in(verdict, end.log, verdict.passed() ? "" : end.own_words.value_or(verdict.detail + end.output));

@@ -146,6 +146,7 @@ class Session {
   std::set<std::string> spoiled_processes_;
   std::set<std::string> victims_;
   bool has_failures_ = false;
+  bool is_gpu_full_ = false;  // through no doing of the tests
 };
 
 // Adds `text` to `pending`, and passes on each line that is then whole.
