@@ -55,7 +55,8 @@ add_folder(bundle USES support model spec toolchain plan THIRD_PARTY fmt nlohman
 add_folder(gpus USES support model worker plan THIRD_PARTY fmt)
 add_folder(suites USES support model toolchain device worker THIRD_PARTY cereal fmt nlohmann pugixml re2)
 add_folder(run USES support model toolchain worker reference plan gpus suites THIRD_PARTY fmt re2)
-add_folder(triage USES support model toolchain cpu worker history/analysis plan gpus suites run THIRD_PARTY fmt nlohmann re2)
+add_folder(triage USES support model toolchain cpu worker history/store history/analysis plan gpus suites run
+  THIRD_PARTY fmt nlohmann re2)
 add_folder(repro USES support model data spec toolchain worker plan suites triage THIRD_PARTY fmt re2)
 add_folder(hunt USES support model data spec toolchain plan gpus run THIRD_PARTY fmt re2)
 add_folder(report USES support model history/record history/store history/analysis triage THIRD_PARTY fmt kainjow

@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
 #include "history/record/result_fields.hpp"
+#include "lifecycle/run_log.hpp"
 #include "model/lane_key.hpp"
 #include "report/triage_output.hpp"
 #include "support/interrupt.hpp"
@@ -18,6 +19,7 @@ namespace {
 struct TriageFlags {
   std::string wanted;
   Selection selection;
+  bool wants_all = false;
 };
 
 ExitCode report_no_failure(const QueryPrinter& out, const std::string& wanted, const std::vector<Result>& results) {
@@ -50,6 +52,8 @@ ExitCode triage_case(const TriageFlags& flags, const CommonOptions& common) {
                                  Slot::of(stored[0]).text()));
     const std::vector<Result> results = laboratory.run_chosen();
     suspect = first_suspect(results, laboratory);
+    // A test may fail only after others.
+    if (!suspect) suspect = first_suspect(laboratory.run_chosen_in_their_suites(), laboratory);
     if (!suspect) return report_no_failure(out, flags.wanted, results);
   }
   print_suspect(out, suspect->result);
@@ -62,8 +66,12 @@ ExitCode triage_case(const TriageFlags& flags, const CommonOptions& common) {
   if (lane.device && lane.device->driver != suspect->result.driver)
     out.remark(fmt::format("That driver is not here, so {} stands in for it.", lane.device->driver));
   const std::vector<Trial> trials =
-      run_experiments(*suspect, laboratory, [&](const Trial& trial) { print_trial(out, trial); });
-  print_diagnosis(out, suspect->result, trials, diagnose(suspect->result, trials));
+      run_experiments(*suspect, laboratory, flags.wants_all ? Shortcuts::avoid : Shortcuts::take,
+                      [&](const Trial& trial) { print_trial(out, trial); });
+  std::vector<std::string> rerun_flags;
+  if (!common.config_file.empty()) rerun_flags = {"--config", common.config_file};
+  print_diagnosis(out, suspect->result, trials, diagnose(suspect->result, trials),
+                  rerun_of(laboratory.workload(), rerun_flags));
   return ExitCode::ok;
 }
 
@@ -72,6 +80,7 @@ ExitCode triage_case(const TriageFlags& flags, const CommonOptions& common) {
 Action define_triage(CLI::App& command) {
   const auto flags = std::make_shared<TriageFlags>();
   command.add_option("case", flags->wanted, "A case's name or file")->type_name("CASE")->required();
+  command.add_flag("--all", flags->wants_all, "Also run the experiments that the history has answered or ruled out");
   add_selection_flags(command, flags->selection);
   return [flags](const CommonOptions& common) { return triage_case(*flags, common); };
 }

@@ -41,6 +41,8 @@ void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
   }
 }
 
+}  // namespace
+
 Rerun rerun_of(const Workload& workload, std::vector<std::string> flags) {
   Rerun rerun{std::move(flags), {}};
 
@@ -58,8 +60,6 @@ Rerun rerun_of(const Workload& workload, std::vector<std::string> flags) {
   }
   return rerun;
 }
-
-}  // namespace
 
 void note_outputs(Workload& workload, const RunLogOptions& options, const fs::path& folder) {
   std::vector<fs::path>& outputs = workload.compilers.outputs;

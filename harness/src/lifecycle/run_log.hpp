@@ -33,6 +33,9 @@ struct RunLogOptions {
   std::vector<std::string> rerun_flags;  // added to each suggested rerun command, such as --config
 };
 
+// Returns what a command that reruns one of the workload's lanes needs, besides the lane.
+Rerun rerun_of(const Workload& workload, std::vector<std::string> flags);
+
 // Tells the workload's builds which files the run writes, besides a `folder` of artifacts or a bundle.
 void note_outputs(Workload& workload, const RunLogOptions& options, const fs::path& folder);
 

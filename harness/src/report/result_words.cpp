@@ -16,9 +16,13 @@ std::string verdict_words(const Result& result) {
 std::string command_to_rerun(const Result& result, const Rerun& rerun) {
   // A lane of a bundle is repeated with `run`, because `build --bundle` would overwrite the bundle.
   const bool builds = result.device.empty() && std::ranges::count(rerun.flags, "--bundle") == 0;
-  std::vector<std::string> words{"warpcheck", builds ? "build" : "run", result.case_name};
-  if (const auto path = rerun.paths.find(std::string(result.id().instance)); path != rerun.paths.end())
-    words.back() = TestId{path->second, result.test}.text();
+  std::vector<std::string> words{"warpcheck", builds ? "build" : "run"};
+  std::string instance(result.id().instance);
+  if (rerun.paths.contains(instance)) instance = rerun.paths.at(instance);
+  // It would be taken for a flag, whereas a glob is not.
+  if (instance.starts_with('-')) instance[0] = '?';
+  for (const std::string& test : rerun.earlier_tests) words.push_back(TestId{instance, test}.text());
+  words.push_back(TestId{instance, result.test}.text());
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };
@@ -30,8 +34,6 @@ std::string command_to_rerun(const Result& result, const Rerun& rerun) {
 
   add("--driver", result.driver_name);
   words.insert(words.end(), rerun.flags.begin(), rerun.flags.end());
-  // It would be taken for a flag, whereas a glob is not.
-  if (words[2].starts_with('-')) words[2][0] = '?';
   return shell_command(words);
 }
 

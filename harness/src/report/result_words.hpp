@@ -16,6 +16,7 @@ struct Rerun {
   std::vector<std::string> flags;
   // Maps each instance that cannot be found by name to its path, such as "tests/scale.yaml[n=1]".
   std::map<std::string, std::string> paths;
+  std::vector<std::string> earlier_tests;  // of the lane's suite, which must run too
 };
 
 // A shell-quoted command that runs the lane again on any machine with that kind of GPU.

@@ -4,7 +4,6 @@
 
 #include "history/record/record.hpp"
 #include "report/printable.hpp"
-#include "report/result_words.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -65,9 +64,11 @@ void print_trial(const QueryPrinter& out, const Trial& trial) {
                    {"setting", text_or_null(trial.setting)},
                    {"finding", name_of(trial.answer)},
                    {"detail", text_or_null(trial.detail)},
-                   {"output_hash", text_or_null(trial.output_hash)}});
+                   {"output_hash", text_or_null(trial.output_hash)},
+                   {"run", text_or_null(trial.run)}});
   } else {
-    const std::string note = printable_line(shorten(first_line(trial.detail), 100));
+    const std::string note =
+        printable_line(trial.run.empty() ? shorten(first_line(trial.detail), 100) : "in run " + trial.run);
     const std::string title = printable_line(trial.title);
     out.print(fmt::format("  {}  {}\n", finding_words(out.style(), trial.answer),
                           note.empty() ? title : fmt::format("{:40}  {}", title, out.style().dim(note))));
@@ -76,9 +77,12 @@ void print_trial(const QueryPrinter& out, const Trial& trial) {
 }
 
 void print_diagnosis(const QueryPrinter& out, const Result& failure, const std::vector<Trial>& trials,
-                     const Diagnosis& diagnosis) {
+                     const Diagnosis& diagnosis, Rerun rerun) {
   const std::vector<std::string> untried = untried_lines(trials);
   const std::string known = known_entry_for(failure, trials, diagnosis);
+  rerun.earlier_tests = diagnosis.earlier_tests;
+  rerun.flags.insert(rerun.flags.end(), {"--parallel", "1"});
+  const std::string command = diagnosis.earlier_tests.empty() ? "" : command_to_rerun(failure, rerun);
   if (out.wants_json()) {
     const ReleaseSpan& span = diagnosis.toolkits;
     return out.print_row({{"kind", "verdict"},
@@ -94,6 +98,9 @@ void print_diagnosis(const QueryPrinter& out, const Result& failure, const std::
                           {"last_good_driver", text_or_null(diagnosis.drivers.last_good)},
                           {"first_bad_driver", text_or_null(diagnosis.drivers.first_bad)},
                           {"workaround", text_or_null(diagnosis.workaround)},
+                          {"earlier_tests", diagnosis.earlier_tests},
+                          {"command", text_or_null(command)},
+                          {"next_steps", diagnosis.next_steps},
                           {"known", text_or_null(known)},
                           {"not_tried", untried}});
   }
@@ -101,6 +108,8 @@ void print_diagnosis(const QueryPrinter& out, const Result& failure, const std::
                                  indented_evidence(diagnosis.evidence));
   if (!diagnosis.caveat.empty()) text += fmt::format("But {}.\n", diagnosis.caveat);
   if (!diagnosis.workaround.empty()) text += fmt::format("Workaround: {}\n", printable_line(diagnosis.workaround));
+  if (!command.empty()) text += fmt::format("To see it:\n    {}\n", printable_line(command));
+  if (!diagnosis.next_steps.empty()) text += "To decide:\n" + indented_evidence(join(diagnosis.next_steps, "\n"));
   if (!untried.empty()) text += "Not tried:\n" + indented_evidence(join(untried, "\n"));
   if (!known.empty()) text += "\nTo expect this failure, add to the case:\n\n" + printable(known);
   out.print(text);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "report/query_printer.hpp"
+#include "report/result_words.hpp"
 #include "triage/diagnosis.hpp"
 
 namespace warpcheck {
@@ -12,6 +13,6 @@ namespace warpcheck {
 void print_suspect(const QueryPrinter& out, const Result& failure);
 void print_trial(const QueryPrinter& out, const Trial& trial);
 void print_diagnosis(const QueryPrinter& out, const Result& failure, const std::vector<Trial>& trials,
-                     const Diagnosis& diagnosis);
+                     const Diagnosis& diagnosis, Rerun rerun = {});
 
 }  // namespace warpcheck

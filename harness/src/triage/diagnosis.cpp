@@ -1,6 +1,7 @@
 #include "triage/diagnosis.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -9,8 +10,11 @@
 
 #include "model/cuda_error.hpp"
 #include "model/device_info.hpp"
+#include "suites/judge.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
+#include "triage/cccl.hpp"
+#include "triage/earlier_tests.hpp"
 
 namespace warpcheck {
 namespace {
@@ -19,8 +23,13 @@ Diagnosis blaming(Culprit culprit, std::string summary, std::string workaround =
   return {.culprit = culprit, .summary = std::move(summary), .workaround = std::move(workaround)};
 }
 
-// Applies rules, strongest first, until a rule names a culprit. The order ensures that no compiler is blamed for a case
-// with undefined behaviour, or because of one lucky run of an unsteady case.
+Diagnosis undecided(const std::string& summary, std::vector<std::string> next_steps = {}) {
+  return {.summary = "unknown: " + summary, .next_steps = std::move(next_steps)};
+}
+
+// Applies rules, strongest first, until a rule gives a verdict. The order ensures that no compiler is blamed for a case
+// with undefined behaviour, for code that has been right, or because of one lucky run of an unsteady case. Nothing is
+// blamed for being all that is left: a lone card, a driver or a library in every toolkit may be wrong as well.
 class Reasoning {
  public:
   Reasoning(const Result& failure, const std::vector<Trial>& trials)
@@ -31,19 +40,16 @@ class Reasoning {
 
   Diagnosis conclude() const {
     for (const auto rule :
-         {&Reasoning::by_targets, &Reasoning::by_sanitizers, &Reasoning::by_cards, &Reasoning::by_steadiness,
-          &Reasoning::by_kind_of_failure, &Reasoning::by_settings, &Reasoning::by_compilers}) {
+         {&Reasoning::by_earlier_tests, &Reasoning::by_sanitizers, &Reasoning::by_cards, &Reasoning::by_steadiness,
+          &Reasoning::by_kind_of_failure, &Reasoning::by_drivers, &Reasoning::by_history, &Reasoning::by_targets,
+          &Reasoning::by_settings, &Reasoning::by_assemblers, &Reasoning::by_headers, &Reasoning::by_compilers}) {
       if (auto diagnosis = (this->*rule)()) return completed(std::move(*diagnosis));
     }
-    return completed(by_elimination());
+    return completed(by_what_is_left());
   }
 
  private:
-  const Trial* find(Experiment experiment, Answer answer) const {
-    const auto found = std::ranges::find_if(
-        trials_, [&](const Trial& trial) { return trial.experiment == experiment && trial.answer == answer; });
-    return found == trials_.end() ? nullptr : &*found;
-  }
+  const Trial* find(Experiment experiment, Answer answer) const { return find_trial(experiment, answer, trials_); }
   const Trial* right(Experiment experiment) const { return find(experiment, Answer::right); }
   const Trial* wrong(Experiment experiment) const { return find(experiment, Answer::wrong); }
   bool fails_again() const { return wrong(Experiment::again) || find(Experiment::again, Answer::unsteady); }
@@ -62,10 +68,33 @@ class Reasoning {
     return hashes.size() > 1;
   }
 
-  // Code that is wrong even unoptimised, and right for another of the case's targets, was written for that target.
+  std::optional<Diagnosis> by_earlier_tests() const {
+    const Trial* after = wrong(Experiment::after_needed);
+    const auto is_in_doubt = [](const Trial& trial) {
+      return trial.experiment == Experiment::after_needed && trial.answer != Answer::wrong;
+    };
+    if (!after || fails_again() || std::ranges::any_of(trials_, is_in_doubt)) return std::nullopt;
+    const bool is_one = after->names.size() == 1;
+    const std::string tests = words_for_tests(after->names) + (is_one ? "" : " together");
+    const std::string who = is_one ? "an earlier test" : "earlier tests";
+    Diagnosis diagnosis =
+        blaming(Culprit::earlier_test,
+                tells_of_a_full_gpu(failure_.detail)
+                    ? fmt::format("a leak in {}: it runs out of GPU memory after {}, and is right alone", who, tests)
+                    : fmt::format("{}: it fails each time after {}, and is right alone", who, tests));
+    diagnosis.earlier_tests = after->names;
+    return diagnosis;
+  }
+
+  // Code that was written for sm_90a traps or fails for sm_90. That another target is right shows nothing otherwise,
+  // since libraries and compilers take other paths for it.
   std::optional<Diagnosis> by_targets() const {
-    const Trial* other = right(Experiment::target);
-    if (!other || !wrong(Experiment::device_debug) || right(Experiment::ptxas_level) || right(Experiment::toolkit))
+    const auto other = std::ranges::find_if(trials_, [&](const Trial& trial) {
+      return trial.experiment == Experiment::target && trial.answer == Answer::right &&
+             (traps() || trial.setting == failure_.arch + "a" || trial.setting == failure_.arch + "f");
+    });
+    if (other == trials_.end() || !wrong(Experiment::device_debug) || right(Experiment::ptxas_level) ||
+        right(Experiment::toolkit))
       return std::nullopt;
     return blaming(Culprit::the_case,
                    fmt::format("the case: it {} for {} however it is compiled, and is right for {}",
@@ -75,48 +104,82 @@ class Reasoning {
 
   bool traps() const { return failure_.symptoms.cuda_error == cuda_error::launch_failed; }
 
+  // memcheck only repeats a trap or a failed assert, and a bad card, driver or header gives bad addresses too.
+  bool is_mere_symptom(const Trial& finding) const {
+    if (points_into_cccl(finding.detail) && are_headers_wrong()) return true;
+    return finding.setting == "memcheck" &&
+           (traps() || failure_.symptoms.cuda_error == cuda_error::failed_assert || are_headers_wrong() ||
+            right(Experiment::same_code) || right(Experiment::same_model) || right(Experiment::driver));
+  }
+
   std::optional<Diagnosis> by_sanitizers() const {
-    for (const Experiment experiment : {Experiment::gpu_sanitizer, Experiment::cpu_sanitizer}) {
-      const Trial* trial = wrong(experiment);
-      if (trial == nullptr) continue;
-      const std::string_view what = trial->setting == "racecheck"   ? "a race on shared memory"
-                                    : trial->setting == "synccheck" ? "a misused barrier"
-                                    : trial->setting == "initcheck" ? "a read of memory that nothing wrote"
-                                    : trial->setting == "UBSan"     ? "undefined behaviour"
-                                    : traps()                       ? "that the kernel traps"
-                                    : failure_.symptoms.cuda_error == cuda_error::failed_assert ? "a failed assert"
-                                                                                                : "a bad memory access";
-      Diagnosis diagnosis = blaming(Culprit::the_case, fmt::format("the case: {} finds {}", trial->setting, what));
-      diagnosis.evidence = trial->detail;
+    for (const Trial& trial : trials_) {
+      const bool is_a_sanitizer =
+          trial.experiment == Experiment::gpu_sanitizer || trial.experiment == Experiment::cpu_sanitizer;
+      if (!is_a_sanitizer || trial.answer != Answer::wrong || is_mere_symptom(trial)) continue;
+      const std::string_view what = trial.setting == "racecheck"   ? "a race on shared memory"
+                                    : trial.setting == "synccheck" ? "a misused barrier"
+                                    : trial.setting == "initcheck" ? "a read of memory that nothing wrote"
+                                    : trial.setting == "UBSan"     ? "undefined behaviour"
+                                                                   : "a bad memory access";
+      const std::string finding = fmt::format("{} finds {}", trial.setting, what);
+      Diagnosis diagnosis = points_into_cccl(trial.detail)
+                                ? undecided(finding + " inside CCCL, which is either wrong or misused",
+                                            {"check the sizes, pointers and temporary storage that the case gives it"})
+                                : blaming(Culprit::the_case, "the case: " + finding);
+      diagnosis.evidence = trial.detail;
       return diagnosis;
     }
     return std::nullopt;
   }
 
-  // An unsteady case may pass on another card by luck, so the card is then only "probably" to blame.
+  bool fails_on_another_card() const {
+    return wrong(Experiment::same_model) || find(Experiment::same_model, Answer::unsteady);
+  }
+
+  // A case that is seldom wrong passes on another card by luck, however often it is repeated there.
   std::optional<Diagnosis> by_cards() const {
-    const bool others_fail = wrong(Experiment::same_model) || find(Experiment::same_model, Answer::unsteady);
-    if (!fails_again() || !right(Experiment::same_model) || others_fail) return std::nullopt;
+    const auto failures = std::ranges::count_if(trials_, [](const Trial& trial) {
+      return trial.experiment == Experiment::again &&
+             (trial.answer == Answer::wrong || trial.answer == Answer::unsteady);
+    });
+    if (!right(Experiment::same_model) || (!is_steady() && (failures < 3 || fails_on_another_card())))
+      return std::nullopt;
+    if (fails_on_another_card())
+      return undecided("the same code is wrong on some cards of this model, and right on others", {blame_step()});
     return blaming(Culprit::card,
-                   fmt::format("one card{}: {} on {}, right on every other {} tried", is_steady() ? "" : ", probably",
-                               is_steady() ? "wrong" : "unsteady", failure_.device, failure_.device_name),
+                   fmt::format("one card: {} on {}, right on every other {} tried", is_steady() ? "wrong" : "unsteady",
+                               failure_.device, failure_.device_name),
                    "leave the card out with --exclude-device " + failure_.device);
+  }
+
+  Diagnosis unsteady(const std::string& summary) const {
+    Diagnosis diagnosis = blaming(Culprit::unsteady, "unsteady: " + summary);
+    if (wrong(Experiment::after_tests) && fails_again()) {
+      diagnosis.next_steps.emplace_back(
+          "look for a file that outlives a run, since it failed alone only after other tests had run");
+    } else if (!failure_.test.empty() && !fails_again()) {
+      diagnosis.next_steps.emplace_back("if its tests run side by side, see whether --parallel 1 ends the failures");
+    }
+    diagnosis.next_steps.push_back(blame_step());
+    return diagnosis;
   }
 
   std::optional<Diagnosis> by_steadiness() const {
     if (!fails_again() && right(Experiment::again)) {
+      if (wrong(Experiment::after_tests)) return unsteady("it is right alone, and only sometimes after other tests");
       if (failure_.status != Status::flaky) return blaming(Culprit::none, "not reproduced: it is right each time now");
-      return blaming(Culprit::unsteady, "unsteady: it was flaky, and is right each time now");
+      return unsteady("it was flaky, and is right each time now");
     }
     if (!fails_again()) {
       if (wrong(Experiment::cpu_run)) return wrong_on_the_cpu();
-      return blaming(Culprit::unknown, "unknown: the failure could not be tried again here");
+      return undecided("the failure could not be tried again here");
     }
-    if (!is_steady()) return blaming(Culprit::unsteady, "unsteady: the same code is sometimes right, sometimes wrong");
-    if (!outputs_vary()) return std::nullopt;
-    return blaming(Culprit::the_case,
-                   "the case, probably: the same code gives other wrong values on each run, as a race or a read of "
-                   "unwritten memory does");
+    if (!is_steady()) return unsteady("the same code is sometimes right, sometimes wrong");
+    if (!outputs_vary() || right(Experiment::driver) || are_headers_wrong()) return std::nullopt;
+    return undecided(
+        "the same code gives other wrong values on each run, as a race, a read of unwritten memory or a "
+        "bad card does");
   }
 
   std::optional<Diagnosis> by_kind_of_failure() const {
@@ -128,7 +191,11 @@ class Reasoning {
       return blaming(Culprit::the_case,
                      "the case: with no launch bounds, the compiler may take more registers than the block can have",
                      "add __launch_bounds__ with the block's size to the kernel");
-    if (failure_.symptoms.cuda_error == cuda_error::no_binary_for_gpu)
+    const bool lacks_code = failure_.symptoms.cuda_error == cuda_error::no_binary_for_gpu;
+    if (lacks_code && (failure_.arch.empty() || wrong(Experiment::machine_code)))
+      return undecided("something that it loads has no code for compute capability " + failure_.cc,
+                       {"check which architectures its libraries were built for"});
+    if (lacks_code)
       return blaming(Culprit::the_case,
                      fmt::format("the case: it is built for {}, which cannot run on compute capability {}",
                                  failure_.arch, failure_.cc),
@@ -145,7 +212,48 @@ class Reasoning {
                    right(Experiment::machine_code) ? "build for " + right(Experiment::machine_code)->setting : "");
   }
 
-  // This rule precedes by_compilers, because -G and -O0 may also stop FMA fusing and so seem to implicate the compiler.
+  // A pass under this very driver clears the driver.
+  std::optional<Diagnosis> by_drivers() const {
+    const Trial* before = right(Experiment::same_code);
+    if (before && before->setting == failure_.driver) return std::nullopt;
+    const bool optimiser = right(Experiment::ptxas_level) != nullptr;
+    // Since a pass under an earlier driver one card may have gone bad, but hardly two. Without a `code_hash`, a library
+    // may have changed too.
+    const bool driver =
+        right(Experiment::driver) || (before && wrong(Experiment::same_model) && !failure_.code_hash.empty());
+    const Trial* direct = right(Experiment::machine_code);
+    // The JIT is free to fuse what ptxas does not.
+    const bool is_rounding = right(Experiment::no_fusing) || right(Experiment::no_fast_math);
+    if (runs_through_jit() && (direct || optimiser || driver) && !is_rounding) {
+      return blaming(Culprit::jit,
+                     fmt::format("the JIT of driver {}: {}", failure_.driver,
+                                 optimiser ? levels_text()
+                                 : direct  ? "the same PTX is right through the toolkit's ptxas"
+                                           : "the same PTX is right under another driver"),
+                     direct ? "build for " + direct->setting : best_level());
+    }
+    if (!driver || runs_through_jit()) return std::nullopt;
+    return blaming(Culprit::driver, "the driver: the same machine code is right under another");
+  }
+
+  // Once the same code has passed on this card, another build that is right may only avoid what has broken since.
+  std::optional<Diagnosis> by_history() const {
+    const Trial* before = right(Experiment::same_code);
+    if (!before) return std::nullopt;
+    if (before->setting != failure_.driver)
+      return undecided(
+          fmt::format(
+              "the same code passed on this card in run {}, under driver {}, so the driver or the card may be at fault",
+              before->run, before->setting),
+          {"run it under driver " + before->setting, blame_step()});
+    return undecided(
+        fmt::format("the same code passed on this card and driver in run {}, so {} has changed since", before->run,
+                    fails_on_another_card() || !failure_.test.empty() ? "something around it" : "the card or its host"),
+        {blame_step()});
+  }
+
+  // This rule precedes those on compilers, because -G and -O0 may also stop FMA fusing and so seem to implicate the
+  // compiler.
   std::optional<Diagnosis> by_settings() const {
     if (right(Experiment::no_fast_math))
       return blaming(Culprit::the_case,
@@ -178,22 +286,11 @@ class Reasoning {
     return level.empty() ? "" : "add -Xptxas " + level + " to nvcc's flags";
   }
 
-  // Finds the compiler stage at fault. If any assembler makes correct code from this PTX, the front end is not to
-  // blame.
-  std::optional<Diagnosis> by_compilers() const {
-    const bool optimiser = right(Experiment::ptxas_level) != nullptr;
-    const Trial* driver = right(Experiment::driver);
-    if (const Trial* direct = right(Experiment::machine_code); runs_through_jit() && (direct || optimiser || driver)) {
-      return blaming(Culprit::jit,
-                     fmt::format("the JIT of driver {}: {}", failure_.driver,
-                                 optimiser ? levels_text()
-                                 : direct  ? "the same PTX is right through the toolkit's ptxas"
-                                           : "the same PTX is right under another driver"),
-                     direct ? "build for " + direct->setting : best_level());
-    }
-    if (driver) return blaming(Culprit::driver, "the driver: the same machine code is right under another");
-    const std::string mishap = failure_.symptoms.compiler_hung ? "does not end" : "crashes";
-    if (optimiser)
+  std::string mishap() const { return failure_.symptoms.compiler_hung ? "does not end" : "crashes"; }
+
+  // If any assembler makes correct code from this PTX, neither the front end nor a header is to blame.
+  std::optional<Diagnosis> by_assemblers() const {
+    if (right(Experiment::ptxas_level))
       return blaming(Culprit::ptxas_optimiser,
                      "ptxas optimiser: " +
                          (failure_.symptoms.compiler_hung ? "it does not end, but is " : std::string()) + levels_text(),
@@ -204,13 +301,38 @@ class Reasoning {
     if (const Trial* crossed = right(Experiment::good_ptxas))
       return blaming(Culprit::ptxas, "ptxas: the same PTX is right through the ptxas of " + crossed->setting);
     if (right(Experiment::ptx_only) && failure_.symptoms.compiler_crashed)
-      return blaming(Culprit::ptxas, "ptxas: it " + mishap + ", after the front end has written the PTX");
+      return blaming(Culprit::ptxas, "ptxas: it " + mishap() + ", after the front end has written the PTX");
     if (const Trial* crossed = wrong(Experiment::good_ptx))
       return blaming(Culprit::ptxas, "ptxas: it is wrong with the sound PTX of " + crossed->setting + " too");
+    return std::nullopt;
+  }
+
+  // If each exchange is right, the headers may only lead this compiler into a bug of its own.
+  bool are_headers_wrong() const {
+    return (right(Experiment::good_headers) || wrong(Experiment::bad_headers)) && !wrong(Experiment::good_headers) &&
+           !right(Experiment::bad_headers);
+  }
+
+  std::optional<Diagnosis> by_headers() const {
+    if (!are_headers_wrong()) return std::nullopt;
+    const Trial* good = right(Experiment::good_headers);
+    const Trial& trial = good ? *good : *wrong(Experiment::bad_headers);
+    return blaming(Culprit::library,
+                   fmt::format("the toolkit's library {}: {}",
+                               trial.names.empty()       ? "headers, CCCL"
+                               : trial.names.size() == 1 ? "header " + trial.names[0]
+                                                         : "headers " + join(trial.names, ", "),
+                               good ? "the same compiler is right with the CCCL of " + trial.setting
+                                    : "the compiler of " + trial.setting + " is wrong with this CCCL too"),
+                   good ? "add -I with the CCCL of " + trial.setting + " to nvcc's flags" : "");
+  }
+
+  std::optional<Diagnosis> by_compilers() const {
     if (const Trial* crossed = right(Experiment::good_ptx))
-      return blaming(Culprit::front_end, "front end: this ptxas is right with the PTX of " + crossed->setting);
+      return blaming(Culprit::front_end,
+                     "front end or its math library: this ptxas is right with the PTX of " + crossed->setting);
     if (wrong(Experiment::ptx_only) && failure_.symptoms.compiler_crashed)
-      return blaming(Culprit::front_end, "front end: it " + mishap + ", before there is any PTX");
+      return blaming(Culprit::front_end, "front end: it " + mishap() + ", before there is any PTX");
     if (right(Experiment::toolkit))
       return blaming(Culprit::toolkit, "the toolkit: no experiment told its stages apart");
     if (right(Experiment::device_debug) && wrong(Experiment::ptxas_level))
@@ -225,21 +347,56 @@ class Reasoning {
     return diagnosis;
   }
 
-  Diagnosis by_elimination() const {
-    if (failure_.cause == Cause::build && !failure_.symptoms.compiler_crashed)
-      return blaming(Culprit::the_case, "the case: the compiler refuses its source or flags");
+  Diagnosis by_refusal() const {
+    static const RE2 of_ptxas(R"((?m)^ptxas .*(error|fatal))", RE2::Latin1);
+    Diagnosis diagnosis = points_into_cccl(failure_.detail)
+                              ? undecided("the compiler refuses a header of CCCL, which is either wrong or misused")
+                          : RE2::PartialMatch(failure_.detail, of_ptxas)
+                              ? undecided("ptxas refuses the PTX, which a header or the front end may have written")
+                              : blaming(Culprit::the_case, "the case: the compiler refuses its source or flags");
+    diagnosis.evidence = first_line(failure_.detail);
+    return diagnosis;
+  }
+
+  Diagnosis by_what_is_left() const {
+    if (failure_.cause == Cause::build && !failure_.symptoms.compiler_crashed) return by_refusal();
+    if (right(Experiment::no_limits)) return undecided("no build tried keeps to its `limits`");
     if (failure_.cause == Cause::resources)
-      return blaming(Culprit::the_case, "the case: no build tried fits its launch or its limits");
-    if (const Trial* other = right(Experiment::other_model))
-      return blaming(Culprit::gpu_model, fmt::format("this kind of GPU: wrong on {} however it is compiled, right {}",
-                                                     failure_.device_name, other->title));
+      return blaming(Culprit::the_case, "the case: its launch asks for more than its kernel or the GPU allows");
+    if (const Trial* other = right(Experiment::other_model)) {
+      const std::string summary = fmt::format("wrong on {}, right {}", failure_.device_name, other->title);
+      return wrong(Experiment::same_model) ? blaming(Culprit::gpu_model, "this kind of GPU: " + summary)
+                                           : undecided("this card or its model: " + summary);
+    }
     if (wrong(Experiment::cpu_run)) return wrong_on_the_cpu();
-    if (!wrong(Experiment::ptxas_level) || !wrong(Experiment::device_debug))
-      return blaming(Culprit::unknown, "unknown: no experiment made it right");
-    return blaming(Culprit::the_case, right(Experiment::cpu_run)
-                                          ? "the case, probably: wrong however it is compiled, and right on the CPU, "
-                                            "whose threads take turns; look for a race, or too tight a tolerance"
-                                          : "the case, probably: wrong however it is compiled");
+    if (const Trial* before = right(Experiment::other_revision))
+      return undecided("it passed with this toolkit and driver in run " + before->run +
+                       ", and the project may have changed since");
+    if (!right(Experiment::cpu_run)) return undecided("no experiment made it right");
+    return undecided(
+        "right on the CPU, and no experiment made it right on the GPU, as with a bug in the math library, a bad card, "
+        "a race on global memory or too tight a tolerance",
+        {"look for threads that write where others read, and for a math function that exceeds its documented error"});
+  }
+
+  std::string command(const char* name) const { return shell_command({"warpcheck", name, failure_.case_name}); }
+  std::string blame_step() const { return "see what the history points to: " + command("blame"); }
+
+  // Adds the experiments that could decide, and that this machine lacks the means for.
+  void add_next_steps(std::vector<std::string>& steps) const {
+    const auto is_open = [&](Experiment experiment) { return !right(experiment) && !wrong(experiment); };
+    if (const Trial* before = right(Experiment::other_revision))
+      steps.push_back(before->setting.empty() ? blame_step() : "find the commit: " + command("bisect"));
+    if (!is_static(failure_.cause)) {
+      if (is_open(Experiment::same_model)) steps.push_back("run it on another " + failure_.device_name);
+      if (is_open(Experiment::driver) && !right(Experiment::same_code) && !right(Experiment::other_revision))
+        steps.emplace_back("run it under another driver");
+    }
+    if (failure_.toolkit_version.empty()) {
+      steps.emplace_back("remove any files that earlier runs have left in its folder");
+    } else if (!right(Experiment::toolkit) && !right(Experiment::same_code) && !right(Experiment::other_revision)) {
+      steps.emplace_back("install an older or a newer toolkit, which has another math library and other CCCL headers");
+    }
   }
 
   static std::string span_text(std::string_view noun, const ReleaseSpan& span) {
@@ -257,8 +414,11 @@ class Reasoning {
   Diagnosis completed(Diagnosis diagnosis) const {
     diagnosis.toolkits = toolkits_;
     diagnosis.drivers = drivers_;
-    constexpr std::array software{Culprit::driver, Culprit::jit,       Culprit::ptxas_optimiser,
-                                  Culprit::ptxas,  Culprit::front_end, Culprit::toolkit};
+    if (diagnosis.culprit == Culprit::unknown) add_next_steps(diagnosis.next_steps);
+    if (const Trial* finding = wrong(Experiment::gpu_sanitizer); finding && diagnosis.evidence.empty())
+      diagnosis.evidence = finding->detail;
+    constexpr std::array software{Culprit::driver,    Culprit::jit,     Culprit::ptxas_optimiser, Culprit::ptxas,
+                                  Culprit::front_end, Culprit::library, Culprit::toolkit};
     if (std::ranges::count(software, diagnosis.culprit) == 0) return diagnosis;
 
     diagnosis.summary += span_text("driver ", drivers_) + span_text("", toolkits_);
@@ -289,9 +449,9 @@ class Reasoning {
 }  // namespace
 
 std::string_view name_of(Culprit culprit) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"none", "case", "card", "gpu_model", "driver", "jit", "ptxas_optimiser", "ptxas",
-                                       "front_end", "toolkit", "unsteady", "unknown"});
+  constexpr auto names = std::to_array<std::string_view>({"none", "case", "earlier_test", "card", "gpu_model", "driver",
+                                                          "jit", "ptxas_optimiser", "ptxas", "front_end", "library",
+                                                          "toolkit", "unsteady", "unknown"});
   return names.at(static_cast<std::size_t>(culprit));
 }
 

@@ -10,6 +10,7 @@ namespace warpcheck {
 enum class Culprit {
   none,  // the case does not fail now
   the_case,
+  earlier_test,
   card,
   gpu_model,
   driver,  // the driver cannot load this build, or runs it wrongly
@@ -17,6 +18,7 @@ enum class Culprit {
   ptxas_optimiser,
   ptxas,
   front_end,
+  library,  // a header of CCCL
   toolkit,  // the stage at fault is unknown
   unsteady,
   unknown,
@@ -39,6 +41,8 @@ struct Diagnosis {
   std::string evidence;
   std::string caveat;  // what the experiments could not rule out
   std::string workaround;
+  std::vector<std::string> next_steps;  // what could decide, if the experiments have not
+  std::vector<std::string> earlier_tests;
   ReleaseSpan toolkits;
   ReleaseSpan drivers;
 };
@@ -48,7 +52,7 @@ ReleaseSpan release_span(Experiment experiment, const std::string& own, const st
 Diagnosis diagnose(const Result& failure, const std::vector<Trial>& trials);
 
 // Returns a `known` entry, as YAML for the case's file, that covers this failure and no trial that was right. Empty if
-// the case is at fault, or does not fail each time.
+// the case or its suite is at fault, if it does not fail each time, or if it has passed and the cause is unknown.
 std::string known_entry_for(const Result& failure, const std::vector<Trial>& trials, const Diagnosis& diagnosis);
 
 }  // namespace warpcheck

@@ -11,15 +11,19 @@
 #include "support/text.hpp"
 #include "support/version.hpp"
 #include "toolchain/toolkit_search.hpp"
+#include "triage/cccl.hpp"
 #include "triage/crossed_products.hpp"
 #include "triage/diagnosis.hpp"
+#include "triage/earlier_tests.hpp"
 #include "triage/gpu_sanitizer.hpp"
 #include "triage/host_sanitizer.hpp"
+#include "triage/precedents.hpp"
 
 namespace warpcheck {
 namespace {
 
-constexpr int fresh_processes = 5;
+// A card that is wrong in three of five processes is not by chance beside one that is right this often.
+constexpr int repeats_against_luck = 20;
 constexpr int most_hung_builds = 3;
 
 // A trial that has yet to run.
@@ -30,12 +34,20 @@ struct PlannedTrial {
 
 class Experimenter {
  public:
-  Experimenter(Suspect& suspect, Laboratory& laboratory, const std::function<void(const Trial&)>& show)
-      : failure_(suspect.result), lane_(suspect.lane), laboratory_(laboratory), show_(show) {}
+  Experimenter(Suspect& suspect, Laboratory& laboratory, Shortcuts shortcuts,
+               const std::function<void(const Trial&)>& show)
+      : first_seen_(suspect.result),
+        failure_(suspect.result),
+        lane_(suspect.lane),
+        laboratory_(laboratory),
+        shortcuts_(shortcuts),
+        show_(show) {}
 
   std::vector<Trial> run() {
-    // A project's whole suite would take too long to run for each experiment.
-    if (lane_.instance.is_external() && !failure_.test.empty()) lane_.instance.program->chosen_tests = {failure_.test};
+    if (!failure_.test.empty()) {
+      lane_.tests = {failure_.test};
+      lane_.instance.program->parallel = 1;
+    }
     if (failure_.cause == Cause::sanitizer && on_a_gpu()) {
       lane_.sanitizer = find_sanitizer(failure_.symptoms.sanitizer_tool, laboratory_.workload().matrix.toolkits);
       add_line_info(lane_.instance);
@@ -43,9 +55,10 @@ class Experimenter {
     const bool lacks_gpu = !lane_.device && !is_static(failure_.cause);
     if (lacks_gpu) {
       add({Experiment::again, "each experiment on a GPU", "", Answer::not_tried, "this machine has none"});
-    } else if (!try_again()) {
+    } else if (!try_again() && (try_after_earlier_tests() || failure_.status != Status::flaky)) {
       return std::move(trials_);
     }
+    if (shortcuts_ == Shortcuts::take) consult_history();
     if (lane_.sanitizer && lane_.sanitizer->tool.empty()) lane_.sanitizer.reset();
     // Drop the limits, since the experimental builds may use more registers than the case allows.
     if (failure_.cause != Cause::resources) lane_.instance.limits = {};
@@ -54,7 +67,10 @@ class Experimenter {
       try_other_drivers();
     }
     if (!is_static(failure_.cause) && !is_incompatibility(failure_)) try_the_case();
-    if (lane_.toolkit != nullptr && !lacks_gpu) {
+    if (lane_.toolkit == nullptr || lacks_gpu) return std::move(trials_);
+    if (const std::string reason = reason_not_to_rebuild(); !reason.empty()) {
+      add({Experiment::toolkit, "other builds of the project", "", Answer::not_tried, reason + "; --all tries them"});
+    } else {
       failure_.symptoms.compiler_hung ? try_to_end_the_build() : try_other_builds();
       try_other_toolkits();
     }
@@ -63,38 +79,30 @@ class Experimenter {
 
  private:
   bool on_a_gpu() const { return lane_.device && !lane_.device->is_cpu(); }
+  bool has(Experiment experiment, Answer answer) const { return find_trial(experiment, answer, trials_) != nullptr; }
+  bool is_unsteady() const { return has(Experiment::again, Answer::right) || has(Experiment::again, Answer::unsteady); }
 
   void add(Trial trial) {
     show_(trial);
     trials_.push_back(std::move(trial));
   }
 
-  // Runs the variant and returns the result named like the failure, or else the first failure, or else the first
-  // result.
   Result result_of(const Variant& variant, ProductSource* products = nullptr) {
     if (hung_builds_ >= most_hung_builds)
       return {.status = Status::skip, .detail = fmt::format("{} builds have run out of time already", hung_builds_)};
     std::vector<Result> results = laboratory_.run(variant, products);
     if (std::ranges::any_of(results, [](const Result& result) { return result.symptoms.compiler_hung; }))
       ++hung_builds_;
-    if (results.empty()) return {.status = Status::skip, .detail = "it has nothing to run"};
-    if (variant.toolkit != lane_.toolkit && variant.toolkit != nullptr &&
+    if (!results.empty() && variant.toolkit != lane_.toolkit && variant.toolkit != nullptr &&
         results[0].toolkit_version != variant.toolkit->version)
       return {.status = Status::skip, .detail = "the project chooses its own compiler"};
-    auto named = std::ranges::find(results, failure_.case_name, &Result::case_name);
-    if (named == results.end()) named = std::ranges::find(results, Status::fail, &Result::status);
-    return named == results.end() ? results[0] : *named;
+    return result_like(failure_, results);
   }
 
-  Trial judged(Trial trial, const Result& result) const {
-    trial.answer = answer_in(result, failure_);
-    trial.output_hash = result.output_hash;
-    if (trial.answer != Answer::right) trial.detail = result.detail;
-    if (trial.answer == Answer::not_tried && result.status == Status::built) trial.detail = "the GPU cannot load it";
-    return trial;
-  }
+  Trial judged(Trial trial, const Result& result) const { return answered(std::move(trial), result, failure_); }
 
-  void try_each(const std::vector<PlannedTrial>& plans) {
+  void try_each(std::vector<PlannedTrial> plans) {
+    std::erase_if(plans, [&](const PlannedTrial& plan) { return find_like(plan.trial, precedents_) != nullptr; });
     std::vector<Variant> variants(plans.size());
     std::ranges::transform(plans, variants.begin(), &PlannedTrial::variant);
     // A build that hangs is not cached, so building ahead would wait for it twice.
@@ -114,7 +122,7 @@ class Experimenter {
     return result;
   }
 
-  // Reruns the lane unchanged. Returns false if a failure that was not flaky has gone, leaving nothing to investigate.
+  // Reruns the lane unchanged. Returns whether it has failed.
   bool try_again() {
     if (failure_.symptoms.compiler_hung) {
       ++hung_builds_;  // the failure was seen a moment ago, since a stored one has no symptoms
@@ -131,7 +139,35 @@ class Experimenter {
       const std::string title = count == 1 ? "again" : fmt::format("in a fresh process, {} of {}", n, count);
       add(judged({Experiment::again, title}, result));
     }
-    return failed || failure_.status == Status::flaky;
+    return failed;
+  }
+
+  // Returns whether the test, which is right alone, has failed after others each time.
+  bool try_after_earlier_tests() {
+    if (failure_.test.empty() || lane_.sanitizer || !has(Experiment::again, Answer::right)) return false;
+    return try_earlier_tests(lane_, failure_, laboratory_, [&](Trial trial) { add(std::move(trial)); });
+  }
+
+  void consult_history() {
+    // One result elsewhere says nothing about a failure that comes and goes.
+    if (is_unsteady() || (!first_seen_.case_hash.empty() && first_seen_.case_hash != lane_.instance.hash)) return;
+    Result failure = failure_;
+    failure.run = first_seen_.run;
+    failure.revision = failure.run.empty() ? laboratory_.workload().revision : first_seen_.revision;
+    precedents_ = precedents_of(failure, lane_.instance, laboratory_.workload());
+    for (const Trial& trial : precedents_) add(trial);
+  }
+
+  // Each other build of a project compiles the whole of it, which may take hours.
+  std::string reason_not_to_rebuild() const {
+    if (!lane_.instance.is_external() || shortcuts_ == Shortcuts::avoid) return {};
+    if (is_unsteady()) return "a test that is only sometimes wrong may pass by luck";
+    if (has(Experiment::same_code, Answer::right) || has(Experiment::same_model, Answer::right) ||
+        has(Experiment::driver, Answer::right))
+      return "this build has been right";
+    if (has(Experiment::other_revision, Answer::right) && !has(Experiment::toolkit, Answer::right))
+      return "it has passed with this toolkit";
+    return {};
   }
 
   void try_other_gpus() {
@@ -140,13 +176,13 @@ class Experimenter {
       if (gpu.is_cpu() || gpu.id == lane_.device->id || gpu.driver_name != lane_.device->driver_name) continue;
       Variant variant = lane_;
       variant.device = gpu;
-      std::string title = fmt::format("on {} ({})", short_device(gpu.id), gpu.name);
+      if (is_unsteady()) variant.instance.repeat = std::max(variant.instance.repeat, repeats_against_luck);
+      Trial trial = gpu_trial(gpu.id, gpu.name, gpu.name == lane_.device->name);
       if (lane_.toolkit != nullptr && !arch_to_load(archs_of(lane_.target, *lane_.toolkit), gpu.cc)) {
         variant = variant.with_target({Arch::Form::machine_code, gpu.cc});
-        title += " as " + variant.target.text();
+        trial.title += " as " + variant.target.text();
       }
-      const Experiment kind = gpu.name == lane_.device->name ? Experiment::same_model : Experiment::other_model;
-      plans.push_back({{kind, title, gpu.id}, std::move(variant)});
+      plans.push_back({std::move(trial), std::move(variant)});
     }
     if (plans.empty()) add({Experiment::same_model, "on another GPU", "", Answer::not_tried, "there is only one here"});
     try_each(plans);
@@ -163,7 +199,7 @@ class Experimenter {
       variant.device = gpu;
       // A driver that is too old for the build says nothing about a wrong answer.
       if (!is_incompatibility(failure_)) variant.instance.incompatible = Incompatible::skip;
-      add(judged({Experiment::driver, "under driver " + release, release}, result_of(variant)));
+      try_each({{driver_trial(release), std::move(variant)}});
     }
   }
 
@@ -177,11 +213,22 @@ class Experimenter {
     }
     if (on_a_gpu()) try_compute_sanitizer();
     if (lane_.toolkit != nullptr) {
-      add(judged({Experiment::cpu_run, "on the CPU"}, result_of(lane_.on_the_cpu())));
+      try_on_the_cpu();
       if (hangs && trials_.back().answer == Answer::wrong) return;
     }
     for (const HostSanitizer sanitizer : {HostSanitizer::address, HostSanitizer::undefined})
       add(try_host_sanitizer(sanitizer, lane_, laboratory_));
+  }
+
+  // A sound case may rely on what only a GPU does, so other wrong values on the CPU show nothing.
+  void try_on_the_cpu() {
+    const Result result = result_of(lane_.on_the_cpu());
+    Trial trial = judged({Experiment::cpu_run, "on the CPU"}, result);
+    const bool has_other_values = !result.output_hash.empty() && !failure_.output_hash.empty() &&
+                                  result.output_hash != failure_.output_hash &&
+                                  first_line(result.detail) != first_line(failure_.detail);
+    if (trial.answer == Answer::wrong && has_other_values) trial.answer = Answer::unclear;
+    add(std::move(trial));
   }
 
   void try_compute_sanitizer() {
@@ -197,7 +244,7 @@ class Experimenter {
     }
     for (const std::string& tool : sanitizer_tools) {
       sanitizer.tool = tool;
-      add(try_gpu_sanitizer(sanitizer, {lane_, failure_}, laboratory_));
+      add(try_gpu_sanitizer(sanitizer, lane_, laboratory_));
     }
   }
 
@@ -238,6 +285,10 @@ class Experimenter {
       if (Variant exact = lane_.without_fast_math();
           !is_static(failure_.cause) && exact.instance.sources.flags != lane_.instance.sources.flags)
         plans.push_back({Trial{Experiment::no_fast_math, "without -ftz and fast math"}, std::move(exact)});
+      if (const Limits& limits = lane_.instance.limits; limits.registers || limits.spill_bytes) {
+        plans.push_back({Trial{Experiment::no_limits, "without its `limits`"}, lane_});
+        plans.back().variant.instance.limits = {};
+      }
       if (failure_.symptoms.compiler_crashed) plan(Experiment::front_end_level, {"-Xcicc", "-O1"});
       for (const char* level : {"-O0", "-O1", "-O2", "-O3"}) plan(Experiment::ptxas_level, {"-Xptxas", level});
       plan(Experiment::device_debug, {"-G"});
@@ -286,13 +337,17 @@ class Experimenter {
     find_toolkits();
     std::vector<PlannedTrial> plans;
     for (const Toolkit& toolkit : toolkits_)
-      plans.push_back({Trial{Experiment::toolkit, "with toolkit " + toolkit.version, toolkit.version},
-                       lane_.with_toolkit(toolkit)});
+      plans.push_back({toolkit_trial(toolkit.version), lane_.with_toolkit(toolkit)});
     try_each(plans);
 
-    const ReleaseSpan span = release_span(Experiment::toolkit, failure_.toolkit_version, trials_);
+    std::vector<Trial> installed;
+    std::ranges::copy_if(trials_, std::back_inserter(installed), [&](const Trial& trial) {
+      return std::ranges::count(toolkits_, trial.setting, &Toolkit::version) > 0;
+    });
+    const ReleaseSpan span = release_span(Experiment::toolkit, failure_.toolkit_version, installed);
     const auto good =
         std::ranges::find(toolkits_, span.last_good.empty() ? span.next_good : span.last_good, &Toolkit::version);
+    if (good != toolkits_.end()) try_exchanged_headers(*good);
     const Arch arch = arch_in_use();
     const char* obstacle = good == toolkits_.end()           ? "no toolkit here is good"
                            : failure_.symptoms.compiler_hung ? "it could cost another timeout"
@@ -305,6 +360,27 @@ class Experimenter {
     try_crossed(Experiment::good_ptxas, *lane_.toolkit, *good);
   }
 
+  // One toolkit's compiler may refuse the other's CCCL, so both ways are tried.
+  void try_exchanged_headers(const Toolkit& good) {
+    const std::vector<std::string> headers = cccl_headers_of(lane_.instance);
+    // A project's sources are not known.
+    const bool may_use_cccl =
+        lane_.instance.is_external() ? !has(Experiment::ptxas_level, Answer::right) : !headers.empty();
+    if (!may_use_cccl || failure_.symptoms.compiler_hung) return;
+    for (const auto& [experiment, owner, compiler] : {std::tuple(Experiment::good_headers, &good, lane_.toolkit),
+                                                      std::tuple(Experiment::bad_headers, lane_.toolkit, &good)}) {
+      Trial trial{.experiment = experiment,
+                  .title = fmt::format("CCCL of {} with nvcc {}", owner->version, compiler->version),
+                  .setting = good.version,
+                  .names = headers};
+      const TempFolder cccl;
+      Variant variant = lane_.with_toolkit(*compiler).with_flags({"-I" + cccl.path().native()});
+      add(judged(std::move(trial), link_cccl(*owner, cccl.path())
+                                       ? result_of(variant)
+                                       : Result{.status = Status::skip, .detail = "that toolkit has no CCCL"}));
+    }
+  }
+
   void try_crossed(Experiment experiment, const Toolkit& front_end, const Toolkit& assembler) {
     CrossedProducts products(laboratory_.workload().compilers, front_end);
     add(judged({experiment, fmt::format("PTX of {} through ptxas {}", front_end.version, assembler.version),
@@ -312,20 +388,23 @@ class Experimenter {
                result_of(lane_.with_toolkit(assembler).with_target(arch_in_use()), &products)));
   }
 
+  const Result first_seen_;
   Result& failure_;
   Variant lane_;
   Laboratory& laboratory_;
+  Shortcuts shortcuts_;
   const std::function<void(const Trial&)>& show_;
   std::vector<Toolkit> toolkits_;  // excludes the lane's own toolkit
+  std::vector<Trial> precedents_;
   std::vector<Trial> trials_;
   int hung_builds_ = 0;
 };
 
 }  // namespace
 
-std::vector<Trial> run_experiments(Suspect& suspect, Laboratory& laboratory,
+std::vector<Trial> run_experiments(Suspect& suspect, Laboratory& laboratory, Shortcuts shortcuts,
                                    const std::function<void(const Trial&)>& show) {
-  return Experimenter(suspect, laboratory, show).run();
+  return Experimenter(suspect, laboratory, shortcuts, show).run();
 }
 
 }  // namespace warpcheck

@@ -5,12 +5,10 @@
 namespace warpcheck {
 namespace {
 
-Verdict sanitized_verdict(const Sanitizer& sanitizer, const Variant& variant, const Suspect& suspect,
-                          Laboratory& laboratory) {
+Verdict sanitized_verdict(const Sanitizer& sanitizer, const Variant& variant, Laboratory& laboratory) {
   if (variant.instance.program) {
     Variant watched = variant;
     watched.sanitizer = sanitizer;
-    if (!suspect.result.test.empty()) watched.instance.program->chosen_tests = {suspect.result.test};
     for (const Result& result : laboratory.run(watched)) {
       if (result.cause == Cause::sanitizer || result.cause == Cause::build || result.status == Status::error)
         return {result.status, result.cause, result.detail};
@@ -25,20 +23,20 @@ Verdict sanitized_verdict(const Sanitizer& sanitizer, const Variant& variant, co
 
 }  // namespace
 
-Trial try_gpu_sanitizer(const Sanitizer& sanitizer, const Suspect& suspect, Laboratory& laboratory) {
-  Variant lane = suspect.lane;
+Trial try_gpu_sanitizer(const Sanitizer& sanitizer, Variant lane, Laboratory& laboratory) {
   lane.instance.limits = {};
   Variant with_lines = lane;
-  add_line_info(with_lines.instance);
-  const Verdict verdict = sanitized_verdict(sanitizer, with_lines, suspect, laboratory);
+  // A project is built again only for a finding, and -G then gives it lines.
+  if (!lane.instance.is_external()) add_line_info(with_lines.instance);
+  const Verdict verdict = sanitized_verdict(sanitizer, with_lines, laboratory);
   Trial trial{Experiment::gpu_sanitizer, "under compute-sanitizer's " + sanitizer.tool, sanitizer.tool,
               verdict.passed() ? Answer::right : Answer::not_tried, verdict.detail};
   if (verdict.cause != Cause::sanitizer) return trial;
 
-  const bool is_a_symptom =
-      sanitized_verdict(sanitizer, lane.without_ptxas_level().with_flags({"-G"}), suspect, laboratory).passed();
-  trial.answer = is_a_symptom ? Answer::unclear : Answer::wrong;
-  if (is_a_symptom) trial.detail.insert(0, "only in optimised code, not with -G\n");
+  const Verdict unoptimised = sanitized_verdict(sanitizer, lane.without_ptxas_level().with_flags({"-G"}), laboratory);
+  trial.answer = unoptimised.passed() ? Answer::unclear : Answer::wrong;
+  if (unoptimised.passed()) trial.detail.insert(0, "only in optimised code, not with -G\n");
+  if (unoptimised.cause == Cause::sanitizer && lane.instance.is_external()) trial.detail = unoptimised.detail;
   return trial;
 }
 

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
 #include "model/test_id.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -31,11 +29,15 @@ std::string bad_releases(const ReleaseSpan& span, std::size_t parts) {
 
 std::string known_entry_for(const Result& failure, const std::vector<Trial>& trials, const Diagnosis& diagnosis) {
   const Culprit culprit = diagnosis.culprit;
-  if (culprit == Culprit::none || culprit == Culprit::the_case || culprit == Culprit::unsteady) return {};
   const auto was_right = [&](Experiment experiment) {
-    return std::ranges::any_of(
-        trials, [&](const Trial& trial) { return trial.experiment == experiment && trial.answer == Answer::right; });
+    return find_trial(experiment, Answer::right, trials) != nullptr;
   };
+  // An entry would hide a regression that nothing has explained yet.
+  const bool is_unexplained_regression =
+      culprit == Culprit::unknown && (was_right(Experiment::same_code) || was_right(Experiment::other_revision));
+  if (culprit == Culprit::none || culprit == Culprit::the_case || culprit == Culprit::earlier_test ||
+      culprit == Culprit::unsteady || is_unexplained_regression)
+    return {};
   std::vector<std::string> keys;
   const auto add = [&](std::string_view key, const std::string& value) {
     if (!value.empty()) keys.push_back(fmt::format("{}: {}", key, yaml_text(value)));

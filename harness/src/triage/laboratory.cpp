@@ -1,6 +1,7 @@
 #include "triage/laboratory.hpp"
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <tuple>
 
@@ -9,6 +10,7 @@
 #include "model/flag.hpp"
 #include "model/lane_key.hpp"
 #include "suites/framework.hpp"
+#include "support/log.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -61,10 +63,12 @@ Variant Variant::without_fast_math() const {
   return changed;
 }
 
-Variant Variant::with_toolkit(const Toolkit& other) const { return {instance, &other, target, device, sanitizer}; }
+Variant Variant::with_toolkit(const Toolkit& other) const {
+  return {instance, &other, target, device, sanitizer, tests};
+}
 
 Variant Variant::with_target(const Arch& arch) const {
-  return {instance, toolkit, {Target::Kind::listed, {arch}}, device, sanitizer};
+  return {instance, toolkit, {Target::Kind::listed, {arch}}, device, sanitizer, tests};
 }
 
 Variant Variant::on_the_cpu() const { return {instance, nullptr, {}, host_as_device()}; }
@@ -73,6 +77,14 @@ std::vector<std::string> Suspect::test_arguments() const {
   const Program::Reports reports = lane.instance.program->reports;
   if (result.test.empty() || reports == Program::Reports::junit) return {};
   return {reports == Program::Reports::gtest ? gtest_filter({result.test}) : benchmark_filter({result.test})};
+}
+
+const Case* case_behind(const TestId& id, const std::vector<Case>& cases) {
+  const auto found = std::ranges::find(cases, id.instance, &Case::name);
+  if (found == cases.end()) return nullptr;
+  const bool is_chosen =
+      id.test.empty() || (found->program && TestChoice{found->program->chosen_tests}.wants(std::string(id.test)));
+  return is_chosen ? &*found : nullptr;
 }
 
 Laboratory::Laboratory(const Config& config, const std::string& wanted, const Selection& selection)
@@ -111,11 +123,27 @@ std::vector<Result> Laboratory::collect(std::vector<Case> cases, const Matrix& m
   }
   std::mutex mutex;
   std::vector<Result> results;
+  // A test's provisional result comes as it ends, and keeps the place for the final one.
+  std::map<LaneKey, std::size_t> places;
   const auto gather = [&](const std::vector<Result>& lane) {
     const std::lock_guard lock(mutex);
-    std::ranges::copy_if(lane, std::back_inserter(results), std::logical_not(), &Result::is_provisional);
+    for (const Result& result : lane) {
+      const auto [place, is_new] = places.try_emplace(LaneKey::of(result), results.size());
+      (is_new ? results.emplace_back() : results[place->second]) = result;
+    }
   };
   run_cases(cases, matrix, products, workload_.cache, pool, options, {.judged = gather});
+  std::erase_if(results, std::mem_fn(&Result::is_provisional));
+  return results;
+}
+
+std::vector<Result> Laboratory::run_in_chosen_lanes(std::vector<Case> cases) {
+  const auto is_chosen = [&](const Result& lane) {
+    return lane.device.empty() || (Slot::of(lane).is_on_any(chosen_devices()) &&
+                                   (lane.device == cpu_device || is_usual_driver(lane.driver_name)));
+  };
+  std::vector<Result> results =
+      collect(std::move(cases), workload_.matrix, *workload_.products, pool_, {.is_wanted = is_chosen});
   std::ranges::sort(results, {},
                     [](const Result& result) { return std::tie(result.case_name, result.arch, result.device); });
   std::ranges::stable_sort(results, [](const Result& a, const Result& b) {
@@ -124,17 +152,26 @@ std::vector<Result> Laboratory::collect(std::vector<Case> cases, const Matrix& m
   return results;
 }
 
-std::vector<Result> Laboratory::run_chosen() {
-  const auto is_chosen = [&](const Result& lane) {
-    return lane.device.empty() || (Slot::of(lane).is_on_any(chosen_devices()) &&
-                                   (lane.device == cpu_device || is_usual_driver(lane.driver_name)));
-  };
-  return collect(workload_.cases, workload_.matrix, *workload_.products, pool_, {.is_wanted = is_chosen});
+std::vector<Result> Laboratory::run_chosen() { return run_in_chosen_lanes(workload_.cases); }
+
+std::vector<Result> Laboratory::run_chosen_in_their_suites() {
+  std::vector<Case> suites;
+  for (const Case& instance : workload_.cases) {
+    if (instance.program && !instance.program->chosen_tests.empty())
+      suites.emplace_back(instance).program->chosen_tests.clear();
+  }
+  if (suites.empty()) return {};
+  log_notice("Nothing fails alone, so the whole suite runs now.");
+  std::vector<Result> results = run_in_chosen_lanes(std::move(suites));
+  std::erase_if(
+      results, [&](const Result& result) { return result.test.empty() || !case_behind(result.id(), workload_.cases); });
+  return results;
 }
 
 std::vector<Result> Laboratory::run(const Variant& variant, ProductSource* products) {
   Case instance = variant.instance;
   instance.archs = {variant.target};
+  if (instance.program) instance.program->chosen_tests.clear();
   Matrix matrix;
   if (variant.toolkit != nullptr) matrix.toolkits = {*variant.toolkit};
   GpuPool no_devices;
@@ -143,14 +180,16 @@ std::vector<Result> Laboratory::run(const Variant& variant, ProductSource* produ
     return lane.device.empty() || Slot::of(lane).is_on(*variant.device);
   };
   return collect({std::move(instance)}, matrix, products != nullptr ? *products : *workload_.products, pool,
-                 {.is_wanted = is_its_lane, .sanitizer = variant.sanitizer});
+                 {.is_wanted = is_its_lane,
+                  .tests_wanted = [&](const Result&) { return TestChoice{.only = variant.tests}; },
+                  .sanitizer = variant.sanitizer});
 }
 
 void Laboratory::build_ahead(const std::vector<Variant>& variants) {
   parallel_for(variants.size(), [&](std::size_t n, unsigned) {
     const Variant& variant = variants[n];
     try {
-      if (!lanes_of(variant.instance, *variant.toolkit, variant.target, {})[0].skip)
+      if (variant.toolkit != nullptr && !lanes_of(variant.instance, *variant.toolkit, variant.target, {})[0].skip)
         workload_.products->code(variant.build());
     } catch (const HostError&) {
       return;  // running the variant later gives the same error, and reports it

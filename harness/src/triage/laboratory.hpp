@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "gpus/gpu_pool.hpp"
@@ -16,8 +17,9 @@ struct Variant {
   Case instance;
   const Toolkit* toolkit = nullptr;  // null on the CPU
   Target target;
-  std::optional<DeviceInfo> device;    // without a device, the variant is only built
-  std::optional<Sanitizer> sanitizer;  // set if the failure shows only under the sanitizer
+  std::optional<DeviceInfo> device;            // without a device, the variant is only built
+  std::optional<Sanitizer> sanitizer;          // set if the failure shows only under the sanitizer
+  std::optional<std::set<std::string>> tests;  // of a suite; all of them if it is not set
 
   Variant with_flags(const std::vector<std::string>& flags) const;
   // Removes the case's own -Xptxas -O level, because ptxas refuses -G together with such a level.
@@ -38,6 +40,9 @@ struct Suspect {
   std::vector<std::string> test_arguments() const;
 };
 
+// Returns the chosen case that a result is about, or null if the case or that test of it is not chosen.
+const Case* case_behind(const TestId& id, const std::vector<Case>& cases);
+
 constexpr bool shows_a_failure(Status status) { return is_failure(status) || status == Status::xfail; }
 
 // Runs variants as `warpcheck run` would, but records nothing and ignores `known` entries.
@@ -55,8 +60,10 @@ class Laboratory {
 
   // Runs every lane that the selection chooses, and returns the results with the newest toolkit first.
   std::vector<Result> run_chosen();
-  // Runs the variant and returns its result, or one for each test inside a program. A non-null `products` supplies the
-  // builds instead of the usual compilers.
+  // Does the same with the whole of each suite of which only some tests are chosen, and returns the results of those.
+  std::vector<Result> run_chosen_in_their_suites();
+  // Runs the variant and returns its result, or one for each test inside a program, in the order in which they ended. A
+  // non-null `products` supplies the builds instead of the usual compilers.
   std::vector<Result> run(const Variant& variant, ProductSource* products = nullptr);
   // Compiles the variants in parallel, so that run() finds their builds in the cache.
   void build_ahead(const std::vector<Variant>& variants);
@@ -68,6 +75,7 @@ class Laboratory {
 
  private:
   bool is_usual_driver(const std::string& driver_name) const;
+  std::vector<Result> run_in_chosen_lanes(std::vector<Case> cases);
   std::vector<Result> collect(std::vector<Case> cases, const Matrix& matrix, ProductSource& products, GpuPool& pool,
                               const RunOptions& options);
 

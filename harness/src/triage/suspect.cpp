@@ -11,11 +11,6 @@
 namespace warpcheck {
 namespace {
 
-const Case* case_behind(const TestId& id, const std::vector<Case>& cases) {
-  const auto found = std::ranges::find(cases, id.instance, &Case::name);
-  return found == cases.end() || (!id.test.empty() && !found->program) ? nullptr : &*found;
-}
-
 Suspect case_of(const Result& result, const Workload& workload) {
   Suspect suspect{Variant{.instance = *case_behind(result.id(), workload.cases)}, result};
   // The detail of a known failure starts with its entry's `why`. Drop that line, since it is not evidence.
@@ -101,7 +96,7 @@ Suspect stand_in_for(const Result& result, Laboratory& laboratory) {
 
 std::optional<Suspect> first_suspect(const std::vector<Result>& results, Laboratory& laboratory) {
   for (const Result& result : results) {
-    if (!shows_a_failure(result.status)) continue;
+    if (!shows_a_failure(result.status) || !case_behind(result.id(), laboratory.workload().cases)) continue;
     if (auto suspect = suspect_from(result, laboratory)) return suspect;
   }
   return std::nullopt;

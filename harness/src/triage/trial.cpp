@@ -1,17 +1,44 @@
 #include "triage/trial.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 
 #include "model/cuda_error.hpp"
+#include "model/device_info.hpp"
 
 namespace warpcheck {
 
+Trial gpu_trial(const std::string& device, const std::string& name, bool is_same_model) {
+  return {is_same_model ? Experiment::same_model : Experiment::other_model,
+          fmt::format("on {} ({})", short_device(device), name), device};
+}
+
+Trial driver_trial(const std::string& release) { return {Experiment::driver, "under driver " + release, release}; }
+
+Trial toolkit_trial(const std::string& version) { return {Experiment::toolkit, "with toolkit " + version, version}; }
+
+const Trial* find_trial(Experiment experiment, Answer answer, const std::vector<Trial>& trials) {
+  const auto found = std::ranges::find_if(
+      trials, [&](const Trial& trial) { return trial.experiment == experiment && trial.answer == answer; });
+  return found == trials.end() ? nullptr : &*found;
+}
+
+const Trial* find_like(const Trial& trial, const std::vector<Trial>& trials) {
+  const auto found = std::ranges::find_if(trials, [&](const Trial& other) {
+    return other.experiment == trial.experiment && other.setting == trial.setting;
+  });
+  return found == trials.end() ? nullptr : &*found;
+}
+
 std::string_view name_of(Experiment experiment) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"again",           "same_model",    "other_model",   "driver",    "cpu_run",
-                                       "cpu_sanitizer",   "gpu_sanitizer", "eager_loading", "no_fusing", "no_fast_math",
-                                       "front_end_level", "ptxas_level",   "device_debug",  "jit",       "machine_code",
-                                       "ptx_only",        "target",        "toolkit",       "good_ptx",  "good_ptxas"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"again",       "same_code",    "other_revision", "after_tests",     "after_needed",  "same_model",
+       "other_model", "driver",       "cpu_run",        "cpu_sanitizer",   "gpu_sanitizer", "eager_loading",
+       "no_fusing",   "no_fast_math", "no_limits",      "front_end_level", "ptxas_level",   "device_debug",
+       "jit",         "machine_code", "ptx_only",       "target",          "toolkit",       "good_ptx",
+       "good_ptxas",  "good_headers", "bad_headers"});
   return names.at(static_cast<std::size_t>(experiment));
 }
 
@@ -40,6 +67,24 @@ Answer answer_in(const Result& result, const Result& failure) {
       result.symptoms.compiler_hung != failure.symptoms.compiler_hung)
     return Answer::unclear;
   return result.status == Status::flaky ? Answer::unsteady : Answer::wrong;
+}
+
+Trial answered(Trial trial, const Result& result, const Result& failure) {
+  trial.answer = answer_in(result, failure);
+  trial.output_hash = result.output_hash;
+  if (trial.answer != Answer::right) trial.detail = result.detail;
+  if (trial.answer == Answer::not_tried && result.status == Status::built) trial.detail = "the GPU cannot load it";
+  return trial;
+}
+
+Result result_like(const Result& failure, const std::vector<Result>& results) {
+  auto found = std::ranges::find(results, failure.case_name, &Result::case_name);
+  // Another test never stands in for the failing one, but a fault of the whole case does.
+  if (found == results.end() && !failure.test.empty()) found = std::ranges::find(results, "", &Result::test);
+  if (found != results.end()) return *found;
+  if (results.empty() || !failure.test.empty()) return {.status = Status::skip, .detail = "it has nothing to run"};
+  found = std::ranges::find(results, Status::fail, &Result::status);
+  return found == results.end() ? results[0] : *found;
 }
 
 bool is_incompatibility(const Result& failure) {

@@ -10,15 +10,20 @@ namespace warpcheck {
 
 enum class Experiment {
   again,
-  same_model,   // another GPU of the same name
-  other_model,  // another kind of GPU
-  driver,       // the same GPU under another driver
+  same_code,       // in the history, on this card
+  other_revision,  // in the history, with the same toolkit, target, driver and kind of GPU
+  after_tests,     // a test that is right alone, after others of its suite
+  after_needed,    // again, after only those that the failure seems to need
+  same_model,      // another GPU of the same name
+  other_model,     // another kind of GPU
+  driver,          // the same GPU under another driver
   cpu_run,
   cpu_sanitizer,
   gpu_sanitizer,
   eager_loading,
   no_fusing,
   no_fast_math,
+  no_limits,
   front_end_level,
   ptxas_level,
   device_debug,
@@ -27,8 +32,10 @@ enum class Experiment {
   ptx_only,      // compiling only as far as PTX, for a build that fails
   target,        // another of the case's targets
   toolkit,
-  good_ptx,    // a good toolkit's PTX through the bad one's ptxas
-  good_ptxas,  // the bad toolkit's PTX through a good one's ptxas
+  good_ptx,      // a good toolkit's PTX through the bad one's ptxas
+  good_ptxas,    // the bad toolkit's PTX through a good one's ptxas
+  good_headers,  // a good toolkit's CCCL with the bad one's compiler
+  bad_headers,   // the bad toolkit's CCCL with a good one's compiler
 };
 
 enum class Answer {
@@ -39,6 +46,9 @@ enum class Answer {
   not_tried,
 };
 
+// How often a failure is repeated before it counts as steady.
+inline constexpr int fresh_processes = 5;
+
 // One experiment and its outcome.
 struct Trial {
   Experiment experiment = Experiment::again;
@@ -47,7 +57,18 @@ struct Trial {
   Answer answer = Answer::not_tried;
   std::string detail;  // the evidence, or why the experiment was not tried
   std::string output_hash;
+  std::string run;                 // the run that has answered it, if it is from the history
+  std::vector<std::string> names;  // the tests that ran first, or the headers that were exchanged
 };
+
+// The history answers these experiments too, under the same titles and settings.
+Trial gpu_trial(const std::string& device, const std::string& name, bool is_same_model);
+Trial driver_trial(const std::string& release);
+Trial toolkit_trial(const std::string& version);
+// Returns the first trial of the experiment that has this answer, or null.
+const Trial* find_trial(Experiment experiment, Answer answer, const std::vector<Trial>& trials);
+// Returns the trial of the same experiment and setting, or null.
+const Trial* find_like(const Trial& trial, const std::vector<Trial>& trials);
 
 std::string_view name_of(Experiment experiment);
 std::string_view name_of(Answer answer);
@@ -59,6 +80,11 @@ constexpr bool is_static(Cause cause) {
 
 // Returns what an experiment's `result` says about the `failure` being triaged.
 Answer answer_in(const Result& result, const Result& failure);
+
+// Returns the trial with that answer and its evidence.
+Trial answered(Trial trial, const Result& result, const Result& failure);
+// Returns the result named like the failure, or else the first failure, or else the first result.
+Result result_like(const Result& failure, const std::vector<Result>& results);
 
 // Whether the failure is a driver's refusal of code that is too new, or for another architecture.
 bool is_incompatibility(const Result& failure);

@@ -134,9 +134,19 @@ expect: {out: {expr: "a[i] * a[0] + a[1]"}}
   const Words signs{"race", "race", "UBSan", "--fmad=false"};
   for (std::size_t n = 0; n < signs.size(); ++n) {
     const auto verdict = outcomes[n].rows().back();
-    EXPECT_EQ(verdict["culprit"], "case") << outcomes[n];
+    // No sanitizer sees a race on global memory.
+    EXPECT_EQ(verdict["culprit"], verdict["case_name"] == "global-race" ? "unknown" : "case") << outcomes[n];
     EXPECT_THAT(verdict["summary"].get<std::string>(), testing::HasSubstr(signs[n]));
   }
+}
+
+TEST_F(GpuTriage, LaysNoBugOfALibraryOnTheCase) {
+  Words names;
+  if (has_sm_90_and_toolkit(">=12.0, <=13.5")) names.emplace_back("toolkit-bugs/hypot-overflow[side=largest]");
+  if (has_sm_90_and_toolkit("13.2")) names.emplace_back("toolkit-bugs/wide-swap[bits=128]");
+  if (names.empty()) GTEST_SKIP() << "this toolkit and GPU have neither bug";
+  for (const Outcome& outcome : triage_each(names))
+    EXPECT_THAT(outcome.rows().back()["culprit"].get<std::string>(), testing::AnyOf("unknown", "library")) << outcome;
 }
 
 TEST_F(GpuTriage, TheReproducerOfEachPassingSmokeCaseIsRight) {

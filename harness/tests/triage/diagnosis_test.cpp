@@ -97,7 +97,7 @@ TEST_F(Diagnosing, TrustsNoLuckyRunOfAnUnsteadyCase) {
   set(ptxas_level, "-O0", right);
   set(again, "1", wrong).output_hash = "a";
   set(again, "2", wrong).output_hash = "b";
-  EXPECT_EQ(culprit(), Culprit::the_case);
+  EXPECT_EQ(culprit(), Culprit::unknown) << "a bad card gives other values on each run too";
   set(again, "2", right);
   EXPECT_EQ(culprit(), Culprit::unsteady);
   set(again, "1", right);
@@ -109,11 +109,100 @@ TEST_F(Diagnosing, TrustsNoLuckyRunOfAnUnsteadyCase) {
 
 TEST_F(Diagnosing, BlamesACardOnlyIfEveryOtherOfItsKindIsRight) {
   set(other_model, "GPU-4", right);
+  EXPECT_THAT(diagnosis().summary, HasSubstr("unknown: this card or its model"));
+  set(same_model, "GPU-2", wrong);
   EXPECT_EQ(culprit(), Culprit::gpu_model);
   set(same_model, "GPU-2", right);
   EXPECT_EQ(culprit(), Culprit::card);
   set(same_model, "GPU-3", wrong);
-  EXPECT_NE(culprit(), Culprit::card);
+  set(ptxas_level, "-O0", right);
+  EXPECT_EQ(culprit(), Culprit::unknown) << "the same code is right on one of them";
+}
+
+TEST_F(Diagnosing, BlamesNoCardForACaseThatIsSeldomWrong) {
+  set(same_model, "GPU-2", right);
+  for (const char* run : {"3", "4", "5"}) set(again, run, right);
+  EXPECT_EQ(culprit(), Culprit::unsteady);
+  set(again, "3", unsteady);
+  EXPECT_EQ(culprit(), Culprit::card);
+}
+
+// A bad card or driver can give each of these answers for a sound case.
+TEST_F(Diagnosing, BlamesNeitherCaseNorCompilerForCodeThatHasBeenRight) {
+  const std::vector<Trial> plain = trials;
+  for (const Trial& sign : {Trial{gpu_sanitizer, "", "memcheck", wrong}, Trial{no_fusing, "", "--fmad=false", right},
+                            Trial{cpu_run, "", "", wrong}, Trial{target, "", "sm_90a", right},
+                            Trial{ptxas_level, "", "-O0", right}, Trial{toolkit, "", "12.4.131", right}}) {
+    for (const auto& [experiment, setting, verdict] :
+         {std::tuple(same_code, "580.178.04", Culprit::unknown), std::tuple(same_model, "GPU-2", Culprit::card),
+          std::tuple(driver, "575.57.08", Culprit::driver)}) {
+      trials = plain;
+      set(sign.experiment, sign.setting, sign.answer);
+      ASSERT_NE(culprit(), verdict);
+      set(experiment, setting, right);
+      EXPECT_EQ(culprit(), verdict) << name_of(sign.experiment) << " and " << name_of(experiment);
+    }
+  }
+}
+
+TEST_F(Diagnosing, BlamesANewDriverOnlyIfTwoCardsFailUnderIt) {
+  set(same_code, "575.57.08", right);
+  EXPECT_THAT(diagnosis().summary, HasSubstr("the driver or the card"));
+  EXPECT_THAT(diagnosis().next_steps, testing::Contains("run it under driver 575.57.08"));
+  EXPECT_EQ(known_entry_for(failure, trials, diagnosis()), "");
+  set(same_model, "GPU-2", wrong);
+  EXPECT_EQ(culprit(), Culprit::unknown) << "a project's packages may have changed too";
+  failure.code_hash = "0123";
+  EXPECT_EQ(culprit(), Culprit::driver);
+}
+
+TEST_F(Diagnosing, LaysNoFaultOfAHeaderOnTheCase) {
+  const std::vector<Trial> plain = trials;
+  set(gpu_sanitizer, "memcheck", wrong).detail = "Invalid read\n at void cub::ScanKernel<int>()+0x90 in scan.cuh:7";
+  EXPECT_EQ(culprit(), Culprit::unknown);
+  set(toolkit, "12.9.86", right);
+  set(good_ptx, "12.9.86", right);
+  set(good_headers, "12.9.86", unclear);
+  set(bad_headers, "12.9.86", wrong).names = {"<cub/cub.cuh>"};
+  EXPECT_THAT(diagnosis().summary, HasSubstr("the toolkit's library header <cub/cub.cuh>"));
+
+  trials = plain;
+  set(target, "sm_80", right);
+  EXPECT_EQ(culprit(), Culprit::unknown) << "a header takes another path for each target";
+  failure.symptoms = {.cuda_error = cuda_error::failed_assert};
+  set(gpu_sanitizer, "memcheck", wrong);
+  EXPECT_EQ(culprit(), Culprit::unknown) << "the sanitizer only repeats the assert";
+
+  failure.cause = Cause::build;
+  failure.detail = "/cuda/include/cccl/cuda/std/__atomic/ptx.h(12): error: class has no member \"x\"";
+  trials = {{again, "", "", wrong}};
+  EXPECT_EQ(culprit(), Culprit::unknown);
+  failure.detail = "src/cuda/scan.cu(12): error: class has no member \"x\"";
+  EXPECT_EQ(culprit(), Culprit::the_case);
+}
+
+TEST_F(Diagnosing, BlamesNoHeaderThatAnotherCompilerGetsRight) {
+  set(toolkit, "12.9.86", right);
+  set(good_headers, "12.9.86", right);
+  EXPECT_EQ(culprit(), Culprit::library);
+  set(bad_headers, "12.9.86", right);
+  EXPECT_EQ(culprit(), Culprit::toolkit);
+}
+
+TEST_F(Diagnosing, BlamesTheCaseForItsLaunchButNotForItsLimits) {
+  failure.cause = Cause::resources;
+  EXPECT_EQ(culprit(), Culprit::the_case);
+  set(no_limits, "", right);
+  EXPECT_EQ(culprit(), Culprit::unknown);
+}
+
+TEST_F(Diagnosing, BlamesAnEarlierTestOnlyForAFailureThatComesEachTime) {
+  trials = {{again, "", "", right}, {after_tests, "", "", wrong}};
+  set(after_needed, "1", wrong).names = {"a"};
+  EXPECT_EQ(culprit(), Culprit::earlier_test);
+  EXPECT_EQ(known_entry_for(failure, trials, diagnosis()), "");
+  set(after_needed, "2", right);
+  EXPECT_EQ(culprit(), Culprit::unsteady);
 }
 
 TEST_F(Diagnosing, TellsTheFrontEndFromTheAssembler) {
@@ -148,10 +237,12 @@ TEST_F(Diagnosing, TellsACompilersCrashFromAMistakeInTheSource) {
   EXPECT_EQ(culprit(), Culprit::ptxas);
 }
 
-TEST_F(Diagnosing, GuessesOnlyWhenTheExperimentsRan) {
-  EXPECT_THAT(diagnosis().summary, HasSubstr("the case, probably"));
-  set(device_debug, "-G", unclear);
+TEST_F(Diagnosing, ConvictsNobodyByElimination) {
   EXPECT_EQ(culprit(), Culprit::unknown);
+  EXPECT_THAT(diagnosis().next_steps,
+              testing::IsSupersetOf({HasSubstr("another H100"), HasSubstr("another driver"), HasSubstr("toolkit")}));
+  set(cpu_run, "", wrong);
+  EXPECT_EQ(culprit(), Culprit::the_case);
   trials = {{again, "", "", not_tried}};
   EXPECT_EQ(culprit(), Culprit::unknown);
 }
@@ -159,7 +250,6 @@ TEST_F(Diagnosing, GuessesOnlyWhenTheExperimentsRan) {
 TEST_F(Diagnosing, NarrowsAKnownEntryToTheInstance) {
   failure.case_name = "integer/pairs[op=Max<A,B>,n=1]::Suite.Test";
   failure.test = "Suite.Test";
-  EXPECT_EQ(known_entry_for(failure, trials, diagnosis()), "");
   set(same_model, "GPU-2", right);
   set(toolkit, "12.8.61", right);
   set(driver, "590.48.01", right);
@@ -200,6 +290,8 @@ TEST_F(Diagnosing, BlamesTheCaseForItsTargetItsFlagsAndItsLaunch) {
   expect_advice("__launch_bounds__");
   failure.symptoms = {.cuda_error = cuda_error::no_binary_for_gpu};
   expect_advice("it is built for sm_90");
+  set(machine_code, "sm_90", wrong);
+  EXPECT_EQ(culprit(), Culprit::unknown) << "a library lacks the code";
 }
 
 TEST(Findings, AnotherKindOfFailureIsNoEvidence) {

@@ -116,6 +116,73 @@ TEST_F(Triage, FindsOneBadCardAndHeedsTheFlags) {
   EXPECT_THAT(triage({"copy"})["summary"].get<std::string>(), HasSubstr("not reproduced"));
 }
 
+TEST_F(Triage, AsksTheHistoryAboutTheOnlyCard) {
+  add_case("copy", miscompilable_case);
+  use_fake_gpus("9.0 9.0");
+  ASSERT_EQ(run({"--run-id", "good"}).exit_code, 0);
+  use_fake_gpus("9.0:wrong");
+  ASSERT_EQ(run().exit_code, 1);
+  const auto verdict = triage({"copy"});
+  EXPECT_EQ(verdict["culprit"], "unknown") << "the other card's pass is older than the failure\n" << last;
+  EXPECT_THAT(verdict["summary"].get<std::string>(), HasSubstr("passed on this card and driver in run good"));
+  EXPECT_THAT(verdict["next_steps"].dump(), HasSubstr("run it on another Fake GPU 90"));
+
+  use_fake_gpus("9.0:wrong 9.0");
+  ASSERT_EQ(run().exit_code, 1);
+  use_fake_gpus("9.0:wrong");
+  EXPECT_EQ(triage({"copy"})["culprit"], "card") << last;
+}
+
+TEST_F(Triage, ExchangesHeadersToFindABugInCccl) {
+  use_fake_gpus("9.0");
+  // Both toolkits are the real one with a CCCL of its own, which is one header. To save time they refuse the
+  // builds that do not matter here.
+  for (const auto& [version, header] : {std::pair("98.1.5", ""), {"99.1.5", "#define MISCOMPILE\n"}}) {
+    const fs::path home = path() / "toolkits" / version;
+    write(home / "include/cuda/std/planted", header);
+    write(home / "bin/nvcc",
+          fmt::format(R"(#!/bin/sh
+case "$*" in
+  --version) echo 'Cuda compilation tools, V{0}' ;;
+  *--dryrun*) {1} "$@" 2>&1 | sed 's|^#$ INCLUDES=|&"-I{2}" |' ;;
+  *-Xptxas\ -O*|*--fmad*|*' -G '*) exit 1 ;;
+  *) exec {1} "$@" -I{2} ;;
+esac
+)",
+                      version, (toolkit_folder() / "bin/nvcc").native(), (home / "include").native()));
+    fs::permissions(home / "bin/nvcc", fs::perms::owner_all);
+  }
+  configure("toolkits: [toolkits/98.1.5, toolkits/99.1.5]");
+  add_case("copy", replace_all(std::string(miscompilable_case), "  #ifdef", "  #include <cuda/std/planted>\n  #ifdef"));
+  const auto verdict = triage({"copy"});
+  EXPECT_EQ(verdict["culprit"], "library") << last;
+  EXPECT_THAT(verdict["summary"].get<std::string>(), HasSubstr("header <cuda/std/planted>"));
+  EXPECT_EQ(findings("good_headers"), (Verdicts{{"98.1.5", "right"}}));
+  EXPECT_EQ(findings("bad_headers"), (Verdicts{{"98.1.5", "wrong"}}));
+}
+
+TEST_F(Triage, RebuildsNoProjectForWhatTheHistoryHasRuledOut) {
+  use_fake_gpus("9.0");
+  use_empty_cache();
+  const TempFolder elsewhere;
+  environment["FAKE_STATE"] = elsewhere.path();
+  environment["BUILDS"] = elsewhere / "builds";
+  // Each build leaves a line, and only the first two take the time to compile.
+  write("cases/kernel.cu", "__global__ void kernel() {}");
+  add_case("project", R"(program:
+  build: echo >>"$BUILDS" && test $(wc -l <"$BUILDS") -le 2 && $CUDACXX $CUDAFLAGS -c "$WARPCHECK_CASE_DIR/kernel.cu"
+  command: test ! -e broken)");
+  ASSERT_EQ(run({"--revision", "a"}).exit_code, 0);
+  write("broken", "");
+  ASSERT_EQ(run({"--revision", "b"}).exit_code, 1);
+  const auto verdict = triage({"project"});
+  EXPECT_EQ(verdict["culprit"], "unknown") << last;
+  EXPECT_THAT(verdict["next_steps"].dump(), HasSubstr("warpcheck bisect project"));
+  EXPECT_EQ(read_file(elsewhere / "builds").size(), 2) << last;
+  triage({"project", "--all"});
+  EXPECT_GT(read_file(elsewhere / "builds").size(), 2) << last;
+}
+
 TEST_F(Triage, NamesTheStageThatCrashesWithNoGpu) {
   use_bad_toolkit(R"(*-O0*|*code=compute*) ;; *) echo 'Segmentation fault'; exit 139 ;;)");
   add_case("crash", "source: '__global__ void nothing() {}'");
