@@ -42,6 +42,21 @@ void refuse_repeated_part(const fs::path& database_file, const RunPart& part) {
   }
 }
 
+// A suite that makes up packages as it goes must not swell its run's part.
+bool add_version(Packages& packages, const std::string& name, const std::string& version) {
+  constexpr std::size_t most_packages = 1000;
+  constexpr std::size_t most_versions = 4;
+  if (packages.size() >= most_packages && !packages.contains(name)) return false;
+  std::vector<std::string> versions = split(replace_all(packages[name], ", ", "\n"), '\n');
+  if (versions.size() >= most_versions || std::ranges::count(versions, version) > 0) return false;
+  versions.push_back(version);
+  std::ranges::sort(versions);
+  packages[name] = join(versions, ", ");
+  return true;
+}
+
+}  // namespace
+
 Rerun rerun_of(const Workload& workload, std::vector<std::string> flags) {
   Rerun rerun{std::move(flags), {}};
 
@@ -59,21 +74,6 @@ Rerun rerun_of(const Workload& workload, std::vector<std::string> flags) {
   }
   return rerun;
 }
-
-// A suite that makes up packages as it goes must not swell its run's part.
-bool add_version(Packages& packages, const std::string& name, const std::string& version) {
-  constexpr std::size_t most_packages = 1000;
-  constexpr std::size_t most_versions = 4;
-  if (packages.size() >= most_packages && !packages.contains(name)) return false;
-  std::vector<std::string> versions = split(replace_all(packages[name], ", ", "\n"), '\n');
-  if (versions.size() >= most_versions || std::ranges::count(versions, version) > 0) return false;
-  versions.push_back(version);
-  std::ranges::sort(versions);
-  packages[name] = join(versions, ", ");
-  return true;
-}
-
-}  // namespace
 
 void note_outputs(Workload& workload, const RunLogOptions& options, const fs::path& folder) {
   std::vector<fs::path>& outputs = workload.compilers.outputs;
