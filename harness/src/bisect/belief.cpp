@@ -10,6 +10,7 @@ namespace {
 
 constexpr double prior_of_no_commit = 0.3;
 constexpr double prior_of_always_failing = 0.6;
+constexpr double prior_of_failing_before = 0.1;
 
 struct Rates {
   double before;
@@ -21,14 +22,14 @@ struct Rates {
 std::vector<Rates> make_rates() {
   constexpr std::array unsteady{0.03, 0.1, 0.2, 0.3, 0.5, 0.8};
   std::vector<Rates> all;
-  const auto add = [&](double after, double prior, double prior_of_failing_before) {
+  const auto add = [&](double after, double prior) {
     const auto lower = std::ranges::upper_bound(unsteady, after / 2.9) - unsteady.begin();
     all.push_back({0, after, lower == 0 ? prior : prior * (1 - prior_of_failing_before)});
     for (int n = 0; n < lower; ++n)
       all.push_back({unsteady[n], after, prior * prior_of_failing_before / static_cast<double>(lower)});
   };
-  add(1, prior_of_always_failing, 0.1);
-  for (const double after : unsteady) add(after, (1 - prior_of_always_failing) / unsteady.size(), 0.03);
+  add(1, prior_of_always_failing);
+  for (const double after : unsteady) add(after, (1 - prior_of_always_failing) / unsteady.size());
   return all;
 }
 

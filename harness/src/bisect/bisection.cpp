@@ -57,17 +57,16 @@ class Bisection {
     bad_ = !request_.bad.empty() ? repository_.commit_named(request_.bad, "--bad")
            : stored_             ? commit_of(stored_->first_bad, "--bad")
                                  : repository_.commit_named("HEAD", "the default of --bad");
-    repository_.commits_between(good, bad_);
     if (stored_) {
       seek(stored_->failure);
     } else if (auto report = look_for_a_failure(good)) {
       return std::move(*report);
     }
     BisectReport report = search_from(good);
-    if (request_.good.empty() && report.finding.may_be_older()) {
+    if (request_.good.empty() && stored_->may_be_older(report.finding)) {
       const std::string older = stored_->long_good->revision.substr(0, stored_->long_good->revision.find("-dirty"));
       if (older != good && repository_.is_ancestor(older, good)) {
-        observer_.remark("The last good commit fails now and then, so it may have passed by luck. Going further back.");
+        observer_.remark("The test fails only sometimes, so that commit may have passed by luck. Going further back.");
         stored_->last_good = stored_->long_good;
         report = search_from(repository_.commit_named(older, "an older good run"));
       }
@@ -87,10 +86,8 @@ class Bisection {
     const std::string& revision = result.revision;
     if (revision.empty()) throw InputError(fmt::format("run {} has no revision, so give {}", result.run, flag));
     if (revision.ends_with("-dirty"))
-      throw InputError(
-          fmt::format("run {} tested uncommitted edits, which no commit has; if they do not matter, add {} "
-                      "{:.12}",
-                      result.run, flag, revision.substr(0, revision.rfind('-'))));
+      throw InputError(fmt::format("run {} tested uncommitted edits; if they do not matter, add {} {:.12}", result.run,
+                                   flag, revision.substr(0, revision.rfind('-'))));
     return repository_.commit_named(revision, "the revision of run " + result.run);
   }
 
@@ -127,6 +124,7 @@ class Bisection {
     flags_ = flags_of(request_.selection);
     words_ = {"run", request_.wanted};
     words_.insert(words_.end(), flags_.begin(), flags_.end());
+    BisectReport report{range_from(good, request_.wanted), {Kind::not_reproduced}};
     observer_.remark(fmt::format("The history has no such failure, so {:.12} and {:.12} run first.", good, bad_));
     const CommitRun before = runner_.run(good, words_);
     const auto newness = [&](const Result& result) {
@@ -134,7 +132,6 @@ class Bisection {
       return std::tuple(shows_a_failure(result.status), old != nullptr && !shows_a_failure(old->status),
                         result.cause != Cause::build, result.status != Status::xfail);
     };
-    BisectReport report{range_from(good, request_.wanted), {Kind::not_reproduced}};
     for (unsigned& tries = report.finding.after.tries; tries < tries_to_reproduce(request_.most_tries); ++tries) {
       const CommitRun after = runner_.run(bad_, words_);
       if (const auto best = std::ranges::max_element(after.results, {}, newness);

@@ -34,9 +34,6 @@ struct BisectFinding {
   double confidence = 0;             // the probability that `commits` holds the cause, or that no commit is to blame
   FailureCount before;               // of the commits that lack the cause, or else of the good commit
   FailureCount after;                // of the others
-
-  // A test that fails only sometimes may have passed at the good commit by luck, so an older commit may be to blame.
-  bool may_be_older() const { return kind == Kind::no_commit && before.failures < before.tries; }
 };
 
 // Where the search stands before a try.

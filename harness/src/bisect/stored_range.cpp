@@ -55,6 +55,8 @@ std::optional<StoredRange> range_of(const LaneHistory& history, const Streak& st
     if (passes > 0) oldest = good;
   }
   if (range.last_good) range.long_good = history.result_of(*oldest);
+  range.is_unsteady = std::ranges::count(past.begin(), oldest, Status::flaky, &LaneSample::status) > 0 ||
+                      !std::is_partitioned(past.begin(), oldest, has_failed);
   for (const RunPart& part : parts_of(history.database(), history.runs()[latest->run])) {
     if (range.failure.cause == Cause::sanitizer && !part.sanitizer_tool.empty())
       range.sanitizer_tool = part.sanitizer_tool;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "bisect/search.hpp"
 #include "history/store/lane_history.hpp"
 
 namespace warpcheck {
@@ -16,7 +17,14 @@ struct StoredRange {
   // An older pass, for a failure that turns out to come only sometimes. Too many passes follow it for all to be luck,
   // unless it is the oldest.
   std::optional<Result> long_good;
+  bool is_unsteady = false;    // passes and failures have alternated since then
   std::string sanitizer_tool;  // if it takes one to see the failure
+
+  // Returns whether the search should start again from `long_good`, because `last_good` may have passed by luck.
+  bool may_be_older(const BisectFinding& finding) const {
+    return finding.kind == BisectFinding::Kind::no_commit &&
+           (is_unsteady || finding.before.failures < finding.before.tries);
+  }
 };
 
 // Chooses among the failures of the chosen lanes. One that stands comes before one that has gone, a new one before a

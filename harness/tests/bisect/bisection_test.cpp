@@ -230,8 +230,7 @@ TEST_F(Bisect, WhatCannotBeBisectedGetsAClearError) {
   night(0);
   commit("cause", "check.sh", "false");
   night(1);
-  EXPECT_THAT(bisect({"check"}),
-              HasSubstr("uncommitted edits, which no commit has; if they do not matter, add --good "));
+  EXPECT_THAT(bisect({"check"}), HasSubstr("uncommitted edits; if they do not matter, add --good "));
   EXPECT_THAT(bisect({"check", "--good", "absent"}), HasSubstr("'absent' (--good) is no commit"));
   EXPECT_THAT(bisect({"check", "--good", "cause", "--bad", "good"}), HasSubstr("is not an ancestor"));
   EXPECT_THAT(bisect({"check", "--good", "good", "--label", "none", "--device", "5"}), HasSubstr("no GPU matches '5'"));
