@@ -6,6 +6,7 @@
 
 #include "bisect/lane_flags.hpp"
 #include "bisect/stored_range.hpp"
+#include "history/analysis/changes.hpp"
 #include "model/failure_pattern.hpp"
 #include "spec/project.hpp"
 #include "support/archive.hpp"
@@ -165,6 +166,7 @@ class Bisection {
     const Clock::time_point started = Clock::now();
     const CommitRun run = runner_.run(commit, words_);
     if (const Result* result = result_like(failure_, run.results)) latest_ = *result;
+    packages_ = run.packages;
     CommitVerdict verdict = judge_commit(run, failure_);
     if (verdict.answer == CommitAnswer::fail && failure_.cause == Cause::build && commit != bad_ && build_failure_ &&
         !is_same_build_failure(verdict.detail, *build_failure_))
@@ -205,6 +207,7 @@ class Bisection {
     key.add("bisect journal 1").add(repository_.top().native()).add(good_).add(bad_).add(words_);
     key.add(runner_.lent_files()).add(name_of(failure_.cause)).add(static_cast<unsigned>(first.answer));
     for (const auto& [what, value] : surroundings_of(latest_)) key.add(what).add(value);
+    for (const auto& [name, version] : packages_) key.add(name).add(version);
     journal_keys_.push_back(key.digest());
     const auto kept = cache_.read(key.digest());
     journal_ = kept ? unarchived<Journal>(*kept) : Journal{{good_, {first}}};
@@ -243,7 +246,11 @@ class Bisection {
     observer_.range(report.range);
     open_journal();
     report.knows_last_good = stored_ && stored_->last_good;
-    if (report.knows_last_good) report.changes = what_else_changed(*stored_->last_good, latest_);
+    if (report.knows_last_good) {
+      report.changes = what_else_changed(*stored_->last_good, latest_);
+      for (const auto& [field, before, now] : changed_packages(stored_->packages[stored_->last_good->run], packages_))
+        report.changes.push_back({std::string(field), before, now});
+    }
 
     report.finding = find_first_bad(
         good, repository_.commits_between(good, bad_), [&](const std::string& commit) { return answer_for(commit); },
@@ -278,6 +285,7 @@ class Bisection {
   Words words_;
 
   Result latest_;
+  Packages packages_;
   SearchProgress progress_;
   std::vector<Digest> journal_keys_;
   Journal journal_;

@@ -152,6 +152,9 @@ CommitRun CommitRunner::run(const std::string& commit, std::vector<std::string> 
     run.results.push_back(reader.result());
     run.results.back().detail = in_users_terms(reader.result().detail);
   }
+  for (const auto& [instance, by_toolkit] : reader.part().packages) {
+    for (const auto& [toolkit, packages] : by_toolkit) run.packages.insert(packages.begin(), packages.end());
+  }
   return run;
 }
 

@@ -8,12 +8,14 @@
 #include "model/case.hpp"
 #include "model/config.hpp"
 #include "model/result.hpp"
+#include "model/run_part.hpp"
 #include "support/cache.hpp"
 
 namespace warpcheck {
 
 struct CommitRun {
   std::vector<Result> results;
+  Packages packages;
   std::string complaint;    // what was said besides the results
   bool is_refused = false;  // the commit lacks the test, a submodule or a sound case
 };

@@ -5,7 +5,6 @@
 
 #include "history/analysis/run_verdict.hpp"
 #include "history/analysis/streaks.hpp"
-#include "triage/laboratory.hpp"
 
 namespace warpcheck {
 namespace {
@@ -17,11 +16,12 @@ bool has_failed(const LaneSample& sample) { return shows_a_failure(sample.status
 
 // Returns the card's passes and failures, newest first. A failed build has a lane of its own, whose passes are those of
 // the lanes that it stands in for.
-std::vector<LaneSample> past_of(const LaneHistory& history, const LaneCard& card) {
+std::vector<LaneSample> past_of(const LaneHistory& history, const Streak& card) {
   std::vector<LaneIndex> lanes = history.finer_lanes(card.lane);
   lanes.insert(std::ranges::lower_bound(lanes, card.lane), card.lane);
   std::vector<LaneSample> past;
   history.walk(lanes, history.newest_first(), SampleColumns::all, [&](Cards cards) {
+    if (history.runs()[cards[0].run].is_aside && card.counts_runs_aside == false) return Walk::on;
     const LaneSample& sample =
         *std::ranges::min_element(cards, {}, [&](const LaneSample& other) { return distance_from(card, other); });
     const bool is_own = sample.lane == card.lane;
@@ -48,13 +48,17 @@ std::optional<StoredRange> range_of(const LaneHistory& history, const Streak& st
   StoredRange range{.failure = history.result_of(*latest),
                     .is_standing = streak.is_failing() || latest == past.begin(),
                     .first_bad = history.result_of(first_bad == past.rend() ? *latest : *first_bad)};
-  if (good != past.end()) range.last_good = history.result_of(*good);
+  const auto good_result = [&](const LaneSample& sample) {
+    range.packages[history.runs()[sample.run].name] = history.packages_of(sample);
+    return history.result_of(sample);
+  };
+  if (good != past.end()) range.last_good = good_result(*good);
   auto oldest = good;
   for (std::size_t passes = 0; good != past.end() && passes < passes_beyond_luck; ++good) {
     passes = has_failed(*good) ? 0 : passes + 1;
     if (passes > 0) oldest = good;
   }
-  if (range.last_good) range.long_good = history.result_of(*oldest);
+  if (range.last_good) range.long_good = good_result(*oldest);
   range.is_unsteady = std::ranges::count(past.begin(), oldest, Status::flaky, &LaneSample::status) > 0 ||
                       !std::is_partitioned(past.begin(), oldest, has_failed);
   for (const RunPart& part : parts_of(history.database(), history.runs()[latest->run])) {

@@ -17,6 +17,7 @@ struct StoredRange {
   // An older pass, for a failure that turns out to come only sometimes. Too many passes follow it for all to be luck,
   // unless it is the oldest.
   std::optional<Result> long_good;
+  std::map<std::string, Packages> packages;  // by the runs of these two passes
   bool is_unsteady = false;    // passes and failures have alternated since then
   std::string sanitizer_tool;  // if it takes one to see the failure
 

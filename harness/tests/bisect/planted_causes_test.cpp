@@ -78,7 +78,7 @@ class PlantedHistory {
 
 // Bisects as the command does, from the range in the history.
 BisectFinding bisect_planted(const LaneHistory& history, const PlantedHistory& planted) {
-  const StoredRange range = stored_range(history).value();
+  const StoredRange range = stored_range(history.database(), {}).value();
   const auto from = [&](const Result& good) {
     std::vector<Commit> commits;
     for (int commit = std::stoi(good.revision); commit < std::stoi(range.first_bad.revision); ++commit)
@@ -89,7 +89,7 @@ BisectFinding bisect_planted(const LaneHistory& history, const PlantedHistory& p
   };
   if (!range.last_good) return {BisectFinding::Kind::no_commit};
   const BisectFinding first = from(*range.last_good);
-  return first.may_be_older() && range.long_good->run != range.last_good->run ? from(*range.long_good) : first;
+  return range.may_be_older(first) && range.long_good->run != range.last_good->run ? from(*range.long_good) : first;
 }
 
 enum class Outcome { right, right_among_others, nothing, wrong };
