@@ -129,7 +129,7 @@ class Bisection {
     observer_.remark(fmt::format("The history has no such failure, so {:.12} and {:.12} run first.", good, bad_));
     const CommitRun before = runner_.run(good, words_);
     const auto newness = [&](const Result& result) {
-      const Result* old = result_like(result, before.results);
+      const Result* old = result_in_lane_of(result, before.results);
       return std::tuple(shows_a_failure(result.status), old != nullptr && !shows_a_failure(old->status),
                         result.cause != Cause::build, result.status != Status::xfail);
     };
@@ -165,7 +165,7 @@ class Bisection {
     observer_.started(name, progress_);
     const Clock::time_point started = Clock::now();
     const CommitRun run = runner_.run(commit, words_);
-    if (const Result* result = result_like(failure_, run.results)) latest_ = *result;
+    if (const Result* result = result_in_lane_of(failure_, run.results)) latest_ = *result;
     packages_ = run.packages;
     CommitVerdict verdict = judge_commit(run, failure_);
     if (verdict.answer == CommitAnswer::fail && failure_.cause == Cause::build && commit != bad_ && build_failure_ &&

@@ -15,9 +15,9 @@ namespace warpcheck {
 
 struct CommitRun {
   std::vector<Result> results;
-  Packages packages;
   std::string complaint;    // what was said besides the results
   bool is_refused = false;  // the commit lacks the test, a submodule or a sound case
+  Packages packages;
 };
 
 // Runs warpcheck on any commit, in a checkout and with a history of its own. The checkout has the same path each time,

@@ -16,7 +16,7 @@ bool is_failed_build(const Result& result) { return shows_a_failure(result.statu
 
 }  // namespace
 
-const Result* result_like(const Result& failure, const std::vector<Result>& results) {
+const Result* result_in_lane_of(const Result& failure, const std::vector<Result>& results) {
   const auto likeness = [&](const Result& result) {
     const bool is_related = result.id().instance == failure.id().instance &&
                             (result.test.empty() || failure.test.empty() || result.test == failure.test);
@@ -29,7 +29,7 @@ const Result* result_like(const Result& failure, const std::vector<Result>& resu
 
 CommitVerdict judge_commit(const CommitRun& run, const Result& failure) {
   using enum CommitAnswer;
-  const Result* result = result_like(failure, run.results);
+  const Result* result = result_in_lane_of(failure, run.results);
   if (run.is_refused || result == nullptr) return {untestable, !run.is_refused, Cause::none, run.complaint};
   // A test that lacks its program says only that, and its case has the compiler's messages.
   const auto build = std::ranges::find_if(run.results, [&](const Result& other) {

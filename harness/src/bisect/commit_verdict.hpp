@@ -20,7 +20,7 @@ struct CommitVerdict {
 };
 
 // Returns the result in the lane of `failure`, or else one that stands in for it, or else null.
-const Result* result_like(const Result& failure, const std::vector<Result>& results);
+const Result* result_in_lane_of(const Result& failure, const std::vector<Result>& results);
 
 CommitVerdict judge_commit(const CommitRun& run, const Result& failure);
 
