@@ -145,10 +145,10 @@ class Bisection {
         if (!after.is_refused && skip == after.results.end())
           throw HostError(fmt::format("{} gets no verdict\n{}", request_.wanted,
                                       error == after.results.end() ? after.complaint : error->detail));
-        return BisectReport{report.range,
-                            {Kind::untestable, {bad_}},
-                            {report.range.bad},
-                            after.is_refused ? after.complaint : skip->detail};
+        report.finding = {Kind::untestable, {bad_}};
+        report.commits = {report.range.bad};
+        report.evidence = after.is_refused ? after.complaint : skip->detail;
+        break;
       }
       if (tries == 0) observer_.remark("Nothing fails at the bad commit, so it runs again, in case that was luck.");
     }
@@ -248,16 +248,15 @@ class Bisection {
     report.finding = find_first_bad(
         good, repository_.commits_between(good, bad_), [&](const std::string& commit) { return answer_for(commit); },
         {request_.most_tries, [&](const SearchProgress& progress) { progress_ = progress; }});
-    const Words& found = report.finding.commits;
-    if (const std::string doubt = report.finding.kind == Kind::no_commit ? doubt_about_good() : ""; !doubt.empty())
-      return {report.range,
-              {Kind::untestable, {good}},
-              {report.range.good},
-              doubt + "\n" + detail_at(good, CommitAnswer::fail)};
-    for (const std::string& commit : found) report.commits.push_back(named(commit));
     const bool is_hidden = report.finding.kind == Kind::untestable || report.finding.kind == Kind::range;
+    const Words& found = report.finding.commits;
     report.evidence =
         detail_at(found.empty() ? good : found[0], is_hidden ? CommitAnswer::untestable : CommitAnswer::fail);
+    if (const std::string doubt = report.finding.kind == Kind::no_commit ? doubt_about_good() : ""; !doubt.empty()) {
+      report.finding = {Kind::untestable, {good}};
+      report.evidence.insert(0, doubt + "\n");
+    }
+    for (const std::string& commit : found) report.commits.push_back(named(commit));
     return report;
   }
 
