@@ -18,8 +18,8 @@ struct StoredRange {
   // unless it is the oldest.
   std::optional<Result> long_good;
   std::map<std::string, Packages> packages;  // by the runs of these two passes
-  bool is_unsteady = false;    // passes and failures have alternated since then
-  std::string sanitizer_tool;  // if it takes one to see the failure
+  bool is_unsteady = false;                  // passes and failures have alternated since then
+  std::string sanitizer_tool;                // if it takes one to see the failure
 
   // Returns whether the search should start again from `long_good`, because `last_good` may have passed by luck.
   bool may_be_older(const BisectFinding& finding) const {

@@ -213,7 +213,8 @@ class CaseFaultSearch {
     const auto is_the_card = [](const Separation& it) { return it.involves(Factor::device); };
     if (has_spread && !std::ranges::all_of(fault.explanations, is_the_card)) {
       std::erase_if(fault.explanations, is_the_card);
-    } else if (!has_spread && failed.size() == 1 && !untried.empty() && std::ranges::none_of(fault.explanations, is_the_card)) {
+    } else if (!has_spread && failed.size() == 1 && !untried.empty() &&
+               std::ranges::none_of(fault.explanations, is_the_card)) {
       fault.explanations.push_back({{Factor::device}, failed});
       fault.passes.merge(untried);
     }

@@ -60,7 +60,8 @@ void date_lanes_that_never_passed(const LaneHistory& history, std::span<const Ru
 
 }  // namespace
 
-Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs, Passes passes) {
+Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs,
+                     Passes passes) {
   // A card that sat out this many runs has left, although no other came in its place.
   constexpr RunIndex longest_absence = 20;
   Streaks streaks(history.lanes().size());
@@ -70,7 +71,9 @@ Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& l
     const bool is_aside = passes == Passes::of_main_line && history.runs()[cards[0].run].is_aside;
     own.reserve(cards.size());
     const std::size_t present = own.size();
-    follow_cards(own, cards, [&](Streak& streak, const LaneSample& older) { extend_streak(streak, history.lanes()[lane], older, is_aside); });
+    follow_cards(own, cards, [&](Streak& streak, const LaneSample& older) {
+      extend_streak(streak, history.lanes()[lane], older, is_aside);
+    });
     // Where cards take turns, another's pass may date the break more closely than a card's own.
     for (Streak& streak : own) {
       if (!streak.is_whole && streak.first_bad && !streak.last_good && !is_aside &&
@@ -92,7 +95,9 @@ Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& l
   for (const LaneIndex lane : lanes) {
     for (const LaneIndex finer : history.finer_lanes(lane)) {
       for (const Streak& heir : streaks[finer])
-        std::erase_if(streaks[lane], [&](const Streak& streak) { return (streak.counts_runs_aside == true ? heir.last_checked : heir.verdict_run) > streak.latest_run; });
+        std::erase_if(streaks[lane], [&](const Streak& streak) {
+          return (streak.counts_runs_aside == true ? heir.last_checked : heir.verdict_run) > streak.latest_run;
+        });
     }
   }
   return streaks;

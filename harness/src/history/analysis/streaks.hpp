@@ -38,7 +38,8 @@ using Streaks = std::vector<std::vector<Streak>>;
 enum class Passes { all, of_main_line };
 
 // `runs` has the newest first.
-Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs, Passes passes);
+Streaks lane_streaks(const LaneHistory& history, const std::vector<LaneIndex>& lanes, std::span<const RunIndex> runs,
+                     Passes passes);
 inline Streaks lane_streaks(const LaneHistory& history) {
   return lane_streaks(history, history.all_lanes(), history.newest_first(), Passes::of_main_line);
 }

@@ -134,7 +134,8 @@ class RecordImport {
     bool unfinished = false;
     const std::vector<ResultGroup> groups = result_groups(database_, run.id);
     for (const auto& [id, stored] : stored_parts(database_, run.id)) {
-      if (stored.command == excerpt_command && missing_results(stored, groups) == 0) drop_part(database_, run.id, stored);
+      if (stored.command == excerpt_command && missing_results(stored, groups) == 0)
+        drop_part(database_, run.id, stored);
     }
     for (RunPart& part : run.parts) {
       const bool is_short = missing_results(part, groups) > 0;

@@ -55,7 +55,9 @@ TEST_F(Regressions, WhatIsMendedKnownOrNeverPassedIsNotListed) {
 }
 
 TEST_F(Regressions, ALaneThatHasBecomeFlakyEachNightIsOne) {
-  const auto plant = [](const Lane& lane) { lane.fail_if(lane.is("a") && lane.night > 1 && lane.gpu == 0, Status::flaky); };
+  const auto plant = [](const Lane& lane) {
+    lane.fail_if(lane.is("a") && lane.night > 1 && lane.gpu == 0, Status::flaky);
+  };
   run_nights(3, plant);
   EXPECT_EQ(found(), LaneCounts());
   run_nights(1, plant);
