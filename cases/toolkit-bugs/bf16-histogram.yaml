@@ -30,3 +30,7 @@ known:
     params: {T: __nv_bfloat16}
     cause: stdout
     why: CUB stores the scale of the bins as a reciprocal for bfloat16, and reads it as a fraction.
+  - toolkit: ">=13.1.115, <=13.5"
+    params: {T: __nv_bfloat16}
+    cause: cuda_error
+    why: The wrong scale can also lead to a bin outside the histogram.

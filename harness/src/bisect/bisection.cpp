@@ -64,6 +64,11 @@ class Bisection {
       return std::move(*report);
     }
     BisectReport report = search_from(good);
+    if (report.finding.kind == Kind::not_reproduced && failure_.status == Status::flaky && !failure_.test.empty()) {
+      observer_.remark("It passes alone, so it now runs with the other tests of its suite.");
+      words_[1].resize(words_[1].size() - (failure_.case_name.size() - failure_.id().instance.size()));
+      report = search_from(good);
+    }
     if (request_.good.empty() && stored_->may_be_older(report.finding)) {
       const std::string older = stored_->long_good->revision.substr(0, stored_->long_good->revision.find("-dirty"));
       if (older != good && repository_.is_ancestor(older, good)) {
@@ -222,6 +227,26 @@ class Bisection {
     return found == journal_[commit].end() ? "" : found->detail;
   }
 
+  // A failure of another kind may have come and gone before the one that is sought. If that leaves no commit, the
+  // failure has only changed its looks.
+  BisectFinding search(const std::vector<Commit>& commits) {
+    const SearchOptions options{request_.most_tries, [&](const SearchProgress& progress) { progress_ = progress; }};
+    const auto is_sought = [&](const std::string& commit) {
+      return common_pattern(failure_pattern(detail_at(commit, CommitAnswer::fail)),
+                            failure_pattern(detail_at(bad_, CommitAnswer::fail)));
+    };
+    BisectFinding any = find_first_bad(good_, commits, std::bind_front(&Bisection::answer_for, this), options);
+    if (any.kind != Kind::commit || failure_.cause == Cause::build || is_sought(any.commits[0])) return any;
+    observer_.remark("That commit fails in another way than the bad one, so such commits are now passed over.");
+    asked_.clear();
+    const auto answer_if_sought = [&](const std::string& commit) {
+      const CommitAnswer answer = answer_for(commit);
+      return answer == CommitAnswer::fail && !is_sought(commit) ? CommitAnswer::untestable : answer;
+    };
+    BisectFinding sought = find_first_bad(good_, commits, answer_if_sought, options);
+    return sought.kind == Kind::commit ? sought : any;
+  }
+
   // Returns why a failure at the good commit does not clear the others, or else an empty string.
   std::string doubt_about_good() {
     const Case* instance = case_of(failure_.id(), cases_);
@@ -252,9 +277,7 @@ class Bisection {
         report.changes.push_back({std::string(field), before, now});
     }
 
-    report.finding = find_first_bad(
-        good, repository_.commits_between(good, bad_), [&](const std::string& commit) { return answer_for(commit); },
-        {request_.most_tries, [&](const SearchProgress& progress) { progress_ = progress; }});
+    report.finding = search(repository_.commits_between(good, bad_));
     const bool is_hidden = report.finding.kind == Kind::untestable || report.finding.kind == Kind::range;
     const Words& found = report.finding.commits;
     report.evidence =

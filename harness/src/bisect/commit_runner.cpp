@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 
+#include "bisect/python_environment.hpp"
 #include "history/record/record_reader.hpp"
 #include "model/exit_code.hpp"
 #include "support/errors.hpp"
@@ -48,7 +51,7 @@ CommitRunner::CommitRunner(const Repository& repository, const Config& config, c
     refuse_users_files(config.file);
     lend(config.file);
     for (const fs::path& entry : fs::directory_iterator(config.file.parent_path())) {
-      if (std::error_code unreadable; fs::exists(entry / "pyvenv.cfg", unreadable)) lend(entry);
+      if (is_python_environment(entry)) lend(entry);
     }
   }
   std::set<fs::path> seen;
@@ -61,7 +64,8 @@ CommitRunner::CommitRunner(const Repository& repository, const Config& config, c
       if (seen.insert(file).second && !repository.tracks(file)) lend(file);
     }
   }
-  if (std::ranges::any_of(cases, &Case::is_external) && find_program("python3")) follow_pythons_path();
+  follow_variables();
+  if (std::ranges::any_of(cases, &Case::is_external)) follow_pythons_path();
 }
 
 CommitRunner::~CommitRunner() {
@@ -94,14 +98,37 @@ void CommitRunner::refuse_users_files(const fs::path& yaml) const {
   }
 }
 
+// PATH and its kind would otherwise lead to the user's own files.
+void CommitRunner::follow_variables() {
+  const auto is_in_clone = [&](const fs::path& path) {
+    const auto lends_it = [&](const fs::path& lent) { return is_below(lent, path); };
+    return path.is_absolute() && is_below(repository_.top(), path) &&
+           (std::ranges::any_of(lent_, lends_it) || repository_.tracks(path));
+  };
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string name(*entry, std::strcspn(*entry, "="));
+    std::vector<std::string> paths = split(environment_variable(name.c_str()).value_or(""), ':');
+    if (name.starts_with("GIT_") || std::ranges::none_of(paths, is_in_clone)) continue;
+    for (std::string& path : paths) path = is_in_clone(path) ? own_copy_of(path).native() : path;
+    environment_[name] = join(paths, ":");
+  }
+}
+
 // Python would otherwise import the user's own files, by way of PYTHONPATH or an editable install.
 void CommitRunner::follow_pythons_path() {
-  const Finished python =
-      run_command({{"python3", "-c", list_pythons_folders}, folder_}, {.errors = Capture::Errors::separate});
+  std::vector<std::string> pythons;
+  for (const fs::path& path : lent_) {
+    if (is_python_environment(path)) pythons.push_back(path / "bin/python");
+  }
+  if (find_program("python3")) pythons.emplace_back("python3");
   std::vector<std::string> folders;
-  for (const std::string& line : split(python.output, '\n')) {
-    if (line.starts_with('/') && repository_.tracks(line)) folders.push_back(own_copy_of(line));
-    if (line.starts_with("copy ") && repository_.tracks(line.substr(5))) installed_copy_ = line.substr(5);
+  for (const std::string& python : pythons) {
+    const Finished asked =
+        run_command({{python, "-c", list_pythons_folders}, folder_}, {.errors = Capture::Errors::separate});
+    for (const std::string& line : split(asked.output, '\n')) {
+      if (line.starts_with('/') && repository_.tracks(line)) folders.push_back(own_copy_of(line));
+      if (line.starts_with("copy ") && repository_.tracks(line.substr(5))) installed_copy_ = line.substr(5);
+    }
   }
   if (folders.empty()) return;
   folders.push_back(environment_variable("PYTHONPATH").value_or(""));
@@ -122,7 +149,9 @@ CommitRun CommitRunner::run(const std::string& commit, std::vector<std::string> 
     const fs::path copy = own_copy_of(path);
     if (fs::exists(fs::symlink_status(copy))) continue;
     make_folders(copy.parent_path());
-    fs::is_directory(path) ? fs::create_symlink(path, copy) : copy_files(path, copy);
+    is_python_environment(path) ? overlay_python_environment(path, copy)
+    : fs::is_directory(path)    ? fs::create_symlink(path, copy)
+                                : copy_files(path, copy);
   }
   const fs::path here = fs::current_path();
   const fs::path working_folder = is_below(repository_.top(), here) ? own_copy_of(here) : checkout_;

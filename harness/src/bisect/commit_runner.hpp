@@ -41,6 +41,7 @@ class CommitRunner {
   fs::path own_copy_of(const fs::path& path) const;
   void lend(const fs::path& path);
   void refuse_users_files(const fs::path& yaml) const;
+  void follow_variables();
   void follow_pythons_path();
 
   const Repository& repository_;

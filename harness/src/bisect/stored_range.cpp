@@ -1,10 +1,12 @@
 #include "bisect/stored_range.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include "history/analysis/run_verdict.hpp"
 #include "history/analysis/streaks.hpp"
+#include "history/store/main_line.hpp"
 
 namespace warpcheck {
 namespace {
@@ -33,7 +35,18 @@ std::vector<LaneSample> past_of(const LaneHistory& history, const Streak& card) 
   return past;
 }
 
-std::optional<StoredRange> range_of(const LaneHistory& history, const Streak& streak) {
+// Returns the lane that passed until this one took its place, as with a new toolkit, or else null.
+const Streak* forerunner_of(const LaneHistory& history, const Streaks& streaks, const Streak& streak) {
+  const Streak* newest = nullptr;
+  for (const Streak& other : streaks | std::views::join) {
+    if (other.is_passing() && history.lanes()[other.lane].case_name == history.lanes()[streak.lane].case_name &&
+        (newest == nullptr || other.verdict_run > newest->verdict_run))
+      newest = &other;
+  }
+  return newest != nullptr && newest->verdict_run < streak.first_bad ? newest : nullptr;
+}
+
+std::optional<StoredRange> range_of(const LaneHistory& history, const Streaks& streaks, const Streak& streak) {
   std::vector<LaneSample> past = past_of(history, streak);
   const auto latest = std::ranges::find_if(past, [&](const LaneSample& sample) {
     return has_failed(sample) && (!streak.is_failing() || sample.run <= streak.verdict_run);
@@ -59,6 +72,8 @@ std::optional<StoredRange> range_of(const LaneHistory& history, const Streak& st
     if (passes > 0) oldest = good;
   }
   if (range.last_good) range.long_good = good_result(*oldest);
+  if (const Streak* other = range.last_good ? nullptr : forerunner_of(history, streaks, streak))
+    range.last_good = range.long_good = good_result(history.sample_at(*other, *other->verdict_run));
   range.is_unsteady = std::ranges::count(past.begin(), oldest, Status::flaky, &LaneSample::status) > 0 ||
                       !std::is_partitioned(past.begin(), oldest, has_failed);
   for (const RunPart& part : parts_of(history.database(), history.runs()[latest->run])) {
@@ -75,10 +90,11 @@ std::optional<StoredRange> best_range(const LaneHistory& history) {
     return std::tuple(range.is_standing, failure.status != Status::xfail, range.last_good.has_value(), failure.started,
                       !failure.test.empty());
   };
-  for (const std::vector<Streak>& cards : lane_streaks(history)) {
+  const Streaks streaks = lane_streaks(history);
+  for (const std::vector<Streak>& cards : streaks) {
     for (const Streak& streak : cards) {
       if (!streak.slot->chosen || !history.lanes()[streak.lane].bounds.has_seen(shows_a_failure)) continue;
-      auto range = range_of(history, streak);
+      auto range = range_of(history, streaks, streak);
       if (range && (!best || rank(*range) > rank(*best))) best = std::move(range);
     }
   }
@@ -96,7 +112,9 @@ std::optional<StoredRange> stored_range(const HistoryDatabase& database, History
   std::erase_if(filter.selection.excluded_devices, is_index);
 
   // The nights come first, since runs by hand are often of other branches or of uncommitted edits.
-  const std::vector<StoredRun> runs = stored_runs(database);
+  std::vector<StoredRun> runs = stored_runs(database);
+  mark_runs_aside(runs);
+  std::erase_if(runs, std::mem_fn(&StoredRun::is_aside));
   std::vector labels{filter.label};
   if (!filter.label && !runs.empty()) labels.emplace(labels.begin(), latest_proper_run(runs)->label);
   std::optional<StoredRange> best;

@@ -94,7 +94,8 @@ void validate_index(const BundleIndex& index) {
 
 std::string index_json(const BundleIndex& index) {
   nlohmann::json json = index;
-  json["warpcheck_bundle"] = bundle_format;
+  json.update(
+      {{"warpcheck_bundle", bundle_format}, {"commit_time", index.commit.time}, {"branches", index.commit.branches}});
   return json.dump();
 }
 
@@ -105,6 +106,7 @@ BundleIndex parse_bundle_index(std::string_view text) {
     if (format > bundle_format)
       throw InputError(fmt::format("it has format {}, which needs a later warpcheck", format));
     auto index = json.get<BundleIndex>();
+    index.commit = {json.value("commit_time", 0.0), json.value("branches", std::set<std::string>())};
     validate_index(index);
     return index;
   } catch (const nlohmann::json::exception& error) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/compiler_macros.hpp"
+#include "model/run_part.hpp"
 #include "model/toolkit.hpp"
 #include "support/text.hpp"
 #include "toolchain/product.hpp"
@@ -38,6 +39,7 @@ struct BundleIndex {
   };
 
   std::string revision;
+  CommitPlace commit;
   std::string config;  // below files/; empty if there was none
   std::vector<Toolkit> toolkits;
   std::vector<Target> targets;

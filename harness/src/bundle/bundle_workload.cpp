@@ -43,6 +43,7 @@ void load_bundle(Workload& workload, const std::vector<std::string>& wanted, con
   workload.take_cases(bundle->cases(wanted, selection), selection);
   workload.defaults_file = index.config.empty() ? "" : fs::absolute(folder / "files" / index.config);
   workload.revision = index.revision;
+  workload.commit = index.commit;
   workload.matrix = {index.toolkits, selection.archs.empty() ? index.targets : parse_targets(selection.archs), {}};
   if (selection.toolkits.empty()) {
     workload.gaps = index.gaps;

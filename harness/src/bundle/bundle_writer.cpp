@@ -216,6 +216,7 @@ void BundleWriter::finish(unsigned jobs, CpuLibraries cpu_libraries) {
     for (auto& [name, instance] : file.instances) instance = instances_.at(by_name.at(name));
   }
   index_.revision = workload_.revision;
+  index_.commit = workload_.commit;
   index_.toolkits = workload_.matrix.toolkits;
   index_.targets = workload_.matrix.targets;
   index_.gaps = workload_.gaps;

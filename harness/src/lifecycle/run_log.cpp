@@ -86,7 +86,7 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
                .started = utc_now(),
                .label = options.label,
                .revision = options.revision.empty() ? workload.revision : options.revision,
-               .commit = workload.revision.starts_with(options.revision) ? workload.commit : CommitPlace(),
+               .commit = workload.commit,
                .host = host_name(),
                .command = command,
                .warpcheck_version = std::string(warpcheck_version()),

@@ -9,6 +9,7 @@
 #include "spec/project.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 #include "toolchain/toolkit_search.hpp"
 
 namespace warpcheck {
@@ -31,7 +32,7 @@ CommitPlace place_of_head(const fs::path& folder) {
   // A CI job may have no branch of its own, but only the remote's.
   static const RE2 branch(R"(refs/(?:heads|remotes/[^/]+)/([^,]+))");
   re2::StringPiece names(first_line(log).data(), first_line(log).size());
-  for (std::string name; RE2::FindAndConsume(&names, branch, &name);) place.branches.insert(name);
+  for (std::string name; RE2::FindAndConsume(&names, branch, &name);) place.branches.insert(valid_utf8(name));
   place.branches.erase("HEAD");
   return place;
 }

@@ -230,9 +230,9 @@ std::vector<std::string> blame_notes(const LaneHistory& history, const BlameGrou
     notes.push_back(blame_doubt(history, group));
   } else if (commits) {
     notes.push_back("to find the commit, run: " + command_for("bisect", group));
-  } else if (group.separation.factors.empty() && group.tally.failed > 0) {
-    notes.push_back("to look for the cause, run: " + command_for("triage", group));
   }
+  if (group.tally.failed > 0 && group.rivals.empty() && !group.separation.involves(Factor::device))
+    notes.push_back("to see whether an earlier test or a race makes it fail, run: " + command_for("triage", group));
   return notes;
 }
 

@@ -221,6 +221,31 @@ TEST_F(Bisect, ATestOfPytestImportsEachCommitsOwnCode) {
   EXPECT_EQ(bisect({"test_a.py::test_scale", "--tries", "3"}), "undecided unreadable cause") << last_;
 }
 
+TEST_F(Bisect, AnotherFailureThatCameAndWentIsPassedOver) {
+  start_with_a_script();
+  night(0);
+  for (int n = 1; n <= 4; ++n) commit(fmt::format("slip{}", n), "check.sh", fmt::format("echo slip; false # {}", n));
+  commit("mended", "check.sh", "true");
+  commit("cause", "check.sh", "echo the sum is wrong; false");
+  night(1);
+  EXPECT_EQ(bisect({"check"}), "commit cause");
+}
+
+TEST_F(Bisect, TheUsersPathLeadsIntoTheCloneAndTheirPythonEnvironmentStaysAsItIs) {
+  write(".git/info/exclude", ".venv\n" + read_file(path() / ".git/info/exclude"));
+  shell("python3 -m venv --without-pip .venv; touch $(echo .venv/lib/*/site-packages)/installed.py; mkdir bin");
+  environment["PATH"] = (path() / "bin:").native() + std::getenv("PATH");
+  write("bin/tool.sh", "true");
+  start_with_a_script(".venv/bin/python -c 'import installed' && touch .venv/mark && . tool.sh");
+  night(0);
+  commit("cause", "bin/tool.sh", "false");
+  commit("later");
+  night(1);
+  fs::remove(path() / ".venv/mark");
+  EXPECT_EQ(bisect({"check"}), "commit cause");
+  EXPECT_FALSE(fs::exists(path() / ".venv/mark"));
+}
+
 TEST_F(Bisect, WhatCannotBeBisectedGetsAClearError) {
   start_with_a_script();
   EXPECT_THAT(bisect({"check"}), HasSubstr("the history has no failure of check"));

@@ -92,11 +92,14 @@ BisectFinding bisect_planted(const LaneHistory& history, const PlantedHistory& p
   return range.may_be_older(first) && range.long_good->run != range.last_good->run ? from(*range.long_good) : first;
 }
 
-enum class Outcome { right, right_among_others, nothing, wrong };
+// An answer counts as wrong if bisect gave it, or blame with no doubt.
+enum class Outcome { right, right_among_others, missed, wrong };
 
 Outcome outcome_of(const LaneHistory& history, const PlantedHistory& planted) {
   std::set<std::optional<Factor>> named;
+  bool is_in_doubt = false;
   for (const BlameGroup& group : find_blame(history, lane_streaks(history))) {
+    is_in_doubt |= !group.rivals.empty();
     std::vector<Separation> explanations = group.rivals;
     explanations.push_back(group.separation);
     for (const Separation& explanation : explanations) {
@@ -107,16 +110,16 @@ Outcome outcome_of(const LaneHistory& history, const PlantedHistory& planted) {
         return Outcome::wrong;
     }
   }
-  if (named.empty()) return Outcome::nothing;
+  if (named.empty()) return Outcome::missed;
   if (named.erase(Factor::revision) > 0) {
     const BisectFinding finding = bisect_planted(history, planted);
     if (finding.kind == BisectFinding::Kind::commit)
       return planted.cause == Factor::revision && std::stoi(finding.commits[0]) == planted.bad_commit ? Outcome::right
                                                                                                       : Outcome::wrong;
-    if (finding.kind != BisectFinding::Kind::no_commit) return Outcome::nothing;
+    if (finding.kind != BisectFinding::Kind::no_commit) return Outcome::missed;
     if (named.empty()) named.insert(std::nullopt);
   }
-  if (!named.contains(planted.cause)) return Outcome::wrong;
+  if (!named.contains(planted.cause)) return is_in_doubt ? Outcome::missed : Outcome::wrong;
   return named.size() == 1 ? Outcome::right : Outcome::right_among_others;
 }
 
@@ -137,13 +140,12 @@ TEST_F(PlantedCauses, BlameAndBisectNameThem) {
     const HistoryDatabase database = open();
     const Outcome outcome = outcome_of({database, {}}, planted);
     ++outcomes[outcome];
-    if (outcome < Outcome::nothing) continue;
-    misses += fmt::format("{}: {} for {} at a rate of {}\n", number, outcome == Outcome::wrong ? "wrong" : "nothing",
+    if (outcome < Outcome::missed) continue;
+    misses += fmt::format("{}: {} for {} at a rate of {}\n", number, outcome == Outcome::wrong ? "wrong" : "missed",
                           planted.cause ? name_of(*planted.cause) : "no cause", planted.rate);
-    if (getenv("KEEP")) write_file(fmt::format("/tmp/keep/{}.jsonl", number), planted.record);
   }
-  std::cout << fmt::format("right alone, among others, nothing, wrong: {}, {}, {}, {}\n", outcomes[Outcome::right],
-                           outcomes[Outcome::right_among_others], outcomes[Outcome::nothing], outcomes[Outcome::wrong]);
+  std::cout << fmt::format("right alone, among others, missed, wrong: {}, {}, {}, {}\n", outcomes[Outcome::right],
+                           outcomes[Outcome::right_among_others], outcomes[Outcome::missed], outcomes[Outcome::wrong]);
   EXPECT_GE(outcomes[Outcome::right] + outcomes[Outcome::right_among_others], histories * 99 / 100) << misses;
   EXPECT_LE(outcomes[Outcome::wrong], histories * 2 / 1000) << misses;
   // Naming every factor each time would be no answer.

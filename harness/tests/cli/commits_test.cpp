@@ -14,8 +14,9 @@ using testing::Not;
 class Commits : public testing::Test {
  protected:
   Commits() {
-    box.add_case("check", "program: {command: 'grep -q right ../answer'}");
-    box.write(".gitignore", "warpcheck.db*\n");
+    box.add_case("check", "program: {command: 'grep -q right answer'}");
+    box.use_fake_gpus("9.0");
+    box.write(".gitignore", "*\n!answer\n");
     git("init -q -b main");
     for (int n = 1; n <= 8; ++n) {
       commit(n < 6 ? "right" : "wrong", fmt::format("c{}", n));
@@ -48,6 +49,16 @@ TEST_F(Commits, BlameAndRegressionsListThoseBetweenTheNights) {
   EXPECT_THAT(change["to"].get<std::string>(), testing::StartsWith(git("rev-parse c8")));
 }
 
+TEST_F(Commits, ABundleKnowsItsBranch) {
+  box.add_copy_case("copy");
+  EXPECT_EQ(box.warpcheck({"build", "copy", "--bundle", "bundle", "--db", "other.db"}).exit_code, 0);
+  fs::remove_all(box / ".git");
+  EXPECT_EQ(box.run({"--bundle", "bundle"}).exit_code, 0);
+  const auto part = box.warpcheck({"export", "--run", "latest"}).rows().back();
+  EXPECT_EQ(part["branches"], Words{"main"});
+  EXPECT_GT(part["commit_time"], 0);
+}
+
 TEST_F(Commits, OnlyALaterOneOfTheMainBranchMends) {
   const auto run_and_list = [&](int exit_code) {
     EXPECT_EQ(box.run().exit_code, exit_code);
@@ -58,9 +69,18 @@ TEST_F(Commits, OnlyALaterOneOfTheMainBranchMends) {
     EXPECT_EQ(run_and_list(exit_code), 1) << name;
   }
   EXPECT_THAT(box.warpcheck({"flaky", "--json"}).rows(), testing::IsEmpty());
-  git("checkout -q -b fix main");
-  commit("right", "c9");
+  git("checkout -q main");
+  box.write("answer", "right");
   EXPECT_EQ(run_and_list(0), 1);
+  git("checkout -q --detach");
+  commit("right", "c9");
+  EXPECT_EQ(box.run({"--label", "pr"}).exit_code, 0);
+  git("checkout -q -b fix");
+  EXPECT_EQ(run_and_list(0), 1);
+  commit("wrong", "c10");
+  EXPECT_EQ(run_and_list(1), 1);
+  EXPECT_THAT(box.warpcheck({"blame"}).output, HasSubstr("first bad " + git("rev-parse c8")));
+  commit("right", "c11");
   git("checkout -q -B main fix");
   EXPECT_EQ(run_and_list(0), 0);
 }

@@ -41,7 +41,8 @@ TEST_F(Queries, RegressionsDriftAndFlakyNameWhatWasPlanted) {
   json row = rows({"regressions", "by-driver"}).at(0);
   row.erase("detail");
   EXPECT_EQ(row, json::parse(R"({"kind": "status", "case_name": "by-driver", "toolkit": "12.9", "arch": "sm_80",
-    "device": "GPU-2", "driver_name": null, "last_good_run": "night-6", "first_bad_run": "night-7", "changed": ["driver"]})"));
+    "device": "GPU-2", "driver_name": null, "last_good_run": "night-6", "first_bad_run": "night-7", "changed": ["driver"],
+    "changes": [{"field": "driver", "from": "570.26", "to": "580.65"}]})"));
   EXPECT_THAT(text({"regressions"}), HasSubstr("last good night-6, first bad night-7; changed: driver"));
   EXPECT_THAT(rows({"drift"}), ElementsAre(json::parse(R"({"case_name": "math/erf[n=1,m=2]", "factor": "toolkit",
     "from": "12.9.1", "to": "12.10.1", "max_ulp_before": 2, "max_ulp_after": 1})")));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "history/analysis/changes.hpp"
+#include "history/analysis/break_causes.hpp"
 
 namespace warpcheck {
 namespace {
@@ -60,7 +60,7 @@ class CaseFaultSearch {
         fault.code = code_change(facts, account);
         std::ranges::copy_if(account.candidates, std::back_inserter(fault.explanations),
                              [&](const Separation& other) { return other.cost() == account.candidates[0].cost(); });
-        weigh_the_break(site, fault);
+        weigh_the_break(history_, passes_at(site), fault);
         if (fault.explanations.empty()) fault.explanations.emplace_back();
         if (site == FaultSite::gpu) weigh_the_cards(fault);
         faults.push_back(std::move(fault));
@@ -127,71 +127,10 @@ class CaseFaultSearch {
     return facts;
   }
 
-  // Adds the commit and the packages that changed when the first lane broke. Each explains the fault by itself if
-  // nothing has passed with it, and else only together with what tells the failures from those passes.
-  void weigh_the_break(FaultSite site, CaseFault& fault) const {
-    const Streak& first = *std::ranges::min_element(fault.lanes, {}, [](const Streak& streak) {
-      return std::tuple(!streak.last_good, streak.first_bad, ~streak.last_good.value_or(0));
-    });
-    if (!first.last_good) return;
-    fault.last_good = first.last_good;
-    fault.first_bad = first.first_bad;
-    const Evidence good = evidence(first, *first.last_good);
-    const Evidence bad = evidence(first, *first.first_bad);
-
-    std::vector<Separation> alone;
-    std::vector<Separation> lacking;  // these held for the last pass too
-    const auto held_before = [&](const Separation& old) {
-      return !old.involves(Factor::device) && old.bad.contains(setting_at(site, good).only(old.factors));
-    };
-    std::ranges::partition_copy(fault.explanations, std::back_inserter(lacking), std::back_inserter(alone),
-                                held_before);
-    const bool is_explained = !alone.empty();
-    const std::vector<Evidence> passes = latest_passes(site, fault);
-    std::vector<Separation> joint;
-    for (const Factor factor : {Factor::packages, Factor::revision}) {
-      const std::set<FactorSetting> values = new_values(factor, good, bad, fault.passes);
-      if (factor == Factor::revision &&
-          (!may_differ_by_commit(history_, good, bad) || good.case_hash != bad.case_hash) &&
-          !fault.explanations.empty())
-        continue;
-      const auto has_them = [&](const Evidence& pass) {
-        if (factor == Factor::revision) return pass.run >= bad.run && !history_.runs()[pass.run].is_aside;
-        return !history_.packages_of(pass).empty() &&
-               std::ranges::none_of(changed_between(history_, pass, bad), [&](const Difference& it) {
-                 return values.contains(FactorSetting::of(factor, it.after));
-               });
-      };
-      if (values.empty()) continue;
-      if (std::ranges::none_of(passes, has_them)) {
-        alone.push_back({{factor}, values});
-      } else if (!is_explained) {
-        for (const Separation& other : lacking) joint.push_back(other.with(factor, values));
-      }
-    }
-    fault.explanations = std::move(alone);
-    std::ranges::copy(joint.empty() ? lacking : joint, std::back_inserter(fault.explanations));
-  }
-
-  // Returns the factor's values that came with the break, and adds those that went to `passes`.
-  std::set<FactorSetting> new_values(Factor factor, const LaneSample& good, const LaneSample& bad,
-                                     std::set<FactorSetting>& passes) const {
-    std::set<FactorSetting> values;
-    for (const Difference& difference : changed_between(history_, good, bad)) {
-      if (difference.field != name_of(factor)) continue;
-      values.insert(FactorSetting::of(factor, history_.keep(difference.after)));
-      passes.insert(FactorSetting::of(factor, history_.keep(difference.before)));
-    }
-    return values;
-  }
-
-  std::vector<Evidence> latest_passes(FaultSite site, const CaseFault& fault) const {
-    std::vector<Evidence> passes;
+  std::vector<LaneSample> passes_at(FaultSite site) const {
+    std::vector<LaneSample> passes;
     std::ranges::copy_if(latest_, std::back_inserter(passes),
                          [&](const Evidence& sample) { return !is_wrong(sample.status) && speaks_for(site, sample); });
-    for (const Streak& streak : fault.lanes) {
-      if (streak.last_good) passes.push_back(evidence(streak, *streak.last_good));
-    }
     return passes;
   }
 

@@ -26,19 +26,28 @@ bool is_standing(const Streaks& streaks, const LaneSample& result) {
          });
 }
 
-// Commits break and mend a test too, so two spells of failures count only if they are on one card among others.
+// Commits break and mend a test too, but then it fails for a while, or in all its lanes at once. Two spells of failures
+// count only if they are on one card among others.
 bool comes_and_goes(const Results& results) {
-  std::size_t spells = 0;
-  bool was_failing = false;
+  std::vector<std::size_t> failures{0};  // of each run, between two runs that have none
+  std::vector<bool> all_failed{false};
   std::set<int> cards;
   std::set<int> failing_cards;
   for_each_stretch(results, std::mem_fn(&LaneSample::run), [&](Cards run) {
-    const bool fails = std::ranges::any_of(run, is_failure, &LaneSample::status);
-    spells += !std::exchange(was_failing, fails) && fails ? 1 : 0;
+    failures.push_back(std::ranges::count_if(run, is_failure, &LaneSample::status));
+    all_failed.push_back(run.size() > 1 && failures.back() == run.size());
     for (const LaneSample& result : run) (is_failure(result.status) ? failing_cards : cards).insert(result.slot->card);
   });
-  return std::ranges::count(results, Status::flaky, &LaneSample::status) > 0 || spells > 2 ||
-         (spells == 2 && failing_cards.size() == 1 && cards != failing_cards);
+  failures.push_back(0);
+  std::size_t spells = 0;
+  std::size_t erratic_runs = 0;
+  for (std::size_t n = 1; n + 1 < failures.size(); ++n) {
+    if (failures[n] == 0) continue;
+    spells += failures[n - 1] == 0 ? 1 : 0;
+    erratic_runs += !all_failed[n] && failures[n] != failures[n - 1] && failures[n] != failures[n + 1] ? 1 : 0;
+  }
+  return std::ranges::count(results, Status::flaky, &LaneSample::status) > 0 || (spells > 2 && erratic_runs > 1) ||
+         erratic_runs > 4 || (spells > 1 && failing_cards.size() == 1 && cards != failing_cards);
 }
 
 std::vector<Results> cases_that_come_and_go(const LaneHistory& history, const Streaks& streaks) {

@@ -27,31 +27,29 @@ class RegressionSearch {
   std::vector<LaneChange> run() {
     history_.for_each_case(history_.all_lanes(), [&](std::span<const LaneIndex> lanes) {
       const auto has_red = [&](LaneIndex lane) { return std::ranges::any_of(streaks_[lane], is_red); };
+      if (std::ranges::none_of(lanes, has_red)) return;
       for (const LaneIndex lane : lanes) {
         for (const Streak& streak : streaks_[lane]) add_if_broken(streak);
       }
-      if (std::ranges::none_of(lanes, has_red)) return;
       for (const LaneChangeKind kind : {LaneChangeKind::toolkit, LaneChangeKind::driver}) compare_releases(kind, lanes);
     });
+    add_flaky_spells();
     add_growths();
     return std::move(found_);
   }
 
  private:
-  LaneChange& add(LaneChangeKind kind, const Streak& streak, RunIndex good, RunIndex first_bad, RunIndex last_bad) {
+  LaneChange& add(LaneChangeKind kind, const LaneCard& card, RunIndex good, RunIndex first_bad, RunIndex last_bad) {
     const Setback setback = kind == LaneChangeKind::resources ? Setback::resources : Setback::new_failure;
-    const LaneSample before = history_.sample_at(streak, good);
-    const LaneSample after = history_.sample_at(streak, last_bad);
+    const LaneSample before = history_.sample_at(card, good);
+    const LaneSample after = history_.sample_at(card, last_bad);
     found_.push_back(change_between(history_, &before, &after, kind, setback));
-    date_change(found_.back(), history_, streak, good, first_bad);
+    date_change(found_.back(), history_, card, good, first_bad);
     return found_.back();
   }
 
   void add_if_broken(const Streak& streak) {
-    if (!streak.slot->chosen) return;
-    if (streak.flaky_runs >= fewest_flaky_runs && streak.is_passing())
-      add(LaneChangeKind::broke, streak, *streak.verdict_run, streak.first_flaky, streak.last_flaky);
-    if (!is_red(streak)) return;
+    if (!is_red(streak) || !streak.slot->chosen) return;
     if (streak.last_good) {
       add(LaneChangeKind::broke, streak, *streak.last_good, *streak.first_bad, *streak.verdict_run);
       return;
@@ -104,6 +102,31 @@ class RegressionSearch {
     }
   }
 
+  void add_flaky_spells() {
+    struct Spell : LaneCard {
+      std::vector<RunIndex> runs;
+      bool has_ended = false;
+    };
+    std::map<LaneIndex, std::vector<Spell>> spells;
+    const auto was_flaky = [&](LaneIndex lane) {
+      return history_.lanes()[lane].slot->chosen && history_.lanes()[lane].bounds.has_seen(Status::flaky);
+    };
+    history_.walk(history_.lanes_where(was_flaky), runs_, SampleColumns::timed, [&](Cards cards) {
+      const StoredRun& run = history_.runs()[cards[0].run];
+      // A test that fails only after another passes when somebody runs it alone.
+      if (run.is_aside || (run.has_chosen_tests && run.label.empty())) return Walk::on;
+      std::vector<Spell>& own = spells[cards[0].lane];
+      follow_cards(own, cards, [&](Spell& spell, const LaneSample& older) {
+        if (spell.has_ended || !is_checked(older.status)) return;
+        if (older.status == Status::flaky) return spell.runs.push_back(older.run);
+        spell.has_ended = true;
+        if (is_right(older.status) && spell.runs.size() >= fewest_flaky_runs)
+          add(LaneChangeKind::broke, spell, older.run, spell.runs.back(), spell.runs.front());
+      });
+      return std::ranges::all_of(own, &Spell::has_ended) ? Walk::stop : Walk::on;
+    });
+  }
+
   void add_growths() {
     struct Growth {
       ResourceUse now;
@@ -122,7 +145,7 @@ class RegressionSearch {
       const LaneBounds& bounds = history_.lanes()[sample.lane].bounds;
       const ResourceUse use{sample.registers, sample.spill_bytes};
       Growth& growth = growths[sample.lane];
-      if (!use.registers && !use.spill_bytes) return Walk::on;
+      if ((!use.registers && !use.spill_bytes) || history_.runs()[sample.run].is_aside) return Walk::on;
       if (growth.runs++ == 0) growth = {use, sample.run, sample.run, 1};
       if (!growth.now.exceeds(use)) {
         growth.first_bad = sample.run;

@@ -14,23 +14,33 @@ bool was_ever_good(const StoredLane& lane) {
   return lane.bounds.has_seen(is_right) || (lane.slot->device.empty() && lane.bounds.has_seen(Status::built));
 }
 
+// The main line's verdict is still to come, and overrules what is found here.
+void extend_aside(Streak& streak, const LaneSample& older, bool good) {
+  if (streak.counts_runs_aside == false || streak.last_good) return;
+  (good ? streak.last_good : streak.first_bad) = older.run;
+  if (streak.verdict_run) return;
+  streak.verdict_run = older.run;
+  streak.verdict = older.status;
+}
+
 void extend_streak(Streak& streak, const StoredLane& lane, const LaneSample& older, bool is_aside) {
   if (streak.is_whole) return;
   if (!streak.latest_run) {
     streak.latest_run = older.run;
-    streak.is_lean =
-        older.registers && !ResourceUse{older.registers, older.spill_bytes}.exceeds(lane.bounds.least_use());
+    streak.is_lean = !is_aside && older.registers &&
+                     !ResourceUse{older.registers, older.spill_bytes}.exceeds(lane.bounds.least_use());
   }
   if (!streak.last_checked && is_checked(older.status)) streak.last_checked = older.run;
 
   const bool good = is_good_in(lane, older.status);
   if (good || is_wrong(older.status)) {
     if (!streak.counts_runs_aside) streak.counts_runs_aside = is_aside && !good;
-    if (is_aside && !*streak.counts_runs_aside) return;
-  }
-  if (older.status == Status::flaky && !streak.verdict_run && !is_aside) {
-    if (streak.flaky_runs++ == 0) streak.last_flaky = older.run;
-    streak.first_flaky = older.run;
+    if (is_aside) return extend_aside(streak, older, good);
+    if (*streak.counts_runs_aside) streak.last_good.reset();
+    if (*streak.counts_runs_aside && !good) {
+      streak.counts_runs_aside = false;
+      streak.verdict_run.reset();
+    }
   }
   if (!streak.verdict_run && (good || is_wrong(older.status))) {
     streak.verdict_run = older.run;

@@ -18,11 +18,7 @@ struct Streak : LaneCard {
   Status verdict = Status::error;
   std::optional<RunIndex> first_bad;
   std::optional<RunIndex> last_good;  // the last good result before `first_bad`, which may be another card's
-  // The flaky results since the verdict.
-  std::size_t flaky_runs = 0;
-  RunIndex first_flaky = 0;
-  RunIndex last_flaky = 0;
-  // A run that is aside from the main line counts only if the newest such run has failed.
+  // Of the runs aside from the main line, the newest counts if it has failed and the main line has not.
   std::optional<bool> counts_runs_aside;
   bool is_whole = false;  // no older result could change it
 

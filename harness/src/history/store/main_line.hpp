@@ -6,8 +6,8 @@
 
 namespace warpcheck {
 
-// Marks the runs of another branch than the main one, and those of a commit that is older than an earlier run's. The
-// main branch is the one that has been run on the most of the last days. `runs` has the oldest first.
+// Marks the runs of other branches, of older commits and of uncommitted edits, by the rules in docs/blame.md. `runs`
+// has the oldest first.
 void mark_runs_aside(std::span<StoredRun> runs);
 
 }  // namespace warpcheck

@@ -28,7 +28,8 @@ std::vector<StoredRun> read_runs(const HistoryDatabase& database, SqlStatement& 
   std::vector<StoredRun> runs;
   auto tallies = database.prepare("SELECT status, count FROM tallies WHERE run = ?");
   auto parts = database.prepare(
-      "SELECT min(json_extract(record, '$.command') IS 'build') OVER (), json_extract(record, '$.commit_time'), value "
+      "SELECT min(json_extract(record, '$.command') IS 'build') OVER (), json_extract(record, '$.commit_time'), value, "
+      "json_type(record, '$.scope.tests') IS NOT NULL "
       "FROM run_parts LEFT JOIN json_each(record, '$.branches') WHERE run = ?");
   while (rows.next()) {
     StoredRun& run =
@@ -39,6 +40,7 @@ std::vector<StoredRun> read_runs(const HistoryDatabase& database, SqlStatement& 
     run.sorted_as = rows.text(6);
     for (parts.with(run.id); parts.next();) {
       run.only_built = parts.integer(0) != 0;
+      run.has_chosen_tests |= parts.integer(3) != 0;
       run.commit.time = std::max(run.commit.time, parts.real(1));
       if (parts.type(2) != SQLITE_NULL) run.commit.branches.insert(parts.text(2));
     }

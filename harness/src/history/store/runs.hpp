@@ -34,6 +34,7 @@ struct StoredRun {
   StatusCounts counts;
   std::string sorted_as;    // `started`, unless that was before the start of a run that had already been placed
   bool only_built = false;  // it came from `build`, where `built` is success
+  bool has_chosen_tests = false;
   CommitPlace commit;
   bool is_aside = false;  // see mark_runs_aside()
 };

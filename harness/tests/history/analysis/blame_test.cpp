@@ -207,6 +207,35 @@ TEST_F(BlameOverTime, ACommitMayBreakOneTargetAlone) {
   EXPECT_THAT(blamed(), ElementsAre("arch=sm_90 revision=c3 in s::t"));
 }
 
+TEST_F(BlameOverTime, ACommitStaysSuspectBesideANewToolkitOrAModelThatPasses) {
+  cases = {"s::t", "s::u"};
+  gpus = 2;
+  commit_nights(4, [](const Lane& lane) {
+    if (lane.gpu == 1) lane.result.device_name = "A100";
+    if (lane.night < 3) return;
+    if (lane.is("s::t")) lane.result.toolkit = lane.result.toolkit_version = "13.1";
+    if (lane.is("s::u") && lane.gpu == 0) lane.result.driver = "580.65";
+    lane.fail_if(lane.is("s::t") || lane.gpu == 0);
+  });
+  EXPECT_THAT(blamed(), ElementsAre("toolkit=13.1 or revision=c3 in s::t",
+                                    "driver=580.65 or device_name=H100 revision=c3 in s::u"));
+}
+
+TEST_F(BlameOverTime, ARunOfTheGoodCommitDecides) {
+  cases = {"s::t", "s::u"};
+  commit_nights(4, [](const Lane& lane) {
+    if (lane.night >= 3) lane.result.driver = "580.65";
+    if (lane.night == 4) lane.result.revision = "c2";
+    lane.fail_if(lane.night == 3 || (lane.night == 4 && lane.is("s::t")));
+  });
+  EXPECT_THAT(blamed(), ElementsAre("driver=580.65 in s::t", "revision=c3 in s::u"));
+}
+
+TEST_F(BlameOverTime, BreaksThatWereMendedAreNoFlakes) {
+  commit_nights(28, [](const Lane& lane) { lane.fail_if(lane.night % 11 == 5 || lane.night % 11 == 6); });
+  EXPECT_THAT(blamed(), ElementsAre("revision=c27 in s::t"));
+}
+
 TEST_F(BlameOverTime, AKernelThatNoCommitHasTouchedClearsThem) {
   cases = {"kernel"};
   commit_nights(4, [](const Lane& lane) {
