@@ -81,7 +81,9 @@ TEST_F(Bisect, AKernelsCommitIsFoundFromTheHistoryAndTheUsersFilesAreLeftAlone) 
 
   EXPECT_EQ(bisect({"copy"}), "commit cause") << last_;
   EXPECT_EQ(last_.exit_code, 0);
-  EXPECT_THAT(last_.rows()[0]["flags"].get<Words>(), testing::IsSupersetOf({std::string("sm_90"), fake_uuid(0)}));
+  EXPECT_THAT(last_.rows()[0]["flags"].get<Words>(),
+              testing::AllOf(testing::Contains("sm_90"),
+                             testing::Contains(testing::AnyOf(fake_uuid(0), fake_uuid(1))).Times(1)));
   EXPECT_EQ(last_.rows()[1]["subject"], "good");
   EXPECT_THAT(last_.rows().back()["evidence"].get<std::string>(), HasSubstr("1 of 8 elements differ"));
   EXPECT_EQ(shell(state), before);

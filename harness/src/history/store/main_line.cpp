@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -13,11 +14,11 @@ std::string main_branch(std::span<const StoredRun> runs, bool has_labels) {
   std::set<std::string> days;
   std::map<std::string, std::set<std::string>> days_by_branch;
   std::string main;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    if (has_labels && run->label.empty()) continue;
-    const std::string& day = *days.insert(run->started.substr(0, run->started.find('T'))).first;
+  for (const StoredRun& run : std::views::reverse(runs)) {
+    if (has_labels && run.label.empty()) continue;
+    const std::string& day = *days.insert(run.started.substr(0, run.started.find('T'))).first;
     if (days.size() > most_days) break;
-    for (const std::string& branch : run->commit.branches) {
+    for (const std::string& branch : run.commit.branches) {
       days_by_branch[branch].insert(day);
       if (days_by_branch[branch].size() >= days_by_branch[main].size()) main = branch;
     }
