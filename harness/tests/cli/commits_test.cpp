@@ -51,7 +51,7 @@ TEST_F(Commits, BlameAndRegressionsListThoseBetweenTheNights) {
 
 TEST_F(Commits, ABundleKnowsItsBranch) {
   box.add_copy_case("copy");
-  EXPECT_EQ(box.warpcheck({"build", "copy", "--bundle", "bundle", "--db", "other.db"}).exit_code, 0);
+  EXPECT_EQ(box.warpcheck({"build", "copy", "--bundle", "bundle", "--arch", "sm_90"}).exit_code, 0);
   fs::remove_all(box / ".git");
   EXPECT_EQ(box.run({"--bundle", "bundle"}).exit_code, 0);
   const auto part = box.warpcheck({"export", "--run", "latest"}).rows().back();
