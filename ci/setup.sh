@@ -70,19 +70,21 @@ install_toolkit() {
   local folder=$toolkits/$1 major minor patch
   IFS=. read -r major minor patch <<<"$1"
   # The mark comes last, so an interrupted installation is done again by the next.
-  [[ -e $folder/.installed ]] && return
+  [[ -e $folder/.installed && -e $folder/lib/libnvrtc.so.$major ]] && return
   step "Installing CUDA $1 in $folder"
   rm -rf "$folder" "$folder.wheels"
   # From 13.0 on, conda-forge lacks most patch releases, and from 13.3 on, most releases.
   if ((major * 100 + minor >= (${patch:+1}0 ? 1300 : 1303))); then
-    install_from_pip "$folder.wheels" "cuda-toolkit[nvcc,cudart,crt,nvvm,cccl]==$major.$minor.*" "nvidia-cuda-nvcc==$1.*"
+    install_from_pip "$folder.wheels" "cuda-toolkit[nvcc,cudart,crt,nvvm,cccl,nvrtc]==$major.$minor.*" \
+      "nvidia-cuda-nvcc==$1.*"
     mv "$folder.wheels/nvidia/cu$major" "$folder"
     rm -r "$folder.wheels"
     # A wheel cannot hold the links under which nvcc and the linker look for libraries.
     ln -s lib "$folder/lib64"
     ln -s "libcudart.so.$major" "$folder/lib/libcudart.so"
   else
-    install_from_conda_forge "$folder" "cuda-nvcc-impl=$1" cuda-driver-dev_linux-64 "cuda-version=$major.$minor"
+    install_from_conda_forge "$folder" "cuda-nvcc-impl=$1" cuda-driver-dev_linux-64 cuda-nvrtc \
+      "cuda-version=$major.$minor"
   fi
   touch "$folder/.installed"
 }

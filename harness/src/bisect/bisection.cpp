@@ -250,7 +250,7 @@ class Bisection {
   // Returns why a failure at the good commit does not clear the others, or else an empty string.
   std::string doubt_about_good() {
     const Case* instance = case_of(failure_.id(), cases_);
-    if (instance != nullptr && !instance->needs_toolkit() && !runner_.installed_copy().empty())
+    if (instance != nullptr && !instance->needs_build() && !runner_.installed_copy().empty())
       return fmt::format(
           "Python has a copy of {}, which is the same at every commit; install it with `pip install -e`.",
           runner_.installed_copy());

@@ -20,8 +20,9 @@ const Result* result_in_lane_of(const Result& failure, const std::vector<Result>
   const auto likeness = [&](const Result& result) {
     const bool is_related = result.id().instance == failure.id().instance &&
                             (result.test.empty() || failure.test.empty() || result.test == failure.test);
-    return std::tuple(is_related, result.arch == failure.arch, result.test == failure.test, !result.device.empty(),
-                      is_checked(result.status), gravity_of(result.status));
+    return std::tuple(is_related, result.toolkit.empty() == failure.toolkit.empty(), result.arch == failure.arch,
+                      result.test == failure.test, !result.device.empty(), is_checked(result.status),
+                      gravity_of(result.status));
   };
   const auto best = std::ranges::max_element(results, {}, likeness);
   return best != results.end() && std::get<0>(likeness(*best)) ? &*best : nullptr;

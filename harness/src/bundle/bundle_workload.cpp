@@ -52,7 +52,7 @@ void load_bundle(Workload& workload, const std::vector<std::string>& wanted, con
     narrow_toolkits(workload, selection.toolkits);
   }
   const bool targets_matter = std::ranges::any_of(
-      workload.cases, [](const Case& instance) { return instance.needs_toolkit() && instance.archs.empty(); });
+      workload.cases, [](const Case& instance) { return instance.needs_build() && instance.archs.empty(); });
   for (const Target& target : selection.archs.empty() ? workload.config.archs : std::vector<Target>()) {
     if (target.kind != Target::Kind::native && std::ranges::count(index.targets, target) == 0)
       workload.matrix.targets.push_back(target);

@@ -88,7 +88,7 @@ std::map<fs::path, std::string> portable_case_texts(const std::vector<Case>& cas
 BundleWriter::BundleWriter(const fs::path& folder, const Workload& workload)
     : folder_(fs::absolute(folder)), workload_(workload) {
   for (const Case& instance : workload.cases) {
-    if (instance.needs_toolkit())
+    if (instance.needs_build())
       refuse_native(instance.archs.empty() ? workload.matrix.targets : instance.archs, instance.name);
     if (instance.is_external()) require_portable_command(instance);
     instances_[&instance].hash = instance.hash;

@@ -292,6 +292,8 @@ class Packer {
 
 void require_portable_command(const Case& instance) {
   const Program& program = *instance.program;
+  if (program.jit)
+    throw InputError(instance.name + " cannot travel in a bundle, because `jit` needs the toolkits themselves");
   if (!program.command) return;
   if (program.command->mentions("ctest"))
     throw InputError(instance.name + " cannot travel in a bundle, because it runs ctest; use `cmake` under `program`");

@@ -30,7 +30,9 @@ Suspect lane_to_reproduce(const ReproFlags& flags, Laboratory& laboratory) {
 
   for (const Case& instance : laboratory.workload().cases) {
     for (Result result : results) {
-      if (result.id().instance != instance.name || result.toolkit.empty() || result.status == Status::skip) continue;
+      if (result.id().instance != instance.name || result.status == Status::skip) continue;
+      if (instance.is_external()) throw InputError(instance.name + " does not fail, so it has no kernel to capture");
+      if (result.toolkit.empty()) continue;
       result.case_name = instance.name;
       result.test.clear();
       return suspect_from(result, laboratory).value();
@@ -54,13 +56,11 @@ std::string tryout_words(const Reproducer& reproducer, const Result& result) {
 ExitCode reproduce_case(const ReproFlags& flags, const CommonOptions& common) {
   catch_stop_signals();
   Laboratory laboratory(common.config(), flags.wanted, flags.selection);
-  if (std::ranges::any_of(laboratory.workload().cases, &Case::is_external))
-    throw InputError(
-        "a reproducer needs a case with `source` or `files`; put the kernel into one with `warpcheck init FILE.cu`");
   if (laboratory.workload().matrix.toolkits.empty())
     throw HostError("no CUDA toolkit was found; `warpcheck doctor` says where it looks");
   Suspect suspect = lane_to_reproduce(flags, laboratory);
-  if (suspect.lane.toolkit == nullptr) suspect = stand_in_for(suspect.result, laboratory);
+  if (suspect.lane.toolkit == nullptr && !suspect.lane.instance.is_external())
+    suspect = stand_in_for(suspect.result, laboratory);
   const Reproducer reproducer = write_reproducer(suspect, laboratory, flags.folder);
 
   const QueryPrinter out = printer_for(common);

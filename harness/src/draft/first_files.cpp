@@ -146,6 +146,20 @@ program:
   parallel: auto
 )";
 
+std::string jit_lines(const fs::path& project) {
+  std::error_code unreadable;
+  for (fs::recursive_directory_iterator file(project, fs::directory_options::skip_permission_denied), end; file != end;
+       file.increment(unreadable)) {
+    if (any_glob_matches({".*", "site-packages"}, file->path().filename().native())) file.disable_recursion_pending();
+    if (file->path().extension() == ".py" &&
+        says(*file, R"((?m)^\s*(import|from) (triton|cupy|jax)\b|torch\.compile\b)"))
+      return "  # The project compiles kernels as it runs. This key tests them with each toolkit's ptxas and NVRTC "
+             "too.\n"
+             "  # jit: true\n";
+  }
+  return {};
+}
+
 bool uses_pytest(const fs::path& project) {
   std::error_code absent;
   for (const char* folder : {".", "test", "tests"}) {
@@ -163,9 +177,10 @@ std::map<std::string, std::string> first_cases(const fs::path& project, const fs
   std::map<std::string, std::string> cases;
   if (fs::exists(project / "CMakeLists.txt")) cases["ctest.yaml"] = cmake_case(project, case_folder);
   if (uses_pytest(project))
-    cases["pytest.yaml"] = says(project / "setup.py", "CUDAExtension")
-                               ? fmt::format(extension_case, shell_quote(fs::relative(project, case_folder).native()))
-                               : std::string(pytest_case);
+    cases["pytest.yaml"] = (says(project / "setup.py", "CUDAExtension")
+                                ? fmt::format(extension_case, shell_quote(fs::relative(project, case_folder).native()))
+                                : std::string(pytest_case)) +
+                           jit_lines(project);
   if (cases.empty()) cases["saxpy.yaml"] = kernel_case();
   return cases;
 }

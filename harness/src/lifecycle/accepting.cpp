@@ -46,6 +46,10 @@ Acceptance Accepting::entry_for(const Result& failure) const {
                           version_prefix(if_version(failure.driver), 1), model_of(failure.device, failure.device_name)},
       // How far a test came before its time was up is chance.
       .message = failure.cause == Cause::timeout ? "" : failure_pattern(failure.detail)};
+  // The compilers that a suite's packages bring do not excuse those of the toolkits.
+  const auto has_toolkit = [](const Result& result) { return !result.toolkit.empty(); };
+  if (!has_toolkit(failure) && !failure.cc.empty() && std::ranges::any_of(results_.at(failure.case_name), has_toolkit))
+    entry.where[0] = VersionRange::none;
   for (const Result& other : results_.at(failure.case_name)) {
     if (!is_right(other.status) || !entry.covers(other)) continue;
     if (other.driver != failure.driver) {

@@ -9,7 +9,7 @@ namespace {
 
 bool builds_for_native(const Workload& workload) {
   return std::ranges::any_of(workload.cases, [&](const Case& instance) {
-    return instance.needs_toolkit() &&
+    return instance.needs_build() &&
            std::ranges::count(instance.archs.empty() ? workload.matrix.targets : instance.archs, Target::Kind::native,
                               &Target::kind) > 0;
   });

@@ -38,6 +38,8 @@ std::vector<Lane> lanes_that_repeat(const Result& failure, const Case& instance,
     lanes = lanes_without_toolkit(instance, matrix.devices, !matrix.toolkits.empty());
     std::erase_if(
         lanes, [&](const Lane& lane) { return (lane.result.device == cpu_device) != (failure.device == cpu_device); });
+  } else if (toolkit != matrix.toolkits.end() && failure.arch.empty()) {
+    lanes = jit_lanes_of(instance, *toolkit, matrix.devices);
   } else if (toolkit != matrix.toolkits.end() && target != targets.end()) {
     lanes = lanes_of(instance, *toolkit, *target, matrix.devices);
   }

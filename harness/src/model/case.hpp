@@ -73,7 +73,8 @@ struct Case {
   // An external case runs a project's own commands, and has no sources for warpcheck to compile.
   bool is_external() const { return program && (program->cmake || program->command); }
   std::filesystem::path cmake_source() const { return std::filesystem::canonical(folder() / program->cmake->source); }
-  bool needs_toolkit() const { return !is_external() || program->cmake || program->build; }
+  bool needs_build() const { return !is_external() || program->cmake || program->build; }
+  bool needs_toolkit() const { return needs_build() || program->jit; }
   bool is_build_only() const { return launches.empty() && !program; }
   // The host's C++ compiler cannot take CUDA or C as it is.
   bool has_translated_reference() const {

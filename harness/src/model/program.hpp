@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "model/mixture.hpp"
+
 namespace warpcheck {
 
 // A command that a case writes out. A text goes to the shell, and a list of words does not.
@@ -89,12 +91,17 @@ struct Program {
   Reports reports = Reports::none;
   std::optional<unsigned> parallel;  // 0 for `auto`
   unsigned gpus = 1;                 // 0 for `all`
+  bool jit = false;
 
   // The command line gives the following.
   std::vector<std::string> chosen_tests;                  // globs; empty: all
   std::multimap<std::string, std::string> globs_by_name;  // those globs, under the names that they have come from
   bool may_lack_chosen_tests = false;                     // they were named without their case
   std::vector<std::string> framework_args;
+
+  // Triage gives the following.
+  std::optional<JitExperiment> jit_experiment;
+  std::optional<Mixture> source_mixture;
 
   bool checks_stdout() const { return stdout_text || stdout_matches; }
   // An empty `test` stands for what happens outside all tests. An error of 0 asks whether any error is allowed.

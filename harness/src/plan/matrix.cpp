@@ -118,7 +118,7 @@ std::vector<Build> plan_builds(const std::vector<Case>& cases, const Matrix& mat
   std::vector<Build> builds;
   std::map<std::tuple<Digest, std::string, bool>, std::size_t> first_build;
   for (const Case& instance : cases) {
-    if (!instance.needs_toolkit()) continue;
+    if (!instance.needs_build()) continue;
     const Digest code =
         instance.is_external()
             ? external_build_key(instance)
@@ -176,7 +176,7 @@ std::vector<Lane> lanes_without_toolkit(const Case& instance, const std::vector<
                                         bool has_toolkit) {
   std::vector<Lane> lanes;
   if (auto lane = cpu_lane_of(instance, devices, has_toolkit)) lanes.push_back(std::move(*lane));
-  if (instance.needs_toolkit()) return lanes;
+  if (instance.needs_build()) return lanes;
 
   const Result result{.case_name = instance.name, .case_hash = instance.hash};
   for (const DeviceInfo& device : devices) {
@@ -185,6 +185,22 @@ std::vector<Lane> lanes_without_toolkit(const Case& instance, const std::vector<
   if (devices.empty()) lanes.push_back({result});
   for (Lane& lane : lanes) {
     if (!lane.skip) lane.skip = skip_for_requirement(instance, lane.result, {});
+  }
+  return with_partners(instance, std::move(lanes));
+}
+
+std::vector<Lane> jit_lanes_of(const Case& instance, const Toolkit& toolkit, const std::vector<DeviceInfo>& devices) {
+  if (instance.needs_build() || !instance.program->jit || toolkit.stands_in()) return {};
+  std::vector<Lane> lanes;
+  for (const DeviceInfo& gpu : devices) {
+    if (gpu.is_cpu()) continue;
+    Lane& lane = lanes.emplace_back(lane_on(gpu, {.case_name = instance.name,
+                                                  .case_hash = instance.hash,
+                                                  .toolkit = toolkit.name,
+                                                  .toolkit_version = toolkit.version}));
+    lane.skip = skip_for_requirement(instance, lane.result, toolkit.libraries);
+    if (!lane.skip)
+      lane.skip = skip_for_unknown_arch(toolkit, {Target::Kind::listed, {{Arch::Form::machine_code, gpu.cc}}});
   }
   return with_partners(instance, std::move(lanes));
 }

@@ -56,6 +56,10 @@ std::optional<Lane> cpu_lane_of(const Case& instance, const std::vector<DeviceIn
 // GPU, or a single one with no device.
 std::vector<Lane> lanes_without_toolkit(const Case& instance, const std::vector<DeviceInfo>& devices, bool has_toolkit);
 
+// Returns the lanes in which a command without `build` gives the toolkit to its packages. They have no target, since
+// each package chooses its own.
+std::vector<Lane> jit_lanes_of(const Case& instance, const Toolkit& toolkit, const std::vector<DeviceInfo>& devices);
+
 // Returns true if every GPU must try the build, even an incompatible GPU, so that the driver's answer decides the
 // result.
 inline bool tries_regardless(const Case& instance) {

@@ -99,6 +99,8 @@ void print_diagnosis(const QueryPrinter& out, const Result& failure, const std::
                           {"first_bad_driver", text_or_null(diagnosis.drivers.first_bad)},
                           {"workaround", text_or_null(diagnosis.workaround)},
                           {"earlier_tests", diagnosis.earlier_tests},
+                          {"kernels", diagnosis.kernels},
+                          {"files", diagnosis.files},
                           {"command", text_or_null(command)},
                           {"next_steps", diagnosis.next_steps},
                           {"known", text_or_null(known)},

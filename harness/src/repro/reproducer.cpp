@@ -8,6 +8,7 @@
 #include "data/poison.hpp"
 #include "model/compatibility.hpp"
 #include "model/flag.hpp"
+#include "repro/capture.hpp"
 #include "repro/host_code.hpp"
 #include "repro/instructions.hpp"
 #include "repro/source_tree.hpp"
@@ -230,9 +231,11 @@ std::string_view name_of(Tryout::Kind kind) {
   return std::to_array<std::string_view>({"wrong", "right", "built", "broken"}).at(static_cast<std::size_t>(kind));
 }
 
-Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, const fs::path& folder) {
+Reproducer write_reproducer(Suspect suspect, Laboratory& laboratory, const fs::path& folder) {
   if (fs::exists(folder) && !fs::is_directory(folder)) throw InputError(folder.string() + " is not a folder");
   const TempFolder draft;
+  const bool is_captured = suspect.lane.instance.is_external();
+  if (is_captured) suspect = capture_kernel(suspect, laboratory, draft / "case");
   if (suspect.lane.device) laboratory.lease(*suspect.lane.device).clear_gpu();
   const auto try_once = [&](ReproForm form) {
     for (const char* part : {"written", "tried"}) fs::remove_all(draft / part);
@@ -247,6 +250,7 @@ Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, cons
   // __CUDA_ARCH__). A module avoids that problem.
   if (reproducer.tryout.kind == Tryout::Kind::broken && suspect.lane.instance.is_kernel_case())
     reproducer = try_once(ReproForm::module);
+  if (is_captured) fs::rename(draft / "case", draft / "written/case");
   write_file(draft / "written/README.md", repro_readme(suspect, reproducer));
   reproducer.files = files_below(draft / "written");
   deliver(reproducer.files, draft / "written", folder);

@@ -35,8 +35,9 @@ struct Reproducer {
   Tryout tryout;
 };
 
-// Writes the folder, after building the reproducer and, if the lane has a GPU, running it. The lane needs a toolkit.
-// Throws an InputError, with nothing written, rather than replace a file that has other contents.
-Reproducer write_reproducer(const Suspect& suspect, Laboratory& laboratory, const fs::path& folder);
+// Writes the folder, after building the reproducer and, if the lane has a GPU, running it. The lane needs a toolkit,
+// unless it is a project's, whose kernel is first captured as a case. Throws an InputError, with nothing written,
+// rather than replace a file that has other contents.
+Reproducer write_reproducer(Suspect suspect, Laboratory& laboratory, const fs::path& folder);
 
 }  // namespace warpcheck

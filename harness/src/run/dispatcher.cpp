@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "run/jit_results.hpp"
 #include "run/kernel_job.hpp"
 #include "run/packages.hpp"
 #include "run/sanitizer_job.hpp"
@@ -131,15 +132,26 @@ void Dispatcher::execute_program(const Job& job, Dealer* dealer) {
   const auto project = job.built->external ? std::optional(products_.open(job.built->order)) : std::nullopt;
   const Lease lease = pool_.acquire(*job.lane.device, job.lane.partners);
   ProgramLane lane = program_lane_of(job, project, lease, watcher());
-  lane.note_loaded = package_reporter(job, cache_, observer_);
-  if (!job.instance->has_tests()) {
-    report(job, run_program_job(job, lane, lease, sanitizer()));
-  } else if (Suite suite(lane, framework_for(lane), sanitizer());
-             run_suite_job(job, suite, order_for(job, dealer), lease,
-                           [&](Result result) { report(job, std::move(result)); }) &&
-             observer_.suite_ended && dealer == nullptr) {
-    observer_.suite_ended(LaneKey::of(job.lane.result));
+  std::optional<JitCompilers> jit;
+  if (JitCompilers::are_wanted_by(lane.program()))
+    lane.jit = &jit.emplace(lane.program(), job.toolkit, lane.gpu, cache_);
+  // A project's build has used the lane's toolkit already.
+  const bool must_compile = jit && jit->must_be_used() && !(project && jit->toolkit() == job.toolkit);
+  JitResults results(must_compile ? jit->toolkit() : nullptr, [&](Result result) { report(job, std::move(result)); });
+  lane.note_loaded = [&results, report_packages = package_reporter(job, cache_, observer_)](const Loaded& loaded) {
+    report_packages(loaded);
+    if (loaded.has_jit_code) results.note_code_of_toolkit();
+  };
+  bool has_ended = false;
+  if (job.instance->has_tests()) {
+    Suite suite(lane, framework_for(lane), sanitizer());
+    has_ended = run_suite_job(job, suite, order_for(job, dealer), lease,
+                              [&](Result result) { results.add(std::move(result)); });
+  } else {
+    results.add(run_program_job(job, lane, lease, sanitizer()));
   }
+  results.finish();
+  if (has_ended && observer_.suite_ended && dealer == nullptr) observer_.suite_ended(LaneKey::of(job.lane.result));
   if (lease.station().loss()) queues_.at(job.lane.device->id).is_lost = true;
 }
 

@@ -94,7 +94,9 @@ std::optional<Verdict> prepare_external_job(Job& job) {
   if (job.toolkit == nullptr) return std::nullopt;
 
   const DeviceInfo& gpu = *device;
-  const std::vector<Arch> archs = archs_of(parse_target(job.lane.result.arch), *job.toolkit);
+  const std::vector<Arch> archs = job.instance->needs_build()
+                                      ? archs_of(parse_target(job.lane.result.arch), *job.toolkit)
+                                      : std::vector<Arch>{{Arch::Form::machine_code, gpu.cc}};
   const Arch arch = arch_to_load(archs, gpu.cc).value_or(archs.at(0));
   std::string shortfall = driver_shortfall(job.toolkit->version, arch.form, "", gpu);
   if (shortfall.empty() || tries_regardless(*job.instance)) return std::nullopt;
@@ -181,7 +183,7 @@ std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& b
 
 std::optional<Verdict> prepare_job(Job& job, References& references) {
   const Case& instance = *job.instance;
-  if (job.toolkit == nullptr)
+  if (job.toolkit == nullptr || !instance.needs_build())
     return instance.is_external() ? prepare_external_job(job) : prepare_cpu_job(job, references);
   const BuiltCode& built = *job.built;
   if (instance.expect_build_error) return judge_expected_build_error(built.product, instance);

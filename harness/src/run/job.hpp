@@ -31,7 +31,7 @@ std::shared_ptr<const BuiltCode> load_built_code(Product product, const Build& b
 // One lane, on its way to a verdict.
 struct Job {
   const Case* instance = nullptr;
-  const Toolkit* toolkit = nullptr;  // null on the CPU, and for a command without `build`
+  const Toolkit* toolkit = nullptr;  // null on the CPU, and for a command as it is installed
   Lane lane;
   std::vector<Lane> stand_ins;  // under --spread, the lanes on the other cards of its model
   std::shared_ptr<const BuiltCode> built;

@@ -48,9 +48,9 @@ class Scheduler {
     survey(cases, builds, cache);
     queue_compiles(builds);
     for (const Case& instance : cases) {
-      if (jobs_without_toolkit(instance).empty()) continue;
+      if (jobs_without_build(instance).empty()) continue;
       builders_.add([this, &instance] {
-        for (Job& job : jobs_without_toolkit(instance)) advance(std::make_shared<Job>(std::move(job)), 1);
+        for (Job& job : jobs_without_build(instance)) advance(std::make_shared<Job>(std::move(job)), 1);
       });
     }
     builders_.finish();
@@ -90,8 +90,12 @@ class Scheduler {
     return jobs_in(instance, build.toolkit, lanes_of(instance, *build.toolkit, build.target, devices_));
   }
 
-  std::vector<Job> jobs_without_toolkit(const Case& instance) {
-    return jobs_in(instance, nullptr, lanes_without_toolkit(instance, devices_, has_toolkit_));
+  std::vector<Job> jobs_without_build(const Case& instance) {
+    std::vector<Job> jobs = jobs_in(instance, nullptr, lanes_without_toolkit(instance, devices_, has_toolkit_));
+    for (const Toolkit& toolkit : toolkits_)
+      std::ranges::move(jobs_in(instance, &toolkit, jit_lanes_of(instance, toolkit, devices_)),
+                        std::back_inserter(jobs));
+    return jobs;
   }
 
   // Tells the observer how many lanes are planned, and plans the references of the cases that will be executed.
@@ -108,7 +112,7 @@ class Scheduler {
         executed.insert(job.instance);
       if (job.lane.result.device == cpu_device && !job.lane.skip) on_cpu.insert(job.instance);
     };
-    for (const Case& instance : cases) std::ranges::for_each(jobs_without_toolkit(instance), count);
+    for (const Case& instance : cases) std::ranges::for_each(jobs_without_build(instance), count);
     for (const Build& build : builds) {
       for (const Case* instance : build.cases) std::ranges::for_each(jobs_of(*instance, build), count);
     }

@@ -13,7 +13,7 @@ std::vector<std::string> list_tests(const Case& instance, Workload& workload, co
   };
   const std::vector<Case> cases{instance};
   std::vector<Build> builds = plan_builds(cases, workload.matrix);
-  if (instance.needs_toolkit() && builds.empty()) throw refusal("no CUDA toolkit was found");
+  if (instance.needs_build() && builds.empty()) throw refusal("no CUDA toolkit was found");
   auto built = std::make_shared<const BuiltCode>();
   if (!builds.empty()) {
     builds[0].gpu = gpu;

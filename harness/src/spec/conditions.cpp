@@ -25,7 +25,8 @@ std::vector<VersionRange> read_ranges(const Yaml& node, const VersionKind& kind)
   std::vector<VersionRange> ranges;
   for (const Yaml& item : as_filled_list(node)) {
     ranges.push_back(located(item, [&] { return VersionRange(as_filled_text(item)); }));
-    if (!ranges.back().covers_any(kind.least, kind.most))
+    const bool is_no_toolkit = item.text == VersionRange::none && kind.noun == std::string_view("toolkit");
+    if (!is_no_toolkit && !ranges.back().covers_any(kind.least, kind.most))
       refuse(item, fmt::format("no {} can be '{}'; they look like {}, and all bounds must hold at once", kind.noun,
                                shorten(item.text, 60), kind.example));
   }

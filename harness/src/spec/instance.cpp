@@ -185,7 +185,7 @@ void refuse_keys_of_sources(const Yaml& document, const Case& instance) {
   for (const YamlEntry& entry : document.entries) {
     if (entry.key == "source" || entry.key == "files" || entry.key == "limits")
       throw Mistake{entry.place, fmt::format("'{}' does nothing beside 'command' or 'cmake'", entry.key)};
-    if (!instance.needs_toolkit() && (entry.key == "flags" || entry.key == "archs" || entry.key == "incompatible"))
+    if (!instance.needs_build() && (entry.key == "flags" || entry.key == "archs" || entry.key == "incompatible"))
       throw Mistake{entry.place, fmt::format("'{}' does nothing for a command without 'build'", entry.key)};
   }
 }

@@ -31,7 +31,7 @@ inline const List texture{"texture", "channels", "filter", "address", "normalize
 inline const List program_without_cmake{"command",        "build",  "args",           "data",   "exit_code",
                                         "skip_exit_code", "stdout", "stdout_matches", "reports"};
 inline const List program =
-    joined(program_without_cmake, {"cmake", "env", "never_prints", "allow_cuda_errors", "parallel", "gpus"});
+    joined(program_without_cmake, {"cmake", "env", "never_prints", "allow_cuda_errors", "parallel", "gpus", "jit"});
 inline const List allowed_errors{"test", "errors"};
 inline const List cmake{"source",  "folder", "preset",        "executables", "options",
                         "targets", "tests",  "exclude_tests", "labels",      "exclude_labels"};

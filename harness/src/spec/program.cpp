@@ -192,6 +192,10 @@ Program read_program(const Yaml& node, const fs::path& case_folder, const fs::pa
       refuse(*parallel,
              "only ctest and pytest run tests side by side; use 'cmake', or a 'command' with `reports: junit`");
   }
+  if (const Yaml* jit = node.find("jit")) {
+    program.jit = as_boolean(*jit);
+    if (!program.cmake && !program.command) refuse(*jit, "'jit' is for tests in Python, which need a 'command'");
+  }
   program.counts_every_call = !program.cmake && !program.command;
   if (const Yaml* allowed = node.find("allow_cuda_errors")) read_allowed_errors(*allowed, program);
   return program;

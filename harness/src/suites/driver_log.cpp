@@ -36,6 +36,8 @@ void DriverLog::read_line(std::string_view line) {
   if (std::string fact, value; RE2::PartialMatch(line, of_the_watcher, &fact, &value)) {
     if (fact == "gpu") gpus.insert(value);
     if (fact == "probe") ++probes_;
+    if (fact == "compiled") loaded.has_jit_code = true;
+    if (fact == "refused") refusal = shorten(value, 500);
     if (fact == "driver") drivers.insert(value);
     if (fact == "library" && loaded.libraries.size() < Loaded::most && !cuda_library_name(value).empty())
       loaded.libraries.insert(value);

@@ -33,6 +33,7 @@ struct Loaded {
 
   std::set<std::string> libraries;                         // the paths of CUDA's
   std::set<std::pair<std::string, std::string>> packages;  // Python's, each with its version
+  bool has_jit_code = false;                               // from the compilers that harness/runtime/jit/ has given
 };
 
 // What the driver and harness/watcher/ logged during a test, or outside all tests.
@@ -50,6 +51,7 @@ class DriverLog {
   std::vector<FailedCall> calls;  // each kind once, in the log's order
   std::set<std::string> gpus;     // the digits of their UUIDs
   std::set<std::string> drivers;  // the paths of libcuda
+  std::string refusal;            // why a package could not use the toolkit
   Loaded loaded;
 
  private:

@@ -126,6 +126,10 @@ Verdict judge_hardware(const DriverLog& log, const ProgramLane& lane) {
 Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& lane, std::string_view test,
                         bool may_fault) {
   if (Verdict elsewhere = judge_hardware(log, lane); !elsewhere.passed()) return elsewhere;
+  // A suite goes on without a module that was refused as it was imported.
+  const bool has_gone_on = test.empty() && lane.instance.has_tests() && own.passed();
+  if (!log.refusal.empty() && !has_gone_on && !log.has_kernel_fault())
+    return Verdict::skipped(Cause::requirement, log.refusal);
   if (may_fault || own.status == Status::xfail) return own;
   Verdict calls = judge_calls(log, lane, test);
   const bool is_telling = own.status == Status::error || own.cause == Cause::timeout ||

@@ -28,6 +28,8 @@ Stage::Stage(const ProgramLane& lane, const Sanitizer* sanitizer)
   copy_program_data(lane.instance, folder_ / "work");
   write_file(driver_log(), "");
   places_["WARPCHECK_REPORT"] = report_file();
+  for (const auto& [name, value] : lane.program().env) variables_[name] = with_variables(value, places_);
+  if (lane.jit != nullptr) lane.jit->install(folder_ / "jit", variables_);
 }
 
 Command Stage::command(const std::vector<std::string>& more_args) const {
@@ -56,7 +58,7 @@ Command Stage::surroundings() const {
   Environment given;
   if (build) given.insert(build->environment.begin(), build->environment.end());
   given.erase("PATH");
-  for (const auto& [name, value] : lane_.program().env) given[name] = with_variables(value, places_);
+  for (const auto& [name, value] : variables_) given[name] = value;
   const auto behind = [&](const std::string& first, const char* name) {
     return search_path({first, (given.contains(name) ? given.at(name) : environment_variable(name)).value_or("")});
   };

@@ -6,6 +6,7 @@
 #include "model/case.hpp"
 #include "model/device_info.hpp"
 #include "suites/driver_log.hpp"
+#include "suites/jit.hpp"
 #include "support/process.hpp"
 #include "toolchain/external/external_build.hpp"
 #include "toolchain/sanitizer.hpp"
@@ -24,6 +25,7 @@ struct ProgramLane {
   std::function<bool(bool is_refused)> waits_out;                         // see Station::waits_out()
   std::vector<std::string> gpus{gpu.id};                                  // `gpu` first
   std::function<void(const Loaded&)> note_loaded = [](const Loaded&) {};  // may hear of the same things again
+  const JitCompilers* jit = nullptr;
 
   const Program& program() const { return *instance.program; }
   // These return the lane's own copies of the folders, if it has a build. The second is empty if the program needs
@@ -67,6 +69,7 @@ class Stage {
   const Sanitizer* sanitizer_;
   TempFolder folder_;
   std::map<std::string, std::string> places_;
+  Environment variables_;  // the case's own, and those of its `jit`
 };
 
 // Copies the program's `data` into `folder`. An entry below the case's folder keeps its relative path, and any other

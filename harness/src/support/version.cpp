@@ -63,6 +63,7 @@ std::string version_prefix(std::string_view version, std::size_t count) {
 }
 
 VersionRange::VersionRange(std::string_view text) : text_(text) {
+  if (text == none) return;
   const auto refuse = [&] {
     return InputError(fmt::format("'{}' is not a version range; write it like \">=12.6, <13.1\"", shorten(text, 80)));
   };
@@ -85,6 +86,7 @@ VersionRange::VersionRange(std::string_view text) : text_(text) {
 }
 
 bool VersionRange::covers(std::string_view version) const {
+  if (text_ == none) return version.empty();
   const auto parts = version_parts(version);
   return parts && std::ranges::all_of(bounds_, [&](const Bound& bound) {
            auto cut = *parts;

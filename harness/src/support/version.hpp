@@ -24,6 +24,9 @@ std::string version_prefix(std::string_view version, std::size_t count);
 // covers every 12.6.x.
 class VersionRange {
  public:
+  // This range covers only the lack of a version.
+  static constexpr std::string_view none = "none";
+
   // Throws an InputError, without a position, if the text is not a valid range.
   explicit VersionRange(std::string_view text);
 

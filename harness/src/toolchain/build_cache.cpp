@@ -24,6 +24,11 @@ WARPCHECK_ARCHIVED(BuildEntry, inputs, fingerprint, failure, log, files, compile
 // Raise the number when the layout of BuildEntry or the rules for keeping one change, so that no older entry is read.
 Digest entry_key(const Recipe& recipe) { return Hasher().add("build entry 4").add(recipe.key).digest(); }
 
+// An entry is also kept under this key, so that going back to an earlier version of a file compiles nothing.
+Digest version_key(const Recipe& recipe, const Digest& fingerprint) {
+  return Hasher().add(entry_key(recipe)).add(fingerprint).digest();
+}
+
 // The entry under this key holds the digest of each input. It is used only to log which input has changed.
 Digest input_digests_key(const Digest& fingerprint) { return Hasher().add("input digests").add(fingerprint).digest(); }
 
@@ -56,10 +61,13 @@ std::optional<Product> BuildCache::look_up(const Recipe& recipe, std::string& mi
     miss = "no build with this source, these flags and this compiler is in the cache";
     return std::nullopt;
   }
-  const auto entry = unarchived<BuildEntry>(std::move(*stored));
-  if (fingerprints_.fingerprint(recipe, entry.inputs) != entry.fingerprint) {
-    if (is_verbose()) miss = describe_change(recipe, entry.inputs, entry.fingerprint);
-    return std::nullopt;
+  auto entry = unarchived<BuildEntry>(std::move(*stored));
+  if (const auto now = fingerprints_.fingerprint(recipe, entry.inputs); now != entry.fingerprint) {
+    if (!now || !(stored = cache_.read(version_key(recipe, *now)))) {
+      if (is_verbose()) miss = describe_change(recipe, entry.inputs, entry.fingerprint);
+      return std::nullopt;
+    }
+    entry = unarchived<BuildEntry>(std::move(*stored));
   }
   for (const auto& file : entry.files) {
     if (sound_blobs_.get(file.second, [&] { return has_blob(cache_, file.second); })) continue;
@@ -103,7 +111,9 @@ std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes
 
   std::vector<Product> products;
   for (const Recipe* recipe : recipes) {
-    if (repeatable) cache_.write(entry_key(*recipe), archived(entry));
+    for (const Digest& key : {entry_key(*recipe), version_key(*recipe, entry.fingerprint)}) {
+      if (repeatable) cache_.write(key, archived(entry));
+    }
     products.push_back(product_of(cache_, *recipe, entry));
     products.back().compiler_hung = made.compiler_hung;
   }

@@ -14,7 +14,7 @@
 #include "support/text.hpp"
 #include "support/version.hpp"
 #include "triage/cccl.hpp"
-#include "triage/earlier_tests.hpp"
+#include "triage/mixtures.hpp"
 
 namespace warpcheck {
 namespace {
@@ -41,8 +41,9 @@ class Reasoning {
   Diagnosis conclude() const {
     for (const auto rule :
          {&Reasoning::by_earlier_tests, &Reasoning::by_sanitizers, &Reasoning::by_cards, &Reasoning::by_steadiness,
-          &Reasoning::by_kind_of_failure, &Reasoning::by_drivers, &Reasoning::by_history, &Reasoning::by_targets,
-          &Reasoning::by_settings, &Reasoning::by_assemblers, &Reasoning::by_headers, &Reasoning::by_compilers}) {
+          &Reasoning::by_kind_of_failure, &Reasoning::by_drivers, &Reasoning::by_history,
+          &Reasoning::by_runtime_compilers, &Reasoning::by_targets, &Reasoning::by_settings, &Reasoning::by_assemblers,
+          &Reasoning::by_headers, &Reasoning::by_compilers}) {
       if (auto diagnosis = (this->*rule)()) return completed(std::move(*diagnosis));
     }
     return completed(by_what_is_left());
@@ -75,7 +76,7 @@ class Reasoning {
     };
     if (!after || fails_again() || std::ranges::any_of(trials_, is_in_doubt)) return std::nullopt;
     const bool is_one = after->names.size() == 1;
-    const std::string tests = words_for_tests(after->names) + (is_one ? "" : " together");
+    const std::string tests = words_for(after->names, "test") + (is_one ? "" : " together");
     const std::string who = is_one ? "an earlier test" : "earlier tests";
     Diagnosis diagnosis =
         blaming(Culprit::earlier_test,
@@ -239,7 +240,9 @@ class Reasoning {
   // Once the same code has passed on this card, another build that is right may only avoid what has broken since.
   std::optional<Diagnosis> by_history() const {
     const Trial* before = right(Experiment::same_code);
-    if (!before) return std::nullopt;
+    // An upgraded package brings another compiler, of which the history's code knows nothing.
+    if (!before || (smallest_wrong_mixture() && smallest_wrong_mixture()->setting == mixing_kernels))
+      return std::nullopt;
     if (before->setting != failure_.driver)
       return undecided(
           fmt::format(
@@ -250,6 +253,29 @@ class Reasoning {
         fmt::format("the same code passed on this card and driver in run {}, so {} has changed since", before->run,
                     fails_on_another_card() || !failure_.test.empty() ? "something around it" : "the card or its host"),
         {blame_step()});
+  }
+
+  const Trial* smallest_wrong_mixture() const {
+    const Trial* smallest = nullptr;
+    for (const Trial& trial : trials_) {
+      if (trial.experiment == Experiment::mixture && trial.answer == Answer::wrong && !trial.names.empty() &&
+          (!smallest || trial.names.size() < smallest->names.size()))
+        smallest = &trial;
+    }
+    return smallest;
+  }
+
+  std::optional<Diagnosis> by_runtime_compilers() const {
+    if (right(Experiment::runtime_fusing))
+      return blaming(Culprit::the_case,
+                     "the case: right without fusing, so it only does not allow for a * b + c being rounded once",
+                     "widen the test's tolerance");
+    if (right(Experiment::runtime_level))
+      return blaming(Culprit::ptxas_optimiser, "ptxas optimiser: right at -O0",
+                     "turn it off (DISABLE_PTXAS_OPT=1 for Triton, the option -Xptxas=-O0 for NVRTC)");
+    if (const Trial* other = right(Experiment::runtime_toolkit))
+      return blaming(Culprit::toolkit, "a compiler that runs with the test: right with that of " + other->setting);
+    return std::nullopt;
   }
 
   // This rule precedes those on compilers, because -G and -O0 may also stop FMA fusing and so seem to implicate the
@@ -421,10 +447,16 @@ class Reasoning {
                                   Culprit::front_end, Culprit::library, Culprit::toolkit};
     if (std::ranges::count(software, diagnosis.culprit) == 0) return diagnosis;
 
+    if (const Trial* mixture = smallest_wrong_mixture()) {
+      (mixture->setting == mixing_kernels ? diagnosis.kernels : diagnosis.files) = mixture->names;
+      diagnosis.summary.insert(diagnosis.summary.find(':'), ", in " + words_for(mixture->names, mixture->setting));
+    }
     diagnosis.summary += span_text("driver ", drivers_) + span_text("", toolkits_);
     std::vector<std::string> ways;
     if (!diagnosis.workaround.empty()) ways.push_back(diagnosis.workaround);
     if (right(Experiment::front_end_level)) ways.emplace_back("add -Xcicc -O1 to nvcc's flags");
+    if (const Trial* other = right(Experiment::runtime_toolkit))
+      ways.push_back("give its packages the ptxas or NVRTC of " + other->setting);
     for (const auto& [noun, span] : {std::pair("driver", drivers_), std::pair("toolkit", toolkits_)}) {
       const std::string& good = span.next_good.empty() ? span.last_good : span.next_good;
       if (!good.empty()) ways.push_back(fmt::format("use {} {}", noun, good));

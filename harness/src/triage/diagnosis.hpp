@@ -43,6 +43,8 @@ struct Diagnosis {
   std::string workaround;
   std::vector<std::string> next_steps;  // what could decide, if the experiments have not
   std::vector<std::string> earlier_tests;
+  std::vector<std::string> kernels;  // these or `files` are what the bad compiler gets wrong
+  std::vector<std::string> files;
   ReleaseSpan toolkits;
   ReleaseSpan drivers;
 };

@@ -9,8 +9,6 @@
 #include "model/compatibility.hpp"
 #include "model/test_id.hpp"
 #include "support/text.hpp"
-#include "support/version.hpp"
-#include "toolchain/toolkit_search.hpp"
 #include "triage/cccl.hpp"
 #include "triage/crossed_products.hpp"
 #include "triage/diagnosis.hpp"
@@ -18,6 +16,7 @@
 #include "triage/gpu_sanitizer.hpp"
 #include "triage/host_sanitizer.hpp"
 #include "triage/precedents.hpp"
+#include "triage/runtime_compilers.hpp"
 
 namespace warpcheck {
 namespace {
@@ -66,7 +65,10 @@ class Experimenter {
       try_other_gpus();
       try_other_drivers();
     }
-    if (!is_static(failure_.cause) && !is_incompatibility(failure_)) try_the_case();
+    if (!is_static(failure_.cause) && !is_incompatibility(failure_)) {
+      try_the_case();
+      if (finds_a_good_runtime_compiler()) return std::move(trials_);
+    }
     if (lane_.toolkit == nullptr || lacks_gpu) return std::move(trials_);
     if (const std::string reason = reason_not_to_rebuild(); !reason.empty()) {
       add({Experiment::toolkit, "other builds of the project", "", Answer::not_tried, reason + "; --all tries them"});
@@ -145,7 +147,17 @@ class Experimenter {
   // Returns whether the test, which is right alone, has failed after others each time.
   bool try_after_earlier_tests() {
     if (failure_.test.empty() || lane_.sanitizer || !has(Experiment::again, Answer::right)) return false;
-    return try_earlier_tests(lane_, failure_, laboratory_, [&](Trial trial) { add(std::move(trial)); });
+    return try_earlier_tests(lane_, failure_, laboratory_, add_);
+  }
+
+  bool finds_a_good_runtime_compiler() {
+    // A test that is only sometimes wrong would pass with some compiler by luck.
+    if (!lane_.instance.is_external() || !on_a_gpu() || is_unsteady()) return false;
+    const auto may_skip = [&](const Trial& trial, bool has_good) {
+      const Trial* precedent = find_like(trial, precedents_);
+      return precedent != nullptr && (has_good || precedent->answer != Answer::right);
+    };
+    return try_runtime_compilers(lane_, failure_, laboratory_, may_skip, add_).good != nullptr;
   }
 
   void consult_history() {
@@ -313,43 +325,27 @@ class Experimenter {
                           : with_flags(Experiment::front_end_level, {"-Xcicc", "-O1"})});
   }
 
-  // Fills `toolkits_` with the config's toolkits and every other installed release, sorted by version.
-  void find_toolkits() {
-    Workload& workload = laboratory_.workload();
-    std::vector<std::string> gaps;
-    for (const auto& requests : {workload.config.toolkits, std::vector<ToolkitRequest>()}) {
-      ToolkitChoice choice = choose_toolkits(requests, {}, workload.compilers.builds);
-      for (Toolkit& toolkit : choice.toolkits) {
-        const bool is_new = toolkit.version != lane_.toolkit->version &&
-                            std::ranges::count(toolkits_, toolkit.version, &Toolkit::version) == 0;
-        if (is_new) toolkits_.push_back(std::move(toolkit));
-      }
-      for (std::string& gap : choice.gaps) {
-        if (std::ranges::count(gaps, gap) == 0) gaps.push_back(std::move(gap));
-      }
-    }
-    std::ranges::sort(toolkits_, VersionLess(), &Toolkit::version);
-    if (toolkits_.empty()) gaps.emplace_back("no other is installed");
-    for (const std::string& gap : gaps) add({Experiment::toolkit, "with another toolkit", "", Answer::not_tried, gap});
-  }
-
   void try_other_toolkits() {
-    find_toolkits();
+    auto [toolkits, gaps] = laboratory_.all_toolkits();
+    std::erase_if(toolkits, [&](const Toolkit& toolkit) { return toolkit.version == lane_.toolkit->version; });
+    if (toolkits.empty()) gaps.emplace_back("no other is installed");
+    for (const std::string& gap : gaps) add({Experiment::toolkit, "with another toolkit", "", Answer::not_tried, gap});
     std::vector<PlannedTrial> plans;
-    for (const Toolkit& toolkit : toolkits_)
+    for (const Toolkit& toolkit : toolkits)
       plans.push_back({toolkit_trial(toolkit.version), lane_.with_toolkit(toolkit)});
     try_each(plans);
 
     std::vector<Trial> installed;
     std::ranges::copy_if(trials_, std::back_inserter(installed), [&](const Trial& trial) {
-      return std::ranges::count(toolkits_, trial.setting, &Toolkit::version) > 0;
+      return std::ranges::count(toolkits, trial.setting, &Toolkit::version) > 0;
     });
     const ReleaseSpan span = release_span(Experiment::toolkit, failure_.toolkit_version, installed);
     const auto good =
-        std::ranges::find(toolkits_, span.last_good.empty() ? span.next_good : span.last_good, &Toolkit::version);
-    if (good != toolkits_.end()) try_exchanged_headers(*good);
+        std::ranges::find(toolkits, span.last_good.empty() ? span.next_good : span.last_good, &Toolkit::version);
+    if (good != toolkits.end()) try_exchanged_headers(*good);
+    try_source_files(good != toolkits.end() ? good->nvcc : fs::path());
     const Arch arch = arch_in_use();
-    const char* obstacle = good == toolkits_.end()           ? "no toolkit here is good"
+    const char* obstacle = good == toolkits.end()            ? "no toolkit here is good"
                            : failure_.symptoms.compiler_hung ? "it could cost another timeout"
                            : lane_.instance.program          ? "a program cannot be built so"
                            : arch.form == Arch::Form::ptx    ? "this target has no use for ptxas"
@@ -358,6 +354,15 @@ class Experimenter {
       return add({Experiment::good_ptx, "good PTX through this ptxas", "", Answer::not_tried, obstacle});
     try_crossed(Experiment::good_ptx, *good, *lane_.toolkit);
     try_crossed(Experiment::good_ptxas, *lane_.toolkit, *good);
+  }
+
+  // The lane's own compiler without its optimiser is preferred, since the objects of two toolkits may not link.
+  void try_source_files(const fs::path& good_nvcc) {
+    if (!lane_.instance.is_external() || is_static(failure_.cause) || is_unsteady()) return;
+    const Trial* unoptimised = find_like({Experiment::ptxas_level, "", "-O0"}, trials_);
+    const bool is_optimiser = unoptimised != nullptr && unoptimised->answer == Answer::right;
+    if (is_optimiser || !good_nvcc.empty())
+      try_mixtures(mixing_files, is_optimiser ? fs::path() : good_nvcc, lane_, failure_, laboratory_, add_);
   }
 
   // One toolkit's compiler may refuse the other's CCCL, so both ways are tried.
@@ -394,7 +399,7 @@ class Experimenter {
   Laboratory& laboratory_;
   Shortcuts shortcuts_;
   const std::function<void(const Trial&)>& show_;
-  std::vector<Toolkit> toolkits_;  // excludes the lane's own toolkit
+  const AddTrial add_ = [this](Trial trial) { add(std::move(trial)); };
   std::vector<Trial> precedents_;
   std::vector<Trial> trials_;
   int hung_builds_ = 0;

@@ -33,7 +33,9 @@ Trial try_gpu_sanitizer(const Sanitizer& sanitizer, Variant lane, Laboratory& la
               verdict.passed() ? Answer::right : Answer::not_tried, verdict.detail};
   if (verdict.cause != Cause::sanitizer) return trial;
 
-  const Verdict unoptimised = sanitized_verdict(sanitizer, lane.without_ptxas_level().with_flags({"-G"}), laboratory);
+  Variant plain = lane.without_ptxas_level().with_flags({"-G"});
+  if (lane.instance.is_external()) plain.jit().optimises = false;
+  const Verdict unoptimised = sanitized_verdict(sanitizer, plain, laboratory);
   trial.answer = unoptimised.passed() ? Answer::unclear : Answer::wrong;
   if (unoptimised.passed()) trial.detail.insert(0, "only in optimised code, not with -G\n");
   if (unoptimised.cause == Cause::sanitizer && lane.instance.is_external()) trial.detail = unoptimised.detail;

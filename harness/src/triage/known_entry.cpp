@@ -53,7 +53,9 @@ std::string known_entry_for(const Result& failure, const std::vector<Trial>& tri
   if (diagnosis.toolkits.first_bad != diagnosis.toolkits.last_bad)
     drivers.first_bad = drivers.last_bad = failure.driver;
   if (names_driver) add("driver", bad_releases(drivers, 1));
-  add("toolkit", bad_releases(diagnosis.toolkits, 2));
+  const bool has_own_compilers =
+      failure.toolkit_version.empty() && std::ranges::count(trials, Experiment::runtime_level, &Trial::experiment) > 0;
+  add("toolkit", has_own_compilers ? std::string(VersionRange::none) : bad_releases(diagnosis.toolkits, 2));
   add("arch", failure.arch);
 
   const TestId name = failure.id();

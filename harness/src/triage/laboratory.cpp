@@ -73,6 +73,12 @@ Variant Variant::with_target(const Arch& arch) const {
 
 Variant Variant::on_the_cpu() const { return {instance, nullptr, {}, host_as_device()}; }
 
+JitExperiment& Variant::jit() {
+  Program& program = *instance.program;
+  if (!program.jit_experiment) program.jit_experiment = {.toolkit = program.jit ? toolkit : nullptr};
+  return *program.jit_experiment;
+}
+
 std::vector<std::string> Suspect::test_arguments() const {
   const Program::Reports reports = lane.instance.program->reports;
   if (result.test.empty() || reports == Program::Reports::junit) return {};
@@ -109,6 +115,23 @@ Laboratory::Laboratory(const Config& config, const std::string& wanted, const Se
 
 bool Laboratory::is_usual_driver(const std::string& driver_name) const {
   return std::ranges::count(usual_drivers_, word_for_driver(driver_name)) > 0;
+}
+
+const ToolkitChoice& Laboratory::all_toolkits() {
+  if (all_toolkits_) return *all_toolkits_;
+  ToolkitChoice all;
+  for (const auto& requests : {workload_.config.toolkits, std::vector<ToolkitRequest>()}) {
+    ToolkitChoice choice = choose_toolkits(requests, {}, workload_.compilers.builds);
+    for (Toolkit& toolkit : choice.toolkits) {
+      if (std::ranges::count(all.toolkits, toolkit.version, &Toolkit::version) == 0)
+        all.toolkits.push_back(std::move(toolkit));
+    }
+    for (std::string& gap : choice.gaps) {
+      if (std::ranges::count(all.gaps, gap) == 0) all.gaps.push_back(std::move(gap));
+    }
+  }
+  std::ranges::sort(all.toolkits, VersionLess(), &Toolkit::version);
+  return all_toolkits_.emplace(std::move(all));
 }
 
 Lease Laboratory::lease(const DeviceInfo& device) {
@@ -179,10 +202,17 @@ std::vector<Result> Laboratory::run(const Variant& variant, ProductSource* produ
   const auto is_its_lane = [&](const Result& lane) {
     return lane.device.empty() || Slot::of(lane).is_on(*variant.device);
   };
-  return collect({std::move(instance)}, matrix, products != nullptr ? *products : *workload_.products, pool,
-                 {.is_wanted = is_its_lane,
-                  .tests_wanted = [&](const Result&) { return TestChoice{.only = variant.tests}; },
-                  .sanitizer = variant.sanitizer});
+  const Toolkit* given =
+      instance.needs_build() ? nullptr : instance.program->jit_experiment.value_or(JitExperiment()).toolkit;
+  std::vector<Result> results =
+      collect({std::move(instance)}, matrix, products != nullptr ? *products : *workload_.products, pool,
+              {.is_wanted = is_its_lane,
+               .tests_wanted = [&](const Result&) { return TestChoice{.only = variant.tests}; },
+               .sanitizer = variant.sanitizer});
+  if (given == nullptr) return results;
+  for (Result& result : results)
+    std::tie(result.toolkit, result.toolkit_version) = std::tie(given->name, given->version);
+  return results;
 }
 
 void Laboratory::build_ahead(const std::vector<Variant>& variants) {

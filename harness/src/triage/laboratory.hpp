@@ -9,13 +9,14 @@
 #include "plan/workload.hpp"
 #include "run/job.hpp"
 #include "run/scheduler.hpp"
+#include "toolchain/toolkit_search.hpp"
 
 namespace warpcheck {
 
 // One lane of a case, perhaps changed for an experiment.
 struct Variant {
   Case instance;
-  const Toolkit* toolkit = nullptr;  // null on the CPU
+  const Toolkit* toolkit = nullptr;  // null on the CPU, and for a command without `build`
   Target target;
   std::optional<DeviceInfo> device;            // without a device, the variant is only built
   std::optional<Sanitizer> sanitizer;          // set if the failure shows only under the sanitizer
@@ -28,6 +29,8 @@ struct Variant {
   Variant with_toolkit(const Toolkit& other) const;
   Variant with_target(const Arch& arch) const;
   Variant on_the_cpu() const;
+  // Gives access to the compilers that run with an external case's tests, which start as the lane's own.
+  JitExperiment& jit();
   Build build() const { return {toolkit, target, {&instance}}; }
 };
 
@@ -54,6 +57,8 @@ class Laboratory {
   const std::vector<DeviceInfo>& devices() const { return pool_.choice().devices; }
   // Returns the subset of devices() that the selection chooses.
   const std::vector<DeviceInfo>& chosen_devices() const { return workload_.matrix.devices; }
+  // Returns the config's toolkits and every other installed release, sorted by version.
+  const ToolkitChoice& all_toolkits();
   Lease lease(const DeviceInfo& device);
 
   // Runs every lane that the selection chooses, and returns the results with the newest toolkit first.
@@ -80,6 +85,7 @@ class Laboratory {
   Workload workload_;
   GpuPool pool_;
   std::vector<std::string> usual_drivers_;  // those that `run` would take with these flags
+  std::optional<ToolkitChoice> all_toolkits_;
   GpuPool cpu_pool_{{}, {.devices = {std::string(cpu_device)}}};
 };
 

@@ -48,7 +48,9 @@ std::optional<Trial> as_experiment(const Result& other, const Result& failure) {
   if (other.device == cpu_device) return std::nullopt;
   if (other.toolkit_version != failure.toolkit_version) {
     if (other.arch != failure.arch || other.device != failure.device || !same_driver) return std::nullopt;
-    return toolkit_trial(other.toolkit_version);
+    if (other.toolkit_version.empty()) return std::nullopt;
+    return toolkit_trial(other.toolkit_version,
+                         failure.toolkit_version.empty() ? Experiment::runtime_toolkit : Experiment::toolkit);
   }
   if (other.device.empty() || other.toolkit != failure.toolkit) return std::nullopt;
   if (other.device == failure.device)

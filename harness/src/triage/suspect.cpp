@@ -75,8 +75,14 @@ std::optional<Suspect> suspect_from(const Result& result, Laboratory& laboratory
                              ? workload.matrix.toolkits.begin()
                              : std::ranges::find(workload.matrix.toolkits, result.toolkit, &Toolkit::name);
     if (toolkit == workload.matrix.toolkits.end()) return std::nullopt;
-    suspect.lane.toolkit = &*toolkit;
-    suspect.lane.target = parse_target(result.arch);
+    if (!suspect.lane.instance.needs_build()) {
+      suspect.lane.jit().toolkit = &*toolkit;
+    } else if (result.arch.empty()) {
+      return std::nullopt;  // The case had no build then.
+    } else {
+      suspect.lane.toolkit = &*toolkit;
+      suspect.lane.target = parse_target(result.arch);
+    }
   }
   if (result.device.empty() || (result.cause == Cause::build && result.device != cpu_device)) return suspect;
   suspect.lane.device = device_like(result, laboratory.chosen_devices());
@@ -87,6 +93,7 @@ std::optional<Suspect> suspect_from(const Result& result, Laboratory& laboratory
 Suspect stand_in_for(const Result& result, Laboratory& laboratory) {
   const Matrix& matrix = laboratory.workload().matrix;
   Suspect suspect = case_of(result, laboratory.workload());
+  if (suspect.lane.instance.is_external()) return suspect;
   const auto own = std::ranges::find(matrix.toolkits, result.toolkit, &Toolkit::name);
   suspect.lane.toolkit = own != matrix.toolkits.end() ? &*own : &matrix.toolkits.back();
   suspect.lane.target =

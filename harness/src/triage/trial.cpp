@@ -17,7 +17,10 @@ Trial gpu_trial(const std::string& device, const std::string& name, bool is_same
 
 Trial driver_trial(const std::string& release) { return {Experiment::driver, "under driver " + release, release}; }
 
-Trial toolkit_trial(const std::string& version) { return {Experiment::toolkit, "with toolkit " + version, version}; }
+Trial toolkit_trial(const std::string& version, Experiment experiment) {
+  return {experiment, (experiment == Experiment::toolkit ? "with toolkit " : "compiling as it runs with ") + version,
+          version};
+}
 
 const Trial* find_trial(Experiment experiment, Answer answer, const std::vector<Trial>& trials) {
   const auto found = std::ranges::find_if(
@@ -34,11 +37,12 @@ const Trial* find_like(const Trial& trial, const std::vector<Trial>& trials) {
 
 std::string_view name_of(Experiment experiment) {
   constexpr auto names = std::to_array<std::string_view>(
-      {"again",       "same_code",    "other_revision", "after_tests",     "after_needed",  "same_model",
-       "other_model", "driver",       "cpu_run",        "cpu_sanitizer",   "gpu_sanitizer", "eager_loading",
-       "no_fusing",   "no_fast_math", "no_limits",      "front_end_level", "ptxas_level",   "device_debug",
-       "jit",         "machine_code", "ptx_only",       "target",          "toolkit",       "good_ptx",
-       "good_ptxas",  "good_headers", "bad_headers"});
+      {"again",       "same_code",    "other_revision", "after_tests",     "after_needed",   "same_model",
+       "other_model", "driver",       "cpu_run",        "cpu_sanitizer",   "gpu_sanitizer",  "eager_loading",
+       "no_fusing",   "no_fast_math", "no_limits",      "front_end_level", "ptxas_level",    "device_debug",
+       "jit",         "machine_code", "ptx_only",       "target",          "toolkit",        "good_ptx",
+       "good_ptxas",  "good_headers", "bad_headers",    "runtime_level",   "runtime_fusing", "runtime_toolkit",
+       "mixture"});
   return names.at(static_cast<std::size_t>(experiment));
 }
 

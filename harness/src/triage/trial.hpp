@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,11 @@ enum class Experiment {
   good_ptxas,    // the bad toolkit's PTX through a good one's ptxas
   good_headers,  // a good toolkit's CCCL with the bad one's compiler
   bad_headers,   // the bad toolkit's CCCL with a good one's compiler
+  // These three change the compilers that run with a test.
+  runtime_level,
+  runtime_fusing,
+  runtime_toolkit,  // in place of those that no lane of a toolkit stands for
+  mixture,          // a good compiler for all but some kernels or source files
 };
 
 enum class Answer {
@@ -57,14 +63,16 @@ struct Trial {
   Answer answer = Answer::not_tried;
   std::string detail;  // the evidence, or why the experiment was not tried
   std::string output_hash;
-  std::string run;                 // the run that has answered it, if it is from the history
-  std::vector<std::string> names;  // the tests that ran first, or the headers that were exchanged
+  std::string run;  // the run that has answered it, if it is from the history
+  // The tests that ran first, the headers that were exchanged, or what a mixture left to the bad compiler.
+  std::vector<std::string> names;
 };
+using AddTrial = std::function<void(Trial)>;
 
 // The history answers these experiments too, under the same titles and settings.
 Trial gpu_trial(const std::string& device, const std::string& name, bool is_same_model);
 Trial driver_trial(const std::string& release);
-Trial toolkit_trial(const std::string& version);
+Trial toolkit_trial(const std::string& version, Experiment experiment = Experiment::toolkit);
 // Returns the first trial of the experiment that has this answer, or null.
 const Trial* find_trial(Experiment experiment, Answer answer, const std::vector<Trial>& trials);
 // Returns the trial of the same experiment and setting, or null.

@@ -358,6 +358,10 @@ int cuMemcpyDtoHAsync_v2(void* to, std::uint64_t from, std::size_t bytes, void*)
   return copy_bytes(to, reinterpret_cast<const void*>(from), from, bytes);
 }
 
+int cuMemcpyDtoH_v2(void* to, std::uint64_t from, std::size_t bytes) {
+  return cuMemcpyDtoHAsync_v2(to, from, bytes, nullptr);
+}
+
 // As on a GPU, a kernel's fault shows only in later calls, and a refused launch in none of them.
 int cuLaunchKernelEx(const cu::LaunchConfig* config, void* function, void** arguments, void**) {
   if (const Error error = context_error()) return error;

@@ -1,16 +1,15 @@
-#include "triage/earlier_tests.hpp"
-
 #include <random>
 
 #include "run/program/projects.hpp"
+#include "triage/halving.hpp"
 
 namespace warpcheck::kit {
 namespace {
 
 using testing::HasSubstr;
 
-TestNames numbered_tests(int count) {
-  TestNames tests;
+Names numbered_tests(int count) {
+  Names tests;
   for (int n = 0; n < count; ++n) tests.push_back(fmt::format("{:04}", n));
   return tests;
 }
@@ -18,20 +17,20 @@ TestNames numbered_tests(int count) {
 TEST(Halving, FindsTheTestsThatAFailureNeedsTogether) {
   std::mt19937 random(33);
   for (int round = 0; round < 200; ++round) {
-    const TestNames earlier = numbered_tests(1 + static_cast<int>(random() % 500));
-    TestNames planted;
+    const Names earlier = numbered_tests(1 + static_cast<int>(random() % 500));
+    Names planted;
     std::sample(earlier.begin(), earlier.end(), std::back_inserter(planted), 1 + round % 3, random);
     std::size_t tries = 0;
-    const auto fails_after = [&](const TestNames& tests) { return ++tries, std::ranges::includes(tests, planted); };
-    ASSERT_EQ(needed_tests(earlier, fails_after), planted);
+    const auto fails_after = [&](const Names& tests) { return ++tries, std::ranges::includes(tests, planted); };
+    ASSERT_EQ(needed_among(earlier, fails_after), planted);
     ASSERT_LE(tries, 2 * 9 * planted.size());
   }
 }
 
 TEST(Halving, StopsAtTestsThatStillFailIfEachLeaksALittle) {
   int tries = 0;
-  const auto fails_after = [&](const TestNames& tests) { return ++tries, tests.size() >= 300; };
-  EXPECT_GE(needed_tests(numbered_tests(1000), fails_after).size(), 300);
+  const auto fails_after = [&](const Names& tests) { return ++tries, tests.size() >= 300; };
+  EXPECT_GE(needed_among(numbered_tests(1000), fails_after).size(), 300);
   EXPECT_LE(tries, 81);
 }
 

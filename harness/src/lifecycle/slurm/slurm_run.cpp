@@ -252,7 +252,7 @@ std::vector<Result> SlurmRun::lanes_owed_by(const SlurmNode& node) const {
       owe_each(*instance, lanes_of(*instance, *build.toolkit, build.target, devices));
   }
   for (const Case& instance : workload_.cases) {
-    if (!instance.needs_toolkit()) owe_each(instance, lanes_without_toolkit(instance, devices, true));
+    if (!instance.needs_build()) owe_each(instance, lanes_without_toolkit(instance, devices, true));
   }
   return owed;
 }
