@@ -174,7 +174,7 @@ def captured(launch: Launch, arguments: Callable[[], Sequence[object]], run: Cal
 
 def triton_arguments(kernel: Any, values: Sequence[Any]) -> list[object]:
     types = list(kernel.src.signature.values())
-    if len(types) != len(values) or getattr(kernel.metadata, "global_scratch_size", 0):
+    if len(types) != len(values) or getattr(kernel.metadata, "global_scratch_size", 0) > 0:
         raise Obstacle("it needs scratch memory, or a launcher that is not known")
     arguments: list[object] = []
     for kind, value in ((kind, values[n]) for n, kind in enumerate(types) if kind != "constexpr"):
@@ -219,7 +219,7 @@ def cupy_argument(value: Any) -> object:
     return value.item() if getattr(value, "size", 0) == 1 and hasattr(value, "item") else value
 
 
-def follow_cupy(function: Any, name: str, ptx: str | None, identity: Any) -> Any:
+def follow_cupy(function: Any, name: str, ptx: str, identity: Any) -> Any:
     if not ptx:
         append(ORDERS["notes"] + "/obstacles", "it is linked from several parts")
         return function

@@ -130,7 +130,7 @@ def watch_cupy(compiler: Any) -> None:
 
         def load(self, image: bytes) -> None:
             self.image = image
-            self.ptx = ptx_of.get(image)
+            self.ptx = ptx_of.get(image, "")
             super().load(image)
 
         def get_function(self, name: str | bytes) -> Any:

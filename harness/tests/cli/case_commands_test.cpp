@@ -73,6 +73,16 @@ TEST(Init, OverwritesNothing) {
   EXPECT_EQ(read_file(box / "warpcheck.yaml"), config);
 }
 
+TEST(Init, SuggestsJitOnlyToAProjectThatCompilesAsItRuns) {
+  for (const std::string file : {"src/kernels.py", ".venv/kernels.py"}) {
+    const kit::Sandbox box;
+    box.write("tests/test_a.py", "def test_a(): pass\n");
+    box.write(file, "import triton.language as tl\n");
+    ASSERT_EQ(box.warpcheck({"init"}).exit_code, 0);
+    EXPECT_EQ(read_file(box / "cases/pytest.yaml").ends_with("  # jit: true\n"), file.starts_with("src"));
+  }
+}
+
 class Drafting : public testing::Test {
  protected:
   Drafting() {

@@ -81,6 +81,9 @@ TEST_F(CachedBuild, HappensAgainOnlyWhenAHeaderChanges) {
   write_file(project / "far/a b.h", "two\n");
   fs::last_write_time(project / "far/a b.h", before);
   EXPECT_EQ(preprocessed("#include <a b.h>"), "two\n");
+  write_file(project / "far/a b.h", "one\n");
+  EXPECT_EQ(preprocessed("#include <a b.h>"), "one\n");
+  EXPECT_EQ(compiled, 2);
 }
 
 TEST_F(CachedBuild, SeesANewHeaderThatHidesAnother) {

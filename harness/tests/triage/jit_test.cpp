@@ -15,8 +15,9 @@ class Jit : public CmakeProjects {
                                        shell_command({packages_ / "miscompile", toolkit_folder() / "bin" / tool})));
       fs::permissions(path() / "bad" / tool, fs::perms::owner_all);
     }
-    configure(fmt::format("toolkits: [{{name: good, path: {}}}, {{name: bad, path: ./bad}}]",
+    configure(fmt::format("toolkits: [{{name: good, path: {}}}, {{name: bad, path: ./bad}}]\nknown: known.yaml",
                           nlohmann::json(toolkit_folder()).dump()));
+    write("known.yaml", "");
     environment.insert({{"PYTHONPATH", packages_},
                         {"OWN_PTXAS", path() / "bad/ptxas"},
                         {"MISCOMPILED", "copy"},
@@ -56,6 +57,7 @@ def test_copies():
   nlohmann::json triage(Words arguments) {
     arguments.insert(arguments.begin(), {"triage", "--json"});
     last_ = warpcheck(arguments);
+    EXPECT_FALSE(last_.rows().empty()) << last_;
     return last_.rows().at(last_.rows().size() - 1);
   }
 
@@ -84,18 +86,21 @@ TEST_F(Jit, EachToolkitHasItsVerdictsAndItsOwnExcuses) {
   add_suite("true", "known: [{toolkit: none, test: t.test_copies, why: its own}]");
   EXPECT_EQ(lanes_of(run(), "t.test_copies"),
             (Verdicts{{"", "xfail/mismatch"}, {"bad", "fail/mismatch"}, {"good", "pass"}}));
-  ASSERT_EQ(warpcheck({"accept", "--why", "reported"}).exit_code, 0);
+  const Outcome accepted = warpcheck({"accept", "--why", "reported"});
+  ASSERT_EQ(accepted.exit_code, 0) << accepted;
   EXPECT_EQ(run().exit_code, 0);
 }
 
 TEST_F(Jit, AToolkitThatMadeNoCodeHasCheckedNothing) {
   add_suite("true");
-  const Outcome idle = run({"u::t.test_idle", "--toolkit", "good"});
+  const std::string tests = read_file(path() / "t.py");
+  write("t.py", "def test_idle(): pass\n");
+  const Outcome idle = run({"--toolkit", "good"});
   EXPECT_EQ(lanes_of(idle, "t.test_idle"), (Verdicts{{"", "pass"}, {"good", "skip/requires"}})) << idle;
   EXPECT_EQ(idle.exit_code, 3);
 
   environment["FORCED_PTXAS"] = toolkit_folder() / "bin/ptxas";
-  write("t.py", read_file(path() / "t.py") + R"(def test_cupy():
+  write("t.py", tests + R"(def test_cupy():
     from cupy.cuda import compiler
     try: compiler._compile_module_with_cache("")
     except Exception: pass
@@ -129,21 +134,21 @@ TEST_F(Jit, WithoutTheKeyTriageNamesTheKernelAndReproCapturesIt) {
 }
 
 TEST_F(Jit, TriageNamesAProjectsSourceFileAndLeavesItsBuildAsItWas) {
-  for (const std::string name : {"a", "b", "c"}) write(name + ".cu", "__global__ void k() {}\n");
+  for (const std::string name : {"a", "b"}) write(name + ".cu", "__global__ void k() {}\n");
   // The test stands for a miscompile of b.cu: it is right only if that file's code says that it is not optimised.
   write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
 project(quick NONE)
 enable_testing()
-foreach(name a b c)
-  add_custom_target(${name} ALL $ENV{CUDACXX} -cubin ${CMAKE_SOURCE_DIR}/${name}.cu -o ${name}.cubin)
+foreach(name a b)
+  add_custom_target(${name} ALL $ENV{CUDACXX} -arch=sm_90 --no-compress -c ${CMAKE_SOURCE_DIR}/${name}.cu -o ${name}.o)
 endforeach()
-add_test(NAME t COMMAND grep -q -e "-O 0" b.cubin)
+add_test(NAME t COMMAND grep -q -e "-O 0" b.o)
 )");
   add_case("ctest", "program: {cmake: {source: ..}}");
   configure("archs: [sm_90]");
   const auto verdict = triage({"ctest::t"});
   EXPECT_EQ(verdict["culprit"], "ptxas_optimiser") << last_;
-  EXPECT_EQ(verdict["files"], Words{"b.cu"}) << last_;
+  EXPECT_EQ(verdict["files"], Words{path() / "b.cu"}) << last_;
   EXPECT_EQ(run().verdicts(), (Verdicts{{"ctest::t", "fail/mismatch"}}));
 }
 
