@@ -69,7 +69,8 @@ def write_npy(file: Path, descr: str, data: bytes) -> None:
 
 
 def trimmed_ptx(ptx: str, kernel: str) -> str:
-    """Drops the other kernels, and the debugging information, which names the user's files."""
+    """Drops the other kernels, and the debugging information and assertions' file names, which are the user's."""
+    ptx = re.sub(r"(assertFile\w*\[\d+\]) = \{[^}]*\}", r"\1", ptx)
     ptx = re.sub(r"(?m)^\s*\.(loc|file)\s.*$|\s*\.section\s+\.debug\w*\s*\{[^}]*\}|//.*|\0", "", ptx)
     while other := re.search(rf"(\.(visible|weak) +)?\.entry (?!{re.escape(kernel)}\b)[^{{;]*\{{", ptx):
         depth = 1

@@ -61,11 +61,13 @@ def substitute_for(name: str, identity: object, image: bytes) -> bytes | None:
 
 
 def watch_triton(compiler: Any) -> None:
-    # This runs for a kernel from the cache too, whose key holds the version of ptxas.
+    # This runs for a kernel from the cache too, whose key holds the version of the process's first ptxas. Inductor
+    # changes ptxas later, but one from 13.0 on signs its code.
     def load(original: Callable[..., None], kernel: Any, *args: Any, **keywords: Any) -> None:
         original(kernel, *args, **keywords)
         facts = kernel.metadata
-        ptxas = re.search(r", V([\d.]+)", compiler.make_backend(facts.target).hash())
+        signatures = os.fsdecode(kernel.kernel) + compiler.make_backend(facts.target).hash()
+        ptxas = re.search(r"release [\d.]+, V([\d.]+)", signatures)
         if not ptxas:
             return
         if TOOLKIT and ptxas[1] != TOOLKIT:
@@ -90,8 +92,13 @@ def watch_triton_backend(backend: Any) -> None:
         except RuntimeError:
             refuse(f"this Triton does not know toolkit {release}")
 
+    def parse_without_fusing(original: Callable[..., Any], owner: Any, options: dict[str, Any]) -> Any:
+        return original(owner, {**options, "enable_fp_fusion": False})
+
     if TOOLKIT:
         around(backend, "ptx_get_version", ptx_version)
+    if not ORDERS["fuses"]:
+        around(backend.CUDABackend, "parse_options", parse_without_fusing)
 
 
 def require_own_nvrtc(compiler: Any) -> None:

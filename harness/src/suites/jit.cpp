@@ -22,7 +22,7 @@ std::vector<std::string> nvrtc_of(const Toolkit& toolkit) {
 // XLA does not tell which ptxas it has taken, so it gets one that does.
 void write_toolkit_for_xla(const fs::path& root, const fs::path& bin) {
   write_file(root / "bin/ptxas", fmt::format(R"(#!/bin/sh
-[ "$1" = --version ] || echo '[warpcheck][CUDA][I] compiled JAX' >>"$CUDA_LOG_FILE"
+case " $* " in *' -o '*) echo '[warpcheck][CUDA][I] compiled JAX' >>"$CUDA_LOG_FILE" ;; esac
 exec {} "$@"
 )",
                                              shell_quote((bin / "ptxas").native())));
@@ -74,7 +74,6 @@ void JitCompilers::install(const fs::path& folder, Environment& environment) con
     environment["JAX_ENABLE_COMPILATION_CACHE"] = "false";
   }
   if (!optimises) environment["DISABLE_PTXAS_OPT"] = "1";
-  if (!fuses) environment["TRITON_DEFAULT_FP_FUSION"] = "0";
   // torch.compile would load its kernels without Triton.
   if (!kernels.notes.empty()) environment["TORCHINDUCTOR_USE_STATIC_CUDA_LAUNCHER"] = "0";
   if (!kernels.notes.empty()) environment["TORCHINDUCTOR_COMPILE_THREADS"] = "1";

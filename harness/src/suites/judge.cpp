@@ -128,7 +128,10 @@ Verdict with_driver_log(Verdict own, const DriverLog& log, const ProgramLane& la
   if (Verdict elsewhere = judge_hardware(log, lane); !elsewhere.passed()) return elsewhere;
   // A suite goes on without a module that was refused as it was imported.
   const bool has_gone_on = test.empty() && lane.instance.has_tests() && own.passed();
-  if (!log.refusal.empty() && !has_gone_on && !log.has_kernel_fault())
+  // A test that has caught the refusal may still have met wrong code of the toolkit's.
+  const bool has_failed_anyway =
+      own.status == Status::fail && (own.cause != Cause::mismatch || (log.loaded.has_jit_code && !test.empty()));
+  if (!log.refusal.empty() && !has_gone_on && !has_failed_anyway && !log.has_kernel_fault())
     return Verdict::skipped(Cause::requirement, log.refusal);
   if (may_fault || own.status == Status::xfail) return own;
   Verdict calls = judge_calls(log, lane, test);

@@ -99,12 +99,16 @@ TEST_F(Jit, AToolkitThatMadeNoCodeHasCheckedNothing) {
   EXPECT_EQ(lanes_of(idle, "t.test_idle"), (Verdicts{{"", "pass"}, {"good", "skip/requires"}})) << idle;
   EXPECT_EQ(idle.exit_code, 3);
 
-  environment["FORCED_PTXAS"] = toolkit_folder() / "bin/ptxas";
   write("t.py", tests + R"(def test_cupy():
     from cupy.cuda import compiler
     try: compiler._compile_module_with_cache("")
     except Exception: pass
+def test_both():
+    test_cupy()
+    test_copies()
 )");
+  EXPECT_EQ(lanes_of(run({"--toolkit", "bad"}), "t.test_both")["bad"], "fail/mismatch");
+  environment["LATER_PTXAS"] = toolkit_folder() / "bin/ptxas";
   const Outcome passed_over = run({"--toolkit", "bad"});
   for (const char* test : {"t.test_copies", "t.test_cupy"})
     EXPECT_EQ(lanes_of(passed_over, test), (Verdicts{{"", "pass"}, {"bad", "skip/requires"}})) << passed_over;
