@@ -81,7 +81,7 @@ def hunt(project: Project) -> None:
     (project.folder / "keeper/bin/nvcc").chmod(0o755)
     (project.folder / "kept").mkdir()
     project.write("warpcheck.yaml", json.dumps({"toolkits": ["./keeper"]}))
-    command = f'"$0" hunt --seed 1 --for {HUNT_SECONDS}s || [ $? = 1 ]'
+    command = f'"$0" hunt --only scalar --seed 1 --for {HUNT_SECONDS}s || [ $? = 1 ]'
     ours = project.seconds("sh", "-c", command, project.build / "warpcheck")
     (project.folder / "bare").mkdir()
     batches = list((project.folder / "kept").iterdir())

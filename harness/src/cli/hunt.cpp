@@ -7,7 +7,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/query_options.hpp"
-#include "hunt/generator/kernel_text.hpp"
 #include "report/printable.hpp"
 #include "spec/fields.hpp"
 #include "support/errors.hpp"
@@ -45,7 +44,7 @@ void print_bug(const QueryPrinter& out, const Bug& bug) {
                           {"case", text_or_null(name)},
                           {"variant_of", text_or_null(shown_path(bug.variant_of))},
                           {"failures", bug.failures},
-                          {"statements", bug.finding ? JsonRow(bug.finding->kernel.statements()) : JsonRow()},
+                          {"statements", bug.finding ? JsonRow(bug.finding->kernel.statements) : JsonRow()},
                           {"source", text_or_null(source)},
                           {"detail", text_or_null(detail)}});
   }
@@ -84,9 +83,12 @@ ExitCode run_hunt(HuntRequest request, const CommonOptions& common) {
   });
   for (const Bug& bug : outcome.bugs) print_bug(out, bug);
   out.remark(tally_of(outcome, start));
-  if (!outcome.fault.empty()) throw HostError(outcome.fault);
+  if (outcome.unexamined > 0)
+    fmt::print(stderr, "The hunt ended before it had examined {}.\n", counted(outcome.unexamined, "more failure"));
+  if (!outcome.gaps.empty()) throw HostError(join(outcome.gaps, "\n"));
   if (std::ranges::any_of(outcome.bugs, is_new)) return ExitCode::failed;
-  return std::ranges::all_of(outcome.bugs, &Bug::is_confirmed) ? ExitCode::ok : ExitCode::incomplete;
+  return outcome.unexamined == 0 && std::ranges::all_of(outcome.bugs, &Bug::is_confirmed) ? ExitCode::ok
+                                                                                          : ExitCode::incomplete;
 }
 
 }  // namespace
@@ -105,6 +107,15 @@ Action define_hunt(CLI::App& command) {
   command.add_option("--kernels", request->kernels, "Stop after this many kernels")
       ->type_name("N")
       ->check(CLI::Range(1.0, 1e15).description(""));
+  command
+      .add_option_function<std::string>(
+          "--only",
+          [request](const std::string& kind) {
+            request->generators = kind == "scalar" ? Generators::scalar : Generators::tensor;
+          },
+          "Try only scalar kernels, or only those of tensor cores and asynchronous copies")
+      ->check(CLI::IsMember({"scalar", "tensor"}).description(""))
+      ->type_name("scalar|tensor");
   command.add_option("--seed", request->seed, "The same seed gives the same kernels (default: a new one)")
       ->type_name("N");
   command.add_option("-o,--output", request->folder, "Where new bugs are written as cases (default: found)")

@@ -7,16 +7,7 @@
 namespace warpcheck {
 namespace {
 
-// A compiler that is wrong about one operation's result shows it through many of that result's users, each with a shape
-// of its own. A change of width alone makes no other bug either.
-std::set<std::string> family_of(const Finding& finding) {
-  std::set<std::string> ideas = shape_of(finding.kernel, finding.cause);
-  if (const auto first = finding.kernel.unusual_first_idea())
-    return {*first, "from " + std::string(name_of(finding.cause))};
-  ideas.erase("widen");
-  ideas.erase("narrow");
-  return ideas;
-}
+std::set<std::string> family_of(const Finding& finding) { return shape_of(finding.kernel.family, finding.cause); }
 
 }  // namespace
 
@@ -37,12 +28,12 @@ BugList::BugList(const std::vector<Case>& cases, const std::vector<Result>& lane
 }
 
 Bug* BugList::explaining(const std::set<std::string>& shape, bool (*is_fit)(const Bug&)) {
-  const auto cause_in = [](const std::set<std::string>& ideas) {
-    return ideas.contains(std::string(name_of(Cause::build)));
+  const auto kind_of = [](const std::set<std::string>& ideas) {
+    return std::pair(ideas.contains(std::string(name_of(Cause::build))), ideas.contains("tensor"));
   };
   Bug* best = nullptr;
   for (Bug& bug : bugs_) {
-    const bool fits = is_fit(bug) && std::ranges::includes(shape, bug.shape) && cause_in(shape) == cause_in(bug.shape);
+    const bool fits = is_fit(bug) && std::ranges::includes(shape, bug.shape) && kind_of(shape) == kind_of(bug.shape);
     if (fits && (best == nullptr || bug.shape.size() > best->shape.size())) best = &bug;
   }
   return best;
@@ -69,7 +60,7 @@ bool BugList::count(const std::set<std::string>& shape) {
 
 fs::path BugList::add(Finding finding) {
   const std::lock_guard lock(mutex_);
-  const std::set<std::string> shape = shape_of(finding.kernel, finding.cause);
+  const std::set<std::string> shape = shape_of(finding.kernel.shape, finding.cause);
   Bug& bug = *std::ranges::find(bugs_, shape, &Bug::shape);
   if (bug.is_confirmed()) return {};
   bug.finding = std::move(finding);

@@ -16,7 +16,7 @@ inline const std::vector<std::string> ubsan_flags{
 
 // A shrunk failure, written as an ordinary case.
 struct Finding {
-  RandomKernel kernel;
+  GeneratedKernel kernel;
   Cause cause = Cause::mismatch;
   std::string shape;  // as in its tag
   std::string yaml;
@@ -25,14 +25,12 @@ struct Finding {
 };
 
 // Writes the kernel as a case, and runs that as `warpcheck run` would. It is confirmed if it fails in fresh processes,
-// its control passes, and the host compiler agrees with the expected values under UBSan.
-Finding confirmed_finding(const RandomKernel& kernel, Cause cause, const ProvingGround& ground, Workload& workload);
+// its control passes, and, if it has a spelling for the CPU, the host compiler agrees with the expected values under
+// UBSan.
+Finding confirmed_finding(const GeneratedKernel& kernel, Cause cause, const ProvingGround& ground, Workload& workload);
 
-// Returns the keys of a case that launch a kernel of at most one warp, with its inputs and expected values. `index`
-// is its place in the source.
-std::string execution_keys(const RandomKernel& kernel, std::size_t index);
-
-// Returns the ideas of a failure's shape. A compiler's crash is never the same bug as a wrong result.
-std::set<std::string> shape_of(const RandomKernel& kernel, Cause cause);
+// Returns the shape of a failure of a kernel with these ideas. A compiler's crash is never the same bug as a wrong
+// result.
+std::set<std::string> shape_of(std::set<std::string> ideas, Cause cause);
 
 }  // namespace warpcheck

@@ -3,25 +3,73 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <limits>
+#include <thread>
 
 #include "gpus/gpu_pool.hpp"
+#include "hunt/scalar/random_kernel.hpp"
 #include "hunt/shrink.hpp"
+#include "hunt/tensor/kernel.hpp"
 #include "model/compatibility.hpp"
 #include "model/lane_key.hpp"
 #include "spec/discovery.hpp"
 #include "spec/project.hpp"
 #include "support/errors.hpp"
 #include "support/interrupt.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
+#include "support/version.hpp"
 #include "support/work_queue.hpp"
 #include "toolchain/toolkit_search.hpp"
 
 namespace warpcheck {
 namespace {
 
-// A batch compiles in seconds, and finding the kernel that hangs the compiler costs this at each halving.
+constexpr std::uint64_t hunt_batch = 200;
+
+// A batch compiles in seconds, and finding the kernel that hangs the compiler costs this at each cut.
 constexpr double longest_compile = 60;
+
+// No batch starts in this last share of the duration, and the work under way may run over by as much.
+constexpr double closing_share = 0.08;
+
+// Only code for sm_90a may hold wgmma, and it runs on no other architecture.
+Target target_for_tensor_kernels(Target target, const DeviceInfo* gpu) {
+  if (target.archs.size() == 1 && target.archs[0].number == 90 && (gpu == nullptr || gpu->cc == 90))
+    target.archs[0].suffix = 'a';
+  return target;
+}
+
+template <class Kernel>
+std::vector<GeneratedKernel> all_written(std::span<const Kernel> kernels) {
+  std::vector<GeneratedKernel> all;
+  for (const Kernel& kernel : kernels) all.push_back(written(kernel));
+  return all;
+}
+
+// A failure's other outputs only hide its shape, and its case needs the inputs of only one thread, or of its warp.
+RandomKernel for_wrong_output(const RandomKernel& kernel, const KernelFailure& failure) {
+  for (std::size_t n = 0; n < kernel.values.size(); ++n) {
+    if (kernel.values[n].is_output && data_name(kernel, n) == failure.output) return kernel.slice(n);
+  }
+  return kernel;
+}
+
+RandomKernel for_wrong_thread(const RandomKernel& kernel, Cause cause, const ProvingGround& ground) {
+  const std::vector<KernelFailure> last =
+      cause == Cause::build ? std::vector<KernelFailure>() : ground.failures_of(std::array{written(kernel)});
+  const std::size_t threads = kernel.needs_the_warp() ? hunt_block : 1;
+  return kernel.with_threads(last.empty() ? 0 : last[0].element / threads * threads, threads);
+}
+
+// One combination of toolkit, target, GPU and driver.
+struct Site {
+  ProvingGround scalar;
+  ProvingGround tensor;
+  tensor::Features features;
+  bool is_reached = false;
+};
 
 // Reads the project's cases, and what earlier hunts have left in the folder.
 std::vector<Case> cases_known_to(const Config& config, const fs::path& folder) {
@@ -41,22 +89,35 @@ class Hunt {
       : request_(request), observer_(observer), workload_(config) {
     choose_matrix();
     for (const Toolkit& toolkit : workload_.matrix.toolkits) {
-      for (const Target& target : targets_of({}, workload_.matrix)) add_grounds(toolkit, target);
+      for (const Target& target : targets_of({}, workload_.matrix)) add_sites(toolkit, target);
     }
-    if (grounds_.empty()) throw HostError("no chosen GPU and driver can run the chosen toolkits and targets");
-    if (request.kernels && *request.kernels < grounds_.size())
+    if (sites_.empty())
+      throw HostError("no chosen GPU and driver can run the chosen toolkits and targets\n" + join(dropped_, "\n"));
+    if (request.kernels && *request.kernels < sites_.size())
       throw InputError(
-          fmt::format("--kernels must be at least {}, one for each toolkit, target, GPU and driver", grounds_.size()));
+          fmt::format("--kernels must be at least {}, one for each toolkit, target, GPU and driver", sites_.size()));
     bugs_.emplace(cases_known_to(config, request.folder), lanes_, request.folder);
   }
 
   HuntOutcome run() {
     make_folders(request_.folder);
+    for (const std::string& line : dropped_) log_notice(line);
     observer_.started(lanes_);
-    deadline_ = request_.duration ? deadline_after(*request_.duration) : Clock::time_point::max();
+    std::jthread timer;
+    if (request_.duration) {
+      last_start_ = deadline_after(*request_.duration * (1 - closing_share));
+      timer =
+          std::jthread([end = deadline_after(*request_.duration * (1 + closing_share))](const std::stop_token& over) {
+            std::mutex unshared;
+            std::unique_lock lock(unshared);
+            if (!std::condition_variable_any().wait_until(lock, over, end, [&] { return over.stop_requested(); }))
+              request_stop();
+          });
+    }
     queue_batch(0);
     tasks_.finish();
     outcome_.bugs = bugs_->met();
+    add_gaps();
     return outcome_;
   }
 
@@ -73,18 +134,53 @@ class Hunt {
                         devices.devices};
   }
 
-  void add_grounds(const Toolkit& toolkit, const Target& target) {
+  std::string obstacle_in(const Lane& lane, const Toolkit& toolkit, const Target& target, int least_cc) const {
+    if (lane.skip) return lane.skip->detail;
+    if (request_.generators == Generators::tensor && least_cc < tensor::Features().cc)
+      return "tensor kernels need sm_80 or later";
+    if (lane.device == nullptr)
+      return std::ranges::all_of(workload_.matrix.devices, &DeviceInfo::is_cpu) ? "" : "no chosen GPU runs it";
+    const Arch arch = arch_to_load(archs_of(target, toolkit), lane.device->cc).value();
+    return driver_shortfall(toolkit.version, arch.form, "", *lane.device);
+  }
+
+  void add_sites(const Toolkit& toolkit, const Target& target) {
     const Case any{.launches = {{}}};
+    const int cc = std::ranges::min(archs_of(target, toolkit), {}, &Arch::number).number;
     for (const Lane& lane : lanes_of(any, toolkit, target, workload_.matrix.devices)) {
-      if (lane.skip || (lane.device == nullptr && !std::ranges::all_of(workload_.matrix.devices, &DeviceInfo::is_cpu)))
+      if (const std::string obstacle = obstacle_in(lane, toolkit, target, cc); !obstacle.empty()) {
+        dropped_.push_back(fmt::format("Leaving out {}: {}", Slot::of(lane.result).text(), obstacle));
         continue;
-      if (lane.device != nullptr) {
-        const Arch arch = arch_to_load(archs_of(target, toolkit), lane.device->cc).value();
-        if (!driver_shortfall(toolkit.version, arch.form, "", *lane.device).empty()) continue;
       }
-      grounds_.push_back({&toolkit, target, lane.device, &*pool_, (request_.jobs + 2) / 3,
-                          Seconds(std::min(workload_.config.build_timeout, longest_compile))});
+      const ProvingGround ground{&toolkit, target,  lane.device,
+                                 &*pool_,  &slots_, Seconds(std::min(workload_.config.build_timeout, longest_compile))};
+      Site& site = sites_.emplace_back(Site{ground, ground});
+      site.tensor.target = target_for_tensor_kernels(target, lane.device);
+      site.features = {cc,
+                       cc == 90 && site.tensor.target.archs.size() == 1 && site.tensor.target.archs[0].suffix == 'a',
+                       cc >= 89 && !VersionLess()(toolkit.version, "12.4")};
       lanes_.push_back(lane.result);
+    }
+  }
+
+  // A toolkit that was only found on the machine need not suit it.
+  void add_gaps() {
+    const auto require = [&](const std::string& what, const auto& is_meant) {
+      if (std::ranges::none_of(sites_, [&](const Site& site) { return site.is_reached && is_meant(site.scalar); }))
+        outcome_.gaps.push_back(fmt::format("the hunt has tried no kernel with {}", what));
+    };
+    const Matrix& matrix = workload_.matrix;
+    const bool are_named = !request_.selection.toolkits.empty() || !workload_.config.toolkits.empty();
+    for (const Toolkit& toolkit : matrix.toolkits) {
+      if (are_named || std::ranges::count(lanes_, toolkit.name, &Result::toolkit) > 0)
+        require("toolkit " + toolkit.name, [&](const ProvingGround& ground) { return ground.toolkit == &toolkit; });
+    }
+    for (const Target& target : targets_of({}, matrix))
+      require(target.text(), [&](const ProvingGround& ground) { return ground.target == target; });
+    for (const DeviceInfo& gpu : matrix.devices) {
+      if (!gpu.is_cpu())
+        require(fmt::format("{} under driver {}", gpu.id, gpu.driver),
+                [&](const ProvingGround& ground) { return ground.gpu == &gpu; });
     }
   }
 
@@ -98,7 +194,7 @@ class Hunt {
         return;
       } catch (const HostError& error) {
         const std::lock_guard lock(mutex_);
-        if (!stop_requested()) outcome_.fault = error.what();
+        if (!stop_requested()) outcome_.gaps.emplace_back(error.what());
         return request_stop();
       }
       const std::lock_guard lock(mutex_);
@@ -108,65 +204,87 @@ class Hunt {
     tasks_.add(guarded, priority);
   }
 
-  // Each batch queues the next as it starts. However short the hunt, each ground gets a batch.
+  // Each batch queues the next as it starts.
   void queue_batch(std::uint64_t batch) {
     const auto step = [this, batch] {
       const std::uint64_t total = request_.kernels.value_or(std::numeric_limits<std::uint64_t>::max());
-      const std::uint64_t size = std::min<std::uint64_t>(hunt_batch, total / grounds_.size());
-      if (batch * size >= total || (batch >= grounds_.size() && Clock::now() >= deadline_)) return;
+      const std::uint64_t size = std::min<std::uint64_t>(hunt_batch, total / sites_.size());
+      if (batch * size >= total || Clock::now() >= last_start_) return;
       queue_batch(batch + 1);
-      hunt_in_batch(batch * size, std::min((batch + 1) * size, total), grounds_[batch % grounds_.size()]);
+      hunt_in_batch(batch * size, std::min((batch + 1) * size, total), sites_[batch % sites_.size()]);
     };
     queue(step, WorkQueue::Priority::normal);
   }
 
-  void hunt_in_batch(std::uint64_t first, std::uint64_t end, const ProvingGround& ground) {
-    const int cc = std::ranges::min(archs_of(ground.target, *ground.toolkit), {}, &Arch::number).number;
-    std::vector<RandomKernel> kernels;
+  void hunt_in_batch(std::uint64_t first, std::uint64_t end, Site& site) {
+    std::vector<RandomKernel> scalar_kernels;
+    std::vector<tensor::Kernel> tensor_kernels;
     for (std::uint64_t index = first; index < end; ++index) {
-      if (kernels.emplace_back(generate_kernel(request_.seed, index)).least_cc() > cc) kernels.pop_back();
+      if (request_.generators == Generators::tensor ||
+          (request_.generators == Generators::both && index % 2 == 1 && site.features.cc >= tensor::Features().cc)) {
+        tensor_kernels.push_back(tensor::generate_kernel(request_.seed, index, site.features));
+      } else if (scalar_kernels.emplace_back(generate_kernel(request_.seed, index)).least_cc() > site.features.cc) {
+        scalar_kernels.pop_back();
+      }
     }
-    for (const KernelFailure& failure : ground.failures_of(kernels)) {
-      queue([this, kernel = kernels[failure.kernel], failure, &ground] { pursue(kernel, failure, ground); },
-            WorkQueue::Priority::urgent);
-    }
-    const std::lock_guard lock(mutex_);
-    outcome_.kernels += kernels.size();
+    try_kernels(scalar_kernels, site.scalar, site);
+    try_kernels(tensor_kernels, site.tensor, site);
   }
 
-  void pursue(RandomKernel kernel, const KernelFailure& failure, const ProvingGround& ground) {
+  template <class Kernel>
+  void try_kernels(const std::vector<Kernel>& kernels, const ProvingGround& ground, Site& site) {
+    const std::vector<KernelFailure> failures = ground.failures_of(all_written(std::span(kernels)));
+    const std::lock_guard lock(mutex_);
+    site.is_reached |= !kernels.empty();
+    outcome_.kernels += kernels.size();
+    outcome_.unexamined += failures.size();
+    for (const KernelFailure& failure : failures) {
+      const auto step = [this, kernel = kernels[failure.kernel], failure, &ground] {
+        const fs::path file = pursue(kernel, failure, ground);
+        const std::lock_guard examined(mutex_);
+        --outcome_.unexamined;
+        if (!file.empty()) observer_.found(file);
+      };
+      queue(step, WorkQueue::Priority::urgent);
+    }
+  }
+
+  // Returns the file of a new finding, if the failure leads to one.
+  template <class Kernel>
+  fs::path pursue(Kernel kernel, const KernelFailure& failure, const ProvingGround& ground) {
+    // A tensor kernel holds so many ideas that any bug would seem to explain it before it is shrunk.
+    constexpr bool is_scalar = std::is_same_v<Kernel, RandomKernel>;
     const Cause cause = failure.cause;
-    if (bugs_->count_if_familiar(shape_of(failure.output ? kernel.slice(*failure.output) : kernel, cause))) return;
-    const auto first_failing = [&](const std::vector<RandomKernel>& candidates) {
-      const std::vector<KernelFailure> failures = ground.failures_of(candidates, cause);
+    if constexpr (is_scalar) {
+      if (bugs_->count_if_familiar(shape_of(for_wrong_output(kernel, failure).shape(), cause))) return {};
+    }
+    const auto first_failing = [&](std::span<const Kernel> candidates) {
+      const std::vector<KernelFailure> failures = ground.failures_of(all_written(candidates), cause);
       return failures.empty() ? std::nullopt : std::optional(failures[0].kernel);
     };
-    while (std::optional<RandomKernel> simpler = shrunk_once(kernel, first_failing)) {
+    while (std::optional<Kernel> simpler = shrunk_once(kernel, first_failing)) {
       kernel = std::move(*simpler);
-      if (bugs_->count_if_familiar(shape_of(kernel, cause))) return;
+      if constexpr (is_scalar) {
+        if (bugs_->count_if_familiar(shape_of(kernel.shape(), cause))) return {};
+      }
     }
-    if (!bugs_->count(shape_of(kernel, cause))) return;
-
-    // The case keeps the input of the first thread that goes wrong, or of its warp.
-    const std::vector<KernelFailure> last =
-        cause == Cause::build ? std::vector<KernelFailure>() : ground.failures_of({&kernel, 1});
-    const std::size_t threads = kernel.needs_the_warp() ? hunt_block : 1;
-    kernel = kernel.with_threads(last.empty() ? 0 : last[0].thread / threads * threads, threads);
-    const fs::path file = bugs_->add(confirmed_finding(kernel, cause, ground, workload_));
-    const std::lock_guard lock(mutex_);
-    if (!file.empty()) observer_.found(file);
+    if (!bugs_->count(shape_of(written(kernel).shape, cause))) return {};
+    if constexpr (is_scalar) kernel = for_wrong_thread(kernel, cause, ground);
+    return bugs_->add(confirmed_finding(written(kernel), cause, ground, workload_));
   }
 
   const HuntRequest& request_;
   const HuntObserver& observer_;
   Workload workload_;
   std::optional<GpuPool> pool_;
-  std::vector<ProvingGround> grounds_;
-  std::vector<Result> lanes_;  // one for each ground
+  CompilerSlots slots_{request_.jobs};
+  std::vector<Site> sites_;
+  std::vector<Result> lanes_;  // one for each site
+  std::vector<std::string> dropped_;
   std::optional<BugList> bugs_;
   std::mutex mutex_;
   HuntOutcome outcome_;
-  Clock::time_point deadline_;
+  Clock::time_point last_start_ = Clock::time_point::max();
   WorkQueue tasks_{request_.jobs};  // last, so that its threads end first
 };
 

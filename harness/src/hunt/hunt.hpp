@@ -7,8 +7,7 @@
 
 namespace warpcheck {
 
-// The number of kernels in one compile.
-inline constexpr std::uint64_t hunt_batch = 200;
+enum class Generators { both, scalar, tensor };
 
 struct HuntRequest {
   Selection selection;
@@ -16,13 +15,15 @@ struct HuntRequest {
   std::uint64_t seed = 0;
   std::optional<Seconds> duration;
   std::optional<std::uint64_t> kernels;
+  Generators generators = Generators::both;
   unsigned jobs = core_count();
 };
 
 struct HuntOutcome {
   std::uint64_t kernels = 0;
   std::vector<Bug> bugs;
-  std::string fault;  // what has cut the hunt short, unless it was told to stop
+  std::size_t unexamined = 0;     // failures that it had not finished with when it ended
+  std::vector<std::string> gaps;  // what was asked for and not hunted in, and what has cut the hunt short
 };
 
 // The hunt makes only one of these calls at a time.

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <limits>
 
 #include "data/compare.hpp"
-#include "hunt/generator/kernel_text.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "toolchain/compilation.hpp"
@@ -16,68 +16,63 @@
 namespace warpcheck {
 namespace {
 
-using Kind = KernelValue::Kind;
-
 constexpr double kernel_timeout = 10;
 
-ValueSource packed_values(ElementType type, const Column& column, std::size_t count, std::size_t step = 1) {
-  ValueSource source{.kind = ValueSource::Kind::values, .literals = std::string(count * size_of(type), '\0')};
-  const std::size_t size = size_of(type);
-  for (std::size_t n = 0; n < count; ++n)
-    std::memcpy(&source.literals[n * size], &column[n * step % column.size()], size);
+ValueSource packed_values(const KernelData& data) {
+  const std::size_t size = size_of(data.type);
+  ValueSource source{.kind = ValueSource::Kind::values, .literals = std::string(data.values.size() * size, '\0')};
+  for (std::size_t n = 0; n < data.values.size(); ++n) std::memcpy(&source.literals[n * size], &data.values[n], size);
   return source;
 }
 
-Execution execution_of(const RandomKernel& kernel, const std::string& name) {
-  const std::vector<Column> columns = kernel.evaluate();
-  const auto threads = static_cast<std::uint32_t>(kernel.threads());
-  const std::uint32_t block = std::min<std::uint32_t>(threads, hunt_block);
+Execution execution_of(const GeneratedKernel& kernel, const std::string& name) {
+  using enum KernelData::Role;
   Execution execution{
-      .launches = {{.kernel = name, .block = {block, 1, 1}, .grid = {std::to_string(threads / block), "1", "1"}}},
+      .launches = {{.kernel = name, .block = {kernel.block, 1, 1}, .grid = {std::to_string(kernel.grid), "1", "1"}}},
       .kernels = {{.symbol = name}},
-      .timeout = kernel_timeout};
+      .timeout = kernel_timeout,
+      .repeat = kernel.repeat};
   const auto pass = [&](Argument argument, std::size_t bytes) {
     execution.launches[0].args.push_back(std::move(argument));
     execution.kernels[0].parameters.push_back({static_cast<std::uint32_t>(bytes)});
   };
-  for (std::size_t n = 0; n < kernel.values.size(); ++n) {
-    const KernelValue& value = kernel.values[n];
-    if (value.kind == Kind::parameter)
-      pass({.kind = Argument::Kind::typed, .text = bits_text(value.type, columns[n][0]), .type = value.type},
-           size_of(value.type));
-    if (value.kind != Kind::load && value.kind != Kind::constant_memory && !value.is_output) continue;
-    Datum& datum =
-        execution.data.emplace_back(Datum{.name = data_name(kernel, n), .type = value.type, .count = threads});
-    execution.symbols.push_back(datum.name);
-    if (value.kind == Kind::constant_memory) {
-      datum.space = Datum::Space::symbol;
-      datum.count = constant_elements;
-      datum.initial = packed_values(value.type, columns[n], constant_elements, hunt_block);
+  for (const KernelData& data : kernel.data) {
+    if (data.role == parameter) {
+      pass({.kind = Argument::Kind::typed, .text = bits_text(data.type, data.values[0]), .type = data.type},
+           size_of(data.type));
       continue;
     }
-    (value.is_output ? datum.expect.values : datum.initial) = packed_values(value.type, columns[n], threads);
-    if (value.is_output) datum.expect.kind = Expectation::Kind::values;
-    pass({.kind = Argument::Kind::buffer, .text = datum.name}, sizeof(DeviceAddress));
+    Datum& datum =
+        execution.data.emplace_back(Datum{.name = data.name, .type = data.type, .count = data.values.size()});
+    execution.symbols.push_back(datum.name);
+    (data.is_output() ? datum.expect.values : datum.initial) = packed_values(data);
+    if (data.is_output()) datum.expect.kind = Expectation::Kind::values;
+    if (data.role == zeroed_output) datum.initial = packed_values({.type = data.type, .values = Column(datum.count)});
+    if (data.role == constant_memory) datum.space = Datum::Space::symbol;
+    if (data.role != constant_memory) pass({.kind = Argument::Kind::buffer, .text = datum.name}, sizeof(DeviceAddress));
   }
   return execution;
 }
 
 // Finds the first wrong output in what the failing execution has dumped.
-void locate(KernelFailure& failure, const RandomKernel& kernel, const Execution& execution) {
-  for (std::size_t n = 0; n < kernel.values.size() && !failure.output; ++n) {
-    if (!kernel.values[n].is_output) continue;
-    const auto datum = std::ranges::find(execution.data, data_name(kernel, n), &Datum::name);
-    const auto got = try_read_file(dumped_file(execution.failure_dump, datum - execution.data.begin()));
+void locate(KernelFailure& failure, const Execution& execution) {
+  for (std::size_t n = 0; n < execution.data.size() && failure.output.empty(); ++n) {
+    const Datum& datum = execution.data[n];
+    if (datum.expect.kind != Expectation::Kind::values) continue;
+    const auto got = try_read_file(dumped_file(execution.failure_dump, n));
     if (!got) return;
-    const Comparison comparison = compare(datum->type, {}, bytes_of(*got), bytes_of(datum->expect.values.literals), 0);
+    const Comparison comparison = compare(datum.type, {}, bytes_of(*got), bytes_of(datum.expect.values.literals), 0);
     if (comparison.differing == 0) continue;
-    failure.output = n;
-    failure.thread = comparison.first;
+    failure.output = datum.name;
+    failure.element = comparison.first;
   }
 }
 
 // Returns nullopt if the compiler crashes or hangs.
-std::optional<SharedModule> compiled(std::span<const RandomKernel> kernels, const ProvingGround& ground) {
+std::optional<SharedModule> compiled(std::span<const GeneratedKernel> kernels, const ProvingGround& ground) {
+  ground.slots->free.acquire();
+  const std::unique_ptr<CompilerSlots, void (*)(CompilerSlots*)> slot(ground.slots,
+                                                                      [](auto* slots) { slots->free.release(); });
   Compilation compilation("/", ground.build_timeout, ground.toolkit->missing_stages);
   const bool is_cubin = makes_a_cubin(archs_of(ground.target, *ground.toolkit));
   std::vector<std::string> words =
@@ -104,7 +99,7 @@ Verdict execute(Station& station, const SharedModule& module, const Execution& e
 }
 
 // Returns false if the driver cannot compile the module.
-bool run_each(std::span<const RandomKernel> kernels, const SharedModule& module, const ProvingGround& ground,
+bool run_each(std::span<const GeneratedKernel> kernels, const SharedModule& module, const ProvingGround& ground,
               std::optional<Cause> sought, std::vector<KernelFailure>& failures) {
   const TempFolder dump;
   std::vector<Execution> executions;
@@ -121,33 +116,45 @@ bool run_each(std::span<const RandomKernel> kernels, const SharedModule& module,
   for (std::size_t n = 0; n < executions.size() && (!sought || failures.empty()); ++n) {
     const Verdict verdict = execute(lease.station(), module, executions[n]);
     if (!verdict.passed() && sought.value_or(verdict.cause) == verdict.cause)
-      locate(failures.emplace_back(KernelFailure{n, verdict.cause}), kernels[n], executions[n]);
+      locate(failures.emplace_back(KernelFailure{n, verdict.cause}), executions[n]);
   }
   return true;
+}
+
+// A batch that crashes the compiler is cut into pieces, which are compiled side by side.
+std::vector<KernelFailure> failures_in(std::span<const GeneratedKernel> kernels,
+                                       const std::optional<SharedModule>& module, const ProvingGround& ground,
+                                       std::optional<Cause> sought) {
+  std::vector<KernelFailure> failures;
+  if (module && (ground.gpu == nullptr || run_each(kernels, *module, ground, sought, failures))) return failures;
+  if (kernels.size() == 1)
+    return sought.value_or(Cause::build) == Cause::build ? std::vector{KernelFailure{0, Cause::build}} : failures;
+
+  const std::size_t count = std::clamp<std::size_t>(ground.slots->count, 2, kernels.size());
+  const auto start = [&](std::size_t piece) { return kernels.size() * piece / count; };
+  const auto piece = [&](std::size_t n) { return kernels.subspan(start(n), start(n + 1) - start(n)); };
+  std::vector<std::future<std::optional<SharedModule>>> modules;
+  for (std::size_t n = 0; n < count; ++n)
+    modules.push_back(std::async(std::launch::async, compiled, piece(n), std::cref(ground)));
+  for (std::size_t n = 0; n < count && (!sought || failures.empty()); ++n) {
+    for (const KernelFailure& failure : failures_in(piece(n), modules[n].get(), ground, sought))
+      failures.emplace_back(failure).kernel += start(n);
+  }
+  return failures;
 }
 
 }  // namespace
 
 Lease ProvingGround::lease() const {
+  // Each worker compiles its own PTX, and one can work while another's data travel.
+  const std::size_t workers = (slots->count + 2) / 3;
   std::optional<Lease> spare = workers > 1 ? pool->acquire_spare(*gpu, workers) : std::nullopt;
   return spare ? std::move(*spare) : pool->acquire(*gpu, Needs::worker);
 }
 
-std::vector<KernelFailure> ProvingGround::failures_of(std::span<const RandomKernel> kernels,
+std::vector<KernelFailure> ProvingGround::failures_of(std::span<const GeneratedKernel> kernels,
                                                       std::optional<Cause> sought) const {
-  std::vector<KernelFailure> failures;
-  if (kernels.empty()) return failures;
-  const std::optional<SharedModule> module = compiled(kernels, *this);
-  if (module && (gpu == nullptr || run_each(kernels, *module, *this, sought, failures))) return failures;
-  if (kernels.size() == 1)
-    return sought.value_or(Cause::build) == Cause::build ? std::vector{KernelFailure{0, Cause::build}} : failures;
-
-  const std::size_t half = kernels.size() / 2;
-  failures = failures_of(kernels.first(half), sought);
-  if (sought && !failures.empty()) return failures;
-  for (const KernelFailure& failure : failures_of(kernels.subspan(half), sought))
-    failures.emplace_back(failure).kernel += half;
-  return failures;
+  return kernels.empty() ? std::vector<KernelFailure>() : failures_in(kernels, compiled(kernels, *this), *this, sought);
 }
 
 }  // namespace warpcheck

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "hunt/finding.hpp"
-#include "hunt/generator/kernel_text.hpp"
+#include "hunt/scalar/random_kernel.hpp"
 #include "kit/sandbox.hpp"
 #include "support/text.hpp"
 
@@ -9,7 +9,7 @@ namespace warpcheck {
 namespace {
 
 // Returns short kernels in which every operation occurs, fed with the corner values of generated inputs.
-std::vector<RandomKernel> kernels_of_every_operation() {
+std::vector<GeneratedKernel> kernels_of_every_operation() {
   std::map<const Operation*, RandomKernel> by_operation;
   for (std::uint64_t index = 0; by_operation.size() < all_operations().size() && index < 50'000; ++index) {
     const RandomKernel kernel = generate_kernel(1, index);
@@ -21,20 +21,20 @@ std::vector<RandomKernel> kernels_of_every_operation() {
         by_operation.emplace(value.operation, kernel.slice(n));
     }
   }
-  std::vector<RandomKernel> kernels;
+  std::vector<GeneratedKernel> kernels;
   for (const auto& [operation, kernel] : by_operation)
-    kernels.push_back(kernel.with_threads(kernel.threads() - 2 * hunt_block, hunt_block));
+    kernels.push_back(written(kernel.with_threads(kernel.threads() - 2 * hunt_block, hunt_block)));
   return kernels;
 }
 
 // The kernels share their source, so that they share their builds.
 TEST(Generator, EveryOperationCompilesAndIsDefinedAndAgreesWithItsReference) {
-  const std::vector<RandomKernel> kernels = kernels_of_every_operation();
+  const std::vector<GeneratedKernel> kernels = kernels_of_every_operation();
   ASSERT_EQ(kernels.size(), all_operations().size());
   kit::Sandbox sandbox;
   for (std::size_t n = 0; n < kernels.size(); ++n)
     sandbox.add_case(kernel_name(n), "files: [host.cu]\n" + execution_keys(kernels[n], n));
-  sandbox.write("cases/host.cu", source_of(kernels, Spelling::without_ptx));
+  sandbox.write("cases/host.cu", source_of(kernels, Spelling::for_cpu));
   sandbox.write("all.cu", source_of(kernels));
   const kit::Outcome nvcc =
       sandbox.execute({kit::toolkit_folder() / "bin/nvcc", "-w", "-arch=sm_90", "-cubin", "-Xptxas", "-O0", "all.cu"});
@@ -66,7 +66,7 @@ TEST(Generator, TheSameSeedGivesTheSameKernelsAndInputs) {
     for (std::uint64_t index = 0; index < 100; ++index) {
       const RandomKernel kernel = generate_kernel(seed, index);
       EXPECT_THAT(kernel.statements(), testing::AllOf(testing::Ge(3), testing::Le(16)));
-      hash.add(source_of(kernel)).add(digest_of(std::as_bytes(std::span(*kernel.values[0].given))));
+      hash.add(source_of(written(kernel))).add(digest_of(std::as_bytes(std::span(*kernel.values[0].given))));
     }
     return hash.digest().short_hex();
   };

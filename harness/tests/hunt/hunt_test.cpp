@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "hunt/bug_list.hpp"
-#include "hunt/generator/kernel_text.hpp"
+#include "hunt/scalar/random_kernel.hpp"
 #include "hunt/shrink.hpp"
 #include "kit/sandbox.hpp"
 #include "support/text.hpp"
@@ -21,7 +21,7 @@ bool negates_into_an_extreme(const RandomKernel& kernel) {
 }
 
 TEST(Shrinking, EveryFailureOfOneBugEndsInItsTwoStatements) {
-  const auto first_failing = [](const std::vector<RandomKernel>& candidates) {
+  const auto first_failing = [](std::span<const RandomKernel> candidates) {
     const auto found = std::ranges::find_if(candidates, negates_into_an_extreme);
     return found == candidates.end() ? std::nullopt : std::optional<std::size_t>(found - candidates.begin());
   };
@@ -30,8 +30,8 @@ TEST(Shrinking, EveryFailureOfOneBugEndsInItsTwoStatements) {
     if (!negates_into_an_extreme(kernel)) continue;
     ++met;
     while (auto simpler = shrunk_once(kernel, first_failing)) kernel = *simpler;
-    EXPECT_EQ(kernel.statements(), 2) << source_of(kernel);
-    EXPECT_THAT(kernel.shape(), testing::IsSubsetOf({"extreme", "negate", "widen", "narrow"})) << source_of(kernel);
+    EXPECT_EQ(kernel.statements(), 2) << code_of(kernel);
+    EXPECT_THAT(kernel.shape(), testing::IsSubsetOf({"extreme", "negate", "widen", "narrow"})) << code_of(kernel);
   }
 }
 
@@ -68,7 +68,7 @@ TEST(BugList, FailuresThatBeginWithOneUnusualOperationAreVariantsOfOneBug) {
                                                                                      {"abs", "divide"}}) {
     const RandomKernel kernel = chain_of(ideas);
     ASSERT_TRUE(bugs.count(kernel.shape()));
-    EXPECT_TRUE(fs::exists(bugs.add({.kernel = kernel, .shape = join(ideas, "+")})));
+    EXPECT_TRUE(fs::exists(bugs.add({.kernel = written(kernel), .shape = join(ideas, "+")})));
   }
   std::vector<std::string> leads;
   for (const Bug& bug : bugs.met()) leads.push_back(bug.variant_of.filename());
@@ -78,13 +78,13 @@ TEST(BugList, FailuresThatBeginWithOneUnusualOperationAreVariantsOfOneBug) {
 class Hunting : public testing::Test, protected kit::Sandbox {
  protected:
   kit::Outcome hunt(const char* kernels) const {
-    return warpcheck({"hunt", "--seed", "5", "--kernels", kernels, "--arch", "sm_90", "--json"});
+    return warpcheck({"hunt", "--seed", "5", "--kernels", kernels, "--only", "scalar", "--arch", "sm_90", "--json"});
   }
 };
 
 TEST_F(Hunting, WithNoGpuACompilerCrashIsShrunkWrittenAndThenKnown) {
   std::uint64_t first = 0;
-  while (!contains(source_of(generate_kernel(5, first)), " / ")) ++first;
+  while (!contains(code_of(generate_kernel(5, first)), " / ")) ++first;
   write("crashing/bin/nvcc", fmt::format(R"sh(#!/bin/sh
 case "$*" in *-O0*) ;; *)
   for word; do case $word in *.cu) ! grep -qs ' / ' "$word" || {{ echo Segmentation fault; exit 139; }} ;; esac; done
@@ -117,6 +117,20 @@ TEST_F(Hunting, EachTargetIsHuntedInHoweverFewTheKernels) {
   };
   EXPECT_THAT(hunt_in("4").errors, testing::AllOf(HasSubstr("code=sm_80"), HasSubstr("code=sm_90")));
   EXPECT_EQ(hunt_in("1").exit_code, 2);
+}
+
+TEST_F(Hunting, WhatWasAskedForAndNotTriedIsNamed) {
+  const kit::Outcome unknown = warpcheck({"hunt", "--kernels", "1", "--arch", "sm_90", "--arch", "sm_35"});
+  EXPECT_EQ(unknown.exit_code, 3);
+  EXPECT_THAT(unknown.errors, HasSubstr("tried no kernel with sm_35"));
+
+  write("slow/bin/nvcc",
+        fmt::format("#!/bin/sh\ncase \"$*\" in *kernels.cu*) exec sleep 50 ;; esac\nexec '{}' \"$@\"\n",
+                    (kit::toolkit_folder() / "bin/nvcc").string()));
+  fs::permissions(path() / "slow/bin/nvcc", fs::perms::owner_all);
+  const kit::Outcome late = warpcheck({"hunt", "--for", "1s", "--toolkit", "./slow"});
+  EXPECT_EQ(late.exit_code, 3);
+  EXPECT_THAT(late.errors, HasSubstr("tried no kernel with toolkit"));
 }
 
 // The fake GPU runs no generated kernel, so each fails there, with or without optimisation.

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "hunt/generator/operation_table.hpp"
+#include "hunt/scalar/operation_table.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {

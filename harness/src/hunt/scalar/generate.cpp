@@ -1,14 +1,12 @@
-#include "data/generate.hpp"
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
 #include <map>
-#include <random>
 
 #include "data/compare.hpp"
-#include "hunt/generator/random_kernel.hpp"
+#include "hunt/dice.hpp"
+#include "hunt/scalar/random_kernel.hpp"
 #include "support/memo.hpp"
 
 namespace warpcheck {
@@ -59,9 +57,9 @@ const std::vector<std::vector<const Operation*>>& operations_by_idea() {
 
 // Each kernel draws on only a few ideas and types. A narrow mix brings the same operations together far more often than
 // an even one does.
-class KernelGenerator {
+class KernelGenerator : Dice {
  public:
-  explicit KernelGenerator(std::uint64_t seed) : random_(seed) {
+  explicit KernelGenerator(const Dice& dice) : Dice(dice) {
     for (std::size_t count = 2 + below(5); count > 0; --count) ideas_.push_back(&any_of(operations_by_idea()));
     using enum ElementType;
     for (std::size_t count = 1 + below(3); count > 0; --count)
@@ -83,14 +81,6 @@ class KernelGenerator {
   }
 
  private:
-  // The standard's distributions differ between libraries, but its engines do not.
-  std::size_t below(std::size_t limit) { return random_() % limit; }
-  bool chance(int percent) { return static_cast<int>(below(100)) < percent; }
-  template <class List>
-  const typename List::value_type& any_of(const List& list) {
-    return list[below(list.size())];
-  }
-
   std::size_t add(KernelValue value) {
     values_.push_back(std::move(value));
     return values_.size() - 1;
@@ -102,9 +92,14 @@ class KernelGenerator {
     if (type == ElementType::f64)
       return std::bit_cast<std::uint64_t>(any_of(std::array{0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 0.1, 1e308}));
     const std::uint64_t power = std::uint64_t{1} << below(8 * size_of(type));
-    const std::array<std::uint64_t, 8> choices{
-        0,     1,         ~std::uint64_t{0}, below(34),
-        power, power - 1, random_(),         input_column(type, 0)[hunt_threads - 1 - below(hunt_block)]};
+    const std::array<std::uint64_t, 8> choices{0,
+                                               1,
+                                               ~std::uint64_t{0},
+                                               below(34),
+                                               power,
+                                               power - 1,
+                                               bits(),
+                                               input_column(type, 0)[hunt_threads - 1 - below(hunt_block)]};
     return converted_bits(any_of(choices), ElementType::u64, type);
   }
 
@@ -154,7 +149,6 @@ class KernelGenerator {
     add(std::move(statement));
   }
 
-  std::mt19937_64 random_;
   std::vector<const std::vector<const Operation*>*> ideas_;
   std::vector<ElementType> types_;
   int literal_share_ = 0;
@@ -167,7 +161,7 @@ class KernelGenerator {
 }  // namespace
 
 RandomKernel generate_kernel(std::uint64_t seed, std::uint64_t index) {
-  return KernelGenerator(random_stream(index, std::to_string(seed))).generate();
+  return KernelGenerator({seed, index}).generate();
 }
 
 }  // namespace warpcheck

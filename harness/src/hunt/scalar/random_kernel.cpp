@@ -1,4 +1,4 @@
-#include "hunt/generator/random_kernel.hpp"
+#include "hunt/scalar/random_kernel.hpp"
 
 #include <algorithm>
 
@@ -113,11 +113,17 @@ std::set<std::string> RandomKernel::shape() const {
   return ideas;
 }
 
-std::optional<std::string> RandomKernel::unusual_first_idea() const {
+// A compiler that is wrong about one operation's result shows it through many of that result's users, each with a shape
+// of its own. A change of width alone makes no other bug either.
+std::set<std::string> RandomKernel::family() const {
   static const std::set<std::string> usual{"copy",  "add", "subtract", "negate", "multiply",
                                            "logic", "not", "compare",  "select"};
   const std::string& idea = std::ranges::find_if(values, &KernelValue::is_statement)->operation->idea;
-  return usual.contains(idea) ? std::nullopt : std::optional(idea);
+  if (!usual.contains(idea)) return {"from " + idea};
+  std::set<std::string> ideas = shape();
+  ideas.erase("widen");
+  ideas.erase("narrow");
+  return ideas;
 }
 
 }  // namespace warpcheck

@@ -1,8 +1,6 @@
-#include "hunt/shrink.hpp"
-
 #include <algorithm>
 
-#include "hunt/generator/kernel_text.hpp"
+#include "hunt/scalar/random_kernel.hpp"
 
 namespace warpcheck {
 namespace {
@@ -75,7 +73,7 @@ class Simplifier {
     RandomKernel kernel = untrimmed.trimmed();
     if (kernel.statements() == 0) return;
     const Complexity complexity = complexity_of(kernel);
-    if (complexity < complexity_ && texts_.insert(source_of(kernel)).second)
+    if (complexity < complexity_ && texts_.insert(code_of(kernel)).second)
       offers_.emplace_back(complexity, std::move(kernel));
   }
 
@@ -179,16 +177,6 @@ class Simplifier {
 
 }  // namespace
 
-std::optional<RandomKernel> shrunk_once(const RandomKernel& kernel, const FirstFailing& first_failing) {
-  // One compile takes this many for little more than the price of one.
-  constexpr std::ptrdiff_t batch = 64;
-  const std::vector<RandomKernel> candidates = Simplifier(kernel).candidates();
-  for (auto first = candidates.begin(); first != candidates.end();) {
-    const auto last = first + std::min(batch, candidates.end() - first);
-    if (const auto failing = first_failing({first, last})) return first[static_cast<std::ptrdiff_t>(*failing)];
-    first = last;
-  }
-  return std::nullopt;
-}
+std::vector<RandomKernel> simpler_than(const RandomKernel& kernel) { return Simplifier(kernel).candidates(); }
 
 }  // namespace warpcheck

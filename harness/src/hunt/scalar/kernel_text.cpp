@@ -1,16 +1,17 @@
-#include "hunt/generator/kernel_text.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "data/literal.hpp"
+#include "hunt/scalar/random_kernel.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
 
 using Kind = KernelValue::Kind;
+
+// An input in constant memory has an element for each block.
+constexpr std::size_t constant_elements = 64;
 
 std::string literal_text(ElementType type, std::uint64_t bits) {
   std::string number = bits_text(type, bits);
@@ -29,14 +30,12 @@ std::string literal_text(ElementType type, std::uint64_t bits) {
 
 class KernelWriter {
  public:
-  KernelWriter(const RandomKernel& kernel, Spelling spelling, std::set<std::string>& variables)
-      : kernel_(kernel), spelling_(spelling), variables_(variables) {}
+  KernelWriter(const RandomKernel& kernel, Spelling spelling) : kernel_(kernel), spelling_(spelling) {}
 
-  std::string write(const std::string& name) {
+  std::string write() {
     for (std::size_t n = 0; n < kernel_.values.size(); ++n) add_value(n);
-    return fmt::format(
-        "extern \"C\" __global__ void {}({}) {{\n  const unsigned i = blockIdx.x * {} + threadIdx.x;\n{}{}}}\n", name,
-        join(parameters_, ", "), hunt_block, body_, stores_);
+    return fmt::format("({}) {{\n  const unsigned i = blockIdx.x * {} + threadIdx.x;\n{}{}}}\n",
+                       join(parameters_, ", "), hunt_block, body_, stores_);
   }
 
  private:
@@ -46,8 +45,6 @@ class KernelWriter {
     const std::string data = data_name(kernel_, index);
     if (value.kind == Kind::load) parameters_.push_back(fmt::format("const {}* {}", type, data));
     if (value.kind == Kind::parameter) parameters_.push_back(fmt::format("{} {}", type, data));
-    if (value.kind == Kind::constant_memory)
-      variables_.insert(fmt::format("__constant__ {} {}[{}];\n", type, data, constant_elements));
     uses_.push_back(value.kind == Kind::load              ? data + "[i]"
                     : value.kind == Kind::constant_memory ? data + "[blockIdx.x]"
                     : value.kind == Kind::parameter       ? data
@@ -72,9 +69,9 @@ class KernelWriter {
     }
     const std::string first = operands[0];
     // Statements may set their result before they have read their operands.
-    const bool is_expression = !contains(code_of(operation), "$r");
+    const bool is_expression = !contains(spelling_of(operation), "$r");
     if (statement.kind != Kind::plain) operands[0] = is_expression ? result : "before";
-    std::string code = replace_all(code_of(operation), "$r", result);
+    std::string code = replace_all(spelling_of(operation), "$r", result);
     for (std::size_t n = 0; n < operands.size(); ++n)
       code = replace_all(code, fmt::format("${}", "abc"[n]), operands[n]);
     if (statement.kind == Kind::plain)
@@ -88,14 +85,12 @@ class KernelWriter {
                                      : fmt::format("{{ const {} before = {}; {} }}", type, result, code));
   }
 
-  const std::string& code_of(const Operation& operation) const {
-    return spelling_ == Spelling::without_ptx && !operation.without_ptx.empty() ? operation.without_ptx
-                                                                                : operation.code;
+  const std::string& spelling_of(const Operation& operation) const {
+    return spelling_ == Spelling::for_cpu && !operation.without_ptx.empty() ? operation.without_ptx : operation.code;
   }
 
   const RandomKernel& kernel_;
   Spelling spelling_;
-  std::set<std::string>& variables_;
   std::vector<std::string> uses_;  // how each value is written as an operand
   std::vector<std::string> parameters_;
   std::string body_;
@@ -105,15 +100,40 @@ class KernelWriter {
 
 }  // namespace
 
-std::string source_of(std::span<const RandomKernel> kernels, Spelling spelling) {
-  std::set<std::string> variables;
-  std::string text;
-  for (std::size_t n = 0; n < kernels.size(); ++n)
-    text += KernelWriter(kernels[n], spelling, variables).write(kernel_name(n));
-  return "#include <cstdint>\n" + join({variables.begin(), variables.end()}, "") + text;
-}
+std::string code_of(const RandomKernel& kernel) { return KernelWriter(kernel, Spelling::as_generated).write(); }
 
-std::string kernel_name(std::size_t index) { return fmt::format("k{}", index); }
+GeneratedKernel written(const RandomKernel& kernel) {
+  using enum KernelData::Role;
+  const auto threads = static_cast<std::uint32_t>(kernel.threads());
+  const std::uint32_t block = std::min<std::uint32_t>(threads, hunt_block);
+  GeneratedKernel result{.code = code_of(kernel),
+                         .code_for_cpu = KernelWriter(kernel, Spelling::for_cpu).write(),
+                         .grid = threads / block,
+                         .block = block,
+                         .statements = kernel.statements(),
+                         .shape = kernel.shape(),
+                         .family = kernel.family()};
+  std::vector<Column> columns = kernel.evaluate();
+  for (std::size_t n = 0; n < kernel.values.size(); ++n) {
+    const KernelValue& value = kernel.values[n];
+    if (value.kind >= Kind::lane && !value.is_output) continue;
+    KernelData& data = result.data.emplace_back(KernelData{output, data_name(kernel, n), value.type});
+    if (value.kind == Kind::parameter) {
+      data.role = parameter;
+      data.values = {columns[n][0]};
+    } else if (value.kind == Kind::constant_memory) {
+      data.role = constant_memory;
+      while (data.values.size() < constant_elements)
+        data.values.push_back(columns[n][data.values.size() * hunt_block % threads]);
+      result.declarations.insert(
+          fmt::format("__constant__ {} {}[{}];\n", name_of(value.type), data.name, constant_elements));
+    } else {
+      data.role = value.is_output ? output : input;
+      data.values = std::move(columns[n]);
+    }
+  }
+  return result;
+}
 
 std::string data_name(const RandomKernel& kernel, std::size_t value) {
   const Kind kind = kernel.values[value].kind;
@@ -124,10 +144,6 @@ std::string data_name(const RandomKernel& kernel, std::size_t value) {
       1 + std::count_if(kernel.values.begin(), kernel.values.begin() + static_cast<std::ptrdiff_t>(value), is_alike);
   if (kind == Kind::constant_memory) return fmt::format("x{}_{}", number, name_of(kernel.values[value].type));
   return fmt::format("{}{}", kind >= Kind::plain ? "out" : "x", number);
-}
-
-std::string bits_text(ElementType type, std::uint64_t bits) {
-  return decimal_text(type, reinterpret_cast<const std::byte*>(&bits));
 }
 
 }  // namespace warpcheck

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "hunt/generator/operation.hpp"
+#include "hunt/scalar/operation.hpp"
 
 namespace warpcheck {
 
@@ -52,11 +51,20 @@ struct RandomKernel {
   RandomKernel with_threads(std::size_t first, std::size_t count) const;
   // Returns the ideas of its operations, and whether it changes widths or has branches or loops.
   std::set<std::string> shape() const;
-  // Returns the idea of its first statement, unless that is one of the few from which everything is built.
-  std::optional<std::string> unusual_first_idea() const;
+  std::set<std::string> family() const;
 };
 
 // Returns the same kernel for the same seed and index, on any machine.
 RandomKernel generate_kernel(std::uint64_t seed, std::uint64_t index);
+
+// Returns the kernels that one step of shrinking leads to, the simplest first. Since each step only rearranges
+// operations that are defined for all values, it cannot bring in undefined behaviour.
+std::vector<RandomKernel> simpler_than(const RandomKernel& kernel);
+
+GeneratedKernel written(const RandomKernel& kernel);
+// Returns only the `code` of written(), which costs far less.
+std::string code_of(const RandomKernel& kernel);
+// Returns the name of an input or an output. Kernels share their variables in constant memory, which is small.
+std::string data_name(const RandomKernel& kernel, std::size_t value);
 
 }  // namespace warpcheck

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "hunt/generator/operation.hpp"
+#include "hunt/scalar/operation.hpp"
 #include "runtime/cpu_intrinsics.hpp"
 
 namespace warpcheck {

@@ -4,15 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "model/element_type.hpp"
+#include "hunt/generated_kernel.hpp"
 
 namespace warpcheck {
 
 // The generated kernels run in blocks of one warp.
 inline constexpr std::size_t hunt_block = 32;
-
-// The bits of one value in each thread.
-using Column = std::vector<std::uint64_t>;
 
 // Something that a statement can compute. It is defined for all values of its operands.
 struct Operation {

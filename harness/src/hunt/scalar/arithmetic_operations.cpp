@@ -1,5 +1,5 @@
 // The operations of plain C++, and those that use memory or the warp.
-#include "hunt/generator/operation_table.hpp"
+#include "hunt/scalar/operation_table.hpp"
 
 // The entries are ordinary CUDA C++, with its implicit conversions, and some are always true of an unsigned type.
 #pragma GCC diagnostic ignored "-Wconversion"

@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "hunt/tensor/kernel.hpp"
+
+namespace warpcheck::tensor {
+namespace {
+
+// Each count matters only where those before it are equal.
+std::array<std::size_t, 6> complexity_of(const Kernel& kernel) {
+  std::size_t work = 0;
+  std::size_t in_loop = 0;
+  std::size_t rank = 0;
+  std::size_t oddities = kernel.type + kernel.stages + kernel.rounds + kernel.blocks_per_sm;
+  for (const Step& step : kernel.steps) {
+    work += step.instruction->ordering == Ordering::none ? 1 : 0;
+    in_loop += step.section == Section::loop ? 1 : 0;
+    rank += static_cast<std::size_t>(step.instruction - all_instructions().data());
+    oddities +=
+        step.number + static_cast<std::size_t>(step.guard) + std::ranges::count(step.places, true, &Place::rotates);
+  }
+  return {work, kernel.steps.size(), kernel.columns, in_loop, rank, oddities + (kernel.has_fixed_rounds ? 0 : 1)};
+}
+
+// Drops the steps whose results no step reads.
+void trim(Kernel& kernel) {
+  const auto is_unread = [&](const Step& step) {
+    const auto reads_it = [&](const Step& other) {
+      const auto is_same = [&](const Place& place) {
+        return place.space == step.places[0].space && (place.space == 's' || place.index == step.places[0].index);
+      };
+      return other.instruction->ordering == Ordering::none &&
+             std::any_of(other.places.begin() + (other.instruction->writes() ? 1 : 0), other.places.end(), is_same);
+    };
+    return step.instruction->writes() && std::ranges::none_of(kernel.steps, reads_it);
+  };
+  for (auto step = kernel.steps.begin(); (step = std::ranges::find_if(kernel.steps, is_unread)) != kernel.steps.end();)
+    kernel.steps.erase(step);
+}
+
+class Simplifier {
+ public:
+  explicit Simplifier(const Kernel& kernel) : kernel_(kernel) {}
+
+  std::vector<Kernel> candidates() {
+    drop_steps();
+    offer([](Kernel& kernel) { kernel.columns = 8; });
+    offer([](Kernel& kernel) { kernel.columns = std::max<std::size_t>(8, kernel.columns / 2); });
+    offer([](Kernel& kernel) { kernel.stages = std::max<std::size_t>(1, kernel.stages - 1); });
+    offer([](Kernel& kernel) { kernel.rounds = std::max<std::size_t>(1, kernel.rounds - 1); });
+    offer([](Kernel& kernel) { kernel.has_fixed_rounds = true; });
+    offer([](Kernel& kernel) { kernel.blocks_per_sm = 1; });
+    offer([](Kernel& kernel) { kernel.type = 0; });
+    offer([](Kernel& kernel) {
+      for (Step& step : kernel.steps) step = {step.instruction, step.places, step.number};
+    });
+    offer([](Kernel& kernel) {
+      for (Step& step : kernel.steps) step.number = step.instruction->ordering == Ordering::wait ? step.number : 0;
+    });
+    for (std::size_t n = 0; n < kernel_.steps.size(); ++n) simplify_step(n);
+    std::vector<Kernel> kernels;
+    for (auto& [complexity, kernel] : offers_) kernels.push_back(std::move(kernel));
+    return kernels;
+  }
+
+ private:
+  // Whatever a change makes illegal is mended before the kernel is weighed, so shrinking cannot bring in a race.
+  void offer(const std::function<void(Kernel&)>& change) {
+    Kernel kernel = kernel_;
+    change(kernel);
+    kernel = synchronised(std::move(kernel));
+    const auto complexity = complexity_of(kernel);
+    if (complexity < complexity_of(kernel_) && kernel.output()) offers_.emplace(complexity, std::move(kernel));
+  }
+
+  void drop_steps() {
+    const auto size = std::ssize(kernel_.steps);
+    for (std::ptrdiff_t length = 1; length < size; length *= 3) {
+      for (std::ptrdiff_t first = 0; first < size; first += length) {
+        const auto drop = [&](Kernel& kernel) {
+          kernel.steps.erase(kernel.steps.begin() + first, kernel.steps.begin() + std::min(size, first + length));
+        };
+        offer(drop);
+        offer([&](Kernel& kernel) {
+          drop(kernel);
+          const std::size_t left = kernel.steps.size();
+          trim(kernel);
+          if (kernel.steps.size() == left) kernel = kernel_;
+        });
+      }
+    }
+    offer([](Kernel& kernel) {
+      std::erase_if(kernel.steps, [](const Step& step) { return step.instruction->ordering > Ordering::commit; });
+    });
+  }
+
+  void simplify_step(std::size_t index) {
+    const Step& old = kernel_.steps[index];
+    const auto offer_with = [&](const std::function<void(Step&)>& change) {
+      offer([&](Kernel& kernel) {
+        change(kernel.steps[index]);
+        std::ranges::stable_sort(kernel.steps, {}, &Step::section);
+      });
+    };
+    offer_with([](Step& step) { step.number = 0; });
+    offer_with([](Step& step) { step.guard = Guard::always; });
+    for (std::size_t n = 0; n < old.places.size(); ++n) offer_with([&](Step& step) { step.places[n].rotates = false; });
+    if (old.instruction->ordering != Ordering::none) return;
+    for (const Section section : {Section::before, Section::after})
+      offer_with([&](Step& step) { step = {step.instruction, step.places, step.number, section}; });
+    // The first instruction for some operands is one that every target has.
+    for (std::size_t count = 1; count <= old.places.size(); ++count) {
+      const auto plainest =
+          std::ranges::find(all_instructions(), old.instruction->operands.substr(0, count), &Instruction::operands);
+      if (plainest == all_instructions().end() || plainest->queue != Queue::none || plainest->stride > 1) continue;
+      offer_with([&](Step& step) {
+        step.instruction = &*plainest;
+        step.places.resize(count);
+      });
+    }
+  }
+
+  const Kernel& kernel_;
+  std::multimap<std::array<std::size_t, 6>, Kernel> offers_;
+};
+
+}  // namespace
+
+std::vector<Kernel> simpler_than(const Kernel& kernel) { return Simplifier(kernel).candidates(); }
+
+}  // namespace warpcheck::tensor
