@@ -103,17 +103,12 @@ class Hunt {
     make_folders(request_.folder);
     for (const std::string& line : dropped_) log_notice(line);
     observer_.started(lanes_);
-    std::jthread timer;
-    if (request_.duration) {
-      last_start_ = deadline_after(*request_.duration * (1 - closing_share));
-      timer =
-          std::jthread([end = deadline_after(*request_.duration * (1 + closing_share))](const std::stop_token& over) {
-            std::mutex unshared;
-            std::unique_lock lock(unshared);
-            if (!std::condition_variable_any().wait_until(lock, over, end, [&] { return over.stop_requested(); }))
-              request_stop();
-          });
-    }
+    const std::jthread timer([end = time_at(1 + closing_share)](const std::stop_token& over) {
+      std::mutex unshared;
+      std::unique_lock lock(unshared);
+      if (!std::condition_variable_any().wait_until(lock, over, end, [&] { return over.stop_requested(); }))
+        request_stop();
+    });
     queue_batch(0);
     tasks_.finish();
     outcome_.bugs = bugs_->met();
@@ -122,6 +117,11 @@ class Hunt {
   }
 
  private:
+  Clock::time_point time_at(double share) const {
+    if (!request_.duration) return Clock::time_point::max();
+    return start_ + std::chrono::duration_cast<Clock::duration>(*request_.duration * share);
+  }
+
   void choose_matrix() {
     const Config& config = workload_.config;
     ToolkitChoice toolkits = choose_toolkits(config.toolkits, request_.selection.toolkits, workload_.compilers.builds);
@@ -209,7 +209,7 @@ class Hunt {
     const auto step = [this, batch] {
       const std::uint64_t total = request_.kernels.value_or(std::numeric_limits<std::uint64_t>::max());
       const std::uint64_t size = std::min<std::uint64_t>(hunt_batch, total / sites_.size());
-      if (batch * size >= total || Clock::now() >= last_start_) return;
+      if (batch * size >= total || Clock::now() >= time_at(1 - closing_share)) return;
       queue_batch(batch + 1);
       hunt_in_batch(batch * size, std::min((batch + 1) * size, total), sites_[batch % sites_.size()]);
     };
@@ -275,6 +275,7 @@ class Hunt {
 
   const HuntRequest& request_;
   const HuntObserver& observer_;
+  const Clock::time_point start_ = Clock::now();
   Workload workload_;
   std::optional<GpuPool> pool_;
   CompilerSlots slots_{request_.jobs};
@@ -284,7 +285,6 @@ class Hunt {
   std::optional<BugList> bugs_;
   std::mutex mutex_;
   HuntOutcome outcome_;
-  Clock::time_point last_start_ = Clock::time_point::max();
   WorkQueue tasks_{request_.jobs};  // last, so that its threads end first
 };
 
