@@ -16,6 +16,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from io import FileIO  # A test may have replaced open().
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 FOLDER = os.path.dirname(__file__)
@@ -163,7 +164,8 @@ def watch_cupy(compiler: Any) -> None:
     ptx_of: dict[bytes, str] = {}
     around(compiler, "_compile_module_with_cache", load)
     if ORDERS["notes"]:
-        compiler.function.Module = Module
+        # The rest of CuPy, which is still being imported, insists on the original class.
+        compiler.function = SimpleNamespace(**{**vars(compiler.function), "Module": Module})
     if ORDERS["captured"]:
         around(compiler._NVRTCProgram, "compile", compile_and_keep_ptx)
 

@@ -28,13 +28,17 @@ BugList::BugList(const std::vector<Case>& cases, const std::vector<Result>& lane
 }
 
 Bug* BugList::explaining(const std::set<std::string>& shape, bool (*is_fit)(const Bug&)) {
-  const auto kind_of = [](const std::set<std::string>& ideas) {
-    return std::pair(ideas.contains(std::string(name_of(Cause::build))), ideas.contains("tensor"));
+  const auto is_crash = [](const std::set<std::string>& ideas) {
+    return ideas.contains(std::string(name_of(Cause::build)));
+  };
+  // Most bugs of tensor kernels share an instruction, so a part of a shape says little there.
+  const auto explains = [&](const Bug& bug) {
+    if (shape.contains("tensor")) return shape == bug.shape;
+    return std::ranges::includes(shape, bug.shape) && is_crash(shape) == is_crash(bug.shape);
   };
   Bug* best = nullptr;
   for (Bug& bug : bugs_) {
-    const bool fits = is_fit(bug) && std::ranges::includes(shape, bug.shape) && kind_of(shape) == kind_of(bug.shape);
-    if (fits && (best == nullptr || bug.shape.size() > best->shape.size())) best = &bug;
+    if (is_fit(bug) && explains(bug) && (best == nullptr || bug.shape.size() > best->shape.size())) best = &bug;
   }
   return best;
 }

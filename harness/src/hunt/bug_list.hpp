@@ -22,8 +22,8 @@ struct Bug {
   bool is_confirmed() const { return !known_as.empty() || (finding && finding->doubt.empty()); }
 };
 
-// Groups failures by their shapes. A failure belongs to a bug if it has all the ideas of that bug's shape. The class is
-// thread-safe.
+// Groups failures by their shapes. A failure belongs to a bug if it has all the ideas of that bug's shape, and for a
+// tensor kernel no others. The class is thread-safe.
 class BugList {
  public:
   // Notes the shapes of those cases that are expected to fail on one of the lanes, or that have no `known` at all.

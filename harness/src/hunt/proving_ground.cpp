@@ -68,8 +68,12 @@ void locate(KernelFailure& failure, const Execution& execution) {
   }
 }
 
-// Returns nullopt if the compiler crashes or hangs.
-std::optional<SharedModule> compiled(std::span<const GeneratedKernel> kernels, const ProvingGround& ground) {
+struct Compiled {
+  std::optional<SharedModule> module;
+  bool lacks_registers = false;  // if there is no module otherwise, the compiler has crashed or hung
+};
+
+Compiled compiled(std::span<const GeneratedKernel> kernels, const ProvingGround& ground) {
   ground.slots->free.acquire();
   const std::unique_ptr<CompilerSlots, void (*)(CompilerSlots*)> slot(ground.slots,
                                                                       [](auto* slots) { slots->free.release(); });
@@ -82,12 +86,14 @@ std::optional<SharedModule> compiled(std::span<const GeneratedKernel> kernels, c
   if (!is_cubin) words.emplace_back("--no-compress");
   compilation.run(std::move(words));
   BuildOutput made = compilation.finish({"image"});
-  if (made.compiler_crashed) return std::nullopt;
+  if (made.compiler_crashed) return {};
+  // The generator cannot know how few registers ptxas can do with.
+  if (made.failure != Cause::none && contains(made.log, "register target")) return {{}, true};
   if (made.failure != Cause::none)
     throw HostError(
         fmt::format("toolkit {} refuses the generated kernels:\n{}", ground.toolkit->name, shorten(made.log, 2000)));
   // Each execution sets the variables that it reads, so one load serves them all.
-  return SharedModule{digest_of(made.files.at("image")), Module{{std::move(made.files.at("image"))}}, false};
+  return {SharedModule{digest_of(made.files.at("image")), Module{{std::move(made.files.at("image"))}}, false}};
 }
 
 Verdict execute(Station& station, const SharedModule& module, const Execution& execution) {
@@ -121,23 +127,25 @@ bool run_each(std::span<const GeneratedKernel> kernels, const SharedModule& modu
   return true;
 }
 
-// A batch that crashes the compiler is cut into pieces, which are compiled side by side.
-std::vector<KernelFailure> failures_in(std::span<const GeneratedKernel> kernels,
-                                       const std::optional<SharedModule>& module, const ProvingGround& ground,
-                                       std::optional<Cause> sought) {
+// A batch that does not compile is cut into pieces, which are compiled side by side.
+std::vector<KernelFailure> failures_in(std::span<const GeneratedKernel> kernels, const Compiled& build,
+                                       const ProvingGround& ground, std::optional<Cause> sought) {
   std::vector<KernelFailure> failures;
-  if (module && (ground.gpu == nullptr || run_each(kernels, *module, ground, sought, failures))) return failures;
-  if (kernels.size() == 1)
-    return sought.value_or(Cause::build) == Cause::build ? std::vector{KernelFailure{0, Cause::build}} : failures;
+  if (build.module && (ground.gpu == nullptr || run_each(kernels, *build.module, ground, sought, failures)))
+    return failures;
+  if (kernels.size() == 1) {
+    if (!build.lacks_registers && sought.value_or(Cause::build) == Cause::build) failures.push_back({0, Cause::build});
+    return failures;
+  }
 
   const std::size_t count = std::clamp<std::size_t>(ground.slots->count, 2, kernels.size());
   const auto start = [&](std::size_t piece) { return kernels.size() * piece / count; };
   const auto piece = [&](std::size_t n) { return kernels.subspan(start(n), start(n + 1) - start(n)); };
-  std::vector<std::future<std::optional<SharedModule>>> modules;
+  std::vector<std::future<Compiled>> builds;
   for (std::size_t n = 0; n < count; ++n)
-    modules.push_back(std::async(std::launch::async, compiled, piece(n), std::cref(ground)));
+    builds.push_back(std::async(std::launch::async, compiled, piece(n), std::cref(ground)));
   for (std::size_t n = 0; n < count && (!sought || failures.empty()); ++n) {
-    for (const KernelFailure& failure : failures_in(piece(n), modules[n].get(), ground, sought))
+    for (const KernelFailure& failure : failures_in(piece(n), builds[n].get(), ground, sought))
       failures.emplace_back(failure).kernel += start(n);
   }
   return failures;

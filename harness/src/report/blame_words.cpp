@@ -189,6 +189,9 @@ std::string blame_sentence(const LaneHistory& history, const BlameGroup& group, 
     clauses.push_back(fmt::format("fails {}{}, and no factor stands out", how_often, spread_words(group)));
   } else if (group.passes.empty()) {
     clauses.push_back(fmt::format("fails in every lane{}, so no factor stands out", spread_words(group)));
+  } else if (const FactorValues good = values_of(group.passes, Factor::toolkit);
+             !good.empty() && values_of(group.failures, Factor::toolkit).empty()) {
+    clauses.push_back("fails as it is installed; passes with toolkit " + listed({good.begin(), good.end()}, 4));
   } else {
     clauses.emplace_back("fails, but nothing recorded tells the failures from the passes");
   }

@@ -93,6 +93,7 @@ void RunSummary::add(const Result& result) {
   }
   group.cases.insert(result.case_name);
   if (!result.toolkit.empty()) group.toolkits.insert(result.toolkit);
+  group.has_no_toolkit |= result.toolkit.empty() && !result.cc.empty();
   if (!result.arch.empty()) group.archs.insert(result.arch);
   if (!result.device.empty()) group.devices.insert(result.device);
   if (!result.driver.empty()) group.drivers.insert(result.driver);
@@ -107,7 +108,8 @@ std::string RunSummary::group_text(const Group& group, const Style& style) const
     return fmt::format("{}  {}: {}\n  {}\n", verdict, counted(group.results, "result"), cases, style.dim(reason));
   }
   std::vector<std::string> where;
-  if (!group.toolkits.empty()) where.push_back("toolkit " + some_of(group.toolkits, 12));
+  if (!group.toolkits.empty())
+    where.push_back("toolkit " + some_of(group.toolkits, 12) + (group.has_no_toolkit ? ", and as installed" : ""));
   if (!group.archs.empty()) where.push_back(some_of(group.archs, 6));
   if (has_named_driver_ && !group.drivers.empty()) where.push_back("driver " + some_of(group.drivers, 6));
   if (group.devices.size() == 1)

@@ -27,6 +27,7 @@ class RunSummary {
     std::uint64_t results = 0;
     Names cases;
     Names toolkits;
+    bool has_no_toolkit = false;  // in some lane on a GPU
     Names archs;
     std::set<std::string> devices;
     Names drivers;

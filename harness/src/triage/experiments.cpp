@@ -133,14 +133,19 @@ class Experimenter {
     }
     const int count = lane_.device && failure_.cause != Cause::timeout ? fresh_processes : 1;
     bool failed = false;
-    for (int n = 1; n <= count; ++n) {
-      if (lane_.device) laboratory_.lease(*lane_.device).station().stop_worker();
-      const Result result =
-          lane_.sanitizer && lane_.sanitizer->tool.empty() ? result_under_each_tool() : result_of(lane_);
+    int done = 0;
+    const auto note = [&](const Result& result) {
       if (is_failure(result.status) && !std::exchange(failed, true)) failure_ = result;
-      const std::string title = count == 1 ? "again" : fmt::format("in a fresh process, {} of {}", n, count);
+      const std::string title = count == 1 ? "again" : fmt::format("in a fresh process, {} of {}", done + 1, count);
       add(judged({Experiment::again, title}, result));
+      ++done;
+    };
+    while (done < count && !(failed && lane_.instance.is_external())) {
+      if (lane_.device) laboratory_.lease(*lane_.device).station().stop_worker();
+      note(lane_.sanitizer && lane_.sanitizer->tool.empty() ? result_under_each_tool() : result_of(lane_));
     }
+    for (const auto& results : laboratory_.run_each(std::vector(count - done, lane_), failure_))
+      note(result_like(failure_, results));
     return failed;
   }
 
@@ -254,10 +259,7 @@ class Experimenter {
       untried.detail = error.what();
       return add(std::move(untried));
     }
-    for (const std::string& tool : sanitizer_tools) {
-      sanitizer.tool = tool;
-      add(try_gpu_sanitizer(sanitizer, lane_, laboratory_));
-    }
+    try_gpu_sanitizers(sanitizer, lane_, failure_, laboratory_, add_);
   }
 
   // Returns the arch that the GPU loads from the lane's build, or the build's last arch if there is no GPU.

@@ -7,6 +7,7 @@
 
 #include "cpu/execution/cpu_device.hpp"
 #include "model/driver_word.hpp"
+#include "model/failure_pattern.hpp"
 #include "model/flag.hpp"
 #include "model/lane_key.hpp"
 #include "suites/framework.hpp"
@@ -14,6 +15,7 @@
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
+#include "triage/trial.hpp"
 #include "worker/driver_search.hpp"
 
 namespace warpcheck {
@@ -29,6 +31,20 @@ Selection selection_to_open(const Config& config, Selection selection) {
     if (std::ranges::none_of(selection.drivers, means_it)) selection.drivers.push_back(release);
   }
   return selection;
+}
+
+constexpr unsigned most_side_by_side = 8;
+
+// The runs of a project would wait for one another's builds.
+bool may_share(const Case& instance, const std::optional<DeviceInfo>& gpu) {
+  return !instance.needs_build() && instance.program->parallel != 1U && instance.program->gpus == 1 && gpu &&
+         !gpu->is_cpu() && !gpu->is_exclusive;
+}
+
+bool is_as_expected(const Result& result, const Result& failure) {
+  if (result.status == Status::pass || result.status == Status::skip) return true;
+  return result.status == Status::fail && result.cause == failure.cause &&
+         common_pattern(failure_pattern(result.detail), failure_pattern(failure.detail));
 }
 
 }  // namespace
@@ -192,20 +208,48 @@ std::vector<Result> Laboratory::run_chosen_in_their_suites() {
 }
 
 std::vector<Result> Laboratory::run(const Variant& variant, ProductSource* products) {
+  GpuPool no_devices;
+  GpuPool& pool = !variant.device ? no_devices : variant.device->is_cpu() ? cpu_pool_ : pool_;
+  return run_in(pool, variant, products != nullptr ? *products : *workload_.products);
+}
+
+std::vector<std::vector<Result>> Laboratory::run_each(const std::vector<Variant>& variants, const Result& failure) {
+  std::vector<std::vector<Result>> all(variants.size());
+  const Case* as_written = case_behind(failure.id(), workload_.cases);
+  const bool shares = variants.size() > 1 && !is_disturbed_by_sharing_ && failure.cause != Cause::timeout &&
+                      as_written != nullptr && may_share(*as_written, variants[0].device);
+  if (shares) {
+    const DeviceInfo& gpu = *variants[0].device;
+    const Lease whole = lease(gpu);
+    whole.clear_gpu();
+    const auto run_one = [&](std::size_t n, unsigned) {
+      GpuPool own({gpu});
+      own.acquire(gpu, Needs::worker).station().confirmed_failures = whole.station().confirmed_failures;
+      all[n] = run_in(own, variants[n], *workload_.products);
+    };
+    parallel_for(variants.size(), run_one, std::min(core_count(), most_side_by_side));
+  }
+  for (std::size_t n = 0; n < variants.size(); ++n) {
+    if (shares && is_as_expected(result_like(failure, all[n]), failure)) continue;
+    all[n] = run(variants[n]);
+    is_disturbed_by_sharing_ |= shares && is_as_expected(result_like(failure, all[n]), failure);
+  }
+  return all;
+}
+
+std::vector<Result> Laboratory::run_in(GpuPool& pool, const Variant& variant, ProductSource& products) {
   Case instance = variant.instance;
   instance.archs = {variant.target};
   if (instance.program) instance.program->chosen_tests.clear();
   Matrix matrix;
   if (variant.toolkit != nullptr) matrix.toolkits = {*variant.toolkit};
-  GpuPool no_devices;
-  GpuPool& pool = !variant.device ? no_devices : variant.device->is_cpu() ? cpu_pool_ : pool_;
   const auto is_its_lane = [&](const Result& lane) {
     return lane.device.empty() || Slot::of(lane).is_on(*variant.device);
   };
   const Toolkit* given =
       instance.needs_build() ? nullptr : instance.program->jit_experiment.value_or(JitExperiment()).toolkit;
   std::vector<Result> results =
-      collect({std::move(instance)}, matrix, products != nullptr ? *products : *workload_.products, pool,
+      collect({std::move(instance)}, matrix, products, pool,
               {.is_wanted = is_its_lane,
                .tests_wanted = [&](const Result&) { return TestChoice{.only = variant.tests}; },
                .sanitizer = variant.sanitizer});

@@ -68,6 +68,9 @@ class Laboratory {
   // Runs the variant and returns its result, or one for each test inside a program, in the order in which they ended. A
   // non-null `products` supplies the builds instead of the usual compilers.
   std::vector<Result> run(const Variant& variant, ProductSource* products = nullptr);
+  // Returns what run() gives for each variant of one failing lane. Starting takes most of a command's time, so its runs
+  // share the GPU. One that neither passes nor shows that very failure is made again alone.
+  std::vector<std::vector<Result>> run_each(const std::vector<Variant>& variants, const Result& failure);
   // Compiles the variants in parallel, so that run() finds their builds in the cache.
   void build_ahead(const std::vector<Variant>& variants);
 
@@ -79,6 +82,7 @@ class Laboratory {
  private:
   bool is_usual_driver(const std::string& driver_name) const;
   std::vector<Result> run_in_chosen_lanes(std::vector<Case> cases);
+  std::vector<Result> run_in(GpuPool& pool, const Variant& variant, ProductSource& products);
   std::vector<Result> collect(std::vector<Case> cases, const Matrix& matrix, ProductSource& products, GpuPool& pool,
                               const RunOptions& options);
 
@@ -86,6 +90,7 @@ class Laboratory {
   GpuPool pool_;
   std::vector<std::string> usual_drivers_;  // those that `run` would take with these flags
   std::optional<ToolkitChoice> all_toolkits_;
+  bool is_disturbed_by_sharing_ = false;
   GpuPool cpu_pool_{{}, {.devices = {std::string(cpu_device)}}};
 };
 

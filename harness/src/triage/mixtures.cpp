@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "support/text.hpp"
@@ -21,35 +22,49 @@ Names try_mixtures(std::string_view part, const fs::path& good, const Variant& l
                    Laboratory& laboratory, const AddTrial& add) {
   Names all;
   std::map<Names, Answer> answers;
-  const auto answer_with = [&](const Names& kept) {
-    if (answers.contains(kept)) return answers.at(kept);
-    const TempFolder notes;
-    const Mixture mixture{notes.path(), good, kept};
-    Variant variant = lane;
-    if (part == mixing_kernels) variant.jit().kernels = mixture;
-    if (part == mixing_files) variant.instance.program->source_mixture = mixture;
-    const Result result = result_like(failure, laboratory.run(variant));
-    if (kept.empty()) all = names_noted_in(notes.path());
-    // A project that has chosen its own compiler lists nothing.
-    if (all.empty()) return Answer::not_tried;
-    const std::string title = kept.empty() ? fmt::format("the good compiler for {}", counted(all.size(), part))
-                                           : "this one for " + words_for(kept, part);
-    const Trial trial =
-        answered({.experiment = Experiment::mixture, .title = title, .setting = std::string(part), .names = kept},
-                 result, failure);
-    add(trial);
-    return answers[kept] = trial.answer;
+  const auto try_each = [&](std::vector<Names> choices) {
+    std::erase_if(choices, [&](const Names& kept) { return answers.contains(kept); });
+    const std::vector<TempFolder> notes(choices.size());
+    std::vector<Variant> variants(choices.size(), lane);
+    for (std::size_t n = 0; n < choices.size(); ++n) {
+      const Mixture mixture{notes[n].path(), good, choices[n]};
+      if (part == mixing_kernels) variants[n].jit().kernels = mixture;
+      if (part == mixing_files) variants[n].instance.program->source_mixture = mixture;
+    }
+    const auto results = laboratory.run_each(variants, failure);
+    for (std::size_t n = 0; n < choices.size(); ++n) {
+      const Names& kept = choices[n];
+      if (kept.empty()) all = names_noted_in(notes[n].path());
+      // A project that has chosen its own compiler lists nothing.
+      if (all.empty()) return;
+      const std::string title = kept.empty()      ? fmt::format("the good compiler for {}", counted(all.size(), part))
+                                : kept.size() > 3 ? fmt::format("this one for {} of them", kept.size())
+                                                  : "this one for " + words_for(kept, part);
+      const Trial trial =
+          answered({.experiment = Experiment::mixture, .title = title, .setting = std::string(part), .names = kept},
+                   result_like(failure, results[n]), failure);
+      add(trial);
+      answers[kept] = trial.answer;
+    }
   };
-  const auto fails_with = [&](const Names& kept) { return answer_with(kept) == Answer::wrong; };
-  if (answer_with({}) != Answer::right) return {};
+  const auto fails_with = [&](const Names& kept) {
+    try_each({kept});
+    return answers.at(kept) == Answer::wrong;
+  };
+  try_each({Names()});
+  if (all.empty() || answers.at({}) != Answer::right) return {};
 
-  // One culprit is by far the likeliest, and a half that is right then convicts the other without a try.
-  Names suspects = all;
-  while (suspects.size() > 1) {
-    const Names second(suspects.begin() + std::ssize(suspects) / 2, suspects.end());
-    suspects.resize(suspects.size() / 2);
-    if (fails_with(second)) suspects = second;
+  // One culprit is by far the likeliest. Each of these halves tells one bit of its number, and needs no other's answer.
+  std::vector<Names> halves(std::bit_width(all.size() - 1));
+  for (std::size_t bit = 0; bit < halves.size(); ++bit) {
+    for (std::size_t n = 0; n < all.size(); ++n) {
+      if ((n >> bit & 1) != 0) halves[bit].push_back(all[n]);
+    }
   }
+  try_each(halves);
+  std::size_t culprit = 0;
+  for (std::size_t bit = 0; bit < halves.size(); ++bit) culprit += fails_with(halves[bit]) ? std::size_t{1} << bit : 0;
+  Names suspects{all[std::min(culprit, all.size() - 1)]};
   if (!fails_with(suspects) && fails_with(all)) suspects = needed_among(all, fails_with);
   return fails_with(suspects) ? suspects : Names();
 }

@@ -45,6 +45,9 @@ TEST(BugList, ACaseExplainsAFailureOnlyWhereItIsKnownToFail) {
   EXPECT_TRUE(is_new_with("13.0", {"extreme"}));
   EXPECT_TRUE(is_new_with("13.0", {"build", "extreme", "negate"}));
   EXPECT_TRUE(is_new_with("13.5", {"extreme", "negate"}));
+  old_bug.tags = {"shape:tensor+wgmma"};
+  EXPECT_FALSE(is_new_with("13.0", {"tensor", "wgmma"}));
+  EXPECT_TRUE(is_new_with("13.0", {"pending", "tensor", "wgmma"}));
 }
 
 // Returns a kernel in which the first operation of each idea on `int` takes the result of the one before.
@@ -131,6 +134,18 @@ TEST_F(Hunting, WhatWasAskedForAndNotTriedIsNamed) {
   const kit::Outcome late = warpcheck({"hunt", "--for", "1s", "--toolkit", "./slow"});
   EXPECT_EQ(late.exit_code, 3);
   EXPECT_THAT(late.errors, HasSubstr("tried no kernel with toolkit"));
+}
+
+TEST_F(Hunting, AKernelWithTooFewRegistersIsNeitherABugNorTheEnd) {
+  write("tight/bin/nvcc", fmt::format(R"sh(#!/bin/sh
+case "$*" in *kernels.cu*) echo 'ptxas fatal : Compile the program with a higher register target'; exit 255 ;; esac
+exec '{}' "$@"
+)sh",
+                                      (kit::toolkit_folder() / "bin/nvcc").string()));
+  fs::permissions(path() / "tight/bin/nvcc", fs::perms::owner_all);
+  const kit::Outcome outcome =
+      warpcheck({"hunt", "--kernels", "3", "--only", "tensor", "--arch", "sm_90", "--toolkit", "./tight"});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
 }
 
 // The fake GPU runs no generated kernel, so each fails there, with or without optimisation.

@@ -27,8 +27,10 @@ class Jit : public CmakeProjects {
     environment["WARPCHECK_SANITIZER"] = "missing";
     write("t.py", R"(from triton.compiler.compiler import CompiledKernel
 from triton.runtime.driver import Tensor
+from cupy.cuda import compiler
 def test_idle(): pass
 def test_copies():
+    assert compiler.extension.Module is object
     kernels = {name: CompiledKernel(name) for name in ["a", "b", "copy", "slow", "z"]}
     for name in ["slow", "copy"]:
         out = Tensor(0)
@@ -73,7 +75,9 @@ TEST_F(Jit, EachToolkitHasItsVerdictsAndItsOwnExcuses) {
       << outcome;
   EXPECT_EQ(lanes_of(outcome, "t.test_idle"), (Verdicts{{"", "pass"}, {"bad", "pass"}, {"good", "pass"}}));
   EXPECT_THAT(warpcheck({"export"}).output, HasSubstr(R"("ptxas":"99.1.5")"));
-  EXPECT_THAT(warpcheck({"blame", "u::t.test_copies"}).output, HasSubstr("99.1.5"));
+  EXPECT_THAT(warpcheck({"blame", "u::t.test_copies"}).output,
+              testing::AllOf(HasSubstr("fails with toolkit 99.1.5"), HasSubstr("fails as it is installed")));
+  EXPECT_THAT(outcome.output, HasSubstr("toolkit bad, and as installed"));
 
   const auto verdict = triage({"u::t.test_copies", "--toolkit", "bad"});
   EXPECT_THAT(verdict["summary"].get<std::string>(),
@@ -100,7 +104,6 @@ TEST_F(Jit, AToolkitThatMadeNoCodeHasCheckedNothing) {
   EXPECT_EQ(idle.exit_code, 3);
 
   write("t.py", tests + R"(def test_cupy():
-    from cupy.cuda import compiler
     try: compiler._compile_module_with_cache("")
     except Exception: pass
 def test_both():

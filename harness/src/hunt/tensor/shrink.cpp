@@ -17,8 +17,8 @@ std::array<std::size_t, 6> complexity_of(const Kernel& kernel) {
     work += step.instruction->ordering == Ordering::none ? 1 : 0;
     in_loop += step.section == Section::loop ? 1 : 0;
     rank += static_cast<std::size_t>(step.instruction - all_instructions().data());
-    oddities +=
-        step.number + static_cast<std::size_t>(step.guard) + std::ranges::count(step.places, true, &Place::rotates);
+    oddities += step.number + static_cast<std::size_t>(step.guard);
+    for (const Place& place : step.places) oddities += place.index + (place.rotates ? 1 : 0);
   }
   return {work, kernel.steps.size(), kernel.columns, in_loop, rank, oddities + (kernel.has_fixed_rounds ? 0 : 1)};
 }
@@ -105,7 +105,10 @@ class Simplifier {
     };
     offer_with([](Step& step) { step.number = 0; });
     offer_with([](Step& step) { step.guard = Guard::always; });
-    for (std::size_t n = 0; n < old.places.size(); ++n) offer_with([&](Step& step) { step.places[n].rotates = false; });
+    for (std::size_t n = 0; n < old.places.size(); ++n) {
+      offer_with([&](Step& step) { step.places[n].rotates = false; });
+      offer_with([&](Step& step) { step.places[n].index = 0; });
+    }
     if (old.instruction->ordering != Ordering::none) return;
     for (const Section section : {Section::before, Section::after})
       offer_with([&](Step& step) { step = {step.instruction, step.places, step.number, section}; });
