@@ -218,7 +218,7 @@ class Hunt {
 
   void hunt_in_batch(std::uint64_t first, std::uint64_t end, Site& site) {
     std::vector<RandomKernel> scalar_kernels;
-    std::vector<tensor::Kernel> tensor_kernels;
+    std::vector<tensor::TensorKernel> tensor_kernels;
     for (std::uint64_t index = first; index < end; ++index) {
       if (request_.generators == Generators::tensor ||
           (request_.generators == Generators::both && index % 2 == 1 && site.features.cc >= tensor::Features().cc)) {

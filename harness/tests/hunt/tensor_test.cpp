@@ -63,7 +63,7 @@ TEST(TensorKernels, EveryInstructionCompilesWhereItIsAllowed) {
     std::set<std::pair<const Instruction*, std::size_t>> met;
     std::vector<GeneratedKernel> kernels;
     for (std::uint64_t index = 0; index < 200; ++index) {
-      const Kernel kernel = generate_kernel(1, index, features);
+      const TensorKernel kernel = generate_kernel(1, index, features);
       const std::size_t before = met.size();
       for (const Step& it : kernel.steps)
         met.emplace(it.instruction, contains(it.instruction->idea, "mma") ? kernel.type : 0);
@@ -78,17 +78,17 @@ TEST(TensorKernels, EveryInstructionCompilesWhereItIsAllowed) {
   }
 }
 
-bool copies_from_a_bulk_load(const Kernel& kernel) {
+bool copies_from_a_bulk_load(const TensorKernel& kernel) {
   return std::ranges::includes(written(kernel).shape, std::set<std::string>{"bulk-copy", "ldmatrix"});
 }
 
 TEST(TensorKernels, ShrinkToAFewStepsThatAreStillLegal) {
-  const auto first_failing = [](std::span<const Kernel> candidates) {
+  const auto first_failing = [](std::span<const TensorKernel> candidates) {
     const auto found = std::ranges::find_if(candidates, copies_from_a_bulk_load);
     return found == candidates.end() ? std::nullopt : std::optional<std::size_t>(found - candidates.begin());
   };
   for (std::uint64_t index = 0, met = 0; met < 5; ++index) {
-    Kernel kernel = generate_kernel(2, index, hopper);
+    TensorKernel kernel = generate_kernel(2, index, hopper);
     if (!copies_from_a_bulk_load(kernel)) continue;
     ++met;
     while (auto simpler = shrunk_once(kernel, first_failing)) kernel = *simpler;

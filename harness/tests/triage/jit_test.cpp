@@ -77,7 +77,7 @@ TEST_F(Jit, EachToolkitHasItsVerdictsAndItsOwnExcuses) {
   EXPECT_THAT(warpcheck({"export"}).output, HasSubstr(R"("ptxas":"99.1.5")"));
   EXPECT_THAT(warpcheck({"blame", "u::t.test_copies"}).output,
               testing::AllOf(HasSubstr("fails with toolkit 99.1.5"), HasSubstr("fails as it is installed")));
-  EXPECT_THAT(outcome.output, HasSubstr("toolkit bad, and as installed"));
+  EXPECT_THAT(warpcheck({"run"}).output, HasSubstr("toolkit bad, and as installed"));
 
   const auto verdict = triage({"u::t.test_copies", "--toolkit", "bad"});
   EXPECT_THAT(verdict["summary"].get<std::string>(),

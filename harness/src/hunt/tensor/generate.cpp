@@ -13,7 +13,7 @@ class Generator : Dice {
  public:
   Generator(const Dice& dice, const Features& features) : Dice(dice), features_(features) {}
 
-  Kernel generate() {
+  TensorKernel generate() {
     while (true) {
       choose_mix();
       add_steps();
@@ -50,7 +50,7 @@ class Generator : Dice {
     }
   }
 
-  void add(const Instruction& instruction, Section section, std::optional<Place> first = {}) {
+  void add(const Instruction& instruction, Section section, std::optional<Storage> first = {}) {
     Step step{&instruction, {}, below(instruction.ordering == Ordering::wait ? 3 : numbers), section};
     for (const char letter : instruction.operands) {
       const auto space = static_cast<char>(std::tolower(letter));
@@ -67,7 +67,7 @@ class Generator : Dice {
   }
 
   // Adds a step that has the place as its only operand, and prefers the instructions of the mix.
-  void add_for(const Place& place, char letter, Section section) {
+  void add_for(const Storage& place, char letter, Section section) {
     const std::string operands(1, letter);
     std::vector<const Instruction*> fitting{&*std::ranges::find(all_instructions(), operands, &Instruction::operands)};
     std::ranges::copy_if(mix_, std::back_inserter(fitting), [&](const Instruction* instruction) {
@@ -94,7 +94,7 @@ class Generator : Dice {
   }
 
   const Features& features_;
-  Kernel kernel_;
+  TensorKernel kernel_;
   std::map<char, std::size_t> counts_;  // of the places of each space
   std::vector<const Instruction*> mix_;
   std::vector<const Instruction*> products_;
@@ -104,7 +104,7 @@ class Generator : Dice {
 
 }  // namespace
 
-Kernel generate_kernel(std::uint64_t seed, std::uint64_t index, const Features& features) {
+TensorKernel generate_kernel(std::uint64_t seed, std::uint64_t index, const Features& features) {
   return Generator({seed, index}, features).generate();
 }
 

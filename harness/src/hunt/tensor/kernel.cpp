@@ -16,15 +16,15 @@ constexpr std::size_t words_per_round = 4 * numbers;
 
 }  // namespace
 
-bool Kernel::has_loop() const { return std::ranges::count(steps, Section::loop, &Step::section) > 0; }
+bool TensorKernel::has_loop() const { return std::ranges::count(steps, Section::loop, &Step::section) > 0; }
 
-std::vector<Event> Kernel::events() const {
+std::vector<Event> TensorKernel::events() const {
   std::vector<Event> events;
   const auto add = [&](Section section, std::size_t round) {
     const std::array passes{true, round > 0, round + 1 < rounds, round % 2 == 1};
     for (std::size_t n = 0; n < steps.size(); ++n) {
       if (steps[n].section != section || !passes.at(static_cast<std::size_t>(steps[n].guard))) continue;
-      for (Place& place : events.emplace_back(Event{n, round, steps[n].places}).places) {
+      for (Storage& place : events.emplace_back(Event{n, round, steps[n].places}).places) {
         if (place.space == 's') place = {'s', (place.index + (place.rotates ? round : 0)) % stages};
       }
     }
@@ -35,7 +35,7 @@ std::vector<Event> Kernel::events() const {
   return events;
 }
 
-Words Kernel::input() const {
+Words TensorKernel::input() const {
   const InputType& element = input_types.at(type);
   Dice dice(input_seed, 0);
   Words words(matrix_words + words_per_round * (most_rounds + 1));
@@ -48,9 +48,9 @@ Words Kernel::input() const {
   return words;
 }
 
-std::optional<Words> Kernel::output() const {
+std::optional<Words> TensorKernel::output() const {
   const Words all_input = input();
-  std::map<Place, Words> values;
+  std::map<Storage, Words> values;
   Words output;
   for (const Event& event : events()) {
     const Step& step = steps[event.step];

@@ -12,12 +12,12 @@ namespace warpcheck::tensor {
 inline constexpr std::size_t most_rounds = 7;
 inline constexpr std::size_t numbers = 8;
 
-struct Place {
+struct Storage {
   char space = 'a';  // as in Instruction::operands
   std::size_t index = 0;
   bool rotates = false;  // a tile that is the next stage in each round
 
-  auto operator<=>(const Place&) const = default;
+  auto operator<=>(const Storage&) const = default;
 };
 
 enum class Section { before, loop, after };
@@ -27,7 +27,7 @@ enum class Guard { always, not_first, not_last, odd };
 
 struct Step {
   const Instruction* instruction = nullptr;
-  std::vector<Place> places;
+  std::vector<Storage> places;
   std::size_t number = 0;  // chooses a window, a variant, or how many groups a wait leaves pending
   Section section = Section::before;
   Guard guard = Guard::always;
@@ -37,10 +37,10 @@ struct Step {
 struct Event {
   std::size_t step = 0;
   std::size_t round = 0;
-  std::vector<Place> places;  // none of which rotates
+  std::vector<Storage> places;  // none of which rotates
 };
 
-struct Kernel {
+struct TensorKernel {
   std::vector<Step> steps;  // in the order of their sections
   std::size_t type = 0;     // in `input_types`
   std::size_t columns = 8;  // of the sums
@@ -66,14 +66,14 @@ struct Features {
 };
 
 // Returns the same kernel for the same arguments, on any machine.
-Kernel generate_kernel(std::uint64_t seed, std::uint64_t index, const Features& features);
+TensorKernel generate_kernel(std::uint64_t seed, std::uint64_t index, const Features& features);
 
 // Adds the commits, waits, fences and barriers without which the PTX manual leaves the kernel undefined.
-Kernel synchronised(Kernel kernel);
+TensorKernel synchronised(TensorKernel kernel);
 
 // Returns the legal kernels that one step of shrinking leads to, the simplest first.
-std::vector<Kernel> simpler_than(const Kernel& kernel);
+std::vector<TensorKernel> simpler_than(const TensorKernel& kernel);
 
-GeneratedKernel written(const Kernel& kernel);
+GeneratedKernel written(const TensorKernel& kernel);
 
 }  // namespace warpcheck::tensor

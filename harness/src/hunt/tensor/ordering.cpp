@@ -9,7 +9,7 @@ namespace warpcheck::tensor {
 namespace {
 
 struct Access {
-  Place place;
+  Storage place;
   bool writes = false;
   Queue queue = Queue::none;
   std::size_t group = 0;  // how many commits its queue had seen before it
@@ -52,7 +52,7 @@ class Tracker {
   }
 
  private:
-  Step step_towards_the_end_of(const Access& access, const Place& as_written) {
+  Step step_towards_the_end_of(const Access& access, const Storage& as_written) {
     Step wait = step_of(Ordering::wait, access.queue);
     if (access.queue == Queue::bulk_loads) {
       wait.places = {as_written};
@@ -63,7 +63,7 @@ class Tracker {
     return wait;
   }
 
-  std::optional<Step> missing_between(const Access& old, const Access& next, const Place& as_written) {
+  std::optional<Step> missing_between(const Access& old, const Access& next, const Storage& as_written) {
     if (old.place != next.place) return std::nullopt;
     // Only the sums may pass from one wgmma to the next unordered. Even to read any other register is an access.
     const bool is_harmless = next.is_in_shared_memory()
@@ -107,7 +107,7 @@ class Tracker {
   std::map<Queue, std::size_t> commits_;
 };
 
-bool add_first_missing_step(Kernel& kernel) {
+bool add_first_missing_step(TensorKernel& kernel) {
   Tracker tracker;
   for (const Event& event : kernel.events()) {
     const auto step = kernel.steps.begin() + static_cast<std::ptrdiff_t>(event.step);
@@ -124,7 +124,7 @@ bool add_first_missing_step(Kernel& kernel) {
 
 }  // namespace
 
-Kernel synchronised(Kernel kernel) {
+TensorKernel synchronised(TensorKernel kernel) {
   while (add_first_missing_step(kernel)) continue;
   return kernel;
 }

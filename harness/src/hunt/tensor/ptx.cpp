@@ -16,7 +16,7 @@ constexpr int executions = 10;
 
 class PtxWriter {
  public:
-  explicit PtxWriter(const Kernel& kernel) : kernel_(kernel), type_(input_types.at(kernel.type)) {}
+  explicit PtxWriter(const TensorKernel& kernel) : kernel_(kernel), type_(input_types.at(kernel.type)) {}
 
   std::string code() const {
     std::string body = opening() + steps_in(Section::before);
@@ -43,14 +43,14 @@ class PtxWriter {
   }
 
  private:
-  std::size_t registers_in(const Place& place) const { return place.space == 'd' ? kernel_.columns / 2 : 4; }
+  std::size_t registers_in(const Storage& place) const { return place.space == 'd' ? kernel_.columns / 2 : 4; }
 
   std::string opening() const {
     std::set<std::string> matrices;
     bool has_mbarriers = false;
     for (const Step& step : kernel_.steps) {
       has_mbarriers |= step.instruction->queue == Queue::bulk_loads;
-      for (const Place& place : step.places) {
+      for (const Storage& place : step.places) {
         if (place.space != 's')
           matrices.insert(fmt::format("{}{}_<{}>, ", place.space, place.index, registers_in(place)));
       }
@@ -80,7 +80,7 @@ class PtxWriter {
   std::string text_of(const Step& step) const {
     std::string text;
     for (std::size_t n = 0; n < step.places.size(); ++n) {
-      const Place& tile = step.places[n];
+      const Storage& tile = step.places[n];
       if (tile.space != 's') continue;
       text += tile.rotates ? fmt::format("add.u32 t, round, {}; rem.u32 t, t, {}; mad.lo.u32 s{}, t, {}, tiles; ",
                                          tile.index, kernel_.stages, n, tile_stride)
@@ -119,7 +119,7 @@ class PtxWriter {
     set("k", step.number);
     set("n", reg);
     for (std::size_t n = 0; n < step.places.size(); ++n) {
-      const Place& place = step.places[n];
+      const Storage& place = step.places[n];
       const auto name = [&](std::size_t number) {
         return fmt::format("{}{}_{}", place.space, place.index, number % registers_in(place));
       };
@@ -132,13 +132,13 @@ class PtxWriter {
     return text;
   }
 
-  const Kernel& kernel_;
+  const TensorKernel& kernel_;
   const InputType& type_;
 };
 
 }  // namespace
 
-GeneratedKernel written(const Kernel& kernel) {
+GeneratedKernel written(const TensorKernel& kernel) {
   using enum KernelData::Role;
   const Words in = kernel.input();
   const Words out = kernel.output().value();
@@ -155,7 +155,7 @@ GeneratedKernel written(const Kernel& kernel) {
   for (const Step& step : kernel.steps) {
     const Instruction& instruction = *step.instruction;
     if (!instruction.idea.empty()) result.shape.insert(instruction.idea);
-    if (!instruction.idea.empty() && std::ranges::count(step.places, 's', &Place::space) > 0)
+    if (!instruction.idea.empty() && std::ranges::count(step.places, 's', &Storage::space) > 0)
       result.family.insert(instruction.idea);
     if (step.section == Section::loop) result.shape.insert("rounds");
     if (step.guard != Guard::always) result.shape.insert("guard");

@@ -8,7 +8,7 @@ namespace warpcheck::tensor {
 namespace {
 
 // Each count matters only where those before it are equal.
-std::array<std::size_t, 6> complexity_of(const Kernel& kernel) {
+std::array<std::size_t, 6> complexity_of(const TensorKernel& kernel) {
   std::size_t work = 0;
   std::size_t in_loop = 0;
   std::size_t rank = 0;
@@ -18,16 +18,16 @@ std::array<std::size_t, 6> complexity_of(const Kernel& kernel) {
     in_loop += step.section == Section::loop ? 1 : 0;
     rank += static_cast<std::size_t>(step.instruction - all_instructions().data());
     oddities += step.number + static_cast<std::size_t>(step.guard);
-    for (const Place& place : step.places) oddities += place.index + (place.rotates ? 1 : 0);
+    for (const Storage& place : step.places) oddities += place.index + (place.rotates ? 1 : 0);
   }
   return {work, kernel.steps.size(), kernel.columns, in_loop, rank, oddities + (kernel.has_fixed_rounds ? 0 : 1)};
 }
 
 // Drops the steps whose results no step reads.
-void trim(Kernel& kernel) {
+void trim(TensorKernel& kernel) {
   const auto is_unread = [&](const Step& step) {
     const auto reads_it = [&](const Step& other) {
-      const auto is_same = [&](const Place& place) {
+      const auto is_same = [&](const Storage& place) {
         return place.space == step.places[0].space && (place.space == 's' || place.index == step.places[0].index);
       };
       return other.instruction->ordering == Ordering::none &&
@@ -41,33 +41,33 @@ void trim(Kernel& kernel) {
 
 class Simplifier {
  public:
-  explicit Simplifier(const Kernel& kernel) : kernel_(kernel) {}
+  explicit Simplifier(const TensorKernel& kernel) : kernel_(kernel) {}
 
-  std::vector<Kernel> candidates() {
+  std::vector<TensorKernel> candidates() {
     drop_steps();
-    offer([](Kernel& kernel) { kernel.columns = 8; });
-    offer([](Kernel& kernel) { kernel.columns = std::max<std::size_t>(8, kernel.columns / 2); });
-    offer([](Kernel& kernel) { kernel.stages = std::max<std::size_t>(1, kernel.stages - 1); });
-    offer([](Kernel& kernel) { kernel.rounds = std::max<std::size_t>(1, kernel.rounds - 1); });
-    offer([](Kernel& kernel) { kernel.has_fixed_rounds = true; });
-    offer([](Kernel& kernel) { kernel.blocks_per_sm = 1; });
-    offer([](Kernel& kernel) { kernel.type = 0; });
-    offer([](Kernel& kernel) {
+    offer([](TensorKernel& kernel) { kernel.columns = 8; });
+    offer([](TensorKernel& kernel) { kernel.columns = std::max<std::size_t>(8, kernel.columns / 2); });
+    offer([](TensorKernel& kernel) { kernel.stages = std::max<std::size_t>(1, kernel.stages - 1); });
+    offer([](TensorKernel& kernel) { kernel.rounds = std::max<std::size_t>(1, kernel.rounds - 1); });
+    offer([](TensorKernel& kernel) { kernel.has_fixed_rounds = true; });
+    offer([](TensorKernel& kernel) { kernel.blocks_per_sm = 1; });
+    offer([](TensorKernel& kernel) { kernel.type = 0; });
+    offer([](TensorKernel& kernel) {
       for (Step& step : kernel.steps) step = {step.instruction, step.places, step.number};
     });
-    offer([](Kernel& kernel) {
+    offer([](TensorKernel& kernel) {
       for (Step& step : kernel.steps) step.number = step.instruction->ordering == Ordering::wait ? step.number : 0;
     });
     for (std::size_t n = 0; n < kernel_.steps.size(); ++n) simplify_step(n);
-    std::vector<Kernel> kernels;
+    std::vector<TensorKernel> kernels;
     for (auto& [complexity, kernel] : offers_) kernels.push_back(std::move(kernel));
     return kernels;
   }
 
  private:
   // Whatever a change makes illegal is mended before the kernel is weighed, so shrinking cannot bring in a race.
-  void offer(const std::function<void(Kernel&)>& change) {
-    Kernel kernel = kernel_;
+  void offer(const std::function<void(TensorKernel&)>& change) {
+    TensorKernel kernel = kernel_;
     change(kernel);
     kernel = synchronised(std::move(kernel));
     const auto complexity = complexity_of(kernel);
@@ -78,11 +78,11 @@ class Simplifier {
     const auto size = std::ssize(kernel_.steps);
     for (std::ptrdiff_t length = 1; length < size; length *= 3) {
       for (std::ptrdiff_t first = 0; first < size; first += length) {
-        const auto drop = [&](Kernel& kernel) {
+        const auto drop = [&](TensorKernel& kernel) {
           kernel.steps.erase(kernel.steps.begin() + first, kernel.steps.begin() + std::min(size, first + length));
         };
         offer(drop);
-        offer([&](Kernel& kernel) {
+        offer([&](TensorKernel& kernel) {
           drop(kernel);
           const std::size_t left = kernel.steps.size();
           trim(kernel);
@@ -90,7 +90,7 @@ class Simplifier {
         });
       }
     }
-    offer([](Kernel& kernel) {
+    offer([](TensorKernel& kernel) {
       std::erase_if(kernel.steps, [](const Step& step) { return step.instruction->ordering > Ordering::commit; });
     });
   }
@@ -98,7 +98,7 @@ class Simplifier {
   void simplify_step(std::size_t index) {
     const Step& old = kernel_.steps[index];
     const auto offer_with = [&](const std::function<void(Step&)>& change) {
-      offer([&](Kernel& kernel) {
+      offer([&](TensorKernel& kernel) {
         change(kernel.steps[index]);
         std::ranges::stable_sort(kernel.steps, {}, &Step::section);
       });
@@ -124,12 +124,12 @@ class Simplifier {
     }
   }
 
-  const Kernel& kernel_;
-  std::multimap<std::array<std::size_t, 6>, Kernel> offers_;
+  const TensorKernel& kernel_;
+  std::multimap<std::array<std::size_t, 6>, TensorKernel> offers_;
 };
 
 }  // namespace
 
-std::vector<Kernel> simpler_than(const Kernel& kernel) { return Simplifier(kernel).candidates(); }
+std::vector<TensorKernel> simpler_than(const TensorKernel& kernel) { return Simplifier(kernel).candidates(); }
 
 }  // namespace warpcheck::tensor
