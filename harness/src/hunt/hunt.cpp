@@ -96,12 +96,15 @@ class Hunt {
     if (request.kernels && *request.kernels < sites_.size())
       throw InputError(
           fmt::format("--kernels must be at least {}, one for each toolkit, target, GPU and driver", sites_.size()));
-    bugs_.emplace(cases_known_to(config, request.folder), lanes_, request.folder);
+    std::vector<Result> all_lanes = lanes_;
+    for (std::size_t n = 0; n < sites_.size(); ++n)
+      all_lanes.emplace_back(lanes_[n]).arch = sites_[n].tensor.target.text();
+    bugs_.emplace(cases_known_to(config, request.folder), all_lanes, request.folder);
   }
 
   HuntOutcome run() {
     make_folders(request_.folder);
-    for (const std::string& line : dropped_) log_notice(line);
+    for (const std::string& line : dropped_) log_notice_once(line);
     observer_.started(lanes_);
     const std::jthread timer([end = time_at(1 + closing_share)](const std::stop_token& over) {
       std::mutex unshared;
@@ -152,6 +155,8 @@ class Hunt {
         dropped_.push_back(fmt::format("Leaving out {}: {}", Slot::of(lane.result).text(), obstacle));
         continue;
       }
+      if (request_.generators == Generators::both && cc < tensor::Features().cc)
+        dropped_.push_back(fmt::format("Leaving out tensor kernels for {}: they need sm_80 or later", target.text()));
       const ProvingGround ground{&toolkit, target,  lane.device,
                                  &*pool_,  &slots_, Seconds(std::min(workload_.config.build_timeout, longest_compile))};
       Site& site = sites_.emplace_back(Site{ground, ground});
@@ -233,7 +238,15 @@ class Hunt {
 
   template <class Kernel>
   void try_kernels(const std::vector<Kernel>& kernels, const ProvingGround& ground, Site& site) {
-    const std::vector<KernelFailure> failures = ground.failures_of(all_written(std::span(kernels)));
+    std::vector<KernelFailure> failures;
+    bool has_met_one = false;
+    try {
+      failures = ground.failures_of(all_written(std::span(kernels)), {}, &has_met_one);
+    } catch (const Interrupted&) {
+      const std::lock_guard lock(mutex_);
+      outcome_.unexamined += has_met_one ? 1 : 0;
+      throw;
+    }
     const std::lock_guard lock(mutex_);
     site.is_reached |= !kernels.empty();
     outcome_.kernels += kernels.size();

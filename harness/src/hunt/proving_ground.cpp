@@ -68,6 +68,9 @@ void locate(KernelFailure& failure, const Execution& execution) {
   }
 }
 
+// The generator cannot know how few registers ptxas can do with.
+bool is_about_registers(std::string_view refusal) { return contains(refusal, "register target"); }
+
 struct Compiled {
   std::optional<SharedModule> module;
   bool lacks_registers = false;  // if there is no module otherwise, the compiler has crashed or hung
@@ -87,8 +90,7 @@ Compiled compiled(std::span<const GeneratedKernel> kernels, const ProvingGround&
   compilation.run(std::move(words));
   BuildOutput made = compilation.finish({"image"});
   if (made.compiler_crashed) return {};
-  // The generator cannot know how few registers ptxas can do with.
-  if (made.failure != Cause::none && contains(made.log, "register target")) return {{}, true};
+  if (made.failure != Cause::none && is_about_registers(made.log)) return {{}, true};
   if (made.failure != Cause::none)
     throw HostError(
         fmt::format("toolkit {} refuses the generated kernels:\n{}", ground.toolkit->name, shorten(made.log, 2000)));
@@ -104,52 +106,67 @@ Verdict execute(Station& station, const SharedModule& module, const Execution& e
   return verdict;
 }
 
-// Returns false if the driver cannot compile the module.
-bool run_each(std::span<const GeneratedKernel> kernels, const SharedModule& module, const ProvingGround& ground,
-              std::optional<Cause> sought, std::vector<KernelFailure>& failures) {
-  const TempFolder dump;
-  std::vector<Execution> executions;
-  for (std::size_t n = 0; n < kernels.size() && sought != Cause::build; ++n) {
-    Execution& execution = executions.emplace_back(execution_of(kernels[n], kernel_name(n)));
-    execution.failure_dump = dump / std::to_string(n);
-    execution.failure_dump_bytes = sought ? 0 : std::numeric_limits<std::uint64_t>::max();
-  }
-  const Lease lease = ground.lease();
-  if (!execute(lease.station(), module,
-               {.mode = Execution::Mode::load, .kernels = {{.symbol = kernel_name(0)}}, .timeout = kernel_timeout})
-           .passed())
-    return false;
-  for (std::size_t n = 0; n < executions.size() && (!sought || failures.empty()); ++n) {
-    const Verdict verdict = execute(lease.station(), module, executions[n]);
-    if (!verdict.passed() && sought.value_or(verdict.cause) == verdict.cause)
-      locate(failures.emplace_back(KernelFailure{n, verdict.cause}), executions[n]);
-  }
-  return true;
-}
+class FailureSearch {
+ public:
+  FailureSearch(const ProvingGround& ground, std::optional<Cause> sought, bool* has_met_one)
+      : ground_(ground), sought_(sought), has_met_one_(has_met_one) {}
 
-// A batch that does not compile is cut into pieces, which are compiled side by side.
-std::vector<KernelFailure> failures_in(std::span<const GeneratedKernel> kernels, const Compiled& build,
-                                       const ProvingGround& ground, std::optional<Cause> sought) {
+  // A batch that does not compile is cut into pieces, which are compiled side by side.
+  void search(std::span<const GeneratedKernel> kernels, std::size_t first, const Compiled& build) {
+    bool lacks_registers = build.lacks_registers;
+    if (build.module) {
+      const Verdict load = ground_.gpu == nullptr ? Verdict::pass() : run_each(kernels, first, *build.module);
+      if (load.passed()) return;
+      lacks_registers = is_about_registers(load.detail);
+    }
+    if (!lacks_registers) note_a_failure();
+    if (kernels.size() == 1) {
+      if (!lacks_registers && sought_.value_or(Cause::build) == Cause::build) failures.push_back({first, Cause::build});
+      return;
+    }
+    const std::size_t count = std::clamp<std::size_t>(ground_.slots->count, 2, kernels.size());
+    const auto start = [&](std::size_t piece) { return kernels.size() * piece / count; };
+    const auto piece = [&](std::size_t n) { return kernels.subspan(start(n), start(n + 1) - start(n)); };
+    std::vector<std::future<Compiled>> builds;
+    for (std::size_t n = 0; n < count; ++n)
+      builds.push_back(std::async(std::launch::async, compiled, piece(n), std::cref(ground_)));
+    for (std::size_t n = 0; n < count && !is_done(); ++n) search(piece(n), first + start(n), builds[n].get());
+  }
+
   std::vector<KernelFailure> failures;
-  if (build.module && (ground.gpu == nullptr || run_each(kernels, *build.module, ground, sought, failures)))
-    return failures;
-  if (kernels.size() == 1) {
-    if (!build.lacks_registers && sought.value_or(Cause::build) == Cause::build) failures.push_back({0, Cause::build});
-    return failures;
+
+ private:
+  bool is_done() const { return sought_ && !failures.empty(); }
+  void note_a_failure() const {
+    if (has_met_one_ != nullptr) *has_met_one_ = true;
   }
 
-  const std::size_t count = std::clamp<std::size_t>(ground.slots->count, 2, kernels.size());
-  const auto start = [&](std::size_t piece) { return kernels.size() * piece / count; };
-  const auto piece = [&](std::size_t n) { return kernels.subspan(start(n), start(n + 1) - start(n)); };
-  std::vector<std::future<Compiled>> builds;
-  for (std::size_t n = 0; n < count; ++n)
-    builds.push_back(std::async(std::launch::async, compiled, piece(n), std::cref(ground)));
-  for (std::size_t n = 0; n < count && (!sought || failures.empty()); ++n) {
-    for (const KernelFailure& failure : failures_in(piece(n), builds[n].get(), ground, sought))
-      failures.emplace_back(failure).kernel += start(n);
+  // Returns the verdict on loading the module, which the driver may have to compile.
+  Verdict run_each(std::span<const GeneratedKernel> kernels, std::size_t first, const SharedModule& module) {
+    const TempFolder dump;
+    std::vector<Execution> executions;
+    for (std::size_t n = 0; n < kernels.size() && sought_ != Cause::build; ++n) {
+      Execution& execution = executions.emplace_back(execution_of(kernels[n], kernel_name(n)));
+      execution.failure_dump = dump / std::to_string(n);
+      execution.failure_dump_bytes = sought_ ? 0 : std::numeric_limits<std::uint64_t>::max();
+    }
+    const Lease lease = ground_.lease();
+    Verdict load =
+        execute(lease.station(), module,
+                {.mode = Execution::Mode::load, .kernels = {{.symbol = kernel_name(0)}}, .timeout = kernel_timeout});
+    for (std::size_t n = 0; load.passed() && n < executions.size() && !is_done(); ++n) {
+      const Verdict verdict = execute(lease.station(), module, executions[n]);
+      if (verdict.passed() || sought_.value_or(verdict.cause) != verdict.cause) continue;
+      note_a_failure();
+      locate(failures.emplace_back(KernelFailure{first + n, verdict.cause}), executions[n]);
+    }
+    return load;
   }
-  return failures;
-}
+
+  const ProvingGround& ground_;
+  std::optional<Cause> sought_;
+  bool* has_met_one_;
+};
 
 }  // namespace
 
@@ -161,8 +178,10 @@ Lease ProvingGround::lease() const {
 }
 
 std::vector<KernelFailure> ProvingGround::failures_of(std::span<const GeneratedKernel> kernels,
-                                                      std::optional<Cause> sought) const {
-  return kernels.empty() ? std::vector<KernelFailure>() : failures_in(kernels, compiled(kernels, *this), *this, sought);
+                                                      std::optional<Cause> sought, bool* has_met_one) const {
+  FailureSearch search(*this, sought, has_met_one);
+  if (!kernels.empty()) search.search(kernels, 0, compiled(kernels, *this));
+  return std::move(search.failures);
 }
 
 }  // namespace warpcheck

@@ -37,9 +37,10 @@ struct ProvingGround {
   Lease lease() const;
 
   // Returns the kernels' failures in order, or only the first with the `sought` cause. Throws a HostError if the GPU is
-  // lost, or if the compiler refuses the source without crashing.
-  std::vector<KernelFailure> failures_of(std::span<const GeneratedKernel> kernels,
-                                         std::optional<Cause> sought = {}) const;
+  // lost, or if the compiler refuses the source without crashing. `has_met_one` is set at the first sign of a failure,
+  // for a caller that may be interrupted before it learns whose that is.
+  std::vector<KernelFailure> failures_of(std::span<const GeneratedKernel> kernels, std::optional<Cause> sought = {},
+                                         bool* has_met_one = nullptr) const;
 };
 
 }  // namespace warpcheck

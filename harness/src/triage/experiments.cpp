@@ -140,9 +140,10 @@ class Experimenter {
       add(judged({Experiment::again, title}, result));
       ++done;
     };
-    while (done < count && !(failed && lane_.instance.is_external())) {
+    const auto lacks_tool = [&] { return lane_.sanitizer && lane_.sanitizer->tool.empty(); };
+    while (done < count && (!failed || !lane_.instance.is_external() || lacks_tool())) {
       if (lane_.device) laboratory_.lease(*lane_.device).station().stop_worker();
-      note(lane_.sanitizer && lane_.sanitizer->tool.empty() ? result_under_each_tool() : result_of(lane_));
+      note(lacks_tool() ? result_under_each_tool() : result_of(lane_));
     }
     for (const auto& results : laboratory_.run_each(std::vector(count - done, lane_), failure_))
       note(result_like(failure_, results));

@@ -7,7 +7,8 @@ namespace {
 
 Verdict sanitizers_verdict_in(const std::vector<Result>& results) {
   for (const Result& result : results) {
-    if (result.cause == Cause::sanitizer || result.cause == Cause::build || result.status == Status::error)
+    if (result.cause == Cause::sanitizer || result.cause == Cause::build || result.status == Status::error ||
+        result.status == Status::skip)
       return {result.status, result.cause, result.detail};
   }
   return Verdict::pass();

@@ -35,14 +35,14 @@ Selection selection_to_open(const Config& config, Selection selection) {
 
 constexpr unsigned most_side_by_side = 8;
 
-// The runs of a project would wait for one another's builds.
+// Only `data` gives each run a folder of its own, and the runs of a project would wait for one another's builds.
 bool may_share(const Case& instance, const std::optional<DeviceInfo>& gpu) {
-  return !instance.needs_build() && instance.program->parallel != 1U && instance.program->gpus == 1 && gpu &&
-         !gpu->is_cpu() && !gpu->is_exclusive;
+  return !instance.needs_build() && instance.program->folder.empty() && instance.program->parallel != 1U &&
+         instance.program->gpus == 1 && gpu && !gpu->is_cpu() && !gpu->is_exclusive;
 }
 
 bool is_as_expected(const Result& result, const Result& failure) {
-  if (result.status == Status::pass || result.status == Status::skip) return true;
+  if (result.status == Status::pass) return true;
   return result.status == Status::fail && result.cause == failure.cause &&
          common_pattern(failure_pattern(result.detail), failure_pattern(failure.detail));
 }

@@ -80,6 +80,15 @@ TEST(BugList, FailuresThatBeginWithOneUnusualOperationAreVariantsOfOneBug) {
 
 class Hunting : public testing::Test, protected kit::Sandbox {
  protected:
+  // Makes the config's toolkit one whose nvcc runs these lines first for each batch.
+  void precede_nvcc_with(std::string_view lines) {
+    write("odd/bin/nvcc",
+          fmt::format("#!/bin/sh\nfor word; do case $word in *kernels.cu) {} ;; esac; done\nexec '{}' \"$@\"\n", lines,
+                      (kit::toolkit_folder() / "bin/nvcc").string()));
+    fs::permissions(path() / "odd/bin/nvcc", fs::perms::owner_all);
+    configure("toolkits: [odd]");
+  }
+
   kit::Outcome hunt(const char* kernels) const {
     return warpcheck({"hunt", "--seed", "5", "--kernels", kernels, "--only", "scalar", "--arch", "sm_90", "--json"});
   }
@@ -127,24 +136,23 @@ TEST_F(Hunting, WhatWasAskedForAndNotTriedIsNamed) {
   EXPECT_EQ(unknown.exit_code, 3);
   EXPECT_THAT(unknown.errors, HasSubstr("tried no kernel with sm_35"));
 
-  write("slow/bin/nvcc",
-        fmt::format("#!/bin/sh\ncase \"$*\" in *kernels.cu*) exec sleep 50 ;; esac\nexec '{}' \"$@\"\n",
-                    (kit::toolkit_folder() / "bin/nvcc").string()));
-  fs::permissions(path() / "slow/bin/nvcc", fs::perms::owner_all);
-  const kit::Outcome late = warpcheck({"hunt", "--for", "1s", "--toolkit", "./slow"});
+  precede_nvcc_with("exec sleep 50");
+  const kit::Outcome late = warpcheck({"hunt", "--for", "1s"});
   EXPECT_EQ(late.exit_code, 3);
   EXPECT_THAT(late.errors, HasSubstr("tried no kernel with toolkit"));
 }
 
+TEST_F(Hunting, ACrashThatThereWasNoTimeToTraceIsNotForgotten) {
+  // The crash comes at once, and the first compile that would trace it stops the hunt.
+  precede_nvcc_with(
+      R"sh([ "$(grep -c __global__ "$word")" = 2 ] || { kill $PPID; sleep 50; }; echo Segmentation fault; exit 139)sh");
+  EXPECT_THAT(hunt("2").errors, HasSubstr("before it had examined 1 more failure"));
+}
+
 TEST_F(Hunting, AKernelWithTooFewRegistersIsNeitherABugNorTheEnd) {
-  write("tight/bin/nvcc", fmt::format(R"sh(#!/bin/sh
-case "$*" in *kernels.cu*) echo 'ptxas fatal : Compile the program with a higher register target'; exit 255 ;; esac
-exec '{}' "$@"
-)sh",
-                                      (kit::toolkit_folder() / "bin/nvcc").string()));
-  fs::permissions(path() / "tight/bin/nvcc", fs::perms::owner_all);
-  const kit::Outcome outcome =
-      warpcheck({"hunt", "--kernels", "3", "--only", "tensor", "--arch", "sm_90", "--toolkit", "./tight"});
+  precede_nvcc_with(
+      R"sh(! grep -q launch_bounds "$word" || { echo 'Compile with a higher register target'; exit 255; })sh");
+  const kit::Outcome outcome = warpcheck({"hunt", "--kernels", "4", "--seed", "5", "--arch", "sm_90"});
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
 }
 

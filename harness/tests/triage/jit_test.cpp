@@ -40,11 +40,9 @@ def test_copies():
   }
 
   void add_suite(std::string_view jit, std::string_view more = "") const {
-    add_case(
-        "u",
-        fmt::format(
-            "program: {{command: /usr/bin/python3 -m pytest -p no:cacheprovider t.py, reports: junit, jit: {}}}\n{}",
-            jit, more));
+    add_case("u", fmt::format("program: {{command: /usr/bin/python3 -m pytest -p no:cacheprovider t.py, data: "
+                              "[../t.py], reports: junit, jit: {}}}\n{}",
+                              jit, more));
   }
 
   // Returns the verdicts of a test by toolkit.

@@ -37,18 +37,17 @@ class Tracker {
     for (std::size_t n = 0; n < event.places.size(); ++n) {
       const Access& next = accesses.emplace_back(
           Access{event.places[n], n == 0 && instruction.writes(), instruction.queue, commits_[instruction.queue]});
-      // The latest access needs the longest wait, which then serves the earlier ones too.
-      for (auto old = past_.rbegin(); old != past_.rend(); ++old) {
-        if (auto missing = missing_between(*old, next, step.places[n])) return missing;
+      for (const Access& old : past_) {
+        if (auto missing = missing_between(old, next, step.places[n])) return missing;
       }
     }
-    past_.insert(past_.end(), accesses.begin(), accesses.end());
+    past_.insert(past_.begin(), accesses.begin(), accesses.end());
     return std::nullopt;
   }
 
   std::optional<Step> missing_at_the_end() {
-    const auto running = std::ranges::find(past_.rbegin(), past_.rend(), false, &Access::is_done);
-    return running == past_.rend() ? std::nullopt : std::optional(step_towards_the_end_of(*running, running->place));
+    const auto running = std::ranges::find(past_, false, &Access::is_done);
+    return running == past_.end() ? std::nullopt : std::optional(step_towards_the_end_of(*running, running->place));
   }
 
  private:
@@ -100,9 +99,10 @@ class Tracker {
       }
     }
     // A thread that is late would wait for ever if the tile's next copy ended first, so the wait counts as a read.
-    if (is_mbarrier) past_.push_back({event.places[0]});
+    if (is_mbarrier) past_.insert(past_.begin(), {event.places[0]});
   }
 
+  // The latest comes first, since it needs the longest wait, which then serves the earlier ones too.
   std::vector<Access> past_;
   std::map<Queue, std::size_t> commits_;
 };
