@@ -10,16 +10,13 @@
 #include "gpus/gpu_pool.hpp"
 #include "hunt/scalar/random_kernel.hpp"
 #include "hunt/shrink.hpp"
-#include "hunt/tensor/kernel.hpp"
-#include "model/compatibility.hpp"
-#include "model/lane_key.hpp"
+#include "hunt/sites.hpp"
 #include "spec/discovery.hpp"
 #include "spec/project.hpp"
 #include "support/errors.hpp"
 #include "support/interrupt.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
-#include "support/version.hpp"
 #include "support/work_queue.hpp"
 #include "toolchain/toolkit_search.hpp"
 
@@ -33,13 +30,6 @@ constexpr double longest_compile = 60;
 
 // No batch starts in this last share of the duration, and the work under way may run over by as much.
 constexpr double closing_share = 0.08;
-
-// Only code for sm_90a may hold wgmma, and it runs on no other architecture.
-Target target_for_tensor_kernels(Target target, const DeviceInfo* gpu) {
-  if (target.archs.size() == 1 && target.archs[0].number == 90 && (gpu == nullptr || gpu->cc == 90))
-    target.archs[0].suffix = 'a';
-  return target;
-}
 
 template <class Kernel>
 std::vector<GeneratedKernel> all_written(std::span<const Kernel> kernels) {
@@ -63,14 +53,6 @@ RandomKernel for_wrong_thread(const RandomKernel& kernel, Cause cause, const Pro
   return kernel.with_threads(last.empty() ? 0 : last[0].element / threads * threads, threads);
 }
 
-// One combination of toolkit, target, GPU and driver.
-struct Site {
-  ProvingGround scalar;
-  ProvingGround tensor;
-  tensor::Features features;
-  bool is_reached = false;
-};
-
 // Reads the project's cases, and what earlier hunts have left in the folder.
 std::vector<Case> cases_known_to(const Config& config, const fs::path& folder) {
   std::vector<std::string> wanted;
@@ -88,24 +70,29 @@ class Hunt {
   Hunt(const HuntRequest& request, const Config& config, const HuntObserver& observer)
       : request_(request), observer_(observer), workload_(config) {
     choose_matrix();
-    for (const Toolkit& toolkit : workload_.matrix.toolkits) {
-      for (const Target& target : targets_of({}, workload_.matrix)) add_sites(toolkit, target);
-    }
+    sites_ = choose_sites(
+        workload_.matrix, request.generators,
+        {.pool = &*pool_, .slots = &slots_, .build_timeout = Seconds(std::min(config.build_timeout, longest_compile))},
+        dropped_);
     if (sites_.empty())
       throw HostError("no chosen GPU and driver can run the chosen toolkits and targets\n" + join(dropped_, "\n"));
     if (request.kernels && *request.kernels < sites_.size())
       throw InputError(
           fmt::format("--kernels must be at least {}, one for each toolkit, target, GPU and driver", sites_.size()));
-    std::vector<Result> all_lanes = lanes_;
-    for (std::size_t n = 0; n < sites_.size(); ++n)
-      all_lanes.emplace_back(lanes_[n]).arch = sites_[n].tensor.target.text();
-    bugs_.emplace(cases_known_to(config, request.folder), all_lanes, request.folder);
+    std::vector<Result> lanes;
+    for (const Site& site : sites_) {
+      for (const ProvingGround* ground : {&site.scalar, &site.tensor})
+        lanes.emplace_back(site.lane).arch = ground->target.text();
+    }
+    bugs_.emplace(cases_known_to(config, request.folder), lanes, request.folder);
   }
 
   HuntOutcome run() {
     make_folders(request_.folder);
     for (const std::string& line : dropped_) log_notice_once(line);
-    observer_.started(lanes_);
+    std::vector<Result> lanes;
+    std::ranges::transform(sites_, std::back_inserter(lanes), &Site::lane);
+    observer_.started(lanes);
     const std::jthread timer([end = time_at(1 + closing_share)](const std::stop_token& over) {
       std::mutex unshared;
       std::unique_lock lock(unshared);
@@ -115,7 +102,8 @@ class Hunt {
     queue_batch(0);
     tasks_.finish();
     outcome_.bugs = bugs_->met();
-    add_gaps();
+    const bool names_toolkits = !request_.selection.toolkits.empty() || !workload_.config.toolkits.empty();
+    std::ranges::move(unreached_in(workload_.matrix, names_toolkits, sites_), std::back_inserter(outcome_.gaps));
     return outcome_;
   }
 
@@ -135,58 +123,6 @@ class Hunt {
     workload_.matrix = {std::move(toolkits.toolkits),
                         request_.selection.archs.empty() ? config.archs : parse_targets(request_.selection.archs),
                         devices.devices};
-  }
-
-  std::string obstacle_in(const Lane& lane, const Toolkit& toolkit, const Target& target, int least_cc) const {
-    if (lane.skip) return lane.skip->detail;
-    if (request_.generators == Generators::tensor && least_cc < tensor::Features().cc)
-      return "tensor kernels need sm_80 or later";
-    if (lane.device == nullptr)
-      return std::ranges::all_of(workload_.matrix.devices, &DeviceInfo::is_cpu) ? "" : "no chosen GPU runs it";
-    const Arch arch = arch_to_load(archs_of(target, toolkit), lane.device->cc).value();
-    return driver_shortfall(toolkit.version, arch.form, "", *lane.device);
-  }
-
-  void add_sites(const Toolkit& toolkit, const Target& target) {
-    const Case any{.launches = {{}}};
-    const int cc = std::ranges::min(archs_of(target, toolkit), {}, &Arch::number).number;
-    for (const Lane& lane : lanes_of(any, toolkit, target, workload_.matrix.devices)) {
-      if (const std::string obstacle = obstacle_in(lane, toolkit, target, cc); !obstacle.empty()) {
-        dropped_.push_back(fmt::format("Leaving out {}: {}", Slot::of(lane.result).text(), obstacle));
-        continue;
-      }
-      if (request_.generators == Generators::both && cc < tensor::Features().cc)
-        dropped_.push_back(fmt::format("Leaving out tensor kernels for {}: they need sm_80 or later", target.text()));
-      const ProvingGround ground{&toolkit, target,  lane.device,
-                                 &*pool_,  &slots_, Seconds(std::min(workload_.config.build_timeout, longest_compile))};
-      Site& site = sites_.emplace_back(Site{ground, ground});
-      site.tensor.target = target_for_tensor_kernels(target, lane.device);
-      site.features = {cc,
-                       cc == 90 && site.tensor.target.archs.size() == 1 && site.tensor.target.archs[0].suffix == 'a',
-                       cc >= 89 && !VersionLess()(toolkit.version, "12.4")};
-      lanes_.push_back(lane.result);
-    }
-  }
-
-  // A toolkit that was only found on the machine need not suit it.
-  void add_gaps() {
-    const auto require = [&](const std::string& what, const auto& is_meant) {
-      if (std::ranges::none_of(sites_, [&](const Site& site) { return site.is_reached && is_meant(site.scalar); }))
-        outcome_.gaps.push_back(fmt::format("the hunt has tried no kernel with {}", what));
-    };
-    const Matrix& matrix = workload_.matrix;
-    const bool are_named = !request_.selection.toolkits.empty() || !workload_.config.toolkits.empty();
-    for (const Toolkit& toolkit : matrix.toolkits) {
-      if (are_named || std::ranges::count(lanes_, toolkit.name, &Result::toolkit) > 0)
-        require("toolkit " + toolkit.name, [&](const ProvingGround& ground) { return ground.toolkit == &toolkit; });
-    }
-    for (const Target& target : targets_of({}, matrix))
-      require(target.text(), [&](const ProvingGround& ground) { return ground.target == target; });
-    for (const DeviceInfo& gpu : matrix.devices) {
-      if (!gpu.is_cpu())
-        require(fmt::format("{} under driver {}", gpu.id, gpu.driver),
-                [&](const ProvingGround& ground) { return ground.gpu == &gpu; });
-    }
   }
 
   // A stop signal or a fault of the host ends the hunt, which still reports what it has found.
@@ -226,7 +162,7 @@ class Hunt {
     std::vector<tensor::TensorKernel> tensor_kernels;
     for (std::uint64_t index = first; index < end; ++index) {
       if (request_.generators == Generators::tensor ||
-          (request_.generators == Generators::both && index % 2 == 1 && site.features.cc >= tensor::Features().cc)) {
+          (request_.generators == Generators::both && index % 2 == 1 && site.features.cc >= tensor::least_cc)) {
         tensor_kernels.push_back(tensor::generate_kernel(request_.seed, index, site.features));
       } else if (scalar_kernels.emplace_back(generate_kernel(request_.seed, index)).least_cc() > site.features.cc) {
         scalar_kernels.pop_back();
@@ -293,7 +229,6 @@ class Hunt {
   std::optional<GpuPool> pool_;
   CompilerSlots slots_{request_.jobs};
   std::vector<Site> sites_;
-  std::vector<Result> lanes_;  // one for each site
   std::vector<std::string> dropped_;
   std::optional<BugList> bugs_;
   std::mutex mutex_;

@@ -78,8 +78,7 @@ struct Compiled {
 
 Compiled compiled(std::span<const GeneratedKernel> kernels, const ProvingGround& ground) {
   ground.slots->free.acquire();
-  const std::unique_ptr<CompilerSlots, void (*)(CompilerSlots*)> slot(ground.slots,
-                                                                      [](auto* slots) { slots->free.release(); });
+  const std::shared_ptr<void> release(nullptr, [&](void*) { ground.slots->free.release(); });
   Compilation compilation("/", ground.build_timeout, ground.toolkit->missing_stages);
   const bool is_cubin = makes_a_cubin(archs_of(ground.target, *ground.toolkit));
   std::vector<std::string> words =

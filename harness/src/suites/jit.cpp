@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/embedded.hpp"
+#include "support/system.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
@@ -58,7 +59,7 @@ void JitCompilers::install(const fs::path& folder, Environment& environment) con
   write_file(folder / "orders.json", orders.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   const auto own_path =
       environment.contains("PYTHONPATH") ? environment.at("PYTHONPATH") : environment_variable("PYTHONPATH");
-  environment["PYTHONPATH"] = own_path ? folder.native() + ":" + *own_path : folder.native();
+  environment["PYTHONPATH"] = search_path({folder, own_path.value_or("")});
 
   if (toolkit != nullptr) {
     const fs::path bin = toolkit->nvcc.parent_path();

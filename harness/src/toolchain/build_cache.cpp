@@ -111,8 +111,10 @@ std::vector<Product> BuildCache::store(const std::vector<const Recipe*>& recipes
 
   std::vector<Product> products;
   for (const Recipe* recipe : recipes) {
-    for (const Digest& key : {entry_key(*recipe), version_key(*recipe, entry.fingerprint)}) {
-      if (repeatable) cache_.write(key, archived(entry));
+    if (repeatable) {
+      const auto stored = archived(entry);
+      cache_.write(entry_key(*recipe), stored);
+      cache_.write(version_key(*recipe, entry.fingerprint), stored);
     }
     products.push_back(product_of(cache_, *recipe, entry));
     products.back().compiler_hung = made.compiler_hung;

@@ -240,9 +240,9 @@ class Reasoning {
   // Once the same code has passed on this card, another build that is right may only avoid what has broken since.
   std::optional<Diagnosis> by_history() const {
     const Trial* before = right(Experiment::same_code);
+    const Trial* mixture = smallest_wrong_mixture();
     // An upgraded package brings another compiler, of which the history's code knows nothing.
-    if (!before || (smallest_wrong_mixture() && smallest_wrong_mixture()->setting == mixing_kernels))
-      return std::nullopt;
+    if (!before || (mixture && mixture->setting == mixing_kernels)) return std::nullopt;
     if (before->setting != failure_.driver)
       return undecided(
           fmt::format(

@@ -4,6 +4,7 @@
 
 #include "hunt/dice.hpp"
 #include "hunt/tensor/kernel.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck::tensor {
 namespace {
@@ -44,7 +45,7 @@ class Generator : Dice {
     mix_.clear();
     products_.clear();
     for (const Instruction& instruction : all_instructions()) {
-      const bool is_product = instruction.idea.find("mma") != std::string::npos;
+      const bool is_product = contains(instruction.idea, "mma");
       if (is_allowed(instruction) && chance(is_product ? 50 : share))
         (is_product ? products_ : mix_).push_back(&instruction);
     }

@@ -9,6 +9,7 @@
 // or merge the registers of an instruction that is still running.
 namespace warpcheck::tensor {
 
+inline constexpr int least_cc = 80;
 inline constexpr std::size_t most_rounds = 7;
 inline constexpr std::size_t numbers = 8;
 
@@ -60,7 +61,7 @@ struct TensorKernel {
 
 // What the target and the toolkit allow.
 struct Features {
-  int cc = 80;
+  int cc = least_cc;
   bool has_wgmma = false;
   bool has_fp8_mma = false;
 };

@@ -8,7 +8,9 @@ namespace warpcheck::tensor {
 namespace {
 
 // Each count matters only where those before it are equal.
-std::array<std::size_t, 6> complexity_of(const TensorKernel& kernel) {
+using Complexity = std::array<std::size_t, 6>;
+
+Complexity complexity_of(const TensorKernel& kernel) {
   std::size_t work = 0;
   std::size_t in_loop = 0;
   std::size_t rank = 0;
@@ -71,7 +73,7 @@ class Simplifier {
     change(kernel);
     kernel = synchronised(std::move(kernel));
     const auto complexity = complexity_of(kernel);
-    if (complexity < complexity_of(kernel_) && kernel.output()) offers_.emplace(complexity, std::move(kernel));
+    if (complexity < complexity_ && kernel.output()) offers_.emplace(complexity, std::move(kernel));
   }
 
   void drop_steps() {
@@ -125,7 +127,8 @@ class Simplifier {
   }
 
   const TensorKernel& kernel_;
-  std::multimap<std::array<std::size_t, 6>, TensorKernel> offers_;
+  const Complexity complexity_ = complexity_of(kernel_);
+  std::multimap<Complexity, TensorKernel> offers_;
 };
 
 }  // namespace
