@@ -1,4 +1,4 @@
-// Holds the table of supported functions in docs/cpu.md to the stand-in headers and to the shipped cases.
+// Holds the table of supported functions in docs/checks.md to the stand-in headers and to the shipped cases.
 #include <gmock/gmock.h>
 #include <re2/re2.h>
 
@@ -35,7 +35,7 @@ void expand_braces(const std::string& pattern, std::set<std::string>& names) {
 }
 
 std::set<std::string> documented_functions() {
-  const std::string page = read_file(WARPCHECK_SOURCE_DIR "/docs/cpu.md");
+  const std::string page = read_file(WARPCHECK_SOURCE_DIR "/docs/checks.md");
   const std::size_t start = page.find("| Group | Functions |");
   re2::StringPiece table(&page.at(start), page.find("\n\n", start) - start);
   std::set<std::string> names;

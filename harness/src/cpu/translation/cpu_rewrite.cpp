@@ -16,7 +16,7 @@ struct GpuFeature {
   std::vector<std::string_view> tokens;
 };
 
-// Returns the features that the CPU run refuses. Keep the list in docs/cpu.md in step with them.
+// Returns the features that the CPU run refuses. Keep the list in docs/checks.md in step with them.
 const std::vector<GpuFeature>& gpu_features() {
   static const std::vector<GpuFeature> features{
       {"inline PTX", "", {"asm", "__asm", "__asm__"}},
