@@ -35,7 +35,7 @@ TEST(Manual, ItsCasesBuildAndPass) {
 TEST(Manual, ItsConfigsHaveNoMistakes) {
   const kit::Sandbox box;
   box.add_case("compiler/max3-negated", "source: k\n");
-  const std::vector<std::string> blocks = yaml_blocks_of("config.md");
+  const std::vector<std::string> blocks = yaml_blocks_of("running.md");
   EXPECT_FALSE(blocks.empty());
   for (const std::string& block : blocks) {
     box.write("warpcheck.yaml", block);

@@ -24,15 +24,15 @@ TEST(Manual, TheReadmesCaseIsRightOnTheCpu) {
 
 TEST(Manual, TheStrayReadFailsAsShown) {
   const kit::Sandbox sandbox;
-  sandbox.add_case("greatest", matches_in("docs/memory.md", "(?s)```yaml\n(.*?)```").at(0));
+  sandbox.add_case("greatest", matches_in("docs/checks.md", "(?s)```yaml\n(.*?)```").at(0));
   EXPECT_THAT(sandbox.warpcheck({"run"}).output,
-              testing::HasSubstr(matches_in("docs/memory.md", "\n```\n(y: .*)").at(0)));
+              testing::HasSubstr(matches_in("docs/checks.md", "\n```\n(y: .*)").at(0)));
 }
 
 TEST(Manual, TheExamplesOfCommandsWork) {
   kit::Sandbox sandbox;
   fs::remove(sandbox / "warpcheck.yaml");
-  const auto examples = matches_in("docs/commands.md", "(?s)```sh\n(.*?)```");
+  const auto examples = matches_in("docs/running.md", "(?s)```sh\n(.*?)```");
   const std::string prelude = "warpcheck() { \"$0\" \"$@\"; }\n";
   sandbox.environment["WARPCHECK_TOOLKITS"] = sandbox / "no-toolkits";
   const kit::Outcome first =

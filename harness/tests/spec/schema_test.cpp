@@ -50,7 +50,7 @@ TEST(Schema, OfACaseHasTheKeysAndTypesOfTheReader) {
 
 TEST(Schema, OfAConfigHasTheKeysOfTheReader) {
   expect_in_step(
-      "config", project_file("docs/config.md") + project_file("docs/cases.md"),
+      "config", project_file("docs/running.md") + project_file("docs/cases.md"),
       {{"", keys::config}, {"toolkit", keys::toolkit}, {"slurm", keys::slurm}, {"known", keys::config_known}});
 }
 

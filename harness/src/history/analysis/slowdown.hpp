@@ -17,7 +17,7 @@ struct Slowdown {
 };
 
 // The times of a lane's passes on the cards of its newest run. Where a card has no time in a run, the median of the
-// others stands in. docs/standard.md gives the rule.
+// others stands in. docs/nights.md gives the rule.
 class LaneTimes {
  public:
   // Takes the runs newest first.
