@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 set(warpcheck_data ${CMAKE_INSTALL_DATADIR}/warpcheck)
 
 install(TARGETS warpcheck)
-install(DIRECTORY cases configs results-schema DESTINATION ${warpcheck_data})
+install(DIRECTORY cases long-cases configs results-schema DESTINATION ${warpcheck_data})
 install(FILES cmake/warpcheck-config.cmake DESTINATION ${warpcheck_data}/cmake)
 install(FILES cmake/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME warpcheck)

@@ -64,7 +64,7 @@ add_folder(report USES support model history/record history/store history/analys
   nlohmann pugixml re2)
 add_folder(lifecycle USES support model data spec toolchain worker history/record history/store history/analysis plan bundle
   gpus suites run report THIRD_PARTY fmt re2)
-add_folder(cli USES support model spec toolchain cpu draft worker reference history/record history/store history/analysis gpus
+add_folder(cli USES support model data spec toolchain cpu draft worker reference history/record history/store history/analysis gpus
   suites run triage repro hunt bisect report lifecycle THIRD_PARTY CLI fmt re2)
 
 target_link_libraries(warpcheck_support PUBLIC warpcheck_embedded Threads::Threads ${CMAKE_DL_LIBS})

@@ -23,6 +23,7 @@ std::span<const CommandGroup> all_commands() {
             define_doctor},
            {"worker", "", "", define_worker},
            {"evaluate", "", "", define_evaluate},
+           {"values", "", "", define_values},
        }},
       {"Judging a run",
        {

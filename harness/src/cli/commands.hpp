@@ -34,6 +34,7 @@ Action define_build(CLI::App& command);
 Action define_doctor(CLI::App& command);
 Action define_worker(CLI::App& command);
 Action define_evaluate(CLI::App& command);
+Action define_values(CLI::App& command);
 
 // History.
 Action define_gate(CLI::App& command);

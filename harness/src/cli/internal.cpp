@@ -1,6 +1,7 @@
 // The commands that warpcheck starts itself.
 
 #include "cli/commands.hpp"
+#include "data/on_demand.hpp"
 #include "reference/evaluator.hpp"
 #include "worker/worker_main.hpp"
 
@@ -18,6 +19,13 @@ Action define_evaluate(CLI::App& command) {
   command.add_option("request", *request)->required();
   return [request](const CommonOptions&) {
     evaluate_here(*request);
+    return ExitCode::ok;
+  };
+}
+
+Action define_values(CLI::App&) {
+  return [](const CommonOptions&) {
+    serve_values();
     return ExitCode::ok;
   };
 }

@@ -10,6 +10,7 @@
 
 #include "data/element.hpp"
 #include "data/npy.hpp"
+#include "data/on_demand.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
 
@@ -188,6 +189,7 @@ void generate(const ValueSource& source, ElementType type, std::uint64_t first, 
     case ValueSource::Kind::file: return read_npy(source.file, type, first, into);
     case ValueSource::Kind::stored:
       return read_at(open_file(source.file, O_RDONLY).get(), first * size, into, source.file.native());
+    case ValueSource::Kind::on_demand: return compute_on_demand(source, type, first, into);
     case ValueSource::Kind::fill:
     case ValueSource::Kind::uniform:
     case ValueSource::Kind::bits:

@@ -15,11 +15,13 @@ namespace {
 // Returns how far these values are from the expected ones, if they differ and would still pass. A source without values
 // stands for zeros.
 std::optional<ErrorSizes> errors_that_pass(const ValueSource& values, const Datum& datum) {
-  constexpr std::uint64_t step = 1024;
+  constexpr std::uint64_t longest_step = 1 << 18;
   const Expectation& expect = datum.expect;
   const std::size_t size = size_of(datum.type);
   ErrorSizes errors;
-  for (std::uint64_t first = 0; first < datum.count; first += step) {
+  // The first elements nearly always settle it.
+  for (std::uint64_t first = 0, step = 0; first < datum.count; first += step) {
+    step = std::clamp<std::uint64_t>(first, 1024, longest_step);
     std::vector<std::byte> chosen(std::min(step, datum.count - first), std::byte{1});
     std::vector<std::byte> expected(chosen.size() * size);
     std::vector<std::byte> got(expected.size());

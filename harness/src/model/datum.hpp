@@ -8,6 +8,7 @@
 
 #include "model/element_type.hpp"
 #include "support/errors.hpp"
+#include "support/hash.hpp"
 
 namespace warpcheck {
 
@@ -17,16 +18,27 @@ struct Code {
   Position at;
 };
 
+// A compiled formula that reads no data, and so can give any stretch of its values by itself.
+struct OnDemand {
+  std::string function;
+  std::string label;
+  int cuda_arch = 0;
+  double timeout = 0;
+  Digest identity;  // covers all that the values depend on
+  std::filesystem::path cache;
+};
+
 // Where the values of an input or an expectation come from.
 struct ValueSource {
-  enum class Kind { none, values, fill, uniform, bits, edges, file, expr, code, stored, normal, run };
+  enum class Kind { none, values, fill, uniform, bits, edges, file, expr, code, stored, normal, run, on_demand };
 
   Kind kind = Kind::none;
   // Packed elements: the list for `values`, one for `fill` and two bounds for `uniform`. `normal` has two doubles.
   std::string literals;
   std::uint64_t stream = 0;    // for the random kinds: random_stream(seed, name)
-  std::filesystem::path file;  // absolute: a .npy file for `file`, or raw packed elements for `stored`
+  std::filesystem::path file;  // absolute: a .npy file, raw packed elements for `stored`, a library for `on_demand`
   Code code;
+  OnDemand on_demand;
 
   // Returns whether the values come from C++ code, which needs the host compiler.
   bool is_computed() const { return kind == Kind::expr || kind == Kind::code || kind == Kind::run; }

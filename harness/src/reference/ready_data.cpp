@@ -62,6 +62,16 @@ Hasher hash_of_inputs(const Product& code, const std::vector<Datum>& data) {
   return key;
 }
 
+// Storing values of this size costs about as much as computing them.
+constexpr std::uint64_t least_bytes_on_demand = 64 << 20;
+
+// A mask or a sum of errors would need the values in every pass.
+bool suits_on_demand(const Formula& formula, const Datum& datum, const Blob& library) {
+  return formula.role == Formula::Role::expected && formula.form == Formula::Form::element && formula.inputs.empty() &&
+         datum.bytes() >= least_bytes_on_demand && !datum.expect.where && !datum.expect.tolerance.nmse &&
+         !may_read_the_machine(library);
+}
+
 Evaluation evaluation_of(const std::vector<Datum>& data, const ReferenceInputs& inputs) {
   return {inputs.formulas->files.at(std::string(formula_library_file)).path, data, {}, inputs.cuda_arch};
 }
@@ -70,6 +80,18 @@ Verdict compute_formulas(const Case& instance, const ReferenceInputs& inputs, co
                          std::vector<Datum>& data) {
   std::vector<Formula> formulas = formulas_of(instance);
   std::erase_if(formulas, [](const Formula& formula) { return formula.role == Formula::Role::check; });
+  const Blob& library = inputs.formulas->files.at(std::string(formula_library_file));
+  std::erase_if(formulas, [&](const Formula& formula) {
+    if (!suits_on_demand(formula, data[formula.datum], library)) return false;
+    const std::string function = function_name(instance, formula);
+    const Digest identity = hash_of_inputs(*inputs.formulas, {}).add(function).add(inputs.cuda_arch).digest();
+    ValueSource& values = data[formula.datum].expect.values;
+    values.kind = ValueSource::Kind::on_demand;
+    values.file = library.path;
+    values.on_demand = {function, formula.label, inputs.cuda_arch, reference_timeout(instance).count(),
+                        identity, cache.root()};
+    return true;
+  });
   if (formulas.empty()) return Verdict::pass();
   for (const Formula& formula : formulas) {
     for (const std::size_t input : formula.inputs)
@@ -234,7 +256,11 @@ ReadyData prepare_data(const Case& instance, const ReferenceInputs& inputs, cons
   if (ready.verdict.passed()) ready.verdict = refuse_empty_masks(ready.data);
   if (ready.verdict.passed() && inputs.cpu_library != nullptr)
     ready.verdict = compute_cpu_run(instance, inputs, cache, cpu, ready.data);
-  if (ready.verdict.passed()) ready.verdict = refuse_weak_checks(ready.data);
+  try {
+    if (ready.verdict.passed()) ready.verdict = refuse_weak_checks(ready.data);
+  } catch (const InputError& error) {
+    ready.verdict = Verdict::unknown(Cause::reference, error.what());
+  }
   return ready;
 }
 

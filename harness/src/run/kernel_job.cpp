@@ -7,6 +7,7 @@
 
 #include "model/compatibility.hpp"
 #include "model/cuda_error.hpp"
+#include "support/text.hpp"
 #include "worker/pass_inspection.hpp"
 
 namespace warpcheck {
@@ -103,7 +104,8 @@ Attempt attempt_kernels(const Job& job, Station& station) {
     if ((!attempt.passed() || job.dumps_a_pass) && !job.failure_dump.empty()) fs::rename(dump, job.failure_dump, taken);
     if (is_holed) break;
   }
-  if (attempt.passed()) attempt.verdicts = {Verdict::pass(caveat_of_kernels(job))};
+  if (attempt.passed())
+    attempt.verdicts = {Verdict::pass(std::string(trim(caveat_of_kernels(job) + "\n" + attempt.verdict().detail)))};
   return attempt;
 }
 

@@ -205,11 +205,9 @@ std::vector<PieceInspection> DeviceMemory::inspect(const Execution& execution, S
   const auto is_checked = [&](const Piece& piece) {
     return piece.part != Zone::Part::body || execution.data[piece.datum].expect.kind != Expectation::Kind::ignored;
   };
-  transfer(Direction::from_device, is_checked, [&](std::size_t n, std::span<std::byte> got) {
-    const Piece& piece = layout_.pieces[n];
-    found[n] = scrutiny == Scrutiny::verdict ? memo_.inspect(n, got)
-                                             : inspect_piece(piece, execution.data[piece.datum], got, {}, scrutiny);
-  });
+  transfer(Direction::from_device, is_checked,
+           [&](std::size_t n, std::span<std::byte> got) { found[n] = memo_.inspect(n, got, scrutiny); });
+  memo_.end_pass();
   return found;
 }
 

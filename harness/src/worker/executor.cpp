@@ -57,6 +57,8 @@ Attempt Executor::execute(Execution execution) {
     memory_.trim();
   } catch (const DeviceFault& fault) {
     attempt_.verdicts.push_back(recover_from(fault));
+  } catch (const InputError& error) {
+    attempt_.verdicts.push_back(Verdict::unknown(Cause::reference, error.what()));
   } catch (const std::exception& error) {
     attempt_.verdicts.push_back(Verdict::unknown(Cause::host, error.what()));
   }
@@ -156,7 +158,7 @@ void Executor::run_checked_passes() {
       run_pass(setup_of_pass(pass));
     return;
   }
-  note(Verdict::pass());
+  note(Verdict::pass(first.value().largest_errors()));
 }
 
 void Executor::run_timed_passes() {

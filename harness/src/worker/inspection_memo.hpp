@@ -5,6 +5,7 @@
 
 #include "support/mapped_file.hpp"
 #include "worker/piece_inspection.hpp"
+#include "worker/right_pieces.hpp"
 
 namespace warpcheck {
 
@@ -16,7 +17,8 @@ class InspectionMemo {
   // `data` and `layout` must outlive the pass.
   void begin_pass(const std::vector<Datum>& data, const Layout& layout);
   // Works like inspect_piece(). Several threads may call it at once for different pieces.
-  PieceInspection inspect(std::size_t piece_index, std::span<std::byte> got);
+  PieceInspection inspect(std::size_t piece_index, std::span<std::byte> got, Scrutiny scrutiny);
+  void end_pass();
 
  private:
   struct Entry {
@@ -32,6 +34,7 @@ class InspectionMemo {
   std::uint64_t small_data_seen_ = 0;
   // Large expected values stay mapped from pass to pass, since reading them again would cost more than comparing.
   std::map<fs::path, MappedFile> expected_files_;
+  std::map<std::size_t, RightPieces> right_pieces_;  // by datum
   std::vector<Entry> entries_;
 };
 

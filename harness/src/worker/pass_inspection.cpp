@@ -49,6 +49,7 @@ std::string guard_text(const Datum& buffer, const Piece& guard, const PieceInspe
 // Merges the inspection of a later piece of the same datum into `all`.
 void merge_pieces(PieceInspection& all, const PieceInspection& next) {
   if (all.comparison.differing == 0) all.first_wrong = next.first_wrong;
+  if (next.comparison.max_ulp > all.comparison.max_ulp) all.furthest = next.furthest;
   all.comparison.merge(next.comparison);
   if (next.errors.worst_excess > all.errors.worst_excess) all.worst_wrong = next.worst_wrong;
   all.errors.merge(next.errors);
@@ -110,6 +111,7 @@ PassInspection::PassInspection(const std::vector<Datum>& data, const Layout& lay
     }
   }
   std::vector<std::string> mismatches;
+  std::vector<std::string> largest_errors;
   Symptoms symptoms;
   for (std::size_t n = 0; n < data.size(); ++n) {
     describe_datum(data, data[n], by_datum[n], mismatches);
@@ -120,7 +122,13 @@ PassInspection::PassInspection(const std::vector<Datum>& data, const Layout& lay
     const auto saturated =
         std::min<std::uint64_t>(by_datum[n].comparison.max_ulp, std::numeric_limits<std::int64_t>::max());
     max_ulp_ = std::max(max_ulp_.value_or(0), static_cast<std::int64_t>(saturated));
+    if (saturated > 0 && data[n].expect.values.kind == ValueSource::Kind::on_demand) {
+      largest_errors.push_back(fmt::format("the largest error is {} ULP, first at {} ({:#010x})",
+                                           with_commas(saturated), element_name(data[n], by_datum[n].furthest),
+                                           by_datum[n].furthest));
+    }
   }
+  largest_errors_ = join(largest_errors, "\n");
   overrun_ = failure_of(Cause::overrun, overruns, symptoms);
   mismatch_ = failure_of(Cause::mismatch, mismatches, symptoms);
   output_hash_ = outputs.digest().short_hex();

@@ -33,6 +33,8 @@ class PassInspection {
   // Returns the indices of the data whose bits differ between the two passes.
   std::set<std::size_t> changed_since(const PassInspection& other) const;
   std::optional<std::int64_t> max_ulp() const { return max_ulp_; }
+  // Says where the outputs with values on demand are furthest from them, since no file is left in which to look.
+  const std::string& largest_errors() const { return largest_errors_; }
   const std::string& output_hash() const { return output_hash_; }
 
  private:
@@ -42,6 +44,7 @@ class PassInspection {
   std::optional<Verdict> mismatch_;
   std::set<std::size_t> beyond_nmse_;
   std::optional<std::int64_t> max_ulp_;
+  std::string largest_errors_;
   std::string output_hash_;
 };
 

@@ -53,8 +53,12 @@ class PieceInspector {
     } else if (datum_.expect.kind != Expectation::Kind::ignored) {
       if (datum_.expect.where) apply_mask();
       if (scrutiny == Scrutiny::poison && datum_.is_output()) find_poison();
-      if (datum_.expect.kind == Expectation::Kind::values)
+      if (hints.if_right) {
+        found_.comparison.max_ulp = hints.if_right->ulp;
+        found_.furthest = hints.if_right->index;
+      } else if (datum_.expect.kind == Expectation::Kind::values) {
         compare_with(hints.expected.empty() ? expected_values() : hints.expected, scrutiny);
+      }
       const bool has_changed = !datum_.expect.is_deterministic && unify_nans(datum_.type, got_);
       found_.digest = hints.digest && !has_changed ? *hints.digest : digest_of(got_);
     }
@@ -116,10 +120,26 @@ class PieceInspector {
     return expected;
   }
 
+  // Halving keeps to the vectorised comparison.
+  void find_furthest(std::span<const std::byte> expected) {
+    std::size_t start = 0;
+    for (std::size_t count = count_; count > 1;) {
+      const std::size_t half = count / 2;
+      const auto part = [&](std::span<const std::byte> all) { return all.subspan(start * size_, half * size_); };
+      const bool is_inside = compare(datum_.type, datum_.expect.tolerance, part(got_), part(expected), 0).max_ulp ==
+                             found_.comparison.max_ulp;
+      start += is_inside ? 0 : half;
+      count = is_inside ? half : count - half;
+    }
+    found_.furthest = first_ + start;
+  }
+
   void compare_with(std::span<const std::byte> expected, Scrutiny scrutiny) {
     const Tolerance& tolerance = datum_.expect.tolerance;
     found_.comparison = compare(datum_.type, tolerance, got_, expected, first_);
     if (found_.comparison.differing > 0) found_.first_wrong = element_at(found_.comparison.first, expected);
+    if (found_.comparison.max_ulp > 0 && datum_.expect.values.kind == ValueSource::Kind::on_demand)
+      find_furthest(expected);
     if (scrutiny != Scrutiny::error_sizes && !tolerance.nmse) return;
     found_.errors = ErrorSizes::of(datum_.type, tolerance, got_, expected, first_);
     found_.worst_wrong = element_at(found_.errors.worst, expected);

@@ -21,9 +21,15 @@ struct WrongElement {
   std::string expected;
 };
 
+struct LargestError {
+  std::uint64_t ulp = 0;
+  std::uint64_t index = 0;
+};
+
 // The result of inspecting one piece after a pass.
 struct PieceInspection {
   Comparison comparison;
+  std::uint64_t furthest = 0;  // the first element with the comparison's `max_ulp`, for values on demand
   WrongElement first_wrong;
   ErrorSizes errors;  // measured only on request, and for `nmse`
   WrongElement worst_wrong;
@@ -44,7 +50,8 @@ void fill_piece(const Piece& piece, const Datum& datum, std::span<std::byte> int
 // What a caller may have at hand already. It must be left empty for a datum with `where`.
 struct PieceHints {
   std::span<const std::byte> expected;
-  std::optional<Digest> digest;  // of the bytes as they came from the device
+  std::optional<Digest> digest;          // of the bytes as they came from the device
+  std::optional<LargestError> if_right;  // set if these bytes are known to be right
 };
 
 // Checks the bytes that the piece held after a pass. May modify `got`, to zero masked-out elements and unify NaNs.

@@ -19,7 +19,8 @@ struct Request {
 };
 
 WARPCHECK_ARCHIVED(Code, text, at)
-WARPCHECK_ARCHIVED(ValueSource, kind, literals, stream, file, code)
+WARPCHECK_ARCHIVED(OnDemand, function, label, cuda_arch, timeout, identity, cache)
+WARPCHECK_ARCHIVED(ValueSource, kind, literals, stream, file, code, on_demand)
 WARPCHECK_ARCHIVED(Tolerance, ulp, abs, rel, nmse)
 WARPCHECK_ARCHIVED(Expectation, kind, values, check, where, tolerance, mask, is_golden, is_deterministic)
 WARPCHECK_ARCHIVED(DatumPlace, datum, offset)

@@ -21,6 +21,37 @@ fs::path logged(const kit::Sandbox& sandbox, const std::string& name, const fs::
 
 }  // namespace
 
+TEST(References, LargeValuesAreComputedAsTheyAreComparedAndNeverStored) {
+  kit::Sandbox sandbox;
+  sandbox.use_empty_cache();
+  const auto add = [&](const std::string& name, const std::string& expr) {
+    sandbox.add_case(name, R"(source: |
+  __global__ void count(float* y) { for (int n = 0; n < 1 << 24; ++n) y[n] = n + (n == 9000000) + 2 * (n % 5000000 == 4999999); }
+buffers: {y: {type: float, count: 1 << 24}}
+launch: {kernel: count, args: [y]}
+expect: {y: {ulp: 4, expr: ")" +
+                               expr + "\"}}");
+  };
+  add("near", "i");
+  add("far", "i + 5 * (i == 16000000)");
+  add("crashes", "i < 7000000 ? i : (abort(), 0)");
+  add("crashes-at-once", "(abort(), 0)");
+  for (int round = 0; round < 2; ++round) {
+    const kit::Outcome run = sandbox.run({"--device", "cpu", "--arch", "compute_90"});
+    std::map<std::string, std::string> said;
+    for (const auto& row : run.rows()) {
+      if (row.at("device") == "cpu")
+        said[row.at("case_name")] = kit::verdict_of(row) + ": " + row.at("detail").get<std::string>();
+    }
+    EXPECT_EQ(said["near"], "pass: the largest error is 4 ULP, first at y[4999999] (0x004c4b3f)");
+    EXPECT_THAT(said["far"], testing::HasSubstr("fail/mismatch: y: 1 of 16,777,216 elements differs"));
+    EXPECT_THAT(said["crashes"], testing::ContainsRegex("^error/reference.*expect.y.expr died of SIGABRT"));
+    EXPECT_THAT(said["crashes-at-once"], testing::StartsWith("error/reference"));
+  }
+  for (const auto& entry : fs::recursive_directory_iterator(sandbox.environment.at("WARPCHECK_CACHE").value()))
+    EXPECT_LT(entry.is_regular_file() ? entry.file_size() : 0, 8 << 20) << entry.path();
+}
+
 TEST(References, AToleranceThatAnIdleKernelWouldMeetIsAnError) {
   kit::Sandbox sandbox;
   sandbox.use_fake_gpus("9.0");
