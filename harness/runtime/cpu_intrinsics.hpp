@@ -1,4 +1,4 @@
-// Lets warpcheck itself compute CUDA's integer and rounding intrinsics, as the CPU run does.
+// Lets warpcheck itself compute CUDA's integer, rounding and 16-bit intrinsics, as the CPU run does.
 #pragma once
 #pragma GCC system_header
 
@@ -10,3 +10,6 @@
 
 #include "cpu/packed.hpp"
 #include "cpu/rounding.hpp"
+#include "cpu/vectors.hpp"
+// These types build on the headers above.
+#include "cpu/include/cuda_fp8.h"

@@ -36,9 +36,15 @@ T atomic_update(AtomicScope scope, T* address, Change change) {
   return before;
 }
 
+// An atomic sum of signed integers wraps, and so is nothing for UBSan to find.
 template <class T>
 T atomic_sum(const T*, T a, T b) {
-  return a + b;
+  if constexpr (std::is_integral_v<T>) {
+    __builtin_add_overflow(a, b, &a);
+    return a;
+  } else {
+    return a + b;
+  }
 }
 
 // A GPU's float atomicAdd on global memory flushes subnormals to zero, whatever the compiler's flags say.
@@ -62,7 +68,7 @@ inline float atomic_sum(const float* address, float a, float b) {
 
 // clang-format off
 WARPCHECK_ATOMIC(atomicAdd, warpcheck::atomic_sum(address, before, value), std::decay_t<T> value)
-WARPCHECK_ATOMIC(atomicSub, before - value, std::decay_t<T> value)
+WARPCHECK_ATOMIC(atomicSub, warpcheck::atomic_sum(address, before, T(0U - unsigned(value))), std::decay_t<T> value)
 WARPCHECK_ATOMIC(atomicExch, value, std::decay_t<T> value)
 WARPCHECK_ATOMIC(atomicMin, value < before ? value : before, std::decay_t<T> value)
 WARPCHECK_ATOMIC(atomicMax, value > before ? value : before, std::decay_t<T> value)

@@ -16,7 +16,7 @@
 namespace warpcheck {
 namespace {
 
-bool is_new(const Bug& bug) { return !bug.file.empty() && bug.variant_of.empty(); }
+bool is_new(const Bug& bug) { return !bug.file.empty(); }
 
 std::string tally_of(const HuntOutcome& outcome, Clock::time_point start) {
   std::size_t failures = 0;
@@ -29,9 +29,7 @@ std::string tally_of(const HuntOutcome& outcome, Clock::time_point start) {
 
 void print_bug(const QueryPrinter& out, const Bug& bug) {
   const std::string shape = join({bug.shape.begin(), bug.shape.end()}, "+");
-  const std::string detail = !bug.finding                 ? ""
-                             : bug.finding->doubt.empty() ? bug.finding->evidence
-                                                          : bug.finding->doubt;
+  const std::string detail = !bug.finding ? "" : bug.finding->doubt.empty() ? bug.finding->detail : bug.finding->doubt;
   const std::string source = bug.finding ? source_of(bug.finding->kernel) : "";
   const char* kind = is_new(bug)               ? "new"
                      : !bug.variant_of.empty() ? "variant"
@@ -43,6 +41,7 @@ void print_bug(const QueryPrinter& out, const Bug& bug) {
                           {"shape", shape},
                           {"case", text_or_null(name)},
                           {"variant_of", text_or_null(shown_path(bug.variant_of))},
+                          {"evidence", bug.evidence},
                           {"failures", bug.failures},
                           {"statements", bug.finding ? JsonRow(bug.finding->kernel.statements) : JsonRow()},
                           {"source", text_or_null(source)},
@@ -51,7 +50,8 @@ void print_bug(const QueryPrinter& out, const Bug& bug) {
   out.print(fmt::format("{:<12} {}  ({}{})\n", kind, printable_line(name.empty() ? shape : name),
                         counted(bug.failures, "failure"),
                         bug.variant_of.empty() ? "" : "; like " + printable_line(shown_path(bug.variant_of))));
-  if (bug.finding && bug.variant_of.empty()) out.print(indent(printable(source + detail), "  ") + "\n\n");
+  if (bug.finding && bug.variant_of.empty())
+    out.print(indent(printable(source + detail + "\n" + text_of(bug.evidence)), "  ") + "\n\n");
 }
 
 ExitCode run_hunt(HuntRequest request, const CommonOptions& common) {

@@ -24,7 +24,7 @@ toolkits: auto
 # native is machine code for each GPU here. Or list targets: [sm_90, compute_80, sm_75+compute_80]
 archs: [native]
 
-# auto is every GPU, or the CPU where there is none. In CI write gpu, so that a missing GPU is an error.
+# auto is every GPU, or the CPU on a machine with no driver. In CI write gpu, so that a missing GPU is an error.
 devices: auto
 
 # Where every result is kept.

@@ -3,76 +3,123 @@
 #include <algorithm>
 
 #include "support/text.hpp"
+#include "support/version.hpp"
 
 namespace warpcheck {
 namespace {
 
-std::set<std::string> family_of(const Finding& finding) { return shape_of(finding.kernel.family, finding.cause); }
+using Shape = std::set<std::string>;
 
-}  // namespace
+bool is_crash(const Shape& shape) { return shape.contains(std::string(name_of(Cause::build))); }
+bool is_tensor(const Shape& shape) { return shape.contains("tensor"); }
 
-BugList::BugList(const std::vector<Case>& cases, const std::vector<Result>& lanes, fs::path folder)
-    : folder_(std::move(folder)) {
-  const std::vector<std::string> no_libraries;
-  for (const Case& instance : cases) {
-    const auto is_expected = [&](const KnownFailure& known) {
-      return std::ranges::any_of(lanes, [&](const Result& lane) { return holds(known.when, {lane, no_libraries}); });
-    };
-    if (!instance.known.empty() && std::ranges::none_of(instance.known, is_expected)) continue;
-    for (const std::string& tag : instance.tags) {
-      if (!tag.starts_with(shape_tag)) continue;
-      const std::vector<std::string> ideas = split(tag.substr(shape_tag.size()), '+');
-      if (!ideas.empty()) bugs_.push_back({{ideas.begin(), ideas.end()}, instance.file_name});
-    }
-  }
+bool shows_beyond(const Evidence& failure, const Evidence& bug) {
+  return std::ranges::any_of(bug, [&](const auto& entry) {
+    return !entry.second && failure.contains(entry.first) && failure.at(entry.first);
+  });
 }
 
-Bug* BugList::explaining(const std::set<std::string>& shape, bool (*is_fit)(const Bug&)) {
-  const auto is_crash = [](const std::set<std::string>& ideas) {
-    return ideas.contains(std::string(name_of(Cause::build)));
-  };
-  // Most bugs of tensor kernels share an instruction, so a part of a shape says little there.
-  const auto explains = [&](const Bug& bug) {
-    if (shape.contains("tensor")) return shape == bug.shape;
-    return std::ranges::includes(shape, bug.shape) && is_crash(shape) == is_crash(bug.shape);
-  };
-  Bug* best = nullptr;
-  for (Bug& bug : bugs_) {
-    if (is_fit(bug) && explains(bug) && (best == nullptr || bug.shape.size() > best->shape.size())) best = &bug;
+// A compiler that is wrong about one operation shows it through many of its neighbours, each with a shape of its own.
+bool is_variant(const Bug& bug, const Bug& of) {
+  static const Shape usual{"add",   "subtract", "negate", "multiply", "logic", "not",    "compare", "select", "extreme",
+                           "widen", "narrow",   "branch", "loop",     "build", "tensor", "rounds",  "guard"};
+  if (is_crash(bug.shape) != is_crash(of.shape) || is_tensor(bug.shape) != is_tensor(of.shape)) return false;
+  if (shows_beyond(bug.evidence, of.evidence) || shows_beyond(of.evidence, bug.evidence)) return false;
+  const auto is_a_width = [](const std::string& idea) { return idea == "widen" || idea == "narrow"; };
+  Shape differing;
+  std::ranges::set_symmetric_difference(bug.shape, of.shape, std::inserter(differing, differing.end()));
+  return std::ranges::all_of(differing, is_a_width) || std::ranges::any_of(bug.shape, [&](const std::string& idea) {
+           return of.shape.contains(idea) && !usual.contains(idea);
+         });
+}
+
+// A fix ends every form of a bug, so the newest toolkit that has one is the best test.
+std::string best_witness_for(const Evidence& evidence) {
+  std::string best;
+  for (const auto& [setting, shows] : evidence) {
+    if (!shows && (best.empty() || is_level(best) || VersionLess()(best, setting))) best = setting;
   }
   return best;
 }
 
-bool BugList::count_if_familiar(const std::set<std::string>& shape) {
-  const std::lock_guard lock(mutex_);
-  Bug* bug = explaining(shape, [](const Bug& other) { return other.shrunk >= 3; });
-  if (bug != nullptr) ++bug->failures;
-  return bug != nullptr;
+}  // namespace
+
+BugList::BugList(const std::vector<Case>& cases, const std::vector<Result>& lanes, const std::vector<Toolkit>& toolkits,
+                 fs::path folder)
+    : folder_(std::move(folder)) {
+  const std::vector<std::string> no_libraries;
+  for (const Case& instance : cases) {
+    const auto is_expected = [&](const Result& lane) {
+      return std::ranges::any_of(instance.known,
+                                 [&](const KnownFailure& known) { return holds(known.when, {lane, no_libraries}); });
+    };
+    Evidence evidence;
+    if (!instance.known.empty()) {
+      const auto failing = std::ranges::find_if(lanes, is_expected);
+      if (failing == lanes.end()) continue;
+      for (Result lane = *failing; const Toolkit& toolkit : toolkits) {
+        lane.toolkit_version = toolkit.version;
+        evidence[toolkit.version] = is_expected(lane);
+      }
+    }
+    for (const std::string& tag : instance.tags) {
+      if (tag.starts_with(wrong_tag)) evidence.try_emplace(tag.substr(wrong_tag.size()), true);
+      if (tag.starts_with(right_tag)) evidence.try_emplace(tag.substr(right_tag.size()), false);
+    }
+    for (const std::string& tag : instance.tags) {
+      if (!tag.starts_with(shape_tag)) continue;
+      const std::vector<std::string> ideas = split(tag.substr(shape_tag.size()), '+');
+      if (!ideas.empty()) bugs_.push_back({{ideas.begin(), ideas.end()}, evidence, instance.file_name});
+    }
+  }
 }
 
-bool BugList::count(const std::set<std::string>& shape) {
-  const std::lock_guard lock(mutex_);
-  Bug* bug = explaining(shape, [](const Bug& other) { return other.is_confirmed(); });
-  if (bug == nullptr) {
-    const auto same = std::ranges::find(bugs_, shape, &Bug::shape);
-    bug = same != bugs_.end() ? &*same : &bugs_.emplace_back(Bug{shape});
+Bug* BugList::explaining(const Shape& shape, const std::function<bool(const Bug&)>& is_fit) {
+  // Most bugs of tensor kernels share an instruction, so a part of a shape says little there.
+  const auto explains = [&](const Bug& bug) {
+    if (is_tensor(shape)) return shape == bug.shape;
+    return std::ranges::includes(shape, bug.shape) && is_crash(shape) == is_crash(bug.shape);
+  };
+  Bug* best = nullptr;
+  for (Bug& bug : bugs_) {
+    if (explains(bug) && is_fit(bug) && (best == nullptr || bug.shape.size() > best->shape.size())) best = &bug;
   }
+  return best;
+}
+
+bool BugList::count_if_familiar(const Shape& shape, const std::function<bool(const std::string&)>& shows_with) {
+  std::unique_lock lock(mutex_);
+  Bug* bug = explaining(shape, [](const Bug& other) { return other.shrunk >= 3; });
+  if (bug == nullptr) return false;
+  const std::string witness = best_witness_for(bug->evidence);
+  lock.unlock();
+  if (!witness.empty() && shows_with(witness)) return false;
+  lock.lock();
+  ++bug->failures;
+  return true;
+}
+
+Bug* BugList::count(const Shape& shape, const Evidence& evidence) {
+  const std::lock_guard lock(mutex_);
+  Bug* bug = explaining(shape, [&](const Bug& other) {
+    return (other.is_confirmed() || other.shape == shape) && !shows_beyond(evidence, other.evidence);
+  });
+  if (bug == nullptr) bug = &bugs_.emplace_back(Bug{shape, evidence});
   ++bug->failures;
   ++bug->shrunk;
-  return !bug->is_confirmed();
+  return bug->is_confirmed() ? nullptr : bug;
 }
 
-fs::path BugList::add(Finding finding) {
+fs::path BugList::add(Bug& bug, Finding finding) {
   const std::lock_guard lock(mutex_);
-  const std::set<std::string> shape = shape_of(finding.kernel.shape, finding.cause);
-  Bug& bug = *std::ranges::find(bugs_, shape, &Bug::shape);
   if (bug.is_confirmed()) return {};
   bug.finding = std::move(finding);
   if (!bug.is_confirmed()) return {};
-  const auto kin = std::ranges::find_if(bugs_, [&](const Bug& other) {
-    return !other.file.empty() && other.variant_of.empty() && family_of(*other.finding) == family_of(*bug.finding);
-  });
-  if (kin != bugs_.end()) bug.variant_of = kin->file;
+  for (const Bug& other : bugs_) {
+    if ((other.file.empty() && other.known_as.empty()) || !is_variant(bug, other)) continue;
+    bug.variant_of = other.file.empty() ? other.known_as : other.file.string();
+    return {};
+  }
   const std::string stem = replace_all(bug.finding->shape, "+", "_");
   bug.file = folder_ / (stem + ".yaml");
   for (int n = 2; fs::exists(bug.file); ++n) bug.file = folder_ / (stem + "-" + std::to_string(n) + ".yaml");

@@ -12,10 +12,14 @@ namespace {
 
 class Confirmation {
  public:
-  Confirmation(const GeneratedKernel& kernel, Cause cause, const ProvingGround& ground, Workload& workload)
+  Confirmation(const GeneratedKernel& kernel, Cause cause, const Evidence& evidence, const ProvingGround& ground,
+               Workload& workload)
       : ground_(ground), workload_(workload) {
     const std::set<std::string> ideas = shape_of(kernel.shape, cause);
     finding_ = {kernel, cause, join({ideas.begin(), ideas.end()}, "+")};
+    tags_ = fmt::format("\"{}{}\"", shape_tag, finding_.shape);
+    for (const auto& [setting, shows] : evidence)
+      tags_ += fmt::format(", \"{}{}\"", shows ? wrong_tag : right_tag, setting);
   }
 
   Finding confirm() {
@@ -29,10 +33,10 @@ class Confirmation {
     const std::string driver =
         ground_.gpu == nullptr ? "" : fmt::format(" on {} with driver {}", ground_.gpu->name, ground_.gpu->driver);
     return fmt::format(
-        "description: {}\ntags: [hunt, \"{}{}\"]\narchs: [{}]\nparams:\n  build, flags: [[optimised, []], [control, "
+        "description: {}\ntags: [hunt, {}]\narchs: [{}]\nparams:\n  build, flags: [[optimised, []], [control, "
         "[{}]]]\nflags: $flags\n{}source: |\n{}\n{}",
-        yaml_scalar(fmt::format("Found by `warpcheck hunt` in toolkit {}{}.", ground_.toolkit->version, driver)),
-        shape_tag, finding_.shape, ground_.target.text(), control,
+        yaml_scalar(fmt::format("Found by `warpcheck hunt` in toolkit {}{}.", ground_.toolkit->version, driver)), tags_,
+        ground_.target.text(), control,
         // A race that shrinking has followed must show in the case, and must not be missed in its control.
         finding_.kernel.repeat > 1 ? fmt::format("repeat: {}\n", 10 * finding_.kernel.repeat) : "",
         indent(trim(source_of(finding_.kernel, spelling)), "  "), execution_keys(finding_.kernel, 0));
@@ -70,7 +74,7 @@ class Confirmation {
       if (doubt.empty()) break;
     }
     const Result result = result_on_the_ground(0);
-    finding_.evidence = result.detail;
+    finding_.detail = result.detail;
     return is_failure(result.status) ? doubt : fmt::format("in a fresh process it is `{}`", name_of(result.status));
   }
 
@@ -84,12 +88,14 @@ class Confirmation {
   Workload& workload_;
   TempFolder folder_;
   Finding finding_;
+  std::string tags_;
 };
 
 }  // namespace
 
-Finding confirmed_finding(const GeneratedKernel& kernel, Cause cause, const ProvingGround& ground, Workload& workload) {
-  return Confirmation(kernel, cause, ground, workload).confirm();
+Finding confirmed_finding(const GeneratedKernel& kernel, Cause cause, const Evidence& evidence,
+                          const ProvingGround& ground, Workload& workload) {
+  return Confirmation(kernel, cause, evidence, ground, workload).confirm();
 }
 
 std::set<std::string> shape_of(std::set<std::string> ideas, Cause cause) {

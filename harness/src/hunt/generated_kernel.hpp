@@ -36,8 +36,7 @@ struct GeneratedKernel {
   std::vector<KernelData> data;  // in the order of the parameters
 
   std::size_t statements = 0;
-  std::set<std::string> shape;   // the ideas of its statements
-  std::set<std::string> family;  // failures of different shapes are probably one bug if they agree in this
+  std::set<std::string> shape;  // the ideas of its statements
 };
 
 enum class Spelling { as_generated, for_cpu };

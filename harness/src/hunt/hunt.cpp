@@ -84,7 +84,7 @@ class Hunt {
       for (const ProvingGround* ground : {&site.scalar, &site.tensor})
         lanes.emplace_back(site.lane).arch = ground->target.text();
     }
-    bugs_.emplace(cases_known_to(config, request.folder), lanes, request.folder);
+    bugs_.emplace(cases_known_to(config, request.folder), lanes, toolkits_, request.folder);
   }
 
   HuntOutcome run() {
@@ -123,6 +123,7 @@ class Hunt {
     workload_.matrix = {std::move(toolkits.toolkits),
                         request_.selection.archs.empty() ? config.archs : parse_targets(request_.selection.archs),
                         devices.devices};
+    toolkits_ = every_toolkit(config.toolkits, workload_.compilers.builds).toolkits;
   }
 
   // A stop signal or a fault of the host ends the hunt, which still reports what it has found.
@@ -204,8 +205,14 @@ class Hunt {
     // A tensor kernel holds so many ideas that any bug would seem to explain it before it is shrunk.
     constexpr bool is_scalar = std::is_same_v<Kernel, RandomKernel>;
     const Cause cause = failure.cause;
+    const Witnesses witnesses{ground, toolkits_};
+    const auto is_familiar = [&](const RandomKernel& suspect) {
+      return bugs_->count_if_familiar(shape_of(suspect.shape(), cause), [&](const std::string& setting) {
+        return witnesses.shows_with(setting, written(suspect), cause).value_or(false);
+      });
+    };
     if constexpr (is_scalar) {
-      if (bugs_->count_if_familiar(shape_of(for_wrong_output(kernel, failure).shape(), cause))) return {};
+      if (is_familiar(for_wrong_output(kernel, failure))) return {};
     }
     const auto first_failing = [&](std::span<const Kernel> candidates) {
       const std::vector<KernelFailure> failures = ground.failures_of(all_written(candidates), cause);
@@ -214,18 +221,22 @@ class Hunt {
     while (std::optional<Kernel> simpler = shrunk_once(kernel, first_failing)) {
       kernel = std::move(*simpler);
       if constexpr (is_scalar) {
-        if (bugs_->count_if_familiar(shape_of(kernel.shape(), cause))) return {};
+        if (is_familiar(kernel)) return {};
       }
     }
-    if (!bugs_->count(shape_of(written(kernel).shape, cause))) return {};
+    const GeneratedKernel shrunk = written(kernel);
+    const Evidence evidence = witnesses.evidence_on(shrunk, cause);
+    Bug* bug = bugs_->count(shape_of(shrunk.shape, cause), evidence);
+    if (bug == nullptr) return {};
     if constexpr (is_scalar) kernel = for_wrong_thread(kernel, cause, ground);
-    return bugs_->add(confirmed_finding(written(kernel), cause, ground, workload_));
+    return bugs_->add(*bug, confirmed_finding(written(kernel), cause, evidence, ground, workload_));
   }
 
   const HuntRequest& request_;
   const HuntObserver& observer_;
   const Clock::time_point start_ = Clock::now();
   Workload workload_;
+  std::vector<Toolkit> toolkits_;  // all that could give evidence
   std::optional<GpuPool> pool_;
   CompilerSlots slots_{request_.jobs};
   std::vector<Site> sites_;

@@ -86,6 +86,7 @@ Compiled compiled(std::span<const GeneratedKernel> kernels, const ProvingGround&
                    {"-w", is_cubin ? "-cubin" : "-fatbin", compilation.write("kernels.cu", source_of(kernels)), "-o",
                     compilation.scratch("image")});
   if (!is_cubin) words.emplace_back("--no-compress");
+  if (!ground.ptxas_level.empty()) words.insert(words.end(), {"-Xptxas", ground.ptxas_level});
   compilation.run(std::move(words));
   BuildOutput made = compilation.finish({"image"});
   if (made.compiler_crashed) return {};

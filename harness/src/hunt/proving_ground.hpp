@@ -33,6 +33,7 @@ struct ProvingGround {
   GpuPool* pool = nullptr;
   CompilerSlots* slots = nullptr;
   Seconds build_timeout{};
+  std::string ptxas_level;  // empty for the default
 
   Lease lease() const;
 

@@ -181,4 +181,20 @@ ToolkitChoice choose_toolkits(const std::vector<ToolkitRequest>& configured, con
   return choice;
 }
 
+ToolkitChoice every_toolkit(const std::vector<ToolkitRequest>& configured, BuildCache& builds) {
+  ToolkitChoice all;
+  for (const auto& requests : {configured, std::vector<ToolkitRequest>()}) {
+    ToolkitChoice choice = choose_toolkits(requests, {}, builds);
+    for (Toolkit& toolkit : choice.toolkits) {
+      if (std::ranges::count(all.toolkits, toolkit.version, &Toolkit::version) == 0)
+        all.toolkits.push_back(std::move(toolkit));
+    }
+    for (std::string& gap : choice.gaps) {
+      if (std::ranges::count(all.gaps, gap) == 0) all.gaps.push_back(std::move(gap));
+    }
+  }
+  std::ranges::sort(all.toolkits, VersionLess(), &Toolkit::version);
+  return all;
+}
+
 }  // namespace warpcheck

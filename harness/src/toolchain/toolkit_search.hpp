@@ -22,4 +22,7 @@ ToolkitChoice choose_toolkits(const std::vector<ToolkitRequest>& configured, con
 // Returns true if a --toolkit value that is not a path selects this toolkit. Both "12.6" and "12" select 12.6.85.
 bool means_toolkit(const std::string& wanted, const std::string& name, const std::string& version);
 
+// Returns the config's toolkits and all others that are installed, the oldest first.
+ToolkitChoice every_toolkit(const std::vector<ToolkitRequest>& configured, BuildCache& builds);
+
 }  // namespace warpcheck

@@ -134,20 +134,8 @@ bool Laboratory::is_usual_driver(const std::string& driver_name) const {
 }
 
 const ToolkitChoice& Laboratory::all_toolkits() {
-  if (all_toolkits_) return *all_toolkits_;
-  ToolkitChoice all;
-  for (const auto& requests : {workload_.config.toolkits, std::vector<ToolkitRequest>()}) {
-    ToolkitChoice choice = choose_toolkits(requests, {}, workload_.compilers.builds);
-    for (Toolkit& toolkit : choice.toolkits) {
-      if (std::ranges::count(all.toolkits, toolkit.version, &Toolkit::version) == 0)
-        all.toolkits.push_back(std::move(toolkit));
-    }
-    for (std::string& gap : choice.gaps) {
-      if (std::ranges::count(all.gaps, gap) == 0) all.gaps.push_back(std::move(gap));
-    }
-  }
-  std::ranges::sort(all.toolkits, VersionLess(), &Toolkit::version);
-  return all_toolkits_.emplace(std::move(all));
+  if (!all_toolkits_) all_toolkits_ = every_toolkit(workload_.config.toolkits, workload_.compilers.builds);
+  return *all_toolkits_;
 }
 
 Lease Laboratory::lease(const DeviceInfo& device) {

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "hunt/finding.hpp"
 #include "hunt/scalar/random_kernel.hpp"
 #include "kit/sandbox.hpp"
@@ -58,6 +60,25 @@ expect: {y: {fill: -2147483648}})");
   }
 }
 
+// The reference and the text must agree on which statements share a loop or a branch.
+TEST(Generator, StatementsThatShareALoopAgreeWithTheirReference) {
+  std::vector<GeneratedKernel> kernels;
+  for (std::uint64_t index = 0; kernels.size() < 40; ++index) {
+    const RandomKernel kernel = generate_kernel(2, index);
+    const auto starts_a_long_block = [&](std::size_t n) {
+      return kernel.values[n].is_statement() && kernel.block_from(n).size() > 2;
+    };
+    if (std::ranges::any_of(std::views::iota(0UL, kernel.values.size()), starts_a_long_block))
+      kernels.push_back(written(kernel.with_threads(0, hunt_block)));
+  }
+  kit::Sandbox sandbox;
+  for (std::size_t n = 0; n < kernels.size(); ++n)
+    sandbox.add_case(kernel_name(n), "files: [host.cu]\n" + execution_keys(kernels[n], n));
+  sandbox.write("cases/host.cu", source_of(kernels, Spelling::for_cpu));
+  const kit::Outcome outcome = sandbox.run({"--device", "cpu", "--arch", "compute_90"});
+  EXPECT_EQ(std::ranges::count(outcome.rows(), "pass", kit::verdict_of), kernels.size()) << outcome;
+}
+
 // A change of this hash is fine when the generator changes, but it must be the same with every compiler and on every
 // machine.
 TEST(Generator, TheSameSeedGivesTheSameKernelsAndInputs) {
@@ -70,7 +91,7 @@ TEST(Generator, TheSameSeedGivesTheSameKernelsAndInputs) {
     }
     return hash.digest().short_hex();
   };
-  EXPECT_EQ(hash_of(7), "e866df040cb3c1d0");
+  EXPECT_EQ(hash_of(7), "3612fa4e732f3a82");
   EXPECT_NE(hash_of(8), hash_of(7));
 }
 

@@ -38,44 +38,47 @@ TEST(Shrinking, EveryFailureOfOneBugEndsInItsTwoStatements) {
 TEST(BugList, ACaseExplainsAFailureOnlyWhereItIsKnownToFail) {
   Case old_bug{
       .file_name = "old", .tags = {"shape:extreme+negate"}, .known = {{.when = {.toolkit = {VersionRange("<13.3")}}}}};
-  const auto is_new_with = [&](const char* toolkit, const std::set<std::string>& shape) {
-    return BugList({old_bug}, {{.toolkit_version = toolkit}}, {}).count(shape);
+  const auto is_new_with = [&](const char* toolkit, const std::set<std::string>& shape, const Evidence& evidence = {}) {
+    return BugList({old_bug}, {{.toolkit_version = toolkit}}, {{.version = "13.4"}}, {}).count(shape, evidence) !=
+           nullptr;
   };
   EXPECT_FALSE(is_new_with("13.0", {"extreme", "negate", "widen"}));
   EXPECT_TRUE(is_new_with("13.0", {"extreme"}));
   EXPECT_TRUE(is_new_with("13.0", {"build", "extreme", "negate"}));
   EXPECT_TRUE(is_new_with("13.5", {"extreme", "negate"}));
+  EXPECT_TRUE(is_new_with("13.0", {"extreme", "negate"}, {{"13.4", true}}));
+  EXPECT_FALSE(is_new_with("13.0", {"extreme", "negate"}, {{"13.4", false}}));
   old_bug.tags = {"shape:tensor+wgmma"};
   EXPECT_FALSE(is_new_with("13.0", {"tensor", "wgmma"}));
   EXPECT_TRUE(is_new_with("13.0", {"pending", "tensor", "wgmma"}));
 }
 
-// Returns a kernel in which the first operation of each idea on `int` takes the result of the one before.
-RandomKernel chain_of(const std::vector<std::string>& ideas) {
-  RandomKernel kernel{{{.given = std::make_shared<Column>(1)}}};
-  for (const std::string& idea : ideas) {
-    const Operation& operation = *std::ranges::find(all_operations(), idea, &Operation::idea);
-    kernel.values.push_back({KernelValue::Kind::plain, operation.result, nullptr, &operation,
-                             std::vector(operation.operands.size(), kernel.values.size() - 1)});
-  }
-  return kernel;
+const Evidence fixed_since{{"-O1", true}, {"13.0", true}, {"13.5", false}};
+const Evidence unfixed{{"-O1", true}, {"13.0", true}, {"13.5", true}};
+
+TEST(BugList, FailuresAreOneBugIfTheyShareAnUnusualOperationAndTheirEvidence) {
+  const TempFolder folder;
+  BugList bugs({}, {}, {}, folder.path());
+  const auto lead_of = [&](const std::vector<std::string>& ideas, const Evidence& evidence) {
+    bugs.add(*bugs.count({ideas.begin(), ideas.end()}, evidence), {.shape = join(ideas, "+")});
+    const Bug bug = bugs.met().back();
+    EXPECT_EQ(fs::exists(bug.file), bug.variant_of.empty());
+    return (bug.file.empty() ? fs::path(bug.variant_of) : bug.file).stem();
+  };
+  EXPECT_EQ(lead_of({"divide", "multiply-24"}, fixed_since), "divide_multiply-24");
+  EXPECT_EQ(lead_of({"add", "multiply-24"}, fixed_since), "divide_multiply-24");
+  EXPECT_EQ(lead_of({"divide", "multiply-24"}, unfixed), "divide_multiply-24-2");
+  EXPECT_EQ(lead_of({"build", "multiply-24"}, fixed_since), "build_multiply-24");
+  EXPECT_EQ(lead_of({"extreme", "negate"}, fixed_since), "extreme_negate");
+  EXPECT_EQ(lead_of({"negate", "select"}, fixed_since), "negate_select");
 }
 
-TEST(BugList, FailuresThatBeginWithOneUnusualOperationAreVariantsOfOneBug) {
+TEST(BugList, AFamiliarBugDoesNotTakeAFailureThatOutlivesItsFix) {
   const TempFolder folder;
-  BugList bugs({}, {}, folder.path());
-  for (const std::vector<std::string>& ideas : std::vector<std::vector<std::string>>{{"multiply-24", "divide"},
-                                                                                     {"multiply-24", "abs"},
-                                                                                     {"negate", "extreme"},
-                                                                                     {"negate", "distance"},
-                                                                                     {"abs", "divide"}}) {
-    const RandomKernel kernel = chain_of(ideas);
-    ASSERT_TRUE(bugs.count(kernel.shape()));
-    EXPECT_TRUE(fs::exists(bugs.add({.kernel = written(kernel), .shape = join(ideas, "+")})));
-  }
-  std::vector<std::string> leads;
-  for (const Bug& bug : bugs.met()) leads.push_back(bug.variant_of.filename());
-  EXPECT_THAT(leads, testing::ElementsAre("", "multiply-24_divide.yaml", "", "", ""));
+  BugList bugs({}, {}, {}, folder.path());
+  for (int n = 0; n < 3; ++n) bugs.count({"multiply-24"}, fixed_since);
+  EXPECT_TRUE(bugs.count_if_familiar({"abs", "multiply-24"}, [](const std::string& with) { return with != "13.5"; }));
+  EXPECT_FALSE(bugs.count_if_familiar({"abs", "multiply-24"}, [](const std::string&) { return true; }));
 }
 
 class Hunting : public testing::Test, protected kit::Sandbox {
@@ -111,6 +114,7 @@ exec '{}' "$@"
   EXPECT_THAT(outcome.errors, HasSubstr("can only find crashes"));
   ASSERT_EQ(outcome.rows().size(), 1) << outcome;
   EXPECT_EQ(outcome.rows()[0].at("statements"), 1);
+  EXPECT_EQ(outcome.rows()[0].at("evidence").at("-O1"), true);
   const kit::Verdicts verdicts = run({outcome.rows()[0].at("case"), "--device", "cpu"}).verdicts({"case_name", "arch"});
   EXPECT_THAT(verdicts, testing::Contains(testing::Pair(testing::EndsWith("optimised] sm_90"), "fail/build")));
   EXPECT_THAT(verdicts, testing::Contains(testing::Pair(testing::EndsWith("control] sm_90"), "built")));

@@ -67,11 +67,35 @@ void add_warp_operations(OperationTable& table) {
                        "__shared__ T cells[32]; cells[threadIdx.x] = a; __syncwarp(); r = cells[b & 31];",
                        return a_in(b & 31));
   if constexpr (sizeof(T) == 4) {
+    // Neither a sum nor an extreme depends on the order in which the threads come.
+    WARPCHECK_COLLECTIVE(
+        "atomic", T,
+        "__shared__ T cell; if (threadIdx.x == 0) cell = 0; __syncwarp(); atomicAdd(&cell, a); __syncwarp(); r = cell;",
+        U sum = 0;
+        for (int n = 0; n < 32; ++n) sum += a_in(n); return sum);
+    WARPCHECK_COLLECTIVE(
+        "atomic", T,
+        "__shared__ T cell; if (threadIdx.x == 0) cell = 0; __syncwarp(); atomicMax(&cell, a); __syncwarp(); r = cell;",
+        T most = 0;
+        for (int n = 0; n < 32; ++n) most = max(most, a_in(n)); return most);
     Operation& largest = WARPCHECK_OPERATION("reduce", T, T, "__reduce_max_sync(~0u, a)", T most = a;
                                              for (int n = 0; n < 32; ++n) most = max(most, a_in(n)); return most);
     largest.needs_the_warp = true;
     largest.least_cc = 80;
   }
+}
+
+// Each thread has a cell of global memory to itself.
+void add_global_memory(OperationTable& table) {
+#define WARPCHECK_IN_A_CELL(T, change, result)                                                                         \
+  WARPCHECK_OPERATION("global-cell", T, T, "static __device__ T cells[2048]; cells[i] = a; " change "; r = cells[i];", \
+                      return result)
+  WARPCHECK_IN_A_CELL(int32_t, "atomicMin(&cells[i], b)", min(a, b));
+  WARPCHECK_IN_A_CELL(uint32_t, "atomicXor(&cells[i], b)", a ^ b);
+  WARPCHECK_IN_A_CELL(uint32_t, "atomicDec(&cells[i], b)", a == 0 || a > b ? b : a - 1);
+  WARPCHECK_IN_A_CELL(uint32_t, "atomicCAS(&cells[i], b, c)", a == b ? c : a);
+  WARPCHECK_IN_A_CELL(uint32_t, "((volatile uint8_t*)&cells[i])[1] = b", (a & ~0xff00) | (b & 255) << 8);
+#undef WARPCHECK_IN_A_CELL
 }
 
 // Nothing here can be fused, and nothing shows the bits of a NaN or converts a value that does not fit.
@@ -112,6 +136,7 @@ void add_arithmetic(OperationTable& table) {
   add_warp_operations<int32_t>(table);
   add_warp_operations<uint32_t>(table);
   add_warp_operations<int64_t>(table);
+  add_global_memory(table);
   WARPCHECK_YIELDING("wide-product", int64_t, int32_t, int64_t(a) * b);
   WARPCHECK_YIELDING("wide-product", uint64_t, uint32_t, uint64_t(a) * b);
   WARPCHECK_YIELDING("wide-product", int32_t, int16_t, a* b);

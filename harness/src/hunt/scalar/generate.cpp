@@ -3,10 +3,12 @@
 #include <bit>
 #include <cstring>
 #include <map>
+#include <optional>
 
 #include "data/compare.hpp"
 #include "hunt/dice.hpp"
 #include "hunt/scalar/random_kernel.hpp"
+#include "runtime/small_float.hpp"
 #include "support/memo.hpp"
 
 namespace warpcheck {
@@ -66,7 +68,7 @@ class KernelGenerator : Dice {
       types_.push_back(any_of(std::array{i32, i32, i32, u32, u32, i64, i64, u64, i16, u16, i8, u8}));
     literal_share_ = any_of(std::array{0, 15, 35});
     uniform_share_ = any_of(std::array{0, 0, 30, 100});
-    control_share_ = any_of(std::array{0, 0, 0, 25});
+    control_share_ = any_of(std::array{0, 0, 25, 60});
   }
 
   RandomKernel generate() {
@@ -87,10 +89,14 @@ class KernelGenerator : Dice {
   }
 
   std::uint64_t literal_bits(ElementType type) {
-    if (type == ElementType::f32)
-      return std::bit_cast<std::uint32_t>(any_of(std::array{0.0F, -0.0F, 1.0F, -1.0F, 2.0F, 0.5F, 0.1F, 3e38F}));
-    if (type == ElementType::f64)
-      return std::bit_cast<std::uint64_t>(any_of(std::array{0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 0.1, 1e308}));
+    if (is_floating(type)) {
+      const double large = type == ElementType::f64 ? 1e308 : type == ElementType::f16 ? 6e4 : 3e38;
+      const double value = any_of(std::array{0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 0.1, large});
+      return type == ElementType::f64   ? std::bit_cast<std::uint64_t>(value)
+             : type == ElementType::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
+             : type == ElementType::f16 ? Half(value).bits
+                                        : Bfloat16(value).bits;
+    }
     const std::uint64_t power = std::uint64_t{1} << below(8 * size_of(type));
     const std::array<std::uint64_t, 8> choices{0,
                                                1,
@@ -143,8 +149,12 @@ class KernelGenerator : Dice {
     for (const ElementType type : operation.operands)
       statement.operands.push_back(choose_operand(type, statement.operands.size() != variable));
     if (operation.result == operation.operands[0] && !operation.needs_the_warp && chance(control_share_)) {
-      statement.kind = chance(50) ? Kind::branch : Kind::loop;
-      statement.operands.push_back(choose_operand(ElementType::i32, false));
+      if (!control_ || chance(30)) {
+        const Kind kind = chance(50) ? Kind::branch : Kind::loop;
+        control_ = {kind, choose_operand(ElementType::i32, kind == Kind::loop)};
+      }
+      statement.kind = control_->first;
+      statement.operands.push_back(control_->second);
     }
     add(std::move(statement));
   }
@@ -155,6 +165,7 @@ class KernelGenerator : Dice {
   int uniform_share_ = 0;
   int control_share_ = 0;
   std::size_t inputs_ = 0;
+  std::optional<std::pair<Kind, std::size_t>> control_;  // of the latest branch or loop
   std::vector<KernelValue> values_;
 };
 

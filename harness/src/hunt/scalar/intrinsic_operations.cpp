@@ -127,7 +127,13 @@ void add_ptx_of_any_width(OperationTable& table) {
   WARPCHECK_PTX("set", int32_t, T, "set.lt.s32.#", -(a < b));
   WARPCHECK_PTX("set", int32_t, T, "set.eq.s32.#", -(a == b));
   WARPCHECK_PTX("saturate", int32_t, T, "cvt.sat.s8.# %0, %1", a > 127 ? 127 : a < 0 && int64_t(a) < -128 ? -128 : a);
-  if constexpr (std::is_signed_v<T>) WARPCHECK_PTX("negate", T, T, "neg.#", 0 - U(a));
+  WARPCHECK_PTX("predicated", T, T, "{ .reg .pred p; setp.lt.# p, %1, %2; selp.# %0, %3, %1, p; }", a < b ? c : a);
+  WARPCHECK_PTX("predicated", T, T, "{ .reg .pred p; setp.gt.# p, %3, 0; mov.# %0, %1; @p add.# %0, %1, %2; }",
+                c > 0 ? U(a) + U(b) : U(a));
+  if constexpr (std::is_signed_v<T>) {
+    WARPCHECK_PTX("negate", T, T, "neg.#", 0 - U(a));
+    WARPCHECK_PTX("abs", T, T, "abs.#", a < 0 ? 0 - U(a) : U(a));
+  }
   if constexpr (sizeof(T) == 2) {
     WARPCHECK_PTX("high-product", T, T, "mul.hi.#", int64_t(a) * b >> 16);
     WARPCHECK_PTX("wide-product", int32_t, T, "mul.wide.#", int64_t(a) * b);
@@ -175,6 +181,20 @@ void add_ptx(OperationTable& table) {
   WARPCHECK_PTX("saturate", int32_t, int32_t, "sub.sat.#", max(min(1LL * a - b, 0x7fffffffLL), -0x80000000LL));
   WARPCHECK_PTX("carry", T, T, "add.cc.u32 %0, %1, %2; addc.u32 %0, %0, 0", a + b + (a + b < a));
   WARPCHECK_PTX("carry", T, T, "sub.cc.u32 %0, %1, %2; subc.u32 %0, %0, 0", a - b - (a < b));
+  WARPCHECK_PTX("carry", T, T, "mad.lo.cc.u32 %0, %1, %2, %3; madc.hi.u32 %0, %1, %2, 0", (uint64_t(a) * b + c) >> 32);
+  WARPCHECK_PTX("carry", uint64_t, uint64_t, "add.cc.u64 %0, %1, %2; addc.u64 %0, %3, %1", c + a + (a + b < a));
+  WARPCHECK_PTX("carry", uint64_t, uint64_t, "sub.cc.u64 %0, %1, %2; subc.u64 %0, %3, %1", c - a - (a < b));
+  WARPCHECK_PTX("bit-field", uint64_t, uint64_t, "bfi.b64 %0, %1, %2, 24, 16",
+                (b & ~0xffff000000) | (a & 0xffff) << 24);
+  WARPCHECK_PTX("bit-field", int64_t, int64_t, "bfe.s64 %0, %1, 20, 24", int64_t(uint64_t(a) << 20) >> 40);
+  WARPCHECK_PTX("funnel-shift", T, T, "shf.l.wrap.b32", __funnelshift_l(a, b, c));
+  WARPCHECK_PTX("funnel-shift", T, T, "shf.r.wrap.b32", __funnelshift_r(a, b, c));
+  WARPCHECK_PTX("logic", T, T, "and.b32", a & b);
+  WARPCHECK_PTX("logic", T, T, "xor.b32", a ^ b);
+  WARPCHECK_PTX("not", T, T, "not.b32", ~a);
+  WARPCHECK_PTX("video", T, T, "vsub4.u32.u32.u32 %0, %1, %2, %1", __vsub4(a, b));
+  WARPCHECK_PTX("video", T, T, "vadd2.u32.u32.u32.sat %0, %1, %2, %1", __vaddus2(a, b));
+  WARPCHECK_PTX("video", T, T, "vmax.u32.u32.u32.add", max(a, b) + c);
 }
 
 }  // namespace

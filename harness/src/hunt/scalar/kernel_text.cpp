@@ -17,7 +17,8 @@ std::string literal_text(ElementType type, std::uint64_t bits) {
   std::string number = bits_text(type, bits);
   if (is_floating(type)) {
     number += std::string(number.find_first_of(".e") == std::string::npos ? ".0" : "") +
-              (type == ElementType::f32 ? "f" : "");
+              (type == ElementType::f64 ? "" : "f");
+    if (size_of(type) == 2) return fmt::format("{}({})", name_of(type), number);
   } else if (number.starts_with('-') && bits == std::uint64_t{1} << (8 * size_of(type) - 1) && size_of(type) >= 4) {
     return fmt::format("INT{}_MIN", 8 * size_of(type));
   } else if (type != ElementType::i32) {
@@ -34,6 +35,12 @@ class KernelWriter {
 
   std::string write() {
     for (std::size_t n = 0; n < kernel_.values.size(); ++n) add_value(n);
+    for (std::size_t n = 0; n < kernel_.values.size(); ++n) {
+      if (!kernel_.values[n].is_statement()) continue;
+      const std::vector<std::size_t> block = kernel_.block_from(n);
+      add_block(block);
+      n = block.back();
+    }
     return fmt::format("({}) {{\n  const unsigned i = blockIdx.x * {} + threadIdx.x;\n{}{}}}\n",
                        join(parameters_, ", "), hunt_block, body_, stores_);
   }
@@ -51,38 +58,52 @@ class KernelWriter {
                     : value.kind == Kind::lane            ? fmt::format("{}(threadIdx.x)", type)
                     : value.kind == Kind::literal         ? literal_text(value.type, value.given->front())
                                                           : fmt::format("v{}", ++statements_));
-    if (value.is_statement()) body_ += "  " + statement_text(value, uses_.back()) + "\n";
     if (!value.is_output) return;
     parameters_.push_back(fmt::format("{}* {}", type, data));
     stores_ += fmt::format("  {}[i] = {};\n", data, uses_.back());
   }
 
-  std::string statement_text(const KernelValue& statement, const std::string& result) const {
-    const Operation& operation = *statement.operation;
-    const std::string_view type = name_of(statement.type);
-    std::vector<std::string> operands;
-    for (std::size_t n = 0; n < operation.operands.size(); ++n) {
-      const std::size_t operand = statement.operands[n];
-      operands.push_back(kernel_.values[operand].type == operation.operands[n]
-                             ? uses_[operand]
-                             : fmt::format("{}({})", name_of(operation.operands[n]), uses_[operand]));
+  std::string operand_text(const KernelValue& statement, std::size_t position) const {
+    const std::size_t operand = statement.operands[position];
+    const ElementType type = statement.operation->operands[position];
+    return kernel_.values[operand].type == type ? uses_[operand] : fmt::format("{}({})", name_of(type), uses_[operand]);
+  }
+
+  std::string code_with(std::size_t index, const std::string& first) const {
+    const KernelValue& statement = kernel_.values[index];
+    std::string code = replace_all(spelling_of(*statement.operation), "$r", uses_[index]);
+    for (std::size_t n = 0; n < statement.operation->operands.size(); ++n)
+      code = replace_all(code, fmt::format("${}", "abc"[n]), n == 0 ? first : operand_text(statement, n));
+    return code;
+  }
+
+  void add_block(const std::vector<std::size_t>& block) {
+    std::string inside;
+    for (const std::size_t index : block) {
+      const KernelValue& statement = kernel_.values[index];
+      const std::string_view type = name_of(statement.type);
+      const std::string& result = uses_[index];
+      const std::string first = operand_text(statement, 0);
+      const bool is_expression = !contains(spelling_of(*statement.operation), "$r");
+      if (statement.kind == Kind::plain) {
+        body_ += is_expression ? fmt::format("  const {} {} = {};\n", type, result, code_with(index, first))
+                               : fmt::format("  {} {}; {{ {} }}\n", type, result, code_with(index, first));
+        return;
+      }
+      body_ += fmt::format("  {} {} = {};\n", type, result, first);
+      const std::string& fed = std::ranges::count(block, statement.operands[0]) > 0 ? first : result;
+      // Statements may set their result before they have read their operands.
+      inside += is_expression
+                    ? fmt::format("    {} = {};\n", result, code_with(index, fed))
+                    : fmt::format("    {{ const {} before = {}; {} }}\n", type, fed, code_with(index, "before"));
     }
-    const std::string first = operands[0];
-    // Statements may set their result before they have read their operands.
-    const bool is_expression = !contains(spelling_of(operation), "$r");
-    if (statement.kind != Kind::plain) operands[0] = is_expression ? result : "before";
-    std::string code = replace_all(spelling_of(operation), "$r", result);
-    for (std::size_t n = 0; n < operands.size(); ++n)
-      code = replace_all(code, fmt::format("${}", "abc"[n]), operands[n]);
-    if (statement.kind == Kind::plain)
-      return is_expression ? fmt::format("const {} {} = {};", type, result, code)
-                           : fmt::format("{} {}; {{ {} }}", type, result, code);
-    const std::string& control = uses_[statement.operands.back()];
-    return fmt::format("{} {} = {}; {} {}", type, result, first,
-                       statement.kind == Kind::branch ? fmt::format("if ({} > 0)", control)
-                                                      : fmt::format("for (int n = {} & 3; n > 0; --n)", control),
-                       is_expression ? fmt::format("{} = {};", result, code)
-                                     : fmt::format("{{ const {} before = {}; {} }}", type, result, code));
+    const KernelValue& head = kernel_.values[block[0]];
+    const std::string& control = uses_[head.operands.back()];
+    body_ +=
+        fmt::format("  {} {{\n{}  }}\n",
+                    head.kind == Kind::branch ? fmt::format("if ({} > 0)", control)
+                                              : fmt::format("for (int n = {} & {}; n > 0; --n)", control, most_rounds),
+                    inside);
   }
 
   const std::string& spelling_of(const Operation& operation) const {
@@ -111,11 +132,11 @@ GeneratedKernel written(const RandomKernel& kernel) {
                          .grid = threads / block,
                          .block = block,
                          .statements = kernel.statements(),
-                         .shape = kernel.shape(),
-                         .family = kernel.family()};
+                         .shape = kernel.shape()};
   std::vector<Column> columns = kernel.evaluate();
   for (std::size_t n = 0; n < kernel.values.size(); ++n) {
     const KernelValue& value = kernel.values[n];
+    if (value.is_statement() && value.operation->is_narrow()) result.declarations.insert("#include <cuda_fp8.h>\n");
     if (value.kind >= Kind::lane && !value.is_output) continue;
     KernelData& data = result.data.emplace_back(KernelData{output, data_name(kernel, n), value.type});
     if (value.kind == Kind::parameter) {

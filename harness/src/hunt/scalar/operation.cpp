@@ -43,8 +43,8 @@ Operation& OperationTable::as_ptx(Operation& operation, std::string_view instruc
     inputs.push_back(fmt::format("\"{}\"(${})", constraint_for(type), "abc"[n]));
   }
   operation.without_ptx = std::exchange(
-      operation.code,
-      fmt::format(R"(asm("{};" : "={}"($r) : {});)", text, constraint_for(operation.result), join(inputs, ", ")));
+      operation.code, fmt::format(R"(asm("{}" : "={}"($r) : {});)", text.ends_with('}') ? text : text + ";",
+                                  constraint_for(operation.result), join(inputs, ", ")));
   return operation;
 }
 
@@ -54,6 +54,10 @@ const std::vector<Operation>& all_operations() {
     OperationTable table(all);
     add_arithmetic(table);
     add_intrinsics(table);
+    add_narrow_floats(table);
+    for (Operation& operation : all) {
+      if (operation.is_narrow()) operation.least_cc = 80;
+    }
     return all;
   }();
   return operations;

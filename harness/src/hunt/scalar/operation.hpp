@@ -24,6 +24,8 @@ struct Operation {
                             std::size_t thread) = nullptr;
   int least_cc = 0;
   bool needs_the_warp = false;
+
+  bool is_narrow() const { return idea.starts_with("half-"); }
 };
 
 // Returns all operations, the simplest first.

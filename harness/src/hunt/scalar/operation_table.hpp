@@ -15,6 +15,8 @@ namespace warpcheck {
 
 template <class T>
 constexpr ElementType element_type_of() {
+  if constexpr (std::is_same_v<T, __half>) return ElementType::f16;
+  if constexpr (std::is_same_v<T, __nv_bfloat16>) return ElementType::bf16;
   if constexpr (std::is_floating_point_v<T>) return sizeof(T) == 4 ? ElementType::f32 : ElementType::f64;
   return static_cast<ElementType>(2 * std::countr_zero(sizeof(T)) + (std::is_unsigned_v<T> ? 1 : 0));
 }
@@ -22,7 +24,7 @@ constexpr ElementType element_type_of() {
 template <class T>
 T from_column_bits(std::uint64_t bits) {
   T value;
-  std::memcpy(&value, &bits, sizeof value);
+  std::memcpy(static_cast<void*>(&value), &bits, sizeof value);
   return value;
 }
 
@@ -51,6 +53,7 @@ class OperationTable {
 
 void add_arithmetic(OperationTable& table);
 void add_intrinsics(OperationTable& table);
+void add_narrow_floats(OperationTable& table);
 
 }  // namespace warpcheck
 

@@ -14,33 +14,40 @@ Column converted(Column column, ElementType from, ElementType to) {
   return column;
 }
 
-Column result_of(const KernelValue& statement, const std::vector<KernelValue>& values,
-                 const std::vector<Column>& columns) {
-  const Operation& operation = *statement.operation;
-  std::vector<Column> operands;
-  for (std::size_t n = 0; n < operation.operands.size(); ++n)
-    operands.push_back(
-        converted(columns[statement.operands[n]], values[statement.operands[n]].type, operation.operands[n]));
-  const auto apply = [&](std::size_t thread) {
-    return operation.evaluate(operands[0].data(), operands[operands.size() / 2].data(), operands.back().data(), thread);
+// `operands` are in the operation's types.
+std::uint64_t result_in(std::size_t thread, const Operation& operation, const std::vector<Column>& operands) {
+  return operation.evaluate(operands[0].data(), operands[operands.size() / 2].data(), operands.back().data(), thread);
+}
+
+std::size_t rounds_of(KernelValue::Kind kind, std::uint64_t control, ElementType type) {
+  if (kind == KernelValue::Kind::loop) return control & most_rounds;
+  const bool has_top_bit = control >> (8 * size_of(type) - 1) != 0;
+  return control != 0 && !(has_top_bit && name_of(type).starts_with("int")) ? 1 : 0;
+}
+
+void evaluate_block(const std::vector<std::size_t>& block, const std::vector<KernelValue>& values,
+                    std::vector<Column>& columns) {
+  const auto operand = [&](const KernelValue& statement, std::size_t n) {
+    const std::size_t index = statement.operands[n];
+    return converted(columns[index], values[index].type, statement.operation->operands[n]);
   };
-  Column result(operands[0].size());
-  const Column& control = columns[statement.operands.back()];
-  const ElementType control_type = values[statement.operands.back()].type;
-  for (std::size_t thread = 0; thread < result.size(); ++thread) {
-    if (statement.kind == KernelValue::Kind::plain) {
-      result[thread] = apply(thread);
-      continue;
+  for (const std::size_t index : block) columns[index] = operand(values[index], 0);
+  const KernelValue::Kind kind = values[block[0]].kind;
+  const std::size_t control = values[block[0]].operands.back();
+  for (std::size_t round = 0; round < (kind == KernelValue::Kind::loop ? most_rounds : 1); ++round) {
+    for (const std::size_t index : block) {
+      const KernelValue& statement = values[index];
+      std::vector<Column> operands;
+      for (std::size_t n = 0; n < statement.operation->operands.size(); ++n) {
+        const bool is_fed_back = n == 0 && std::ranges::count(block, statement.operands[0]) == 0;
+        operands.push_back(is_fed_back ? columns[index] : operand(statement, n));
+      }
+      for (std::size_t thread = 0; thread < operands[0].size(); ++thread) {
+        if (kind == KernelValue::Kind::plain || round < rounds_of(kind, columns[control][thread], values[control].type))
+          columns[index][thread] = result_in(thread, *statement.operation, operands);
+      }
     }
-    const bool is_negative = converted_bits(control[thread], control_type, ElementType::i64) >> 63 != 0 &&
-                             name_of(control_type).starts_with("int");
-    const std::uint64_t rounds = statement.kind == KernelValue::Kind::loop ? control[thread] & 3
-                                 : control[thread] != 0 && !is_negative    ? 1
-                                                                           : 0;
-    for (std::uint64_t round = 0; round < rounds; ++round) operands[0][thread] = apply(thread);
-    result[thread] = operands[0][thread];
   }
-  return result;
 }
 
 }  // namespace
@@ -59,11 +66,23 @@ int RandomKernel::least_cc() const {
   return least;
 }
 
+std::vector<std::size_t> RandomKernel::block_from(std::size_t first) const {
+  std::vector<std::size_t> block{first};
+  const KernelValue& head = values[first];
+  for (std::size_t n = first + 1; n < values.size() && head.kind != KernelValue::Kind::plain; ++n) {
+    if (!values[n].is_statement()) continue;
+    if (values[n].kind != head.kind || values[n].operands.back() != head.operands.back()) break;
+    block.push_back(n);
+  }
+  return block;
+}
+
 std::vector<Column> RandomKernel::evaluate() const {
   std::vector<Column> columns;
-  columns.reserve(values.size());
-  for (const KernelValue& value : values)
-    columns.push_back(value.is_statement() ? result_of(value, values, columns) : *value.given);
+  for (const KernelValue& value : values) columns.push_back(value.is_statement() ? Column() : *value.given);
+  for (std::size_t n = 0; n < values.size(); ++n) {
+    if (columns[n].empty()) evaluate_block(block_from(n), values, columns);
+  }
   return columns;
 }
 
@@ -110,19 +129,6 @@ std::set<std::string> RandomKernel::shape() const {
       if (from != to) ideas.insert(from < to ? "widen" : "narrow");
     }
   }
-  return ideas;
-}
-
-// A compiler that is wrong about one operation's result shows it through many of that result's users, each with a shape
-// of its own. A change of width alone makes no other bug either.
-std::set<std::string> RandomKernel::family() const {
-  static const std::set<std::string> usual{"copy",  "add", "subtract", "negate", "multiply",
-                                           "logic", "not", "compare",  "select"};
-  const std::string& idea = std::ranges::find_if(values, &KernelValue::is_statement)->operation->idea;
-  if (!usual.contains(idea)) return {"from " + idea};
-  std::set<std::string> ideas = shape();
-  ideas.erase("widen");
-  ideas.erase("narrow");
   return ideas;
 }
 

@@ -9,6 +9,9 @@
 
 namespace warpcheck {
 
+// A loop takes its number of rounds from these bits of its control.
+inline constexpr std::size_t most_rounds = 7;
+
 // A value of a generated kernel: an input, a literal, or a statement on values before it.
 struct KernelValue {
   enum class Kind {
@@ -19,7 +22,7 @@ struct KernelValue {
     literal,
     plain,
     branch,  // the operation if the control is positive, and otherwise the first operand
-    loop,    // the operation, fed back into its first operand 0 to 3 times
+    loop,    // the operation, fed back into its first operand 0 to 7 times
   };
 
   Kind kind = Kind::load;
@@ -41,6 +44,9 @@ struct RandomKernel {
   bool needs_the_warp() const;
   int least_cc() const;
 
+  // Neighbouring statements with one kind and one control share their branch or loop. There an operand that is in the
+  // same block has its value of the moment, and takes the place of the feedback. Returns the block that starts here.
+  std::vector<std::size_t> block_from(std::size_t first) const;
   // Computes every value in every thread. This is the reference.
   std::vector<Column> evaluate() const;
   // Returns the kernel without the values that no output depends on.
@@ -51,7 +57,6 @@ struct RandomKernel {
   RandomKernel with_threads(std::size_t first, std::size_t count) const;
   // Returns the ideas of its operations, and whether it changes widths or has branches or loops.
   std::set<std::string> shape() const;
-  std::set<std::string> family() const;
 };
 
 // Returns the same kernel for the same seed and index, on any machine.

@@ -150,13 +150,10 @@ GeneratedKernel written(const TensorKernel& kernel) {
                                   {zeroed_output, "out", ElementType::i32, {out.begin(), out.end()}},
                                   {parameter, "rounds", ElementType::u32, {kernel.rounds}}},
                          .statements = kernel.steps.size(),
-                         .shape = {"tensor"},
-                         .family = {"tensor"}};
+                         .shape = {"tensor"}};
   for (const Step& step : kernel.steps) {
     const Instruction& instruction = *step.instruction;
     if (!instruction.idea.empty()) result.shape.insert(instruction.idea);
-    if (!instruction.idea.empty() && std::ranges::count(step.places, 's', &Storage::space) > 0)
-      result.family.insert(instruction.idea);
     if (step.section == Section::loop) result.shape.insert("rounds");
     if (step.guard != Guard::always) result.shape.insert("guard");
     if (instruction.ordering == Ordering::wait && step.places.empty() && step.number > 0)
