@@ -1,5 +1,6 @@
 description: Both operands are widened with zeros, so the high lane of the result is 0, whatever the next parameter holds.
-tags: [toolkit-bugs, "shape:packed-add+widen", "shape:packed-distance+widen", "shape:packed-add-extreme+widen"]
+tags: [toolkit-bugs, "shape:packed-add+widen", "shape:packed-distance+widen", "shape:packed-add-extreme+widen",
+  "shape:packed-extreme+widen"]
 params:
   op, result: [[vadd2, 24], [vsub2, 0xfff2]]
   ptxas: [O3, O0]

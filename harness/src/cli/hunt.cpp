@@ -16,14 +16,12 @@
 namespace warpcheck {
 namespace {
 
-bool is_new(const Bug& bug) { return !bug.file.empty(); }
-
 std::string tally_of(const HuntOutcome& outcome, Clock::time_point start) {
   std::size_t failures = 0;
   for (const Bug& bug : outcome.bugs) failures += bug.failures;
   return fmt::format("{} in {:.0f} s, {}; {}, {} known", counted(outcome.kernels, "kernel"),
                      Seconds(Clock::now() - start).count(), counted(failures, "failure"),
-                     counted(std::ranges::count_if(outcome.bugs, is_new), "new bug"),
+                     counted(std::ranges::count_if(outcome.bugs, &Bug::is_new), "new bug"),
                      std::ranges::count_if(outcome.bugs, [](const Bug& bug) { return !bug.known_as.empty(); }));
 }
 
@@ -31,7 +29,7 @@ void print_bug(const QueryPrinter& out, const Bug& bug) {
   const std::string shape = join({bug.shape.begin(), bug.shape.end()}, "+");
   const std::string detail = !bug.finding ? "" : bug.finding->doubt.empty() ? bug.finding->detail : bug.finding->doubt;
   const std::string source = bug.finding ? source_of(bug.finding->kernel) : "";
-  const char* kind = is_new(bug)               ? "new"
+  const char* kind = bug.is_new()              ? "new"
                      : !bug.variant_of.empty() ? "variant"
                      : bug.is_confirmed()      ? "known"
                                                : "unconfirmed";
@@ -79,14 +77,14 @@ ExitCode run_hunt(HuntRequest request, const CommonOptions& common) {
            {started, progressed, [](const fs::path& file) { fmt::print(stderr, "Wrote {}\n", shown_path(file)); }});
 
   std::ranges::stable_sort(outcome.bugs, {}, [](const Bug& bug) {
-    return std::tuple(is_new(bug), bug.variant_of.empty() && bug.known_as.empty(), bug.variant_of);
+    return std::tuple(bug.is_new(), bug.variant_of.empty() && bug.known_as.empty(), bug.variant_of);
   });
   for (const Bug& bug : outcome.bugs) print_bug(out, bug);
   out.remark(tally_of(outcome, start));
   if (outcome.unexamined > 0)
     fmt::print(stderr, "The hunt ended before it had examined {}.\n", counted(outcome.unexamined, "more failure"));
   if (!outcome.gaps.empty()) throw HostError(join(outcome.gaps, "\n"));
-  if (std::ranges::any_of(outcome.bugs, is_new)) return ExitCode::failed;
+  if (std::ranges::any_of(outcome.bugs, &Bug::is_new)) return ExitCode::failed;
   return outcome.unexamined == 0 && std::ranges::all_of(outcome.bugs, &Bug::is_confirmed) ? ExitCode::ok
                                                                                           : ExitCode::incomplete;
 }

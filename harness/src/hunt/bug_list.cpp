@@ -19,12 +19,22 @@ bool shows_beyond(const Evidence& failure, const Evidence& bug) {
   });
 }
 
+// The level at which a bug sets in varies with its surroundings, so levels count only where no other toolkit can tell.
+bool are_alike(const Evidence& a, const Evidence& b) {
+  const auto is_in_both = [&](const auto& entry) { return !is_level(entry.first) && b.contains(entry.first); };
+  const bool toolkits_tell = std::ranges::count_if(a, is_in_both) > 1;
+  return std::ranges::all_of(a, [&](const auto& entry) {
+    const auto& [setting, shows] = entry;
+    return (toolkits_tell && is_level(setting)) || !b.contains(setting) || b.at(setting) == shows;
+  });
+}
+
 // A compiler that is wrong about one operation shows it through many of its neighbours, each with a shape of its own.
 bool is_variant(const Bug& bug, const Bug& of) {
   static const Shape usual{"add",   "subtract", "negate", "multiply", "logic", "not",    "compare", "select", "extreme",
                            "widen", "narrow",   "branch", "loop",     "build", "tensor", "rounds",  "guard"};
   if (is_crash(bug.shape) != is_crash(of.shape) || is_tensor(bug.shape) != is_tensor(of.shape)) return false;
-  if (shows_beyond(bug.evidence, of.evidence) || shows_beyond(of.evidence, bug.evidence)) return false;
+  if (!are_alike(bug.evidence, of.evidence)) return false;
   const auto is_a_width = [](const std::string& idea) { return idea == "widen" || idea == "narrow"; };
   Shape differing;
   std::ranges::set_symmetric_difference(bug.shape, of.shape, std::inserter(differing, differing.end()));
@@ -115,16 +125,16 @@ fs::path BugList::add(Bug& bug, Finding finding) {
   if (bug.is_confirmed()) return {};
   bug.finding = std::move(finding);
   if (!bug.is_confirmed()) return {};
-  for (const Bug& other : bugs_) {
-    if ((other.file.empty() && other.known_as.empty()) || !is_variant(bug, other)) continue;
-    bug.variant_of = other.file.empty() ? other.known_as : other.file.string();
-    return {};
-  }
+  const auto lead = std::ranges::find_if(
+      bugs_, [&](const Bug& other) { return (other.is_new() || !other.known_as.empty()) && is_variant(bug, other); });
+  if (lead != bugs_.end()) bug.variant_of = lead->is_new() ? lead->file.string() : lead->known_as;
+  // Two bugs can agree in all their evidence, so a variant is kept too.
+  const fs::path folder = bug.variant_of.empty() ? folder_ : folder_ / "variants";
   const std::string stem = replace_all(bug.finding->shape, "+", "_");
-  bug.file = folder_ / (stem + ".yaml");
-  for (int n = 2; fs::exists(bug.file); ++n) bug.file = folder_ / (stem + "-" + std::to_string(n) + ".yaml");
+  bug.file = folder / (stem + ".yaml");
+  for (int n = 2; fs::exists(bug.file); ++n) bug.file = folder / (stem + "-" + std::to_string(n) + ".yaml");
   publish_file(bug.file, bug.finding->yaml);
-  return bug.file;
+  return bug.is_new() ? bug.file : fs::path();
 }
 
 std::vector<Bug> BugList::met() const {

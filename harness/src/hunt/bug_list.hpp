@@ -15,11 +15,12 @@ struct Bug {
   Evidence evidence;
   std::string known_as;            // the case that showed it before this hunt, if any
   std::optional<Finding> finding;  // the first that was confirmed, or else the last that was tried
-  fs::path file;                   // where a new bug's case was written
+  fs::path file;                   // where its case was written
   std::string variant_of;          // the case of the bug that it probably is, in another shape
   std::size_t failures = 0;
   std::size_t shrunk = 0;  // how many of the failures were shrunk to the end
 
+  bool is_new() const { return !file.empty() && variant_of.empty(); }
   bool is_confirmed() const { return !known_as.empty() || (finding && finding->doubt.empty()); }
 };
 
@@ -36,7 +37,7 @@ class BugList {
                          const std::function<bool(const std::string& setting)>& shows_with);
   // Counts a shrunk failure. Returns its bug if it has to be confirmed, and then passed to add().
   Bug* count(const std::set<std::string>& shape, const Evidence& evidence);
-  // Writes the confirmed finding of a new bug to the folder, and returns its file. Returns an empty path otherwise.
+  // Writes a confirmed finding below the folder. Returns its file if it is a new bug, and otherwise an empty path.
   fs::path add(Bug& bug, Finding finding);
 
   std::vector<Bug> met() const;

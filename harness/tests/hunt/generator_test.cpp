@@ -60,6 +60,13 @@ expect: {y: {fill: -2147483648}})");
   }
 }
 
+TEST(Generator, SeveralInstructionsNeverOverwriteTheirOwnOperands) {
+  for (const Operation& operation : all_operations()) {
+    if (operation.without_ptx.empty() || std::ranges::count(operation.code, ';') <= 2) continue;
+    EXPECT_THAT(operation.code, testing::HasSubstr("\"=&"));
+  }
+}
+
 // The reference and the text must agree on which statements share a loop or a branch.
 TEST(Generator, StatementsThatShareALoopAgreeWithTheirReference) {
   std::vector<GeneratedKernel> kernels;
@@ -91,7 +98,7 @@ TEST(Generator, TheSameSeedGivesTheSameKernelsAndInputs) {
     }
     return hash.digest().short_hex();
   };
-  EXPECT_EQ(hash_of(7), "3612fa4e732f3a82");
+  EXPECT_EQ(hash_of(7), "7174a8ca974ca9c7");
   EXPECT_NE(hash_of(8), hash_of(7));
 }
 

@@ -62,12 +62,15 @@ TEST(BugList, FailuresAreOneBugIfTheyShareAnUnusualOperationAndTheirEvidence) {
   const auto lead_of = [&](const std::vector<std::string>& ideas, const Evidence& evidence) {
     bugs.add(*bugs.count({ideas.begin(), ideas.end()}, evidence), {.shape = join(ideas, "+")});
     const Bug bug = bugs.met().back();
-    EXPECT_EQ(fs::exists(bug.file), bug.variant_of.empty());
-    return (bug.file.empty() ? fs::path(bug.variant_of) : bug.file).stem();
+    EXPECT_TRUE(fs::exists(bug.file));
+    EXPECT_EQ(bug.file.parent_path(), bug.is_new() ? folder.path() : folder / "variants");
+    return (bug.is_new() ? bug.file : fs::path(bug.variant_of)).stem();
   };
   EXPECT_EQ(lead_of({"divide", "multiply-24"}, fixed_since), "divide_multiply-24");
   EXPECT_EQ(lead_of({"add", "multiply-24"}, fixed_since), "divide_multiply-24");
   EXPECT_EQ(lead_of({"divide", "multiply-24"}, unfixed), "divide_multiply-24-2");
+  EXPECT_EQ(lead_of({"abs", "multiply-24"}, {{"-O1", false}, {"13.0", true}, {"13.5", false}}), "divide_multiply-24");
+  EXPECT_EQ(lead_of({"not", "multiply-24"}, {{"-O1", false}, {"13.0", true}}), "not_multiply-24");
   EXPECT_EQ(lead_of({"build", "multiply-24"}, fixed_since), "build_multiply-24");
   EXPECT_EQ(lead_of({"extreme", "negate"}, fixed_since), "extreme_negate");
   EXPECT_EQ(lead_of({"negate", "select"}, fixed_since), "negate_select");

@@ -42,7 +42,7 @@ TEST(TensorOrdering, FollowsThePtxManual) {
       ordering_of({step("", "S", "s0"), step("", "D", "d0"), step("wgmma", "Dss", "d0 s0 s0"),
                    step("wgmma", "Dss", "d0 s0 s0"), step("", "S", "s0")}),
       ". . wgmma.fence; fence.proxy.async; bar.sync 0; . . wgmma.commit_group; wgmma.wait_group 0; bar.sync 0; .");
-  EXPECT_EQ(ordering_of({step("", "A", "a0"), step("wgmma-registers", "Das", "d0 a0 s0"), step("", "a", "a0")}),
+  EXPECT_EQ(ordering_of({step("", "A", "a0"), step("wgmma", "Das", "d0 a0 s0"), step("", "a", "a0")}),
             ". wgmma.fence; . wgmma.commit_group; wgmma.wait_group 0; .");
   EXPECT_EQ(ordering_of({step("bulk-copy", "S", "s0"), step("", "As", "a0 s0"), step("bulk-copy", "S", "s0")}),
             ". mbarrier; . fence.proxy.async; bar.sync 0; . mbarrier;");

@@ -42,9 +42,11 @@ Operation& OperationTable::as_ptx(Operation& operation, std::string_view instruc
     if (!names_its_operands) text += fmt::format(", %{}", n + 1);
     inputs.push_back(fmt::format("\"{}\"(${})", constraint_for(type), "abc"[n]));
   }
-  operation.without_ptx = std::exchange(
-      operation.code, fmt::format(R"(asm("{}" : "={}"($r) : {});)", text.ends_with('}') ? text : text + ";",
-                                  constraint_for(operation.result), join(inputs, ", ")));
+  // Without the `&`, the result may share a register with an operand that a later instruction still reads.
+  const std::string output = (contains(text, ";") ? "=&" : "=") + constraint_for(operation.result);
+  if (!text.ends_with('}')) text += ";";
+  operation.without_ptx =
+      std::exchange(operation.code, fmt::format(R"(asm("{}" : "{}"($r) : {});)", text, output, join(inputs, ", ")));
   return operation;
 }
 

@@ -210,8 +210,7 @@ std::vector<Instruction> product_instructions() {
        .stride = 4},
       {"wgmma", "Dss", descriptor("p", "$y") + descriptor("q", "$z") + wgmma + "p, q, $scales$major$major;",
        warpgroup_product, 90, Queue::wgmma},
-      {"wgmma-registers", "Das", descriptor("q", "$z") + wgmma + "$A, q, $scales$major;", warpgroup_product, 90,
-       Queue::wgmma},
+      {"wgmma", "Das", descriptor("q", "$z") + wgmma + "$A, q, $scales$major;", warpgroup_product, 90, Queue::wgmma},
   };
 }
 
