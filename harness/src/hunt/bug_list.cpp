@@ -23,6 +23,7 @@ bool shows_beyond(const Evidence& failure, const Evidence& bug) {
 bool are_alike(const Evidence& a, const Evidence& b) {
   const auto is_in_both = [&](const auto& entry) { return !is_level(entry.first) && b.contains(entry.first); };
   const bool toolkits_tell = std::ranges::count_if(a, is_in_both) > 1;
+  if (!toolkits_tell && !(a.contains("-O1") && b.contains("-O1"))) return false;
   return std::ranges::all_of(a, [&](const auto& entry) {
     const auto& [setting, shows] = entry;
     return (toolkits_tell && is_level(setting)) || !b.contains(setting) || b.at(setting) == shows;

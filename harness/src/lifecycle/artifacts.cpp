@@ -107,7 +107,13 @@ class Artifacts::Keeper {
 
   void keep_array(const Datum& datum, std::string_view role, const ValueSource& source) {
     const std::string name = fmt::format("{}.{}.npy", datum.name, role);
-    if (make_room(name, npy_header_bytes + datum.bytes())) save_npy(folder_ / name, datum, source);
+    try {
+      if (make_room(name, npy_header_bytes + datum.bytes())) save_npy(folder_ / name, datum, source);
+    } catch (const InputError& error) {
+      // A formula on demand may never have run before.
+      fs::remove(folder_ / name);
+      left_out_.push_back(fmt::format("{}: {}", name, error.what()));
+    }
   }
 
   void keep_values(const std::vector<Datum>& data) {

@@ -1,6 +1,7 @@
 #include "reference/formula_library.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <array>
 #include <map>
@@ -9,8 +10,10 @@
 #include "cpu/translation/cpu_source.hpp"
 #include "model/flag.hpp"
 #include "support/embedded.hpp"
+#include "support/memo.hpp"
 #include "support/text.hpp"
 #include "toolchain/compilation.hpp"
+#include "toolchain/executable.hpp"
 
 namespace warpcheck {
 namespace {
@@ -107,8 +110,17 @@ class LibraryBatch {
   void compile(std::span<const std::size_t> members) {
     const WallTime started = WallTime::clock::now();
     const BuildOutput made = compile_together(members);
-    // Split a failed batch in two, so that one case's compile error does not fail the other cases.
-    if (made.failure != Cause::none && members.size() > 1) {
+    const auto has_large_data = [&](std::size_t member) {
+      return std::ranges::any_of(instances_[member]->data,
+                                 [](const Datum& datum) { return datum.bytes() >= least_bytes_on_demand; });
+    };
+    const auto reads_the_machine = [&] {
+      return may_read_the_machine(
+          keep_blob(compilers_.builds.cache(), made.files.at(std::string(formula_library_file))));
+    };
+    // One case's compile error must not fail the others, nor its reading of files make them store their large values.
+    if (members.size() > 1 &&
+        (made.failure != Cause::none || (std::ranges::any_of(members, has_large_data) && reads_the_machine()))) {
       compile(members.first(members.size() / 2));
       compile(members.subspan(members.size() / 2));
       return;
@@ -183,6 +195,19 @@ class LibraryBatch {
 };
 
 }  // namespace
+
+bool may_read_the_machine(const Blob& library) {
+  static const RE2 reader(
+      R"(^_*(f?open(at)?|freopen|popen|dlopen|system|syscall|exec\w+|(secure_)?getenv|opendir)(64)?(_2)?$|filebuf|fstream|filesystem)");
+  static const RE2 of_the_compiler(R"((ld-linux.*|lib(c|m|mvec|gcc_s|stdc\+\+|gomp|quadmath|pthread))\.so.*)");
+  static Memo<Digest, bool> answers;
+  return answers.get(library.digest, [&] {
+    return std::ranges::any_of(imported_symbols(library.path),
+                               [](const std::string& name) { return RE2::PartialMatch(name, reader); }) ||
+           !std::ranges::all_of(needed_libraries(library.path),
+                                [](const std::string& name) { return RE2::FullMatch(name, of_the_compiler); });
+  });
+}
 
 bool can_share_library(const Case& a, const Case& b) {
   if ((has_directives(a) || has_directives(b)) && functions_of(a) != functions_of(b)) return false;

@@ -13,6 +13,12 @@ namespace warpcheck {
 // The name of the file in a product of build_formula_libraries().
 inline constexpr std::string_view formula_library_file = "formulas.so";
 
+// Storing expected values of this size costs about as much as computing them.
+inline constexpr std::uint64_t least_bytes_on_demand = 64 << 20;
+
+// Returns whether a library's values may depend on files or variables that no compiler knows of.
+bool may_read_the_machine(const Blob& library);
+
 // Whether two cases' formulas can be compiled together.
 bool can_share_library(const Case& a, const Case& b);
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <gnu/libc-version.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -16,9 +15,7 @@
 #include "reference/value_store.hpp"
 #include "support/build_info.hpp"
 #include "support/mapped_file.hpp"
-#include "support/memo.hpp"
 #include "support/text.hpp"
-#include "toolchain/executable.hpp"
 #include "toolchain/nvcc.hpp"
 #include "worker/execution.hpp"
 #include "worker/pass_inspection.hpp"
@@ -29,20 +26,6 @@ namespace {
 
 // A reference gets a longer timeout, because a CPU is slower than a GPU and the values are computed only once.
 Seconds reference_timeout(const Case& instance) { return Seconds(10 * instance.timeout); }
-
-// Returns whether a library's values may depend on files or variables that no compiler knows of.
-bool may_read_the_machine(const Blob& library) {
-  static const RE2 reader(
-      R"(^_*(f?open(at)?|freopen|popen|dlopen|system|syscall|exec\w+|(secure_)?getenv|opendir)(64)?(_2)?$|filebuf|fstream|filesystem)");
-  static const RE2 of_the_compiler(R"((ld-linux.*|lib(c|m|mvec|gcc_s|stdc\+\+|gomp|quadmath|pthread))\.so.*)");
-  static Memo<Digest, bool> answers;
-  return answers.get(library.digest, [&] {
-    return std::ranges::any_of(imported_symbols(library.path),
-                               [](const std::string& name) { return RE2::PartialMatch(name, reader); }) ||
-           !std::ranges::all_of(needed_libraries(library.path),
-                                [](const std::string& name) { return RE2::FullMatch(name, of_the_compiler); });
-  });
-}
 
 // Hashes only what determines the computed values, so that unrelated changes, such as a new tolerance, recompute
 // nothing.
@@ -61,9 +44,6 @@ Hasher hash_of_inputs(const Product& code, const std::vector<Datum>& data) {
   }
   return key;
 }
-
-// Storing values of this size costs about as much as computing them.
-constexpr std::uint64_t least_bytes_on_demand = 64 << 20;
 
 // A mask or a sum of errors would need the values in every pass.
 bool suits_on_demand(const Formula& formula, const Datum& datum, const Blob& library) {

@@ -63,7 +63,7 @@ expect: {y: {fill: -2147483648}})");
 TEST(Generator, SeveralInstructionsNeverOverwriteTheirOwnOperands) {
   for (const Operation& operation : all_operations()) {
     if (operation.without_ptx.empty() || std::ranges::count(operation.code, ';') <= 2) continue;
-    EXPECT_THAT(operation.code, testing::HasSubstr("\"=&"));
+    EXPECT_THAT(operation.code.substr(operation.code.find("%0")), testing::StartsWith("%0, t; }")) << operation.code;
   }
 }
 
@@ -98,7 +98,7 @@ TEST(Generator, TheSameSeedGivesTheSameKernelsAndInputs) {
     }
     return hash.digest().short_hex();
   };
-  EXPECT_EQ(hash_of(7), "7174a8ca974ca9c7");
+  EXPECT_EQ(hash_of(7), "c8669d0f99106edb");
   EXPECT_NE(hash_of(8), hash_of(7));
 }
 

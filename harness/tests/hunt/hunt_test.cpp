@@ -71,6 +71,7 @@ TEST(BugList, FailuresAreOneBugIfTheyShareAnUnusualOperationAndTheirEvidence) {
   EXPECT_EQ(lead_of({"divide", "multiply-24"}, unfixed), "divide_multiply-24-2");
   EXPECT_EQ(lead_of({"abs", "multiply-24"}, {{"-O1", false}, {"13.0", true}, {"13.5", false}}), "divide_multiply-24");
   EXPECT_EQ(lead_of({"not", "multiply-24"}, {{"-O1", false}, {"13.0", true}}), "not_multiply-24");
+  EXPECT_EQ(lead_of({"logic", "multiply-24"}, {{"13.0", true}}), "logic_multiply-24");
   EXPECT_EQ(lead_of({"build", "multiply-24"}, fixed_since), "build_multiply-24");
   EXPECT_EQ(lead_of({"extreme", "negate"}, fixed_since), "extreme_negate");
   EXPECT_EQ(lead_of({"negate", "select"}, fixed_since), "negate_select");

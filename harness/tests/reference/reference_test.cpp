@@ -33,6 +33,7 @@ expect: {y: {ulp: 4, expr: ")" +
                                expr + "\"}}");
   };
   add("near", "i");
+  sandbox.add_copy_case("neighbour", "copy", "symbols: {table: {type: int, count: 8, expr: '!getenv(\"HOME\")'}}");
   add("far", "i + 5 * (i == 16000000)");
   add("crashes", "i < 7000000 ? i : (abort(), 0)");
   add("crashes-at-once", "(abort(), 0)");
@@ -40,7 +41,7 @@ expect: {y: {ulp: 4, expr: ")" +
     const kit::Outcome run = sandbox.run({"--device", "cpu", "--arch", "compute_90"});
     std::map<std::string, std::string> said;
     for (const auto& row : run.rows()) {
-      if (row.at("device") == "cpu")
+      if (row.at("device") == "cpu" && row.at("detail").is_string())
         said[row.at("case_name")] = kit::verdict_of(row) + ": " + row.at("detail").get<std::string>();
     }
     EXPECT_EQ(said["near"], "pass: the largest error is 4 ULP, first at y[4999999] (0x004c4b3f)");

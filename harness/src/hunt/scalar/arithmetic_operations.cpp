@@ -89,7 +89,7 @@ void add_warp_operations(OperationTable& table) {
 void add_global_memory(OperationTable& table) {
 #define WARPCHECK_IN_A_CELL(T, change, result)                                                                         \
   WARPCHECK_OPERATION("global-cell", T, T, "static __device__ T cells[2048]; cells[i] = a; " change "; r = cells[i];", \
-                      return result)
+                      return (result))
   WARPCHECK_IN_A_CELL(int32_t, "atomicMin(&cells[i], b)", min(a, b));
   WARPCHECK_IN_A_CELL(uint32_t, "atomicXor(&cells[i], b)", a ^ b);
   WARPCHECK_IN_A_CELL(uint32_t, "atomicDec(&cells[i], b)", a == 0 || a > b ? b : a - 1);

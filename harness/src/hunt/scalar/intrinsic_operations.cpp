@@ -127,8 +127,8 @@ void add_ptx_of_any_width(OperationTable& table) {
   WARPCHECK_PTX("set", int32_t, T, "set.lt.s32.#", -(a < b));
   WARPCHECK_PTX("set", int32_t, T, "set.eq.s32.#", -(a == b));
   WARPCHECK_PTX("saturate", int32_t, T, "cvt.sat.s8.# %0, %1", a > 127 ? 127 : a < 0 && int64_t(a) < -128 ? -128 : a);
-  WARPCHECK_PTX("predicated", T, T, "{ .reg .pred p; setp.lt.# p, %1, %2; selp.# %0, %3, %1, p; }", a < b ? c : a);
-  WARPCHECK_PTX("predicated", T, T, "{ .reg .pred p; setp.gt.# p, %3, 0; mov.# %0, %1; @p add.# %0, %1, %2; }",
+  WARPCHECK_PTX("predicated", T, T, ".reg .pred p; setp.lt.# p, %1, %2; selp.# %0, %3, %1, p", a < b ? c : a);
+  WARPCHECK_PTX("predicated", T, T, ".reg .pred p; setp.gt.# p, %3, 0; mov.# %0, %1; @p add.# %0, %1, %2",
                 c > 0 ? U(a) + U(b) : U(a));
   if constexpr (std::is_signed_v<T>) {
     WARPCHECK_PTX("negate", T, T, "neg.#", 0 - U(a));

@@ -42,11 +42,14 @@ Operation& OperationTable::as_ptx(Operation& operation, std::string_view instruc
     if (!names_its_operands) text += fmt::format(", %{}", n + 1);
     inputs.push_back(fmt::format("\"{}\"(${})", constraint_for(type), "abc"[n]));
   }
-  // Without the `&`, the result may share a register with an operand that a later instruction still reads.
-  const std::string output = (contains(text, ";") ? "=&" : "=") + constraint_for(operation.result);
+  // The result may share a register with an operand that a later instruction still reads, and nvcc 12.0 has no `=&`.
+  if (contains(text, ";"))
+    text = fmt::format("{{ .reg .b{0} t; {1}; mov.b{0} %0, t; }}", 8 * size_of(operation.result),
+                       replace_all(text, "%0", "t"));
   if (!text.ends_with('}')) text += ";";
-  operation.without_ptx =
-      std::exchange(operation.code, fmt::format(R"(asm("{}" : "{}"($r) : {});)", text, output, join(inputs, ", ")));
+  operation.without_ptx = std::exchange(
+      operation.code,
+      fmt::format(R"(asm("{}" : "={}"($r) : {});)", text, constraint_for(operation.result), join(inputs, ", ")));
   return operation;
 }
 
