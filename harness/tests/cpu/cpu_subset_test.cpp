@@ -37,7 +37,8 @@ void expand_braces(const std::string& pattern, std::set<std::string>& names) {
 std::set<std::string> documented_functions() {
   const std::string page = read_file(WARPCHECK_SOURCE_DIR "/docs/checks.md");
   const std::size_t start = page.find("| Group | Functions |");
-  re2::StringPiece table(&page.at(start), page.find("\n\n", start) - start);
+  const std::string rows = page.substr(start, page.find("\n\n", start) - start);
+  re2::StringPiece table(rows);
   std::set<std::string> names;
   for (std::string pattern; RE2::FindAndConsume(&table, "`([^`]+)`", &pattern);) expand_braces(pattern, names);
   return names;
