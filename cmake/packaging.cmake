@@ -22,7 +22,7 @@ install_link(${CMAKE_INSTALL_BINDIR} warpcheck-install ${warpcheck_data}/ci/inst
 # The manual links to these two folders.
 install_link(${CMAKE_INSTALL_DOCDIR} cases ${warpcheck_data}/cases)
 install_link(${CMAKE_INSTALL_DOCDIR} results-schema ${warpcheck_data}/results-schema)
-install(FILES README.md CHANGELOG.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md THIRD-PARTY.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB TGZ)

@@ -16,10 +16,8 @@ const MEASURES = [
   {title: "Error (ulp)", at: (lane, run) => valueAt(lane.ulp, run)},
   {title: "Registers", at: (lane, run) => valueAt(lane.registers, run)},
   {title: "Time (ms)", at: (lane, run) => lane.times[run] ?? null},
+  {title: "Duration (ms)", at: (lane, run) => lane.durations[run] ?? null},
 ];
-
-const svg = (tag, attributes, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const toolkitColour = (toolkits, toolkit) => `hsl(${215 + (300 * toolkits.indexOf(toolkit)) / toolkits.length} 65% 52%)`;
 
@@ -33,8 +31,7 @@ function plot(measure, lanes, toolkits) {
         .filter(([, value]) => value !== null),
     }))
     .filter(({points}) => points.length > 0);
-  const title = html("b", {}, measure.title);
-  if (lines.length === 0) return html("div", {class: "plot"}, title, html("div", {class: "dim"}, "not recorded"));
+  if (lines.length === 0) return "";
 
   const top = lines.reduce((most, {points}) => Math.max(most, ...points.map(([, value]) => value)), 0) || 1;
   // Large errors get a logarithmic scale, because one result that is millions of ulp off would flatten the other lines.
@@ -59,7 +56,7 @@ function plot(measure, lanes, toolkits) {
       svg("path", {d: "M" + points.map((point) => `${x(point[0]).toFixed(1)} ${y(point[1]).toFixed(1)}`).join("L")}),
       svg("circle", {cx: x(run), cy: y(value), r: 3}));
   });
-  return html("div", {class: "plot"}, title,
+  return html("div", {class: "plot"}, html("b", {}, measure.title),
     svg("svg", {width: right + 4, height: lower + 20}, ...axis, ...marks,
       svg("text", {x: left, y: lower + 16}, ticks[0]),
       svg("text", {x: right, y: lower + 16, "text-anchor": "end"}, ticks.at(-1))));
@@ -84,15 +81,19 @@ function timelineRow(lane) {
     html("td", {}, strip(lane.marks, 720, describe)));
 }
 
-function evidenceCards(lanes) {
-  const alike = groupBy(lanes.filter((lane) => lane.latest), ({latest}) => latest.verdict + latest.detail);
-  const gravity = ([{latest}]) => GRAVEST_FIRST.indexOf(latest.status);
-  return [...alike.values()].sort((a, b) => gravity(a) - gravity(b)).map((group) => {
-    const {status, verdict, detail, rerun} = group[0].latest;
+// Results that are alike share a card. The newest come first, and among them the gravest.
+function evidenceCards(lanes, isLatest) {
+  const all = lanes.flatMap((lane) => lane.evidence.map((result) => ({lane, ...result})))
+    .filter(({latest}) => latest === isLatest);
+  const gravity = ([{status}]) => GRAVEST_FIRST.indexOf(status);
+  const alike = [...groupBy(all, ({run, verdict, detail}) => `${run} ${verdict} ${detail}`).values()];
+  return alike.sort((a, b) => b[0].run - a[0].run || gravity(a) - gravity(b)).map((group) => {
+    const {lane, run, status, verdict, detail, rerun, log} = group[0];
+    const {name, revision} = report.runs[run];
     const others = group.length > 1 ? ` and ${number(group.length - 1)} more` : "";
-    return html("div", {class: `card ${status}`},
-      html("b", {}, verdict), " ", html("span", {class: "dim"}, laneName(group[0]) + others),
-      html("pre", {}, detail), html("pre", {class: "dim"}, rerun));
+    return html("div", {class: `card ${status}`}, html("b", {}, verdict), " ",
+      html("span", {class: "dim"}, [laneName(lane) + others, name, revision].filter(Boolean).join(" · ")), " ",
+      log ? html("a", {href: log}, "whole log") : "", html("pre", {}, detail), html("pre", {class: "dim"}, rerun));
   });
 }
 
@@ -101,24 +102,26 @@ function caseBody(lanes) {
   const legend = toolkits.map((toolkit) =>
     html("span", {class: "count", style: `--tone: ${toolkitColour(toolkits, toolkit)}`}, toolkit || "no toolkit"));
   const seen = STATUSES.filter((_, mark) => lanes.some((lane) => lane.marks.includes(mark)));
-  const evidence = evidenceCards(lanes);
+  const titled = (title, cards) => (cards.length > 0 ? [html("h2", {}, title), ...cards] : []);
   return [
+    ...titled("Latest evidence", evidenceCards(lanes, true)),
     html("h2", {}, "Measurements"),
     html("div", {class: "plots"}, ...MEASURES.map((measure) => plot(measure, lanes, toolkits))),
     html("p", {}, ...legend),
     html("h2", {}, "Timeline", html("span", {class: "dim"}, "oldest run first")),
     html("div", {}, ...seen.map((status) => html("span", {class: `count ${status}`}, status))),
     html("div", {class: "timeline scroll"}, html("table", {}, ...lanes.map(timelineRow))),
-    ...(evidence.length > 0 ? [html("h2", {}, "Latest evidence"), ...evidence] : []),
+    ...titled("Earlier failures, as each began", evidenceCards(lanes, false)),
   ];
 }
 
 function showRoute() {
-  const name = new URLSearchParams(location.hash.slice(1)).get("case");
+  const route = new URLSearchParams(location.hash.slice(1));
+  const name = route.get("case");
   byId("overview").hidden = name !== null;
   byId("case").hidden = name === null;
   byId("tip").hidden = true;
-  if (name === null) return;
+  if (name === null) return listRun(route.get("run") in report.runs ? Number(route.get("run")) : null);
 
   const show = (...body) =>
     byId("case").replaceChildren(html("p", {}, html("a", {href: "#"}, "← All cases")), html("h1", {}, name), ...body);

@@ -2,7 +2,7 @@
 // Draws the overview page, which holds the grid of toolkits and devices and the list of cases.
 
 const CASES_A_PAGE = 100;
-const listing = {limit: CASES_A_PAGE, places: null};
+const listing = {limit: CASES_A_PAGE, places: null, run: null, opened: new Set()};
 
 function gridButton(cells) {
   const countOf = (status) => cells.reduce((sum, cell) => sum + cell.counts[STATUSES.indexOf(status)], 0);
@@ -16,6 +16,8 @@ function gridButton(cells) {
     html("b", {}, words(present[0])), html("div", {}, besides ? words(besides) : "\u00a0"));
   button.onclick = () => {
     const {toolkit, device, driver} = report.places[cells[0].place];
+    listRun(null);
+    history.replaceState(null, "", "#");
     listing.places = new Set(cells.map((cell) => cell.place));
     byId("cell").textContent = `${[toolkit, driver, device].filter(Boolean).join(" · ")} ✕`;
     byId("status").value = present[0];
@@ -60,24 +62,62 @@ function matchesWord(name, word) {
   });
 }
 
+// A test belongs to its suite, and any other case to its folder.
+const folderOf = (name) => name.match(/^.*?::|^[^[]*\//)?.[0] ?? name;
+const statusCell = (status) => html("td", {}, html("span", {class: `count ${status}`}, status));
+
+const caseRow = ({entry, status}, place = "") => html("tr", {class: place},
+  statusCell(status), html("td", {}, caseLink(entry.name)), html("td", {}, strip(entry.marks, 360, () => [])));
+
+function folderRow(folder, members) {
+  const isOpen = listing.opened.has(folder);
+  const counts = [...groupBy(members, ({status}) => status)].map(([status, all]) => `${number(all.length)} ${status}`);
+  const row = html("tr", {class: "folder"}, statusCell(members[0].status),
+    html("td", {}, html("b", {}, `${isOpen ? "▾" : "▸"} ${folder}`)), html("td", {class: "dim"}, counts.join(", ")));
+  row.onclick = () => {
+    listing.opened[isOpen ? "delete" : "add"](folder);
+    listCases();
+  };
+  return row;
+}
+
+// Returns a function for each row, since only the first page of them is drawn. What needs attention is never folded.
+function rowsOf(found, folds) {
+  const staysInView = ({status}) => !folds || GRAVEST_FIRST.indexOf(status) < GRAVEST_FIRST.indexOf("xpass");
+  const folders = groupBy(found.filter((item) => !staysInView(item)), ({entry}) => folderOf(entry.name));
+  return found.filter(staysInView).map((item) => () => caseRow(item)).concat([...folders].flatMap(([folder, members]) =>
+    members.length === 1 ? [() => caseRow(members[0])] : [() => folderRow(folder, members),
+      ...(listing.opened.has(folder) ? members : []).map((item) => () => caseRow(item, "inside"))]));
+}
+
 function listCases() {
   const words = byId("search").value.toLowerCase().split(/\s+/);
   const statuses = byId("status").value ? [byId("status").value] : GRAVEST_FIRST;
   const isChosen = (place) => !listing.places || listing.places.has(place);
+  const has = (entry, status) =>
+    listing.run === null ? entry.places[status]?.some(isChosen) : STATUSES[entry.marks[listing.run]] === status;
   const found = report.cases
     .filter(({name}) => words.every((word) => matchesWord(name.toLowerCase(), word)))
-    .map((entry) => ({entry, status: statuses.find((status) => entry.places[status]?.some(isChosen))}))
+    .map((entry) => ({entry, status: statuses.find((status) => has(entry, status))}))
     .filter(({status}) => status)
     .sort((a, b) => GRAVEST_FIRST.indexOf(a.status) - GRAVEST_FIRST.indexOf(b.status));
 
-  byId("cases").replaceChildren(...found.slice(0, listing.limit).map(({entry, status}) =>
-    html("tr", {},
-      html("td", {}, html("span", {class: `count ${status}`}, status)),
-      html("td", {}, html("a", {href: `#case=${encodeURIComponent(entry.name)}`}, entry.name)),
-      html("td", {}, strip(entry.marks, 360, () => [])))));
+  const rows = rowsOf(found, !byId("search").value);
+  byId("cases").replaceChildren(...rows.slice(0, listing.limit).map((draw) => draw()));
   byId("shown").textContent = `${number(found.length)} of ${number(report.cases.length)}`;
-  byId("more").hidden = found.length <= listing.limit;
+  byId("more").hidden = rows.length <= listing.limit;
   byId("cell").hidden = !listing.places;
+  byId("night").hidden = listing.run === null;
+}
+
+// Lists the cases as they were in one run, or with null as they are now.
+function listRun(run) {
+  if (run === listing.run) return;
+  Object.assign(listing, {run, places: null});
+  listFromTheTop();
+  if (run === null) return;
+  byId("night").textContent = `in ${report.runs[run].name} ✕`;
+  byId("search").scrollIntoView();
 }
 
 function listFromTheTop() {

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -121,6 +122,13 @@ void write_unless_there(const NewFile& file, const CommonOptions& common) {
   }
 }
 
+void keep_the_history_out_of_git(const fs::path& folder) {
+  const std::string rules = try_read_file(folder / ".gitignore").value_or("");
+  if (contains(rules, "warpcheck.db")) return;
+  write_all(open_file(folder / ".gitignore", O_WRONLY | O_CREAT | O_APPEND).get(),
+            rules.empty() || rules.ends_with('\n') ? "/warpcheck.db*\n" : "\n/warpcheck.db*\n", ".gitignore");
+}
+
 ExitCode initialise(const InitOptions& options, const CommonOptions& common) {
   const bool new_config_named = !common.config_file.empty() && !fs::exists(common.config_file);
   Config config = new_config_named ? Config{.file = fs::absolute(common.config_file)} : common.config();
@@ -128,7 +136,9 @@ ExitCode initialise(const InitOptions& options, const CommonOptions& common) {
   if (new_config_named) config.cases = {config.file.parent_path() / "cases"};
 
   const std::vector<NewFile> cases = options.file.empty() ? first_case_files(config) : drafts(options, config);
+  const bool is_first = !fs::exists(config.file);
   write_unless_there({config.file, std::string(first_config())}, common);
+  if (is_first) keep_the_history_out_of_git(config.file.parent_path());
   for (const NewFile& file : cases) write_unless_there(file, common);
   std::vector<std::string> next{"warpcheck", "run"};
   if (!common.config_file.empty()) next.insert(next.end(), {"--config", common.config_file});

@@ -19,6 +19,25 @@
 namespace warpcheck {
 namespace {
 
+// CLI11 would print its own notation, such as `N:INT in [1 - 4096]` and `Excludes: --slurm`.
+class PlainHelp : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    if (option->get_positional() || option->get_type_size() == 0) return {};
+    const std::string type = option->get_type_name();
+    const std::size_t choices = type.find('{');
+    if (choices == std::string::npos) return " " + type.substr(0, type.find(':'));
+    return " " + replace_all(type.substr(choices + 1, type.find('}') - choices - 1), ",", "|");
+  }
+
+  std::string make_option_desc(const CLI::Option* option) const override {
+    std::string text = option->get_description();
+    if (option->get_required() && !option->get_positional()) text += " (required)";
+    for (const CLI::Option* needed : option->get_needs()) text += fmt::format(" (with {})", needed->get_name());
+    return std::string(trim(text));
+  }
+};
+
 void refuse_unknown_command(std::string_view word) {
   std::vector<std::string> names;
   for (const CommandGroup& group : all_commands()) {
@@ -41,6 +60,7 @@ void refuse_empty_paths(const CLI::App& command) {
 
 ExitCode dispatch(int argc, char** argv) {
   CLI::App app("Finds out which CUDA toolkit, driver or GPU broke a kernel.", "warpcheck");
+  app.formatter(std::make_shared<PlainHelp>());
   app.set_version_flag("--version", fmt::format("warpcheck {}", warpcheck_version()));
   app.footer("Exit codes: 0 nothing failed, 1 a result failed, 2 bad input, 3 the run is incomplete.");
   app.require_subcommand(1);

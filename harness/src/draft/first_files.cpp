@@ -29,6 +29,9 @@ devices: auto
 
 # Where every result is kept.
 database: warpcheck.db
+
+# The file in which `warpcheck accept` notes what you have accepted. It belongs in git.
+known: known.yaml
 )";
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "report/printable.hpp"
+#include "report/result_words.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -64,7 +65,7 @@ void print_try_end(const QueryPrinter& out, const NamedCommit& commit, const Com
   const std::string why = verdict.answer != CommitAnswer::untestable ? ""
                           : verdict.cause == Cause::build
                               ? "  it does not build"
-                              : "  " + printable_line(shorten(first_line(verdict.detail), 100));
+                              : "  " + printable_line(shorten(headline_of(verdict.detail), 100));
   out.print(fmt::format("{} {:6.1f} s{}\n", out.style().in_colour_of(colours.at(answer), fmt::format("{:10}", name)),
                         time.count(), out.style().dim(why)));
 }

@@ -27,7 +27,7 @@ ChangeSection blank_section(Sort sort) {
       {"slower", Status::flaky, Setback::slower},
       {"with more registers or spills", Status::flaky, Setback::resources},
       {"with other bits", Status::xpass, Setback::drift},
-      {"mended", Status::pass},
+      {"fixed", Status::pass},
       {"faster", Status::pass},
       {"newly checked", Status::pass},
       {"with fewer registers or spills, or about as many", Status::skip},

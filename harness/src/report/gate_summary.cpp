@@ -108,7 +108,7 @@ std::string gate_markdown(const RunVerdict& verdict, const std::vector<std::stri
     text += first_rows(groups, "\n", [](const AlikeResults& group) {
       const Result& result = *group.example;
       return fmt::format("| {} | {} | {} | {} |\n", table_cell(result.case_name), verdict_and_age(group),
-                         table_cell(where_words(group)), table_cell(first_line(result.detail)));
+                         table_cell(where_words(group)), table_cell(headline_of(result.detail)));
     });
   }
   text += sections_markdown(change_sections(verdict.setbacks));

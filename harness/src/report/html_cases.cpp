@@ -10,6 +10,8 @@
 #include <numeric>
 #include <set>
 
+#include "history/store/stored_outputs.hpp"
+#include "report/commit_words.hpp"
 #include "report/lane_words.hpp"
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
@@ -50,13 +52,30 @@ struct StepSeries {
   json steps = json::array();
 };
 
+// The items of a list, one for each run up to the last that has a time.
+struct TimeSeries {
+  void add(std::size_t run, std::optional<double> milliseconds) {
+    if (!milliseconds) return;
+    for (; runs < run; ++runs) items += "null,";
+    append_time(items, *milliseconds);
+    items += ',';
+    ++runs;
+  }
+
+  std::string items;
+  std::size_t runs = 0;
+};
+
 struct LaneTimeline {
   std::string marks;
   StepSeries place;
   StepSeries max_ulp;
   StepSeries registers;
-  std::string times;  // the items of a list, one for each run up to the last that has a time
-  std::size_t timed_runs = 0;
+  TimeSeries times;
+  TimeSeries durations;
+  double latest_seconds = 0;
+  Status status = Status::pass;
+  std::vector<LaneSample> onsets;  // the first result of each stretch of failures
   const StoredEnvironment* environment = nullptr;
   std::vector<LaneSample> latest;  // of each card that has not left
 };
@@ -65,6 +84,15 @@ struct GridCell {
   StatusCounts counts;
   std::size_t last_run = 0;
 };
+
+struct RunTotals {
+  StatusCounts counts;
+  double seconds = 0;
+};
+
+// A flaky test could otherwise fill the folder.
+constexpr std::size_t most_earlier_failures = 5;
+constexpr std::uint64_t most_earlier_log_bytes = 64 << 20;
 
 class CaseScripts {
  public:
@@ -82,7 +110,10 @@ class CaseScripts {
     };
     std::vector<RunIndex> runs(run_count());
     std::iota(runs.begin(), runs.end(), first_run_);
-    history_.walk(lanes, runs, SampleColumns::plotted, take);
+    // Only tests have durations that are worth the further columns.
+    const bool has_tests =
+        std::ranges::any_of(lanes, [&](LaneIndex lane) { return !history_.lanes()[lane].id.test.empty(); });
+    history_.walk(lanes, runs, has_tests ? SampleColumns::all : SampleColumns::plotted, take);
     std::erase_if(lanes, [&](LaneIndex lane) { return timelines[lane - first].marks.empty(); });
     if (lanes.empty()) return;
     std::string script = "receiveCases({";
@@ -97,11 +128,17 @@ class CaseScripts {
   }
 
   json finish() {
-    // Removes the scripts that an earlier, larger report left in the folder.
+    // Removes the files that an earlier, larger report left in the folder.
     while (fs::remove(script_path())) ++scripts_;
+    while (fs::remove(folder_ / log_name())) ++logs_;
     json index{{"runs", json::array()}, {"places", json::object()}, {"cells", json::array()}, {"cases", cases_}};
-    for (const StoredRun& run : std::span(history_.runs()).subspan(first_run_)) {
-      index["runs"].push_back({{"name", run.name}, {"started", run.started}});
+    for (std::size_t n = 0; n < run_count(); ++n) {
+      const StoredRun& run = history_.runs()[first_run_ + n];
+      index["runs"].push_back({{"name", run.name},
+                               {"started", run.started},
+                               {"revision", short_commit(run.revision)},
+                               {"counts", runs_[n].counts.counts},
+                               {"seconds", runs_[n].seconds}});
     }
     for (const auto& [id, place] : history_.environments()) {
       index["places"][std::to_string(id)] = {{"toolkit", place.toolkit_value},
@@ -119,9 +156,10 @@ class CaseScripts {
  private:
   std::size_t run_count() const { return history_.runs().size() - first_run_; }
   fs::path script_path() const { return folder_ / fmt::format("{}.js", scripts_); }
+  std::string log_name() const { return fmt::format("{}.txt", logs_); }
 
   // A timeline shows the card that did worst.
-  void add_run(Cards cards, LaneTimeline& timeline) const {
+  void add_run(Cards cards, LaneTimeline& timeline) {
     for (const Streak& streak : streaks_[cards[0].lane]) {
       if (streak.latest_run == cards[0].run)
         timeline.latest.push_back(*std::ranges::find(cards, streak.slot, &LaneSample::slot));
@@ -134,20 +172,27 @@ class CaseScripts {
       timeline.place.add(run, place_ids_.at(sample.environment));
     timeline.max_ulp.add(run, sample.max_ulp);
     timeline.registers.add(run, sample.registers);
-    if (!sample.time_ms) return;
-    for (; timeline.timed_runs < run; ++timeline.timed_runs) timeline.times += "null,";
-    append_time(timeline.times, *sample.time_ms);
-    timeline.times += ',';
-    ++timeline.timed_runs;
+    timeline.times.add(run, sample.time_ms);
+    const bool is_test = !history_.lanes()[sample.lane].id.test.empty();
+    if (is_test) timeline.durations.add(run, sample.duration_ms);
+    if (is_test && run + 1 == run_count()) timeline.latest_seconds = sample.duration_ms.value_or(0) / 1000;
+    for (const LaneSample& card : cards) {
+      if (is_test) runs_[run].seconds += card.duration_ms.value_or(0) / 1000;
+      ++runs_[run].counts[card.status];
+    }
+    if (sample.status != std::exchange(timeline.status, sample.status) && is_failure(sample.status))
+      timeline.onsets.push_back(sample);
   }
 
   // The timelines begin with that of the first lane.
   json case_entry(std::span<const LaneIndex> lanes, std::span<const LaneTimeline> timelines) {
     std::string marks(run_count(), ' ');
+    double seconds = 0;
     std::map<std::string, std::set<std::int64_t>> places_by_status;
     for (const LaneIndex lane : lanes) {
       const LaneTimeline& timeline = timelines[lane - lanes.front()];
       std::ranges::transform(marks, timeline.marks, marks.begin(), graver_mark);
+      seconds = std::max(seconds, timeline.latest_seconds);
       for (const LaneSample& latest : timeline.latest) {
         const std::int64_t place = place_ids_.at(latest.environment);
         ++grid_[place].counts[latest.status];
@@ -158,24 +203,45 @@ class CaseScripts {
     return {{"name", history_.lanes()[lanes.front()].case_name},
             {"script", scripts_},
             {"marks", marks},
+            {"seconds", std::round(1000 * seconds) / 1000},
             {"places", places_by_status}};
   }
 
+  json evidence_of(const LaneSample& sample, bool is_latest) {
+    const Result result = history_.result_of(history_.sample_at(sample, sample.run));
+    json evidence{{"run", sample.run - first_run_},
+                  {"latest", is_latest},
+                  {"status", name_of(result.status)},
+                  {"verdict", verdict_words(result)},
+                  {"detail", printable(shorten(result.detail, 4000))},
+                  {"rerun", printable_line(command_to_rerun(result))}};
+    const std::string output = is_latest || earlier_log_bytes_ < most_earlier_log_bytes ? outputs_.of(result) : "";
+    if (output.empty()) return evidence;
+    if (!is_latest) earlier_log_bytes_ += output.size();
+    // A text file declares its encoding only by this mark.
+    write_file(folder_ / log_name(), "\uFEFF" + printable(output));
+    evidence["log"] = folder_.filename() / log_name();
+    ++logs_;
+    return evidence;
+  }
+
   // Returns a JavaScript object, whose lists may end in a comma.
-  std::string lane_entry(LaneIndex lane, LaneTimeline timeline) const {
+  std::string lane_entry(LaneIndex lane, LaneTimeline timeline) {
     json entry{{"arch", history_.lanes()[lane].slot->arch}, {"marks", timeline.marks}};
     entry["place"] = std::move(timeline.place.steps);
     entry["ulp"] = std::move(timeline.max_ulp.steps);
     entry["registers"] = std::move(timeline.registers.steps);
     const LaneSample* worst = timeline.latest.empty() ? nullptr : &gravest(timeline.latest);
+    entry["evidence"] = json::array();
     if (worst != nullptr && worst->status != Status::pass && worst->status != Status::built) {
-      const Result latest = history_.result_of(history_.sample_at(*worst, worst->run));
-      entry["latest"] = {{"status", name_of(latest.status)},
-                         {"verdict", verdict_words(latest)},
-                         {"detail", printable(shorten(latest.detail, 4000))},
-                         {"rerun", printable_line(command_to_rerun(latest))}};
+      entry["evidence"].push_back(evidence_of(*worst, true));
+      std::erase_if(timeline.onsets, [&](const LaneSample& onset) { return onset.run == worst->run; });
     }
-    return "{\"times\":[" + timeline.times + "]," + script_json(entry).substr(1);
+    for (const LaneSample& onset :
+         std::span(timeline.onsets).last(std::min(timeline.onsets.size(), most_earlier_failures)))
+      entry["evidence"].push_back(evidence_of(onset, false));
+    return fmt::format(R"({{"times":[{}],"durations":[{}],{})", timeline.times.items, timeline.durations.items,
+                       script_json(entry).substr(1));
   }
 
   const LaneHistory& history_;
@@ -183,7 +249,11 @@ class CaseScripts {
   RunIndex first_run_;
   fs::path folder_;
   std::unordered_map<const StoredEnvironment*, std::int64_t> place_ids_;
+  std::vector<RunTotals> runs_ = std::vector<RunTotals>(run_count());
+  StoredOutputs outputs_{history_.database()};
   std::size_t scripts_ = 0;
+  std::size_t logs_ = 0;
+  std::uint64_t earlier_log_bytes_ = 0;
   json cases_ = json::array();
   std::map<std::int64_t, GridCell> grid_;
 };

@@ -12,6 +12,7 @@
 #include "report/drift_output.hpp"
 #include "report/lane_words.hpp"
 #include "report/regressions_output.hpp"
+#include "report/result_words.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -28,7 +29,8 @@ json finding_card(const std::string& title, const std::string& note, std::span<c
     links.push_back({{"name", name}, {"link", link_to_case(name)}});
   }
   const std::string more = cases.size() > most_links ? fmt::format("and {} more", cases.size() - most_links) : "";
-  return {{"title", title}, {"note", note}, {"notes", json::array()}, {"cases", links}, {"more", more}};
+  return {{"title", title},         {"note", note},   {"evidence", ""},
+          {"notes", json::array()}, {"cases", links}, {"more", more}};
 }
 
 class OverviewSections {
@@ -64,6 +66,14 @@ bool add_blame_sections(const LaneHistory& history, const Streaks& streaks, Over
     if (newly > 0 && newly < group.lanes.size()) note += fmt::format(", {} of them new", with_commas(newly));
     json card = finding_card(blame_sentence(history, group, group.separation), note, group.cases);
     card["notes"] = blame_notes(history, group);
+    const Streak& example = *std::ranges::max_element(group.lanes, {}, &Streak::first_bad);
+    if (example.is_failing() && !group.known) {
+      const Result failure = history.result_of(history.sample_at(example, *example.verdict_run));
+      const StoredRun& first = history.runs()[example.first_bad.value_or(*example.verdict_run)];
+      card["evidence"] = headline_of(failure.detail);
+      card["notes"].push_back(fmt::format("{} has failed since {}; to see it again, run: {}", failure.case_name,
+                                          first.started.substr(0, first.started.find('T')), command_to_rerun(failure)));
+    }
     (group.known ? known : newly > 0 ? fresh : standing).push_back(std::move(card));
   }
   page.add("Newly broken", "fail", "blame", fresh, Shown::open);

@@ -83,7 +83,8 @@ fs::path write_html_report(const LaneHistory& history, const HtmlReportOptions& 
   page.set("index", script_json(write_html_cases(history, streaks, first_run, options.folder / "warpcheck-cases")));
   page.set("section", mustache::partial([] { return report_asset("section.html"); }));
   page.set("style", report_asset("style.css"));
-  page.set("script", report_asset("common.js") + report_asset("overview.js") + report_asset("case.js"));
+  page.set("script", report_asset("common.js") + report_asset("nights.js") + report_asset("overview.js") +
+                         report_asset("case.js"));
   const fs::path index = options.folder / "index.html";
   write_file(index, mustache::mustache(report_asset("index.html")).render(page));
   return index;

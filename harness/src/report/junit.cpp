@@ -91,7 +91,7 @@ class JunitDocument {
                          result.duration_ms.value_or(result.time_ms.value_or(0)) / 1000);
     std::string message = verdict_words(result) + (is_forgiven ? ", as in the baseline" : "");
     if (result.status == Status::built) message += ": compiled, but not executed";
-    if (!result.detail.empty()) message += ": " + shorten(first_line(result.detail), longest_message);
+    if (!result.detail.empty()) message += ": " + shorten(headline_of(result.detail), longest_message);
     if (*element != '\0') {
       add_outcome(test, element, name_of(result.cause), message, evidence_of(result, message));
       add_output(test, result);

@@ -43,7 +43,7 @@ std::string detail_of(const LaneChange& change) {
   if (!change.after) return change.detail.empty() ? "it has had no result since" : change.detail;
   std::string words = change.setback == Setback::relapse ? "it was fixed after it had been accepted" : change.detail;
   words += (words.empty() ? "" : ": ") + verdict_words(*change.after);
-  return change.after->detail.empty() ? words : words + ": " + shorten(first_line(change.after->detail), 200);
+  return change.after->detail.empty() ? words : words + ": " + shorten(headline_of(change.after->detail), 200);
 }
 
 std::vector<const LaneChange*> sorted_by_kind(const std::vector<LaneChange>& regressions) {

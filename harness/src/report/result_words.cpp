@@ -1,8 +1,10 @@
 #include "report/result_words.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 
 #include "support/text.hpp"
 
@@ -11,6 +13,19 @@ namespace warpcheck {
 std::string verdict_words(const Result& result) {
   if (result.cause == Cause::none) return std::string(name_of(result.status));
   return fmt::format("{}/{}", name_of(result.status), name_of(result.cause));
+}
+
+std::string headline_of(std::string_view detail) {
+  // pytest prints the test's source first, GoogleTest the place, and ctest knows only that the test has failed.
+  static const std::array forms{
+      RE2(R"((?m)^E   +(\S.*))", RE2::Latin1), RE2(R"((?m): Failure\n((?: *[^\s\[].*\n?){1,5}))", RE2::Latin1),
+      RE2(R"((?i)\A(?:ctest says that the test failed|.*exited with \d+).*\n(?s:.*?)(?m:^ *)([^\n]*(?:assert|fail|error|mismatch|wrong).*))",
+          RE2::Latin1)};
+  static const RE2 spaces(R"(\s+)", RE2::Latin1);
+  std::string line(first_line(detail));
+  if (std::ranges::any_of(forms, [&](const RE2& form) { return RE2::PartialMatch(detail, form, &line); }))
+    RE2::GlobalReplace(&line, spaces, " ");
+  return shorten(trim(line), 300);
 }
 
 std::string command_to_rerun(const Result& result, const Rerun& rerun) {

@@ -11,6 +11,9 @@ namespace warpcheck {
 // "fail/mismatch"
 std::string verdict_words(const Result& result);
 
+// Returns the one line of a detail that best says what went wrong, such as a test's failed assertion.
+std::string headline_of(std::string_view detail);
+
 // The parts of a run's command line that are needed to repeat one of its lanes.
 struct Rerun {
   std::vector<std::string> flags;

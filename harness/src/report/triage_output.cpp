@@ -4,6 +4,7 @@
 
 #include "history/record/record.hpp"
 #include "report/printable.hpp"
+#include "report/result_words.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -68,7 +69,7 @@ void print_trial(const QueryPrinter& out, const Trial& trial) {
                    {"run", text_or_null(trial.run)}});
   } else {
     const std::string note =
-        printable_line(trial.run.empty() ? shorten(first_line(trial.detail), 100) : "in run " + trial.run);
+        printable_line(trial.run.empty() ? shorten(headline_of(trial.detail), 100) : "in run " + trial.run);
     const std::string title = printable_line(trial.title);
     out.print(fmt::format("  {}  {}\n", finding_words(out.style(), trial.answer),
                           note.empty() ? title : fmt::format("{:40}  {}", title, out.style().dim(note))));

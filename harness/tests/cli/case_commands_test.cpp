@@ -73,6 +73,26 @@ TEST(Init, OverwritesNothing) {
   EXPECT_EQ(read_file(box / "warpcheck.yaml"), config);
 }
 
+TEST(Init, NamesAFileForAcceptAndKeepsTheHistoryOutOfGit) {
+  kit::Sandbox box;
+  fs::remove(box / "warpcheck.yaml");
+  box.write(".gitignore", "build");
+  ASSERT_EQ(box.warpcheck({"init"}).exit_code, 0);
+  EXPECT_EQ(read_file(box / ".gitignore"), "build\n/warpcheck.db*\n");
+  box.use_fake_gpus("9.0");
+  box.add_case("red", "program: {command: 'false'}");
+  fs::remove(box / "cases/saxpy.yaml");
+  EXPECT_EQ(box.run().exit_code, 1);
+  EXPECT_EQ(box.warpcheck({"accept", "--why", "reported"}).exit_code, 0);
+  EXPECT_EQ(box.run().exit_code, 0);
+}
+
+TEST(Help, HasNoneOfTheParsersNotation) {
+  EXPECT_THAT(kit::Sandbox().warpcheck({"run", "--help"}).output,
+              testing::AllOf(HasSubstr("--sanitize memcheck|racecheck"),
+                             testing::Not(testing::ContainsRegex("Excludes|Needs:|INT|[{]"))));
+}
+
 TEST(Init, SuggestsJitOnlyToAProjectThatCompilesAsItRuns) {
   for (const std::string file : {"src/kernels.py", ".venv/kernels.py"}) {
     const kit::Sandbox box;

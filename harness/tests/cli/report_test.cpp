@@ -1,4 +1,5 @@
 #include "cli/planted.hpp"
+#include "report/result_words.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
 
@@ -26,10 +27,19 @@ constexpr std::string_view visit_script = R"(<script>
   search("");
   document.querySelector("#grid button").click();
   seen.inCell = texts("#cases a");
+  seen.fixed = texts("#fixed a");
+  seen.trends = texts("#trends b");
+  const follow = (link) => new Promise((resolve) => {
+    addEventListener("hashchange", resolve, {once: true});
+    link.click();
+  });
+  byId("status").value = "flaky";
+  await follow([...document.querySelectorAll("#runs a")].find((link) => link.textContent === "night-3"));
+  seen.flakyInNight3 = texts("#cases a");
   document.querySelector(".card a").click();
   while (!document.querySelector("#case svg")) await new Promise((resolve) => setTimeout(resolve, 10));
   Object.assign(seen, {name: texts("#case h1"), lanes: texts(".timeline canvas").length,
-                       lines: texts(".plot path").length, evidence: texts("#case pre")[0],
+                       lines: texts("#case .plot path").length, evidence: texts("#case pre")[0],
                        injected: texts("img, pre b").length, title: document.title});
   document.body.textContent = `SEEN${encodeURIComponent(JSON.stringify(seen))}END`;
 })();
@@ -41,6 +51,17 @@ std::string percent_decoded(std::string_view text) {
     plain += text[i] == '%' ? static_cast<char>(std::stoi(std::string(text.substr(i + 1, 2)), nullptr, 16)) : text[i];
   }
   return plain;
+}
+
+json seen_in_chromium(const Sandbox& box, std::string_view script) {
+  box.write("site/visit.html", read_file(box / "site/index.html").append(script));
+  const Outcome browser =
+      box.execute({"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--no-proxy-server",
+                   "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=" + (box / "profile").string(),
+                   "--virtual-time-budget=60000", "--dump-dom", "file://" + (box / "site/visit.html").string()});
+  const auto start = browser.output.find("SEEN%");
+  if (start == std::string::npos) throw std::runtime_error(browser.errors);
+  return json::parse(percent_decoded(browser.output.substr(start + 4, browser.output.rfind("END") - start - 4)));
 }
 
 TEST_F(HtmlReport, LeadsWithWhatIsNewlyBrokenAndNeedsNoNetwork) {
@@ -57,27 +78,83 @@ TEST_F(HtmlReport, LeadsWithWhatIsNewlyBrokenAndNeedsNoNetwork) {
 TEST_F(HtmlReport, WorksInChromiumFromAFile) {
   if (!find_program("chromium")) GTEST_SKIP() << "there is no chromium";
   text({"report", "-o", "site"});
-  box.write("site/visit.html", read_file(box / "site/index.html").append(visit_script));
-  const Outcome browser =
-      box.execute({"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--no-proxy-server",
-                   "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=" + (box / "profile").string(),
-                   "--virtual-time-budget=60000", "--dump-dom", "file://" + (box / "site/visit.html").string()});
-  const auto start = browser.output.find("SEEN%");
-  ASSERT_NE(start, std::string::npos) << browser.errors;
-  const json seen =
-      json::parse(percent_decoded(browser.output.substr(start + 4, browser.output.rfind("END") - start - 4)));
-  EXPECT_EQ(seen, json({{"headings", {"Newly", "Still", "Toolkit", "Outputs", "Flaky", "Can", "Cases"}},
-                        {"toolkits", {"12.9.1", "12.10.1"}},
-                        {"drivers", {"driver 570.26", "driver 580.65"}},
-                        {"all", 5},
-                        {"searched", {"by-toolkit"}},
-                        {"inCell", {awkward_name}},
-                        {"name", {awkward_name}},
-                        {"lanes", 4},
-                        {"lines", 12},
-                        {"evidence", "error: ]]> <b>bold</b> | `a` \uFFFD\uFFFD\nsecond line"},
-                        {"injected", 0},
-                        {"title", "warpcheck: night-8 failed"}}));
+  const json seen = seen_in_chromium(box, visit_script);
+  EXPECT_EQ(
+      seen,
+      json({{"fixed", json::array()},
+            {"trends", {"Pass rate"}},
+            {"flakyInNight3", {"math/erf[n=1,m=2]"}},
+            {"headings", {"Newly", "Still", "Fixed", "Runs", "Slowest", "Toolkit", "Outputs", "Flaky", "Can", "Cases"}},
+            {"toolkits", {"12.9.1", "12.10.1"}},
+            {"drivers", {"driver 570.26", "driver 580.65"}},
+            {"all", 5},
+            {"searched", {"by-toolkit"}},
+            {"inCell", {awkward_name}},
+            {"name", {awkward_name}},
+            {"lanes", 4},
+            {"lines", 12},
+            {"evidence", "error: ]]> <b>bold</b> | `a` \uFFFD\uFFFD\nsecond line"},
+            {"injected", 0},
+            {"title", "warpcheck: night-8 failed"}}));
+}
+
+TEST(HtmlReportOfASuite, ShowsTheAssertionTheLogsWhatWasFixedAndTheTimes) {
+  if (!find_program("chromium")) GTEST_SKIP() << "there is no chromium";
+  const Sandbox box;
+  std::string lines;
+  for (int night = 1; night <= 3; ++night) {
+    for (const std::string test : {"breaks", "heals", "quick", "slow"}) {
+      json row{{"run", fmt::format("night-{}", night)},
+               {"started", fmt::format("2026-03-0{}T02:00:00Z", night)},
+               {"case_name", "unit::" + test},
+               {"device", "GPU-0"},
+               {"device_name", "A100"},
+               {"status", "pass"},
+               {"duration_ms", test == "slow" ? 9000 : 1000}};
+      if ((test == "breaks" && night == 3) || (test == "heals" && night < 3)) {
+        row.update({{"status", "fail"},
+                    {"cause", "mismatch"},
+                    {"detail", "def test():\nE   assert 1 == 2"},
+                    {"output", fmt::format("{} in night {}", test, night)}});
+      }
+      lines += row.dump() + '\n';
+    }
+  }
+  box.write("nights.jsonl", lines);
+  ASSERT_EQ(box.warpcheck({"import", "nights.jsonl"}).exit_code, 0);
+  ASSERT_EQ(box.warpcheck({"report", "-o", "site"}).exit_code, 0);
+  const json seen = seen_in_chromium(box, R"(<script>
+(async () => {
+  const texts = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
+  const seen = {evidence: texts(".card pre"), fixed: texts("#fixed a"), slowest: texts("#slowest td").slice(0, 2),
+                time: texts("#runs td")[4], folded: texts("#cases a")};
+  document.querySelector("#cases .folder").click();
+  seen.unfolded = texts("#cases a").length;
+  document.querySelector("#fixed a").click();
+  while (!document.querySelector("#case .card")) await new Promise((resolve) => setTimeout(resolve, 10));
+  seen.log = document.querySelector("#case .card a").getAttribute("href");
+  document.body.textContent = `SEEN${encodeURIComponent(JSON.stringify(seen))}END`;
+})();
+</script>)");
+  EXPECT_EQ(seen, json({{"evidence", {"assert 1 == 2"}},
+                        {"fixed", {"unit::heals"}},
+                        {"slowest", {"unit::slow", "9 s"}},
+                        {"time", "12 s"},
+                        {"folded", {"unit::breaks"}},
+                        {"unfolded", 4},
+                        {"log", "warpcheck-cases/1.txt"}}));
+  EXPECT_THAT(read_file(box / "site/warpcheck-cases/1.txt"), HasSubstr("heals in night 1"));
+}
+
+TEST(Headline, IsTheAssertionWhereTheFrameworkPrintsOne) {
+  EXPECT_EQ(headline_of("out: 2 of 8 elements differ\nfirst: an error"), "out: 2 of 8 elements differ");
+  EXPECT_EQ(headline_of("def test():\n>   assert a == 2\nE   assert 1 == 2\nE    + where"), "assert 1 == 2");
+  EXPECT_EQ(headline_of("ctest says that the test failed\noutput:\n  t.cu:3: Failure\n  Value of: f()\n    Actual: 1\n "
+                        " [  FAILED  ] A.b"),
+            "Value of: f() Actual: 1");
+  EXPECT_EQ(headline_of("ctest says that the test failed\noutput:\n  Adding\n  Verification failed at 0!\n  Done"),
+            "Verification failed at 0!");
+  EXPECT_EQ(headline_of("ctest says that the test failed\noutput:\n  Adding"), "ctest says that the test failed");
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ TEST_F(Upgrade, TwoToolkitsDifferInEveryWayAndTwoDriversInNone) {
   EXPECT_EQ(outcome.exit_code, 0);
   EXPECT_EQ(first_line(outcome.output),
             "From toolkit 12.9.86 to toolkit 13.5.37? No: 1 case broke, 1 no longer checked, 1 slower, 1 with more "
-            "registers or spills, 1 with other bits, 1 mended.");
+            "registers or spills, 1 with other bits, 1 fixed.");
   for (const std::string& text : {outcome.output, read_file(path() / "m.md")})
     EXPECT_THAT(text, AllOf(HasSubstr("6.93× the time"), HasSubstr("1 → 3 ulp"), HasSubstr("0 → 8 bytes spilled")));
   for (const auto& [setback, name] : case_by_setback) {

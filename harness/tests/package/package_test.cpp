@@ -37,6 +37,8 @@ class Package : public testing::Test {
     box.use_fake_gpus("9.0");
     box.add_copy_case("mine");
     EXPECT_EQ(box.execute({prefix / "bin/warpcheck", "run", "--json"}).verdicts(), (Verdicts{{"mine", "pass"}}));
+    must({prefix / "share/warpcheck/ci/nightly", "warpcheck.yaml", "night"});
+    EXPECT_THAT(read_file(prefix / "share/doc/warpcheck/THIRD-PARTY.md"), HasSubstr("SQLite"));
   }
 
   // Returns the symbol versions that the file needs and that RHEL 8 lacks.
