@@ -58,9 +58,11 @@ ExitCode accept_failures(AcceptOptions options, const CommonOptions& common) {
 
   std::vector<LaneChange> accepted;
   std::size_t failures = 0;
+  std::set<std::string> failing_tests;
   if (!why.empty()) {
     accepted = accepting.accept_failures(why);
     failures = accepted.size();
+    for (const LaneChange& failure : accepted) failing_tests.insert(failure.lane.case_name);
     // What a broken machine has left out is not what anybody means to give up.
     const bool is_complete = !judge_run(query.database, run, {.pool = query.config.pool}).is_incomplete();
     if (!is_complete) query.out.remark("the run is incomplete, so no loss of coverage is accepted");
@@ -85,9 +87,9 @@ ExitCode accept_failures(AcceptOptions options, const CommonOptions& common) {
     if (!accepted.empty())
       query.out.print(sections_text(change_sections(accepted), query.out.style()).substr(1) + '\n');
     query.out.remark(fmt::format("{}: {} of run {} accepted, with {} lost and {} slower; {} dropped",
-                                 shown_path(file.path), counted(failures, "failure"), run.name,
-                                 counted(count(Setback::coverage), "lane"), with_commas(count(Setback::slower)),
-                                 with_commas(dropped)));
+                                 shown_path(file.path), tests_in_lanes(failing_tests.size(), failures, "failing test"),
+                                 run.name, counted(count(Setback::coverage), "lane"),
+                                 with_commas(count(Setback::slower)), with_commas(dropped)));
   }
   return ExitCode::ok;
 }

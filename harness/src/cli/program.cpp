@@ -33,7 +33,9 @@ class PlainHelp : public CLI::Formatter {
   std::string make_option_desc(const CLI::Option* option) const override {
     std::string text = option->get_description();
     if (option->get_required() && !option->get_positional()) text += " (required)";
-    for (const CLI::Option* needed : option->get_needs()) text += fmt::format(" (with {})", needed->get_name());
+    for (const CLI::Option* needed : option->get_needs()) {
+      if (!contains(option->get_group(), needed->get_name())) text += fmt::format(" (with {})", needed->get_name());
+    }
     return std::string(trim(text));
   }
 };

@@ -240,8 +240,10 @@ std::vector<std::string> blame_notes(const LaneHistory& history, const BlameGrou
 }
 
 std::string blame_extent(const BlameGroup& group) {
-  return fmt::format("{} in {}", counted(group.lanes.size(), group.known ? "known failure" : "failure"),
-                     listed({group.cases.begin(), group.cases.end()}, 4));
+  return fmt::format(
+      "{} ({})",
+      tests_in_lanes(group.cases.size(), group.lanes.size(), group.known ? "known failing test" : "failing test"),
+      listed({group.cases.begin(), group.cases.end()}, 4));
 }
 
 }  // namespace warpcheck

@@ -16,7 +16,7 @@ std::string blame_doubt(const LaneHistory& history, const BlameGroup& group);
 // Returns the lines that follow the sentence: the commits that may be to blame, any doubt, and what to run next.
 std::vector<std::string> blame_notes(const LaneHistory& history, const BlameGroup& group);
 
-// "160 failures in a, b and 3 more"
+// "5 failing tests in 160 lanes (a, b and 3 more)"
 std::string blame_extent(const BlameGroup& group);
 
 }  // namespace warpcheck

@@ -130,9 +130,8 @@ std::string sections_text(const std::vector<ChangeSection>& sections, const Styl
   for (const ChangeSection& section : sections) {
     TextTable table;
     for (const auto& [name, words, where] : first_rows_of(section)) table.add({name, words, where});
-    text +=
-        fmt::format("\n{}: {}\n{}\n{}", style.in_colour_of(section.colour, section.heading),
-                    counted(section.lanes, "lane"), indent(trim(table.text(style)), "  "), rest_words(section, "  "));
+    text += fmt::format("\n{}: {}\n{}\n{}", style.in_colour_of(section.colour, section.heading), section.extent(),
+                        indent(trim(table.text(style)), "  "), rest_words(section, "  "));
   }
   return text;
 }
@@ -140,8 +139,7 @@ std::string sections_text(const std::vector<ChangeSection>& sections, const Styl
 std::string sections_markdown(const std::vector<ChangeSection>& sections) {
   std::string text;
   for (const ChangeSection& section : sections) {
-    text += fmt::format("\n**{} {}**\n\n| Case | Change | Where |\n|---|---|---|\n", counted(section.lanes, "lane"),
-                        section.heading);
+    text += fmt::format("\n**{} {}**\n\n| Case | Change | Where |\n|---|---|---|\n", section.extent(), section.heading);
     for (const auto& [name, words, where] : first_rows_of(section))
       text += fmt::format("| {} | {} | {} |\n", table_cell(name), table_cell(words), table_cell(where));
     text += rest_words(section, "\n");

@@ -56,7 +56,7 @@ std::string diff_headline(const Diff& diff) {
   for (const ChangeSection& section : change_sections(diff.changes)) {
     if (section.colour != Status::skip)
       clauses.push_back(fmt::format(
-          "{} {}", clauses.empty() ? counted(section.cases, "case") : with_commas(section.cases), section.heading));
+          "{} {}", clauses.empty() ? counted(section.cases, "test") : with_commas(section.cases), section.heading));
   }
   if (diff.checked_on_both == 0) clauses.emplace_back("nothing was checked on both sides");
   if (diff.is_incomplete) clauses.emplace_back("the results are incomplete");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "model/lane_key.hpp"
@@ -60,18 +61,31 @@ std::string where_words(const AlikeResults& group) {
 
 std::string headline_words(const RunVerdict& verdict, std::string_view baseline) {
   const bool only_new = verdict.fail_on.only_new;
-  const char* noun = only_new ? "new failure" : "failure";
+  const auto extent_of = [](const std::vector<const std::vector<Result>*>& lists, std::string_view noun) {
+    std::set<std::string_view> tests;
+    std::size_t lanes = 0;
+    for (const auto* results : lists) {
+      for (const Result& result : *results) tests.insert(result.case_name);
+      lanes += results->size();
+    }
+    return tests_in_lanes(tests.size(), lanes, noun);
+  };
   std::string text = verdict.is_incomplete() ? "incomplete: " : verdict.has_failed() ? "failed: " : "passed: ";
-  text += verdict.failures() == 0 ? fmt::format("no {}s", noun) : counted(verdict.failures(), noun);
+  if (verdict.failures() == 0) {
+    text += only_new ? "no new failures" : "no failures";
+  } else {
+    text += only_new ? extent_of({&verdict.new_failures}, "newly failing test")
+                     : extent_of({&verdict.new_failures, &verdict.old_failures}, "failing test");
+  }
   if (!verdict.errors.empty()) text += ", " + counted(verdict.errors.size(), "error");
   for (const ChangeSection& section : change_sections(verdict.setbacks)) {
     if (section.setback == Setback::relapse || verdict.fail_on.setbacks.contains(section.setback))
-      text += fmt::format(", {} {}", counted(section.lanes, "lane"), section.heading);
+      text += fmt::format(", {} {}", section.extent(), section.heading);
   }
   if (!verdict.baseline && (only_new || !verdict.fail_on.setbacks.empty()))
     return text + "; there is no earlier run to compare with";
   if (verdict.old_failures.empty()) return text;
-  return fmt::format("{}; {} failed already in run {}", text, with_commas(verdict.old_failures.size()), baseline);
+  return fmt::format("{}; {} failed already in run {}", text, extent_of({&verdict.old_failures}, "test"), baseline);
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ json html_diff(const Diff& diff) {
       rows.push_back({{"name", name}, {"link", link_to_case(name)}, {"words", words}, {"where", where}});
     sections.push_back({{"heading", section.heading},
                         {"kind", name_of(section.colour)},
-                        {"count", counted(section.lanes, "lane")},
+                        {"count", section.extent()},
                         {"open", section.colour != Status::skip && rows.size() <= 20},
                         {"rows", rows},
                         {"rest", section.rows.size() > most_rows}});

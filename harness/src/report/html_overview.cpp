@@ -62,8 +62,8 @@ bool add_blame_sections(const LaneHistory& history, const Streaks& streaks, Over
   for (const BlameGroup& group : find_blame(history, streaks)) {
     const auto is_new = [&](const Streak& streak) { return streak.first_bad == history.runs().size() - 1; };
     const std::size_t newly = std::ranges::count_if(group.lanes, is_new);
-    std::string note = counted(group.lanes.size(), "lane");
-    if (newly > 0 && newly < group.lanes.size()) note += fmt::format(", {} of them new", with_commas(newly));
+    std::string note = tests_in_lanes(group.cases.size(), group.lanes.size());
+    if (newly > 0 && newly < group.lanes.size()) note += fmt::format(", new in {}", counted(newly, "lane"));
     json card = finding_card(blame_sentence(history, group, group.separation), note, group.cases);
     card["notes"] = blame_notes(history, group);
     const Streak& example = *std::ranges::max_element(group.lanes, {}, &Streak::first_bad);

@@ -30,6 +30,10 @@ std::string device_words(const LaneHistory& history, std::string_view device) {
   return about.empty() ? std::string(device) : fmt::format("{} ({})", device, join(about, " on "));
 }
 
+std::string tests_in_lanes(std::size_t tests, std::size_t lanes, std::string_view noun) {
+  return counted(tests, noun) + (lanes == tests ? "" : " in " + counted(lanes, "lane"));
+}
+
 std::string slots_words(const std::vector<const Slot*>& slots, std::string_view device_noun) {
   std::vector<std::string> parts;
   const auto add = [&](std::string Slot::* field, std::size_t most, std::string_view noun) {

@@ -109,7 +109,13 @@ void print_regressions(const QueryPrinter& out, const std::vector<LaneChange>& r
     for (const RegressionGroup& group : groups) out.print(regression_text(group, out.style()));
     out.print("\n");
   });
-  out.remark(regressions.empty() ? "no regressions" : counted(regressions.size(), "regression"));
+  std::set<std::string_view> tests;
+  std::set<LaneKey> lanes;
+  for (const LaneChange& change : regressions) {
+    tests.insert(change.lane.case_name);
+    lanes.insert(change.lane);
+  }
+  out.remark(regressions.empty() ? "no regressions" : tests_in_lanes(tests.size(), lanes.size(), "regressed test"));
 }
 
 }  // namespace warpcheck

@@ -21,10 +21,10 @@ std::string headline_of(std::string_view detail) {
       RE2(R"((?m)^E   +(\S.*))", RE2::Latin1), RE2(R"((?m): Failure\n((?: *[^\s\[].*\n?){1,5}))", RE2::Latin1),
       RE2(R"((?i)\A(?:ctest says that the test failed|.*exited with \d+).*\n(?s:.*?)(?m:^ *)([^\n]*(?:assert|fail|error|mismatch|wrong).*))",
           RE2::Latin1)};
-  static const RE2 spaces(R"(\s+)", RE2::Latin1);
+  static const RE2 line_end(R"(\s*\n\s*(\S))", RE2::Latin1);
   std::string line(first_line(detail));
   if (std::ranges::any_of(forms, [&](const RE2& form) { return RE2::PartialMatch(detail, form, &line); }))
-    RE2::GlobalReplace(&line, spaces, " ");
+    RE2::GlobalReplace(&line, line_end, R"( / \1)");
   return shorten(trim(line), 300);
 }
 

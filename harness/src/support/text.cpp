@@ -115,7 +115,7 @@ std::string quote_for_cpp(std::string_view text) {
   std::string literal = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') literal += '\\';
-    literal += c >= 0 && c < ' ' ? fmt::format("\\{:03o}", static_cast<int>(c)) : std::string(1, c);
+    literal += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\{:03o}", static_cast<int>(c)) : std::string(1, c);
   }
   return literal + '"';
 }

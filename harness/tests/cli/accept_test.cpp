@@ -25,7 +25,7 @@ class Accept : public testing::Test, protected Sandbox {
 
 TEST_F(Accept, CoversTheFailuresAndNothingElse) {
   ASSERT_EQ(run({"--run-id", "first"}).exit_code, 1);
-  EXPECT_THAT(warpcheck({"accept", "first", "everywhere", "--why", "bug: \"12\""}).output, HasSubstr("6 failures"));
+  EXPECT_THAT(warpcheck({"accept", "first", "everywhere", "--why", "bug: \"12\""}).output, HasSubstr("2 failing tests in 6 lanes"));
   EXPECT_THAT(accepted(), Not(HasSubstr("GPU-")));
   EXPECT_EQ(run().exit_code, 1);
   ASSERT_EQ(warpcheck({"accept", "--why", "a sick card"}).exit_code, 0);
@@ -137,9 +137,9 @@ TEST_F(Accept, ItsFileIsReadAtAnySizeWithAnyNamesAndAfterAFormatter) {
   }
   write("many.jsonl", lines);
   warpcheck({"import", "many.jsonl"});
-  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output, HasSubstr("100,000 failures"));
+  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output, HasSubstr("100,000 failing tests"));
   write("known.yaml", "\xEF\xBB\xBF# A licence.\r\n---\r\n" + replace_all(accepted(), "\n", "\r\n"));
-  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output, HasSubstr(": 0 failures"));
+  EXPECT_THAT(warpcheck({"accept", "--why", "w"}).output, HasSubstr(": 0 failing tests"));
 }
 
 }  // namespace

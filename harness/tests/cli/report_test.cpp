@@ -151,7 +151,7 @@ TEST(Headline, IsTheAssertionWhereTheFrameworkPrintsOne) {
   EXPECT_EQ(headline_of("def test():\n>   assert a == 2\nE   assert 1 == 2\nE    + where"), "assert 1 == 2");
   EXPECT_EQ(headline_of("ctest says that the test failed\noutput:\n  t.cu:3: Failure\n  Value of: f()\n    Actual: 1\n "
                         " [  FAILED  ] A.b"),
-            "Value of: f() Actual: 1");
+            "Value of: f() / Actual: 1");
   EXPECT_EQ(headline_of("ctest says that the test failed\noutput:\n  Adding\n  Verification failed at 0!\n  Done"),
             "Verification failed at 0!");
   EXPECT_EQ(headline_of("ctest says that the test failed\noutput:\n  Adding"), "ctest says that the test failed");

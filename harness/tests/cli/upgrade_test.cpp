@@ -71,7 +71,7 @@ TEST_F(Upgrade, TwoToolkitsDifferInEveryWayAndTwoDriversInNone) {
   const Outcome outcome = warpcheck({"diff", "toolkit=12.9", "toolkit=13", "--markdown", "m.md"});
   EXPECT_EQ(outcome.exit_code, 0);
   EXPECT_EQ(first_line(outcome.output),
-            "From toolkit 12.9.86 to toolkit 13.5.37? No: 1 case broke, 1 no longer checked, 1 slower, 1 with more "
+            "From toolkit 12.9.86 to toolkit 13.5.37? No: 1 test broke, 1 no longer checked, 1 slower, 1 with more "
             "registers or spills, 1 with other bits, 1 fixed.");
   for (const std::string& text : {outcome.output, read_file(path() / "m.md")})
     EXPECT_THAT(text, AllOf(HasSubstr("6.93× the time"), HasSubstr("1 → 3 ulp"), HasSubstr("0 → 8 bytes spilled")));
@@ -105,7 +105,7 @@ TEST_F(Upgrade, TwoModelsAreComparedEachOnItsOwnTarget) {
           {{"device", "GPU-2"}, {"device_name", "NVIDIA B200"}, {"cc", "10.0"}, {"arch", "sm_100"}, {"time_ms", 0.5}});
   });
   EXPECT_THAT(warpcheck({"diff", "device_name=H100", "device_name=B200"}).output,
-              HasSubstr("From H100 to NVIDIA B200? Yes: 7 cases faster."));
+              HasSubstr("From H100 to NVIDIA B200? Yes: 7 tests faster."));
 }
 
 TEST_F(Upgrade, TheGateNamesEachSetbackAndFailsOnlyOnThoseAskedFor) {
