@@ -9,11 +9,16 @@ tools=$HOME/.local/share/warpcheck/tools
 portable=$HOME/.local/share/warpcheck/portable
 default_toolkit=13.0
 
-build_packages=(
-  cmake ninja-build g++ git libboost-context-dev libboost-dev libcereal-dev libcli11-dev libelf-dev
+# These are conda's name for this processor, and that of its compilers.
+platform=linux-$(uname -m | sed s/x86_64/64/)
+triplet=$(uname -m)-conda-linux-gnu
+
+libraries=(
+  libboost-context-dev libboost-dev libcereal-dev libcli11-dev libelf-dev
   libfmt-dev libkainjow-mustache-dev libpugixml-dev libre2-dev libsqlite3-dev
   libxxhash-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev
 )
+build_packages=(cmake ninja-build g++ git "${libraries[@]}")
 
 step() {
   printf '\n== %s\n' "$*"
@@ -83,7 +88,7 @@ install_toolkit() {
     ln -s lib "$folder/lib64"
     ln -s "libcudart.so.$major" "$folder/lib/libcudart.so"
   else
-    install_from_conda_forge "$folder" "cuda-nvcc-impl=$1" cuda-driver-dev_linux-64 cuda-nvrtc \
+    install_from_conda_forge "$folder" "cuda-nvcc-impl=$1" "cuda-driver-dev_$platform" cuda-nvrtc \
       "cuda-version=$major.$minor"
   fi
   touch "$folder/.installed"
@@ -107,11 +112,11 @@ install_portable_compiler() {
   [[ -e $portable/.installed ]] && return
   step "Installing g++ 12 and glibc 2.28 in $portable"
   rm -rf "$portable"
-  install_from_conda_forge "$portable/conda" gxx_impl_linux-64=12 sysroot_linux-64=2.28
-  ln -s conda/x86_64-conda-linux-gnu/sysroot "$portable/sysroot"
+  install_from_conda_forge "$portable/conda" "gxx_impl_$platform=12" "sysroot_$platform=2.28"
+  ln -s "conda/$triplet/sysroot" "$portable/sysroot"
   mkdir "$portable/bin"
   for name in gcc g++ c++; do
-    printf '#!/bin/sh\nexec "%s" -static-libstdc++ "$@"\n' "$portable/conda/bin/x86_64-conda-linux-gnu-$name" \
+    printf '#!/bin/sh\nexec "%s" -static-libstdc++ "$@"\n' "$portable/conda/bin/$triplet-$name" \
       >"$portable/bin/$name"
     chmod +x "$portable/bin/$name"
   done
