@@ -7,6 +7,9 @@ function receiveCases(cases) {
   Object.assign(lanesOfCase, cases);
 }
 
+// The query string names the latest run, so that a browser does not use a cached file from an earlier report.
+const fresh = (file) => `${file}?${encodeURIComponent(report.runs.at(-1).name)}`;
+
 // Returns the value in effect at `run`. `steps` holds a [run, value] pair for each change.
 const valueAt = (steps, run) => steps.findLast(([from]) => from <= run)?.[1] ?? null;
 const placeAt = (lane, run) => report.places[valueAt(lane.place, run)];
@@ -62,8 +65,8 @@ function plot(measure, lanes, toolkits) {
       svg("text", {x: right, y: lower + 16, "text-anchor": "end"}, ticks.at(-1))));
 }
 
-function laneName(lane) {
-  const {toolkit, device, driver} = latestPlace(lane);
+function laneName(lane, run = Infinity) {
+  const {toolkit, device, driver} = placeAt(lane, run);
   return [toolkit, lane.arch, device, driver].filter(Boolean).join(" ") || "no device";
 }
 
@@ -92,8 +95,8 @@ function evidenceCards(lanes, isLatest) {
     const {name, revision} = report.runs[run];
     const others = group.length > 1 ? ` and ${number(group.length - 1)} more` : "";
     return html("div", {class: `card ${status}`}, html("b", {}, verdict), " ",
-      html("span", {class: "dim"}, [laneName(lane) + others, name, revision].filter(Boolean).join(" · ")), " ",
-      log ? html("a", {href: log}, "whole log") : "", html("pre", {}, detail), html("pre", {class: "dim"}, rerun));
+      html("span", {class: "dim"}, [laneName(lane, run) + others, name, revision].filter(Boolean).join(" · ")), " ",
+      log ? html("a", {href: fresh(log)}, "whole log") : "", html("pre", {}, detail), html("pre", {class: "dim"}, rerun));
   });
 }
 
@@ -121,7 +124,8 @@ function showRoute() {
   byId("overview").hidden = name !== null;
   byId("case").hidden = name === null;
   byId("tip").hidden = true;
-  if (name === null) return listRun(route.get("run") in report.runs ? Number(route.get("run")) : null);
+  const run = Number.parseInt(route.get("run"), 10);
+  if (name === null) return listRun(run in report.runs ? run : null);
 
   const show = (...body) =>
     byId("case").replaceChildren(html("p", {}, html("a", {href: "#"}, "← All cases")), html("h1", {}, name), ...body);
@@ -132,9 +136,8 @@ function showRoute() {
     return scrollTo(0, 0);
   }
   show("Loading…");
-  // The query string names the latest run, so that a browser does not use a cached script from an earlier report.
   const file = `warpcheck-cases/${report.cases[index].script}.js`;
-  const script = html("script", {src: `${file}?${encodeURIComponent(report.runs.at(-1).name)}`});
+  const script = html("script", {src: fresh(file)});
   script.onerror = () => show(`${file} is missing or out of date. Keep the report's folder together.`);
   script.onload = () => (index in lanesOfCase ? showRoute() : script.onerror());
   document.head.append(script);

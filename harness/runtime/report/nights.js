@@ -12,7 +12,7 @@ function timeWords(seconds) {
 
 // A known failure is no surprise, and a skip has checked nothing.
 function passRate(run) {
-  const right = countIn(run, "pass", "xpass", "xfail");
+  const right = countIn(run, "pass", "built", "xpass", "xfail");
   const checked = right + countIn(run, "fail", "flaky", "error");
   return checked > 0 ? (100 * right) / checked : null;
 }
@@ -47,12 +47,6 @@ function runRow(run, at) {
     html("td", {}, run.revision), html("td", {}, ...counts), html("td", {}, run.seconds ? timeWords(run.seconds) : ""));
 }
 
-function isFixed({marks}) {
-  const [last, before] = [...marks].map((mark) => STATUSES[mark])
-    .filter((status, run) => run === marks.length - 1 || (status && status !== "skip" && status !== "error")).reverse();
-  return (last === "pass" || last === "xpass") && (before === "fail" || before === "xfail");
-}
-
 function fillList(id, count, rows) {
   byId(id).hidden = rows.length === 0;
   byId(id).querySelector(".dim").textContent = count;
@@ -64,8 +58,7 @@ function drawNights() {
     trend("Time in tests", report.runs.map(({seconds}) => seconds || null), timeWords));
   fillList("runs", number(report.runs.length), report.runs.map(runRow).reverse());
 
-  const mayHaveFailed = new RegExp(`[${STATUSES.indexOf("fail")}${STATUSES.indexOf("xfail")}]`);
-  const fixed = report.cases.filter((entry) => mayHaveFailed.test(entry.marks) && isFixed(entry));
+  const fixed = report.cases.filter((entry) => entry.fixed);
   fillList("fixed", number(fixed.length),
     fixed.slice(0, 5 * MOST_LISTED).map(({name}) => html("tr", {}, html("td", {}, caseLink(name)))));
   const slowest = report.cases.filter(({seconds}) => seconds).sort((a, b) => b.seconds - a.seconds);

@@ -122,11 +122,12 @@ void write_unless_there(const NewFile& file, const CommonOptions& common) {
   }
 }
 
-void keep_the_history_out_of_git(const fs::path& folder) {
-  const std::string rules = try_read_file(folder / ".gitignore").value_or("");
-  if (contains(rules, "warpcheck.db")) return;
-  write_all(open_file(folder / ".gitignore", O_WRONLY | O_CREAT | O_APPEND).get(),
-            rules.empty() || rules.ends_with('\n') ? "/warpcheck.db*\n" : "\n/warpcheck.db*\n", ".gitignore");
+void keep_the_history_out_of_git(const fs::path& file, const CommonOptions& common) {
+  const std::string rules = "\n" + try_read_file(file).value_or("");
+  if (contains(rules, "\n/warpcheck.db*") || contains(rules, "\nwarpcheck.db*")) return;
+  write_all(open_file(file, O_WRONLY | O_CREAT | O_APPEND).get(),
+            rules.ends_with('\n') ? "/warpcheck.db*\n" : "\n/warpcheck.db*\n", file.native());
+  if (!common.json) fmt::print("Added the history to {}\n", shown_path(file));
 }
 
 ExitCode initialise(const InitOptions& options, const CommonOptions& common) {
@@ -138,8 +139,8 @@ ExitCode initialise(const InitOptions& options, const CommonOptions& common) {
   const std::vector<NewFile> cases = options.file.empty() ? first_case_files(config) : drafts(options, config);
   const bool is_first = !fs::exists(config.file);
   write_unless_there({config.file, std::string(first_config())}, common);
-  if (is_first) keep_the_history_out_of_git(config.file.parent_path());
   for (const NewFile& file : cases) write_unless_there(file, common);
+  if (is_first) keep_the_history_out_of_git(config.file.parent_path() / ".gitignore", common);
   std::vector<std::string> next{"warpcheck", "run"};
   if (!common.config_file.empty()) next.insert(next.end(), {"--config", common.config_file});
   if (!options.file.empty()) next.push_back(shown_path(cases.front().path.parent_path()));

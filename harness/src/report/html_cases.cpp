@@ -30,6 +30,14 @@ char graver_mark(char a, char b) {
                           [](char mark) { return mark == ' ' ? -1 : gravity_of(all_statuses.at(mark - '0')); });
 }
 
+// Returns whether the last run has a pass, and the last verdict before it is a failure.
+bool ends_with_a_fix(std::string_view marks) {
+  if (marks.back() == ' ' || !is_right(all_statuses.at(marks.back() - '0'))) return false;
+  const std::string no_verdict{' ', mark_of(Status::skip), mark_of(Status::error)};
+  const std::size_t before = marks.substr(0, marks.size() - 1).find_last_not_of(no_verdict);
+  return before != std::string_view::npos && is_wrong(all_statuses.at(marks[before] - '0'));
+}
+
 // Appends the value with four digits, as in 1234e-3. A report holds millions of times, and printing them as doubles
 // would take longer than all the rest.
 void append_time(std::string& script, double value) {
@@ -188,11 +196,15 @@ class CaseScripts {
   json case_entry(std::span<const LaneIndex> lanes, std::span<const LaneTimeline> timelines) {
     std::string marks(run_count(), ' ');
     double seconds = 0;
+    bool has_a_fix = false;
+    bool still_fails = false;
     std::map<std::string, std::set<std::int64_t>> places_by_status;
     for (const LaneIndex lane : lanes) {
       const LaneTimeline& timeline = timelines[lane - lanes.front()];
       std::ranges::transform(marks, timeline.marks, marks.begin(), graver_mark);
       seconds = std::max(seconds, timeline.latest_seconds);
+      has_a_fix |= ends_with_a_fix(timeline.marks);
+      still_fails |= std::ranges::any_of(streaks_[lane], &Streak::is_failing);
       for (const LaneSample& latest : timeline.latest) {
         const std::int64_t place = place_ids_.at(latest.environment);
         ++grid_[place].counts[latest.status];
@@ -203,6 +215,7 @@ class CaseScripts {
     return {{"name", history_.lanes()[lanes.front()].case_name},
             {"script", scripts_},
             {"marks", marks},
+            {"fixed", has_a_fix && !still_fails},
             {"seconds", std::round(1000 * seconds) / 1000},
             {"places", places_by_status}};
   }

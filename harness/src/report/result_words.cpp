@@ -16,15 +16,19 @@ std::string verdict_words(const Result& result) {
 }
 
 std::string headline_of(std::string_view detail) {
-  // pytest prints the test's source first, GoogleTest the place, and ctest knows only that the test has failed.
-  static const std::array forms{
-      RE2(R"((?m)^E   +(\S.*))", RE2::Latin1), RE2(R"((?m): Failure\n((?: *[^\s\[].*\n?){1,5}))", RE2::Latin1),
-      RE2(R"((?i)\A(?:ctest says that the test failed|.*exited with \d+).*\n(?s:.*?)(?m:^ *)([^\n]*(?:assert|fail|error|mismatch|wrong).*))",
-          RE2::Latin1)};
-  static const RE2 line_end(R"(\s*\n\s*(\S))", RE2::Latin1);
+  // pytest starts with the test's source. ctest knows only that the test has failed, so its output has to tell.
+  static const RE2 of_pytest(R"((?m)((?:^E   .*:\s*\n)*^E   +\S.*))", RE2::Latin1);
+  static const RE2 of_gtest(R"(: Failure\n((?: *[^\s\[].*\n?){1,5}))", RE2::Latin1);
+  static const RE2 of_any_program(R"((?im)^ *([^\s\[][^\n=]*(?:assert|fail|error:).*|(?:assert|fail|error:).*))",
+                                  RE2::Latin1);
+  static const RE2 line_end(R"(\s*\n(?:E?\s+)*(\S))", RE2::Latin1);
   std::string line(first_line(detail));
-  if (std::ranges::any_of(forms, [&](const RE2& form) { return RE2::PartialMatch(detail, form, &line); }))
-    RE2::GlobalReplace(&line, line_end, R"( / \1)");
+  const std::string_view rest = detail.substr(line.size());
+  const bool is_vague = line == "ctest says that the test failed";
+  if (!RE2::PartialMatch(detail, of_pytest, &line) && is_vague && !RE2::PartialMatch(rest, of_gtest, &line))
+    RE2::PartialMatch(rest, of_any_program, &line);
+  if (line.starts_with("E   ")) line.erase(0, 1);
+  RE2::GlobalReplace(&line, line_end, R"( / \1)");
   return shorten(trim(line), 300);
 }
 

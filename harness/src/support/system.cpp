@@ -1,5 +1,6 @@
 #include "support/system.hpp"
 
+#include <fmt/format.h>
 #include <sched.h>
 #include <unistd.h>
 

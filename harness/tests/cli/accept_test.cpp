@@ -25,7 +25,8 @@ class Accept : public testing::Test, protected Sandbox {
 
 TEST_F(Accept, CoversTheFailuresAndNothingElse) {
   ASSERT_EQ(run({"--run-id", "first"}).exit_code, 1);
-  EXPECT_THAT(warpcheck({"accept", "first", "everywhere", "--why", "bug: \"12\""}).output, HasSubstr("2 failing tests in 6 lanes"));
+  EXPECT_THAT(warpcheck({"accept", "first", "everywhere", "--why", "bug: \"12\""}).output,
+              HasSubstr("2 failing tests in 6 lanes"));
   EXPECT_THAT(accepted(), Not(HasSubstr("GPU-")));
   EXPECT_EQ(run().exit_code, 1);
   ASSERT_EQ(warpcheck({"accept", "--why", "a sick card"}).exit_code, 0);

@@ -109,8 +109,9 @@ TEST_F(GateCommand, JunitOfALargeRunCountsItsPassesAndListsItsFailures) {
 TEST_F(GateCommand, MarkdownNamesWhatIsNewAndKeepsItAsText) {
   exit_code({"--fail-on", "new", "--markdown", "summary.md"});
   const std::string page = read_file(box / "summary.md");
-  EXPECT_THAT(page, AllOf(HasSubstr("1 newly failing test in 2 lanes; 3 tests in 10 lanes failed already"), HasSubstr("the one card GPU-0"),
-                          HasSubstr("by-driver` | fail/mismatch (standing)"), Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(page, AllOf(HasSubstr("1 newly failing test in 2 lanes; 3 tests in 10 lanes failed already"),
+                          HasSubstr("the one card GPU-0"), HasSubstr("by-driver` | fail/mismatch (standing)"),
+                          Not(HasSubstr("\x1b"))));
   EXPECT_THAT(page, HasSubstr("| `` odd/<img src=x onerror=document.title='run'></script>&\"'`\\|*é[n=0.5] `` |"));
 }
 

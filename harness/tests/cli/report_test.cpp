@@ -119,6 +119,19 @@ TEST(HtmlReportOfASuite, ShowsTheAssertionTheLogsWhatWasFixedAndTheTimes) {
       }
       lines += row.dump() + '\n';
     }
+    // This one only stops being checked where it failed.
+    for (const std::string toolkit : {"12.9", "13.0"}) {
+      json row{{"run", fmt::format("night-{}", night)},
+               {"started", fmt::format("2026-03-0{}T02:00:00Z", night)},
+               {"case_name", "hides"},
+               {"toolkit", toolkit},
+               {"device", "GPU-0"},
+               {"device_name", "A100"},
+               {"status", "pass"}};
+      if (toolkit == "12.9")
+        row.update({{"status", night < 3 ? "fail" : "skip"}, {"cause", night < 3 ? "mismatch" : "requires"}});
+      lines += row.dump() + '\n';
+    }
   }
   box.write("nights.jsonl", lines);
   ASSERT_EQ(box.warpcheck({"import", "nights.jsonl"}).exit_code, 0);
@@ -140,9 +153,9 @@ TEST(HtmlReportOfASuite, ShowsTheAssertionTheLogsWhatWasFixedAndTheTimes) {
                         {"fixed", {"unit::heals"}},
                         {"slowest", {"unit::slow", "9 s"}},
                         {"time", "12 s"},
-                        {"folded", {"unit::breaks"}},
-                        {"unfolded", 4},
-                        {"log", "warpcheck-cases/1.txt"}}));
+                        {"folded", {"unit::breaks", "hides"}},
+                        {"unfolded", 5},
+                        {"log", "warpcheck-cases/1.txt?night-3"}}));
   EXPECT_THAT(read_file(box / "site/warpcheck-cases/1.txt"), HasSubstr("heals in night 1"));
 }
 
@@ -154,6 +167,12 @@ TEST(Headline, IsTheAssertionWhereTheFrameworkPrintsOne) {
             "Value of: f() / Actual: 1");
   EXPECT_EQ(headline_of("ctest says that the test failed\noutput:\n  Adding\n  Verification failed at 0!\n  Done"),
             "Verification failed at 0!");
+  EXPECT_EQ(headline_of("def test():\nE   AssertionError: \nE   Not equal to tolerance\nE   more"),
+            "AssertionError: / Not equal to tolerance");
+  EXPECT_EQ(headline_of("timed out after 60 s\noutput:\n  t.cu:3: Failure\n  Value of: f()"), "timed out after 60 s");
+  EXPECT_EQ(headline_of("ctest says that the test failed\n  Note: Google Test filter = Fails.X\n  [ RUN ] Fails.X\n  "
+                        "max error 0\n  FAILED: 3 > 0"),
+            "FAILED: 3 > 0");
   EXPECT_EQ(headline_of("ctest says that the test failed\noutput:\n  Adding"), "ctest says that the test failed");
 }
 
