@@ -3,6 +3,7 @@
 #include "hunt/shrink.hpp"
 #include "hunt/tensor/kernel.hpp"
 #include "kit/sandbox.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck::tensor {

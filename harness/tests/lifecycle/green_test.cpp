@@ -4,6 +4,7 @@
 
 #include "kit/sandbox.hpp"
 #include "run/program/stage.hpp"
+#include "support/text.hpp"
 
 namespace warpcheck {
 namespace {
