@@ -13,7 +13,7 @@
 class Detour {
  public:
   void install(void* function, void* replacement) {
-    Code jump{0xff, 0x25};  // jmp *0(%rip), which is followed by the address
+    Code jump = jump_to_what_follows;
     std::memcpy(&jump[jump.size() - sizeof replacement], static_cast<void*>(&replacement), sizeof replacement);
     // The driver may start the watcher twice, as it does in a program that uses MPI.
     if (function == nullptr || std::memcmp(function, jump.data(), jump.size()) == 0) return;
@@ -34,12 +34,20 @@ class Detour {
   }
 
  private:
+  // The last eight bytes are for the address.
+#if defined(__aarch64__)
+  using Code = std::array<unsigned char, 16>;
+  static constexpr Code jump_to_what_follows{0x50, 0x00, 0x00, 0x58, 0x00, 0x02, 0x1f, 0xd6};  // ldr x16, .+8; br x16
+#elif defined(__x86_64__)
   using Code = std::array<unsigned char, 14>;
+  static constexpr Code jump_to_what_follows{0xff, 0x25};  // jmp *0(%rip)
+#endif
 
   void exchange() {
     const auto next = aside_;
     std::memcpy(aside_.data(), function_, aside_.size());
     std::memcpy(function_, next.data(), next.size());
+    __builtin___clear_cache(static_cast<char*>(function_), static_cast<char*>(function_) + next.size());
   }
 
   void* function_ = nullptr;

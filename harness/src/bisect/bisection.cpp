@@ -135,13 +135,13 @@ class Bisection {
     const CommitRun before = runner_.run(good, words_);
     const auto newness = [&](const Result& result) {
       const Result* old = result_in_lane_of(result, before.results);
-      return std::tuple(shows_a_failure(result.status), old != nullptr && !shows_a_failure(old->status),
+      return std::tuple(is_any_failure(result.status), old != nullptr && !is_any_failure(old->status),
                         result.cause != Cause::build, result.status != Status::xfail);
     };
     for (unsigned& tries = report.finding.after.tries; tries < tries_to_reproduce(request_.most_tries); ++tries) {
       const CommitRun after = runner_.run(bad_, words_);
       if (const auto best = std::ranges::max_element(after.results, {}, newness);
-          best != after.results.end() && shows_a_failure(best->status)) {
+          best != after.results.end() && is_any_failure(best->status)) {
         seek(*best);
         return std::nullopt;
       }

@@ -12,7 +12,7 @@
 namespace warpcheck {
 namespace {
 
-bool is_failed_build(const Result& result) { return shows_a_failure(result.status) && result.cause == Cause::build; }
+bool is_failed_build(const Result& result) { return is_any_failure(result.status) && result.cause == Cause::build; }
 
 }  // namespace
 
@@ -46,7 +46,7 @@ CommitVerdict judge_commit(const CommitRun& run, const Result& failure) {
   if (is_failed_build(*result)) return verdict(seeks_a_build ? fail : untestable);
   // The GPU has gone if the test was only built.
   if (result->status == Status::built && !failure.device.empty()) return {untestable, true, Cause::none, run.complaint};
-  if (!shows_a_failure(result->status) || seeks_a_build) return {pass};
+  if (!is_any_failure(result->status) || seeks_a_build) return {pass};
   if (result->test == failure.test) return verdict(fail);
   // A suite that fails as a whole has not reached the test. One that reports on its tests has not failed as a whole.
   return result->test.empty() ? verdict(untestable) : CommitVerdict{pass};

@@ -14,7 +14,7 @@ namespace {
 // A test that fails one time in three passes this often in a row once in 3,000 times.
 constexpr std::size_t passes_beyond_luck = 20;
 
-bool has_failed(const LaneSample& sample) { return shows_a_failure(sample.status); }
+bool has_failed(const LaneSample& sample) { return is_any_failure(sample.status); }
 
 // Returns the card's passes and failures, newest first. A failed build has a lane of its own, whose passes are those of
 // the lanes that it stands in for.
@@ -93,7 +93,7 @@ std::optional<StoredRange> best_range(const LaneHistory& history) {
   const Streaks streaks = lane_streaks(history);
   for (const std::vector<Streak>& cards : streaks) {
     for (const Streak& streak : cards) {
-      if (!streak.slot->chosen || !history.lanes()[streak.lane].bounds.has_seen(shows_a_failure)) continue;
+      if (!streak.slot->chosen || !history.lanes()[streak.lane].bounds.has_seen(is_any_failure)) continue;
       auto range = range_of(history, streaks, streak);
       if (range && (!best || rank(*range) > rank(*best))) best = std::move(range);
     }

@@ -9,10 +9,10 @@ void remark_on_last_failure(const OpenQuery& query) {
   const LaneHistory& history = query.history;
   std::optional<RunIndex> last;
   const auto once_failed = [&](LaneIndex lane) {
-    return history.lanes()[lane].slot->chosen && history.lanes()[lane].bounds.has_seen(shows_a_failure);
+    return history.lanes()[lane].slot->chosen && history.lanes()[lane].bounds.has_seen(is_any_failure);
   };
   history.walk(history.lanes_where(once_failed), history.newest_first(), SampleColumns::brief, [&](Cards cards) {
-    if (!last && std::ranges::any_of(cards, shows_a_failure, &LaneSample::status)) last = cards[0].run;
+    if (!last && std::ranges::any_of(cards, is_any_failure, &LaneSample::status)) last = cards[0].run;
     return last ? Walk::stop : Walk::on;
   });
   query.out.remark(last ? "nothing fails now; for the last failure add --run " + history.runs()[*last].name

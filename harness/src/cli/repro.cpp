@@ -45,8 +45,8 @@ std::string tryout_words(const Reproducer& reproducer, const Result& result) {
   switch (reproducer.tryout.kind) {
     case Tryout::Kind::wrong: return "It shows a failure here, and exits with 1.";
     case Tryout::Kind::right:
-      return shows_a_failure(result.status) ? "It does not show the failure here: it exits with 0."
-                                            : "It is right here, and exits with 0.";
+      return is_any_failure(result.status) ? "It does not show the failure here: it exits with 0."
+                                           : "It is right here, and exits with 0.";
     case Tryout::Kind::built: return "It compiles here, and has not been run.";
     case Tryout::Kind::broken: break;
   }

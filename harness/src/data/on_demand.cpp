@@ -60,11 +60,11 @@ class ValueServer {
     const auto start = static_cast<long long>(first);
     channel_->send(archived(ValuesRequest{source_.file, formula.function, formula.cuda_arch, start,
                                           start + static_cast<long long>(count)}));
-    Patience patience{Seconds(formula.timeout)};
-    const std::optional<std::string> complaint = channel_->receive(&patience);
+    TimeLimit time_limit{Seconds(formula.timeout)};
+    const std::optional<std::string> complaint = channel_->receive(&time_limit);
     if (complaint == "") return read_at(window_.get(), 0, into, "computed values");
     if (complaint) throw InputError(source_.code.at, fmt::format("{} {}", formula.label, *complaint));
-    if (patience.has_run_out())
+    if (time_limit.has_expired())
       throw InputError(source_.code.at, fmt::format("{} did not finish in {} s", formula.label, formula.timeout));
     const Exit exit = child_->kill_and_wait();
     if (exit.signal == SIGKILL) throw HostError(formula.label + " was killed, perhaps for want of memory");

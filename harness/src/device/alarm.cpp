@@ -7,7 +7,7 @@
 #include <optional>
 #include <thread>
 
-#include "support/patience.hpp"
+#include "support/time_limit.hpp"
 
 namespace warpcheck {
 namespace {
@@ -19,21 +19,21 @@ class Watchdog {
     std::thread([this] { watch(); }).detach();
   }
 
-  void set(std::optional<Patience> patience) {
+  void set(std::optional<TimeLimit> time_limit) {
     const std::lock_guard lock(mutex_);
-    patience_ = patience;
+    time_limit_ = time_limit;
   }
 
  private:
   void watch() {
-    for (;; std::this_thread::sleep_for(Patience::interval / 2)) {
+    for (;; std::this_thread::sleep_for(TimeLimit::interval / 2)) {
       const std::lock_guard lock(mutex_);
-      if (patience_ && patience_->has_run_out()) kill(getpid(), SIGALRM);
+      if (time_limit_ && time_limit_->has_expired()) kill(getpid(), SIGALRM);
     }
   }
 
   std::mutex mutex_;
-  std::optional<Patience> patience_;
+  std::optional<TimeLimit> time_limit_;
 };
 
 Watchdog& watchdog() {
@@ -43,7 +43,7 @@ Watchdog& watchdog() {
 
 }  // namespace
 
-Alarm::Alarm(double seconds) { watchdog().set(Patience(Seconds(seconds))); }
+Alarm::Alarm(double seconds) { watchdog().set(TimeLimit(Seconds(seconds))); }
 
 Alarm::~Alarm() { watchdog().set(std::nullopt); }
 

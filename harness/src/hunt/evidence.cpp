@@ -22,16 +22,16 @@ std::string text_of(const Evidence& evidence) {
 
 std::optional<bool> Witnesses::shows_with(const std::string& setting, const GeneratedKernel& kernel,
                                           Cause cause) const {
-  if (setting == ground.toolkit->version) return true;
-  ProvingGround other = ground;
+  if (setting == runner.toolkit->version) return true;
+  KernelRunner other = runner;
   if (is_level(setting)) {
     other.ptxas_level = setting;
   } else {
     const auto toolkit = std::ranges::find(toolkits, setting, &Toolkit::version);
     if (toolkit == toolkits.end()) return std::nullopt;
     other.toolkit = &*toolkit;
-    const auto arch = ground.gpu ? arch_to_load(archs_of(ground.target, *toolkit), ground.gpu->cc) : std::nullopt;
-    if (ground.gpu && (!arch || !driver_shortfall(setting, arch->form, "", *ground.gpu).empty())) return std::nullopt;
+    const auto arch = runner.gpu ? arch_to_load(archs_of(runner.target, *toolkit), runner.gpu->cc) : std::nullopt;
+    if (runner.gpu && (!arch || !driver_shortfall(setting, arch->form, "", *runner.gpu).empty())) return std::nullopt;
   }
   try {
     const std::vector<KernelFailure> failures = other.failures_of({&kernel, 1});

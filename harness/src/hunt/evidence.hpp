@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "hunt/proving_ground.hpp"
+#include "hunt/kernel_runner.hpp"
 
 namespace warpcheck {
 
@@ -17,9 +17,9 @@ inline bool is_level(std::string_view setting) { return setting.starts_with('-')
 // "wrong with -O2, 13.0.88; right with -O1, 13.5.79"
 std::string text_of(const Evidence& evidence);
 
-// Tries a kernel that has failed on the ground with other settings.
+// Tries a kernel that has failed with its runner, under other settings.
 struct Witnesses {
-  const ProvingGround& ground;
+  const KernelRunner& runner;
   const std::vector<Toolkit>& toolkits;
 
   // Returns nullopt if the kernel cannot be tried so, or if it fails in another way.

@@ -12,9 +12,9 @@ namespace {
 
 class Confirmation {
  public:
-  Confirmation(const GeneratedKernel& kernel, Cause cause, const Evidence& evidence, const ProvingGround& ground,
+  Confirmation(const GeneratedKernel& kernel, Cause cause, const Evidence& evidence, const KernelRunner& runner,
                Workload& workload)
-      : ground_(ground), workload_(workload) {
+      : runner_(runner), workload_(workload) {
     const std::set<std::string> ideas = shape_of(kernel.shape, cause);
     finding_ = {kernel, cause, join({ideas.begin(), ideas.end()}, "+")};
     tags_ = fmt::format("\"{}{}\"", shape_tag, finding_.shape);
@@ -31,19 +31,19 @@ class Confirmation {
  private:
   std::string case_text(std::string_view control, Spelling spelling) const {
     const std::string driver =
-        ground_.gpu == nullptr ? "" : fmt::format(" on {} with driver {}", ground_.gpu->name, ground_.gpu->driver);
+        runner_.gpu == nullptr ? "" : fmt::format(" on {} with driver {}", runner_.gpu->name, runner_.gpu->driver);
     return fmt::format(
         "description: {}\ntags: [hunt, {}]\narchs: [{}]\nparams:\n  build, flags: [[optimised, []], [control, "
         "[{}]]]\nflags: $flags\n{}source: |\n{}\n{}",
-        yaml_scalar(fmt::format("Found by `warpcheck hunt` in toolkit {}{}.", ground_.toolkit->version, driver)), tags_,
-        ground_.target.text(), control,
+        yaml_scalar(fmt::format("Found by `warpcheck hunt` in toolkit {}{}.", runner_.toolkit->version, driver)), tags_,
+        runner_.target.text(), control,
         // A race that shrinking has followed must show in the case, and must not be missed in its control.
         finding_.kernel.repeat > 1 ? fmt::format("repeat: {}\n", 10 * finding_.kernel.repeat) : "",
         indent(trim(source_of(finding_.kernel, spelling)), "  "), execution_keys(finding_.kernel, 0));
   }
 
   // The first instance is the optimised build, and the second its control.
-  Result result_of(const std::string& yaml, std::size_t instance, const Matrix& matrix, GpuPool& pool) const {
+  Result run_instance(const std::string& yaml, std::size_t instance, const Matrix& matrix, GpuPool& pool) const {
     write_file(folder_ / "found.yaml", yaml);
     CompiledProducts products(workload_.compilers, ubsan_flags);
     Result result;
@@ -56,13 +56,13 @@ class Confirmation {
   Result result_on_the_ground(std::size_t instance) const {
     // Building comes first, so that the GPU's other users need not wait for the compiler.
     GpuPool no_devices;
-    Result result = result_of(finding_.yaml, instance, {{*ground_.toolkit}}, no_devices);
-    if (ground_.gpu == nullptr || result.status == Status::fail) return result;
-    const DeviceInfo& gpu = *ground_.gpu;
-    const Lease lease = ground_.lease();
+    Result result = run_instance(finding_.yaml, instance, {{*runner_.toolkit}}, no_devices);
+    if (runner_.gpu == nullptr || result.status == Status::fail) return result;
+    const DeviceInfo& gpu = *runner_.gpu;
+    const Lease lease = runner_.lease();
     if (gpu.is_exclusive) lease.station().stop_worker();
     GpuPool fresh({gpu});
-    return result_of(finding_.yaml, instance, {{*ground_.toolkit}}, fresh);
+    return run_instance(finding_.yaml, instance, {{*runner_.toolkit}}, fresh);
   }
 
   std::string doubt_on_the_gpu() {
@@ -75,16 +75,17 @@ class Confirmation {
     }
     const Result result = result_on_the_ground(0);
     finding_.detail = result.detail;
-    return is_failure(result.status) ? doubt : fmt::format("in a fresh process it is `{}`", name_of(result.status));
+    return is_unexpected_failure(result.status) ? doubt
+                                                : fmt::format("in a fresh process it is `{}`", name_of(result.status));
   }
 
   std::string doubt_on_the_cpu() const {
     GpuPool cpu({}, {.devices = {std::string(cpu_device)}});
-    const Result result = result_of(case_text("-G", Spelling::for_cpu), 0, {}, cpu);
+    const Result result = run_instance(case_text("-G", Spelling::for_cpu), 0, {}, cpu);
     return result.status == Status::pass ? "" : "on the CPU under UBSan: " + result.detail;
   }
 
-  const ProvingGround& ground_;
+  const KernelRunner& runner_;
   Workload& workload_;
   TempFolder folder_;
   Finding finding_;
@@ -94,8 +95,8 @@ class Confirmation {
 }  // namespace
 
 Finding confirmed_finding(const GeneratedKernel& kernel, Cause cause, const Evidence& evidence,
-                          const ProvingGround& ground, Workload& workload) {
-  return Confirmation(kernel, cause, evidence, ground, workload).confirm();
+                          const KernelRunner& runner, Workload& workload) {
+  return Confirmation(kernel, cause, evidence, runner, workload).confirm();
 }
 
 std::set<std::string> shape_of(std::set<std::string> ideas, Cause cause) {

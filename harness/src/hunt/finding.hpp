@@ -31,7 +31,7 @@ struct Finding {
 // its control passes, and, if it has a spelling for the CPU, the host compiler agrees with the expected values under
 // UBSan.
 Finding confirmed_finding(const GeneratedKernel& kernel, Cause cause, const Evidence& evidence,
-                          const ProvingGround& ground, Workload& workload);
+                          const KernelRunner& runner, Workload& workload);
 
 // Returns the shape of a failure of a kernel with these ideas. A compiler's crash is never the same bug as a wrong
 // result.

@@ -46,9 +46,9 @@ RandomKernel for_wrong_output(const RandomKernel& kernel, const KernelFailure& f
   return kernel;
 }
 
-RandomKernel for_wrong_thread(const RandomKernel& kernel, Cause cause, const ProvingGround& ground) {
+RandomKernel for_wrong_thread(const RandomKernel& kernel, Cause cause, const KernelRunner& runner) {
   const std::vector<KernelFailure> last =
-      cause == Cause::build ? std::vector<KernelFailure>() : ground.failures_of(std::array{written(kernel)});
+      cause == Cause::build ? std::vector<KernelFailure>() : runner.failures_of(std::array{written(kernel)});
   const std::size_t threads = kernel.needs_the_warp() ? hunt_block : 1;
   return kernel.with_threads(last.empty() ? 0 : last[0].element / threads * threads, threads);
 }
@@ -81,8 +81,8 @@ class Hunt {
           fmt::format("--kernels must be at least {}, one for each toolkit, target, GPU and driver", sites_.size()));
     std::vector<Result> lanes;
     for (const Site& site : sites_) {
-      for (const ProvingGround* ground : {&site.scalar, &site.tensor})
-        lanes.emplace_back(site.lane).arch = ground->target.text();
+      for (const KernelRunner* runner : {&site.scalar, &site.tensor})
+        lanes.emplace_back(site.lane).arch = runner->target.text();
     }
     bugs_.emplace(cases_known_to(config, request.folder), lanes, toolkits_, request.folder);
   }
@@ -174,11 +174,11 @@ class Hunt {
   }
 
   template <class Kernel>
-  void try_kernels(const std::vector<Kernel>& kernels, const ProvingGround& ground, Site& site) {
+  void try_kernels(const std::vector<Kernel>& kernels, const KernelRunner& runner, Site& site) {
     std::vector<KernelFailure> failures;
     bool has_met_one = false;
     try {
-      failures = ground.failures_of(all_written(std::span(kernels)), {}, &has_met_one);
+      failures = runner.failures_of(all_written(std::span(kernels)), {}, &has_met_one);
     } catch (const Interrupted&) {
       const std::lock_guard lock(mutex_);
       outcome_.unexamined += has_met_one ? 1 : 0;
@@ -189,8 +189,8 @@ class Hunt {
     outcome_.kernels += kernels.size();
     outcome_.unexamined += failures.size();
     for (const KernelFailure& failure : failures) {
-      const auto step = [this, kernel = kernels[failure.kernel], failure, &ground] {
-        const fs::path file = pursue(kernel, failure, ground);
+      const auto step = [this, kernel = kernels[failure.kernel], failure, &runner] {
+        const fs::path file = pursue(kernel, failure, runner);
         const std::lock_guard examined(mutex_);
         --outcome_.unexamined;
         if (!file.empty()) observer_.found(file);
@@ -201,11 +201,11 @@ class Hunt {
 
   // Returns the file of a new finding, if the failure leads to one.
   template <class Kernel>
-  fs::path pursue(Kernel kernel, const KernelFailure& failure, const ProvingGround& ground) {
+  fs::path pursue(Kernel kernel, const KernelFailure& failure, const KernelRunner& runner) {
     // A tensor kernel holds so many ideas that any bug would seem to explain it before it is shrunk.
     constexpr bool is_scalar = std::is_same_v<Kernel, RandomKernel>;
     const Cause cause = failure.cause;
-    const Witnesses witnesses{ground, toolkits_};
+    const Witnesses witnesses{runner, toolkits_};
     const auto is_familiar = [&](const RandomKernel& suspect) {
       return bugs_->count_if_familiar(shape_of(suspect.shape(), cause), [&](const std::string& setting) {
         return witnesses.shows_with(setting, written(suspect), cause).value_or(false);
@@ -215,7 +215,7 @@ class Hunt {
       if (is_familiar(for_wrong_output(kernel, failure))) return {};
     }
     const auto first_failing = [&](std::span<const Kernel> candidates) {
-      const std::vector<KernelFailure> failures = ground.failures_of(all_written(candidates), cause);
+      const std::vector<KernelFailure> failures = runner.failures_of(all_written(candidates), cause);
       return failures.empty() ? std::nullopt : std::optional(failures[0].kernel);
     };
     while (std::optional<Kernel> simpler = shrunk_once(kernel, first_failing)) {
@@ -228,8 +228,8 @@ class Hunt {
     const Evidence evidence = witnesses.evidence_on(shrunk, cause);
     Bug* bug = bugs_->count(shape_of(shrunk.shape, cause), evidence);
     if (bug == nullptr) return {};
-    if constexpr (is_scalar) kernel = for_wrong_thread(kernel, cause, ground);
-    return bugs_->add(*bug, confirmed_finding(written(kernel), cause, evidence, ground, workload_));
+    if constexpr (is_scalar) kernel = for_wrong_thread(kernel, cause, runner);
+    return bugs_->add(*bug, confirmed_finding(written(kernel), cause, evidence, runner, workload_));
   }
 
   const HuntRequest& request_;

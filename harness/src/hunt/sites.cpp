@@ -18,11 +18,11 @@ Target target_for_tensor_kernels(Target target, const DeviceInfo* gpu) {
   return target;
 }
 
-Site site_for(const Lane& lane, const Toolkit& toolkit, const Target& target, ProvingGround ground) {
-  ground.toolkit = &toolkit;
-  ground.target = target;
-  ground.gpu = lane.device;
-  Site site{lane.result, ground, ground};
+Site site_for(const Lane& lane, const Toolkit& toolkit, const Target& target, KernelRunner runner) {
+  runner.toolkit = &toolkit;
+  runner.target = target;
+  runner.gpu = lane.device;
+  Site site{lane.result, runner, runner};
   site.tensor.target = target_for_tensor_kernels(target, lane.device);
   const std::vector<Arch>& archs = site.tensor.target.archs;
   const int cc = std::ranges::min(archs_of(target, toolkit), {}, &Arch::number).number;
@@ -45,7 +45,7 @@ std::string obstacle_in(const Lane& lane, const Site& site, const Matrix& matrix
 
 }  // namespace
 
-std::vector<Site> choose_sites(const Matrix& matrix, Generators generators, const ProvingGround& common,
+std::vector<Site> choose_sites(const Matrix& matrix, Generators generators, const KernelRunner& common,
                                std::vector<std::string>& dropped) {
   const Case any{.launches = {{}}};
   std::vector<Site> sites;

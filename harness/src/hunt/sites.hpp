@@ -8,14 +8,14 @@ namespace warpcheck {
 // One combination of toolkit, target, GPU and driver.
 struct Site {
   Result lane;
-  ProvingGround scalar;
-  ProvingGround tensor;
+  KernelRunner scalar;
+  KernelRunner tensor;
   tensor::Features features;
   bool is_reached = false;
 };
 
-// Returns the combinations that can run, whose grounds take the rest from `common`. Says in `dropped` what cannot.
-std::vector<Site> choose_sites(const Matrix& matrix, Generators generators, const ProvingGround& common,
+// Returns the combinations that can run, whose runners take the rest from `common`. Says in `dropped` what cannot.
+std::vector<Site> choose_sites(const Matrix& matrix, Generators generators, const KernelRunner& common,
                                std::vector<std::string>& dropped);
 
 // Names each toolkit, target and GPU with which no kernel has been tried. A toolkit that was only found on the machine

@@ -69,10 +69,10 @@ std::set<std::string_view> Accepting::flaky_cases() const {
   runs.resize(std::min(runs.size(), most_runs));
   std::set<std::string_view> flaky;
   std::map<LaneIndex, std::pair<int, bool>> spells;  // how many, and whether one is going on
-  const auto has_failed = [&](LaneIndex lane) { return history_.lanes()[lane].bounds.has_seen(is_failure); };
+  const auto has_failed = [&](LaneIndex lane) { return history_.lanes()[lane].bounds.has_seen(is_unexpected_failure); };
   history_.walk(history_.lanes_where(has_failed), runs, SampleColumns::brief, [&](Cards cards) {
     auto& [count, is_failing] = spells[cards[0].lane];
-    const bool fails = std::ranges::any_of(cards, is_wrong, &LaneSample::status);
+    const bool fails = std::ranges::any_of(cards, is_steady_failure, &LaneSample::status);
     if (fails || is_right(gravest(cards).status)) count += !std::exchange(is_failing, fails) && fails ? 1 : 0;
     if (count >= fewest_spells || std::ranges::count(cards, Status::flaky, &LaneSample::status) > 0)
       flaky.insert(history_.lanes()[cards[0].lane].case_name);
@@ -105,7 +105,7 @@ std::vector<LaneChange> Accepting::accept_failures(const std::string& why) {
   std::vector<LaneChange> accepted;
   for (const auto& [name, results] : results_) {
     for (const Result& result : results) {
-      if (is_failure(result.status) && add_failure(as_accepted(entry_for(result)), result))
+      if (is_unexpected_failure(result.status) && add_failure(as_accepted(entry_for(result)), result))
         accepted.push_back({LaneChangeKind::broke, Setback::new_failure, LaneKey::of(result), {}, result});
     }
   }

@@ -183,7 +183,7 @@ void Artifacts::before_execution(Job& job) {
 }
 
 void Artifacts::after_result(const Job& job, const Result& result) {
-  if (is_failure(result.status)) {
+  if (is_unexpected_failure(result.status)) {
     const std::lock_guard lock(mutex_);
     const fs::path folder = folder_ / lane_folder(result);
     try {

@@ -60,7 +60,7 @@ FailedLanes::FailedLanes(const EarlierRun& earlier, const std::vector<std::strin
       selection_(std::move(selection)),
       chooses_cases_(!wanted.empty() || !selection_.tags.empty() || !selection_.excluded_tags.empty()) {
   std::ranges::copy_if(earlier.results, std::back_inserter(failures_),
-                       [](const Result& result) { return is_failure(result.status); });
+                       [](const Result& result) { return is_unexpected_failure(result.status); });
   std::ranges::copy_if(earlier.results, std::back_inserter(errors_),
                        [](const Result& result) { return result.status == Status::error; });
   for (const RunPart& part : earlier.parts) {

@@ -140,7 +140,7 @@ std::vector<std::string> GoldenUpdate::run(GpuPool& pool, const RunOptions& opti
   std::atomic<bool> is_sound = workload_.gaps.empty();
   const auto judged = [&](std::vector<Result> results) {
     for (Result& result : results) {
-      if (is_failure(result.status) || result.status == Status::error) is_sound = false;
+      if (is_unexpected_failure(result.status) || result.status == Status::error) is_sound = false;
       if (!is_right(result.status) || !changed.contains(result.case_name)) continue;
       result.status = Status::skip;
       result.cause = Cause::self_reference;

@@ -200,7 +200,7 @@ void RunLog::add(std::vector<Result> results) {
   for (const Result& result : results) {
     waiting_.output_bytes += result.output.size();
     // A second attempt could make a failure `flaky`, but never green.
-    if (options_.fails_fast && is_failure(result.status)) has_failed_fast_ = true;
+    if (options_.fails_fast && is_unexpected_failure(result.status)) has_failed_fast_ = true;
   }
   std::ranges::move(results, std::back_inserter(waiting_.results));
   if (waiting_.is_full()) changed_.notify_all();

@@ -136,7 +136,7 @@ bool is_kernel_fault(int code) {
   return code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719) || code == 721;
 }
 
-bool is_passing_refusal(int code) { return code == 46 || (code >= 807 && code <= 809); }
+bool is_gpu_busy_error(int code) { return code == 46 || (code >= 807 && code <= 809); }
 
 bool is_load_error(int code) { return std::ranges::count(std::array{200, 209, 218, 221, 222, 223}, code) > 0; }
 

@@ -31,7 +31,7 @@ bool is_kernel_fault(int code);
 // Returns whether the error is the driver's refusal to load a build.
 bool is_load_error(int code);
 // Returns whether the error means that the GPU or its MPS server takes no new process for the moment.
-bool is_passing_refusal(int code);
+bool is_gpu_busy_error(int code);
 // Returns a name such as "CUDA_ERROR_ILLEGAL_ADDRESS", or "CUDA error 1234" for an unknown code.
 std::string cuda_error_name(int code);
 // Explains the error to the author of a kernel. Returns an empty string for an unknown code.

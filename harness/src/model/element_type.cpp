@@ -11,10 +11,10 @@ struct TypeFacts {
   std::array<std::string_view, 5> names;
 };
 
-// The rows are in the order of ElementType.
+// The rows are in the order of ElementType. As for nvcc, `char` is unsigned on an Arm host.
 constexpr std::array<TypeFacts, 15> type_facts{{
-    {1, {"int8_t", "char", "signed char"}},
-    {1, {"uint8_t", "unsigned char"}},
+    {1, {"int8_t", std::is_signed_v<char> ? "char" : "", "signed char"}},
+    {1, {"uint8_t", "unsigned char", std::is_signed_v<char> ? "" : "char"}},
     {2, {"int16_t", "short"}},
     {2, {"uint16_t", "unsigned short"}},
     {4, {"int32_t", "int"}},

@@ -30,10 +30,12 @@ Verdict with_the_rest(Verdict chief, const std::vector<const Verdict*>& all) {
   for (const Verdict* other : all) {
     if (chief.symptoms.changed_inputs.empty()) chief.symptoms.changed_inputs = other->symptoms.changed_inputs;
     if (chief.passed() && chief.detail.empty()) chief.detail = other->detail;
-    if ((!is_failure(other->status) && other->status != Status::error) || !told.insert(other->cause).second) continue;
+    if ((!is_unexpected_failure(other->status) && other->status != Status::error) || !told.insert(other->cause).second)
+      continue;
     const char* lead = chief.cause == Cause::sanitizer ? "without the sanitizer," : "also";
-    chief.detail += is_failure(other->status) ? fmt::format("\n{} {}: {}", lead, name_of(other->cause), other->detail)
-                                              : fmt::format("\n{}", first_line(other->detail));
+    chief.detail += is_unexpected_failure(other->status)
+                        ? fmt::format("\n{} {}: {}", lead, name_of(other->cause), other->detail)
+                        : fmt::format("\n{}", first_line(other->detail));
   }
   return chief;
 }
@@ -53,7 +55,8 @@ Verdict fold_verdicts(std::span<const VerdictList> attempts, std::span<const Kno
   const auto rank = [&](const Verdict* verdict) {
     if (verdict->cause == Cause::device_lost) return Rank::device_lost;
     if (verdict->status == Status::xfail) return Rank::known_failure;
-    if (is_failure(verdict->status)) return entry_for(*verdict) == known.end() ? Rank::failure : Rank::known_failure;
+    if (is_unexpected_failure(verdict->status))
+      return entry_for(*verdict) == known.end() ? Rank::failure : Rank::known_failure;
     if (verdict->status == Status::error) return Rank::error;
     return verdict->status == Status::skip ? Rank::skip : verdict->status == Status::built ? Rank::built : Rank::pass;
   };

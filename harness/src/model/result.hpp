@@ -48,12 +48,14 @@ std::optional<Status> status_named(std::string_view name);
 std::optional<Cause> cause_named(std::string_view name);
 std::vector<std::string> failure_cause_names();
 
-constexpr bool is_failure(Status status) { return status == Status::fail || status == Status::flaky; }
+constexpr bool is_unexpected_failure(Status status) { return status == Status::fail || status == Status::flaky; }
 constexpr bool is_right(Status status) { return status == Status::pass || status == Status::xpass; }
-constexpr bool is_wrong(Status status) { return status == Status::fail || status == Status::xfail; }
-constexpr bool shows_a_failure(Status status) { return is_failure(status) || status == Status::xfail; }
-constexpr bool is_checked(Status status) { return is_right(status) || is_wrong(status) || status == Status::flaky; }
-constexpr bool keeps_output(Status status) { return is_failure(status) || status == Status::error; }
+constexpr bool is_steady_failure(Status status) { return status == Status::fail || status == Status::xfail; }
+constexpr bool is_any_failure(Status status) { return is_unexpected_failure(status) || status == Status::xfail; }
+constexpr bool is_checked(Status status) {
+  return is_right(status) || is_steady_failure(status) || status == Status::flaky;
+}
+constexpr bool keeps_output(Status status) { return is_unexpected_failure(status) || status == Status::error; }
 constexpr bool passed_on_retry(Status status, std::optional<std::int64_t> attempts) {
   return is_right(status) && attempts.value_or(1) > 1;
 }

@@ -10,7 +10,7 @@
 
 namespace warpcheck {
 
-CpuWorkers::Loaded CpuWorkers::take(const Product& library) {
+CpuWorkers::Loaded CpuWorkers::worker_for(const Product& library) {
   const Digest& id = library.files.at(std::string(cpu_library_file)).digest;
   {
     const std::lock_guard lock(mutex_);
@@ -31,9 +31,9 @@ Attempt CpuWorkers::execute(const Product& library, Execution execution) {
   // A worker keeps the memory of its largest case, which the budget would not count once the worker is idle.
   constexpr std::uint64_t most_bytes_kept = 4 << 20;
   const std::uint64_t bytes = total_bytes(execution.data);
-  const MemoryBudget::Share share = reference_memory().take(bytes);
+  const MemoryBudget::Share share = reference_memory().reserve(bytes);
 
-  Loaded loaded = take(library);
+  Loaded loaded = worker_for(library);
   Attempt attempt = loaded.worker->execute(loaded.module, std::move(execution));
   if (!attempt.passed() || bytes > most_bytes_kept) return attempt;
   const std::lock_guard lock(mutex_);

@@ -21,7 +21,7 @@ class CpuWorkers {
     SharedModule module;
     std::unique_ptr<Worker> worker;
   };
-  Loaded take(const Product& library);
+  Loaded worker_for(const Product& library);
 
   std::mutex mutex_;
   std::deque<Loaded> idle_;  // the most recently used first

@@ -170,7 +170,7 @@ void evaluate_here(const fs::path& request) {
 Verdict evaluate_apart(const Evaluation& evaluation, Seconds timeout) {
   const fs::path request = evaluation.calls.at(0).out.string() + ".request";
   write_file(request, archived(evaluation));
-  const MemoryBudget::Share share = reference_memory().take(memory_needed(evaluation));
+  const MemoryBudget::Share share = reference_memory().reserve(memory_needed(evaluation));
   const Finished finished = run_command({{own_executable(), "evaluate", request}, {}, {}}, {.timeout = timeout});
 
   const auto unfinished = std::ranges::find_if(evaluation.calls, [&](const FormulaCall& call) {

@@ -7,6 +7,7 @@
 
 #include "report/printable.hpp"
 #include "report/result_words.hpp"
+#include "support/enum_names.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -49,10 +50,11 @@ void print_try_start(const QueryPrinter& out, const NamedCommit& commit, const S
 }
 
 void print_try_end(const QueryPrinter& out, const NamedCommit& commit, const CommitVerdict& verdict, Seconds time) {
-  constexpr std::array names{"pass", "fail", "untestable"};
+  using enum CommitAnswer;
+  constexpr auto names = enum_names<CommitAnswer>({{pass, "pass"}, {fail, "fail"}, {untestable, "untestable"}});
   constexpr std::array colours{Status::pass, Status::fail, Status::skip};
   const auto answer = static_cast<std::size_t>(verdict.answer);
-  const std::string name = verdict.is_machines_fault ? "error" : names.at(answer);
+  const std::string name = verdict.is_machines_fault ? "error" : std::string(names.of(verdict.answer));
   if (out.wants_json()) {
     JsonRow row{{"kind", "try"}};
     row.update(commit_row(commit));
@@ -118,7 +120,12 @@ void print_bisection(const QueryPrinter& out, const BisectReport& report) {
   using enum BisectFinding::Kind;
   const BisectFinding& finding = report.finding;
   if (out.wants_json()) {
-    constexpr std::array names{"commit", "range", "no_commit", "not_reproduced", "untestable", "undecided"};
+    constexpr auto names = enum_names<BisectFinding::Kind>({{commit, "commit"},
+                                                            {range, "range"},
+                                                            {no_commit, "no_commit"},
+                                                            {not_reproduced, "not_reproduced"},
+                                                            {untestable, "untestable"},
+                                                            {undecided, "undecided"}});
     JsonRow commits = JsonRow::array();
     for (const NamedCommit& one : report.commits) commits.push_back(commit_row(one));
     JsonRow changes = JsonRow::array();
@@ -126,7 +133,7 @@ void print_bisection(const QueryPrinter& out, const BisectReport& report) {
       changes.push_back({{"what", what}, {"before", before}, {"now", now}});
     return out.print_row({{"kind", "verdict"},
                           {"case_name", report.range.case_name},
-                          {"finding", names.at(static_cast<std::size_t>(finding.kind))},
+                          {"finding", names.of(finding.kind)},
                           {"summary", bisection_summary(report)},
                           {"commits", commits},
                           {"confidence", finding.confidence > 0 ? JsonRow(finding.confidence) : JsonRow()},

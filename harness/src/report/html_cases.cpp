@@ -35,11 +35,11 @@ bool ends_with_a_fix(std::string_view marks) {
   if (marks.back() == ' ' || !is_right(all_statuses.at(marks.back() - '0'))) return false;
   const std::string no_verdict{' ', mark_of(Status::skip), mark_of(Status::error)};
   const std::size_t before = marks.substr(0, marks.size() - 1).find_last_not_of(no_verdict);
-  return before != std::string_view::npos && is_wrong(all_statuses.at(marks[before] - '0'));
+  return before != std::string_view::npos && is_steady_failure(all_statuses.at(marks[before] - '0'));
 }
 
 // Appends the value with four digits, as in 1234e-3. A report holds millions of times, and printing them as doubles
-// would take longer than all the rest.
+// would add_to_timeline longer than all the rest.
 void append_time(std::string& script, double value) {
   int exponent = 0;
   for (; value < 1000 && exponent > -15; --exponent) value *= 10;
@@ -112,7 +112,7 @@ class CaseScripts {
   void write_script(std::vector<LaneIndex> lanes) {
     const LaneIndex first = lanes.front();
     std::vector<LaneTimeline> timelines(lanes.back() - first + 1);
-    const auto take = [&](Cards cards) {
+    const auto add_to_timeline = [&](Cards cards) {
       add_run(cards, timelines[cards[0].lane - first]);
       return Walk::on;
     };
@@ -121,7 +121,7 @@ class CaseScripts {
     // Only tests have durations that are worth the further columns.
     const bool has_tests =
         std::ranges::any_of(lanes, [&](LaneIndex lane) { return !history_.lanes()[lane].id.test.empty(); });
-    history_.walk(lanes, runs, has_tests ? SampleColumns::all : SampleColumns::plotted, take);
+    history_.walk(lanes, runs, has_tests ? SampleColumns::all : SampleColumns::plotted, add_to_timeline);
     std::erase_if(lanes, [&](LaneIndex lane) { return timelines[lane - first].marks.empty(); });
     if (lanes.empty()) return;
     std::string script = "receiveCases({";
@@ -188,7 +188,7 @@ class CaseScripts {
       if (is_test) runs_[run].seconds += card.duration_ms.value_or(0) / 1000;
       ++runs_[run].counts[card.status];
     }
-    if (sample.status != std::exchange(timeline.status, sample.status) && is_failure(sample.status))
+    if (sample.status != std::exchange(timeline.status, sample.status) && is_unexpected_failure(sample.status))
       timeline.onsets.push_back(sample);
   }
 

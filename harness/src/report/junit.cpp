@@ -78,9 +78,9 @@ class JunitDocument {
 
   void add(const Result& result) {
     const std::string slot = Slot::of(result).text();
-    const bool is_forgiven = is_failure(result.status) && forgiven_.contains(LaneKey::of(result));
+    const bool is_forgiven = is_unexpected_failure(result.status) && forgiven_.contains(LaneKey::of(result));
     const char* element = is_forgiven ? "skipped" : element_for(result.status);
-    const bool is_fault = !is_forgiven && (is_failure(result.status) || result.status == Status::error);
+    const bool is_fault = !is_forgiven && (is_unexpected_failure(result.status) || result.status == Status::error);
     if (is_fault ? total_.failures + total_.errors >= most_listed_faults : verdict_.run.counts.total() > large_run) {
       ++counted_[{slot, class_name_of(result), is_forgiven ? Status::xfail : result.status}];
       return;
@@ -136,13 +136,13 @@ class JunitDocument {
   };
 
   const char* element_for(Status status) const {
-    if (is_failure(status)) return "failure";
+    if (is_unexpected_failure(status)) return "failure";
     if (status == Status::error) return "error";
     return is_right(status) || (status == Status::built && verdict_.run.only_built) ? "" : "skipped";
   }
 
   std::string evidence_of(const Result& result, const std::string& message) const {
-    if (!is_failure(result.status) && result.status != Status::error) return message;
+    if (!is_unexpected_failure(result.status) && result.status != Status::error) return message;
     std::string text = fmt::format("{}: {}\n", verdict_words(result), shorten(result.detail, evidence_limit_));
     if (!result.driver.empty()) {
       text += fmt::format("{} on {}, driver {}\n", result.device_name, result.host, result.driver);

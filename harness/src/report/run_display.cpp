@@ -75,7 +75,7 @@ bool RunDisplay::needs_line(const Result& result, std::size_t lanes) {
   bool is_listed = false;
   if (is_first || earlier->second.status != result.status || earlier->second.cause != result.cause) {
     const bool needs_attention =
-        is_failure(result.status) || result.status == Status::error || result.status == Status::xpass;
+        is_unexpected_failure(result.status) || result.status == Status::error || result.status == Status::xpass;
     const bool has_room = ++verdicts_seen_[result.status] <= most_lanes_listed;
     // A line that has turned out wrong is always corrected.
     is_listed = had_line || lanes <= most_lanes_listed || (needs_attention && has_room);

@@ -25,7 +25,7 @@ int urgency_of(Status status) {
 
 // Returns the key that groups results. Failures are grouped by case, ignoring parameters, and other results by reason.
 std::string likeness_of(const Result& result) {
-  if (const TestId id = result.id(); is_failure(result.status))
+  if (const TestId id = result.id(); is_unexpected_failure(result.status))
     return TestId{id.without_parameters(), id.test.substr(0, id.test.find('['))}.text();
   // A reason may start with a place in the source, and may name what this lane has.
   static const RE2 particulars(R"(^\S+:\d+: |; this is .*|^toolkit \S+ )", RE2::Latin1);

@@ -34,7 +34,7 @@ std::string versions_table(const Suspect& suspect) {
 }
 
 std::string failure_section(const Result& result) {
-  if (!shows_a_failure(result.status)) return "No failure of this case is on record.\n";
+  if (!is_any_failure(result.status)) return "No failure of this case is on record.\n";
   return fmt::format("The failure (`{}`){}:\n\n{}", name_of(result.cause),
                      result.status == Status::flaky ? ", which does not show on every run"
                      : result.device == cpu_device  ? ", from the kernel's source run on a CPU"

@@ -12,6 +12,7 @@
 #include "repro/host_code.hpp"
 #include "repro/instructions.hpp"
 #include "repro/source_tree.hpp"
+#include "support/enum_names.hpp"
 #include "support/text.hpp"
 #include "toolchain/nvcc.hpp"
 
@@ -228,7 +229,10 @@ void deliver(const std::vector<std::string>& files, const fs::path& from, const 
 }  // namespace
 
 std::string_view name_of(Tryout::Kind kind) {
-  return std::to_array<std::string_view>({"wrong", "right", "built", "broken"}).at(static_cast<std::size_t>(kind));
+  using enum Tryout::Kind;
+  constexpr auto names =
+      enum_names<Tryout::Kind>({{wrong, "wrong"}, {right, "right"}, {built, "built"}, {broken, "broken"}});
+  return names.of(kind);
 }
 
 Reproducer write_reproducer(Suspect suspect, Laboratory& laboratory, const fs::path& folder) {

@@ -45,8 +45,8 @@ void Dealer::deal(std::vector<TestGroup> groups) {
   }
 }
 
-std::vector<TestGroup> Dealer::take(const std::string& card, const std::vector<TestGroup>& groups,
-                                    double least_seconds) {
+std::vector<TestGroup> Dealer::next_batch(const std::string& card, const std::vector<TestGroup>& groups,
+                                          double least_seconds) {
   // A card that is free comes within this time, so one that has not come is busy with another case.
   constexpr Seconds grace(0.1);
   std::unique_lock lock(mutex_);

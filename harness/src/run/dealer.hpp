@@ -18,7 +18,8 @@ class Dealer {
   bool expect(const std::string& card);
   // Returns the card's next tests, or none if all are given out. The first caller's `groups` are the ones that count.
   // Where it can, a batch takes at least `least_seconds`.
-  std::vector<TestGroup> take(const std::string& card, const std::vector<TestGroup>& groups, double least_seconds);
+  std::vector<TestGroup> next_batch(const std::string& card, const std::vector<TestGroup>& groups,
+                                    double least_seconds);
 
  private:
   struct Hand {

@@ -25,7 +25,7 @@ void Dispatcher::finish() {
   for (auto& [device, queue] : queues_) queue.work->finish();
 }
 
-void Dispatcher::report(const Job& job, Verdict verdict) const { report(job, result_of(job, std::move(verdict))); }
+void Dispatcher::report(const Job& job, Verdict verdict) const { report(job, make_result(job, std::move(verdict))); }
 
 void Dispatcher::report(const Job& job, Result result) const {
   if (options_.watcher != nullptr && !result.is_provisional) options_.watcher->after_result(job, result);
@@ -75,19 +75,19 @@ void Dispatcher::offer_to_all(const std::shared_ptr<Job>& job, const std::vector
     return std::pair(past_of(*job).last_run("", lane.device->id), queues_.at(lane.device->id).own_jobs.load());
   });
   const auto is_taken = std::make_shared<std::atomic<bool>>();
-  const auto take = [this, job, is_taken, memory](const Lane& lane) {
+  const auto claim = [this, job, is_taken, memory](const Lane& lane) {
     if (is_taken->exchange(true)) return;
     Job own = job->moved_to(lane);
     execute(own);
   };
   const Queue& homes = queues_.at(home.device->id);
   const bool has_to_wait = homes.own_jobs > 0;
-  enqueue(home, [take, home] { take(home); });
+  enqueue(home, [claim, home] { claim(home); });
   for (const Lane& lane : lanes) {
     Queue& queue = queues_.at(lane.device->id);
     if (!has_to_wait || &queue == &homes) continue;
-    queue.work->add([take, lane, &queue] {
-      if (!queue.is_lost) take(lane);
+    queue.work->add([claim, lane, &queue] {
+      if (!queue.is_lost) claim(lane);
     });
   }
 }

@@ -240,7 +240,7 @@ class Scheduler {
       const Digest key = Hasher().add(job->module->id).add(gpu.name).add(gpu.driver_folder).digest();
       if (!builders_.do_once(key, compile, [this, job, sharers] { send_to_device(job, sharers); })) return;
     }
-    dispatcher_.send(job, waiting_.take(bytes_a_job + job->built->bytes() / sharers));
+    dispatcher_.send(job, waiting_.reserve(bytes_a_job + job->built->bytes() / sharers));
   }
 
   ProductSource& products_;

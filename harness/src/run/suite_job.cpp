@@ -65,7 +65,7 @@ class SuiteJob {
     const double least_seconds =
         std::max(20 * Seconds(Clock::now() - started).count(), 2.0) * std::max(order_.width, 1U);
     while (!lease_.station().loss()) {
-      const std::vector<TestGroup> batch = order_.dealer->take(job_.lane.device->id, groups, least_seconds);
+      const std::vector<TestGroup> batch = order_.dealer->next_batch(job_.lane.device->id, groups, least_seconds);
       if (batch.empty()) break;
       try_batch(batch);
     }

@@ -113,7 +113,7 @@ Result Attempts::result() const {
   return result;
 }
 
-Result result_of(const Job& job, Verdict verdict) {
+Result make_result(const Job& job, Verdict verdict) {
   Attempts attempts(job);
   attempts.add(std::move(verdict));
   Result result = attempts.result();

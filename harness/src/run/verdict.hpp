@@ -46,7 +46,7 @@ class Attempts {
 };
 
 // Returns the result of a job that needs no second look.
-Result result_of(const Job& job, Verdict verdict);
+Result make_result(const Job& job, Verdict verdict);
 
 // Calls `try_once` as often as the policy asks, and returns the result.
 Result confirmed_result(const Job& job, const Lease& lease, const std::function<Attempt()>& try_once);

@@ -125,7 +125,7 @@ class CtestProgress final : public Progress {
     }
     if (!end.verdict.passed()) end.verdict.detail += excerpt("output", end.output);
     end.retries = test.failed_tries;
-    test.failed_tries += is_failure(end.verdict.status) ? 1 : 0;
+    test.failed_tries += is_unexpected_failure(end.verdict.status) ? 1 : 0;
     test.is_running = false;
     session_.end(std::move(end));
   }

@@ -83,7 +83,7 @@ class GoogleTest final : public Framework {
       const auto printed = progress.has_failed.find(test);
       if (test.empty()) {
         session.fail_outside_tests(failure_outside_tests(verdict.detail));
-      } else if (printed == progress.has_failed.end() || (is_failure(verdict.status) && !printed->second)) {
+      } else if (printed == progress.has_failed.end() || (is_unexpected_failure(verdict.status) && !printed->second)) {
         session.end({.test = test, .verdict = verdict, .duration_ms = attempt.duration_ms.value_or(0)});
       }
     }

@@ -70,13 +70,13 @@ Verdict judge_calls(const DriverLog& log, const ProgramLane& lane, std::string_v
         (program.allows(call.error, test) && !(awaits_error && program.allows(0))))
       continue;
     const bool counts =
-        program.counts_every_call || awaits_error || has_lost_a_kernel(call) || is_passing_refusal(call.error);
+        program.counts_every_call || awaits_error || has_lost_a_kernel(call) || is_gpu_busy_error(call.error);
     (counts ? counted : noted).push_back(call);
   }
   if (!counted.empty()) {
     // Another program may have filled or taken the GPU.
     const int error = counted[0].error;
-    const bool is_the_hosts = (error == cuda_error::out_of_memory || is_passing_refusal(error)) &&
+    const bool is_the_hosts = (error == cuda_error::out_of_memory || is_gpu_busy_error(error)) &&
                               std::ranges::none_of(counted, is_kernel_fault, &FailedCall::error);
     return {is_the_hosts ? Status::error : Status::fail,
             is_the_hosts ? Cause::host : Cause::cuda_error,
@@ -173,7 +173,7 @@ Shortage shortage_in(const Verdict& verdict, const DriverLog& log, std::string_v
 bool was_refused_memory(const Verdict& verdict) { return verdict.symptoms.cuda_error == cuda_error::out_of_memory; }
 
 bool was_refused_a_context(const Verdict& verdict) {
-  return verdict.status == Status::error && is_passing_refusal(verdict.symptoms.cuda_error);
+  return verdict.status == Status::error && is_gpu_busy_error(verdict.symptoms.cuda_error);
 }
 
 Verdict judge_end(const Program& program, const Finished& process, double limit) {

@@ -51,7 +51,7 @@ void read_junit_report(Session& session) {
   bool has_failures = false;
   for (auto& [test, attempt] : report->tests) {
     Verdict verdict = attempt.verdict();
-    has_failures |= is_failure(verdict.status);
+    has_failures |= is_unexpected_failure(verdict.status);
     if (test.empty()) {
       session.fail_outside_tests(failure_outside_tests(verdict.detail));
       continue;

@@ -171,12 +171,12 @@ void read_tests(const pugi::xml_document& document, JunitReport& report) {
         is_unfinished || (report.has_sections() && RE2::PartialMatch(text_in(test.child("error")), fatal_signal));
     if (is_unfinished) continue;
     // Bazel and Gradle keep the output with the suite.
-    if (is_failure(attempt.verdict().status) && output_in(test).empty()) {
+    if (is_unexpected_failure(attempt.verdict().status) && output_in(test).empty()) {
       const auto [output, is_new] = suite_outputs.try_emplace(test.parent());
       if (is_new) output->second = shorten(output_in(test.parent()), largest_shared_output);
       attempt.output = kept_output(attempt.output + output->second);
     }
-    report.tests[names[n]].go_on_with(std::move(attempt));
+    report.tests[names[n]].append(std::move(attempt));
   }
 }
 

@@ -43,7 +43,7 @@ class PytestProgress final : public Progress {
     for_each_line(line_, text, [&](std::string_view line) {
       // A worker that is killed may leave half a line, to which the next event is joined.
       try {
-        take(nlohmann::json::parse(line.substr(std::min(line.rfind(R"({"event": )"), line.size()))));
+        handle(nlohmann::json::parse(line.substr(std::min(line.rfind(R"({"event": )"), line.size()))));
       } catch (const nlohmann::json::exception& error) {
         throw HostError(std::string("an event of pytest cannot be read: ") + error.what());
       }
@@ -71,7 +71,7 @@ class PytestProgress final : public Progress {
     session_.lane.note_loaded(log.loaded);
   }
 
-  void take(const nlohmann::json& event) {
+  void handle(const nlohmann::json& event) {
     const std::string kind = event.at("event");
     const std::string log = session_.stage / event.at("log").get<fs::path>().filename();
     Process& process = processes_[log];

@@ -23,7 +23,7 @@ const Finished& Session::run(Command command, const Feed& feed) {
   if (feed.takes_log) command.environment["CUDA_LOG_FILE"] = pipe();
   if (blocks_launches) command.environment["CUDA_LAUNCH_BLOCKING"] = "1";
   // Starting and collecting may take much longer than any one test.
-  idle_ = Patience(Seconds(feed.hides_starts ? timeout() : std::max(timeout(), std::min(10 * timeout(), 1500.0))));
+  idle_ = TimeLimit(Seconds(feed.hides_starts ? timeout() : std::max(timeout(), std::min(10 * timeout(), 1500.0))));
   const auto read = [&](std::string_view news, std::string_view output) {
     if (!feed.takes_output) printed_ = output;
     hear(news, feed);
@@ -54,7 +54,7 @@ void Session::hear(std::string_view news, const Feed& feed) {
 }
 
 void Session::read_gauge() {
-  if (crowd.gauge == nullptr || running_.empty() || Clock::now() < gauge_read_ + Patience::interval / 2) return;
+  if (crowd.gauge == nullptr || running_.empty() || Clock::now() < gauge_read_ + TimeLimit::interval / 2) return;
   gauge_read_ = Clock::now();
   const double share = crowd.gauge->taken() / static_cast<double>(std::max(running_.size(), workers));
   for (auto& [test, running] : running_) running.gpu_share = std::max(running.gpu_share, share);
@@ -77,9 +77,9 @@ void Session::note_crowd(const std::vector<std::string>& prerequisites, const Ru
 
 bool Session::is_overdue(const Feed& feed) {
   read_gauge();
-  if (running_.empty()) return idle_.has_run_out();
+  if (running_.empty()) return idle_.has_expired();
   for (auto& [test, running] : running_) {
-    if (feed.limits_tests && running.patience.has_run_out()) overdue_ = test;
+    if (feed.limits_tests && running.time_limit.has_expired()) overdue_ = test;
   }
   return !overdue_.empty();
 }
@@ -92,9 +92,9 @@ void Session::print(std::string_view text) {
 
 void Session::start(const std::string& test) {
   // A framework's next try gets the whole timeout again, and adds to the log.
-  const Patience patience{Seconds(timeout())};
-  const auto [own, is_new] = running_.try_emplace(test, Running{patience, Clock::now(), heard_bytes_});
-  own->second.patience = patience;
+  const TimeLimit time_limit{Seconds(timeout())};
+  const auto [own, is_new] = running_.try_emplace(test, Running{time_limit, Clock::now(), heard_bytes_});
+  own->second.time_limit = time_limit;
   constexpr std::size_t most_neighbours = 20;
   for (auto& [name, other] : running_) {
     if (!is_new || name == test) continue;
@@ -131,7 +131,7 @@ void Session::end(TestEnd end) {
   // The empty name stands for the case.
   const std::string test = end.test.empty() ? "(unnamed)" : valid_utf8(end.test);
   Verdict verdict = std::move(end.verdict);
-  has_failures_ |= is_failure(verdict.status) || verdict.status == Status::error;
+  has_failures_ |= is_unexpected_failure(verdict.status) || verdict.status == Status::error;
   const Verdict printing = judge_never_prints(lane.program(), {end.output}, end.output.size() > largest_output);
   if (verdict.passed() && !printing.passed()) verdict = printing;
   const std::string_view printed = end.has_all_output ? "" : output_of(end.test);
@@ -140,7 +140,7 @@ void Session::end(TestEnd end) {
     if (end.duration_ms == 0) end.duration_ms = 1000 * Seconds(Clock::now() - running.mapped().since).count();
     if (!end.has_own_process) end.log = std::move(running.mapped().log);
   }
-  idle_ = Patience(idle_.limit());
+  idle_ = TimeLimit(idle_.limit());
   lane.note_loaded(end.log.loaded);
   lane.note_loaded(std::exchange(outside_.loaded, {}));
   uses_driver_ |= !end.log.drivers.empty() || !outside_.drivers.empty();
@@ -177,7 +177,7 @@ void Session::end(TestEnd end) {
   TestOutcome& outcome = tests[test];
   // The framework may forgive a failure on a retry, but it knows nothing of a lost kernel.
   if (end.retries > 0 && !outcome.attempt.has(Cause::cuda_error)) outcome.attempt = {};
-  outcome.attempt.go_on_with(std::move(attempt));
+  outcome.attempt.append(std::move(attempt));
   outcome.sanitized = std::move(end.sanitized);
   outcome.is_final = end.is_last_word && (sanitizer == nullptr || outcome.sanitized);
   if (!listener_) return;

@@ -9,7 +9,7 @@
 #include "suites/driver_log.hpp"
 #include "suites/stage.hpp"
 #include "suites/test_choice.hpp"
-#include "support/patience.hpp"
+#include "support/time_limit.hpp"
 #include "worker/execution.hpp"
 
 namespace warpcheck {
@@ -114,7 +114,7 @@ class Session {
 
  private:
   struct Running {
-    Patience patience;
+    TimeLimit time_limit;
     Clock::time_point since;
     std::size_t first_byte = 0;
     DriverLog log;
@@ -139,7 +139,7 @@ class Session {
   bool uses_driver_ = false;
   std::map<std::string, Running> running_;
   Clock::time_point gauge_read_;
-  Patience idle_{Seconds(0)};
+  TimeLimit idle_{Seconds(0)};
   std::string overdue_;
   std::string unconfirmed_pass_;
   DriverLog outside_;

@@ -136,7 +136,7 @@ void Suite::attempt(TestChoice choice, const Crowd& crowd, const Listener& liste
     sweep(lane_, *framework_, listed_, choice, crowd, nullptr,
           [&](const std::string& test, const TestOutcome& outcome) {
             Attempt attempt = attempts.contains(test) ? attempts.at(test) : Attempt();
-            attempt.go_on_with(outcome.attempt);
+            attempt.append(outcome.attempt);
             // A pass is not shown before it has been through everything.
             if (is_last || !attempt.passed()) listener(test, attempt, is_last && outcome.is_final);
             if (!outcome.is_final) return;
@@ -164,8 +164,8 @@ void Suite::sanitize(std::map<std::string, Attempt>& attempts, const Listener& l
   if (waiting.empty()) return;
   std::vector<std::string> idle;
   bool has_attached = false;
-  const bool had_failures =
-      std::ranges::any_of(attempts, [](const auto& test) { return is_failure(test.second.verdict().status); });
+  const bool had_failures = std::ranges::any_of(
+      attempts, [](const auto& test) { return is_unexpected_failure(test.second.verdict().status); });
   sweep(lane_, *framework_, listed_, {.only = waiting}, {}, sanitizer_,
         [&](const std::string& test, const TestOutcome& outcome) {
           if (!outcome.is_final || (test.empty() ? had_failures && !outcome.sanitized : waiting.erase(test) == 0))

@@ -149,7 +149,7 @@ class Sweep {
     run_session(again);
     const std::string& culprit = again.first_to_fault;
     if (!session.suspects.contains(culprit) || !again.tests.contains(culprit)) return;
-    session.tests.at(culprit).attempt.go_on_with(again.tests.at(culprit).attempt);
+    session.tests.at(culprit).attempt.append(again.tests.at(culprit).attempt);
     // This fault may have hidden that of a later test.
     again.suspects.insert(culprit);
     withdraw_passes(session, again.suspects);
@@ -211,7 +211,7 @@ class Sweep {
   void blame_the_case(const TestOutcome& fault) {
     if (fault.attempt.passed() && !fault.sanitized) return;
     if (!rest_) rest_.emplace();
-    rest_->attempt.go_on_with(fault.attempt);
+    rest_->attempt.append(fault.attempt);
     if (fault.sanitized) rest_->sanitized = fault.sanitized;
     listener_("", *rest_);
   }

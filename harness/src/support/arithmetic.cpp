@@ -43,7 +43,7 @@ class Calculator {
         fmt::format("'{}' is not {}arithmetic: {}", shorten(formula_, 80), is_real ? "" : "integer ", why));
   }
 
-  bool take(std::string_view token) {
+  bool consume(std::string_view token) {
     rest_ = trim(rest_);
     if (token.empty() || !rest_.starts_with(token)) return false;
     rest_.remove_prefix(token.size());
@@ -51,7 +51,7 @@ class Calculator {
   }
 
   void expect(std::string_view token) {
-    if (!take(token)) refuse(fmt::format("a '{}' is missing", token));
+    if (!consume(token)) refuse(fmt::format("a '{}' is missing", token));
   }
 
   template <class Large>
@@ -88,7 +88,7 @@ class Calculator {
     Value value = operation(level + 1);
     for (;;) {
       const auto& signs = operators_by_level[level];
-      const auto* sign = std::ranges::find_if(signs, [&](std::string_view token) { return take(token); });
+      const auto* sign = std::ranges::find_if(signs, [&](std::string_view token) { return consume(token); });
       if (sign == signs.end()) return value;
       value = apply(sign->front(), value, operation(level + 1));
     }
@@ -102,9 +102,9 @@ class Calculator {
   }
 
   Value operand() {
-    if (take("-")) return apply('*', -1, nested_operand());
-    if (take("+")) return nested_operand();
-    if (take("(")) return operation_before(")");
+    if (consume("-")) return apply('*', -1, nested_operand());
+    if (consume("+")) return nested_operand();
+    if (consume("(")) return operation_before(")");
     const std::string_view word = take_word();
     if (word == "min" || word == "max") {
       expect("(");
@@ -114,7 +114,7 @@ class Calculator {
     }
     if constexpr (is_real) {
       if (word == "pi") return std::numbers::pi_v<Value>;
-      if (take("(")) return real_function(word);
+      if (consume("(")) return real_function(word);
     }
     return std::isdigit(word[0] & 0xff) != 0 || word[0] == '.' ? literal(word) : variable(word);
   }

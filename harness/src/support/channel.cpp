@@ -20,13 +20,13 @@ void Channel::send(std::string_view message) {
   }
 }
 
-std::optional<std::string> Channel::receive(Patience* patience) {
+std::optional<std::string> Channel::receive(TimeLimit* time_limit) {
   std::string framed;
   std::uint64_t size = 0;
   while (framed.size() < sizeof size || framed.size() - sizeof size < size) {
     std::array<pollfd, 1> waiting{{{socket_.get(), POLLIN, 0}}};
-    while (patience != nullptr && !wait_until_ready(waiting, deadline_after(Patience::interval))) {
-      if (patience->has_run_out()) return std::nullopt;
+    while (time_limit != nullptr && !wait_until_ready(waiting, deadline_after(TimeLimit::interval))) {
+      if (time_limit->has_expired()) return std::nullopt;
     }
     std::array<char, 65536> block;
     const ssize_t count = recv(socket_.get(), block.data(), block.size(), 0);

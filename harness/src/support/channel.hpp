@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "support/files.hpp"
-#include "support/patience.hpp"
 #include "support/system.hpp"
+#include "support/time_limit.hpp"
 
 namespace warpcheck {
 
@@ -17,8 +17,8 @@ class Channel {
 
   // Ignores errors: if the other end has closed, the next receive() reports it.
   void send(std::string_view message);
-  // Returns nullopt if the other end has closed or the patience has run out.
-  std::optional<std::string> receive(Patience* patience = nullptr);
+  // Returns nullopt if the other end has closed or the time limit has expired.
+  std::optional<std::string> receive(TimeLimit* time_limit = nullptr);
 
  private:
   FileDescriptor socket_;

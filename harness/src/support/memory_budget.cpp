@@ -2,7 +2,7 @@
 
 namespace warpcheck {
 
-MemoryBudget::Share MemoryBudget::take(std::uint64_t bytes) {
+MemoryBudget::Share MemoryBudget::reserve(std::uint64_t bytes) {
   std::unique_lock lock(mutex_);
   freed_.wait(lock, [&] { return taken_ == 0 || taken_ + bytes <= total_; });
   taken_ += bytes;

@@ -14,7 +14,7 @@ class MemoryBudget {
   using Share = std::shared_ptr<void>;
 
   explicit MemoryBudget(std::uint64_t bytes) : total_(bytes) {}
-  Share take(std::uint64_t bytes);
+  Share reserve(std::uint64_t bytes);
 
  private:
   std::uint64_t total_;

@@ -16,10 +16,10 @@
 #include "support/files.hpp"
 #include "support/interrupt.hpp"
 #include "support/log.hpp"
-#include "support/patience.hpp"
 #include "support/reaper.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
+#include "support/time_limit.hpp"
 
 namespace warpcheck {
 namespace {
@@ -163,8 +163,8 @@ Exit Child::kill_and_wait() {
   if (exit_) return *exit_;
   kill_group();
   // The wait is bounded, since a process that is stuck in a faulty driver can survive SIGKILL.
-  const auto patience = deadline_after(Seconds(30));
-  for (useconds_t pause = 50; Clock::now() < patience; pause = std::min(2 * pause, 2000U)) {
+  const auto deadline = deadline_after(Seconds(30));
+  for (useconds_t pause = 50; Clock::now() < deadline; pause = std::min(2 * pause, 2000U)) {
     int status = 0;
     const pid_t ended = waitpid(pid_, &status, WNOHANG);
     if (ended > 0) exit_ = WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.code = WEXITSTATUS(status)};
@@ -209,12 +209,13 @@ Finished run_command(const Command& command, const Capture& capture) {
 
   // The loop watches the process, not the pipes: the child may close them early, or a grandchild may keep them open.
   Finished finished;
-  Patience patience(capture.timeout);
+  TimeLimit time_limit(capture.timeout);
   for (Seconds pause(50e-6); !child.has_exited() && !finished.timed_out;) {
     const bool open = output.ours || errors.ours;
     if (!open) pause = std::min(2 * pause, Seconds(0.002));
-    read_for(open ? Patience::interval : pause);
-    finished.timed_out = (follower != nullptr ? follower->is_overdue() : patience.has_run_out()) && !child.has_exited();
+    read_for(open ? TimeLimit::interval : pause);
+    finished.timed_out =
+        (follower != nullptr ? follower->is_overdue() : time_limit.has_expired()) && !child.has_exited();
   }
   finished.exit = child.kill_and_wait();
   log_verbose(fmt::format("process {}", child.pid()), finished.timed_out ? "timed out" : finished.exit.text());

@@ -8,8 +8,8 @@
 #include <csignal>
 
 #include "model/flag.hpp"
-#include "support/patience.hpp"
 #include "support/text.hpp"
+#include "support/time_limit.hpp"
 
 namespace warpcheck {
 namespace {
@@ -90,15 +90,15 @@ bool Compilation::run(std::vector<std::string> words) {
   const std::string tool = fs::path(words.at(0)).filename();
   constexpr std::size_t largest_log = 64 << 20;
   std::string followed;
-  Patience silence(timeout_);
+  TimeLimit silence(timeout_);
   const auto read = [&](std::string_view news, std::string_view) {
     if (followed.size() > largest_log) return;
     followed += news;
     listener_(news);
-    silence = Patience(timeout_);
+    silence = TimeLimit(timeout_);
   };
   fs::remove(scratch("output"));
-  const Follower follower{scratch("output"), true, read, [&] { return silence.has_run_out(); }};
+  const Follower follower{scratch("output"), true, read, [&] { return silence.has_expired(); }};
   Finished finished =
       run_command({std::move(words), working_folder_, environment_},
                   {.timeout = timeout_, .limit = largest_log, .follower = listener_ ? &follower : nullptr});

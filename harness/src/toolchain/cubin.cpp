@@ -80,7 +80,7 @@ class CubinSections {
   }
 
   // Removes a section from `contents` and returns its bytes, which are empty if there is no such section.
-  std::string_view take(const std::string& name) {
+  std::string_view extract(const std::string& name) {
     const auto section = contents.extract(name);
     return section ? section.mapped() : "";
   }
@@ -128,7 +128,7 @@ std::multimap<std::string, std::string> take_calls(CubinSections& sections) {
   std::multimap<std::string, std::string> calls;
   std::array<std::int32_t, 2> pair{};
   std::int32_t group = 0;
-  for (auto graph = sections.take(".nv.callgraph"); graph.size() >= sizeof pair; graph.remove_prefix(sizeof pair)) {
+  for (auto graph = sections.extract(".nv.callgraph"); graph.size() >= sizeof pair; graph.remove_prefix(sizeof pair)) {
     std::memcpy(pair.data(), graph.data(), sizeof pair);
     if (pair[0] == 0) {
       group = pair[1];
@@ -148,7 +148,7 @@ std::multimap<std::string, std::string> take_calls(CubinSections& sections) {
 CodeObject read_cubin(std::string_view cubin) {
   CubinSections sections(cubin);
   std::map<std::uint32_t, std::int64_t> registers;
-  for_each_record(sections.take(".nv.info"), [&](std::uint8_t attribute, const std::array<std::uint32_t, 3>& words) {
+  for_each_record(sections.extract(".nv.info"), [&](std::uint8_t attribute, const std::array<std::uint32_t, 3>& words) {
     if (attribute == register_count) registers[words[0]] = words[1];
   });
 
@@ -162,10 +162,10 @@ CodeObject read_cubin(std::string_view cubin) {
     if (type != STT_FUNC || (symbol.st_other & kernel_flag) == 0) return;
     KernelInfo& kernel = object.kernels.emplace_back(KernelInfo{.symbol = name});
     if (registers.contains(index)) kernel.registers = registers[index];
-    read_kernel_records(sections.take(".nv.info." + name), kernel);
+    read_kernel_records(sections.extract(".nv.info." + name), kernel);
     // Constant bank 0 is the space for the parameters and is left out of the hash. Bank 2 holds the kernel's literals.
-    sections.take(".nv.constant0." + name);
-    code.emplace_back().add(sections.take(".text." + name)).add(sections.take(".nv.constant2." + name));
+    sections.extract(".nv.constant0." + name);
+    code.emplace_back().add(sections.extract(".text." + name)).add(sections.extract(".nv.constant2." + name));
   });
 
   // All kernels share the remaining sections: device functions and constant banks. The sections' names contain paths,

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "support/errors.hpp"
+#include "support/processor.hpp"
 
 namespace warpcheck {
 namespace {
@@ -66,7 +67,8 @@ std::string section_contents(const fs::path& file, std::string_view section) {
 bool is_host_binary(const fs::path& file) {
   Elf64_Ehdr header{};
   std::ifstream(file).read(reinterpret_cast<char*>(&header), sizeof header);
-  return std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine == EM_X86_64 && header.e_type != ET_CORE;
+  return std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine == host_processor.elf_machine &&
+         header.e_type != ET_CORE;
 }
 
 bool belongs_to_the_host(const std::string& library) {

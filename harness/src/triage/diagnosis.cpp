@@ -11,6 +11,7 @@
 #include "model/cuda_error.hpp"
 #include "model/device_info.hpp"
 #include "suites/judge.hpp"
+#include "support/enum_names.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 #include "triage/cccl.hpp"
@@ -481,10 +482,22 @@ class Reasoning {
 }  // namespace
 
 std::string_view name_of(Culprit culprit) {
-  constexpr auto names = std::to_array<std::string_view>({"none", "case", "earlier_test", "card", "gpu_model", "driver",
-                                                          "jit", "ptxas_optimiser", "ptxas", "front_end", "library",
-                                                          "toolkit", "unsteady", "unknown"});
-  return names.at(static_cast<std::size_t>(culprit));
+  using enum Culprit;
+  constexpr auto names = enum_names<Culprit>({{none, "none"},
+                                              {the_case, "case"},
+                                              {earlier_test, "earlier_test"},
+                                              {card, "card"},
+                                              {gpu_model, "gpu_model"},
+                                              {driver, "driver"},
+                                              {jit, "jit"},
+                                              {ptxas_optimiser, "ptxas_optimiser"},
+                                              {ptxas, "ptxas"},
+                                              {front_end, "front_end"},
+                                              {library, "library"},
+                                              {toolkit, "toolkit"},
+                                              {unsteady, "unsteady"},
+                                              {unknown, "unknown"}});
+  return names.of(culprit);
 }
 
 ReleaseSpan release_span(Experiment experiment, const std::string& own, const std::vector<Trial>& trials) {

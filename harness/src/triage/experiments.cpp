@@ -89,7 +89,7 @@ class Experimenter {
     trials_.push_back(std::move(trial));
   }
 
-  Result result_of(const Variant& variant, ProductSource* products = nullptr) {
+  Result run_variant(const Variant& variant, ProductSource* products = nullptr) {
     if (hung_builds_ >= most_hung_builds)
       return {.status = Status::skip, .detail = fmt::format("{} builds have run out of time already", hung_builds_)};
     std::vector<Result> results = laboratory_.run(variant, products);
@@ -109,7 +109,7 @@ class Experimenter {
     std::ranges::transform(plans, variants.begin(), &PlannedTrial::variant);
     // A build that hangs is not cached, so building ahead would wait for it twice.
     if (!failure_.symptoms.compiler_hung) laboratory_.build_ahead(variants);
-    for (const auto& [trial, variant] : plans) add(judged(trial, result_of(variant)));
+    for (const auto& [trial, variant] : plans) add(judged(trial, run_variant(variant)));
   }
 
   // Finds the sanitizer tool for a failure that does not name it. The first tool with a finding stays in `lane_`.
@@ -117,7 +117,7 @@ class Experimenter {
     Result result;
     for (const std::string& tool : sanitizer_tools) {
       lane_.sanitizer->tool = tool;
-      result = result_of(lane_);
+      result = run_variant(lane_);
       if (result.cause == Cause::sanitizer) return result;
     }
     lane_.sanitizer->tool.clear();
@@ -135,7 +135,7 @@ class Experimenter {
     bool failed = false;
     int done = 0;
     const auto note = [&](const Result& result) {
-      if (is_failure(result.status) && !std::exchange(failed, true)) failure_ = result;
+      if (is_unexpected_failure(result.status) && !std::exchange(failed, true)) failure_ = result;
       const std::string title = count == 1 ? "again" : fmt::format("in a fresh process, {} of {}", done + 1, count);
       add(judged({Experiment::again, title}, result));
       ++done;
@@ -143,7 +143,7 @@ class Experimenter {
     const auto lacks_tool = [&] { return lane_.sanitizer && lane_.sanitizer->tool.empty(); };
     while (done < count && (!failed || !lane_.instance.is_external() || lacks_tool())) {
       if (lane_.device) laboratory_.lease(*lane_.device).station().stop_worker();
-      note(lacks_tool() ? result_under_each_tool() : result_of(lane_));
+      note(lacks_tool() ? result_under_each_tool() : run_variant(lane_));
     }
     for (const auto& results : laboratory_.run_each(std::vector(count - done, lane_), failure_))
       note(result_like(failure_, results));
@@ -227,7 +227,7 @@ class Experimenter {
     if (hangs && lane_.instance.program) {
       Variant eager = lane_;
       eager.instance.program->env["CUDA_MODULE_LOADING"] = "EAGER";
-      add(judged({Experiment::eager_loading, "with CUDA_MODULE_LOADING=EAGER"}, result_of(eager)));
+      add(judged({Experiment::eager_loading, "with CUDA_MODULE_LOADING=EAGER"}, run_variant(eager)));
     }
     if (on_a_gpu()) try_compute_sanitizer();
     if (lane_.toolkit != nullptr) {
@@ -240,7 +240,7 @@ class Experimenter {
 
   // A sound case may rely on what only a GPU does, so other wrong values on the CPU show nothing.
   void try_on_the_cpu() {
-    const Result result = result_of(lane_.on_the_cpu());
+    const Result result = run_variant(lane_.on_the_cpu());
     Trial trial = judged({Experiment::cpu_run, "on the CPU"}, result);
     const bool has_other_values = !result.output_hash.empty() && !failure_.output_hash.empty() &&
                                   result.output_hash != failure_.output_hash &&
@@ -384,7 +384,7 @@ class Experimenter {
       const TempFolder cccl;
       Variant variant = lane_.with_toolkit(*compiler).with_flags({"-I" + cccl.path().native()});
       add(judged(std::move(trial), link_cccl(*owner, cccl.path())
-                                       ? result_of(variant)
+                                       ? run_variant(variant)
                                        : Result{.status = Status::skip, .detail = "that toolkit has no CCCL"}));
     }
   }
@@ -393,7 +393,7 @@ class Experimenter {
     CrossedProducts products(laboratory_.workload().compilers, front_end);
     add(judged({experiment, fmt::format("PTX of {} through ptxas {}", front_end.version, assembler.version),
                 (experiment == Experiment::good_ptx ? front_end : assembler).version},
-               result_of(lane_.with_toolkit(assembler).with_target(arch_in_use()), &products)));
+               run_variant(lane_.with_toolkit(assembler).with_target(arch_in_use()), &products)));
   }
 
   const Result first_seen_;

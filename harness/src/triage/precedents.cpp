@@ -97,7 +97,7 @@ std::vector<Trial> precedents_of(const Result& failure, const Case& instance, co
 
   // A pass from before the failure began clears nothing, since a card or the host may have gone bad after it.
   const auto first_bad = std::ranges::find_if(results.rbegin(), results.rend(), [&](const Result& result) {
-    return result.run == failure.run || (is_wrong(result.status) && result.driver == failure.driver &&
+    return result.run == failure.run || (is_steady_failure(result.status) && result.driver == failure.driver &&
                                          has_same_code_and_card(result, failure, instance));
   });
   if (first_bad == results.rend()) return trials;

@@ -55,7 +55,7 @@ std::vector<Result> stored_failures(Laboratory& laboratory, Selection selection)
       const std::optional<RunIndex> run = std::max(streak.last_checked, streak.verdict_run);
       if (!run || !streak.slot->chosen) continue;
       const LaneSample sample = history.sample_at(streak, *run);
-      if (shows_a_failure(sample.status)) failures.push_back(history.result_of(sample));
+      if (is_any_failure(sample.status)) failures.push_back(history.result_of(sample));
     }
   }
   std::ranges::stable_sort(failures, [](const Result& a, const Result& b) {
@@ -103,7 +103,7 @@ Suspect stand_in_for(const Result& result, Laboratory& laboratory) {
 
 std::optional<Suspect> first_suspect(const std::vector<Result>& results, Laboratory& laboratory) {
   for (const Result& result : results) {
-    if (!shows_a_failure(result.status) || !case_behind(result.id(), laboratory.workload().cases)) continue;
+    if (!is_any_failure(result.status) || !case_behind(result.id(), laboratory.workload().cases)) continue;
     if (auto suspect = suspect_from(result, laboratory)) return suspect;
   }
   return std::nullopt;

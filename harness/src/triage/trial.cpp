@@ -7,6 +7,7 @@
 
 #include "model/cuda_error.hpp"
 #include "model/device_info.hpp"
+#include "support/enum_names.hpp"
 
 namespace warpcheck {
 
@@ -36,19 +37,46 @@ const Trial* find_like(const Trial& trial, const std::vector<Trial>& trials) {
 }
 
 std::string_view name_of(Experiment experiment) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"again",       "same_code",    "other_revision", "after_tests",     "after_needed",   "same_model",
-       "other_model", "driver",       "cpu_run",        "cpu_sanitizer",   "gpu_sanitizer",  "eager_loading",
-       "no_fusing",   "no_fast_math", "no_limits",      "front_end_level", "ptxas_level",    "device_debug",
-       "jit",         "machine_code", "ptx_only",       "target",          "toolkit",        "good_ptx",
-       "good_ptxas",  "good_headers", "bad_headers",    "runtime_level",   "runtime_fusing", "runtime_toolkit",
-       "mixture"});
-  return names.at(static_cast<std::size_t>(experiment));
+  using enum Experiment;
+  constexpr auto names = enum_names<Experiment>({{again, "again"},
+                                                 {same_code, "same_code"},
+                                                 {other_revision, "other_revision"},
+                                                 {after_tests, "after_tests"},
+                                                 {after_needed, "after_needed"},
+                                                 {same_model, "same_model"},
+                                                 {other_model, "other_model"},
+                                                 {driver, "driver"},
+                                                 {cpu_run, "cpu_run"},
+                                                 {cpu_sanitizer, "cpu_sanitizer"},
+                                                 {gpu_sanitizer, "gpu_sanitizer"},
+                                                 {eager_loading, "eager_loading"},
+                                                 {no_fusing, "no_fusing"},
+                                                 {no_fast_math, "no_fast_math"},
+                                                 {no_limits, "no_limits"},
+                                                 {front_end_level, "front_end_level"},
+                                                 {ptxas_level, "ptxas_level"},
+                                                 {device_debug, "device_debug"},
+                                                 {jit, "jit"},
+                                                 {machine_code, "machine_code"},
+                                                 {ptx_only, "ptx_only"},
+                                                 {target, "target"},
+                                                 {toolkit, "toolkit"},
+                                                 {good_ptx, "good_ptx"},
+                                                 {good_ptxas, "good_ptxas"},
+                                                 {good_headers, "good_headers"},
+                                                 {bad_headers, "bad_headers"},
+                                                 {runtime_level, "runtime_level"},
+                                                 {runtime_fusing, "runtime_fusing"},
+                                                 {runtime_toolkit, "runtime_toolkit"},
+                                                 {mixture, "mixture"}});
+  return names.of(experiment);
 }
 
 std::string_view name_of(Answer answer) {
-  constexpr auto names = std::to_array<std::string_view>({"right", "wrong", "unsteady", "unclear", "not_tried"});
-  return names.at(static_cast<std::size_t>(answer));
+  using enum Answer;
+  constexpr auto names = enum_names<Answer>(
+      {{right, "right"}, {wrong, "wrong"}, {unsteady, "unsteady"}, {unclear, "unclear"}, {not_tried, "not_tried"}});
+  return names.of(answer);
 }
 
 Answer answer_in(const Result& result, const Result& failure) {

@@ -5,7 +5,7 @@
 
 namespace warpcheck {
 
-void Attempt::go_on_with(Attempt later) {
+void Attempt::append(Attempt later) {
   later.verdicts.insert(later.verdicts.begin(), verdicts.begin(), verdicts.end());
   if (later.output.empty()) later.output = std::move(output);
   if (later.neighbours.empty()) later.neighbours = std::move(neighbours);

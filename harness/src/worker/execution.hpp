@@ -70,7 +70,7 @@ struct Attempt {
   bool passed() const { return !verdicts.empty() && std::ranges::all_of(verdicts, &Verdict::passed); }
   bool has(Cause cause) const { return std::ranges::count(verdicts, cause, &Verdict::cause) > 0; }
   // Keeps the verdicts of both, and the measurements of the later one.
-  void go_on_with(Attempt later);
+  void append(Attempt later);
 
   VerdictList verdicts;  // after a CUDA error, the worker's detail says only when the error came
   std::optional<std::int64_t> max_ulp;

@@ -20,7 +20,7 @@ namespace warpcheck {
 namespace {
 
 // The time allowed for the driver to start or to compile PTX. The worker process enforces the case's own timeout.
-constexpr Seconds driver_patience(180);
+constexpr Seconds driver_time_limit(180);
 
 // Returns an in-memory file that cannot grow, so that a kernel that prints endlessly cannot fill the memory or the
 // disk.
@@ -32,12 +32,12 @@ FileDescriptor bounded_output() {
   return file;
 }
 
-Seconds patience_for(const Execution& execution) {
+Seconds time_limit_for(const Execution& execution) {
   constexpr double slowest_bytes_a_second = 20e6;
   const auto bytes = static_cast<double>(total_bytes(execution.data));
   // An inquiry into a failure may take many more passes than the case asks for.
   const double passes = execution.repeat + 150.0 + 6.0 * static_cast<double>(execution.data.size());
-  return driver_patience + Seconds(std::min(passes * (execution.timeout + bytes / slowest_bytes_a_second), 1e8));
+  return driver_time_limit + Seconds(std::min(passes * (execution.timeout + bytes / slowest_bytes_a_second), 1e8));
 }
 
 }  // namespace
@@ -79,11 +79,11 @@ Worker::Worker(const DeviceInfo& device, const std::vector<std::string>& wrapper
 
 const Inventory& Worker::await_inventory() {
   if (inventory_) return *inventory_;
-  Patience patience(driver_patience);
-  auto message = channel_->receive(&patience);
+  TimeLimit time_limit(driver_time_limit);
+  auto message = channel_->receive(&time_limit);
   if (message) return inventory_.emplace(unarchived<Inventory>(std::move(*message)));
   return inventory_.emplace(
-      Inventory{.fault = "the driver does not start: " + kill_and_explain(patience).detail + printed()});
+      Inventory{.fault = "the driver does not start: " + kill_and_explain(time_limit).detail + printed()});
 }
 
 Health Worker::open(const DeviceInfo& device) {
@@ -94,23 +94,23 @@ Health Worker::open(const DeviceInfo& device) {
   if (found->driver != device.driver)
     return {fmt::format("its driver is now {}, not {}", found->driver, device.driver)};
   channel_->send(std::exchange(is_open_, true) ? "" : device.id);
-  Patience patience(driver_patience / 3);
-  auto message = channel_->receive(&patience);
-  if (!message) return {"a known-good kernel did not run: " + kill_and_explain(patience).detail};
+  TimeLimit time_limit(driver_time_limit / 3);
+  auto message = channel_->receive(&time_limit);
+  if (!message) return {"a known-good kernel did not run: " + kill_and_explain(time_limit).detail};
   return unarchived<Health>(std::move(*message));
 }
 
 Attempt Worker::execute(const SharedModule& module, Execution execution) {
-  Patience patience(patience_for(execution));
+  TimeLimit time_limit(time_limit_for(execution));
   const double timeout = execution.timeout;
   Request request{{}, std::move(execution)};
   if (std::exchange(module_, module.id) != module.id) request.module = module;
   lseek(output_.get(), 0, SEEK_SET);
   channel_->send(archived(request));
 
-  auto message = channel_->receive(&patience);
+  auto message = channel_->receive(&time_limit);
   Attempt attempt = message ? unarchived<Attempt>(std::move(*message))
-                            : Attempt{.verdicts = {kill_and_explain(patience)}, .spoiled = true};
+                            : Attempt{.verdicts = {kill_and_explain(time_limit)}, .spoiled = true};
   if (!message && child_->kill_and_wait().signal == SIGALRM) {
     attempt.verdicts = {Verdict::failed(Cause::timeout, fmt::format("still running after {} s", timeout))};
   }
@@ -118,20 +118,20 @@ Attempt Worker::execute(const SharedModule& module, Execution execution) {
   return attempt;
 }
 
-Exit Worker::close(Seconds patience) {
+Exit Worker::close(Seconds time_limit) {
   channel_.reset();
-  for (const auto deadline = deadline_after(patience); !child_->has_exited() && Clock::now() < deadline;) {
+  for (const auto deadline = deadline_after(time_limit); !child_->has_exited() && Clock::now() < deadline;) {
     sleep_interruptibly(Seconds(0.002));
   }
   return child_->kill_and_wait();
 }
 
-Verdict Worker::kill_and_explain(Patience& patience) {
-  const bool late = patience.has_run_out();
+Verdict Worker::kill_and_explain(TimeLimit& time_limit) {
+  const bool late = time_limit.has_expired();
   const Exit exit = close(Seconds(late ? 0 : 10));
   if (late)
     return Verdict::failed(Cause::timeout,
-                           fmt::format("the driver did not answer in {:.0f} s", patience.limit().count()));
+                           fmt::format("the driver did not answer in {:.0f} s", time_limit.limit().count()));
   if (exit.signal == SIGALRM) return Verdict::failed(Cause::timeout, "it hung");
   if (exit.signal == SIGKILL) return Verdict::unknown(Cause::host, "the worker was killed, perhaps for want of memory");
   return Verdict::failed(Cause::crash, "the worker " + exit.text(), {.signal = exit.signal});

@@ -42,15 +42,15 @@ class Worker {
   Health open(const DeviceInfo& device);
   // If the worker dies or hangs, returns a failed attempt with `spoiled` set.
   Attempt execute(const SharedModule& module, Execution execution);
-  // Gives the worker `patience` to exit by itself, and then kills it. A wrapper needs a normal exit to write its
+  // Gives the worker `time_limit` to exit by itself, and then kills it. A wrapper needs a normal exit to write its
   // report.
-  Exit close(Seconds patience);
+  Exit close(Seconds time_limit);
 
  private:
   // Returns the worker's output since the last request.
   std::string printed() const;
   // Ends a worker that did not answer, and returns a verdict that says why.
-  Verdict kill_and_explain(Patience& patience);
+  Verdict kill_and_explain(TimeLimit& time_limit);
 
   FileDescriptor output_;
   std::optional<Channel> channel_;

@@ -37,7 +37,7 @@ Inventory take_inventory(const CudaDriver*& driver) {
     return inventory;
   } catch (const DriverRefusal& refusal) {
     if (refusal.code == cuda_error::no_device) return {};
-    return {{}, refusal.what(), is_passing_refusal(refusal.code), installed_gpu_count()};
+    return {{}, refusal.what(), is_gpu_busy_error(refusal.code), installed_gpu_count()};
   } catch (const HostError& error) {
     return {{}, error.what()};
   } catch (const DeviceFault& fault) {
@@ -52,7 +52,7 @@ Health check_gpu(const CudaDriver& driver, const DeviceInfo& info, std::optional
   try {
     trial.complaint = run_health_kernel(gpu ? *gpu : gpu.emplace(driver, info));
   } catch (const DeviceFault& fault) {
-    trial = {.complaint = fault_text(fault), .is_busy = is_passing_refusal(fault.cuda_error())};
+    trial = {.complaint = fault_text(fault), .is_busy = is_gpu_busy_error(fault.cuda_error())};
   }
   Health health = hardware.get();
   trial.ecc_errors = health.ecc_errors;

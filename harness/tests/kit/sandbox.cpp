@@ -12,7 +12,7 @@
 namespace warpcheck::kit {
 namespace {
 
-constexpr Seconds patience{300};
+constexpr Seconds time_limit{300};
 
 // JSON is YAML, so this quotes any path.
 std::string quoted_path(const fs::path& path) { return nlohmann::json(path.string()).dump(); }
@@ -158,7 +158,8 @@ Rows Sandbox::sql(const std::string& query) const {
 }
 
 Outcome Sandbox::execute(const Words& words) const {
-  const Finished finished = run_command({words, path(), environment}, {patience, Capture::Errors::separate, 1U << 28U});
+  const Finished finished =
+      run_command({words, path(), environment}, {time_limit, Capture::Errors::separate, 1U << 28U});
   if (finished.timed_out) throw std::runtime_error(shell_command(words) + " did not end:\n" + finished.errors);
   return {finished.exit.signal != 0 ? 128 + finished.exit.signal : finished.exit.code, finished.output,
           finished.errors};

@@ -28,7 +28,7 @@ TEST(Dealer, BringsEachTestToEachCardOverTheNightsAndKeepsTheLoadsEven) {
       std::set<double> loads;
       for (const std::string& card : cards) {
         double load = 0;
-        for (const TestGroup& group : dealer.take(card, groups, 1e9)) {
+        for (const TestGroup& group : dealer.next_batch(card, groups, 1e9)) {
           dealt.insert(group.tests[0]);
           past.tests[group.tests[0]].last_run_on[card] = night;
           load += past.of(group.tests[0]).seconds;

@@ -44,13 +44,13 @@ TEST(MemoryBudget, NeverLendsMoreThanItHas) {
   MemoryBudget budget(100);
   std::atomic<int> lent = 0;
   const auto borrow = [&](std::size_t, unsigned) {
-    const MemoryBudget::Share share = budget.take(40);
+    const MemoryBudget::Share share = budget.reserve(40);
     EXPECT_LE(lent += 40, 100);
     std::this_thread::yield();
     lent -= 40;
   };
   parallel_for(200, borrow, 8);
-  EXPECT_TRUE(budget.take(1000));
+  EXPECT_TRUE(budget.reserve(1000));
 }
 
 TEST(WorkQueue, SharedWorkIsDoneOnceAndHoldsNoOtherThread) {

@@ -44,13 +44,13 @@ class CaseFaultSearch {
     std::vector<CaseFault> faults;
     std::map<std::pair<Status, FaultSite>, std::vector<const Evidence*>> kinds;
     for (const Evidence& sample : latest_) {
-      if (is_wrong(sample.status) && only_in.value_or(sample.run) == sample.run) {
+      if (is_steady_failure(sample.status) && only_in.value_or(sample.run) == sample.run) {
         kinds[{sample.status, site_of(sample)}].push_back(&sample);
       }
     }
     for (const auto& [kind, failing] : kinds) {
       const auto [status, site] = kind;
-      const BlameFacts facts = gather(site, failing);
+      const BlameFacts facts = facts_about(site, failing);
       for (FailureAccount& account : explain_failures(facts.failures, facts.passes)) {
         CaseFault fault{.known = status == Status::xfail, .failures = account.failures, .passes = facts.passes};
         for (const Evidence* sample : failing) {
@@ -95,7 +95,7 @@ class CaseFaultSearch {
     return setting.only(std::array{Factor::toolkit, Factor::arch, Factor::case_hash});
   }
 
-  BlameFacts gather(FaultSite site, const std::vector<const Evidence*>& failing) const {
+  BlameFacts facts_about(FaultSite site, const std::vector<const Evidence*>& failing) const {
     BlameFacts facts;
     const auto add_failure = [&](const LaneSample& sample) {
       const FactorSetting& setting = *facts.failures.insert(setting_at(site, sample)).first;
@@ -122,15 +122,16 @@ class CaseFaultSearch {
         fresh_from = std::min(*streak.first_bad, fresh_from.value_or(*streak.first_bad));
     }
     for (const LaneSample& sample : latest_) {
-      if (!is_wrong(sample.status) && speaks_for(site, sample) && sample.run >= fresh_from) add_pass(sample);
+      if (!is_steady_failure(sample.status) && speaks_for(site, sample) && sample.run >= fresh_from) add_pass(sample);
     }
     return facts;
   }
 
   std::vector<LaneSample> passes_at(FaultSite site) const {
     std::vector<LaneSample> passes;
-    std::ranges::copy_if(latest_, std::back_inserter(passes),
-                         [&](const Evidence& sample) { return !is_wrong(sample.status) && speaks_for(site, sample); });
+    std::ranges::copy_if(latest_, std::back_inserter(passes), [&](const Evidence& sample) {
+      return !is_steady_failure(sample.status) && speaks_for(site, sample);
+    });
     return passes;
   }
 

@@ -2,17 +2,36 @@
 
 #include <algorithm>
 
+#include "support/enum_names.hpp"
+
 namespace warpcheck {
 
 std::string_view name_of(LaneChangeKind kind) {
-  constexpr std::array names{"broke",  "mended", "status",    "removed", "added", "output",
-                             "slower", "faster", "resources", "toolkit", "driver"};
-  return names.at(static_cast<std::size_t>(kind));
+  using enum LaneChangeKind;
+  constexpr auto names = enum_names<LaneChangeKind>({{broke, "broke"},
+                                                     {mended, "mended"},
+                                                     {status, "status"},
+                                                     {removed, "removed"},
+                                                     {added, "added"},
+                                                     {output, "output"},
+                                                     {slower, "slower"},
+                                                     {faster, "faster"},
+                                                     {resources, "resources"},
+                                                     {toolkit, "toolkit"},
+                                                     {driver, "driver"}});
+  return names.of(kind);
 }
 
 std::string_view name_of(Setback setback) {
-  constexpr std::array names{"", "new", "relapse", "coverage", "slower", "resources", "drift"};
-  return names.at(static_cast<std::size_t>(setback));
+  using enum Setback;
+  constexpr auto names = enum_names<Setback>({{none, ""},
+                                              {new_failure, "new"},
+                                              {relapse, "relapse"},
+                                              {coverage, "coverage"},
+                                              {slower, "slower"},
+                                              {resources, "resources"},
+                                              {drift, "drift"}});
+  return names.of(setback);
 }
 
 LaneChange change_between(const LaneHistory& history, const LaneSample* before, const LaneSample* after,

@@ -120,16 +120,16 @@ class ChangeSearch {
       return add(pair, LaneChangeKind::removed, is_lost(*pair.before) ? Setback::coverage : Setback::none);
     const LaneSample& b = *pair.after;
     if (pair.before == nullptr)
-      return add(pair, LaneChangeKind::added, is_failure(b.status) ? Setback::new_failure : Setback::none);
+      return add(pair, LaneChangeKind::added, is_unexpected_failure(b.status) ? Setback::new_failure : Setback::none);
     const LaneSample& a = *pair.before;
     if (is_checked(a.status) && is_checked(b.status)) ++found_.checked_on_both;
     if (!found_.varied && a.environment != b.environment) note_upgrades(*a.environment, *b.environment);
 
     // A failure is new if it has another cause, or if the lane was only flaky and now fails outright.
-    const bool is_old = is_failure(b.status) && (a.status == Status::fail || a.status == b.status) &&
+    const bool is_old = is_unexpected_failure(b.status) && (a.status == Status::fail || a.status == b.status) &&
                         a.cause == b.cause && name_of_case(a) == name_of_case(b);
     if (is_old) found_.old_failures.insert({std::string(name_of_case(b)), *b.slot});
-    const bool is_new = is_failure(b.status) && !is_old;
+    const bool is_new = is_unexpected_failure(b.status) && !is_old;
     const bool is_unchecked = (a.lane != b.lane || !is_checked(b.status)) && is_lost(a);
     if (is_new || is_unchecked || a.status != b.status || a.cause != b.cause) {
       add(pair, kind_of_step(a.status, b.status),
@@ -150,8 +150,10 @@ class ChangeSearch {
   // Between two runs, `known` is an edit that breaks and mends nothing. Between two sides, it only labels a wrong
   // answer.
   LaneChangeKind kind_of_step(Status from, Status to) const {
-    const auto is_bad = [&](Status status) { return is_failure(status) || (found_.varied && status == Status::xfail); };
-    if (!is_bad(from) && is_bad(to) && (is_checked(from) || is_failure(to))) return LaneChangeKind::broke;
+    const auto is_bad = [&](Status status) {
+      return is_unexpected_failure(status) || (found_.varied && status == Status::xfail);
+    };
+    if (!is_bad(from) && is_bad(to) && (is_checked(from) || is_unexpected_failure(to))) return LaneChangeKind::broke;
     return is_bad(from) && (is_right(to) || to == Status::built) ? LaneChangeKind::mended : LaneChangeKind::status;
   }
 

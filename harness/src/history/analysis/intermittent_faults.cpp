@@ -34,9 +34,10 @@ bool comes_and_goes(const Results& results) {
   std::set<int> cards;
   std::set<int> failing_cards;
   for_each_stretch(results, std::mem_fn(&LaneSample::run), [&](Cards run) {
-    failures.push_back(std::ranges::count_if(run, is_failure, &LaneSample::status));
+    failures.push_back(std::ranges::count_if(run, is_unexpected_failure, &LaneSample::status));
     all_failed.push_back(run.size() > 1 && failures.back() == run.size());
-    for (const LaneSample& result : run) (is_failure(result.status) ? failing_cards : cards).insert(result.slot->card);
+    for (const LaneSample& result : run)
+      (is_unexpected_failure(result.status) ? failing_cards : cards).insert(result.slot->card);
   });
   failures.push_back(0);
   std::size_t spells = 0;
@@ -61,7 +62,9 @@ std::vector<Results> cases_that_come_and_go(const LaneHistory& history, const St
     return bounds.has_seen(Status::flaky) || (bounds.has_seen(Status::fail) && bounds.has_seen(is_right));
   };
   history.walk(history.lanes_where(has_failed), runs, SampleColumns::timed, [&](Cards cards) {
-    const auto has_gone = [&](const LaneSample& it) { return is_failure(it.status) && !is_standing(streaks, it); };
+    const auto has_gone = [&](const LaneSample& it) {
+      return is_unexpected_failure(it.status) && !is_standing(streaks, it);
+    };
     if (std::ranges::none_of(cards, has_gone)) return Walk::on;
     suspects.insert(history.lanes()[cards[0].lane].case_name);
     return Walk::stop;
@@ -73,13 +76,14 @@ std::vector<Results> cases_that_come_and_go(const LaneHistory& history, const St
     Results results;
     history.walk({lanes.begin(), lanes.end()}, runs, SampleColumns::all, [&](Cards cards) {
       std::ranges::copy_if(cards, std::back_inserter(results), [&](const LaneSample& result) {
-        return (is_right(result.status) || is_failure(result.status)) &&
+        return (is_right(result.status) || is_unexpected_failure(result.status)) &&
                history.text(result.cause) != name_of(Cause::build);
       });
       return Walk::on;
     });
     // A pass on the CPU says nothing about a failure on a GPU.
-    if (std::ranges::any_of(results, [](const LaneSample& it) { return is_failure(it.status) && is_on_a_gpu(it); }))
+    if (std::ranges::any_of(results,
+                            [](const LaneSample& it) { return is_unexpected_failure(it.status) && is_on_a_gpu(it); }))
       std::erase_if(results, std::not_fn(is_on_a_gpu));
     if (comes_and_goes(results)) cases.push_back(std::move(results));
   });
@@ -120,7 +124,9 @@ bool has_stopped(const Results& results, const Suspicion& suspicion) {
   std::size_t since = 0;
   for (std::size_t n = 0; n < results.size(); ++n) {
     if (suspicion.covers[n])
-      ++(is_failure(results[n].status) ? until_last.failed : until_last.failed > 0 ? until_last.passed : since);
+      ++(is_unexpected_failure(results[n].status) ? until_last.failed
+         : until_last.failed > 0                  ? until_last.passed
+                                                  : since);
   }
   return until_last.failed == 0 ||
          log_chance_of({until_last.failed, until_last.passed + since}) - log_chance_of(until_last) < least_log_chance;
@@ -137,10 +143,11 @@ CaseFault fault_of(const LaneHistory& history, const Results& results, const std
   std::map<std::pair<LaneIndex, int>, Streak> lanes;
   for (std::size_t n = 0; n < results.size(); ++n) {
     const LaneSample& result = results[n];
-    if (!is_failure(result.status)) fault.passes.insert(history.setting_of(result).only(std::array{Factor::device}));
+    if (!is_unexpected_failure(result.status))
+      fault.passes.insert(history.setting_of(result).only(std::array{Factor::device}));
     if (!suspicions[0].covers[n]) continue;
-    ++(is_failure(result.status) ? fault.tally.failed : fault.tally.passed);
-    if (!is_failure(result.status)) continue;
+    ++(is_unexpected_failure(result.status) ? fault.tally.failed : fault.tally.passed);
+    if (!is_unexpected_failure(result.status)) continue;
     fault.failures.insert(history.setting_of(result));
     Streak& streak = lanes.try_emplace({result.lane, result.slot->card}, Streak{result}).first->second;
     streak.verdict_run = streak.verdict_run.value_or(result.run);
@@ -176,10 +183,10 @@ std::vector<CaseFault> find_intermittent_faults(const LaneHistory& history, cons
     bool fails_elsewhere = false;
     for (const LaneSample& result : results) {
       cards.covers.push_back(cards.explanation.bad.contains(FactorSetting::of(Factor::device, result.slot->device)));
-      fails_elsewhere |= is_failure(result.status) && !cards.covers.back();
+      fails_elsewhere |= is_unexpected_failure(result.status) && !cards.covers.back();
     }
     if (!fails_elsewhere) suspicions = {cards};
-    const auto fails_then = [&](const LaneSample& it) { return is_failure(it.status) && it.run == only_in; };
+    const auto fails_then = [&](const LaneSample& it) { return is_unexpected_failure(it.status) && it.run == only_in; };
     if (only_in ? std::ranges::none_of(results, fails_then) : has_stopped(results, suspicions[0])) continue;
     if (CaseFault fault = fault_of(history, results, suspicions); !fault.lanes.empty())
       faults.push_back(std::move(fault));

@@ -44,7 +44,7 @@ class Scale {
       : history_(history), factor_(factor), values_(std::move(values)) {
     std::map<std::string_view, std::size_t> places;
     for (std::size_t n = 0; n < results.size(); ++n) {
-      const auto count = is_failure(results[n].status) ? &FailureTally::failed : &FailureTally::passed;
+      const auto count = is_unexpected_failure(results[n].status) ? &FailureTally::failed : &FailureTally::passed;
       ++(all_.*count);
       if (values_[n].empty()) continue;
       const auto [place, is_new] = places.try_emplace(values_[n], groups_.size());
@@ -137,7 +137,7 @@ std::vector<Suspicion> weigh_suspicions(const LaneHistory& history, std::span<co
       set(Factor::packages, name, value.empty() ? value = history.keep(name + ' ' + version) : value);
     }
   }
-  const std::size_t failed = std::ranges::count_if(results, is_failure, &LaneSample::status);
+  const std::size_t failed = std::ranges::count_if(results, is_unexpected_failure, &LaneSample::status);
   std::vector<Suspicion> suspicions{
       {.covers = std::vector(results.size(), true),
        .weight = std::log(chance_of_no_factor) + log_chance_of({failed, results.size() - failed})}};

@@ -59,9 +59,11 @@ class RegressionSearch {
     if (first.run == streak.first_bad) return;
     std::size_t seen = 0;
     history_.walk({streak.lane}, runs_, SampleColumns::all, [&](Cards cards) {
-      const auto has_cause = [&](const LaneSample& card) { return is_wrong(card.status) && card.cause == first.cause; };
+      const auto has_cause = [&](const LaneSample& card) {
+        return is_steady_failure(card.status) && card.cause == first.cause;
+      };
       const LaneSample older = history_.sample_at(streak, cards[0].run);
-      if (older.run >= first.run || !is_wrong(older.status)) return Walk::on;
+      if (older.run >= first.run || !is_steady_failure(older.status)) return Walk::on;
       if (std::ranges::any_of(cards, has_cause)) {
         first.run = older.run;
         return ++seen > longest_look_back ? Walk::stop : Walk::on;
@@ -93,7 +95,8 @@ class RegressionSearch {
       for (auto older = releases.begin(), newer = std::next(older); newer != releases.end(); older = newer++) {
         const LaneSample& good = older->second.second;
         const auto& [streak, bad] = newer->second;
-        if (!is_red(*streak) || !bad.slot->chosen || is_wrong(good.status) || good.case_hash != bad.case_hash) continue;
+        if (!is_red(*streak) || !bad.slot->chosen || is_steady_failure(good.status) || good.case_hash != bad.case_hash)
+          continue;
         LaneChange& change = found_.emplace_back(change_between(history_, &good, &bad, kind, Setback::new_failure));
         change.detail = fmt::format("passes with {}, not with {}", older->first, newer->first);
         change.last_good = change.before->run;

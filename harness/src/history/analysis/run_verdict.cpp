@@ -39,7 +39,8 @@ std::vector<LaneIndex> lanes_to_compare(const LaneHistory& history, RunIndex run
   const auto examine = [&](Cards cards) {
     const LaneBounds& bounds = history.lanes()[cards[0].lane].bounds;
     const auto may_be_worse = [&](const LaneSample& card) {
-      return is_failure(card.status) || ResourceUse{card.registers, card.spill_bytes}.exceeds(bounds.least_use());
+      return is_unexpected_failure(card.status) ||
+             ResourceUse{card.registers, card.spill_bytes}.exceeds(bounds.least_use());
     };
     if (bounds.outputs_vary() || std::ranges::any_of(cards, may_be_worse)) lanes.push_back(cards[0].lane);
     return Walk::stop;

@@ -33,7 +33,7 @@ void extend_streak(Streak& streak, const StoredLane& lane, const LaneSample& old
   if (!streak.last_checked && is_checked(older.status)) streak.last_checked = older.run;
 
   const bool good = is_good_in(lane, older.status);
-  if (good || is_wrong(older.status)) {
+  if (good || is_steady_failure(older.status)) {
     if (!streak.counts_runs_aside) streak.counts_runs_aside = is_aside && !good;
     if (is_aside) return extend_aside(streak, older, good);
     if (*streak.counts_runs_aside) streak.last_good.reset();
@@ -42,16 +42,16 @@ void extend_streak(Streak& streak, const StoredLane& lane, const LaneSample& old
       streak.verdict_run.reset();
     }
   }
-  if (!streak.verdict_run && (good || is_wrong(older.status))) {
+  if (!streak.verdict_run && (good || is_steady_failure(older.status))) {
     streak.verdict_run = older.run;
     streak.verdict = older.status;
   }
-  if (is_wrong(older.status)) {
+  if (is_steady_failure(older.status)) {
     streak.first_bad = older.run;
     streak.last_good.reset();
   }
   if (good && streak.first_bad && !streak.last_good) streak.last_good = older.run;
-  streak.is_whole = good || !(was_ever_good(lane) || (!streak.verdict_run && lane.bounds.has_seen(is_wrong)));
+  streak.is_whole = good || !(was_ever_good(lane) || (!streak.verdict_run && lane.bounds.has_seen(is_steady_failure)));
 }
 
 // Finds the first failure of lanes that never passed. Walking forward is cheaper than walking back through every
@@ -62,7 +62,7 @@ void date_lanes_that_never_passed(const LaneHistory& history, std::span<const Ru
   };
   history.walk(history.lanes_where(never_passed), std::vector(runs.rbegin(), runs.rend()), SampleColumns::brief,
                [&](Cards cards) {
-                 if (std::ranges::none_of(cards, is_wrong, &LaneSample::status)) return Walk::on;
+                 if (std::ranges::none_of(cards, is_steady_failure, &LaneSample::status)) return Walk::on;
                  for (Streak& streak : streaks[cards[0].lane]) streak.first_bad = cards[0].run;
                  return Walk::stop;
                });

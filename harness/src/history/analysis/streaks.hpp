@@ -22,8 +22,8 @@ struct Streak : LaneCard {
   std::optional<bool> counts_runs_aside;
   bool is_whole = false;  // no older result could change it
 
-  bool is_failing() const { return verdict_run && is_wrong(verdict); }
-  bool is_passing() const { return verdict_run && !is_wrong(verdict); }
+  bool is_failing() const { return verdict_run && is_steady_failure(verdict); }
+  bool is_passing() const { return verdict_run && !is_steady_failure(verdict); }
 };
 
 // For each of history.lanes(), the streaks of the cards that have not left. A lane has none once the lanes that it

@@ -9,13 +9,15 @@
 #include <cmath>
 
 #include "history/record/result_fields.hpp"
+#include "support/enum_names.hpp"
 #include "support/errors.hpp"
 #include "support/utf8.hpp"
 
 namespace warpcheck {
 namespace {
 
-constexpr auto run_state_names = std::to_array<std::string_view>({"running", "complete", "interrupted"});
+constexpr auto run_state_names = enum_names<RunState>(
+    {{RunState::running, "running"}, {RunState::complete, "complete"}, {RunState::interrupted, "interrupted"}});
 
 struct FieldWriter {
   rapidjson::Writer<rapidjson::StringBuffer>& json;
@@ -120,15 +122,15 @@ RunPart run_part_from(const Json& object) {
     reader_of(entry)("cc", cc);
     part.devices.back().cc = cc_from_text(cc);
   }
-  const auto state = std::ranges::find(run_state_names, object.at("state").get<std::string>());
-  if (state == run_state_names.end()) throw InputError("'state' must be running, complete or interrupted");
-  part.state = static_cast<RunState>(state - run_state_names.begin());
+  const auto state = run_state_names.find(object.at("state").get<std::string>());
+  if (!state) throw InputError("'state' must be running, complete or interrupted");
+  part.state = *state;
   return part;
 }
 
 }  // namespace
 
-std::string_view name_of(RunState state) { return run_state_names.at(static_cast<std::size_t>(state)); }
+std::string_view name_of(RunState state) { return run_state_names.of(state); }
 
 std::string record_line(const Result& result) {
   rapidjson::StringBuffer buffer(nullptr, 1024);

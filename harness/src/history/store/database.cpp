@@ -22,7 +22,7 @@ namespace {
 constexpr std::int64_t application_id = 0x57415250;  // "WARP"
 
 // The wait for a lock must outlast another process's large import or prune.
-constexpr std::chrono::milliseconds lock_patience = std::chrono::minutes(10);
+constexpr std::chrono::milliseconds lock_time_limit = std::chrono::minutes(10);
 
 std::vector<std::string_view> schema_migrations() {
   std::vector<std::string_view> scripts;
@@ -102,7 +102,7 @@ void HistoryDatabase::open(const fs::path& file, Access access) {
   const int code = sqlite3_open_v2((uri_of(file) + (archived ? "?immutable=1" : "")).c_str(), &opened, flags, nullptr);
   connection_.reset(opened);
   if (code != SQLITE_OK) throw HostError(fmt::format("{}: {}", file.string(), sqlite3_errstr(code)));
-  sqlite3_busy_timeout(opened, static_cast<int>(lock_patience.count()));
+  sqlite3_busy_timeout(opened, static_cast<int>(lock_time_limit.count()));
 }
 
 // Returns the schema version, or 0 for an empty file. Throws an InputError for a foreign database or a later schema.
@@ -124,7 +124,7 @@ std::int64_t HistoryDatabase::checked_version(const fs::path& file) const {
 
 void HistoryDatabase::set_up(std::string_view journal_mode) const {
   // Changing the journal mode ignores the busy timeout when several runs create the file at once, so this loop retries.
-  const auto deadline = deadline_after(lock_patience);
+  const auto deadline = deadline_after(lock_time_limit);
   const std::string sql = fmt::format("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = {}", journal_mode);
   while (sqlite3_exec(connection(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
     if (sqlite3_errcode(connection()) != SQLITE_BUSY || Clock::now() > deadline) throw_sqlite_error(connection());
@@ -160,7 +160,7 @@ void HistoryDatabase::in_transaction(const std::function<void()>& work) const {
   // after it has given up SQLite's own lock. This lock is on the log, the one file on which SQLite holds none.
   const std::string log = fmt::format("{}-wal", sqlite3_db_filename(connection(), "main"));
   const FileDescriptor turn(::open(log.c_str(), O_RDONLY | O_CLOEXEC));
-  for (const auto deadline = deadline_after(lock_patience);
+  for (const auto deadline = deadline_after(lock_time_limit);
        flock(turn.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; sqlite3_sleep(1)) {
     if (Clock::now() > deadline) throw HostError(log + " is locked by another process, which may have been suspended");
   }

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "support/enum_names.hpp"
+
 namespace warpcheck {
 
 // A property of a result that may explain a failure or a changed output. If explanations tie, the earlier factor wins.
@@ -14,9 +16,17 @@ inline constexpr std::array all_factors{Factor::toolkit,     Factor::driver,   F
                                         Factor::params,      Factor::packages, Factor::revision};
 
 constexpr std::string_view name_of(Factor factor) {
-  constexpr std::array names{"toolkit",   "driver", "arch",     "device_name", "device",
-                             "case_hash", "params", "packages", "revision"};
-  return names.at(static_cast<std::size_t>(factor));
+  using enum Factor;
+  constexpr auto names = enum_names<Factor>({{toolkit, "toolkit"},
+                                             {driver, "driver"},
+                                             {arch, "arch"},
+                                             {device_name, "device_name"},
+                                             {device, "device"},
+                                             {case_hash, "case_hash"},
+                                             {params, "params"},
+                                             {packages, "packages"},
+                                             {revision, "revision"}});
+  return names.of(factor);
 }
 
 // A value for each factor. The value is empty if the factor does not apply.

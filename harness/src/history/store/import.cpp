@@ -32,8 +32,8 @@ class RecordImport {
   ImportSummary run(RecordReader::Line line) {
     writer_.in_transaction([&] {
       for (; line != RecordReader::Line::end; line = reader_.next()) {
-        if (line == RecordReader::Line::result) take(reader_.result());
-        if (line == RecordReader::Line::part) take(reader_.part());
+        if (line == RecordReader::Line::result) import_line(reader_.result());
+        if (line == RecordReader::Line::part) import_line(reader_.part());
         if (line == RecordReader::Line::cut_off) take_cut_off(reader_.result());
       }
       writer_.flush();
@@ -69,7 +69,7 @@ class RecordImport {
                                                      heading_.run, field, stored, given));
   }
 
-  void take(const Result& result) {
+  void import_line(const Result& result) {
     enter(result);
     const auto stored = writer_.add(result);
     if (!stored) {
@@ -104,7 +104,7 @@ class RecordImport {
                                  shorten(field_text(stored, *field), 80), shorten(field_text(given, *field), 80)));
   }
 
-  void take(const RunPart& part) {
+  void import_line(const RunPart& part) {
     enter(part);
     auto& parts = runs_.at(part.run).parts;
     std::erase_if(parts, [&](const RunPart& earlier) { return is_same_share(earlier, part); });

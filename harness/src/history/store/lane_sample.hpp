@@ -86,7 +86,7 @@ inline const LaneSample& gravest(Cards cards) {
 // card is forgiven only what failed on all the others.
 inline int distance_from(const LaneCard& card, const LaneSample& other) {
   if (other.slot->card == card.slot->card) return 0;
-  return is_right(other.status) ? 1 : other.status == Status::flaky ? 2 : is_wrong(other.status) ? 3 : 4;
+  return is_right(other.status) ? 1 : other.status == Status::flaky ? 2 : is_steady_failure(other.status) ? 3 : 4;
 }
 
 // Follows cards from run to run, newest first, with one track each. Before a card came, the others of its model are its

@@ -28,7 +28,7 @@ std::vector<Result> Recorder::write(std::vector<Result> results) {
         if (stored) writer_.replace(result);
         provisional.erase(lane);
         if (result.is_provisional) provisional.insert(lane);
-      } else if (!result.is_provisional && is_own && is_failure(stored->status)) {
+      } else if (!result.is_provisional && is_own && is_unexpected_failure(stored->status)) {
         result = *stored;
       }
     }

@@ -16,7 +16,7 @@ bool SlurmNode::is_whole() const {
          std::ranges::none_of(results_, [](const auto& entry) { return entry.second.status == Status::error; });
 }
 
-bool SlurmNode::take(const Result& result) {
+bool SlurmNode::record(const Result& result) {
   if (result.device.empty()) return false;
   const auto [kept, is_new] = results_.try_emplace(LaneKey::of(result), result);
   // The history has the output, which may be large.
@@ -43,7 +43,7 @@ std::vector<Result> SlurmNode::read_on() {
     RecordReader reader(record(), new_lines());
     for (auto line = reader.next(); line != RecordReader::Line::end; line = reader.next()) {
       if (line == RecordReader::Line::part) part_ = reader.part();
-      if (line == RecordReader::Line::result && take(reader.result())) news.push_back(reader.result());
+      if (line == RecordReader::Line::result && record(reader.result())) news.push_back(reader.result());
     }
   } catch (const std::runtime_error& error) {
     damage_ = error.what();
@@ -56,7 +56,7 @@ std::vector<Result> SlurmNode::recall(const std::vector<RunPart>& parts, const s
     if (part.host == name_ && part.command == "run") part_ = part;
   }
   for (const Result& result : verdicts) {
-    if (result.host == name_) take(result);
+    if (result.host == name_) record(result);
   }
   std::vector<Result> unseen = read_on();
   std::erase_if(unseen, [](const Result& result) { return result.status == Status::error; });

@@ -44,7 +44,7 @@ class SlurmNode {
 
  private:
   std::string new_lines();
-  bool take(const Result& result);
+  bool record(const Result& result);
 
   std::string name_;
   std::string stem_;

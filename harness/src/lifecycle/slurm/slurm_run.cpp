@@ -186,10 +186,10 @@ void SlurmRun::follow() {
 
 std::optional<std::string> SlurmRun::ending(const NodeJob& job, const std::optional<SlurmJobs::Queue>& queue) const {
   if (!job.node->damage().empty()) return "its record cannot be read: " + job.node->damage();
-  const Seconds patience(workload_.config.slurm->pending_timeout);
+  const Seconds time_limit(workload_.config.slurm->pending_timeout);
   if (!queue) {
-    if (Clock::now() - last_answer_ < patience && !job.node->has_ended()) return std::nullopt;
-    return fmt::format("Slurm has not answered for {} s", patience.count());
+    if (Clock::now() - last_answer_ < time_limit && !job.node->has_ended()) return std::nullopt;
+    return fmt::format("Slurm has not answered for {} s", time_limit.count());
   }
   if (!queue->contains(job.id)) {
     const std::string log(trim(shorten(try_read_file(job.node->log()).value_or(""), 600)));
@@ -197,8 +197,8 @@ std::optional<std::string> SlurmRun::ending(const NodeJob& job, const std::optio
                        log.empty() ? "is empty" : "says:\n" + log);
   }
   const SlurmJobs::Queued& queued = queue->at(job.id);
-  if (!queued.pending || Clock::now() - submitted_ < patience) return std::nullopt;
-  return fmt::format("job {} was still pending after {} s ({})", job.id, patience.count(), queued.reason);
+  if (!queued.pending || Clock::now() - submitted_ < time_limit) return std::nullopt;
+  return fmt::format("job {} was still pending after {} s ({})", job.id, time_limit.count(), queued.reason);
 }
 
 void SlurmRun::pass_on(SlurmNode& node) {

@@ -8,14 +8,14 @@
 namespace warpcheck {
 
 // A time limit that leaves out the time in which the process was suspended, as a scheduler or Ctrl-Z may do.
-class Patience {
+class TimeLimit {
  public:
-  // A caller must ask has_run_out() at least this often, since a much longer gap is taken for a suspension.
+  // A caller must ask has_expired() at least this often, since a much longer gap is taken for a suspension.
   static constexpr Seconds interval{0.05};
 
-  explicit Patience(Seconds limit) : limit_(limit) {}
+  explicit TimeLimit(Seconds limit) : limit_(limit) {}
 
-  bool has_run_out() {
+  bool has_expired() {
     const Clock::time_point now = Clock::now();
     spent_ += std::min(Seconds(now - std::exchange(last_asked_, now)), 2 * interval);
     return spent_ >= limit_;

@@ -19,14 +19,14 @@ struct KernelFailure {
   std::size_t element = 0;
 };
 
-// All grounds together run no more compilers than this allows.
+// All runners together run no more compilers than this allows.
 struct CompilerSlots {
   std::size_t count = 1;
   std::counting_semaphore<> free{static_cast<std::ptrdiff_t>(count)};
 };
 
 // Compiles generated kernels with one toolkit for one target, and judges them on one GPU. Many threads may use it.
-struct ProvingGround {
+struct KernelRunner {
   const Toolkit* toolkit = nullptr;
   Target target;
   const DeviceInfo* gpu = nullptr;  // without one, kernels are only compiled

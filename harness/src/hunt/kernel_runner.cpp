@@ -1,4 +1,4 @@
-#include "hunt/proving_ground.hpp"
+#include "hunt/kernel_runner.hpp"
 
 #include <fmt/format.h>
 
@@ -76,24 +76,24 @@ struct Compiled {
   bool lacks_registers = false;  // if there is no module otherwise, the compiler has crashed or hung
 };
 
-Compiled compiled(std::span<const GeneratedKernel> kernels, const ProvingGround& ground) {
-  ground.slots->free.acquire();
-  const std::shared_ptr<void> release(nullptr, [&](void*) { ground.slots->free.release(); });
-  Compilation compilation("/", ground.build_timeout, ground.toolkit->missing_stages);
-  const bool is_cubin = makes_a_cubin(archs_of(ground.target, *ground.toolkit));
+Compiled compiled(std::span<const GeneratedKernel> kernels, const KernelRunner& runner) {
+  runner.slots->free.acquire();
+  const std::shared_ptr<void> release(nullptr, [&](void*) { runner.slots->free.release(); });
+  Compilation compilation("/", runner.build_timeout, runner.toolkit->missing_stages);
+  const bool is_cubin = makes_a_cubin(archs_of(runner.target, *runner.toolkit));
   std::vector<std::string> words =
-      nvcc_command(*ground.toolkit, ground.target,
+      nvcc_command(*runner.toolkit, runner.target,
                    {"-w", is_cubin ? "-cubin" : "-fatbin", compilation.write("kernels.cu", source_of(kernels)), "-o",
                     compilation.scratch("image")});
   if (!is_cubin) words.emplace_back("--no-compress");
-  if (!ground.ptxas_level.empty()) words.insert(words.end(), {"-Xptxas", ground.ptxas_level});
+  if (!runner.ptxas_level.empty()) words.insert(words.end(), {"-Xptxas", runner.ptxas_level});
   compilation.run(std::move(words));
   BuildOutput made = compilation.finish({"image"});
   if (made.compiler_crashed) return {};
   if (made.failure != Cause::none && is_about_registers(made.log)) return {{}, true};
   if (made.failure != Cause::none)
     throw HostError(
-        fmt::format("toolkit {} refuses the generated kernels:\n{}", ground.toolkit->name, shorten(made.log, 2000)));
+        fmt::format("toolkit {} refuses the generated kernels:\n{}", runner.toolkit->name, shorten(made.log, 2000)));
   // Each execution sets the variables that it reads, so one load serves them all.
   return {SharedModule{digest_of(made.files.at("image")), Module{{std::move(made.files.at("image"))}}, false}};
 }
@@ -108,14 +108,14 @@ Verdict execute(Station& station, const SharedModule& module, const Execution& e
 
 class FailureSearch {
  public:
-  FailureSearch(const ProvingGround& ground, std::optional<Cause> sought, bool* has_met_one)
-      : ground_(ground), sought_(sought), has_met_one_(has_met_one) {}
+  FailureSearch(const KernelRunner& runner, std::optional<Cause> sought, bool* has_met_one)
+      : runner_(runner), sought_(sought), has_met_one_(has_met_one) {}
 
   // A batch that does not compile is cut into pieces, which are compiled side by side.
   void search(std::span<const GeneratedKernel> kernels, std::size_t first, const Compiled& build) {
     bool lacks_registers = build.lacks_registers;
     if (build.module) {
-      const Verdict load = ground_.gpu == nullptr ? Verdict::pass() : run_each(kernels, first, *build.module);
+      const Verdict load = runner_.gpu == nullptr ? Verdict::pass() : run_each(kernels, first, *build.module);
       if (load.passed()) return;
       lacks_registers = is_about_registers(load.detail);
     }
@@ -124,12 +124,12 @@ class FailureSearch {
       if (!lacks_registers && sought_.value_or(Cause::build) == Cause::build) failures.push_back({first, Cause::build});
       return;
     }
-    const std::size_t count = std::clamp<std::size_t>(ground_.slots->count, 2, kernels.size());
+    const std::size_t count = std::clamp<std::size_t>(runner_.slots->count, 2, kernels.size());
     const auto start = [&](std::size_t piece) { return kernels.size() * piece / count; };
     const auto piece = [&](std::size_t n) { return kernels.subspan(start(n), start(n + 1) - start(n)); };
     std::vector<std::future<Compiled>> builds;
     for (std::size_t n = 0; n < count; ++n)
-      builds.push_back(std::async(std::launch::async, compiled, piece(n), std::cref(ground_)));
+      builds.push_back(std::async(std::launch::async, compiled, piece(n), std::cref(runner_)));
     for (std::size_t n = 0; n < count && !is_done(); ++n) search(piece(n), first + start(n), builds[n].get());
   }
 
@@ -150,7 +150,7 @@ class FailureSearch {
       execution.failure_dump = dump / std::to_string(n);
       execution.failure_dump_bytes = sought_ ? 0 : std::numeric_limits<std::uint64_t>::max();
     }
-    const Lease lease = ground_.lease();
+    const Lease lease = runner_.lease();
     Verdict load =
         execute(lease.station(), module,
                 {.mode = Execution::Mode::load, .kernels = {{.symbol = kernel_name(0)}}, .timeout = kernel_timeout});
@@ -163,22 +163,22 @@ class FailureSearch {
     return load;
   }
 
-  const ProvingGround& ground_;
+  const KernelRunner& runner_;
   std::optional<Cause> sought_;
   bool* has_met_one_;
 };
 
 }  // namespace
 
-Lease ProvingGround::lease() const {
+Lease KernelRunner::lease() const {
   // Each worker compiles its own PTX, and one can work while another's data travel.
   const std::size_t workers = (slots->count + 2) / 3;
   std::optional<Lease> spare = workers > 1 ? pool->acquire_spare(*gpu, workers) : std::nullopt;
   return spare ? std::move(*spare) : pool->acquire(*gpu, Needs::worker);
 }
 
-std::vector<KernelFailure> ProvingGround::failures_of(std::span<const GeneratedKernel> kernels,
-                                                      std::optional<Cause> sought, bool* has_met_one) const {
+std::vector<KernelFailure> KernelRunner::failures_of(std::span<const GeneratedKernel> kernels,
+                                                     std::optional<Cause> sought, bool* has_met_one) const {
   FailureSearch search(*this, sought, has_met_one);
   if (!kernels.empty()) search.search(kernels, 0, compiled(kernels, *this));
   return std::move(search.failures);
