@@ -44,7 +44,9 @@ function runRow(run, at) {
   const counts = GRAVEST_FIRST.filter((status) => countIn(run, status))
     .map((status) => html("span", {class: `count ${status}`}, `${number(countIn(run, status))} ${status}`));
   return html("tr", {}, html("td", {}, html("a", {href: `#run=${at}`}, run.name)), html("td", {}, run.started),
-    html("td", {}, run.revision), html("td", {}, ...counts), html("td", {}, run.seconds ? timeWords(run.seconds) : ""));
+    html("td", {}, run.commitUrl ? html("a", {href: run.commitUrl}, run.revision) : run.revision),
+    html("td", {}, ...counts), html("td", {}, run.seconds ? timeWords(run.seconds) : ""),
+    html("td", {}, run.jobUrl && html("a", {href: run.jobUrl}, "CI job")));
 }
 
 function fillList(id, count, rows) {

@@ -69,8 +69,12 @@ std::optional<DraftNumbers> DraftNumbers::of(const std::string& type) {
   static const RE2 vector(R"((u?)(char|short|int|long|longlong|float|double|__half|__nv_bfloat16)([1-4])\w*)");
   DraftNumbers numbers{type == "uint" ? "unsigned" : type == "uchar" ? "unsigned char" : type};
   if (std::string sign;
-      !element_type_named(type) && RE2::FullMatch(type, vector, &sign, &numbers.scalar, &numbers.lanes))
-    numbers.scalar = (sign.empty() ? "" : "unsigned ") + replace_all(numbers.scalar, "longlong", "long long");
+      !element_type_named(type) && RE2::FullMatch(type, vector, &sign, &numbers.scalar, &numbers.lanes)) {
+    // CUDA's char4 is signed even where the host's char is not.
+    const bool needs_signed = numbers.scalar == "char" && !std::is_signed_v<char>;
+    sign = !sign.empty() ? "unsigned " : needs_signed ? "signed " : "";
+    numbers.scalar = sign + replace_all(numbers.scalar, "longlong", "long long");
+  }
   return element_type_named(numbers.scalar) ? std::optional(numbers) : std::nullopt;
 }
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <set>
 
 #include "bundle/bundle_index.hpp"
+#include "spec/project.hpp"
 #include "support/errors.hpp"
 
 namespace warpcheck {
@@ -19,15 +19,11 @@ bool is_same_file(const fs::path& real, const fs::path& other) {
   return !other.empty() && (fs::equivalent(real, other, absent) || real == real_path(other));
 }
 
-bool starts_with(const fs::path& file, std::string_view text) {
-  std::string start(text.size(), '\0');
-  std::ifstream(file).read(start.data(), std::ssize(start));
-  return start == text;
-}
-
-bool is_spent_report(const fs::path& file) {
-  return fs::is_empty(file) || starts_with(file, "{\"run\":") || starts_with(file, "### warpcheck") ||
-         starts_with(file, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
+bool is_read_by(const std::vector<Case>& cases, const fs::path& file) {
+  std::set<fs::path> read;
+  for (const Case& instance : cases) read.insert(instance.own_files.begin(), instance.own_files.end());
+  std::error_code absent;
+  return std::ranges::any_of(read, [&](const fs::path& own) { return fs::equivalent(file, own, absent); });
 }
 
 // Returns what the file is, or nothing if it may be replaced.
@@ -41,22 +37,17 @@ std::string_view precious_kind(const fs::path& file, const Config& config, const
   if (is_same_file(file, config.file)) return "the config";
   if (file.extension() == ".yaml" || file.extension() == ".yml") return "the name of a case or a config";
   if (!fs::exists(file)) return {};
-  if (starts_with(file, "SQLite format 3")) return "a database";
+  if (file.extension() == ".db") return "a database";
   if (source_extensions.contains(file.extension())) return "a source file";
   for (fs::path part = file; part.has_relative_path(); part = part.parent_path()) {
     const bool is_bundled =
         part.filename() == "objects" || part.filename() == "files" || part.filename() == bundle_index_name;
     if (is_bundled && fs::exists(part.parent_path() / bundle_index_name)) return "part of a bundle";
   }
-  // A case that was not chosen this time may read any file beside it.
-  const auto holds_it = [&](const fs::path& folder) { return is_below(folder, file); };
-  if (std::ranges::any_of(config.cases, holds_it) && !is_spent_report(file)) return "a file among the cases";
-  std::set<fs::path> read;
-  for (const Case& instance : cases) read.insert(instance.own_files.begin(), instance.own_files.end());
-  std::error_code absent;
-  return std::ranges::any_of(read, [&](const fs::path& own) { return fs::equivalent(file, own, absent); })
-             ? "a file that a case reads"
-             : "";
+  // A case that was not chosen this time may read it too.
+  const bool is_among_cases = std::ranges::any_of(config.cases, [&](const fs::path& it) { return is_below(it, file); });
+  const bool is_read = is_read_by(cases, file) || (is_among_cases && is_read_by(load_cases(config, {}), file));
+  return is_read ? "a file that a case reads" : "";
 }
 
 }  // namespace

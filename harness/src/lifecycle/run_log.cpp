@@ -9,6 +9,7 @@
 
 #include "history/record/record.hpp"
 #include "lifecycle/outputs.hpp"
+#include "lifecycle/run_links.hpp"
 #include "report/gate_summary.hpp"
 #include "report/printable.hpp"
 #include "support/build_info.hpp"
@@ -94,6 +95,7 @@ RunPart new_run_part(const std::string& command, const Workload& workload, const
                .gaps = workload.gaps};
   for (const Toolkit& toolkit : workload.matrix.toolkits)
     part.toolkits.push_back({toolkit.name, toolkit.version, toolkit.host_compiler.version, toolkit.flags});
+  part.links = links_from_ci_variables(part.revision);
   part.devices = devices;
   part.chosen = options.chosen;
   part.scope = options.scope;

@@ -21,9 +21,9 @@ Verdict lack_of_resources(const KernelInfo& kernel, const std::string& why, Symp
 }
 
 std::optional<std::int64_t> shared_bytes_a_block(int cc) {
-  static const std::map<int, std::int64_t> kib{{70, 96},   {72, 96},   {75, 64},   {80, 163}, {86, 99},
-                                               {87, 163},  {88, 99},   {89, 99},   {90, 227}, {100, 227},
-                                               {101, 227}, {103, 227}, {110, 227}, {120, 99}, {121, 99}};
+  static const std::map<int, std::int64_t> kib{{70, 96},   {72, 96},   {75, 64},  {80, 163},  {86, 99},   {87, 163},
+                                               {88, 99},   {89, 99},   {90, 227}, {100, 227}, {101, 227}, {103, 227},
+                                               {107, 327}, {110, 227}, {120, 99}, {121, 99}};
   if (cc > 0 && cc < 70) return 48 * 1024;
   const auto found = kib.find(cc);
   return found == kib.end() ? std::nullopt : std::optional(found->second * 1024);

@@ -42,6 +42,12 @@ struct CommitPlace {
   std::set<std::string> branches;  // whose newest commit it is
 };
 
+// The web pages of a run, where its CI service has told them.
+struct RunLinks {
+  std::string job;
+  std::string commit;
+};
+
 // One host's share of a run. Hosts that use the same run id each add a part.
 struct RunPart {
   struct UsedToolkit {
@@ -55,6 +61,7 @@ struct RunPart {
   std::string label;
   std::string revision;
   CommitPlace commit;
+  RunLinks links;
   std::string host;
   std::string command;  // "run" or "build"
   std::string warpcheck_version;

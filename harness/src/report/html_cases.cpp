@@ -145,6 +145,8 @@ class CaseScripts {
       index["runs"].push_back({{"name", run.name},
                                {"started", run.started},
                                {"revision", short_commit(run.revision)},
+                               {"jobUrl", run.links.job},
+                               {"commitUrl", run.links.commit},
                                {"counts", runs_[n].counts.counts},
                                {"seconds", runs_[n].seconds}});
     }

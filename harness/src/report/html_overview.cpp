@@ -134,6 +134,8 @@ json run_banner(const RunVerdict& verdict) {
           {"started", run.started},
           {"label", run.label},
           {"revision", run.revision},
+          {"job_url", run.links.job},
+          {"commit_url", run.links.commit},
           {"kind", name_of(colour)},
           {"verdict", colour == Status::error  ? "incomplete"
                       : colour == Status::pass ? "passed"

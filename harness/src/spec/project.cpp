@@ -17,6 +17,7 @@
 #include "spec/wanted_names.hpp"
 #include "support/files.hpp"
 #include "support/parallel.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -143,6 +144,10 @@ class Loader {
               fmt::format("there is no folder {}, which the config's `cases` names", shown_path(folder)));
         std::ranges::move(find_case_files(config_, folder), std::back_inserter(*configured_));
       }
+      // Within a project the shipped cases stay out, since one of them could pass in place of a case that has gone.
+      if (config_.file.empty() &&
+          std::ranges::none_of(config_.cases, [](const fs::path& it) { return fs::exists(it); }))
+        configured_ = find_case_files(config_, own_executable().parent_path() / "../share/warpcheck/cases");
       std::ranges::stable_sort(*configured_, {}, &CaseFile::name);
     }
     return *configured_;

@@ -40,7 +40,9 @@ Cache::Lock::Lock(fs::path path) : path_(std::move(path)) {
 
 Cache::Lock::~Lock() { unlink(path_.c_str()); }
 
-Cache::Cache() : Cache(environment_variable("WARPCHECK_CACHE").value_or(home_folder() / ".cache/warpcheck")) {}
+Cache::Cache()
+    : Cache(environment_variable("WARPCHECK_CACHE")
+                .value_or(environment_variable("XDG_CACHE_HOME").value_or(home_folder() / ".cache") + "/warpcheck")) {}
 
 Cache::Cache(const fs::path& root) : root_(fs::absolute(root)) {}
 

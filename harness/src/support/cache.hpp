@@ -33,7 +33,7 @@ class Cache {
     std::uint64_t bytes_kept = 0;
   };
 
-  // Uses the folder $WARPCHECK_CACHE, or else ~/.cache/warpcheck.
+  // Uses the folder $WARPCHECK_CACHE, or else `warpcheck` in $XDG_CACHE_HOME or ~/.cache.
   Cache();
   explicit Cache(const fs::path& root);
 

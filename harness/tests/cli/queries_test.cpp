@@ -137,6 +137,15 @@ TEST_F(Queries, PruneDropsOnlyWhatItIsTold) {
   EXPECT_THAT(distinct(rows({"runs"}), "run"), ElementsAre("night-6", "night-7", "night-8"));
 }
 
+TEST(TheCache, LiesInTheUsersCacheFolder) {
+  Sandbox box;
+  box.environment["WARPCHECK_CACHE"] = std::nullopt;
+  box.environment["XDG_CACHE_HOME"] = box / "caches";
+  box.add_copy_case("copy");
+  EXPECT_EQ(box.warpcheck({"build", "--arch=sm_90"}).exit_code, 0);
+  EXPECT_FALSE(fs::is_empty(box / "caches/warpcheck"));
+}
+
 TEST(RealResults, BlameDatesTheMax3BugAndDriftFindsBothChangesOfErf) {
   const Sandbox box;
   box.warpcheck({"import", source_folder() / "harness/tests/fixtures/h200-ten-toolkits.jsonl"});

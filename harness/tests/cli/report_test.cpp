@@ -159,6 +159,33 @@ TEST(HtmlReportOfASuite, ShowsTheAssertionTheLogsWhatWasFixedAndTheTimes) {
   EXPECT_THAT(read_file(box / "site/warpcheck-cases/1.txt"), HasSubstr("heals in night 1"));
 }
 
+TEST(HtmlReportOfCiJobs, LinksEachRunToItsJobAndItsOwnCommit) {
+  if (!find_program("chromium")) GTEST_SKIP() << "there is no chromium";
+  Sandbox box;
+  box.use_fake_gpus("9.0");
+  box.add_copy_case("copy");
+  const auto run_in = [&](Words words) {
+    words.insert(words.begin(), "env");
+    words.insert(words.end(), {build_folder() / "warpcheck", "run", "--revision=abc123"});
+    EXPECT_EQ(box.execute(words).exit_code, 0);
+  };
+  run_in({"BUILD_URL=javascript:alert(1)"});
+  run_in({"BUILD_URL=http://jenkins.example/1"});
+  run_in({"CI_JOB_URL=https://lab.example/2", "CI_PROJECT_URL=https://lab.example/p", "CI_COMMIT_SHA=fff000"});
+  run_in({"CI_JOB_URL=https://lab.example/3", "CI_PROJECT_URL=https://lab.example/p", "CI_COMMIT_SHA=abc123"});
+  run_in(
+      {"GITHUB_RUN_ID=4\"><b>", "GITHUB_SERVER_URL=https://hub.example", "GITHUB_REPOSITORY=a/b", "GITHUB_SHA=abc123"});
+  ASSERT_EQ(box.warpcheck({"report", "-o", "site"}).exit_code, 0);
+  const json seen = seen_in_chromium(box, R"(<script>
+const links = [...document.querySelectorAll("a[href]:not([href^='#'])")].map((link) => link.getAttribute("href"));
+  document.body.textContent = `SEEN${encodeURIComponent(JSON.stringify(links))} END`;
+</script>)");
+  const std::string commit = "https://hub.example/a/b/commit/abc123";
+const std::string job = "https://hub.example/a/b/actions/runs/4\"><b>";
+EXPECT_EQ(seen, json({commit, job, commit, job, "https://lab.example/p/-/commit/abc123", "https://lab.example/3",
+                      "https://lab.example/2", "http://jenkins.example/1"}));
+}
+
 TEST(Headline, IsTheAssertionWhereTheFrameworkPrintsOne) {
   EXPECT_EQ(headline_of("out: 2 of 8 elements differ\nfirst: an error"), "out: 2 of 8 elements differ");
   EXPECT_EQ(headline_of("def test():\n>   assert a == 2\nE   assert 1 == 2\nE    + where"), "assert 1 == 2");

@@ -83,6 +83,9 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
 Sandbox::Sandbox()
     : environment{{"WARPCHECK_CACHE", (build_folder() / "test-cache").string()},
                   {"WARPCHECK_HOST", std::nullopt},
+                  {"GITHUB_RUN_ID", std::nullopt},
+                  {"CI_JOB_URL", std::nullopt},
+                  {"BUILD_URL", std::nullopt},
                   {"CUDA_VISIBLE_DEVICES", std::nullopt}} {
   make_folders(folder_ / "cases");
   make_folders(folder_ / "gpus");

@@ -4,6 +4,7 @@
 #include "support/compression.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
+#include "toolchain/executable.hpp"
 
 namespace warpcheck::kit {
 namespace {
@@ -27,8 +28,11 @@ class Package : public testing::Test {
   }
 
   void expect_to_work(const fs::path& prefix) {
-    EXPECT_THAT(must({prefix / "bin/warpcheck", "list", prefix / "share/warpcheck/cases", "--tag", "smoke"}),
-                HasSubstr("/"));
+    const TempFolder no_project;
+    EXPECT_THAT(must({"env", "-C", no_project.path(), prefix / "bin/warpcheck", "list", "toolkit-bugs"}),
+                HasSubstr("toolkit-bugs/magnitude-high-word"));
+    EXPECT_EQ(box.execute({"env", "-C", no_project.path(), prefix / "bin/warpcheck", "run"}).exit_code, 2);
+    EXPECT_EQ(box.execute({prefix / "bin/warpcheck", "list", "toolkit-bugs"}).exit_code, 2);
     EXPECT_FALSE(fs::is_empty(prefix / "share/warpcheck/results-schema"));
     for (const char* linked : {"cases/hardware", "results-schema/README.md"})
       EXPECT_TRUE(fs::exists(prefix / "share/doc/warpcheck" / linked)) << linked;
@@ -87,8 +91,7 @@ TEST_F(Package, TheProgramStartsOnTheGlibcOfRhel8) {
   if (sysroot().empty()) GTEST_SKIP() << "this build is for this machine alone";
   EXPECT_THAT(too_new_for_rhel_8(build_folder() / "package_tests"), testing::Contains("GLIBC_2.34"));
   EXPECT_THAT(too_new_for_rhel_8(build_folder() / "warpcheck"), testing::IsEmpty());
-  const std::string libraries =
-      (sysroot() / "lib64").string() + ":" + (sysroot().parent_path() / "conda/x86_64-conda-linux-gnu/lib").string();
+  const std::string libraries = (sysroot() / "lib64").string() + ":" + (sysroot() / "../lib").string();
   EXPECT_THAT(must({sysroot() / "lib64/ld-2.28.so", "--library-path", libraries, build_folder() / "warpcheck", "list",
                     source_folder() / "cases", "--tag", "smoke"}),
               HasSubstr("/"));
@@ -106,7 +109,7 @@ launch: {kernel: k, block: 1, args: [y]})");
   int host_files = 0;
   for (const auto& entry : fs::directory_iterator(box / "bundle/objects")) {
     box.write("object", decompressed(read_file(entry.path()), 1 << 28).value_or(""));
-    if (!contains(must({"file", "object"}), "x86-64")) continue;
+    if (!is_host_binary(box / "object")) continue;
     ++host_files;
     EXPECT_THAT(too_new_for_rhel_8("object"), testing::IsEmpty());
   }

@@ -78,7 +78,7 @@ TEST_F(OwnCode, AToolkitOnTheSystemsIncludePathChangesNothing) {
   write("cases/both.cu", "#include <cuComplex.h>\n" + read_file(path() / "cases/both.cu"));
   environment["CPLUS_INCLUDE_PATH"] = fs::exists(toolkit_folder() / "include/cuComplex.h")
                                           ? toolkit_folder() / "include"
-                                          : toolkit_folder() / "targets/x86_64-linux/include";
+                                          : fs::directory_iterator(toolkit_folder() / "targets")->path() / "include";
   add_axpy("own", R"-({run: "axpy_cpu(x, y, z)"})-");
   const Outcome outcome = run({"--device", "cpu"});
   EXPECT_EQ(outcome.verdicts({"device"}).at("cpu"), "pass") << outcome;

@@ -49,6 +49,8 @@ void for_each_key(auto& part, const auto& visit) {
   visit("revision", part.revision);
   visit("commit_time", part.commit.time);
   visit("branches", part.commit.branches);
+  visit("job_url", part.links.job);
+  visit("commit_url", part.links.commit);
   visit("host", part.host);
   visit("command", part.command);
   visit("warpcheck_version", part.warpcheck_version);

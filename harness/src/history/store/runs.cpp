@@ -24,12 +24,15 @@ struct ColumnReader {
   void operator()(std::optional<double>& number) const { number = row.maybe_real(column); }
 };
 
+bool is_web_address(std::string_view text) { return text.starts_with("https://") || text.starts_with("http://"); }
+
 std::vector<StoredRun> read_runs(const HistoryDatabase& database, SqlStatement& rows) {
   std::vector<StoredRun> runs;
   auto tallies = database.prepare("SELECT status, count FROM tallies WHERE run = ?");
   auto parts = database.prepare(
       "SELECT min(json_extract(record, '$.command') IS 'build') OVER (), json_extract(record, '$.commit_time'), value, "
-      "json_type(record, '$.scope.tests') IS NOT NULL "
+      "json_type(record, '$.scope.tests') IS NOT NULL, json_extract(record, '$.job_url'), "
+      "json_extract(record, '$.commit_url') "
       "FROM run_parts LEFT JOIN json_each(record, '$.branches') WHERE run = ?");
   while (rows.next()) {
     StoredRun& run =
@@ -43,6 +46,8 @@ std::vector<StoredRun> read_runs(const HistoryDatabase& database, SqlStatement& 
       run.has_chosen_tests |= parts.integer(3) != 0;
       run.commit.time = std::max(run.commit.time, parts.real(1));
       if (parts.type(2) != SQLITE_NULL) run.commit.branches.insert(parts.text(2));
+      if (is_web_address(parts.view(4))) run.links.job = parts.text(4);
+      if (is_web_address(parts.view(5))) run.links.commit = parts.text(5);
     }
     for (tallies.with(run.id); tallies.next();) run.counts.counts.at(tallies.integer(0)) = tallies.integer(1);
   }

@@ -37,6 +37,7 @@ struct StoredRun {
   bool has_chosen_tests = false;
   CommitPlace commit;
   bool is_aside = false;  // see mark_runs_aside()
+  RunLinks links;         // only http and https, since a record may come from anywhere
 };
 
 // Returns the runs, oldest first. Runs that started in the same second are in the order in which they were stored.
