@@ -177,13 +177,13 @@ TEST(HtmlReportOfCiJobs, LinksEachRunToItsJobAndItsOwnCommit) {
       {"GITHUB_RUN_ID=4\"><b>", "GITHUB_SERVER_URL=https://hub.example", "GITHUB_REPOSITORY=a/b", "GITHUB_SHA=abc123"});
   ASSERT_EQ(box.warpcheck({"report", "-o", "site"}).exit_code, 0);
   const json seen = seen_in_chromium(box, R"(<script>
-const links = [...document.querySelectorAll("a[href]:not([href^='#'])")].map((link) => link.getAttribute("href"));
-  document.body.textContent = `SEEN${encodeURIComponent(JSON.stringify(links))} END`;
+const links = [...document.links].map((link) => link.getAttribute("href")).filter((href) => href[0] !== "#");
+document.body.textContent = `SEEN${encodeURIComponent(JSON.stringify(links))}END`;
 </script>)");
   const std::string commit = "https://hub.example/a/b/commit/abc123";
-const std::string job = "https://hub.example/a/b/actions/runs/4\"><b>";
-EXPECT_EQ(seen, json({commit, job, commit, job, "https://lab.example/p/-/commit/abc123", "https://lab.example/3",
-                      "https://lab.example/2", "http://jenkins.example/1"}));
+  const std::string job = "https://hub.example/a/b/actions/runs/4\"><b>";
+  EXPECT_EQ(seen, json({commit, job, commit, job, "https://lab.example/p/-/commit/abc123", "https://lab.example/3",
+                        "https://lab.example/2", "http://jenkins.example/1"}));
 }
 
 TEST(Headline, IsTheAssertionWhereTheFrameworkPrintsOne) {
