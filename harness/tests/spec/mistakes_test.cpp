@@ -75,7 +75,7 @@ TEST_F(CaseMistake, InData) {
   expect_mistake(with_buffer("x: {type: int, count: §1.5}"), "whole number");
   expect_mistake(with_buffer("x: {type: int, count: §0}"), "not between");
   expect_mistake(with_buffer("x: {type: §float4, count: 1}"), "a vector is");
-  expect_mistake(with_buffer("x: {type: char, values: [1, §200]}"), "outside the range");
+  expect_mistake(with_buffer("x: {type: signed char, values: [1, §200]}"), "outside the range");
   expect_mistake(with_buffer("x: {type: float, values: [§1/0]}"), "divides by zero");
   expect_mistake(with_buffer("x: {type: int, count: 3, values: §[1, 2]}"), "has 3 elements, but this gives 2");
   expect_mistake(with_buffer("x: {type: int, count: [1, 2], values: §[[1], [2]]}"), "has the shape [1, 2]");
