@@ -53,7 +53,7 @@ class Confirmation {
   }
 
   // Runs the instance of the finding's case in a fresh process. Without a GPU, only builds it.
-  Result result_on_the_ground(std::size_t instance) const {
+  Result fresh_result(std::size_t instance) const {
     // Building comes first, so that the GPU's other users need not wait for the compiler.
     GpuPool no_devices;
     Result result = run_instance(finding_.yaml, instance, {{*runner_.toolkit}}, no_devices);
@@ -69,11 +69,11 @@ class Confirmation {
     std::string doubt;
     for (const char* control : {"-Xptxas, -O0", "-G"}) {
       finding_.yaml = case_text(control, Spelling::as_generated);
-      const Status status = result_on_the_ground(1).status;
+      const Status status = fresh_result(1).status;
       doubt = status == Status::pass || status == Status::built ? "" : "it also fails without optimisation";
       if (doubt.empty()) break;
     }
-    const Result result = result_on_the_ground(0);
+    const Result result = fresh_result(0);
     finding_.detail = result.detail;
     return is_unexpected_failure(result.status) ? doubt
                                                 : fmt::format("in a fresh process it is `{}`", name_of(result.status));

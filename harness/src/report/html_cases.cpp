@@ -39,7 +39,7 @@ bool ends_with_a_fix(std::string_view marks) {
 }
 
 // Appends the value with four digits, as in 1234e-3. A report holds millions of times, and printing them as doubles
-// would add_to_timeline longer than all the rest.
+// would take longer than all the rest.
 void append_time(std::string& script, double value) {
   int exponent = 0;
   for (; value < 1000 && exponent > -15; --exponent) value *= 10;

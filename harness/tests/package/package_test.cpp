@@ -28,6 +28,8 @@ class Package : public testing::Test {
   }
 
   void expect_to_work(const fs::path& prefix) {
+    EXPECT_THAT(must({prefix / "bin/warpcheck", "list", prefix / "share/warpcheck/cases", "--tag", "smoke"}),
+                HasSubstr("/"));
     const TempFolder no_project;
     EXPECT_THAT(must({"env", "-C", no_project.path(), prefix / "bin/warpcheck", "list", "toolkit-bugs"}),
                 HasSubstr("toolkit-bugs/magnitude-high-word"));
