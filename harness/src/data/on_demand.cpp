@@ -4,12 +4,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <list>
 #include <mutex>
@@ -39,15 +36,13 @@ WARPCHECK_ARCHIVED(ValuesRequest, library, function, cuda_arch, first, last)
 class ValueServer {
  public:
   explicit ValueServer(const ValueSource& source) : source_(source), window_(memfd_create("values", MFD_CLOEXEC)) {
-    std::array<int, 2> ends{};
     if (!window_ || ftruncate(window_.get(), window_bytes) != 0) throw_errno("cannot make a file in memory");
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
-    channel_.emplace(FileDescriptor(ends[0]));
-    const FileDescriptor theirs(ends[1]);
+    SocketPair sockets = make_socket_pair();
+    channel_.emplace(std::move(sockets.ours));
     const FileDescriptor nowhere = open_file("/dev/null", O_WRONLY);
     child_.emplace(Command{{own_executable(), "values"}}, std::map<int, int>{{STDOUT_FILENO, nowhere.get()},
                                                                              {STDERR_FILENO, nowhere.get()},
-                                                                             {server_socket, theirs.get()},
+                                                                             {server_socket, sockets.theirs.get()},
                                                                              {server_window, window_.get()}});
   }
 
@@ -101,8 +96,7 @@ void compute_on_demand(const ValueSource& source, ElementType type, std::uint64_
 }
 
 void serve_values() {
-  const rlimit no_core_dumps{};
-  setrlimit(RLIMIT_CORE, &no_core_dumps);
+  forbid_core_dumps();
   Channel channel{FileDescriptor(server_socket)};
   void* window = mmap(nullptr, window_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, server_window, 0);
   if (window == MAP_FAILED) throw_errno("cannot map a file in memory");

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <csignal>
@@ -129,8 +128,7 @@ std::uint64_t memory_needed(const Evaluation& evaluation) {
 }  // namespace
 
 void evaluate_here(const fs::path& request) {
-  const rlimit no_core_dumps{};
-  setrlimit(RLIMIT_CORE, &no_core_dumps);
+  forbid_core_dumps();
   auto evaluation = unarchived<Evaluation>(read_file(request));
   void* library = dlopen(evaluation.library.c_str(), RTLD_NOW);
   if (library == nullptr) throw HostError(dlerror());

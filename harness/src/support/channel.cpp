@@ -6,9 +6,16 @@
 #include <cerrno>
 #include <cstring>
 
+#include "support/errors.hpp"
 #include "support/interrupt.hpp"
 
 namespace warpcheck {
+
+SocketPair make_socket_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
+  return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
+}
 
 void Channel::send(std::string_view message) {
   const std::uint64_t size = message.size();

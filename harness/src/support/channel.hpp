@@ -10,6 +10,13 @@
 
 namespace warpcheck {
 
+struct SocketPair {
+  FileDescriptor ours;
+  FileDescriptor theirs;
+};
+
+SocketPair make_socket_pair();
+
 // Carries whole messages over a stream socket. The two ends must take turns to send.
 class Channel {
  public:

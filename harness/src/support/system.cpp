@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -60,6 +61,11 @@ unsigned core_count() {
                               cores_of_quota("/sys/fs/cgroup", try_read_file("/proc/self/cgroup").value_or("")));
   }();
   return count;
+}
+
+void forbid_core_dumps() {
+  const rlimit none{};
+  setrlimit(RLIMIT_CORE, &none);
 }
 
 std::string random_hex(int digits) {

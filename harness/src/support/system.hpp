@@ -25,6 +25,8 @@ std::string host_name();
 unsigned core_count();
 // Returns the cores that a container's quota amounts to, given the text of /proc/self/cgroup.
 unsigned cores_of_quota(const std::filesystem::path& cgroups, std::string_view memberships);
+// For a process that runs users' code, whose crashes are results.
+void forbid_core_dumps();
 std::string random_hex(int digits);
 // Returns the current time in the form "2026-03-01T02:00:00Z".
 std::string utc_now();

@@ -3,11 +3,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <set>
 #include <utility>
@@ -61,10 +59,8 @@ Environment cuda_environment(const DeviceInfo& gpu, const std::optional<std::str
 
 Worker::Worker(const DeviceInfo& device, const std::vector<std::string>& wrapper, const Environment& environment)
     : output_(bounded_output()) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot make a socket");
-  channel_.emplace(FileDescriptor(ends[0]));
-  const FileDescriptor theirs(ends[1]);
+  SocketPair sockets = make_socket_pair();
+  channel_.emplace(std::move(sockets.ours));
 
   Command command{wrapper, {}, environment};
   // A context with one connection starts 80 ms sooner. glibc poisons no block that it takes from a thread's cache.
@@ -72,9 +68,9 @@ Worker::Worker(const DeviceInfo& device, const std::vector<std::string>& wrapper
                                             : Environment{{"CUDA_DEVICE_MAX_CONNECTIONS", "1"}});
   if (!device.is_cpu()) command.environment.merge(cuda_environment(device));
   command.words.insert(command.words.end(), {own_executable(), "worker", device.is_cpu() ? "cpu" : "gpu"});
-  child_.emplace(command,
-                 std::map<int, int>{
-                     {STDOUT_FILENO, output_.get()}, {STDERR_FILENO, output_.get()}, {worker_socket, theirs.get()}});
+  child_.emplace(command, std::map<int, int>{{STDOUT_FILENO, output_.get()},
+                                             {STDERR_FILENO, output_.get()},
+                                             {worker_socket, sockets.theirs.get()}});
 }
 
 const Inventory& Worker::await_inventory() {

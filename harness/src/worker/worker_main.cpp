@@ -1,7 +1,6 @@
 #include "worker/worker_main.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -94,8 +93,7 @@ void serve_parent(DeviceKind kind) {
 }  // namespace
 
 void serve_as_worker(DeviceKind kind) {
-  const rlimit no_core_dumps{};
-  setrlimit(RLIMIT_CORE, &no_core_dumps);
+  forbid_core_dumps();
   serve_parent(kind);
   std::exit(0);
 }
