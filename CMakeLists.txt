@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(warpcheck VERSION 1.1.0 LANGUAGES C CXX
+project(warpcheck VERSION 2.0.0 LANGUAGES C CXX
         DESCRIPTION "Finds out which CUDA toolkit, driver or GPU broke a kernel")
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "support/errors.hpp"
+#include "support/processor.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -94,8 +95,10 @@ void validate_index(const BundleIndex& index) {
 
 std::string index_json(const BundleIndex& index) {
   nlohmann::json json = index;
-  json.update(
-      {{"warpcheck_bundle", bundle_format}, {"commit_time", index.commit.time}, {"branches", index.commit.branches}});
+  json.update({{"warpcheck_bundle", bundle_format},
+               {"processor", host_processor.name},
+               {"commit_time", index.commit.time},
+               {"branches", index.commit.branches}});
   return json.dump();
 }
 
@@ -105,6 +108,10 @@ BundleIndex parse_bundle_index(std::string_view text) {
     const int format = json.at("warpcheck_bundle");
     if (format > bundle_format)
       throw InputError(fmt::format("it has format {}, which needs a later warpcheck", format));
+    // The releases that did not name the processor ran only on x86-64.
+    if (const std::string processor = json.value("processor", "x86_64"); processor != host_processor.name)
+      throw InputError(
+          fmt::format("it is for {} hosts; for this one, build it on {}", shorten(processor, 20), host_processor.name));
     auto index = json.get<BundleIndex>();
     index.commit = {json.value("commit_time", 0.0), json.value("branches", std::set<std::string>())};
     validate_index(index);

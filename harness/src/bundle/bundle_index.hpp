@@ -56,7 +56,8 @@ inline std::string cpu_role(const MacroFlags& macros) { return "cpu" + join(macr
 inline fs::path object_path(const fs::path& bundle, const Digest& digest) { return bundle / "objects" / digest.hex(); }
 
 std::string index_json(const BundleIndex& index);
-// Throws an InputError if the text is not a valid index, has a later format, or names a path outside the bundle.
+// Throws an InputError if the text is not a valid index, has a later format, is for another processor, or names a path
+// outside the bundle.
 BundleIndex parse_bundle_index(std::string_view json);
 
 }  // namespace warpcheck

@@ -73,8 +73,8 @@ std::vector<TestGroup> groups_of(const std::vector<CmakeTest>& tests) {
 }
 
 unsigned processes_that_keep_the_driver_busy(const CasePast& past) {
-  constexpr unsigned first_guess = 8;
-  constexpr double fewest = 6;
+  // Tests that queue for the driver seem the longer for it, so a guess that is too wide would confirm itself.
+  constexpr double fewest = 5;
   constexpr double seconds_a_context = 0.21;
   double all_seconds = 0;
   double gpu_seconds = 0;
@@ -85,7 +85,7 @@ unsigned processes_that_keep_the_driver_busy(const CasePast& past) {
     gpu_seconds += test.seconds;
     ++gpu_tests;
   }
-  if (all_seconds == 0) return first_guess;
+  if (all_seconds == 0) return static_cast<unsigned>(fewest);
   if (gpu_seconds < all_seconds / 2) return std::numeric_limits<unsigned>::max();
   return static_cast<unsigned>(std::clamp(std::round(all_seconds / gpu_tests / seconds_a_context), fewest, 1e6));
 }

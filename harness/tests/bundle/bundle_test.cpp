@@ -1,5 +1,6 @@
 #include "kit/sandbox.hpp"
 #include "support/compression.hpp"
+#include "support/processor.hpp"
 #include "support/text.hpp"
 
 namespace warpcheck {
@@ -100,6 +101,16 @@ TEST_F(Bundle, AForeignIndexIsRefused) {
     EXPECT_EQ(outcome.exit_code, 2);
     EXPECT_THAT(outcome.errors, testing::HasSubstr("is refused"));
   }
+}
+
+TEST_F(Bundle, IsRefusedOnAnotherProcessor) {
+  const fs::path index = node / "bundle/index.json.zst";
+  const std::string json = decompressed(read_file(index), 1 << 20).value();
+  write_file(index, compressed(replace_all(json, std::string(R"("processor":")") + host_processor.name,
+                                           R"("processor":"ppc64le)")));
+  const kit::Outcome outcome = run();
+  EXPECT_EQ(outcome.exit_code, 2);
+  EXPECT_THAT(outcome.errors, testing::HasSubstr("it is for ppc64le hosts"));
 }
 
 TEST_F(Bundle, IsNotBuiltForNativeOrOverOtherFiles) {
