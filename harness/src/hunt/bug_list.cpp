@@ -19,15 +19,23 @@ bool shows_beyond(const Evidence& failure, const Evidence& bug) {
   });
 }
 
-// The level at which a bug sets in varies with its surroundings, so levels count only where no other toolkit can tell.
+// The level at which a bug sets in varies with its surroundings, so levels count only where no toolkit is right.
 bool are_alike(const Evidence& a, const Evidence& b) {
-  const auto is_in_both = [&](const auto& entry) { return !is_level(entry.first) && b.contains(entry.first); };
-  const bool toolkits_tell = std::ranges::count_if(a, is_in_both) > 1;
-  if (!toolkits_tell && !(a.contains("-O1") && b.contains("-O1"))) return false;
-  return std::ranges::all_of(a, [&](const auto& entry) {
-    const auto& [setting, shows] = entry;
-    return (toolkits_tell && is_level(setting)) || !b.contains(setting) || b.at(setting) == shows;
-  });
+  std::size_t compared = 0;
+  bool is_a_toolkit_right = false;
+  bool do_levels_differ = false;
+  for (const auto& [setting, shows] : a) {
+    if (!b.contains(setting)) continue;
+    ++compared;
+    if (is_level(setting)) {
+      do_levels_differ |= b.at(setting) != shows;
+    } else {
+      if (b.at(setting) != shows) return false;
+      is_a_toolkit_right |= !shows;
+    }
+  }
+  // Any two agree on the toolkit that is being hunted in.
+  return compared > 1 && (is_a_toolkit_right || !do_levels_differ);
 }
 
 // A compiler that is wrong about one operation shows it through many of its neighbours, each with a shape of its own.
@@ -124,6 +132,15 @@ Bug* BugList::count(const Shape& shape, const Evidence& evidence) {
 fs::path BugList::add(Bug& bug, Finding finding) {
   const std::lock_guard lock(mutex_);
   if (bug.is_confirmed()) return {};
+  // The bug that explains this one may have been confirmed in the meantime.
+  const auto is_fit = [&](const Bug& other) {
+    return other.is_confirmed() && !shows_beyond(bug.evidence, other.evidence);
+  };
+  if (Bug* earlier = explaining(bug.shape, is_fit)) {
+    earlier->failures += bug.failures;
+    bug = {bug.shape, bug.evidence};
+    return {};
+  }
   bug.finding = std::move(finding);
   if (!bug.is_confirmed()) return {};
   const auto lead = std::ranges::find_if(

@@ -75,6 +75,22 @@ TEST(BugList, FailuresAreOneBugIfTheyShareAnUnusualOperationAndTheirEvidence) {
   EXPECT_EQ(lead_of({"build", "multiply-24"}, fixed_since), "build_multiply-24");
   EXPECT_EQ(lead_of({"extreme", "negate"}, fixed_since), "extreme_negate");
   EXPECT_EQ(lead_of({"negate", "select"}, fixed_since), "negate_select");
+  EXPECT_EQ(lead_of({"tensor", "wgmma"}, unfixed), "tensor_wgmma");
+  EXPECT_EQ(lead_of({"mma", "tensor", "wgmma"}, unfixed), "tensor_wgmma");
+  EXPECT_EQ(lead_of({"rounds", "tensor", "wgmma"}, {{"-O1", false}, {"13.0", true}, {"13.5", true}}),
+            "rounds_tensor_wgmma");
+}
+
+TEST(BugList, AFailureThatIsConfirmedBesideItsBugGetsNoFile) {
+  const TempFolder folder;
+  BugList bugs({}, {}, {}, folder.path());
+  Bug& plain = *bugs.count({"packed-choice"}, fixed_since);
+  Bug& wrapped = *bugs.count({"logic", "packed-choice"}, fixed_since);
+  bugs.add(plain, {.shape = "packed-choice"});
+  bugs.add(wrapped, {.shape = "logic+packed-choice"});
+  ASSERT_EQ(bugs.met().size(), 1);
+  EXPECT_EQ(bugs.met()[0].failures, 2);
+  EXPECT_FALSE(fs::exists(folder / "variants"));
 }
 
 TEST(BugList, AFamiliarBugDoesNotTakeAFailureThatOutlivesItsFix) {
