@@ -1,5 +1,5 @@
 description: Two sums of a product that nothing reads are overwritten after the wait, and then hold their new values.
-tags: [toolkit-bugs, "shape:arithmetic+tensor+wgmma"]
+tags: [toolkit-bugs, "shape:arithmetic+tensor+wgmma", "shape:mma+tensor+wgmma"]
 archs: [sm_90a]
 params:
   ptxas: [O3, O0]

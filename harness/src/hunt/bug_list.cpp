@@ -106,6 +106,10 @@ Bug* BugList::explaining(const Shape& shape, const std::function<bool(const Bug&
   return best;
 }
 
+Bug* BugList::confirmed_bug_for(const Shape& shape, const Evidence& evidence) {
+  return explaining(shape, [&](const Bug& bug) { return bug.is_confirmed() && !shows_beyond(evidence, bug.evidence); });
+}
+
 bool BugList::count_if_familiar(const Shape& shape, const std::function<bool(const std::string&)>& shows_with) {
   std::unique_lock lock(mutex_);
   Bug* bug = explaining(shape, [](const Bug& other) { return other.shrunk >= 3; });
@@ -120,9 +124,11 @@ bool BugList::count_if_familiar(const Shape& shape, const std::function<bool(con
 
 Bug* BugList::count(const Shape& shape, const Evidence& evidence) {
   const std::lock_guard lock(mutex_);
-  Bug* bug = explaining(shape, [&](const Bug& other) {
-    return (other.is_confirmed() || other.shape == shape) && !shows_beyond(evidence, other.evidence);
-  });
+  Bug* bug = confirmed_bug_for(shape, evidence);
+  const auto is_pending = [&](const Bug& other) {
+    return other.shape == shape && !shows_beyond(evidence, other.evidence);
+  };
+  if (bug == nullptr) bug = explaining(shape, is_pending);
   if (bug == nullptr) bug = &bugs_.emplace_back(Bug{shape, evidence});
   ++bug->failures;
   ++bug->shrunk;
@@ -133,10 +139,7 @@ fs::path BugList::add(Bug& bug, Finding finding) {
   const std::lock_guard lock(mutex_);
   if (bug.is_confirmed()) return {};
   // The bug that explains this one may have been confirmed in the meantime.
-  const auto is_fit = [&](const Bug& other) {
-    return other.is_confirmed() && !shows_beyond(bug.evidence, other.evidence);
-  };
-  if (Bug* earlier = explaining(bug.shape, is_fit)) {
+  if (Bug* earlier = confirmed_bug_for(bug.shape, bug.evidence)) {
     earlier->failures += bug.failures;
     bug = {bug.shape, bug.evidence};
     return {};

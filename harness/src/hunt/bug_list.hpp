@@ -44,6 +44,7 @@ class BugList {
 
  private:
   Bug* explaining(const std::set<std::string>& shape, const std::function<bool(const Bug&)>& is_fit);
+  Bug* confirmed_bug_for(const std::set<std::string>& shape, const Evidence& evidence);
 
   fs::path folder_;
   mutable std::mutex mutex_;

@@ -88,8 +88,9 @@ TEST(BugList, AFailureThatIsConfirmedBesideItsBugGetsNoFile) {
   Bug& wrapped = *bugs.count({"logic", "packed-choice"}, fixed_since);
   bugs.add(plain, {.shape = "packed-choice"});
   bugs.add(wrapped, {.shape = "logic+packed-choice"});
+  EXPECT_EQ(bugs.count({"logic", "packed-choice"}, fixed_since), nullptr);
   ASSERT_EQ(bugs.met().size(), 1);
-  EXPECT_EQ(bugs.met()[0].failures, 2);
+  EXPECT_EQ(bugs.met()[0].failures, 3);
   EXPECT_FALSE(fs::exists(folder / "variants"));
 }
 
