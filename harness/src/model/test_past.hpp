@@ -6,6 +6,9 @@
 
 namespace warpcheck {
 
+// A test's share of the GPU's memory is recorded as this multiple of what was measured.
+inline constexpr double gpu_share_margin = 1.1;
+
 // What the history last saw of a test on one model of GPU. It decides where and when the test runs, never its verdict.
 struct TestPast {
   double seconds = 0;  // 0 if unknown

@@ -200,7 +200,7 @@ class SuiteJob {
   // A share shrinks slowly, since the gauge can only guess whose memory it sees while several tests run.
   double share_for_next_time(const std::string& test, const Attempts& attempts) const {
     const double before = order_.past.of(test).gpu_share;
-    double share = std::max(1.1 * attempts.gpu_share(), 0.9 * before);
+    double share = std::max(gpu_share_margin * attempts.gpu_share(), 0.9 * before);
     if (const auto shortage = attempts.crowded_out())
       share = shortage == Shortage::gpu_memory ? std::max(share, 2 * std::max(before, 1.0 / order_.width)) : 1;
     return std::round(1000 * std::min(share, 1.0)) / 1000;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
+#include <ranges>
 
 #include "gpus/gpu_pool.hpp"
 #include "run/job.hpp"
@@ -24,7 +26,7 @@ class Attempts {
   bool may_have_met_a_leak() const;
   // Returns what the first attempt ran out of beside other tests, if anything. Then only the second counts.
   std::optional<Shortage> crowded_out() const { return crowded_out_; }
-  double gpu_share() const { return attempts_.back().gpu_share; }
+  double gpu_share() const { return std::ranges::max(attempts_ | std::views::transform(&Attempt::gpu_share)); }
   // Returns whether a sick device could be the cause, which only a health check can tell.
   bool suspects_the_device() const;
   // Ends the attempts, and returns the result. That is error/device_lost if the device then fails its health check.

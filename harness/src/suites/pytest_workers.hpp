@@ -13,7 +13,10 @@ struct PytestWorkers {
   std::vector<PytestPiece> longest;  // which start first
 };
 
-// A worker keeps the memory of its earlier tests, so the tests that need more wait for a start with fewer workers.
+// A worker keeps the memory of its earlier tests, so the tests that need more wait for a start with fewer workers,
+// unless they are brief. There must be a test, and the crowd must be wider than 1.
+PytestWorkers workers_for(const std::vector<std::string>& tests, const Crowd& crowd);
+
 // `listed` is empty before the first start.
 PytestWorkers workers_for(const Session& session, const std::set<std::string>& listed);
 

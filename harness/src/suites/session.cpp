@@ -67,6 +67,8 @@ void Session::note_crowd(const std::vector<std::string>& prerequisites, const Ru
     attempt.gpu_share = running->gpu_share;
   }
   if (attempt.neighbours.empty() && workers > 1) attempt.neighbours = {"the framework's other workers"};
+  // Whatever the gauge has seen, the test needs more than a worker's part.
+  if (workers > 1 && attempt.shortage == Shortage::gpu_memory) attempt.gpu_share = 1 / static_cast<double>(workers - 1);
   for (const std::string& name : prerequisites) {
     const auto earlier = tests.find(name);
     if (earlier == tests.end() || earlier->second.attempt.shortage == Shortage::none) continue;
