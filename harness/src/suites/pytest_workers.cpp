@@ -108,7 +108,7 @@ PytestWorkers workers_for(const Tests& tests, const Crowd& crowd) {
   const double least = seconds_of(heavy.others, past) / workers.count / 10;
   std::erase_if(workers.longest, [&](const PytestPiece& piece) { return piece.first <= least; });
   if (heavy.get_own_start || heavy.tests.empty()) return workers;
-  // In one worker they cannot meet.
+  // The heaviest go to one worker, where they cannot meet. Only its first batch is sure to stay together.
   heavy.tests.resize(std::min(heavy.tests.size(), first_batch(tests, workers.count)));
   workers.longest.emplace(workers.longest.begin(), seconds_of(heavy.tests, past), heavy.tests);
   return workers;
