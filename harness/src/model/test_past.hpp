@@ -9,10 +9,11 @@ namespace warpcheck {
 // A test's share of the GPU's memory is recorded as this multiple of what was measured.
 inline constexpr double gpu_share_margin = 1.1;
 
-// What the history last saw of a test on one model of GPU. It decides where and when the test runs, never its verdict.
+// What the history last saw of a test on one model of GPU. It decides where, when and beside what the test runs.
 struct TestPast {
   double seconds = 0;  // 0 if unknown
   double gpu_share = 0;
+  std::string detail;
   std::map<std::string, std::int64_t> last_run_on;  // by card; a later run has a higher number
 };
 

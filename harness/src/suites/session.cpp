@@ -169,8 +169,13 @@ void Session::end(TestEnd end) {
   }
 
   Attempt attempt = Attempt::of(verdict);
-  attempt.shortage =
-      shortage_in(verdict, end.log, verdict.passed() ? "" : end.own_words.value_or(verdict.detail + end.output));
+  // A test that passes after the very refusals that it has had alone provokes them itself.
+  const bool is_as_before = verdict.passed() && !verdict.detail.empty() && crowd.past != nullptr &&
+                            crowd.past->of(test).detail == verdict.detail;
+  if (!is_as_before) {
+    attempt.shortage =
+        shortage_in(verdict, end.log, verdict.passed() ? "" : end.own_words.value_or(verdict.detail + end.output));
+  }
   note_crowd(end.prerequisites, running ? &running.mapped() : nullptr, attempt);
   if (end.duration_ms > 0) attempt.duration_ms = end.duration_ms;
   attempt.time_ms = end.time_ms;

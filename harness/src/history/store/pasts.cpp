@@ -4,10 +4,11 @@ namespace warpcheck {
 
 Pasts read_pasts(const HistoryDatabase& database, const std::vector<std::string>& instances) {
   auto rows = database.prepare(
-      "SELECT e.device_name, cases.test, e.device, r.run, r.duration_ms, r.gpu_share FROM cases "
+      "SELECT e.device_name, cases.test, e.device, r.run, r.duration_ms, r.gpu_share, detail.text FROM cases "
       "CROSS JOIN lanes ON lanes.case_id = cases.id "
       "CROSS JOIN result_rows AS r ON r.run = lanes.highest_run AND r.lane = lanes.id "
       "JOIN environments AS e ON e.id = r.environment "
+      "LEFT JOIN texts AS detail ON detail.id = r.detail "
       "WHERE cases.name = ?1 OR (cases.name >= ?1 || '::' AND cases.name < ?1 || ':;') ORDER BY r.run");
   Pasts pasts;
   for (const std::string& instance : instances) {
@@ -16,6 +17,7 @@ Pasts read_pasts(const HistoryDatabase& database, const std::vector<std::string>
       test.last_run_on[rows.text(2)] = rows.integer(3);
       if (const auto milliseconds = rows.maybe_real(4)) test.seconds = *milliseconds / 1000;
       test.gpu_share = rows.maybe_real(5).value_or(test.gpu_share);
+      test.detail = rows.text(6);
     }
   }
   return pasts;

@@ -117,6 +117,23 @@ def test_hog():
   EXPECT_THAT(starts(), UnorderedElementsAre("test_a 0", "test_b 0", "test_hog 0"));
 }
 
+TEST_F(SideBySide, ATestThatPassesAfterARefusalRunsAgainUnlessItHasTheSameRefusalsAlone) {
+  write_pytest(R"(def refuse(times):
+    with open(os.environ["CUDA_LOG_FILE"], "a") as log:
+        log.write(times * "[12:00:00.000][1][CUDA][E] Returning 2 (CUDA_ERROR_OUT_OF_MEMORY) from cuMemAlloc_v2\n")
+is_crowded = "PYTEST_XDIST_WORKER" in os.environ
+def test_provokes(): refuse(1)
+def test_falls_back(): refuse(is_crowded)
+def test_falls_back_further(): refuse(1 + is_crowded)
+)",
+               "parallel: 4");
+  EXPECT_EQ(run().exit_code, 0);
+  EXPECT_EQ(starts().size(), 6U);
+  EXPECT_EQ(run().exit_code, 0);
+  EXPECT_THAT(starts(), UnorderedElementsAre("test_provokes 2", "test_falls_back 2", "test_falls_back 0",
+                                             "test_falls_back_further 2", "test_falls_back_further 0"));
+}
+
 TEST_F(SideBySide, PytestStartsItsLongTestsFirstAndKeepsAClassTogether) {
   write_pytest(R"(@pytest.mark.parametrize('n', range(22))
 def test_short(n): pass
