@@ -46,9 +46,13 @@ class Ctest final : public Framework {
 
   void run(Session& session) override {
     if (folder_.empty()) return junit_adapter()->run(session);
-    const LaunchOrders orders = orders_for(session);
-    const fs::path root = session.stage / "ctest";
     const Crowd crowd = crowd_for(session);
+    LaunchOrders orders = orders_for(session);
+    // A crowd is narrowed if the driver limits it. Only a suite of several rounds gains from their being out of step.
+    const std::size_t count = session.chosen ? session.chosen->size() : tests_.size();
+    if (crowd.width < session.crowd.width && !crowd.past->tests.empty() && count / 2 > crowd.width)
+      orders.staggered = crowd.width;
+    const fs::path root = session.stage / "ctest";
     write_ctest_root(root, folder_, test_file(session, crowd, orders), CustomCommands::run);
     std::vector<std::string> args{"--verbose"};
     if (session.chosen) args.insert(args.end(), {"-L", fmt::format("^{}$", chosen_label)});

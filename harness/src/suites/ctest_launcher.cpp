@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstring>
 #include <ranges>
+#include <thread>
 
 #include "suites/ctest_resources.hpp"
 #include "support/archive.hpp"
@@ -15,7 +16,8 @@
 
 namespace warpcheck {
 
-WARPCHECK_ARCHIVED(LaunchOrders, folder, gpus, libraries, programs, search_path, sanitizer, sanitizer_tool, unsanitized)
+WARPCHECK_ARCHIVED(LaunchOrders, folder, gpus, libraries, programs, search_path, sanitizer, sanitizer_tool, unsanitized,
+                   staggered)
 
 namespace {
 
@@ -45,6 +47,17 @@ std::string program_named(const std::string& name, const std::string& search_pat
   return "./" + name;
 }
 
+// Alike tests that start together stay in step, and then the driver is either swamped or idle.
+void wait_for_turn(const LaunchOrders& orders) {
+  const FileDescriptor starts = open_file(fs::path(orders.folder) / "starts", O_RDWR | O_CREAT | O_APPEND);
+  Clock::time_point first = Clock::now();
+  write_all(starts.get(), {reinterpret_cast<const char*>(&first), sizeof first}, "the list of starts");
+  const std::size_t earlier = lseek(starts.get(), 0, SEEK_CUR) / sizeof first - 1;
+  // Turns count from the first start, so that a test that has waited for a lock need not wait again.
+  if (earlier < orders.staggered && pread(starts.get(), &first, sizeof first, 0) == sizeof first)
+    std::this_thread::sleep_until(first + earlier * Seconds(seconds_a_context));
+}
+
 }  // namespace
 
 fs::path LaunchOrders::write() const {
@@ -69,6 +82,7 @@ int launch_test(std::span<char*> arguments) {
   put_first("LD_LIBRARY_PATH", orders.libraries);
   put_first("PATH", orders.programs);
 
+  if (orders.staggered > 0) wait_for_turn(orders);
   std::vector<std::string> first;
   const std::string program = program_named(arguments[2], orders.search_path);
   if (!orders.sanitizer.empty() && !orders.unsanitized.contains(test))

@@ -19,6 +19,7 @@ struct LaunchOrders {
   std::string sanitizer;    // with the next, empty for a plain run
   std::string sanitizer_tool;
   std::set<std::string> unsanitized;
+  unsigned staggered = 0;  // so many of the first tests start one by one
 
   fs::path write() const;
 

@@ -74,8 +74,7 @@ std::vector<TestGroup> groups_of(const std::vector<CmakeTest>& tests) {
 
 unsigned processes_that_keep_the_driver_busy(const CasePast& past) {
   // Tests that queue for the driver seem the longer for it, so a guess that is too wide would confirm itself.
-  constexpr double fewest = 5;
-  constexpr double seconds_a_context = 0.21;
+  constexpr double fewest = 4;
   double all_seconds = 0;
   double gpu_seconds = 0;
   double gpu_tests = 0;
@@ -87,7 +86,7 @@ unsigned processes_that_keep_the_driver_busy(const CasePast& past) {
   }
   if (all_seconds == 0) return static_cast<unsigned>(fewest);
   if (gpu_seconds < all_seconds / 2) return std::numeric_limits<unsigned>::max();
-  return static_cast<unsigned>(std::clamp(std::round(all_seconds / gpu_tests / seconds_a_context), fewest, 1e6));
+  return static_cast<unsigned>(std::clamp(std::floor(all_seconds / gpu_tests / seconds_a_context), fewest, 1e6));
 }
 
 std::string resource_spec_for(const std::vector<CmakeTest>& tests, std::size_t gpus, bool has_own_spec) {

@@ -14,8 +14,9 @@ unsigned width_for(double seconds, double gpu_share) {
 }
 
 TEST(CtestCrowd, IsNarrowOnlyForShortTestsThatUseTheGpu) {
-  EXPECT_EQ(processes_that_keep_the_driver_busy({}), 5);
-  EXPECT_EQ(width_for(0.4, 0.004), 5);
+  EXPECT_EQ(processes_that_keep_the_driver_busy({}), 4);
+  EXPECT_EQ(width_for(0.4, 0.004), 4);
+  EXPECT_EQ(width_for(1, 0.004), 4);
   EXPECT_EQ(width_for(1.7, 0.004), 8);
   EXPECT_GT(width_for(30, 0.004), 100);
   EXPECT_GT(width_for(0.4, 0), 100);

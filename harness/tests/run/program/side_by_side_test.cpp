@@ -1,5 +1,7 @@
 // Tests that share a GPU, and GPUs that work at the same time.
 #include "run/program/crowds.hpp"
+#include "suites/ctest_launcher.hpp"
+#include "suites/ctest_resources.hpp"
 
 namespace warpcheck::kit {
 namespace {
@@ -39,6 +41,15 @@ TEST_F(SideBySide, ACaseThatSaysNothingIsSerialAndTheLongestStartFirstOtherwise)
   write_tests("t(a true PROCESSORS 2)\nt(b true PROCESSORS 2)\nt(z true PROCESSORS 2)");
   run({"--parallel", "2"});
   EXPECT_THAT(starts().at(0), StartsWith("z"));
+}
+
+TEST_F(SideBySide, StaggeredTestsStartNoSoonerThanTheirTurns) {
+  const fs::path orders = LaunchOrders{.folder = elsewhere_.path(), .search_path = "/bin", .staggered = 4}.write();
+  const Clock::time_point began = Clock::now();
+  for (int turn = 0; turn < 4; ++turn) {
+    EXPECT_EQ(warpcheck({"launch", orders, "a", "true"}).exit_code, 0);
+    EXPECT_GE(Seconds(Clock::now() - began).count(), turn * seconds_a_context);
+  }
 }
 
 TEST_F(SideBySide, WhatRunsShortRunsAgainAloneAndGetsMoreRoomNextTime) {
