@@ -1,5 +1,5 @@
 description: One product before a loop and two in it add up to three.
-tags: [toolkit-bugs, "shape:rounds+tensor+wgmma"]
+tags: [toolkit-bugs, "shape:rounds+tensor+wgmma", "right:-O1"]
 archs: [sm_90a]
 params:
   ptxas: [O3, O0]
