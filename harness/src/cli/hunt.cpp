@@ -25,7 +25,7 @@ std::string tally_of(const HuntOutcome& outcome, Clock::time_point start) {
                      std::ranges::count_if(outcome.bugs, [](const Bug& bug) { return !bug.known_as.empty(); }));
 }
 
-void print_bug(const QueryPrinter& out, const Bug& bug) {
+void print_bug(const QueryPrinter& out, const Bug& bug, const std::vector<Bug>& all) {
   const std::string shape = join({bug.shape.begin(), bug.shape.end()}, "+");
   const std::string detail = !bug.finding ? "" : bug.finding->doubt.empty() ? bug.finding->detail : bug.finding->doubt;
   const std::string source = bug.finding ? source_of(bug.finding->kernel) : "";
@@ -45,9 +45,15 @@ void print_bug(const QueryPrinter& out, const Bug& bug) {
                           {"source", text_or_null(source)},
                           {"detail", text_or_null(detail)}});
   }
+  if (std::ranges::any_of(all, [&](const Bug& lead) { return lead.leads(bug); })) return;
   out.print(fmt::format("{:<12} {}  ({}{})\n", kind, printable_line(name.empty() ? shape : name),
                         counted(bug.failures, "failure"),
                         bug.variant_of.empty() ? "" : "; like " + printable_line(shown_path(bug.variant_of))));
+  for (const Bug& variant : all) {
+    if (!bug.leads(variant)) continue;
+    out.print(fmt::format("  Also in {}  ({})\n", printable_line(shown_path(variant.file)),
+                          counted(variant.failures, "failure")));
+  }
   if (bug.finding && bug.variant_of.empty())
     out.print(indent(printable(source + detail + "\n" + text_of(bug.evidence)), "  ") + "\n\n");
 }
@@ -79,7 +85,7 @@ ExitCode run_hunt(HuntRequest request, const CommonOptions& common) {
   std::ranges::stable_sort(outcome.bugs, {}, [](const Bug& bug) {
     return std::tuple(bug.is_new(), bug.variant_of.empty() && bug.known_as.empty(), bug.variant_of);
   });
-  for (const Bug& bug : outcome.bugs) print_bug(out, bug);
+  for (const Bug& bug : outcome.bugs) print_bug(out, bug, outcome.bugs);
   out.remark(tally_of(outcome, start));
   if (outcome.unexamined > 0)
     fmt::print(stderr, "The hunt ended before it had examined {}.\n", counted(outcome.unexamined, "more failure"));

@@ -22,6 +22,9 @@ struct Bug {
 
   bool is_new() const { return !file.empty() && variant_of.empty(); }
   bool is_confirmed() const { return !known_as.empty() || (finding && finding->doubt.empty()); }
+  bool leads(const Bug& other) const {
+    return !other.variant_of.empty() && other.variant_of == (is_new() ? file.string() : known_as);
+  }
 };
 
 // Groups failures by their causes. No bug takes a failure that shows with a setting with which that bug does not. The

@@ -64,6 +64,7 @@ TEST(BugList, FailuresAreOneBugIfTheyShareAnUnusualOperationAndTheirEvidence) {
     const Bug bug = bugs.met().back();
     EXPECT_TRUE(fs::exists(bug.file));
     EXPECT_EQ(bug.file.parent_path(), bug.is_new() ? folder.path() : folder / "variants");
+    EXPECT_EQ(std::ranges::count_if(bugs.met(), [&](const Bug& other) { return other.leads(bug); }), !bug.is_new());
     return (bug.is_new() ? bug.file : fs::path(bug.variant_of)).stem();
   };
   EXPECT_EQ(lead_of({"divide", "multiply-24"}, fixed_since), "divide_multiply-24");
