@@ -6,6 +6,8 @@ add_library(test_options INTERFACE)
 target_include_directories(test_options INTERFACE .)
 # In a unity build GCC takes each file for a header, where a fixture in an anonymous namespace would be a mistake.
 target_compile_options(test_options INTERFACE -O0 $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# A test that reads past what a run gave it must stop there, and not pass or fail by what lies in memory.
+target_compile_options(test_options INTERFACE -UNDEBUG -D_GLIBCXX_ASSERTIONS)
 target_compile_definitions(test_options INTERFACE WARPCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_options INTERFACE GTest::gmock GTest::gtest_main ${rapidcheck_ARCHIVE})
 

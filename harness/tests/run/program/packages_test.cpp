@@ -32,10 +32,10 @@ class LoadedPackages : public CmakeProjects {
     add_case("t", fmt::format("program: {{command: /usr/bin/python3 -m pytest {}, reports: junit}}", flags));
   }
 
-  // Returns those of the latest run's only suite and toolkit.
+  // Returns those of the latest run's only suite and toolkit. A run that has just begun has none.
   Versions packages() const {
     const auto stored = warpcheck({"export"}).rows().back().at("packages");
-    return stored.is_null() ? Versions() : stored.front().front().get<Versions>();
+    return stored.empty() ? Versions() : stored.front().front().get<Versions>();
   }
 
   const fs::path site_ = elsewhere_ / "site";
