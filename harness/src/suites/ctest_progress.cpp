@@ -114,10 +114,13 @@ class CtestProgress final : public Progress {
                 // A command's own flags may have ctest run a test again.
                 .is_last_word = facts.namesakes == 1 && session_.lane.program().cmake,
                 .prerequisites = facts.prerequisites};
+    const fs::path log = orders_.driver_log(test.name);
+    // On a busy host, a short limit can end a test before its launcher has made the log.
+    const bool never_began = contains(said, "***Not Run") || (end.verdict.cause == Cause::timeout && !fs::exists(log));
     if (const auto refusal = try_read_file(orders_.refusal(test.name))) {
       end.verdict = Verdict::failed(Cause::build, *refusal);
-    } else if (!contains(said, "***Not Run")) {
-      end.log.read_file(orders_.driver_log(test.name), facts.log_offset);
+    } else if (!never_began) {
+      end.log.read_file(log, facts.log_offset);
     }
     if (session_.sanitizer != nullptr) {
       end.sanitized = orders_.unsanitized.contains(test.name) ? SanitizerReport{SanitizerReport::Kind::idle}

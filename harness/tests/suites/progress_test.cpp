@@ -1,6 +1,7 @@
 #include "suites/progress.hpp"
 
 #include "suites/lane.hpp"
+#include "support/errors.hpp"
 
 namespace warpcheck::kit {
 namespace {
@@ -46,6 +47,13 @@ Failed test dependencies: killed
 )",
       {{"Passed ***Failed.", "pass"}, {"retried", "pass"}, {"killed", "error/host"}, {"follows", "skip/requires"}});
   EXPECT_EQ(attempts_.at("retried").retries, 1);
+}
+
+TEST_F(Readers, ACtestTestMayLackALogOnlyIfItsTimeRanOut) {
+  const LaunchOrders orders{.folder = folder_.path()};
+  const auto reader = [&](Session& session) { return ctest_progress(session, orders, {{"a"}}); };
+  expect_verdicts(reader, "    Start 1: a\n1/1 Test #1: a ....***Timeout   0.21 sec\n", {{"a", "fail/timeout"}});
+  EXPECT_THROW(expect_verdicts(reader, "    Start 1: a\n1/1 Test #1: a ....   Passed    0.01 sec\n", {}), HostError);
 }
 
 TEST_F(Readers, GoogleTest) {
