@@ -30,4 +30,5 @@ target_link_libraries(history_tests PRIVATE warpcheck_history_analysis)
 target_link_libraries(package_tests PRIVATE warpcheck_toolchain)
 target_link_libraries(run_tests PRIVATE third_party::pugixml)
 target_link_libraries(project_tests PRIVATE third_party::yaml-cpp)
-target_compile_definitions(package_tests PRIVATE $<$<BOOL:${WARPCHECK_SYSROOT}>:WARPCHECK_SYSROOT="${WARPCHECK_SYSROOT}">)
+target_compile_definitions(package_tests PRIVATE $<$<CONFIG:Release>:WARPCHECK_RELEASE>
+                           $<$<BOOL:${WARPCHECK_SYSROOT}>:WARPCHECK_SYSROOT="${WARPCHECK_SYSROOT}">)

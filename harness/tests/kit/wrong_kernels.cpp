@@ -33,6 +33,9 @@ Rows expect_wrong_kernels_caught(const Sandbox& sandbox, const std::string& devi
     if (row.at("device").is_null()) continue;
     ++executed;
     const std::string name = row.at("case_name");
+#ifdef __SANITIZE_ADDRESS__  // The sanitizer's malloc cannot be told what to leave in a block.
+    if (device == "cpu" && contains(name, "memory=heap")) continue;
+#endif
     const Answer& answer =
         *std::ranges::find_if(answers, [&](const Answer& each) { return glob_match(each.cases, name); });
     EXPECT_EQ(verdict_of(row), answer.verdict) << row;

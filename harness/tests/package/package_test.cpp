@@ -76,7 +76,7 @@ TEST_F(Package, TheDebRunsACaseAndNeedsOnlyTheRuntimes) {
   const fs::path deb = pack("DEB", ".deb");
   must({"dpkg-deb", "--extract", deb, "root"});
   expect_to_work(box / "root/usr");
-#if defined(NDEBUG) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#ifdef WARPCHECK_RELEASE
   for (const auto& needed : split(must({"dpkg-deb", "--field", deb, "Depends"}), ',')) {
     EXPECT_THAT(std::string(trim(needed)), testing::MatchesRegex("(libc6|libgcc-s1|libstdc\\+\\+6) .*"));
   }
