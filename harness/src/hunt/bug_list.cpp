@@ -38,17 +38,27 @@ bool are_alike(const Evidence& a, const Evidence& b) {
   return compared > 1 && (is_a_toolkit_right || !do_levels_differ);
 }
 
+// A compiler rewrites these operations as one another, and adds and drops changes of width.
+Shape essence_of(const Shape& shape) {
+  static const std::map<std::string, std::string> rewritten{
+      {"subtract", "add"}, {"negate", "add"}, {"not", "add"}, {"distance", "abs"}};
+  Shape essence;
+  for (const std::string& idea : shape) {
+    if (idea != "widen" && idea != "narrow") essence.insert(rewritten.contains(idea) ? rewritten.at(idea) : idea);
+  }
+  return essence;
+}
+
 // A compiler that is wrong about one operation shows it through many of its neighbours, each with a shape of its own.
 bool is_variant(const Bug& bug, const Bug& of) {
-  static const Shape usual{"add",   "subtract", "negate", "multiply", "logic", "not",    "compare", "select", "extreme",
-                           "widen", "narrow",   "branch", "loop",     "build", "tensor", "rounds",  "guard"};
+  static const Shape usual{"add",    "multiply", "logic", "compare", "select", "extreme",
+                           "branch", "loop",     "build", "tensor",  "rounds", "guard"};
   if (is_crash(bug.shape) != is_crash(of.shape) || is_tensor(bug.shape) != is_tensor(of.shape)) return false;
   if (!are_alike(bug.evidence, of.evidence)) return false;
-  const auto is_a_width = [](const std::string& idea) { return idea == "widen" || idea == "narrow"; };
-  Shape differing;
-  std::ranges::set_symmetric_difference(bug.shape, of.shape, std::inserter(differing, differing.end()));
-  return std::ranges::all_of(differing, is_a_width) || std::ranges::any_of(bug.shape, [&](const std::string& idea) {
-           return of.shape.contains(idea) && !usual.contains(idea);
+  const Shape own = essence_of(bug.shape);
+  const Shape other = essence_of(of.shape);
+  return own == other || std::ranges::any_of(own, [&](const std::string& idea) {
+           return other.contains(idea) && !usual.contains(idea);
          });
 }
 

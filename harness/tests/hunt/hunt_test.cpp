@@ -76,6 +76,10 @@ TEST(BugList, FailuresAreOneBugIfTheyShareAnUnusualOperationAndTheirEvidence) {
   EXPECT_EQ(lead_of({"build", "multiply-24"}, fixed_since), "build_multiply-24");
   EXPECT_EQ(lead_of({"extreme", "negate"}, fixed_since), "extreme_negate");
   EXPECT_EQ(lead_of({"negate", "select"}, fixed_since), "negate_select");
+  EXPECT_EQ(lead_of({"negate", "widen"}, fixed_since), "negate_widen");
+  EXPECT_EQ(lead_of({"add", "narrow", "not"}, fixed_since), "negate_widen");
+  EXPECT_EQ(lead_of({"abs", "widen"}, fixed_since), "abs_widen");
+  EXPECT_EQ(lead_of({"distance", "select"}, fixed_since), "abs_widen");
   EXPECT_EQ(lead_of({"tensor", "wgmma"}, unfixed), "tensor_wgmma");
   EXPECT_EQ(lead_of({"mma", "tensor", "wgmma"}, unfixed), "tensor_wgmma");
   EXPECT_EQ(lead_of({"rounds", "tensor", "wgmma"}, {{"-O1", false}, {"13.0", true}, {"13.5", true}}),
