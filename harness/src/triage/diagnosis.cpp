@@ -4,7 +4,6 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <set>
 
@@ -13,7 +12,7 @@
 #include "suites/judge.hpp"
 #include "support/enum_names.hpp"
 #include "support/text.hpp"
-#include "support/version.hpp"
+#include "triage/advice.hpp"
 #include "triage/cccl.hpp"
 #include "triage/mixtures.hpp"
 
@@ -33,11 +32,7 @@ Diagnosis undecided(const std::string& summary, std::vector<std::string> next_st
 // blamed for being all that is left: a lone card, a driver or a library in every toolkit may be wrong as well.
 class Reasoning {
  public:
-  Reasoning(const Result& failure, const std::vector<Trial>& trials)
-      : failure_(failure),
-        trials_(trials),
-        toolkits_(release_span(Experiment::toolkit, failure.toolkit_version, trials)),
-        drivers_(release_span(Experiment::driver, failure.driver, trials)) {}
+  Reasoning(const Result& failure, const std::vector<Trial>& trials) : failure_(failure), trials_(trials) {}
 
   Diagnosis conclude() const {
     for (const auto rule :
@@ -45,9 +40,9 @@ class Reasoning {
           &Reasoning::by_kind_of_failure, &Reasoning::by_drivers, &Reasoning::by_history,
           &Reasoning::by_runtime_compilers, &Reasoning::by_targets, &Reasoning::by_settings, &Reasoning::by_assemblers,
           &Reasoning::by_headers, &Reasoning::by_compilers}) {
-      if (auto diagnosis = (this->*rule)()) return completed(std::move(*diagnosis));
+      if (auto diagnosis = (this->*rule)()) return std::move(*diagnosis);
     }
-    return completed(by_what_is_left());
+    return by_what_is_left();
   }
 
  private:
@@ -148,7 +143,8 @@ class Reasoning {
     if (!right(Experiment::same_model) || (!is_steady() && (failures < 3 || fails_on_another_card())))
       return std::nullopt;
     if (fails_on_another_card())
-      return undecided("the same code is wrong on some cards of this model, and right on others", {blame_step()});
+      return undecided("the same code is wrong on some cards of this model, and right on others",
+                       {blame_step(failure_)});
     return blaming(Culprit::card,
                    fmt::format("one card: {} on {}, right on every other {} tried", is_steady() ? "wrong" : "unsteady",
                                failure_.device, failure_.device_name),
@@ -163,7 +159,7 @@ class Reasoning {
     } else if (!failure_.test.empty() && !fails_again()) {
       diagnosis.next_steps.emplace_back("if its tests run side by side, see whether --parallel 1 ends the failures");
     }
-    diagnosis.next_steps.push_back(blame_step());
+    diagnosis.next_steps.push_back(blame_step(failure_));
     return diagnosis;
   }
 
@@ -241,7 +237,7 @@ class Reasoning {
   // Once the same code has passed on this card, another build that is right may only avoid what has broken since.
   std::optional<Diagnosis> by_history() const {
     const Trial* before = right(Experiment::same_code);
-    const Trial* mixture = smallest_wrong_mixture();
+    const Trial* mixture = smallest_wrong_mixture(trials_);
     // An upgraded package brings another compiler, of which the history's code knows nothing.
     if (!before || (mixture && mixture->setting == mixing_kernels)) return std::nullopt;
     if (before->setting != failure_.driver)
@@ -249,21 +245,11 @@ class Reasoning {
           fmt::format(
               "the same code passed on this card in run {}, under driver {}, so the driver or the card may be at fault",
               before->run, before->setting),
-          {"run it under driver " + before->setting, blame_step()});
+          {"run it under driver " + before->setting, blame_step(failure_)});
     return undecided(
         fmt::format("the same code passed on this card and driver in run {}, so {} has changed since", before->run,
                     fails_on_another_card() || !failure_.test.empty() ? "something around it" : "the card or its host"),
-        {blame_step()});
-  }
-
-  const Trial* smallest_wrong_mixture() const {
-    const Trial* smallest = nullptr;
-    for (const Trial& trial : trials_) {
-      if (trial.experiment == Experiment::mixture && trial.answer == Answer::wrong && !trial.names.empty() &&
-          (!smallest || trial.names.size() < smallest->names.size()))
-        smallest = &trial;
-    }
-    return smallest;
+        {blame_step(failure_)});
   }
 
   std::optional<Diagnosis> by_runtime_compilers() const {
@@ -406,77 +392,8 @@ class Reasoning {
         {"look for threads that write where others read, and for a math function that exceeds its documented error"});
   }
 
-  std::string command(const char* name) const { return shell_command({"warpcheck", name, failure_.case_name}); }
-  std::string blame_step() const { return "see what the history points to: " + command("blame"); }
-
-  // Adds the experiments that could decide, and that this machine lacks the means for.
-  void add_next_steps(std::vector<std::string>& steps) const {
-    const auto is_open = [&](Experiment experiment) { return !right(experiment) && !wrong(experiment); };
-    if (const Trial* before = right(Experiment::other_revision))
-      steps.push_back(before->setting.empty() ? blame_step() : "find the commit: " + command("bisect"));
-    if (!is_static(failure_.cause)) {
-      if (is_open(Experiment::same_model)) steps.push_back("run it on another " + failure_.device_name);
-      if (is_open(Experiment::driver) && !right(Experiment::same_code) && !right(Experiment::other_revision))
-        steps.emplace_back("run it under another driver");
-    }
-    if (failure_.toolkit_version.empty()) {
-      steps.emplace_back("remove any files that earlier runs have left in its folder");
-    } else if (!right(Experiment::toolkit) && !right(Experiment::same_code) && !right(Experiment::other_revision)) {
-      steps.emplace_back("install an older or a newer toolkit, which has another math library and other CCCL headers");
-    }
-  }
-
-  static std::string span_text(std::string_view noun, const ReleaseSpan& span) {
-    std::string text;
-    if (!span.last_good.empty()) text += fmt::format("; {}{} good, {} bad", noun, span.last_good, span.first_bad);
-    if (!span.next_good.empty()) text += fmt::format("; {}{} bad, {} good", noun, span.last_bad, span.next_good);
-    return text;
-  }
-
-  bool ruled_out_by(std::string_view sanitizer) const {
-    return std::ranges::any_of(
-        trials_, [&](const Trial& trial) { return trial.setting == sanitizer && trial.answer == Answer::right; });
-  }
-
-  Diagnosis completed(Diagnosis diagnosis) const {
-    diagnosis.toolkits = toolkits_;
-    diagnosis.drivers = drivers_;
-    if (diagnosis.culprit == Culprit::unknown) add_next_steps(diagnosis.next_steps);
-    if (const Trial* finding = wrong(Experiment::gpu_sanitizer); finding && diagnosis.evidence.empty())
-      diagnosis.evidence = finding->detail;
-    constexpr std::array software{Culprit::driver,    Culprit::jit,     Culprit::ptxas_optimiser, Culprit::ptxas,
-                                  Culprit::front_end, Culprit::library, Culprit::toolkit};
-    if (std::ranges::count(software, diagnosis.culprit) == 0) return diagnosis;
-
-    if (const Trial* mixture = smallest_wrong_mixture()) {
-      (mixture->setting == mixing_kernels ? diagnosis.kernels : diagnosis.files) = mixture->names;
-      diagnosis.summary.insert(diagnosis.summary.find(':'), ", in " + words_for(mixture->names, mixture->setting));
-    }
-    diagnosis.summary += span_text("driver ", drivers_) + span_text("", toolkits_);
-    std::vector<std::string> ways;
-    if (!diagnosis.workaround.empty()) ways.push_back(diagnosis.workaround);
-    if (right(Experiment::front_end_level)) ways.emplace_back("add -Xcicc -O1 to nvcc's flags");
-    if (const Trial* other = right(Experiment::runtime_toolkit))
-      ways.push_back("give its packages the ptxas or NVRTC of " + other->setting);
-    for (const auto& [noun, span] : {std::pair("driver", drivers_), std::pair("toolkit", toolkits_)}) {
-      const std::string& good = span.next_good.empty() ? span.last_good : span.next_good;
-      if (!good.empty()) ways.push_back(fmt::format("use {} {}", noun, good));
-    }
-    if (ways.empty() && right(Experiment::device_debug)) ways.emplace_back("add -G to nvcc's flags");
-    diagnosis.workaround = join(ways, ", or ");
-
-    if (is_static(failure_.cause) || is_incompatibility(failure_)) return diagnosis;
-    std::vector<std::string> open;
-    if (!ruled_out_by("racecheck")) open.emplace_back("a race");
-    if (!ruled_out_by("UBSan")) open.emplace_back("undefined behaviour");
-    if (!open.empty()) diagnosis.caveat = fmt::format("no sanitizer has ruled out {} in the case", join(open, " or "));
-    return diagnosis;
-  }
-
   const Result& failure_;
   const std::vector<Trial>& trials_;
-  ReleaseSpan toolkits_;
-  ReleaseSpan drivers_;
 };
 
 }  // namespace
@@ -500,27 +417,8 @@ std::string_view name_of(Culprit culprit) {
   return names.of(culprit);
 }
 
-ReleaseSpan release_span(Experiment experiment, const std::string& own, const std::vector<Trial>& trials) {
-  std::vector<const Trial*> others;
-  for (const Trial& trial : trials) {
-    const bool is_clear = trial.answer == Answer::right || trial.answer == Answer::wrong;
-    if (trial.experiment == experiment && is_clear) others.push_back(&trial);
-  }
-  std::ranges::stable_sort(others, VersionLess(), &Trial::setting);
-  const auto newer = std::ranges::upper_bound(others, own, VersionLess(), &Trial::setting);
-
-  ReleaseSpan span{.first_bad = own, .last_bad = own};
-  for (auto at = newer; at != others.begin() && span.last_good.empty();) {
-    --at;
-    ((*at)->answer == Answer::right ? span.last_good : span.first_bad) = (*at)->setting;
-  }
-  for (auto at = newer; at != others.end() && span.next_good.empty(); ++at)
-    ((*at)->answer == Answer::right ? span.next_good : span.last_bad) = (*at)->setting;
-  return span;
-}
-
 Diagnosis diagnose(const Result& failure, const std::vector<Trial>& trials) {
-  return Reasoning(failure, trials).conclude();
+  return with_advice(Reasoning(failure, trials).conclude(), failure, trials);
 }
 
 }  // namespace warpcheck

@@ -49,8 +49,6 @@ struct Diagnosis {
   ReleaseSpan drivers;
 };
 
-ReleaseSpan release_span(Experiment experiment, const std::string& own, const std::vector<Trial>& trials);
-
 Diagnosis diagnose(const Result& failure, const std::vector<Trial>& trials);
 
 // Returns a `known` entry, as YAML for the case's file, that covers this failure and no trial that was right. Empty if

@@ -18,6 +18,16 @@ Names names_noted_in(const fs::path& notes) {
   return names;
 }
 
+const Trial* smallest_wrong_mixture(const std::vector<Trial>& trials) {
+  const Trial* smallest = nullptr;
+  for (const Trial& trial : trials) {
+    if (trial.experiment == Experiment::mixture && trial.answer == Answer::wrong && !trial.names.empty() &&
+        (!smallest || trial.names.size() < smallest->names.size()))
+      smallest = &trial;
+  }
+  return smallest;
+}
+
 Names try_mixtures(std::string_view part, const fs::path& good, const Variant& lane, const Result& failure,
                    Laboratory& laboratory, const AddTrial& add) {
   Names all;

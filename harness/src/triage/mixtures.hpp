@@ -15,6 +15,8 @@ inline constexpr std::string_view mixing_files = "file";
 Names try_mixtures(std::string_view part, const fs::path& good, const Variant& lane, const Result& failure,
                    Laboratory& laboratory, const AddTrial& add);
 
+const Trial* smallest_wrong_mixture(const std::vector<Trial>& trials);
+
 // Returns the names that a run has listed in the `notes` of its Mixture, sorted and each once.
 Names names_noted_in(const fs::path& notes);
 
