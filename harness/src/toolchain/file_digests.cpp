@@ -27,14 +27,13 @@ FileState state_of(const std::string& path) {
 
 Digest stat_signature(const std::string& path) { return state_of(path).signature; }
 WallTime changed_at(const std::string& path) { return state_of(path).changed; }
+bool is_settled(WallTime changed) { return changed < WallTime::clock::now() - std::chrono::seconds(2); }
 
 const FileDigests::Known& FileDigests::known(const std::string& path) {
   return files_.get(path, [&]() -> Known {
     const FileState state = state_of(path);
     if (state.signature == Digest{}) return {};
-    // Time stamps are coarse: a file changed just now could change again and look the same.
-    const bool settled = state.changed < WallTime::clock::now() - std::chrono::seconds(2);
-    if (state.size < (1 << 20) || !settled) return {state.signature, digest_of_file(path)};
+    if (state.size < (1 << 20) || !is_settled(state.changed)) return {state.signature, digest_of_file(path)};
     if (auto stored = cache_.read(state.signature)) return {state.signature, unarchived<Digest>(std::move(*stored))};
     const Digest contents = digest_of_file(path);
     cache_.write(state.signature, archived(contents));

@@ -14,6 +14,8 @@ using WallTime = std::chrono::system_clock::time_point;
 // Returns a digest of the file's metadata, which changes whenever the file does. Returns zero if there is no such file.
 Digest stat_signature(const std::string& path);
 WallTime changed_at(const std::string& path);
+// Time stamps are coarse: a file changed just now could change again and keep its signature.
+bool is_settled(WallTime changed);
 
 // Remembers the digests of files and the listings of folders for the length of a run. A large file's digest is also
 // cached between runs, until its stat_signature() changes.

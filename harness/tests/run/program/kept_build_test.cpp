@@ -5,6 +5,7 @@
 
 #include "run/program/projects.hpp"
 #include "support/system.hpp"
+#include "toolchain/external/build_inputs.hpp"
 
 namespace warpcheck::kit {
 namespace {
@@ -124,6 +125,31 @@ TEST_F(KeptBuilds, AnUnchangedProjectIsNotBuiltAndAnEditCompilesOneFile) {
   edit("check.cpp", "? 0 : 1", "? 1 : 0");
   EXPECT_EQ(run().exit_code, 1);
   EXPECT_EQ(compiled(), 1);
+}
+
+TEST(Checkout, TrustsTheSignatureOfNoFileThatWasFreshOrHasChangedSince) {
+  const TempFolder folder;
+  const TempFolder elsewhere;
+  const Cache cache(elsewhere.path());
+  const fs::path file = folder / "file";
+  const auto scan = [&](const Checkout& earlier) { return Checkout({folder.path()}, {}, cache, earlier); };
+  // A record with other contents shows whether the file has been read again.
+  const auto is_read_again = [&](Checkout earlier) {
+    earlier.files.at(file).contents = {};
+    return !scan(earlier).first_difference(earlier).empty();
+  };
+  write_file(file, "old");
+  const Checkout fresh = scan({});
+  const bool was_fresh = !is_settled(changed_at(file));
+  ASSERT_TRUE(eventually([&] { return is_settled(changed_at(file)); }));
+  EXPECT_TRUE(is_read_again(fresh) || !was_fresh);
+  const Checkout settled = scan({});
+  EXPECT_FALSE(is_read_again(settled));
+
+  const auto date = fs::last_write_time(file);
+  write_file(file, "new");
+  fs::last_write_time(file, date);
+  EXPECT_EQ(scan(settled).first_difference(settled), file);
 }
 
 TEST_F(KeptBuilds, ACommandIsRunAgainForWhatOnlyOneOfNvccsPassesReads) {
