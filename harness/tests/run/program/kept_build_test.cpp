@@ -138,9 +138,11 @@ TEST(Checkout, TrustsTheSignatureOfNoFileThatWasFreshOrHasChangedSince) {
     earlier.files.at(file).contents = {};
     return !scan(earlier).first_difference(earlier).empty();
   };
+  const Clock::time_point written = Clock::now();
   write_file(file, "old");
   const Checkout fresh = scan({});
-  const bool was_fresh = !is_settled(changed_at(file));
+  // A busy host may take so long over the scan that the file has settled.
+  const bool was_fresh = Clock::now() - written < Seconds(1.9);
   ASSERT_TRUE(eventually([&] { return is_settled(changed_at(file)); }));
   EXPECT_TRUE(is_read_again(fresh) || !was_fresh);
   const Checkout settled = scan({});
